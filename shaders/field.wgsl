@@ -1,0 +1,171 @@
+// One Perlin field per dispatch. field.cu is the same kernel in CUDA, with its functions in the
+// same order; src/perlin/plan.rs describes the structs, and docs/method.md the three steps.
+
+struct Corner { gx: f32, gy: f32, c: f32, hash: u32 }
+
+struct Octave {
+    @align(16) origin: vec2u,
+    step: vec2u,
+    step_low: vec2u,
+    frequency: f32,
+    amplitude: f32,
+    @size(16) z: u32,
+}
+
+struct FieldPlan {
+    size: vec2u,
+    step: vec2f,
+    warp_layer: vec2u,
+    warp_strength: vec2f,
+    layer: u32,
+    octave_count: u32,
+    first_table: u32,
+    bias: f32,
+    octaves: array<Octave, 12>,
+}
+
+const FBM = 0u;
+const BILLOW = 1u;
+override FRACTAL: u32 = FBM;
+
+// A workgroup is this many columns wide, and a thread owns a strip of rows in its column.
+const COLUMNS = 64u;
+const FLAT_ROWS = 16u;
+const WARPED_ROWS = 8u;
+
+@group(0) @binding(0) var<uniform> plan: FieldPlan;
+@group(0) @binding(1) var<storage, read> tables: array<Corner>;
+@group(0) @binding(2) var fields: texture_storage_2d_array<r32float, read_write>;
+
+// 6t⁵ - 15t⁴ + 10t³, written about its middle: in f32 that loses a tenth as much to rounding.
+fn fade(t: f32) -> f32 {
+    let s = t - 0.5;
+    let square = s * s;
+    return 0.5 + s * (1.875 + square * (square * 6.0 - 5.0));
+}
+
+// Fixed-point: eight bits of cell, then the fraction.
+fn locate(octave: Octave, pixel: vec2u) -> vec2u {
+    return octave.origin + pixel * octave.step + ((pixel * octave.step_low) >> vec2(16u));
+}
+
+fn fraction(position: u32) -> f32 {
+    return f32(position & 0xffffffu) / 16777216.0;
+}
+
+// Octaves are added from fine to coarse, which turns ridged's running weight into a product.
+fn accumulate(sum: f32, noise: f32, amplitude: f32) -> f32 {
+    if FRACTAL == FBM { return sum + amplitude * clamp(noise, -1.0, 1.0); }
+    if FRACTAL == BILLOW { return sum + amplitude * saturate(abs(noise)); }
+    let ridge = saturate(1.0 - abs(noise));
+    return (sum + amplitude) * ridge * ridge;
+}
+
+fn push(pixel: vec2u) -> vec2f {
+    let inside = min(pixel, plan.size - 1u);
+    let x = textureLoad(fields, inside, plan.warp_layer.x).r;
+    let y = textureLoad(fields, inside, plan.warp_layer.y).r;
+    return plan.warp_strength * vec2(x, y);
+}
+
+fn store(pixel: vec2u, sum: f32) {
+    if all(pixel < plan.size) { textureStore(fields, pixel, plan.layer, vec4(sum + plan.bias)); }
+}
+
+// A cell's four corners, each as (gx, gy, c) with dx and dy counted from the top left one.
+struct Cell { top_left: vec3f, top_right: vec3f, bottom_left: vec3f, bottom_right: vec3f }
+
+fn corner(table: u32, index: u32, offset: vec2f) -> vec3f {
+    let entry = tables[table + (index & 255u)];
+    return vec3(entry.gx, entry.gy, entry.c - entry.gx * offset.x - entry.gy * offset.y);
+}
+
+// Step 1 was done on the host: the table's corners have z folded in.
+fn read_cell(octave: u32, cell: vec2u) -> Cell {
+    let table = (plan.first_table + octave) * 256u;
+    let left = tables[table + (cell.x & 255u)].hash;
+    let right = tables[table + ((cell.x + 1u) & 255u)].hash;
+    return Cell(
+        corner(table, left ^ cell.y, vec2(0.0, 0.0)),
+        corner(table, right ^ cell.y, vec2(1.0, 0.0)),
+        corner(table, left ^ (cell.y + 1u), vec2(0.0, 1.0)),
+        corner(table, right ^ (cell.y + 1u), vec2(1.0, 1.0)),
+    );
+}
+
+// Step 2: down one column of a cell, the noise is x + y·dy + fade(dy)·(z + w·dy).
+fn fold_x(cell: Cell, dx: f32) -> vec4f {
+    let weight = fade(dx);
+    let top = mix(line(cell.top_left, dx), line(cell.top_right, dx), weight);
+    let bottom = mix(line(cell.bottom_left, dx), line(cell.bottom_right, dx), weight);
+    return vec4(top, bottom - top);
+}
+
+fn line(corner: vec3f, dx: f32) -> vec2f {
+    return vec2(corner.z + corner.x * dx, corner.y);
+}
+
+fn down_column(column: vec4f, dy: f32, weight: f32) -> f32 {
+    return column.x + column.y * dy + weight * (column.z + column.w * dy);
+}
+
+// What all columns of a workgroup share, for each octave and row.
+struct Row { @align(16) dy: f32, weight: f32, cell: u32 }
+var<workgroup> rows: array<Row, 12u * FLAT_ROWS>;
+
+@compute @workgroup_size(COLUMNS)
+fn flat_field(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let first = vec2(id.x, id.y * FLAT_ROWS);
+    for (var index = thread; index < plan.octave_count * FLAT_ROWS; index += COLUMNS) {
+        let y = locate(plan.octaves[index / FLAT_ROWS], first + index % FLAT_ROWS).y;
+        rows[index] = Row(fraction(y), fade(fraction(y)), y >> 24u);
+    }
+    workgroupBarrier();
+
+    var sums: array<f32, FLAT_ROWS>;
+    for (var index = plan.octave_count - 1u; index < 12u; index--) {
+        let octave = plan.octaves[index];
+        let x = locate(octave, first).x;
+        var cell_y = 256u;
+        var column: vec4f;
+        for (var r = 0u; r < FLAT_ROWS; r++) {
+            let row = rows[index * FLAT_ROWS + r];
+            if row.cell != cell_y {
+                cell_y = row.cell;
+                column = fold_x(read_cell(index, vec2(x >> 24u, cell_y)), fraction(x));
+            }
+            sums[r] = accumulate(sums[r], down_column(column, row.dy, row.weight), octave.amplitude);
+        }
+    }
+    for (var r = 0u; r < FLAT_ROWS; r++) { store(first + vec2(0u, r), sums[r]); }
+}
+
+@compute @workgroup_size(COLUMNS)
+fn warped_field(@builtin(global_invocation_id) id: vec3u) {
+    let first = vec2(id.x, id.y * WARPED_ROWS);
+    var points: array<vec2f, WARPED_ROWS>;
+    for (var r = 0u; r < WARPED_ROWS; r++) {
+        // Counted from the strip's first pixel, so that they stay small enough for f32.
+        points[r] = vec2(0.0, f32(r) * plan.step.y) + push(first + vec2(0u, r));
+    }
+
+    var sums: array<f32, WARPED_ROWS>;
+    for (var index = plan.octave_count - 1u; index < 12u; index--) {
+        let octave = plan.octaves[index];
+        let origin = locate(octave, first);
+        var held: vec2f;
+        var cell: Cell;
+        for (var r = 0u; r < WARPED_ROWS; r++) {
+            let point = points[r] * octave.frequency + vec2(fraction(origin.x), fraction(origin.y));
+            let whole = floor(point);
+            // The pixel below is usually in the same cell.
+            if r == 0u || any(whole != held) {
+                held = whole;
+                cell = read_cell(index, (origin >> vec2(24u)) + vec2u(vec2i(whole)));
+            }
+            let d = point - whole;
+            sums[r] = accumulate(sums[r], down_column(fold_x(cell, d.x), d.y, fade(d.y)), octave.amplitude);
+        }
+    }
+    for (var r = 0u; r < WARPED_ROWS; r++) { store(first + vec2(0u, r), sums[r]); }
+}

@@ -1,0 +1,114 @@
+//! CUDA without sharing: the fields come back through pinned memory.
+
+use std::ffi::c_void;
+use std::ptr::{null, null_mut};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Instant;
+
+use cudarc::driver::sys::{self, CUmemorytype};
+
+use super::driver::{Driver, Owned, cu};
+use super::launcher::{Launcher, Stopwatch, Surface, array_descriptor};
+use crate::backend::Kernel;
+use crate::backend::threaded::HostKernel;
+use crate::error::Result;
+use crate::perlin::{Job, Shape};
+use crate::timing::{Timing, milliseconds};
+
+struct Target {
+    shape: Shape,
+    // Declared before the array, so that it is dropped first.
+    surface: Surface,
+    array: Owned<sys::CUarray>,
+    /// Layer after layer, with no padding.
+    pinned: Owned<*mut c_void>,
+}
+
+impl Target {
+    fn new(driver: &Arc<Driver>, shape: Shape) -> Result<Self> {
+        let bytes = shape.width * shape.height * shape.fields * 4;
+        // SAFETY: matching pairs of calls; the array outlives the surface.
+        unsafe {
+            let array = Owned::new(
+                driver,
+                |array| cu!(cuArray3DCreate_v2(array, &array_descriptor(shape))),
+                |array| cu!(cuArrayDestroy(array)),
+            )?;
+            let pinned = Owned::new(
+                driver,
+                |memory| cu!(cuMemHostAlloc(memory, bytes, 0)),
+                |memory| cu!(cuMemFreeHost(memory)),
+            )?;
+            Ok(Self { shape, surface: Surface::new(driver, array.handle)?, array, pinned })
+        }
+    }
+
+    fn download(&self) -> sys::CUDA_MEMCPY3D {
+        sys::CUDA_MEMCPY3D {
+            srcXInBytes: 0,
+            srcY: 0,
+            srcZ: 0,
+            srcLOD: 0,
+            srcMemoryType: CUmemorytype::CU_MEMORYTYPE_ARRAY,
+            srcHost: null(),
+            srcDevice: 0,
+            srcArray: self.array.handle,
+            reserved0: null_mut(),
+            srcPitch: 0,
+            srcHeight: 0,
+            dstXInBytes: 0,
+            dstY: 0,
+            dstZ: 0,
+            dstLOD: 0,
+            dstMemoryType: CUmemorytype::CU_MEMORYTYPE_HOST,
+            dstHost: self.pinned.handle,
+            dstDevice: 0,
+            dstArray: null_mut(),
+            reserved1: null_mut(),
+            dstPitch: self.shape.width * 4,
+            dstHeight: self.shape.height,
+            WidthInBytes: self.shape.width * 4,
+            Height: self.shape.height,
+            Depth: self.shape.fields,
+        }
+    }
+}
+
+pub struct Copied {
+    target: Option<Target>,
+    stopwatch: Stopwatch,
+    launcher: Launcher,
+}
+
+impl Copied {
+    pub fn new(driver: Arc<Driver>, kernel: Kernel) -> Result<Self> {
+        Ok(Self { target: None, stopwatch: Stopwatch::new(&driver)?, launcher: Launcher::new(driver, kernel)? })
+    }
+}
+
+impl HostKernel for Copied {
+    fn fill(&mut self, job: &Job, out: &mut [f32], _cancelled: &AtomicBool) -> Result<Timing> {
+        let shape = job.shape();
+        self.launcher.driver.bind()?;
+        let kept = self.target.take().filter(|target| target.shape == shape);
+        let target = self.target.insert(kept.map_or_else(|| Target::new(&self.launcher.driver, shape), Ok)?);
+
+        let started = Instant::now();
+        // SAFETY: the target has the job's shape, and we wait for the stream even after a failure.
+        // Only when the copy has filled the pinned memory is that read.
+        let values = unsafe {
+            let launched = self.launcher.launch(job, &target.surface, &mut self.stopwatch);
+            let copying =
+                launched.and_then(|()| cu!(cuMemcpy3DAsync_v2(&target.download(), self.launcher.stream.raw())));
+            copying.and(self.launcher.stream.wait())?;
+            std::slice::from_raw_parts(target.pinned.handle.cast::<f32>(), shape.width * shape.height * shape.fields)
+        };
+        for (index, row) in values.chunks(shape.width).enumerate() {
+            out[shape.row(index / shape.height, index % shape.height)].copy_from_slice(row);
+        }
+        let (host_ms, device_ms) = self.stopwatch.read()?;
+        let field_ms = host_ms + device_ms;
+        Ok(Timing { field_ms, transfer_ms: (milliseconds(started.elapsed()) - field_ms).max(0.0) })
+    }
+}

@@ -1,0 +1,164 @@
+//! Launching one frame's kernels on a surface, whoever owns its memory.
+
+use std::ffi::c_void;
+use std::ptr::null_mut;
+use std::sync::Arc;
+use std::time::Instant;
+
+use cudarc::driver::sys;
+
+use super::driver::{Driver, Owned, cu};
+use crate::backend::Kernel;
+use crate::error::Result;
+use crate::perlin::{Corner, FieldPlan, Job, Plan, Shape};
+use crate::scene::{MAX_FIELDS, MAX_OCTAVES};
+use crate::timing::milliseconds;
+
+/// A layered array of floats that kernels may write.
+pub fn array_descriptor(shape: Shape) -> sys::CUDA_ARRAY3D_DESCRIPTOR {
+    sys::CUDA_ARRAY3D_DESCRIPTOR {
+        Width: shape.width,
+        Height: shape.height,
+        Depth: shape.fields,
+        Format: sys::CUarray_format::CU_AD_FORMAT_FLOAT,
+        NumChannels: 1,
+        Flags: sys::CUDA_ARRAY3D_LAYERED | sys::CUDA_ARRAY3D_SURFACE_LDST,
+    }
+}
+
+pub struct Surface(Owned<sys::CUsurfObject>);
+
+impl Surface {
+    /// # Safety
+    /// `array` was made with [`array_descriptor`], and outlives the surface.
+    pub unsafe fn new(driver: &Arc<Driver>, array: sys::CUarray) -> Result<Self> {
+        // SAFETY: zero is a valid value of the union, and the caller vouches for the array.
+        unsafe {
+            let mut resource = sys::CUDA_RESOURCE_DESC {
+                resType: sys::CUresourcetype::CU_RESOURCE_TYPE_ARRAY,
+                res: std::mem::zeroed(),
+                flags: 0,
+            };
+            resource.res.array.hArray = array;
+            Owned::new(
+                driver,
+                |surface| cu!(cuSurfObjectCreate(surface, &resource)),
+                |surface| cu!(cuSurfObjectDestroy(surface)),
+            )
+            .map(Self)
+        }
+    }
+}
+
+/// Measures one frame's field time.
+pub struct Stopwatch {
+    events: [Owned<sys::CUevent>; 2],
+    host_ms: f64,
+}
+
+impl Stopwatch {
+    pub fn new(driver: &Arc<Driver>) -> Result<Self> {
+        // SAFETY: a matching pair of calls.
+        let event = || unsafe {
+            Owned::new(driver, |event| cu!(cuEventCreate(event, 0)), |event| cu!(cuEventDestroy_v2(event)))
+        };
+        Ok(Self { events: [event()?, event()?], host_ms: 0.0 })
+    }
+
+    /// The host's share and the device's. Fails until the frame is finished.
+    pub fn read(&self) -> Result<(f64, f64)> {
+        let mut elapsed = 0.0;
+        // SAFETY: both events are alive.
+        unsafe { cu!(cuEventElapsedTime(&mut elapsed, self.events[0].handle, self.events[1].handle)) }?;
+        Ok((self.host_ms, elapsed.into()))
+    }
+}
+
+pub struct Stream(Owned<sys::CUstream>);
+
+impl Stream {
+    pub fn raw(&self) -> sys::CUstream {
+        self.0.handle
+    }
+
+    /// The context must be bound.
+    pub fn wait(&self) -> Result<()> {
+        // SAFETY: the stream is alive.
+        unsafe { cu!(cuStreamSynchronize(self.raw())) }
+    }
+}
+
+pub struct Launcher {
+    pub driver: Arc<Driver>,
+    pub stream: Arc<Stream>,
+    kernel: Kernel,
+    plan: Plan,
+    tables: Owned<sys::CUdeviceptr>,
+}
+
+impl Launcher {
+    pub fn new(driver: Arc<Driver>, kernel: Kernel) -> Result<Self> {
+        let table_bytes = MAX_FIELDS * MAX_OCTAVES * size_of::<[Corner; 256]>();
+        let non_blocking = sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32;
+        // SAFETY: matching pairs of calls.
+        let (stream, tables) = unsafe {
+            (
+                Owned::new(
+                    &driver,
+                    |stream| cu!(cuStreamCreate(stream, non_blocking)),
+                    |stream| cu!(cuStreamDestroy_v2(stream)),
+                )?,
+                Owned::new(
+                    &driver,
+                    |memory| cu!(cuMemAlloc_v2(memory, table_bytes)),
+                    |memory| cu!(cuMemFree_v2(memory)),
+                )?,
+            )
+        };
+        Ok(Self { driver, stream: Arc::new(Stream(stream)), kernel, plan: Plan::default(), tables })
+    }
+
+    /// Queues the frame on the stream. The context must be bound.
+    ///
+    /// # Safety
+    /// `surface` has the job's shape, and lives until the stream has finished.
+    pub unsafe fn launch(&mut self, job: &Job, surface: &Surface, stopwatch: &mut Stopwatch) -> Result<()> {
+        let started = Instant::now();
+        self.plan.update(job);
+        stopwatch.host_ms = milliseconds(started.elapsed());
+
+        let stream = self.stream.raw();
+        let tables: &[u8] = bytemuck::cast_slice(&self.plan.tables);
+        // SAFETY: the tables fit the allocation, which is sized for the largest scene, and the
+        // driver copies pageable memory and kernel arguments before it returns. The arguments
+        // are those of BINDINGS in field.cu.
+        unsafe {
+            cu!(cuEventRecord(stopwatch.events[0].handle, stream))?;
+            cu!(cuMemcpyHtoDAsync_v2(self.tables.handle, tables.as_ptr().cast(), tables.len(), stream))?;
+            for (field, plan) in job.scene.fields.iter().zip(&self.plan.fields) {
+                let entry = self.kernel.entry(field);
+                let function = self.driver.function(entry)?;
+                let ([across, down], [width, height]) = (entry.workgroups(job.grid.size), entry.threads);
+                let mut arguments: [*const c_void; 3] = [
+                    (plan as *const FieldPlan).cast(),
+                    (&raw const self.tables.handle).cast(),
+                    (&raw const surface.0.handle).cast(),
+                ];
+                cu!(cuLaunchKernel(
+                    function,
+                    across,
+                    down,
+                    1,
+                    width,
+                    height,
+                    1,
+                    0,
+                    stream,
+                    arguments.as_mut_ptr().cast(),
+                    null_mut()
+                ))?;
+            }
+            cu!(cuEventRecord(stopwatch.events[1].handle, stream))
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! The four ways to compute a frame's fields, behind one trait. Knows nothing of windows or looks.
+
+mod compute;
+#[cfg_attr(not(any(target_os = "linux", windows)), path = "cuda/absent.rs")]
+mod cuda;
+mod kernel;
+mod registry;
+mod threaded;
+
+pub use kernel::Kernel;
+pub use registry::{Availability, Backends, Options};
+
+use crate::error::Result;
+use crate::gpu::{FieldTexture, Gpu};
+use crate::perlin::{Fields, Job};
+use crate::timing::Timing;
+
+/// In the order of the keys 1 to 4, which is also the order of falling back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    Cuda,
+    Wgpu,
+    Cpu,
+    Reference,
+}
+
+impl Kind {
+    pub const ALL: [Self; 4] = [Self::Cuda, Self::Wgpu, Self::Cpu, Self::Reference];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Cuda => "cuda",
+            Self::Wgpu => "wgpu",
+            Self::Cpu => "cpu",
+            Self::Reference => "reference",
+        }
+    }
+
+    /// Whether [`Kernel`] makes a difference to it.
+    pub fn has_kernels(self) -> bool {
+        matches!(self, Self::Cuda | Self::Wgpu)
+    }
+
+    /// The kernel that it runs when `wanted` is asked for.
+    pub fn runs(self, wanted: Kernel) -> Kernel {
+        if self.has_kernels() { wanted } else { Kernel::Folded }
+    }
+
+    /// Its name in tables, which keep other kernels' figures apart.
+    pub fn label(self, kernel: Kernel) -> String {
+        match kernel {
+            Kernel::Folded => self.name().into(),
+            other => format!("{}-{}", self.name(), other.name()),
+        }
+    }
+
+    /// Frames that pay for compiling, page faults and cold caches, and are left out of statistics.
+    /// `reference` compiles nothing, and one of its frames outlasts all such costs.
+    pub fn warm_up_frames(self) -> usize {
+        if self == Self::Reference { 0 } else { 3 }
+    }
+}
+
+/// Finished fields: in a texture whenever there is a graphics device.
+pub enum Output<'a> {
+    Texture(&'a Gpu, &'a FieldTexture),
+    Memory(&'a Fields),
+}
+
+impl Output<'_> {
+    pub fn to_memory(&self) -> Result<Fields> {
+        match self {
+            Self::Texture(gpu, texture) => texture.download(gpu),
+            Self::Memory(fields) => Ok((*fields).clone()),
+        }
+    }
+}
+
+/// Back ends are started and then polled, so that a slow one holds up nothing else.
+/// Dropping one cancels its work.
+pub trait Backend {
+    /// What it runs on, for people.
+    fn device(&self) -> String;
+
+    /// Begins a frame, abandoning any that is unfinished.
+    fn start(&mut self, job: &Job) -> Result<()>;
+
+    /// The started frame's fields if they are finished, or with `wait` once they are. Work that is
+    /// queued on the graphics device counts as finished: what reads it is queued behind it.
+    fn poll(&mut self, wait: bool) -> Result<Option<Output<'_>>>;
+
+    /// The oldest measurement not yet taken. A device's arrive a frame or two late.
+    fn timing(&mut self) -> Option<Timing>;
+}
+
+/// Starts a frame and waits for it.
+pub fn compute<'a>(backend: &'a mut dyn Backend, job: &Job) -> Result<Output<'a>> {
+    backend.start(job)?;
+    backend.poll(true)?.ok_or_else(|| crate::error::Error::failure("the back end dropped its frame"))
+}
+
+#[cfg(test)]
+mod tests;

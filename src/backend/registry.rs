@@ -1,0 +1,138 @@
+//! Which back ends this machine has, and opening them.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+use std::sync::{Arc, OnceLock};
+
+use super::compute::{Compute, Pipelines};
+use super::threaded::{Reference, Threaded};
+use super::{Backend, Kernel, Kind, cuda};
+use crate::error::{Context, Error, Result};
+use crate::gpu::Gpu;
+use crate::perlin::simd::{self, InstructionSet};
+use crate::scene::Scene;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    pub threads: usize,
+    pub instructions: InstructionSet,
+    /// Have CUDA copy its fields even where it could share the texture.
+    pub cuda_copies: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        let threads = std::thread::available_parallelism().map_or(1, usize::from);
+        Self { threads, instructions: InstructionSet::best(), cuda_copies: false }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Availability {
+    Ready,
+    /// CUDA, which is not loaded until someone asks for it.
+    Unstarted,
+    Starting,
+    Missing(String),
+}
+
+pub struct Backends {
+    gpu: Result<Gpu>,
+    pub options: Options,
+    pipelines: OnceCell<Rc<Pipelines>>,
+    /// Filled by the thread that loads CUDA.
+    cuda: OnceCell<Arc<OnceLock<Result<Arc<cuda::Driver>>>>>,
+    /// Why each back end broke while running.
+    broken: [Option<Error>; 4],
+}
+
+impl Backends {
+    /// `gpu` is the device that will read the fields, or why there is none.
+    pub fn new(gpu: Result<Gpu>, options: Options) -> Self {
+        Self { gpu, options, pipelines: OnceCell::new(), cuda: OnceCell::new(), broken: Default::default() }
+    }
+
+    pub fn gpu(&self) -> Option<&Gpu> {
+        self.gpu.as_ref().ok()
+    }
+
+    /// What `auto` means here.
+    pub fn automatic(&self) -> Kind {
+        if self.gpu().is_some_and(|gpu| !gpu.is_software()) { Kind::Wgpu } else { Kind::Cpu }
+    }
+
+    pub fn availability(&self, kind: Kind) -> Availability {
+        let outcome = match (kind, &self.broken[kind as usize]) {
+            (_, Some(error)) => Err(error.clone()),
+            (Kind::Cuda, _) => match self.cuda.get().map(|loading| loading.get()) {
+                None => cuda::probe().map(|()| Availability::Unstarted),
+                Some(None) => Ok(Availability::Starting),
+                Some(Some(driver)) => driver.clone().map(|_| Availability::Ready),
+            },
+            (Kind::Wgpu, _) => self.pipelines().map(|_| Availability::Ready),
+            (Kind::Cpu | Kind::Reference, _) => Ok(Availability::Ready),
+        };
+        outcome.unwrap_or_else(|error| Availability::Missing(error.to_string()))
+    }
+
+    pub fn mark_broken(&mut self, kind: Kind, error: Error) {
+        self.broken[kind as usize] = Some(error);
+    }
+
+    /// Begins loading CUDA in the background: the driver may take seconds to compile our PTX.
+    pub fn start_cuda(&self) -> &OnceLock<Result<Arc<cuda::Driver>>> {
+        self.cuda.get_or_init(|| {
+            let slot = Arc::new(OnceLock::new());
+            let (filled, preferred) = (slot.clone(), self.gpu().and_then(cuda::identity));
+            let load = move || drop(filled.set(cuda::Driver::load(preferred).map(Arc::new)));
+            if let Err(error) =
+                std::thread::Builder::new().name("cuda-load".into()).spawn(load).context("cannot start a thread")
+            {
+                drop(slot.set(Err(error)));
+            }
+            slot
+        })
+    }
+
+    /// Compiles what `wgpu` needs for this scene now, so that a switch to it is immediate.
+    pub fn warm_up(&self, scene: &Scene, kernel: Kernel) {
+        if let Ok(pipelines) = self.pipelines() {
+            pipelines.for_scene(scene, kernel);
+        }
+    }
+
+    /// Waits for CUDA if that is still starting.
+    pub fn open(&self, kind: Kind, kernel: Kernel) -> Result<Box<dyn Backend>> {
+        let Options { threads, instructions, cuda_copies } = self.options;
+        let on_threads = |what: &str| format!("{what}, {threads} thread{}", if threads == 1 { "" } else { "s" });
+        Ok(match kind {
+            Kind::Cuda => cuda::open(self.start_cuda().wait().clone()?, kernel, self.gpu(), cuda_copies)?,
+            Kind::Wgpu => Box::new(Compute::new(self.pipelines()?.clone(), kernel)),
+            Kind::Cpu => Box::new(Threaded::new(
+                on_threads(instructions.name),
+                simd::Kernel::new(instructions),
+                threads,
+                self.gpu(),
+            )?),
+            Kind::Reference => Box::new(Threaded::new(on_threads("noise crate"), Reference, threads, self.gpu())?),
+        })
+    }
+
+    fn pipelines(&self) -> Result<&Rc<Pipelines>> {
+        let gpu = self.gpu.as_ref().map_err(Error::clone)?;
+        let features = gpu.adapter.get_texture_format_features(wgpu::TextureFormat::R32Float);
+        if !features.flags.contains(wgpu::TextureFormatFeatureFlags::STORAGE_READ_WRITE) {
+            return Err(Error::failure("this adapter cannot read and write float textures in a shader"));
+        }
+        Ok(self.pipelines.get_or_init(|| Rc::new(Pipelines::new(gpu))))
+    }
+}
+
+impl Drop for Backends {
+    /// A process that exits while another thread is inside the CUDA driver can crash.
+    fn drop(&mut self) {
+        if let Some(loading) = self.cuda.get() {
+            loading.wait();
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! Every back end against the `noise` crate, through the trait that the program uses.
+
+use super::*;
+use crate::error::Error;
+use crate::gpu::testing;
+use crate::perlin::cases;
+
+fn hold(backends: &Backends, kind: Kind, kernel: Kernel, random: u32) -> String {
+    let mut backend = backends.open(kind, kernel).unwrap();
+    cases::hold_against_the_crate(random, |job| compute(backend.as_mut(), job).unwrap().to_memory().unwrap());
+    if let Some(gpu) = backends.gpu() {
+        gpu.wait().unwrap();
+    }
+    backend.device()
+}
+
+fn without_gpu() -> Backends {
+    Backends::new(Err(Error::failure("none")), Options::default())
+}
+
+fn with_gpu() -> Backends {
+    Backends::new(Ok(testing::open()), Options::default())
+}
+
+#[test]
+fn host_back_ends_match_the_crate_in_memory() {
+    hold(&without_gpu(), Kind::Cpu, Kernel::Folded, 20);
+    hold(&without_gpu(), Kind::Reference, Kernel::Folded, 5);
+}
+
+#[test]
+fn a_slow_frame_is_polled_without_waiting_and_abandoned_for_the_next() {
+    let mut backend = without_gpu().open(Kind::Reference, Kernel::Folded).unwrap();
+    backend.start(&cases::built_in("warp", [3840, 2160], 0.0)).unwrap();
+    assert!(backend.poll(false).unwrap().is_none());
+    let small = cases::built_in("flat", [40, 30], 1.0);
+    let fields = compute(backend.as_mut(), &small).unwrap().to_memory().unwrap();
+    assert_eq!(fields.max_difference(&cases::expected(&small), 0), 0.0);
+}
+
+#[test]
+fn without_an_adapter_auto_is_cpu_and_wgpu_says_why_not() {
+    assert_eq!(without_gpu().automatic(), Kind::Cpu);
+    assert_eq!(without_gpu().availability(Kind::Wgpu), Availability::Missing("none".into()));
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn host_back_ends_match_the_crate_once_uploaded() {
+    hold(&with_gpu(), Kind::Cpu, Kernel::Folded, 40);
+    hold(&with_gpu(), Kind::Reference, Kernel::Folded, 5);
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn wgpu_matches_the_crate() {
+    let backends = with_gpu();
+    hold(&backends, Kind::Wgpu, Kernel::Folded, 200);
+    hold(&backends, Kind::Wgpu, Kernel::Textbook, 200);
+}
+
+#[test]
+#[ignore = "needs an NVIDIA GPU"]
+fn nvidia_shared_texture_matches_the_crate() {
+    let backends = with_gpu();
+    for kernel in [Kernel::Folded, Kernel::Textbook] {
+        let device = hold(&backends, Kind::Cuda, kernel, 200);
+        assert!(device.contains("shared"), "{device}");
+    }
+}
+
+#[test]
+#[ignore = "needs an NVIDIA GPU"]
+fn nvidia_copies_match_the_crate() {
+    let mut asked = with_gpu();
+    asked.options.cuda_copies = true;
+    for backends in [asked, without_gpu()] {
+        let device = hold(&backends, Kind::Cuda, Kernel::Folded, 60);
+        assert!(device.contains("copied"), "{device}");
+    }
+}
+
+/// A broken hand-over would show as the frame before or after, or as a mixture.
+#[test]
+#[ignore = "needs an NVIDIA GPU"]
+fn nvidia_frames_queued_back_to_back_are_never_stale() {
+    let backends = with_gpu();
+    let (mut cuda, mut cpu) =
+        (backends.open(Kind::Cuda, Kernel::Folded).unwrap(), backends.open(Kind::Cpu, Kernel::Folded).unwrap());
+    for frame in 0..300 {
+        let job = cases::built_in("warp", [1920, 1080], f64::from(frame));
+        let output = compute(cuda.as_mut(), &job).unwrap();
+        if frame % 20 == 19 {
+            let (ours, expected) =
+                (output.to_memory().unwrap(), compute(cpu.as_mut(), &job).unwrap().to_memory().unwrap());
+            assert!((0..3).all(|layer| ours.max_difference(&expected, layer) < 1e-4), "frame {frame}");
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! Back ends that fill host memory on threads of their own: `cpu`, `reference`, and `cuda` when it
+//! cannot share its texture.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{Receiver, TryRecvError, channel};
+use std::time::Instant;
+
+use super::{Backend, Output};
+use crate::error::{Context, Error, Result};
+use crate::gpu::{Gpu, Staging, Uploader};
+use crate::perlin::{Fields, Job, reference, simd};
+use crate::timing::{Timing, milliseconds};
+
+pub trait HostKernel: Send {
+    /// Fills `out`, laid out as [`Job::shape`] says, and never reads it.
+    fn fill(&mut self, job: &Job, out: &mut [f32], cancelled: &AtomicBool) -> Result<Timing>;
+}
+
+pub struct Reference;
+
+impl HostKernel for Reference {
+    fn fill(&mut self, job: &Job, out: &mut [f32], cancelled: &AtomicBool) -> Result<Timing> {
+        Ok(timed(|| reference::compute(job, out, cancelled)))
+    }
+}
+
+impl HostKernel for simd::Kernel {
+    fn fill(&mut self, job: &Job, out: &mut [f32], cancelled: &AtomicBool) -> Result<Timing> {
+        Ok(timed(|| self.compute(job, out, cancelled)))
+    }
+}
+
+fn timed(work: impl FnOnce()) -> Timing {
+    let started = Instant::now();
+    work();
+    Timing { field_ms: milliseconds(started.elapsed()), transfer_ms: 0.0 }
+}
+
+enum Destination {
+    Staging(Staging),
+    Memory(Fields),
+}
+
+/// What a worker hands back.
+struct Finished {
+    kernel: Box<dyn HostKernel>,
+    destination: Destination,
+    outcome: Result<Timing>,
+}
+
+pub struct Threaded {
+    device: String,
+    gpu: Option<Gpu>,
+    pool: rayon::ThreadPool,
+    /// Away with the worker while a frame is running.
+    kernel: Option<Box<dyn HostKernel>>,
+    running: Option<Receiver<Finished>>,
+    cancelled: Arc<AtomicBool>,
+    uploader: Option<Uploader>,
+    fields: Fields,
+    timing: Option<Timing>,
+}
+
+impl Threaded {
+    pub fn new(device: String, kernel: impl HostKernel + 'static, threads: usize, gpu: Option<&Gpu>) -> Result<Self> {
+        let pool =
+            rayon::ThreadPoolBuilder::new().num_threads(threads).thread_name(|index| format!("field-{index}")).build();
+        Ok(Self {
+            device,
+            gpu: gpu.cloned(),
+            pool: pool.context(format_args!("cannot start {threads} threads"))?,
+            kernel: Some(Box::new(kernel)),
+            running: None,
+            cancelled: Arc::default(),
+            uploader: None,
+            fields: Fields::default(),
+            timing: None,
+        })
+    }
+
+    /// Kernels look at the flag after every few rows, so this is brief.
+    fn cancel(&mut self) {
+        let Some(running) = self.running.take() else { return };
+        self.cancelled.store(true, Ordering::Relaxed);
+        if let Ok(finished) = running.recv() {
+            self.kernel = Some(finished.kernel);
+            match (finished.destination, &mut self.uploader) {
+                (Destination::Staging(staging), Some(uploader)) => uploader.give_back(staging),
+                (Destination::Memory(fields), _) => self.fields = fields,
+                (Destination::Staging(_), None) => {}
+            }
+        }
+        self.cancelled.store(false, Ordering::Relaxed);
+    }
+
+    fn destination(&mut self, job: &Job) -> Result<Destination> {
+        let shape = job.shape();
+        let Some(gpu) = &self.gpu else {
+            let kept = Some(std::mem::take(&mut self.fields)).filter(|fields| fields.shape == shape);
+            return Ok(Destination::Memory(kept.map_or_else(|| Fields::new(shape), Ok)?));
+        };
+        let kept = self.uploader.take().filter(|uploader| uploader.texture.shape == shape);
+        let uploader = self.uploader.insert(kept.map_or_else(|| Uploader::new(gpu, shape), Ok)?);
+        Ok(Destination::Staging(uploader.staging()?))
+    }
+}
+
+fn worker_lost() -> Error {
+    Error::failure("a field thread stopped")
+}
+
+impl Backend for Threaded {
+    fn device(&self) -> String {
+        self.device.clone()
+    }
+
+    fn start(&mut self, job: &Job) -> Result<()> {
+        self.cancel();
+        let mut destination = self.destination(job)?;
+        let mut kernel = self.kernel.take().ok_or_else(worker_lost)?;
+        let (job, cancelled, (sender, receiver)) = (job.clone(), self.cancelled.clone(), channel());
+        self.pool.spawn(move || {
+            let outcome = match &mut destination {
+                Destination::Staging(staging) => staging.fill(|out| kernel.fill(&job, out, &cancelled)),
+                Destination::Memory(fields) => kernel.fill(&job, &mut fields.values, &cancelled),
+            };
+            drop(sender.send(Finished { kernel, destination, outcome }));
+        });
+        self.running = Some(receiver);
+        Ok(())
+    }
+
+    fn poll(&mut self, wait: bool) -> Result<Option<Output<'_>>> {
+        let Some(running) = &self.running else { return Ok(None) };
+        let finished = match running.try_recv() {
+            Ok(finished) => finished,
+            Err(TryRecvError::Empty) if !wait => return Ok(None),
+            Err(_) => running.recv().map_err(|_| worker_lost())?,
+        };
+        (self.running, self.kernel) = (None, Some(finished.kernel));
+        let timing = finished.outcome?;
+        match (finished.destination, self.gpu.as_ref().zip(self.uploader.as_mut())) {
+            (Destination::Staging(staging), Some((gpu, uploader))) => {
+                uploader.upload(staging, timing);
+                Ok(Some(Output::Texture(gpu, &uploader.texture)))
+            }
+            (Destination::Memory(fields), _) => {
+                (self.fields, self.timing) = (fields, Some(timing));
+                Ok(Some(Output::Memory(&self.fields)))
+            }
+            (Destination::Staging(_), None) => Err(worker_lost()),
+        }
+    }
+
+    fn timing(&mut self) -> Option<Timing> {
+        self.timing.take().or_else(|| self.uploader.as_mut()?.timing())
+    }
+}
+
+impl Drop for Threaded {
+    fn drop(&mut self) {
+        self.cancel();
+    }
+}

@@ -1,0 +1,103 @@
+//! The flags. Their names are a promise to scripts: add freely, rename nothing.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand};
+
+use super::values::{self, BackendChoice};
+use crate::backend::Kernel;
+use crate::perlin::simd::InstructionSet;
+
+/// Animated Perlin noise on CUDA, wgpu and SIMD. With no command, opens a window.
+#[derive(Parser)]
+#[command(name = "noisedrift", version)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub shared: Shared,
+    #[command(flatten)]
+    pub window: WindowArguments,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Write a picture or the raw fields; needs no display
+    Render(RenderArguments),
+    /// Time the back ends; needs no display
+    Bench(BenchArguments),
+    /// List the built-in scenes and your own
+    Scenes,
+}
+
+#[derive(Args)]
+pub struct Shared {
+    /// A scene's name or file
+    #[arg(long, global = true, value_name = "NAME|FILE")]
+    pub scene: Option<PathBuf>,
+    /// auto, cuda, wgpu, cpu or reference; `bench` takes a comma list
+    #[arg(long, global = true, value_name = "NAME", value_delimiter = ',', value_parser = values::backend)]
+    pub backend: Vec<BackendChoice>,
+    /// In pixels, such as 1920x1080 or 4k
+    #[arg(long, global = true, value_name = "WxH", value_parser = values::size)]
+    pub size: Option<[u32; 2]>,
+    /// The scene's time at the start
+    #[arg(long, global = true, value_name = "SECONDS", default_value = "0", allow_negative_numbers = true, value_parser = values::time)]
+    pub time: f64,
+    /// Replaces the scene's seed
+    #[arg(long, global = true, value_name = "N", allow_negative_numbers = true, value_parser = values::seed)]
+    pub seed: Option<u32>,
+    /// Replaces the scene's palette: a name, a file or a list of colours
+    #[arg(long, global = true, value_name = "TEXT|FILE")]
+    pub palette: Option<String>,
+    /// Frames a second
+    #[arg(long, global = true, value_name = "N", default_value = "60", allow_negative_numbers = true, value_parser = values::fps)]
+    pub fps: f64,
+    /// How long a window stays open, or `bench` spends on each row
+    #[arg(long, global = true, value_name = "SECONDS", allow_negative_numbers = true, value_parser = values::duration)]
+    pub duration: Option<Duration>,
+    /// Threads for cpu and reference [default: one a core]
+    #[arg(long, global = true, value_name = "N", allow_negative_numbers = true, value_parser = values::threads)]
+    pub threads: Option<u16>,
+    /// The kernel of cuda and wgpu: folded or textbook
+    #[arg(long, global = true, value_name = "NAME", default_value = "folded", value_parser = values::kernel)]
+    pub kernel: Kernel,
+    /// The instruction set of cpu, such as avx2 or portable [default: the widest]
+    #[arg(long, global = true, value_name = "NAME", value_parser = values::instruction_set)]
+    pub simd: Option<InstructionSet>,
+    /// Have cuda copy its fields instead of sharing the texture
+    #[arg(long, global = true)]
+    pub cuda_copy: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Window")]
+pub struct WindowArguments {
+    /// Start in full screen
+    #[arg(long)]
+    pub fullscreen: bool,
+    /// Write frame statistics as JSON at exit
+    #[arg(long, value_name = "FILE")]
+    pub stats: Option<PathBuf>,
+    /// Draw off screen and present through the CPU
+    #[arg(long)]
+    pub offscreen: bool,
+}
+
+#[derive(Args)]
+pub struct RenderArguments {
+    /// A .png for the picture, or a .npy for the raw fields
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+}
+
+#[derive(Args)]
+pub struct BenchArguments {
+    /// Print JSON instead of a table
+    #[arg(long)]
+    pub json: bool,
+    /// Also time the textbook kernels, a bare fill of the texture, and wgpu's write_texture
+    #[arg(long)]
+    pub baselines: bool,
+}

@@ -1,0 +1,96 @@
+//! Reading the flags' values. Each refusal says what is allowed.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+use std::time::Duration;
+
+use crate::backend::{Kernel, Kind};
+use crate::perlin::simd::InstructionSet;
+use crate::scene::MAX_SECONDS;
+use crate::scene::table::suggest;
+
+const MAX_SIDE: u32 = 16_384;
+
+/// `None` is `auto`.
+#[derive(Clone, Copy)]
+pub struct BackendChoice(pub Option<Kind>);
+
+fn within<T: FromStr + PartialOrd + Display>(text: &str, what: &str, range: RangeInclusive<T>) -> Result<T, String> {
+    let hint = if text.contains(',') { "; write it without a comma" } else { "" };
+    let value = text.trim().parse().ok().filter(|value| range.contains(value));
+    value.ok_or_else(|| format!("must be {what} from {} to {}{hint}", range.start(), range.end()))
+}
+
+fn one_of<T: Copy>(text: &str, choices: &[(&str, T)]) -> Result<T, String> {
+    // "avx512" means "AVX-512".
+    let bare = |name: &str| name.trim().replace(['-', '.'], "").to_lowercase();
+    let found = choices.iter().find(|(name, _)| bare(name) == bare(text));
+    found
+        .map(|(_, value)| *value)
+        .ok_or_else(|| suggest(text, &choices.iter().map(|(name, _)| name).collect::<Vec<_>>()))
+}
+
+pub fn backend(text: &str) -> Result<BackendChoice, String> {
+    let choices: Vec<_> = [("auto", None)].into_iter().chain(Kind::ALL.map(|kind| (kind.name(), Some(kind)))).collect();
+    one_of(text, &choices).map(BackendChoice)
+}
+
+pub fn kernel(text: &str) -> Result<Kernel, String> {
+    one_of(text, &[Kernel::Folded, Kernel::Textbook].map(|kernel| (kernel.name(), kernel)))
+}
+
+pub fn instruction_set(text: &str) -> Result<InstructionSet, String> {
+    let choices: Vec<_> = InstructionSet::available().map(|set| (set.name, set)).collect();
+    one_of(text, &choices).map_err(|choices| format!("this processor has no such set; {choices}"))
+}
+
+pub fn size(text: &str) -> Result<[u32; 2], String> {
+    let named = [
+        ("720p", [1280, 720]),
+        ("1080p", [1920, 1080]),
+        ("1440p", [2560, 1440]),
+        ("4k", [3840, 2160]),
+        ("8k", [7680, 4320]),
+    ];
+    let side = |text: &str| within(text, "", 1..=MAX_SIDE).ok();
+    let written = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    written
+        .or(one_of(text, &named).ok())
+        .ok_or_else(|| format!("must be WIDTHxHEIGHT, each from 1 to {MAX_SIDE}, or 720p, 1080p, 1440p, 4k or 8k"))
+}
+
+pub fn time(text: &str) -> Result<f64, String> {
+    within(text, "a number", -MAX_SECONDS..=MAX_SECONDS)
+}
+
+pub fn duration(text: &str) -> Result<Duration, String> {
+    within(text, "a number", 0.0..=MAX_SECONDS).map(|seconds| Duration::from_secs_f64(seconds.abs()))
+}
+
+pub fn fps(text: &str) -> Result<f64, String> {
+    within(text, "a number", 1.0..=1000.0)
+}
+
+pub fn seed(text: &str) -> Result<u32, String> {
+    within(text, "a whole number", 0..=u32::MAX)
+}
+
+pub fn threads(text: &str) -> Result<u16, String> {
+    within(text, "a whole number", 1..=1024)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_are_read_as_people_write_them() {
+        for text in ["3840x2160", "3840X2160", "3840×2160", "3840 x 2160", "4k", "4K"] {
+            assert_eq!(size(text), Ok([3840, 2160]), "{text}");
+        }
+        for text in ["0x1", "16385x1", "1920", "x", "-1x5", "1x2x3"] {
+            assert!(size(text).unwrap_err().contains("from 1 to 16384"), "{text}");
+        }
+    }
+}

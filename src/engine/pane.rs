@@ -1,0 +1,131 @@
+//! The unit of drawing: one back end and one painter, making pictures of one view. The window,
+//! `render` and `bench` all draw through it.
+
+use std::time::Instant;
+
+use crate::backend::{Backend, Backends, Kernel, Kind, Output};
+use crate::error::{Error, Result};
+use crate::gpu::{Gpu, Readback};
+use crate::look::{self, Frame, Painter, Picture, Pixels, SoftwarePainter};
+use crate::perlin::Shape;
+use crate::timing::{Timing, milliseconds};
+
+pub struct Pane {
+    pub kind: Kind,
+    pub kernel: Kernel,
+    backend: Box<dyn Backend>,
+    /// The last frame started, and whether it is still to be painted.
+    started: Option<Frame>,
+    running: bool,
+    /// The shape that the back end is warm for, and the timings still to be ignored.
+    warm_up: (Shape, usize),
+    gpu: Option<(Gpu, Painter)>,
+    software: SoftwarePainter,
+    software_ms: f64,
+    readback: Readback,
+}
+
+impl Pane {
+    pub fn new(backends: &Backends, kind: Kind, kernel: Kernel) -> Result<Self> {
+        Ok(Self {
+            kind,
+            kernel,
+            backend: backends.open(kind, kernel)?,
+            started: None,
+            running: false,
+            warm_up: Default::default(),
+            gpu: backends.gpu().map(|gpu| (gpu.clone(), Painter::new(gpu))),
+            software: SoftwarePainter::default(),
+            software_ms: 0.0,
+            readback: Readback::default(),
+        })
+    }
+
+    /// The last picture stays until the new back end has made one.
+    pub fn switch(&mut self, backends: &Backends, kind: Kind, kernel: Kernel) -> Result<()> {
+        self.backend = backends.open(kind, kernel)?;
+        (self.kind, self.kernel, self.started, self.running, self.warm_up) =
+            (kind, kernel, None, false, Default::default());
+        Ok(())
+    }
+
+    pub fn device(&self) -> String {
+        self.backend.device()
+    }
+
+    /// Starts `frame` unless it is already drawn, or an earlier moment of it is under way: a slow
+    /// back end that was interrupted whenever time moved on would never finish.
+    pub fn request(&mut self, frame: Frame) -> Result<()> {
+        let under_way =
+            |started: &Frame| self.running && started.view == frame.view && started.job.scene == frame.job.scene;
+        if self.started.as_ref().is_some_and(|started| *started == frame || under_way(started)) {
+            return Ok(());
+        }
+        if self.warm_up.0 != frame.job.shape() {
+            self.warm_up = (frame.job.shape(), self.kind.warm_up_frames());
+        }
+        self.running = false;
+        self.backend.start(&frame.job)?;
+        (self.started, self.running) = (Some(frame), true);
+        Ok(())
+    }
+
+    /// Paints the requested frame if its fields are finished, or with `wait` once they are.
+    /// Returns whether there is a new picture.
+    pub fn collect(&mut self, wait: bool) -> Result<bool> {
+        let Some(frame) = self.started.as_ref().filter(|_| self.running) else { return Ok(false) };
+        let Some(output) = self.backend.poll(wait)? else { return Ok(false) };
+        self.running = false;
+        match (output, &mut self.gpu) {
+            (Output::Texture(_, fields), Some((_, painter))) => painter.paint(frame, fields)?,
+            (Output::Memory(fields), _) => {
+                let started = Instant::now();
+                self.software.paint(frame, fields);
+                self.software_ms = milliseconds(started.elapsed());
+            }
+            (Output::Texture(..), None) => {
+                return Err(Error::failure("the fields are on a device that we do not have"));
+            }
+        }
+        Ok(true)
+    }
+
+    /// Draws one frame, and waits until even the graphics device has finished.
+    pub fn draw(&mut self, frame: Frame) -> Result<()> {
+        self.request(frame)?;
+        self.collect(true)?;
+        self.gpu.as_ref().map_or(Ok(()), |(gpu, _)| gpu.wait())
+    }
+
+    pub fn picture(&self) -> Option<Picture<'_>> {
+        match &self.gpu {
+            Some((_, painter)) => painter.picture().map(Picture::Texture),
+            None => self.software.picture().map(Picture::Memory),
+        }
+    }
+
+    pub fn read_picture(&mut self, pixels: &mut Pixels) -> Result<()> {
+        let nothing = || Error::failure("there is no picture yet");
+        let Some((gpu, painter)) = &self.gpu else {
+            pixels.clone_from(self.software.picture().ok_or_else(nothing)?);
+            return Ok(());
+        };
+        let picture = painter.picture().ok_or_else(nothing)?;
+        pixels.resize(crate::gpu::size_of_view(picture));
+        look::download(gpu, &mut self.readback, picture, &mut pixels.values)
+    }
+
+    /// The oldest measurement not yet taken, warm-up left out.
+    pub fn timing(&mut self) -> Option<Timing> {
+        while self.warm_up.1 > 0 {
+            self.backend.timing()?;
+            self.warm_up.1 -= 1;
+        }
+        self.backend.timing()
+    }
+
+    /// What colouring a recent frame took.
+    pub fn look_ms(&self) -> f64 {
+        self.gpu.as_ref().map_or(self.software_ms, |(_, painter)| painter.look_ms)
+    }
+}

@@ -1,0 +1,97 @@
+//! What a window measures while it runs: for the overlay, and for `--stats`.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::time::Instant;
+
+use serde_json::{Value, json};
+
+use crate::backend::{Kernel, Kind};
+use crate::timing::{Percentiles, Samples, Timing, milliseconds};
+
+/// The overlay's figures and graph cover this many frames.
+const RECENT: usize = 240;
+
+#[derive(Clone, Copy, Debug)]
+pub struct FrameRecord {
+    /// Since the frame before.
+    pub interval_ms: f64,
+    pub backend: Kind,
+    /// The latest field and transfer times, together.
+    pub work_ms: f64,
+}
+
+#[derive(Default)]
+struct BackendRecord {
+    fields: u64,
+    field_ms: Samples,
+    transfer_ms: Samples,
+    /// How many of the samples were taken on the present scene and size.
+    comparable: usize,
+}
+
+#[derive(Default)]
+pub struct Statistics {
+    frames: u64,
+    first_and_last: Option<(Instant, Instant)>,
+    interval_ms: Samples,
+    backends: BTreeMap<(Kind, Kernel), BackendRecord>,
+    work_ms: f64,
+    pub history: VecDeque<FrameRecord>,
+}
+
+impl Statistics {
+    pub const HISTORY: usize = RECENT;
+
+    pub fn count_frame(&mut self, now: Instant, backend: Kind) {
+        self.frames += 1;
+        let Some((_, last)) = &mut self.first_and_last else { return self.first_and_last = Some((now, now)) };
+        let interval_ms = milliseconds(now - std::mem::replace(last, now));
+        self.interval_ms.push(interval_ms);
+        if self.history.len() == RECENT {
+            self.history.pop_front();
+        }
+        self.history.push_back(FrameRecord { interval_ms, backend, work_ms: self.work_ms });
+    }
+
+    pub fn count_field(&mut self, kind: Kind, kernel: Kernel) {
+        self.backends.entry((kind, kernel)).or_default().fields += 1;
+    }
+
+    pub fn record(&mut self, kind: Kind, kernel: Kernel, timing: Timing) {
+        let record = self.backends.entry((kind, kernel)).or_default();
+        record.field_ms.push(timing.field_ms);
+        record.transfer_ms.push(timing.transfer_ms);
+        record.comparable += 1;
+        self.work_ms = timing.field_ms + timing.transfer_ms;
+    }
+
+    /// Figures from another scene or size must not stand beside new ones.
+    pub fn workload_changed(&mut self) {
+        self.backends.values_mut().for_each(|record| record.comparable = 0);
+    }
+
+    /// Field and transfer time on the present workload.
+    pub fn recent(&self, kind: Kind, kernel: Kernel) -> Option<[Percentiles; 2]> {
+        let record = self.backends.get(&(kind, kernel))?;
+        let count = record.comparable.min(RECENT);
+        Some([record.field_ms.recent_percentiles(count)?, record.transfer_ms.recent_percentiles(count)?])
+    }
+
+    pub fn to_json(&self) -> Value {
+        let entry = |(&(kind, kernel), record): (&(Kind, Kernel), &BackendRecord)| {
+            let figures = json!({
+                "fields": record.fields,
+                "field_ms": record.field_ms.percentiles(),
+                "transfer_ms": record.transfer_ms.percentiles(),
+            });
+            (kind.label(kernel), figures)
+        };
+        let intervals = self.interval_ms.percentiles();
+        json!({
+            "frames": self.frames,
+            "seconds": self.first_and_last.map_or(0.0, |(first, last)| (last - first).as_secs_f64()),
+            "interval_ms": {"p50": intervals.map(|all| all.p50), "p99": intervals.map(|all| all.p99), "max": self.interval_ms.max},
+            "backends": self.backends.iter().map(entry).collect::<serde_json::Map<_, _>>(),
+        })
+    }
+}

@@ -1,0 +1,107 @@
+//! Reading the text files that users write, and writing files that are whole or absent.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Read};
+use std::path::Path;
+
+use crate::error::{Context, Error, Result};
+
+const MAX_TEXT_BYTES: u64 = 1 << 20;
+
+/// Reads UTF-8, or UTF-16 with a byte-order mark.
+pub fn read_text(path: &Path) -> Result<String> {
+    let refuse = |why: &dyn std::fmt::Display| Error::Input(format!("{}: {why}", path.display()));
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes))
+        .map_err(|cause| refuse(&cause))?;
+    if bytes.len() as u64 > MAX_TEXT_BYTES {
+        return Err(refuse(&"the file is larger than the limit of 1 MiB"));
+    }
+    // A stray legacy byte becomes U+FFFD: harmless in a comment, and reported anywhere else.
+    let (text, _, _) = encoding_rs::UTF_8.decode(&bytes);
+    if text.contains('\0') {
+        return Err(refuse(&"this is not a text file; save it as UTF-8"));
+    }
+    Ok(text.into_owned())
+}
+
+/// The extension in lower case, or nothing.
+pub fn extension(path: &Path) -> String {
+    let extension = path.extension().unwrap_or_default();
+    extension.to_string_lossy().to_lowercase()
+}
+
+/// A file that takes its name only once it is complete. Dropping it leaves any earlier file alone.
+pub struct Draft<'a> {
+    path: &'a Path,
+    file: tempfile::NamedTempFile,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(path: &'a Path) -> Result<Self> {
+        let folder = match path.parent() {
+            Some(folder) if !folder.as_os_str().is_empty() => folder,
+            _ => Path::new("."),
+        };
+        let file = tempfile::Builder::new()
+            .prefix(".noisedrift-")
+            .suffix(".part")
+            // Ordinary permissions, not a temporary file's private ones.
+            .make_in(folder, |draft| File::create_new(draft))
+            .context(cannot_write(path))?;
+        Ok(Self { path, file })
+    }
+
+    pub fn write(&mut self, fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> Result<()> {
+        let mut writer = BufWriter::new(self.file.as_file());
+        fill(&mut writer).and_then(|()| io::Write::flush(&mut writer)).context(cannot_write(self.path))
+    }
+
+    pub fn finish(self) -> Result<()> {
+        let failed = cannot_write(self.path);
+        self.file.as_file().sync_all().context(&failed)?;
+        self.file.persist(self.path).map_err(|refused| refused.error).context(&failed)?;
+        Ok(())
+    }
+}
+
+fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", path.display())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn byte_order_marks_and_utf16_read_as_the_same_text() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("text");
+        let text = "\u{feff}seed = 1 # é";
+        let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for bytes in [text.as_bytes(), &utf16] {
+            std::fs::write(&path, bytes).unwrap();
+            assert_eq!(read_text(&path).unwrap(), "seed = 1 # é");
+        }
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn an_endless_file_is_refused() {
+        let error = read_text(Path::new("/dev/zero")).unwrap_err();
+        assert!(error.to_string().contains("1 MiB"), "{error}");
+    }
+
+    #[test]
+    fn a_failed_write_leaves_the_earlier_file_and_nothing_else() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("picture");
+        std::fs::write(&path, b"earlier").unwrap();
+        let mut draft = Draft::new(&path).unwrap();
+        assert!(draft.write(|_| Err(io::Error::other("disk full"))).is_err());
+        drop(draft);
+        assert_eq!(std::fs::read(&path).unwrap(), b"earlier");
+        assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+}

@@ -1,0 +1,49 @@
+//! Checks on the desktop that keep libraries and drivers from crashing on it.
+
+use winit::event_loop::EventLoop;
+use winit::window::Window;
+
+use crate::error::{Context, Result};
+use crate::gpu::Gpu;
+
+/// Fails where there is no display.
+pub fn connect() -> Result<EventLoop<()>> {
+    #[cfg(target_os = "linux")]
+    {
+        use crate::error::Error;
+        let is_set = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+        let wayland = is_set("WAYLAND_DISPLAY") || is_set("WAYLAND_SOCKET");
+        if !wayland && !is_set("DISPLAY") {
+            return Err(Error::failure("there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set"));
+        }
+        // winit loads these at run time, and panics if they are missing.
+        if xkbcommon_dl::xkbcommon_option().is_none()
+            || (!wayland && xkbcommon_dl::x11::xkbcommon_x11_option().is_none())
+        {
+            return Err(Error::failure("the display needs libxkbcommon-x11 (Debian: libxkbcommon-x11-0)"));
+        }
+    }
+    // winit's message begins with a path in its own source.
+    EventLoop::new()
+        .map_err(|error| error.to_string().rsplit(": ").next().unwrap_or_default().to_owned())
+        .context("there is no display")
+}
+
+/// NVIDIA's driver segfaults when asked about a surface on an X server without GLX.
+#[cfg(target_os = "linux")]
+pub fn may_ask_for_surface(gpu: &Gpu, window: &Window) -> bool {
+    use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
+    use x11rb::connection::RequestConnection;
+
+    let on_x11 = window
+        .window_handle()
+        .is_ok_and(|handle| matches!(handle.as_raw(), RawWindowHandle::Xlib(_) | RawWindowHandle::Xcb(_)));
+    let has_glx =
+        || x11rb::connect(None).is_ok_and(|(server, _)| matches!(server.extension_information("GLX"), Ok(Some(_))));
+    !on_x11 || gpu.adapter.get_info().vendor != crate::gpu::sharing::NVIDIA || has_glx()
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn may_ask_for_surface(_: &Gpu, _: &Window) -> bool {
+    true
+}

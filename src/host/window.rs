@@ -1,0 +1,219 @@
+//! The ordinary window: winit's events in, paced frames out.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use winit::application::ApplicationHandler;
+use winit::dpi::{LogicalSize, PhysicalSize, Size};
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::window::{Fullscreen, Window, WindowId};
+
+use super::overlay::Overlay;
+use super::screen::{Builder, Screen};
+use crate::backend;
+use crate::engine::State;
+use crate::error::{Context, Error, Result};
+use crate::gpu::Request;
+use crate::timing::Pacer;
+use crate::ui::{self, Action, Panels};
+
+pub struct WindowOptions {
+    pub size: Option<[u32; 2]>,
+    pub fullscreen: bool,
+    pub duration: Option<Duration>,
+    /// Present through the CPU even where the graphics device could.
+    pub offscreen: bool,
+    pub backends: backend::Options,
+}
+
+/// Returns when the window closes.
+pub fn run(events: EventLoop<()>, state: &mut State, options: WindowOptions) -> Result<()> {
+    let mut app = App { state, options, open: None, outcome: Ok(()) };
+    events.run_app(&mut app).context("the connection to the display ended")?;
+    app.outcome
+}
+
+struct App<'a> {
+    state: &'a mut State,
+    options: WindowOptions,
+    open: Option<OpenWindow>,
+    outcome: Result<()>,
+}
+
+struct OpenWindow {
+    /// Absent between a failure and the next frame.
+    screen: Option<Screen>,
+    builder: Builder,
+    input: egui_winit::State,
+    window: Arc<Window>,
+    overlay: Overlay,
+    panels: Panels,
+    pacer: Pacer,
+    end: Option<Instant>,
+    /// A redraw has been requested and has not come. On Wayland a hidden window's never does.
+    awaiting_redraw: bool,
+    /// The screen shows something other than the picture alone, or nothing.
+    damaged: bool,
+}
+
+impl App<'_> {
+    fn fail(&mut self, events: &ActiveEventLoop, error: Error) {
+        self.outcome = Err(error);
+        events.exit();
+    }
+}
+
+impl ApplicationHandler for App<'_> {
+    fn resumed(&mut self, events: &ActiveEventLoop) {
+        if self.open.is_none() {
+            match OpenWindow::new(events, self.state, &self.options) {
+                Ok(open) => self.open = Some(open),
+                Err(error) => self.fail(events, error),
+            }
+        }
+    }
+
+    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some(open) = &mut self.open else { return };
+        match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
+            WindowEvent::RedrawRequested => {
+                if let Err(error) = open.redraw(events, self.state) {
+                    self.fail(events, error);
+                }
+            }
+            event => drop(open.input.on_window_event(&open.window, &event)),
+        }
+    }
+
+    fn about_to_wait(&mut self, events: &ActiveEventLoop) {
+        let Some(open) = &mut self.open else { return };
+        let now = Instant::now();
+        if open.end.is_some_and(|end| now >= end) {
+            return events.exit();
+        }
+        if now >= open.pacer.deadline() && !open.awaiting_redraw {
+            open.awaiting_redraw = true;
+            open.window.request_redraw();
+        }
+        let next_frame = (!open.awaiting_redraw).then(|| open.pacer.deadline());
+        events.set_control_flow(
+            next_frame.into_iter().chain(open.end).min().map_or(ControlFlow::Wait, ControlFlow::WaitUntil),
+        );
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        // Surfaces must go while the connection to the display is still there.
+        self.open = None;
+    }
+}
+
+impl OpenWindow {
+    fn new(events: &ActiveEventLoop, state: &mut State, options: &WindowOptions) -> Result<Self> {
+        let size: Size =
+            options.size.map_or(LogicalSize::new(1280, 720).into(), |size| PhysicalSize::<u32>::from(size).into());
+        let fullscreen = options.fullscreen.then_some(Fullscreen::Borderless(None));
+        let attributes =
+            Window::default_attributes().with_title("noisedrift").with_inner_size(size).with_fullscreen(fullscreen);
+        let window = Arc::new(events.create_window(attributes).context("cannot open a window")?);
+        let request = Request { display: Some(Arc::new(events.owned_display_handle())), low_power: false };
+        let builder = Builder::new(window.clone(), request, options.backends, options.offscreen);
+        let screen = builder.build(state, Instant::now())?;
+        let input = egui_winit::State::new(
+            ui::new_context(),
+            egui::ViewportId::ROOT,
+            &window,
+            Some(window.scale_factor() as f32),
+            None,
+            None,
+        );
+        let now = Instant::now();
+        Ok(Self {
+            screen: Some(screen),
+            builder,
+            input,
+            window,
+            overlay: Overlay::default(),
+            panels: Panels { timings: true, ..Panels::default() },
+            pacer: Pacer::new(now),
+            end: options.duration.map(|duration| now + duration),
+            awaiting_redraw: false,
+            damaged: true,
+        })
+    }
+
+    fn redraw(&mut self, events: &ActiveEventLoop, state: &mut State) -> Result<()> {
+        // A redraw that we did not ask for means that the desktop has lost the window's contents.
+        self.damaged |= !std::mem::take(&mut self.awaiting_redraw);
+        let now = Instant::now();
+        let Some(due) = self.pacer.begin_frame(now, state.quality().fps) else { return Ok(()) };
+        let size: [u32; 2] = self.window.inner_size().into();
+        if size.contains(&0) {
+            return Ok(());
+        }
+        let outcome = self.screen.take().map_or_else(|| self.builder.build(state, now), Ok).and_then(|mut screen| {
+            self.frame(events, state, &mut screen, due, size)?;
+            state.statistics.count_frame(now, screen.renderer.pane.kind);
+            self.screen = Some(screen);
+            Ok(())
+        });
+        outcome.or_else(|error| {
+            self.damaged = true;
+            self.builder.forgive(state, now, error)
+        })
+    }
+
+    fn frame(
+        &mut self,
+        events: &ActiveEventLoop,
+        state: &mut State,
+        screen: &mut Screen,
+        due: Instant,
+        size: [u32; 2],
+    ) -> Result<()> {
+        for action in self.run_panels(state, screen, due) {
+            let is_fullscreen = self.window.fullscreen().is_some();
+            match action {
+                Action::Engine(command) => screen.renderer.apply(state, due, command),
+                Action::ToggleTimings => self.panels.timings ^= true,
+                Action::ToggleHelp => self.panels.help ^= true,
+                Action::ToggleFullscreen => {
+                    self.window.set_fullscreen((!is_fullscreen).then_some(Fullscreen::Borderless(None)))
+                }
+                Action::Escape if self.panels.help => self.panels.help = false,
+                Action::Escape if is_fullscreen => self.window.set_fullscreen(None),
+                Action::Escape | Action::Quit => events.exit(),
+            }
+        }
+        let has_overlay = !self.overlay.primitives.is_empty();
+        if screen.advance(state, due, size)? || has_overlay || self.damaged {
+            screen.present(size, &self.overlay)?;
+        }
+        self.damaged = has_overlay;
+        Ok(())
+    }
+
+    /// Lays out the overlay, and returns what keys and clicks have asked for since the last frame.
+    fn run_panels(&mut self, state: &State, screen: &Screen, now: Instant) -> Vec<Action> {
+        let context = self.input.egui_ctx().clone();
+        let mut input = self.input.take_egui_input(&self.window);
+        let mut actions = Vec::new();
+        if !context.text_edit_focused() {
+            input.events.retain(|event| match *event {
+                egui::Event::Key { key, pressed, repeat, modifiers, .. } if !(modifiers.command || modifiers.alt) => {
+                    let Some(action) = ui::action_for(key) else { return true };
+                    actions.extend((pressed && !repeat).then_some(action));
+                    false
+                }
+                _ => true,
+            });
+        }
+        let status = screen.renderer.status(state);
+        let mut output =
+            context.run_ui(input, |ui| actions.extend(self.panels.show(ui.ctx(), &status, state.notice(now))));
+        self.overlay.update(&context, &mut output);
+        self.input.handle_platform_output(&self.window, output.platform_output);
+        actions
+    }
+}

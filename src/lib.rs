@@ -1,0 +1,31 @@
+//! noisedrift is a program, not a library: [`main`] is all that is public.
+//!
+//! Each module imports only those above it; `docs/architecture.md` names their jobs.
+
+mod error;
+
+mod files;
+
+mod scene;
+
+mod perlin;
+
+mod timing;
+
+mod gpu;
+
+mod backend;
+
+mod look;
+
+mod engine;
+
+mod ui;
+
+mod host;
+
+mod offline;
+
+mod cli;
+
+pub use cli::main;

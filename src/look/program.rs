@@ -1,0 +1,81 @@
+//! Joining a look's WGSL to the interface that it is written against.
+
+use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
+use wgpu::naga::{self, Span};
+
+use crate::error::{Error, Result};
+use crate::scene::Look;
+
+const INTERFACE: &str = concat!(
+    include_str!("../../shaders/colour.wgsl"),
+    include_str!("../../shaders/frame.wgsl"),
+    include_str!("../../shaders/look.wgsl")
+);
+
+/// The look comes first, so that the compiler's line numbers are those of the look's own file.
+pub fn source(look: &Look) -> String {
+    let members: String = look.params.iter().map(|param| format!("{}: f32, ", param.name)).collect();
+    let values: String =
+        (0..look.params.len()).map(|index| format!("frame.params[{}][{}], ", index / 4, index % 4)).collect();
+    // A struct may not be empty.
+    format!(
+        "{}\nstruct Params {{ {members}end_of_params: f32 }}\nvar<private> params: Params;\n\
+         fn load_params() {{ params = Params({values}0.0); }}\n{INTERFACE}",
+        look.source
+    )
+}
+
+/// Compiles the look with no device, so that its errors are the user's and not the device's.
+pub fn check(look: &Look) -> Result<()> {
+    let source = source(look);
+    let blame = |spans: Vec<Span>, problem: String| {
+        let own = spans.iter().rev().find(|span| span.to_range().is_some_and(|range| range.start < look.source.len()));
+        Error::Input(match own {
+            Some(span) => format!("{}:{}: {problem}", look.name, span.location(&source).line_number),
+            None => format!("{}: {problem}; a look defines `fn look(position: vec2f) -> vec3f`", look.name),
+        })
+    };
+    let module = naga::front::wgsl::parse_str(&source)
+        .map_err(|error| blame(error.labels().map(|(span, _)| span).take(1).collect(), error.message().into()))?;
+    Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module).map_err(|error| {
+        let causes = std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |cause| cause.source());
+        blame(
+            error.spans().map(|(span, _)| *span).collect(),
+            causes.map(ToString::to_string).collect::<Vec<_>>().join(": "),
+        )
+    })?;
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_look_file_is_built_in_and_compiles() {
+        let files: Vec<_> = std::fs::read_dir("shaders/looks").unwrap().map(|entry| entry.unwrap().path()).collect();
+        assert!(!files.is_empty());
+        for file in files {
+            let look = Look::find(file.file_stem().unwrap().to_str().unwrap(), "".as_ref()).unwrap();
+            check(&look).unwrap();
+        }
+    }
+
+    #[test]
+    fn errors_carry_the_users_own_line() {
+        for (source, expected) in [
+            (
+                "fn look(position: vec2f) -> vec3f {\n\n  return pallete(0.5);\n}",
+                "mine.wgsl:3: no definition in scope for identifier: `pallete`",
+            ),
+            (
+                "fn look(position: vec2f) -> vec3f {\n  return position;\n}",
+                "mine.wgsl:1: Function [0] 'look' is invalid: The `return`",
+            ),
+            ("fn colour() {}", "a look defines `fn look("),
+        ] {
+            let error = check(&Look::parse("mine.wgsl", source).unwrap()).unwrap_err();
+            assert!(error.to_string().contains(expected), "{error}");
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! `bench`: each back end on its own, frame after frame, at a new time each frame.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::cannot_run;
+use super::report::{Baseline, Machine, Measurement, Report};
+use crate::backend::{self, Backends, Kernel, Kind};
+use crate::engine::Pane;
+use crate::error::{Error, Result, note};
+use crate::gpu::{FieldTexture, Gpu, Request};
+use crate::look::{Frame, View};
+use crate::perlin::{Fields, Grid, Job, reference};
+use crate::scene::Scene;
+use crate::timing::{Percentiles, Samples, milliseconds};
+
+const FEWEST_FRAMES: usize = 3;
+const FRAME_STEP: f64 = 1.0 / 60.0;
+
+pub struct Bench {
+    pub scenes: Vec<Arc<Scene>>,
+    /// `None` stands for `auto`. An empty list means all that can run.
+    pub backends: Vec<Option<Kind>>,
+    pub kernel: Kernel,
+    /// Also time the textbook kernels, a bare fill and `write_texture`.
+    pub baselines: bool,
+    pub size: [u32; 2],
+    pub time: f64,
+    /// For each row of the table.
+    pub duration: Duration,
+    pub options: backend::Options,
+}
+
+impl Bench {
+    pub fn run(&self) -> Result<Report> {
+        let backends = Backends::new(Gpu::open(Request::default()), self.options);
+        let kinds = self.kinds(&backends)?;
+        let mut report = Report { machine: Machine::describe(&backends), results: Vec::new(), baselines: Vec::new() };
+        for scene in &self.scenes {
+            let job = Job { scene: scene.clone(), time: self.time, grid: Grid::canvas(self.size) };
+            let mut expected = Fields::new(job.shape())?;
+            reference::compute(&job, &mut expected.values, &false.into());
+            for &kind in &kinds {
+                let mut kernels = if self.baselines {
+                    vec![Kernel::Folded, Kernel::Textbook, Kernel::Fill]
+                } else {
+                    vec![kind.runs(self.kernel)]
+                };
+                kernels.retain(|&kernel| kind.runs(kernel) == kernel);
+                for kernel in kernels {
+                    report.results.push(self.measure(&backends, kind, kernel, &job, &expected)?);
+                }
+            }
+            if let Some(gpu) = backends.gpu().filter(|_| self.baselines) {
+                report.baselines.push(Baseline {
+                    name: "write_texture",
+                    scene: scene.name.clone(),
+                    transfer_ms: self.write_texture(gpu, &expected)?,
+                });
+            }
+        }
+        report.compare_with_reference();
+        Ok(report)
+    }
+
+    /// A back end that was asked for by name must run; the others are left out with a note.
+    fn kinds(&self, backends: &Backends) -> Result<Vec<Kind>> {
+        let opens = |kind: Kind| backends.open(kind, kind.runs(self.kernel)).map(|_| kind).map_err(cannot_run(kind));
+        if self.backends.is_empty() {
+            return Ok(Kind::ALL.into_iter().filter_map(|kind| opens(kind).map_err(note).ok()).collect());
+        }
+        self.backends.iter().map(|kind| opens(kind.unwrap_or_else(|| backends.automatic()))).collect()
+    }
+
+    fn measure(
+        &self,
+        backends: &Backends,
+        kind: Kind,
+        kernel: Kernel,
+        job: &Job,
+        expected: &Fields,
+    ) -> Result<Measurement> {
+        let max_error = if kernel == Kernel::Fill {
+            None
+        } else {
+            let fields = backend::compute(backends.open(kind, kernel)?.as_mut(), job)?.to_memory()?;
+            (0..fields.shape.fields).map(|layer| fields.max_difference(expected, layer)).reduce(f32::max)
+        };
+
+        let mut pane = Pane::new(backends, kind, kernel)?;
+        let (mut field_ms, mut transfer_ms, mut time) = (Samples::default(), Samples::default(), self.time);
+        let frame_ms = self.repeat(kind.warm_up_frames(), |is_warm| {
+            time += FRAME_STEP;
+            pane.draw(Frame::new(job.scene.clone(), time, View::whole(self.size)))?;
+            while let Some(timing) = pane.timing() {
+                if is_warm {
+                    field_ms.push(timing.field_ms);
+                    transfer_ms.push(timing.transfer_ms);
+                }
+            }
+            Ok(())
+        })?;
+        Ok(Measurement {
+            backend: kind.name(),
+            kernel: kind.has_kernels().then(|| kernel.name()),
+            label: kind.label(kernel),
+            device: pane.device(),
+            scene: job.scene.name.clone(),
+            width: self.size[0],
+            height: self.size[1],
+            threads: if kind.has_kernels() { 1 } else { self.options.threads },
+            frames: field_ms.count(),
+            field_ms: summary(&field_ms)?,
+            transfer_ms: summary(&transfer_ms)?,
+            frame_ms,
+            max_error,
+            speed_up: None,
+        })
+    }
+
+    /// The usual way to upload: wgpu copies the fields into staging memory of its own.
+    fn write_texture(&self, gpu: &Gpu, fields: &Fields) -> Result<Percentiles> {
+        let texture = FieldTexture::new(gpu, fields.shape)?;
+        self.repeat(Kind::Cpu.warm_up_frames(), |_| {
+            for layer in 0..fields.shape.fields {
+                let (destination, size) = texture.layer(layer);
+                gpu.queue.write_texture(
+                    destination,
+                    bytemuck::cast_slice(&fields.values),
+                    texture.layout_in_memory(layer),
+                    size,
+                );
+            }
+            gpu.queue.submit([]);
+            gpu.wait()
+        })
+    }
+
+    /// Times calls of `frame` by the host's clock, and tells it whether the warm-up is over. That
+    /// also takes a fifth of the duration, in which idle processors raise their clocks.
+    fn repeat(&self, warm_up_frames: usize, mut frame: impl FnMut(bool) -> Result<()>) -> Result<Percentiles> {
+        let (started, mut warmed) = (Instant::now(), 0);
+        while warmed < warm_up_frames || (warm_up_frames > 0 && started.elapsed() < self.duration / 5) {
+            frame(false)?;
+            warmed += 1;
+        }
+        let (started, mut samples) = (Instant::now(), Samples::default());
+        while samples.count() < FEWEST_FRAMES || started.elapsed() < self.duration {
+            let frame_started = Instant::now();
+            frame(true)?;
+            samples.push(milliseconds(frame_started.elapsed()));
+        }
+        summary(&samples)
+    }
+}
+
+fn summary(samples: &Samples) -> Result<Percentiles> {
+    samples.percentiles().ok_or_else(|| Error::failure("the device's timer gave no readings"))
+}

@@ -1,0 +1,109 @@
+//! What `bench` found, as JSON and as a table.
+
+use std::fmt;
+
+use serde::Serialize;
+use sysinfo::{CpuRefreshKind, RefreshKind, System};
+
+use crate::backend::{Backends, Kind};
+use crate::gpu::Gpu;
+use crate::timing::{Percentiles, format_ms};
+
+#[derive(Serialize)]
+pub struct Report {
+    pub machine: Machine,
+    pub results: Vec<Measurement>,
+    pub baselines: Vec<Baseline>,
+}
+
+#[derive(Serialize)]
+pub struct Machine {
+    version: &'static str,
+    os: &'static str,
+    cpu: String,
+    cores: usize,
+    simd: &'static str,
+    adapter: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct Measurement {
+    pub backend: &'static str,
+    pub kernel: Option<&'static str>,
+    #[serde(skip)]
+    pub label: String,
+    pub device: String,
+    pub scene: String,
+    pub width: u32,
+    pub height: u32,
+    pub threads: usize,
+    pub frames: usize,
+    pub field_ms: Percentiles,
+    pub transfer_ms: Percentiles,
+    pub frame_ms: Percentiles,
+    pub max_error: Option<f32>,
+    /// The median field time of `reference` over this one's.
+    pub speed_up: Option<f64>,
+}
+
+#[derive(Serialize)]
+pub struct Baseline {
+    pub name: &'static str,
+    pub scene: String,
+    pub transfer_ms: Percentiles,
+}
+
+impl Machine {
+    pub fn describe(backends: &Backends) -> Self {
+        let system = System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
+        Self {
+            version: env!("CARGO_PKG_VERSION"),
+            os: std::env::consts::OS,
+            cpu: system.cpus().first().map_or("unknown", |cpu| cpu.brand().trim()).into(),
+            cores: system.cpus().len(),
+            simd: backends.options.instructions.name,
+            adapter: backends.gpu().map(Gpu::describe),
+        }
+    }
+}
+
+impl Report {
+    pub fn compare_with_reference(&mut self) {
+        for scene in self.results.chunk_by_mut(|a, b| a.scene == b.scene) {
+            let reference_ms =
+                scene.iter().find(|row| row.backend == Kind::Reference.name()).map(|row| row.field_ms.p50);
+            for row in scene.iter_mut().filter(|row| row.max_error.is_some()) {
+                row.speed_up = reference_ms.map(|reference_ms| reference_ms / row.field_ms.p50);
+            }
+        }
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Machine { cpu, cores, adapter, .. } = &self.machine;
+        writeln!(out, "{cpu}, {cores} cores; {}", adapter.as_deref().unwrap_or("no graphics adapter"))?;
+        let line = |out: &mut fmt::Formatter, name: &str, figures: [&str; 6], device: &str| {
+            write!(out, "{name:<14}")?;
+            figures.iter().try_for_each(|figure| write!(out, "{figure:>10}"))?;
+            writeln!(out, "  {device}")
+        };
+        for scene in self.results.chunk_by(|a, b| a.scene == b.scene) {
+            let Measurement { scene: name, width, height, .. } = &scene[0];
+            writeln!(out, "\n{name}, {width}x{height}; medians in ms")?;
+            line(out, "back end", ["field", "field p99", "transfer", "frame", "speed-up", "max error"], "device")?;
+            for row in scene {
+                let [field, worst, transfer, frame] =
+                    [row.field_ms.p50, row.field_ms.p99, row.transfer_ms.p50, row.frame_ms.p50].map(format_ms);
+                let speed_up =
+                    row.speed_up.map_or("-".into(), |times| format!("{times:.0$}x", usize::from(times < 100.0)));
+                let error = row.max_error.map_or("-".into(), |error| format!("{error:.1e}"));
+                line(out, &row.label, [&field, &worst, &transfer, &frame, &speed_up, &error], &row.device)?;
+            }
+            for baseline in self.baselines.iter().filter(|baseline| baseline.scene == *name) {
+                line(out, baseline.name, ["-", "-", &format_ms(baseline.transfer_ms.p50), "-", "-", "-"], "")?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,52 @@
+//! The random lattice of one octave, as the `noise` crate makes it, and its folding along z.
+
+use noise::permutationtable::{NoiseHasher, PermutationTable};
+
+use super::Corner;
+
+/// Stretches Perlin noise's natural range of ±√3/2 to ±1.
+const SCALE: f64 = 1.154_700_538_379_251_5;
+
+/// The gradient for the low four bits of a hash.
+#[rustfmt::skip]
+const GRADIENTS: [[i8; 3]; 16] = [
+    [1, 1, 0], [-1, 1, 0], [1, -1, 0], [-1, -1, 0],
+    [1, 0, 1], [-1, 0, 1], [1, 0, -1], [-1, 0, -1],
+    [0, 1, 1], [0, -1, 1], [0, 1, -1], [0, -1, -1],
+    [1, 1, 0], [-1, 1, 0], [0, -1, 1], [0, -1, -1],
+];
+
+pub fn fade(t: f64) -> f64 {
+    t * t * t * (t * (t * 6.0 - 15.0) + 10.0)
+}
+
+pub struct Lattice {
+    pub seed: u32,
+    permutation: [u8; 256],
+}
+
+impl Lattice {
+    pub fn new(seed: u32) -> Self {
+        // The crate's table is private, but the hash of one coordinate is that entry.
+        let table = PermutationTable::new(seed);
+        Self { seed, permutation: std::array::from_fn(|index| table.hash(&[index as isize]) as u8) }
+    }
+
+    /// Step 1: blends the lattice planes on either side of the slice at `cell + dz`.
+    ///
+    /// The hash of (x, y, z) is `p[p[p[x] ^ y] ^ z]`, so x and y matter only through the byte
+    /// `p[x] ^ y`, and 256 corners describe the whole endless slice.
+    pub fn fold_z(&self, cell: u8, dz: f64, corners: &mut [Corner; 256]) {
+        let plane = |weight: f64, dz: f64| {
+            GRADIENTS.map(|[x, y, z]| {
+                [f64::from(x), f64::from(y), f64::from(z) * dz].map(|term| (term * weight * SCALE) as f32)
+            })
+        };
+        let (near, far) = (plane(1.0 - fade(dz), dz), plane(fade(dz), dz - 1.0));
+        let gradient = |hash: u8, z: u8| usize::from(self.permutation[usize::from(hash ^ z)] & 15);
+        for (corner, &hash) in corners.iter_mut().zip(&self.permutation) {
+            let (near, far) = (near[gradient(hash, cell)], far[gradient(hash, cell.wrapping_add(1))]);
+            *corner = Corner { gx: near[0] + far[0], gy: near[1] + far[1], c: near[2] + far[2], hash: hash.into() };
+        }
+    }
+}

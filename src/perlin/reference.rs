@@ -1,0 +1,87 @@
+//! The definition of a field: the `noise` crate, pixel by pixel, in f64.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use noise::{Billow, Fbm, MultiFractal, NoiseFn, Perlin, RidgedMulti};
+use rayon::prelude::*;
+
+use super::Job;
+use crate::scene::{Fractal, MAX_FIELDS, Scene};
+
+/// Fills `out`, laid out as [`Job::shape`] says, on the current rayon pool.
+pub fn compute(job: &Job, out: &mut [f32], cancelled: &AtomicBool) {
+    let shape = job.shape();
+    let fractals: Vec<_> = (0..shape.fields).map(|layer| fractal(&job.scene, layer)).collect();
+    out.par_chunks_mut(shape.stride()).enumerate().for_each(|(row, out)| {
+        if cancelled.load(Ordering::Relaxed) {
+            return;
+        }
+        // The destination may be write-combining memory, which is only fast for long runs.
+        let mut line = vec![0.0; out.len()];
+        for column in 0..shape.width {
+            let centre = [job.grid.centre(0, column), job.grid.centre(1, row)];
+            let mut values = [0.0; MAX_FIELDS];
+            for (layer, field) in job.scene.fields.iter().enumerate() {
+                let [x, y] = [0, 1].map(|axis| {
+                    let push = field.warp.and_then(|warp| Some(warp.strength * values[warp.sources[axis]?]));
+                    centre[axis] * field.stretch[axis]
+                        + field.offset[axis]
+                        + field.drift[axis] * job.time
+                        + push.unwrap_or(0.0)
+                });
+                values[layer] = fractals[layer].get([x, y, field.offset[2] + field.speed * job.time]);
+                line[layer * shape.pitch() + column] = values[layer] as f32;
+            }
+        }
+        out.copy_from_slice(&line);
+    });
+}
+
+fn fractal(scene: &Scene, layer: usize) -> Box<dyn NoiseFn<f64, 3> + Sync> {
+    let field = &scene.fields[layer];
+    // `new(seed)` would make the same sources, but its `seed + octave` overflows near `u32::MAX`.
+    let sources = (0..field.octaves).map(|octave| Perlin::new(scene.octave_seed(layer, octave))).collect();
+    macro_rules! build {
+        ($fractal:ident) => {
+            Box::new(
+                $fractal::<Perlin>::new(0)
+                    .set_octaves(field.octaves)
+                    .set_frequency(field.frequency)
+                    .set_lacunarity(field.lacunarity)
+                    .set_persistence(field.persistence)
+                    .set_sources(sources),
+            )
+        };
+    }
+    match field.fractal {
+        Fractal::Fbm => build!(Fbm),
+        Fractal::Billow => build!(Billow),
+        Fractal::Ridged => build!(RidgedMulti),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::perlin::{Grid, cases};
+
+    /// The documented formula, written out with none of the code above.
+    #[test]
+    fn it_is_the_documented_formula() {
+        let scene = Scene::from_toml(
+            "seed = 5\nfield = [{name = 'a', fractal = 'billow', octaves = 2}, {fractal = 'ridged', frequency = 3, octaves = 7, \
+             lacunarity = 2.1, persistence = 0.6, speed = 0.2, drift = [0.1, -0.2], stretch = [2, 0.5], offset = [1, 2, 3], \
+             warp = {y = 'a', strength = 0.25}}]",
+        );
+        let fields = cases::expected(&Job { scene: scene.unwrap().into(), time: 4.0, grid: Grid::canvas([9, 5]) });
+        let (x, y) = (7.5 / 5.0, 3.5 / 5.0);
+        let billow =
+            Billow::<Perlin>::new(5).set_octaves(2).set_frequency(2.0).set_lacunarity(2.0).set_persistence(0.5);
+        let ridged =
+            RidgedMulti::<Perlin>::new(21).set_octaves(7).set_frequency(3.0).set_lacunarity(2.1).set_persistence(0.6);
+        let a = billow.get([x, y, 0.2]);
+        let b = ridged.get([x * 2.0 + 1.0 + 0.4, y * 0.5 + 2.0 - 0.8 + 0.25 * a, 3.8]);
+        assert!((f64::from(fields.row(0, 3)[7]) - a).abs() < 1e-7);
+        assert!((f64::from(fields.row(1, 3)[7]) - b).abs() < 1e-7);
+    }
+}

@@ -1,0 +1,203 @@
+//! Our CPU kernel: one generic source for every instruction set, chosen at run time.
+//!
+//! Each thread walks down a band of rows, [`ROWS`] at a time. It makes those rows of every field in
+//! its own cache, where warps find their sources, and then copies them out. The destination is
+//! only written, in long runs, so it can be a GPU's mapped memory.
+
+mod flat;
+mod level;
+mod polynomial;
+mod warped;
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use fearless_simd::{dispatch, f32x16, prelude::*};
+pub use level::InstructionSet;
+use rayon::prelude::*;
+
+use super::{Job, Plan};
+use crate::scene::Fractal;
+
+/// Rows made together: the side of a warped field's square block.
+const ROWS: usize = 4;
+const LANES: usize = 16;
+
+/// Sixteen neighbouring columns: one cache line, and one to four registers.
+#[repr(C, align(64))]
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+struct Lanes([f32; LANES]);
+
+impl Lanes {
+    #[inline(always)]
+    fn load<S: Simd>(&self, simd: S) -> f32x16<S> {
+        f32x16::load_array_ref(simd, &self.0)
+    }
+
+    #[inline(always)]
+    fn store<S: Simd>(&mut self, values: f32x16<S>) {
+        values.store_array(&mut self.0);
+    }
+}
+
+/// [`ROWS`] rows of sixteen columns of one field.
+type Tile = [Lanes; ROWS];
+
+/// 6t⁵ - 15t⁴ + 10t³, written about its middle: in f32 that loses a tenth as much to rounding.
+#[inline(always)]
+fn fade<S: Simd>(t: f32x16<S>) -> f32x16<S> {
+    let s = t - 0.5;
+    let square = s * s;
+    s.mul_add(square.mul_add(square.mul_add(6.0, -5.0), 1.875), 0.5)
+}
+
+/// Adds one octave to the sum of the finer ones. Going from fine to coarse turns the ridged
+/// fractal's running weight into a plain product.
+#[inline(always)]
+fn accumulate<S: Simd>(fractal: Fractal, sum: f32x16<S>, noise: f32x16<S>, amplitude: f32) -> f32x16<S> {
+    match fractal {
+        Fractal::Fbm => noise.max(-1.0).min(1.0).mul_add(amplitude, sum),
+        Fractal::Billow => noise.abs().min(1.0).mul_add(amplitude, sum),
+        Fractal::Ridged => {
+            let ridge = noise.abs().min(1.0) - 1.0;
+            (sum + amplitude) * (ridge * ridge)
+        }
+    }
+}
+
+/// Calls `$body` with `$fractal` as a constant, so that each fractal gets a loop without branches.
+macro_rules! for_fractal {
+    ($value:expr, $fractal:ident => $body:expr) => {
+        match $value {
+            Fractal::Fbm => {
+                let $fractal = Fractal::Fbm;
+                $body
+            }
+            Fractal::Billow => {
+                let $fractal = Fractal::Billow;
+                $body
+            }
+            Fractal::Ridged => {
+                let $fractal = Fractal::Ridged;
+                $body
+            }
+        }
+    };
+}
+use for_fractal;
+
+/// One thread's working memory.
+#[derive(Default)]
+struct Workspace {
+    scanners: Vec<flat::Scanner>,
+    /// The current rows of each field.
+    tiles: Vec<Vec<Tile>>,
+}
+
+pub struct Kernel {
+    instructions: InstructionSet,
+    plan: Plan,
+    axes: Vec<flat::Axes>,
+    idle: Mutex<Vec<Workspace>>,
+}
+
+impl Kernel {
+    pub fn new(instructions: InstructionSet) -> Self {
+        Self { instructions, plan: Plan::default(), axes: Vec::new(), idle: Mutex::default() }
+    }
+
+    /// Fills `out`, laid out as [`Job::shape`] says, on the current rayon pool.
+    pub fn compute(&mut self, job: &Job, out: &mut [f32], cancelled: &AtomicBool) {
+        let shape = job.shape();
+        let level = self.instructions.level;
+        self.plan.update(job);
+        self.axes.resize_with(shape.fields, Default::default);
+        for (layer, field) in job.scene.fields.iter().enumerate().filter(|(_, field)| field.warp.is_none()) {
+            dispatch!(level, simd => self.axes[layer].update(simd, &self.plan, layer, field.fractal));
+        }
+
+        // Every band starts by folding each octave anew, so bands are as tall as balance allows.
+        let threads = rayon::current_num_threads();
+        let bands = if threads == 1 { 1 } else { 4 * threads };
+        let band_rows = shape.height.div_ceil(bands).next_multiple_of(4 * ROWS);
+        let idle = || self.idle.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        out.par_chunks_mut(band_rows * shape.stride()).with_max_len(1).enumerate().for_each(|(band, out)| {
+            let mut workspace = idle().pop().unwrap_or_default();
+            dispatch!(level, simd => self.band(simd, job, band * band_rows, &mut workspace, out, cancelled));
+            idle().push(workspace);
+        });
+    }
+
+    #[inline(always)]
+    fn band<S: Simd>(
+        &self,
+        simd: S,
+        job: &Job,
+        first_row: usize,
+        workspace: &mut Workspace,
+        out: &mut [f32],
+        cancelled: &AtomicBool,
+    ) {
+        let shape = job.shape();
+        let vectors = shape.width.div_ceil(LANES);
+        let Workspace { scanners, tiles } = workspace;
+        scanners.resize_with(shape.fields, Default::default);
+        tiles.resize_with(shape.fields, Vec::new);
+        for layer in 0..shape.fields {
+            tiles[layer].resize(vectors, Tile::default());
+            scanners[layer].restart(&self.axes[layer]);
+        }
+
+        for (group, out) in out.chunks_mut(ROWS * shape.stride()).enumerate() {
+            if cancelled.load(Ordering::Relaxed) {
+                return;
+            }
+            let top = first_row + group * ROWS;
+            for (layer, field) in job.scene.fields.iter().enumerate() {
+                let (earlier, rest) = tiles.split_at_mut(layer);
+                let tiles = &mut rest[0];
+                match field.warp {
+                    None => scanners[layer].rows(simd, &self.plan, &self.axes[layer], top, tiles),
+                    Some(_) => warped::rows(simd, &self.plan, layer, field.fractal, top, earlier, tiles),
+                }
+                for (row, out) in out.chunks_mut(shape.stride()).enumerate() {
+                    let (out, _) = out[layer * shape.pitch()..].as_chunks_mut::<LANES>();
+                    for (out, tile) in out.iter_mut().zip(tiles.iter()) {
+                        tile[row].load(simd).store_array(out);
+                    }
+                }
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::perlin::{Fields, cases};
+
+    fn compute(kernel: &mut Kernel, job: &Job) -> Fields {
+        let mut fields = Fields::new(job.shape()).unwrap();
+        kernel.compute(job, &mut fields.values, &AtomicBool::new(false));
+        fields
+    }
+
+    #[test]
+    fn every_instruction_set_matches_the_crate() {
+        for instructions in InstructionSet::available() {
+            println!("testing {}", instructions.name);
+            let mut kernel = Kernel::new(instructions);
+            cases::hold_against_the_crate(200, |job| compute(&mut kernel, job));
+        }
+    }
+
+    #[test]
+    fn the_number_of_threads_changes_no_bit() {
+        let job = cases::built_in("warp", [301, 777], 12.3);
+        let [one, five] = [1, 5].map(|threads| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            pool.install(|| compute(&mut Kernel::new(InstructionSet::best()), &job))
+        });
+        assert!((0..3).all(|layer| one.max_difference(&five, layer) == 0.0));
+    }
+}

@@ -1,0 +1,97 @@
+//! A look as data: its WGSL text and the parameters that the text declares.
+
+use std::ops::RangeInclusive;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::table::suggest;
+use crate::error::{Error, Result};
+use crate::files;
+
+macro_rules! embed {
+    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../shaders/looks/", $name, ".wgsl")))),*] };
+}
+const BUILT_IN: &[(&str, &str)] = embed!("plain", "classic");
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Look {
+    /// A built-in's name, or the path of the file.
+    pub name: String,
+    pub source: Arc<str>,
+    pub params: Vec<Param>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Param {
+    pub name: String,
+    pub value: f64,
+    pub range: RangeInclusive<f64>,
+}
+
+impl Look {
+    pub const MAX_PARAMS: usize = 16;
+
+    /// `name` is a built-in look, or a `.wgsl` file in `folder`.
+    pub fn find(name: &str, folder: &Path) -> Result<Self> {
+        if files::extension(Path::new(name)) == "wgsl" {
+            let path = folder.join(name);
+            return Self::parse(&path.display().to_string(), &files::read_text(&path)?);
+        }
+        match BUILT_IN.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)) {
+            Some((name, source)) => Self::parse(name, source),
+            None => {
+                let names: Vec<&str> = BUILT_IN.iter().map(|(name, _)| *name).collect();
+                Err(Error::Input(format!(
+                    "`{name}` is neither a built-in look nor a .wgsl file; {}",
+                    suggest(name, &names)
+                )))
+            }
+        }
+    }
+
+    pub fn is_plain(&self) -> bool {
+        self.name == "plain"
+    }
+
+    pub fn parse(name: &str, source: &str) -> Result<Self> {
+        let mut params: Vec<Param> = Vec::new();
+        for (index, line) in source.lines().enumerate() {
+            let Some(declaration) = line.trim().strip_prefix("// @param") else { continue };
+            let refuse = |why: &str| Error::Input(format!("{name}:{}: {why}", index + 1));
+            let param = Param::parse(declaration).ok_or_else(|| {
+                refuse("write a parameter as `// @param name = 0.5 in 0 to 1`, with the default inside the range")
+            })?;
+            if params.len() == Self::MAX_PARAMS || params.iter().any(|earlier| earlier.name == param.name) {
+                return Err(refuse("a look has at most 16 parameters, each with its own name"));
+            }
+            params.push(param);
+        }
+        Ok(Self { name: name.into(), source: source.into(), params })
+    }
+}
+
+impl Param {
+    /// Reads `name = 0.5 in 0 to 1`. Words after the range are a comment.
+    fn parse(declaration: &str) -> Option<Self> {
+        let (name, rest) = declaration.split_once('=')?;
+        let [value, "in", low, "to", high, ..] = rest.split_whitespace().collect::<Vec<_>>()[..] else { return None };
+        let number = |word: &str| word.parse::<f64>().ok().filter(|number| (*number as f32).is_finite());
+        let param = Self { name: name.trim().into(), value: number(value)?, range: number(low)?..=number(high)? };
+        let is_name =
+            param.name.starts_with(char::is_alphabetic) && param.name.chars().all(|c| c.is_alphanumeric() || c == '_');
+        (is_name && param.range.contains(&param.value)).then_some(param)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn parameters_come_from_the_looks_own_comments() {
+        let look = Look::parse("mine.wgsl", "// @param glow = 0.5 in -1 to 2  How bright.\nfn look() {}").unwrap();
+        assert_eq!(look.params, [Param { name: "glow".into(), value: 0.5, range: -1.0..=2.0 }]);
+        let error = Look::parse("mine.wgsl", "\n// @param glow = 3 in 0 to 1").unwrap_err();
+        assert!(error.to_string().starts_with("mine.wgsl:2: "), "{error}");
+    }
+}

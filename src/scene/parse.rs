@@ -1,0 +1,198 @@
+//! The scene file, version 1.
+
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use super::table::{Source, Table, suggest};
+use super::{Field, Fractal, Look, MAX_FIELDS, MAX_OCTAVES, Palette, Scene, Warp};
+use crate::error::Result;
+
+const VERSION: i64 = 1;
+const FREQUENCY: RangeInclusive<f64> = 0.0..=10_000.0;
+const LACUNARITY: RangeInclusive<f64> = 0.01..=16.0;
+/// Zero would make the `noise` crate divide by zero.
+const PERSISTENCE: RangeInclusive<f64> = 0.001..=4.0;
+const RATE: RangeInclusive<f64> = -100.0..=100.0;
+const STRETCH: RangeInclusive<f64> = -1000.0..=1000.0;
+const OFFSET: RangeInclusive<f64> = -1e9..=1e9;
+const STRENGTH: RangeInclusive<f64> = -100.0..=100.0;
+/// See [`super::MAX_SECONDS`].
+const MAX_FINEST_FREQUENCY: f64 = 2e7;
+
+/// `origin` names the text in errors; files that it mentions are looked for in `folder`.
+pub fn scene(name: &str, origin: &str, text: &str, folder: &Path) -> Result<Scene> {
+    let source = Source::parse(origin, text)?;
+    let root = source.root();
+    if root.get("version").is_some_and(|version| version.as_integer() != Some(VERSION)) {
+        return Err(root.must_be("version", "1 (a later one needs a newer noisedrift)"));
+    }
+    root.allow_only(&["version", "look", "palette", "seed", "params", "field"])?;
+
+    let mut fields = Vec::new();
+    for table in root.tables("field")? {
+        if fields.len() == MAX_FIELDS {
+            return Err(table.error("field", format_args!("may appear 1 to {MAX_FIELDS} times; this is one too many")));
+        }
+        fields.push(field(&table, &fields)?);
+    }
+    if fields.is_empty() {
+        return Err(root.error("field", format_args!("is missing: a scene needs 1 to {MAX_FIELDS} [[field]] tables")));
+    }
+
+    let comment = text.lines().next().and_then(|line| line.strip_prefix('#'));
+    Ok(Scene {
+        name: name.into(),
+        description: comment.unwrap_or_default().trim().into(),
+        look: look(&root, folder)?,
+        palette: palette(&root, folder)?,
+        seed: root.integer("seed", 0..=u32::MAX.into())?.unwrap_or(0) as u32,
+        fields,
+    })
+}
+
+fn look(root: &Table, folder: &Path) -> Result<Look> {
+    let name = root.text("look")?.unwrap_or("plain");
+    let mut look =
+        Look::find(name, folder).map_err(|cause| root.error("look", format_args!("cannot be used: {cause}")))?;
+    if let Some(params) = root.table("params")? {
+        params.allow_only(&look.params.iter().map(|param| &param.name).collect::<Vec<_>>())?;
+        for param in &mut look.params {
+            param.value = params.number(&param.name, param.range.clone())?.unwrap_or(param.value);
+        }
+    }
+    Ok(look)
+}
+
+fn palette(root: &Table, folder: &Path) -> Result<Palette> {
+    let palette = root.read("palette", "a list of colours in quotes, or one string", |item| {
+        if let Some(text) = item.as_str() {
+            return Some(Palette::find(text, folder));
+        }
+        let colours: Option<Vec<&str>> = item.as_array()?.iter().map(|colour| colour.as_str()).collect();
+        Some(Palette::from_words(&colours?))
+    })?;
+    let palette = palette.unwrap_or_else(|| Palette::find(Palette::DEFAULT, folder));
+    palette.map_err(|cause| root.error("palette", format_args!("cannot be used: {cause}")))
+}
+
+fn field(table: &Table, earlier: &[Field]) -> Result<Field> {
+    table.allow_only(&[
+        "name",
+        "fractal",
+        "frequency",
+        "octaves",
+        "lacunarity",
+        "persistence",
+        "speed",
+        "drift",
+        "stretch",
+        "offset",
+        "warp",
+    ])?;
+    let name = table.text("name")?;
+    if name.is_some() && earlier.iter().any(|field| field.name.as_deref() == name) {
+        return Err(table.must_be("name", "different from the names of earlier fields"));
+    }
+    let fractal = table.read("fractal", "\"fbm\", \"billow\" or \"ridged\"", |item| {
+        let written = item.as_str()?;
+        Fractal::ALL.into_iter().find(|fractal| fractal.name().eq_ignore_ascii_case(written))
+    })?;
+    let default = Field::default();
+    let field = Field {
+        name: name.map(String::from),
+        fractal: fractal.unwrap_or(default.fractal),
+        frequency: table.number("frequency", FREQUENCY)?.unwrap_or(default.frequency),
+        octaves: table.integer("octaves", 1..=MAX_OCTAVES as i64)?.map_or(default.octaves, |count| count as usize),
+        lacunarity: table.number("lacunarity", LACUNARITY)?.unwrap_or(default.lacunarity),
+        persistence: table.number("persistence", PERSISTENCE)?.unwrap_or(default.persistence),
+        speed: table.number("speed", RATE)?.unwrap_or(default.speed),
+        drift: table.numbers("drift", RATE)?.unwrap_or(default.drift),
+        stretch: table.numbers("stretch", STRETCH)?.unwrap_or(default.stretch),
+        offset: table.numbers("offset", OFFSET)?.unwrap_or(default.offset),
+        warp: table.table("warp")?.map(|entries| warp(&entries, earlier)).transpose()?,
+    };
+    let finest = field.frequency * field.lacunarity.powi(field.octaves as i32 - 1);
+    if finest > MAX_FINEST_FREQUENCY {
+        return Err(table.error(
+            "octaves",
+            format_args!(
+                "reach a frequency of {finest:.0}, and the limit is {MAX_FINEST_FREQUENCY}; lower `octaves`, `lacunarity` or `frequency`"
+            ),
+        ));
+    }
+    Ok(field)
+}
+
+fn warp(table: &Table, earlier: &[Field]) -> Result<Warp> {
+    table.allow_only(&["x", "y", "strength"])?;
+    let source = |axis: &str| -> Result<Option<usize>> {
+        let Some(name) = table.text(axis)? else { return Ok(None) };
+        let index = earlier.iter().position(|field| field.name.as_deref() == Some(name));
+        index.map(Some).ok_or_else(|| {
+            let names: Vec<&String> = earlier.iter().filter_map(|field| field.name.as_ref()).collect();
+            table.error(
+                axis,
+                format_args!("of a warp must name an earlier field, not \"{name}\"; {}", suggest(name, &names)),
+            )
+        })
+    };
+    let sources = [source("x")?, source("y")?];
+    if sources == [None, None] {
+        return Err(table.error("warp", "needs `x`, `y` or both, each the name of an earlier field"));
+    }
+    Ok(Warp { sources, strength: table.number("strength", STRENGTH)?.unwrap_or(0.5) })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::error::Error;
+
+    #[test]
+    fn an_empty_field_has_the_documented_defaults() {
+        let written_out =
+            "version = 1\nlook = 'plain'\nseed = 0\n[[field]]\nfractal = 'fbm'\nfrequency = 2\noctaves = 4
+            lacunarity = 2\npersistence = 0.5\nspeed = 0.05\ndrift = [0, 0]\nstretch = [1, 1.0]\noffset = [0, 0, 0]";
+        assert_eq!(Scene::from_toml("[[field]]").unwrap(), Scene::from_toml(written_out).unwrap());
+    }
+
+    #[test]
+    fn warps_resolve_to_earlier_fields() {
+        let scene = Scene::from_toml(
+            "field = [{name = 'a'}, {name = 'b'}, {warp = {x = 'b', y = 'a', strength = 2}}, {warp.y = 'b'}]",
+        );
+        let warps: Vec<_> = scene.unwrap().fields.iter().map(|field| field.warp).collect();
+        assert_eq!(warps[2], Some(Warp { sources: [Some(1), Some(0)], strength: 2.0 }));
+        assert_eq!(warps[3], Some(Warp { sources: [None, Some(1)], strength: 0.5 }));
+    }
+
+    #[test]
+    fn errors_name_the_line_the_key_and_what_is_allowed() {
+        let nine = "[[field]]\n".repeat(9);
+        for (text, expected) in [
+            ("[[field]]\n\noctaves = 13", "3: `octaves` must be a whole number from 1 to 12, not 13"),
+            ("[[field]]\nfrequency = nan", "2: `frequency` must be a number from 0 to 10000, not nan"),
+            ("[[field]]\nspeed = inf", "2: `speed` must be a number from -100 to 100"),
+            ("[[field]]\npersistence = 0", "2: `persistence` must be a number from 0.001 to 4"),
+            ("[[field]]\ndrift = [1]", "2: `drift` must be a list of 2 numbers"),
+            ("[[field]]\nfrequncy = 1", "2: `frequncy` is not a key here; did you mean `frequency`?"),
+            ("[[field]]\nfractal = 'x'", "2: `fractal` must be \"fbm\", \"billow\" or \"ridged\""),
+            ("[[field]]\nspeed = 0,5", "write decimals with a point"),
+            ("[[field]]\nname = 'a'\nwarp = {x = 'a'}", "3: `x` of a warp must name an earlier field"),
+            ("[[field]]\nwarp = {strength = 1}", "2: `warp` needs `x`, `y` or both"),
+            ("field = [{name = 'a'},\n{name = 'a'}]", "2: `name` must be different"),
+            ("[[field]]\nlacunarity = 16\noctaves = 12", "3: `octaves` reach a frequency of"),
+            ("[field]", "1: `field` must be written as [[field]] tables"),
+            ("seed = -1\n[[field]]", "1: `seed` must be a whole number from 0 to 4294967295"),
+            ("version = 2\nnovelty = 1", "1: `version` must be 1"),
+            ("look = 'clasic'\n[[field]]", "did you mean `classic`?"),
+            ("palette = ['red', 'rad']\n[[field]]", "1: `palette` cannot be used: `rad` is not a colour"),
+            ("look = 'classic'\n[params]\nchroma = 9\n[[field]]", "3: `chroma` must be a number from 0 to"),
+            ("", "1: `field` is missing"),
+            (&nine, "9: `field` may appear 1 to 8 times"),
+        ] {
+            let Err(Error::Input(message)) = Scene::from_toml(text) else { panic!("accepted {text}") };
+            assert!(message.starts_with("test.toml:") && message.contains(expected), "{message}");
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! Typed reading of a TOML file, with errors that name the file, line, key and allowed range.
+
+use std::fmt::Display;
+use std::ops::{Range, RangeInclusive};
+
+use toml_edit::{Document, Item, TableLike};
+
+use crate::error::{Error, Result};
+
+/// A parsed file and the name to blame in errors.
+pub struct Source<'a> {
+    origin: &'a str,
+    document: Document<&'a str>,
+}
+
+impl<'a> Source<'a> {
+    pub fn parse(origin: &'a str, text: &'a str) -> Result<Self> {
+        let document = Document::parse(text).map_err(|error| {
+            let line = line_of(text, error.span());
+            let written = text.lines().nth(line - 1).unwrap_or_default().trim();
+            let shown: String = written.chars().take(80).collect();
+            let cause = error.message();
+            Error::Input(format!("{origin}:{line}: {cause}, in `{shown}`{}", syntax_hint(written)))
+        })?;
+        Ok(Self { origin, document })
+    }
+
+    pub fn root(&self) -> Table<'_> {
+        Table { source: self, entries: self.document.as_table(), span: None }
+    }
+}
+
+fn line_of(text: &str, span: Option<Range<usize>>) -> usize {
+    let start = span.map_or(0, |span| span.start);
+    1 + text.bytes().take(start).filter(|&byte| byte == b'\n').count()
+}
+
+fn syntax_hint(line: &str) -> &'static str {
+    let decimal_comma = |three: &[u8]| three[0].is_ascii_digit() && three[1] == b',' && three[2].is_ascii_digit();
+    if line.contains(['“', '”', '‘', '’']) {
+        "; use straight quotes"
+    } else if line.as_bytes().windows(3).any(decimal_comma) {
+        "; write decimals with a point, as in 0.5"
+    } else {
+        ""
+    }
+}
+
+/// "did you mean `x`?" if one name is close to what was written, else the list of names.
+pub fn suggest<S: AsRef<str>>(written: &str, names: &[S]) -> String {
+    let names: Vec<&str> = names.iter().map(AsRef::as_ref).collect();
+    let written = written.to_lowercase();
+    let distance = |name: &str| strsim::damerau_levenshtein(&written, name);
+    match names.iter().min_by_key(|name| distance(name)) {
+        Some(name) if distance(name) <= name.len() / 3 => format!("did you mean `{name}`?"),
+        Some(_) => format!("the choices are {}", names.join(", ")),
+        None => "there are none to choose from".into(),
+    }
+}
+
+#[derive(Clone)]
+pub struct Table<'a> {
+    source: &'a Source<'a>,
+    entries: &'a dyn TableLike,
+    span: Option<Range<usize>>,
+}
+
+impl<'a> Table<'a> {
+    /// An error on the line of `key`, or of the table's header if the key is absent.
+    pub fn error(&self, key: &str, problem: impl Display) -> Error {
+        let span = self.entries.key(key).and_then(|key| key.span()).or(self.span.clone());
+        let line = line_of(self.source.document.raw(), span);
+        Error::Input(format!("{}:{line}: `{key}` {problem}", self.source.origin))
+    }
+
+    /// The error for a value that is not what `wanted` describes.
+    pub fn must_be(&self, key: &str, wanted: impl Display) -> Error {
+        let span = self.get(key).and_then(Item::span);
+        let found = span.and_then(|span| self.source.document.raw().get(span)?.lines().next());
+        let found: String = found.unwrap_or("a table").chars().take(60).collect();
+        self.error(key, format_args!("must be {wanted}, not {found}"))
+    }
+
+    pub fn get(&self, key: &str) -> Option<&'a Item> {
+        self.entries.get(key)
+    }
+
+    pub fn allow_only<S: AsRef<str>>(&self, keys: &[S]) -> Result<()> {
+        match self.entries.iter().find(|(key, _)| keys.iter().all(|known| known.as_ref() != *key)) {
+            Some((key, _)) => Err(self.error(key, format_args!("is not a key here; {}", suggest(key, keys)))),
+            None => Ok(()),
+        }
+    }
+
+    /// Absent keys are `None`; a value that `convert` refuses is an error.
+    pub fn read<T>(
+        &self,
+        key: &str,
+        wanted: impl Display,
+        convert: impl FnOnce(&'a Item) -> Option<T>,
+    ) -> Result<Option<T>> {
+        self.get(key).map(|item| convert(item).ok_or_else(|| self.must_be(key, wanted))).transpose()
+    }
+
+    pub fn text(&self, key: &str) -> Result<Option<&'a str>> {
+        self.read(key, "text in quotes", Item::as_str)
+    }
+
+    pub fn integer(&self, key: &str, range: RangeInclusive<i64>) -> Result<Option<i64>> {
+        let wanted = format!("a whole number from {} to {}", range.start(), range.end());
+        self.read(key, wanted, |item| item.as_integer().filter(|value| range.contains(value)))
+    }
+
+    pub fn number(&self, key: &str, range: RangeInclusive<f64>) -> Result<Option<f64>> {
+        let wanted = format!("a number from {} to {}", range.start(), range.end());
+        self.read(key, wanted, |item| number_in(item.as_value()?, &range))
+    }
+
+    pub fn numbers<const N: usize>(&self, key: &str, range: RangeInclusive<f64>) -> Result<Option<[f64; N]>> {
+        let wanted = format!("a list of {N} numbers from {} to {}", range.start(), range.end());
+        self.read(key, wanted, |item| {
+            let numbers: Option<Vec<f64>> = item.as_array()?.iter().map(|value| number_in(value, &range)).collect();
+            numbers?.try_into().ok()
+        })
+    }
+
+    pub fn table(&self, key: &str) -> Result<Option<Self>> {
+        self.read(key, "a table", |item| Some(self.child(item.as_table_like()?, item.span())))
+    }
+
+    /// The tables of `[[key]]`, or of `key = [{…}, {…}]`.
+    pub fn tables(&self, key: &str) -> Result<Vec<Self>> {
+        let tables = self.read(key, format_args!("written as [[{key}]] tables"), |item| match item {
+            Item::ArrayOfTables(tables) => Some(tables.iter().map(|table| self.child(table, table.span())).collect()),
+            _ => {
+                item.as_array()?.iter().map(|value| Some(self.child(value.as_inline_table()?, value.span()))).collect()
+            }
+        })?;
+        Ok(tables.unwrap_or_default())
+    }
+
+    fn child(&self, entries: &'a dyn TableLike, span: Option<Range<usize>>) -> Self {
+        Self { source: self.source, entries, span }
+    }
+}
+
+fn number_in(value: &toml_edit::Value, range: &RangeInclusive<f64>) -> Option<f64> {
+    let number = value.as_float().or(value.as_integer().map(|whole| whole as f64))?;
+    range.contains(&number).then_some(number)
+}

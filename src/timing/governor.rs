@@ -1,0 +1,183 @@
+//! Keeps a weak machine at its frame rate: first by lowering the fields' resolution, then, when
+//! that is not enough, by lowering the rate. The scene's clock is never touched.
+
+use std::time::{Duration, Instant};
+
+/// Each step about halves the samples.
+const SCALES: [f64; 5] = [1.0, 0.7, 0.5, 0.35, 0.25];
+const LOWEST_FPS: f64 = 15.0;
+/// One decision is taken on the median of this much time, so that single hiccups are ignored.
+const OBSERVATION: Duration = Duration::from_millis(500);
+const FEWEST_OBSERVED: usize = 3;
+/// Quality drops above the first share of the budget, and rises if it would stay below the second.
+const OVERLOADED: f64 = 0.9;
+const COMFORTABLE: f64 = 0.7;
+/// How long there must be room before quality rises. It doubles whenever a rise does not last.
+const SHORTEST_CALM: Duration = Duration::from_secs(2);
+const LONGEST_CALM: Duration = Duration::from_secs(256);
+const LASTING: Duration = Duration::from_secs(10);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Quality {
+    /// The picture's size over the window's.
+    pub scale: f64,
+    pub fps: f64,
+}
+
+/// What one frame cost, not counting any wait for the display.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Work {
+    /// Fields and look, which shrink with the resolution.
+    pub draw_ms: f64,
+    /// Filling the window, which does not.
+    pub present_ms: f64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Governor {
+    /// The best first.
+    ladder: Vec<Quality>,
+    rung: usize,
+    /// The share of each frame's period that we may use.
+    share: f64,
+    observed: Vec<Work>,
+    observing_since: Option<Instant>,
+    room_since: Option<Instant>,
+    last_rise: Option<Instant>,
+    calm: Duration,
+}
+
+impl Governor {
+    pub fn new(fps: f64, share: f64) -> Self {
+        let mut ladder = SCALES.map(|scale| Quality { scale, fps }).to_vec();
+        // Whole fractions of the rate stay in step with the display.
+        let mut slower: Vec<f64> =
+            [2.0, 3.0, 4.0, 6.0].iter().map(|divisor| fps / divisor).filter(|&rate| rate > LOWEST_FPS).collect();
+        slower.extend((fps > LOWEST_FPS).then_some(LOWEST_FPS));
+        ladder.extend(slower.into_iter().map(|fps| Quality { scale: SCALES[SCALES.len() - 1], fps }));
+        Self {
+            ladder,
+            rung: 0,
+            share,
+            observed: Vec::new(),
+            observing_since: None,
+            room_since: None,
+            last_rise: None,
+            calm: SHORTEST_CALM,
+        }
+    }
+
+    pub fn quality(&self) -> Quality {
+        self.ladder[self.rung]
+    }
+
+    /// `work` was measured at the current [`Self::quality`].
+    pub fn observe(&mut self, now: Instant, work: Work) {
+        self.observed.push(work);
+        if now - *self.observing_since.get_or_insert(now) < OBSERVATION || self.observed.len() < FEWEST_OBSERVED {
+            return;
+        }
+        self.observed.sort_by(|a, b| (a.draw_ms + a.present_ms).total_cmp(&(b.draw_ms + b.present_ms)));
+        let typical = self.observed[self.observed.len() / 2];
+        self.observed.clear();
+        self.observing_since = None;
+
+        let load = |rung: usize| {
+            let Quality { scale, fps } = self.ladder[rung];
+            let cost_ms = typical.draw_ms * (scale / self.quality().scale).powi(2) + typical.present_ms;
+            cost_ms * fps / (1000.0 * self.share)
+        };
+        if load(self.rung) > OVERLOADED {
+            // The rate is the last resort: it falls only on work measured at the lowest resolution.
+            let floor = if self.rung < SCALES.len() - 1 { SCALES.len() - 1 } else { self.ladder.len() - 1 };
+            self.rung = (self.rung..floor).find(|&rung| load(rung) <= OVERLOADED).unwrap_or(floor);
+            let bounced = self.last_rise.take().is_some_and(|risen| now - risen < LASTING);
+            self.calm = if bounced { (self.calm * 2).min(LONGEST_CALM) } else { self.calm };
+            self.room_since = None;
+        } else if self.rung == 0 || load(self.rung - 1) > COMFORTABLE {
+            self.room_since = None;
+        } else if now - *self.room_since.get_or_insert(now) >= self.calm {
+            // Two rises in a row: whatever made us cautious has passed.
+            self.calm = if self.last_rise.replace(now).is_some() { SHORTEST_CALM } else { self.calm };
+            self.rung -= 1;
+            self.room_since = None;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct Machine {
+        governor: Governor,
+        now: Instant,
+    }
+
+    impl Machine {
+        fn new() -> Self {
+            Self { governor: Governor::new(60.0, 1.0), now: Instant::now() }
+        }
+
+        /// Returns each quality that the governor moved to.
+        fn run(&mut self, seconds: u64, mut full_cost_ms: impl FnMut(Quality) -> f64) -> Vec<(f64, f64)> {
+            let (end, mut changes) = (self.now + Duration::from_secs(seconds), Vec::new());
+            while self.now < end {
+                let quality = self.governor.quality();
+                let work = Work { draw_ms: full_cost_ms(quality) * quality.scale.powi(2), present_ms: 2.0 };
+                self.now += Duration::from_secs_f64((1.0 / quality.fps).max((work.draw_ms + 2.0) / 1e3));
+                self.governor.observe(self.now, work);
+                let next = self.governor.quality();
+                changes.extend((next != quality).then_some((next.scale, next.fps)));
+            }
+            changes
+        }
+    }
+
+    #[test]
+    fn a_fast_machine_with_hiccups_is_left_alone() {
+        let mut frame = 0;
+        let cost = |_| {
+            frame += 1;
+            if frame % 20 == 0 { 90.0 } else { 10.0 }
+        };
+        assert_eq!(Machine::new().run(60, cost), []);
+    }
+
+    #[test]
+    fn resolution_falls_first_and_only_as_far_as_needed() {
+        assert_eq!(Machine::new().run(60, |_| 40.0), [(0.5, 60.0)]);
+    }
+
+    #[test]
+    fn then_the_rate_falls_and_stops_at_fifteen() {
+        assert_eq!(Machine::new().run(60, |_| 400.0), [(0.25, 60.0), (0.25, 30.0)]);
+        assert_eq!(Machine::new().run(60, |_| 9000.0), [(0.25, 60.0), (0.25, 15.0)]);
+    }
+
+    #[test]
+    fn it_recovers_rate_first_when_the_load_goes() {
+        let mut machine = Machine::new();
+        machine.run(10, |_| 400.0);
+        assert_eq!(machine.run(20, |_| 5.0), [(0.25, 60.0), (0.35, 60.0), (0.5, 60.0), (0.7, 60.0), (1.0, 60.0)]);
+    }
+
+    #[test]
+    fn a_load_near_the_limit_does_not_flicker() {
+        let mut frame = 0;
+        let wavering = |_| {
+            frame += 1;
+            if frame / 200 % 2 == 0 { 14.0 } else { 11.0 }
+        };
+        assert_eq!(Machine::new().run(600, wavering), [(0.7, 60.0)]);
+    }
+
+    #[test]
+    fn rises_that_do_not_last_are_tried_ever_more_rarely() {
+        // Full resolution falls out of some cache, so the forecast is always wrong.
+        let cliff = |quality: Quality| if quality.scale == 1.0 { 20.0 } else { 5.0 };
+        let mut machine = Machine::new();
+        machine.run(600, cliff);
+        assert!(machine.run(600, cliff).len() <= 6);
+    }
+}

@@ -1,0 +1,32 @@
+//! Clocks, pacing and statistics. `now` is always an argument, so all of it runs on a simulated clock.
+
+mod clock;
+mod governor;
+mod pacer;
+mod samples;
+
+use std::time::Duration;
+
+pub use clock::Clock;
+pub use governor::{Governor, Quality, Work};
+pub use pacer::Pacer;
+pub use samples::{Percentiles, Samples};
+
+/// What one frame's fields cost.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Timing {
+    /// Making them, per-frame tables included.
+    pub field_ms: f64,
+    /// Getting them to where the look reads them.
+    pub transfer_ms: f64,
+}
+
+pub fn milliseconds(duration: Duration) -> f64 {
+    duration.as_secs_f64() * 1e3
+}
+
+/// About three significant digits, without the unit.
+pub fn format_ms(ms: f64) -> String {
+    let decimals = [100.0, 10.0, 1.0].iter().filter(|&&limit| ms < limit).count();
+    format!("{ms:.decimals$}")
+}

@@ -1,0 +1,87 @@
+//! The egui panels. They read a status and return commands; they know nothing of wgpu or winit.
+
+mod graph;
+mod help;
+mod keys;
+mod timings;
+
+use egui::{Align2, Color32, Context, Id, Margin, Vec2};
+pub use keys::action_for;
+
+use crate::backend::Kind;
+use crate::engine::{Command, Status};
+
+/// What a key or a click asks for.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    Engine(Command),
+    ToggleTimings,
+    ToggleHelp,
+    ToggleFullscreen,
+    /// Leaves full screen, or else quits.
+    Escape,
+    Quit,
+}
+
+const EDGE: f32 = 12.0;
+const TEXT: Color32 = Color32::from_gray(235);
+const FAINT: Color32 = Color32::from_gray(165);
+
+/// Which panels are open.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Panels {
+    pub timings: bool,
+    pub help: bool,
+}
+
+impl Panels {
+    pub fn show(self, context: &Context, status: &Status, notice: Option<&str>) -> Vec<Action> {
+        let mut actions = Vec::new();
+        if self.timings {
+            panel(context, "timings", Align2::LEFT_TOP, |ui| timings::show(ui, status, &mut actions));
+        }
+        if self.help {
+            panel(context, "help", Align2::CENTER_CENTER, help::show);
+        }
+        if let Some(notice) = notice {
+            panel(context, "notice", Align2::CENTER_BOTTOM, |ui| {
+                ui.set_max_width(context.content_rect().width() - 6.0 * EDGE);
+                ui.colored_label(TEXT, notice);
+            });
+        }
+        actions
+    }
+}
+
+pub fn new_context() -> Context {
+    let context = Context::default();
+    context.set_theme(egui::Theme::Dark);
+    context.all_styles_mut(|style| {
+        style.interaction.selectable_labels = false;
+        style.visuals.widgets.noninteractive.fg_stroke.color = TEXT;
+        style.visuals.widgets.inactive.fg_stroke.color = TEXT;
+    });
+    context
+}
+
+fn panel(context: &Context, name: &str, anchor: Align2, contents: impl FnOnce(&mut egui::Ui)) {
+    let frame = egui::Frame::new()
+        .fill(Color32::from_rgba_unmultiplied(14, 15, 20, 228))
+        .corner_radius(8)
+        .inner_margin(Margin::same(12));
+    let inset: Vec2 = -EDGE * anchor.to_sign();
+    egui::Area::new(Id::unique(name)).anchor(anchor, inset).fade_in(false).show(context, |ui| frame.show(ui, contents));
+}
+
+/// From the Okabe-Ito palette, which people with any common colour blindness can tell apart.
+fn colour_of(kind: Kind) -> Color32 {
+    match kind {
+        Kind::Cuda => Color32::from_rgb(0x00, 0x9e, 0x73),
+        Kind::Wgpu => Color32::from_rgb(0x56, 0xb4, 0xe9),
+        Kind::Cpu => Color32::from_rgb(0xe6, 0x9f, 0x00),
+        Kind::Reference => Color32::from_rgb(0xcc, 0x79, 0xa7),
+    }
+}
+
+#[cfg(test)]
+mod tests;

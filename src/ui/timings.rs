@@ -1,0 +1,102 @@
+//! The overlay: the back end in use, the frame-time graph, and each back end's figures.
+
+use egui::{Align, Label, Layout, RichText, Sense, Ui, vec2};
+
+use super::{Action, FAINT, TEXT, colour_of, graph};
+use crate::backend::{Availability, Kernel};
+use crate::engine::{BackendStatus, Command, Status};
+use crate::timing::{Quality, format_ms};
+
+const NAME_WIDTH: f32 = 96.0;
+const FIGURE_WIDTH: f32 = 68.0;
+const WIDTH: f32 = NAME_WIDTH + 4.0 * FIGURE_WIDTH;
+
+pub fn show(ui: &mut Ui, status: &Status, actions: &mut Vec<Action>) {
+    ui.set_width(WIDTH);
+    ui.horizontal(|ui| {
+        ui.label(RichText::new(status.backend.name()).size(22.0).color(colour_of(status.backend)));
+        if status.kernel == Kernel::Textbook {
+            ui.label(if status.backend.runs(status.kernel) == status.kernel {
+                "textbook kernel"
+            } else {
+                "textbook kernel on GPUs"
+            });
+        }
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.label(RichText::new(rate(status)).size(15.0)));
+    });
+    ui.label(&status.device);
+    graph::show(ui, status, WIDTH);
+    ui.label(faint("bars: field and transfer time     line: time between frames"));
+    ui.add_space(4.0);
+
+    ui.spacing_mut().item_spacing.x = 0.0;
+    ui.horizontal(|ui| {
+        cell(ui, NAME_WIDTH, Layout::left_to_right(Align::Center), faint("ms"));
+        for heading in ["field p50", "p99", "transfer p50", "p99"] {
+            cell(ui, FIGURE_WIDTH, Layout::right_to_left(Align::Center), faint(heading));
+        }
+    });
+    for (backend, key) in status.backends.iter().zip(1..) {
+        ui.horizontal(|ui| backend_row(ui, backend, key, backend.kind == status.backend, actions));
+    }
+    ui.add_space(4.0);
+    let [width, height] = status.canvas;
+    ui.label(faint(format!("{}, {width}×{height}; {}; ? for keys", status.scene, governor(status))));
+}
+
+fn backend_row(ui: &mut Ui, backend: &BackendStatus, key: usize, is_current: bool, actions: &mut Vec<Action>) {
+    let usable = !matches!(backend.availability, Availability::Missing(_));
+    let colour = if usable { colour_of(backend.kind) } else { FAINT };
+    let name = RichText::new(format!("{key}  {}", backend.kind.name())).color(colour);
+    let fill = if is_current { colour.gamma_multiply(0.22) } else { egui::Color32::TRANSPARENT };
+    // Not focusable: Tab and Space are the program's own keys.
+    let button =
+        egui::Button::new(name).right_text("").fill(fill).sense(Sense::CLICK).min_size(vec2(NAME_WIDTH - 8.0, 18.0));
+    if ui.add_enabled(usable, button).clicked() {
+        actions.push(Action::Engine(Command::UseBackend(backend.kind)));
+    }
+    ui.add_space(8.0);
+    let remark = match (&backend.availability, backend.recent) {
+        (Availability::Missing(why), _) => why.as_str(),
+        (Availability::Starting, _) => "starting…",
+        (_, None) if is_current => "measuring…",
+        (_, None) => "not measured yet",
+        (_, Some([field, transfer])) => {
+            for ms in [field.p50, field.p99, transfer.p50, transfer.p99] {
+                let figure = RichText::new(format_ms(ms)).monospace().color(if is_current { TEXT } else { FAINT });
+                cell(ui, FIGURE_WIDTH, Layout::right_to_left(Align::Center), figure);
+            }
+            return;
+        }
+    };
+    ui.add(Label::new(faint(remark)).wrap());
+}
+
+fn cell(ui: &mut Ui, width: f32, layout: Layout, text: RichText) {
+    ui.allocate_ui_with_layout(vec2(width, 18.0), layout, |ui| {
+        ui.set_min_width(width);
+        ui.label(text);
+    });
+}
+
+fn faint(text: impl Into<String>) -> RichText {
+    RichText::new(text).size(11.5).color(FAINT)
+}
+
+fn rate(status: &Status) -> String {
+    let last_second = &status.history[status.history.len().saturating_sub(status.fps.ceil() as usize)..];
+    let total_ms: f64 = last_second.iter().map(|frame| frame.interval_ms).sum();
+    match status.paused {
+        true => "paused".into(),
+        false if total_ms > 0.0 => format!("{:.0} fps", 1000.0 * last_second.len() as f64 / total_ms),
+        false => String::new(),
+    }
+}
+
+fn governor(status: &Status) -> String {
+    match status.governed {
+        None => "governor off".into(),
+        Some(Quality { scale: 1.0, .. }) => "governor: full quality".into(),
+        Some(Quality { scale, fps }) => format!("governor: {:.0}% resolution, {fps:.0} fps", 100.0 * scale),
+    }
+}
