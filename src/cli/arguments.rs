@@ -7,6 +7,7 @@ use clap::{Args, Parser, Subcommand};
 
 use super::values::{self, BackendChoice};
 use crate::backend::Kernel;
+use crate::host::Route;
 use crate::perlin::simd::InstructionSet;
 
 /// Animated Perlin noise on CUDA, wgpu and SIMD. With no command, opens a window.
@@ -80,9 +81,9 @@ pub struct WindowArguments {
     /// Write frame statistics as JSON at exit
     #[arg(long, value_name = "FILE")]
     pub stats: Option<PathBuf>,
-    /// Draw off screen and present through the CPU
-    #[arg(long)]
-    pub offscreen: bool,
+    /// How frames reach the screen: surface, offscreen or cpu [default: the best that works]
+    #[arg(long, value_name = "ROUTE", value_parser = values::route)]
+    pub present: Option<Route>,
 }
 
 #[derive(Args)]

@@ -50,7 +50,7 @@ fn window(shared: &Shared, arguments: &WindowArguments) -> Result<()> {
         size: shared.size,
         fullscreen: arguments.fullscreen,
         duration: shared.duration,
-        offscreen: arguments.offscreen,
+        route: arguments.present,
         backends: shared.backend_options(),
     };
     let outcome = host::run(events, &mut state, options);

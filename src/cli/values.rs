@@ -6,6 +6,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use crate::backend::{Kernel, Kind};
+use crate::host::Route;
 use crate::perlin::simd::InstructionSet;
 use crate::scene::MAX_SECONDS;
 use crate::scene::table::suggest;
@@ -38,6 +39,10 @@ pub fn backend(text: &str) -> Result<BackendChoice, String> {
 
 pub fn kernel(text: &str) -> Result<Kernel, String> {
     one_of(text, &[Kernel::Folded, Kernel::Textbook].map(|kernel| (kernel.name(), kernel)))
+}
+
+pub fn route(text: &str) -> Result<Route, String> {
+    one_of(text, &[("surface", Route::Surface), ("offscreen", Route::Offscreen), ("cpu", Route::Cpu)])
 }
 
 pub fn instruction_set(text: &str) -> Result<InstructionSet, String> {

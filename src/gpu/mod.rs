@@ -154,6 +154,19 @@ impl Gpu {
         texture.create_view(&Default::default())
     }
 
+    /// The texture in `slot`, made anew if its size is another.
+    pub fn sized_texture<'a>(
+        &self,
+        slot: &'a mut Option<wgpu::TextureView>,
+        label: &str,
+        size: [u32; 2],
+        format: wgpu::TextureFormat,
+        usage: wgpu::TextureUsages,
+    ) -> &'a wgpu::TextureView {
+        slot.take_if(|view| size_of_view(view) != size);
+        slot.get_or_insert_with(|| self.texture(label, size, format, usage))
+    }
+
     pub fn bilinear_sampler(&self) -> wgpu::Sampler {
         let linear = wgpu::FilterMode::Linear;
         self.device.create_sampler(&wgpu::SamplerDescriptor {

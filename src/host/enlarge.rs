@@ -2,7 +2,7 @@
 
 use crate::look::Pixels;
 
-/// Bilinear, which is smooth enough for `plain`, the only look that is drawn without a driver.
+/// Bilinear: the machines that come here cannot afford the shaders' cubic filter.
 pub fn enlarge(picture: &Pixels, out: &mut [u32], size: [u32; 2]) {
     if picture.size == size {
         return out.copy_from_slice(&picture.values);

@@ -10,4 +10,5 @@ mod screen;
 mod window;
 
 pub use desktop::connect;
+pub use presenter::Route;
 pub use window::{WindowOptions, run};

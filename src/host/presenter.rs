@@ -13,7 +13,7 @@ use super::overlay::Overlay;
 use super::{desktop, raster};
 use crate::error::{Context, Error, Result};
 use crate::gpu::{Gpu, Readback, size_of_view};
-use crate::look::{self, Picture};
+use crate::look::{self, Picture, Pixels};
 use crate::timing::milliseconds;
 
 pub trait Presenter {
@@ -21,18 +21,33 @@ pub trait Presenter {
     fn present(&mut self, size: [u32; 2], picture: Option<Picture>, overlay: &Overlay) -> Result<f64>;
 }
 
-pub fn open(window: &Arc<Window>, gpu: Option<&Gpu>, offscreen: bool) -> Result<Box<dyn Presenter>> {
-    if let Some(swapchain) = gpu.filter(|_| !offscreen).and_then(|gpu| Swapchain::new(window, gpu)) {
+/// The ways to present, the most direct first. One that does not work gives way to the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Route {
+    /// The graphics device presents.
+    Surface,
+    /// The device puts the frame together off screen, and the CPU hands it to the display: for a
+    /// cloud GPU behind Xvfb or VNC.
+    Offscreen,
+    /// The CPU also enlarges the picture and draws the overlay.
+    Cpu,
+}
+
+pub fn open(window: &Arc<Window>, gpu: Option<&Gpu>, wanted: Option<Route>) -> Result<Box<dyn Presenter>> {
+    // A software adapter's fragment shaders are many times slower than our own loops.
+    let route = wanted.unwrap_or(if gpu.is_some_and(Gpu::is_software) { Route::Cpu } else { Route::Surface });
+    if let Some(swapchain) = gpu.filter(|_| route == Route::Surface).and_then(|gpu| Swapchain::new(window, gpu)) {
         return Ok(Box::new(swapchain));
     }
     let context = softbuffer::Context::new(window.clone()).context(CANNOT_PRESENT)?;
-    let surface = softbuffer::Surface::new(&context, window.clone()).context(CANNOT_PRESENT)?;
-    let offscreen = gpu.map(|gpu| Offscreen {
-        compositor: Compositor::new(gpu, TextureFormat::Rgba8Unorm),
+    Ok(Box::new(Copying {
+        surface: softbuffer::Surface::new(&context, window.clone()).context(CANNOT_PRESENT)?,
+        gpu: gpu.cloned(),
+        compositor: gpu.filter(|_| route != Route::Cpu).map(|gpu| Compositor::new(gpu, TextureFormat::Rgba8Unorm)),
         target: None,
         readback: Readback::default(),
-    });
-    Ok(Box::new(Copying { surface, offscreen }))
+        downloaded: Pixels::default(),
+    }))
 }
 
 const CANNOT_PRESENT: &str = "cannot draw in the window";
@@ -44,7 +59,6 @@ fn texture_of(picture: Option<Picture<'_>>) -> Option<&wgpu::TextureView> {
     }
 }
 
-/// The graphics device presents.
 struct Swapchain {
     window: Arc<Window>,
     surface: wgpu::Surface<'static>,
@@ -110,17 +124,14 @@ impl Presenter for Swapchain {
     }
 }
 
-/// The CPU hands pixels to the display: there is no graphics device, or it cannot present here,
-/// like a cloud GPU behind Xvfb or VNC.
+/// The CPU hands pixels to the display.
 struct Copying {
     surface: softbuffer::Surface<Arc<Window>, Arc<Window>>,
-    offscreen: Option<Offscreen>,
-}
-
-struct Offscreen {
-    compositor: Compositor,
+    gpu: Option<Gpu>,
+    compositor: Option<Compositor>,
     target: Option<wgpu::TextureView>,
     readback: Readback,
+    downloaded: Pixels,
 }
 
 impl Presenter for Copying {
@@ -129,40 +140,32 @@ impl Presenter for Copying {
         self.surface.resize(width, height).context(CANNOT_PRESENT)?;
         let window = self.surface.window().clone();
         let mut buffer = self.surface.buffer_mut().context(CANNOT_PRESENT)?;
-        if let Some(offscreen) = &self.offscreen {
-            offscreen.compositor.gpu.wait()?;
-        }
+        self.gpu.as_ref().map_or(Ok(()), Gpu::wait)?;
+
         let started = Instant::now();
-        match (&mut self.offscreen, picture) {
-            (Some(offscreen), _) => offscreen.draw(size, texture_of(picture), overlay, &mut buffer)?,
-            (None, picture) => {
-                match picture {
-                    Some(Picture::Memory(pixels)) => enlarge(pixels, &mut buffer, size),
-                    _ => buffer.fill(0),
+        let compositor =
+            self.compositor.as_mut().filter(|compositor| size[0].max(size[1]) <= compositor.gpu.max_side());
+        if let Some(compositor) = compositor {
+            let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
+            let target =
+                compositor.gpu.sized_texture(&mut self.target, "screen", size, TextureFormat::Rgba8Unorm, usage);
+            compositor.gpu.check()?;
+            compositor.draw(target, texture_of(picture), overlay);
+            look::download(&compositor.gpu, &mut self.readback, target, &mut buffer)?;
+        } else {
+            match (picture, &self.gpu) {
+                (Some(Picture::Memory(pixels)), _) => enlarge(pixels, &mut buffer, size),
+                (Some(Picture::Texture(texture)), Some(gpu)) => {
+                    self.downloaded.resize(size_of_view(texture));
+                    look::download(gpu, &mut self.readback, texture, &mut self.downloaded.values)?;
+                    enlarge(&self.downloaded, &mut buffer, size);
                 }
-                raster::draw(overlay, &mut buffer, size);
+                _ => buffer.fill(0),
             }
+            raster::draw(overlay, &mut buffer, size);
         }
         window.pre_present_notify();
         buffer.present().context(CANNOT_PRESENT)?;
         Ok(milliseconds(started.elapsed()))
-    }
-}
-
-impl Offscreen {
-    fn draw(
-        &mut self,
-        size: [u32; 2],
-        picture: Option<&wgpu::TextureView>,
-        overlay: &Overlay,
-        out: &mut [u32],
-    ) -> Result<()> {
-        let gpu = self.compositor.gpu.clone();
-        self.target.take_if(|target| size_of_view(target) != size);
-        let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
-        let target = self.target.get_or_insert_with(|| gpu.texture("screen", size, TextureFormat::Rgba8Unorm, usage));
-        gpu.check()?;
-        self.compositor.draw(target, picture, overlay);
-        look::download(&gpu, &mut self.readback, target, out)
     }
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use winit::window::Window;
 
 use super::overlay::Overlay;
-use super::presenter::{self, Presenter};
+use super::presenter::{self, Presenter, Route};
 use crate::backend::{Backends, Options};
 use crate::engine::{Renderer, State};
 use crate::error::{Error, Result};
@@ -21,7 +21,7 @@ pub struct Builder {
     window: Arc<Window>,
     request: Request,
     options: Options,
-    offscreen: bool,
+    route: Option<Route>,
     failures: u32,
     last_failure: Option<(Instant, Error)>,
 }
@@ -34,8 +34,8 @@ pub struct Screen {
 }
 
 impl Builder {
-    pub fn new(window: Arc<Window>, request: Request, options: Options, offscreen: bool) -> Self {
-        Self { window, request, options, offscreen, failures: 0, last_failure: None }
+    pub fn new(window: Arc<Window>, request: Request, options: Options, route: Option<Route>) -> Self {
+        Self { window, request, options, route, failures: 0, last_failure: None }
     }
 
     pub fn build(&self, state: &mut State, now: Instant) -> Result<Screen> {
@@ -44,7 +44,8 @@ impl Builder {
             _ => Gpu::open(self.request.clone()),
         };
         // The last try with a device does without its surface, which may be what keeps failing.
-        let presenter = presenter::open(&self.window, gpu.as_ref().ok(), self.offscreen || self.failures == RETRIES)?;
+        let route = if self.failures == RETRIES { Some(Route::Cpu) } else { self.route };
+        let presenter = presenter::open(&self.window, gpu.as_ref().ok(), route)?;
         Ok(Screen {
             presenter,
             renderer: Renderer::new(Backends::new(gpu, self.options), state, now)?,

@@ -10,6 +10,7 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Fullscreen, Window, WindowId};
 
 use super::overlay::Overlay;
+use super::presenter::Route;
 use super::screen::{Builder, Screen};
 use crate::backend;
 use crate::engine::State;
@@ -22,8 +23,8 @@ pub struct WindowOptions {
     pub size: Option<[u32; 2]>,
     pub fullscreen: bool,
     pub duration: Option<Duration>,
-    /// Present through the CPU even where the graphics device could.
-    pub offscreen: bool,
+    /// `None` picks the best.
+    pub route: Option<Route>,
     pub backends: backend::Options,
 }
 
@@ -118,7 +119,7 @@ impl OpenWindow {
             Window::default_attributes().with_title("noisedrift").with_inner_size(size).with_fullscreen(fullscreen);
         let window = Arc::new(events.create_window(attributes).context("cannot open a window")?);
         let request = Request { display: Some(Arc::new(events.owned_display_handle())), low_power: false };
-        let builder = Builder::new(window.clone(), request, options.backends, options.offscreen);
+        let builder = Builder::new(window.clone(), request, options.backends, options.route);
         let screen = builder.build(state, Instant::now())?;
         let input = egui_winit::State::new(
             ui::new_context(),

@@ -8,10 +8,12 @@ use wgpu::{BindingType, BufferUsages, TextureFormat, TextureUsages};
 use super::uniforms::Uniforms;
 use super::{Frame, Pixels, program};
 use crate::error::Result;
-use crate::gpu::{FieldTexture, Gpu, Readback, Timer, size_of_view};
+use crate::gpu::{FieldTexture, Gpu, Readback, Timer};
 use crate::scene::{Look, Palette};
 
 const PICTURE: TextureFormat = TextureFormat::Rgba8Unorm;
+const USAGE: TextureUsages =
+    TextureUsages::STORAGE_BINDING.union(TextureUsages::TEXTURE_BINDING).union(TextureUsages::COPY_SRC);
 const WORKGROUP: [u32; 2] = [16, 8];
 
 /// A pass's pipeline, and its bindings for as long as the textures stay the same.
@@ -113,7 +115,8 @@ impl Painter {
             gpu.queue.write_buffer(&self.ramp, 0, bytemuck::cast_slice(&scene.palette.ramp()));
             self.palette = Some(scene.palette.clone());
         }
-        let picture = (1, TextureView(sized(gpu, &mut self.picture, "picture", frame.view.size, PICTURE)));
+        let picture =
+            (1, TextureView(gpu.sized_texture(&mut self.picture, "picture", frame.view.size, PICTURE, USAGE)));
         let (uniforms, fields, ramp) = (
             (0, self.uniforms.as_entire_binding()),
             (2, TextureView(&fields.view)),
@@ -141,19 +144,6 @@ impl Painter {
         self.look = Some((look.source.clone(), module.clone()));
         Ok(module)
     }
-}
-
-/// The texture in `slot`, made anew if its size is another.
-fn sized<'a>(
-    gpu: &Gpu,
-    slot: &'a mut Option<wgpu::TextureView>,
-    label: &str,
-    size: [u32; 2],
-    format: TextureFormat,
-) -> &'a wgpu::TextureView {
-    slot.take_if(|view| size_of_view(view) != size);
-    let usage = TextureUsages::STORAGE_BINDING | TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC;
-    slot.get_or_insert_with(|| gpu.texture(label, size, format, usage))
 }
 
 /// Reads an `Rgba8Unorm` picture into `out`, which has the layout of [`Pixels::values`].

@@ -88,7 +88,8 @@ impl Bench {
         };
 
         let mut pane = Pane::new(backends, kind, kernel)?;
-        let (mut field_ms, mut transfer_ms, mut time) = (Samples::default(), Samples::default(), self.time);
+        let [mut field_ms, mut transfer_ms, mut look_ms] = <[Samples; 3]>::default();
+        let mut time = self.time;
         let frame_ms = self.repeat(kind.warm_up_frames(), |is_warm| {
             time += FRAME_STEP;
             pane.draw(Frame::new(job.scene.clone(), time, View::whole(self.size)))?;
@@ -96,6 +97,7 @@ impl Bench {
                 if is_warm {
                     field_ms.push(timing.field_ms);
                     transfer_ms.push(timing.transfer_ms);
+                    look_ms.push(pane.look_ms());
                 }
             }
             Ok(())
@@ -112,6 +114,7 @@ impl Bench {
             frames: field_ms.count(),
             field_ms: summary(&field_ms)?,
             transfer_ms: summary(&transfer_ms)?,
+            look_ms: summary(&look_ms)?,
             frame_ms,
             max_error,
             speed_up: None,

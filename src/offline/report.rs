@@ -40,6 +40,7 @@ pub struct Measurement {
     pub frames: usize,
     pub field_ms: Percentiles,
     pub transfer_ms: Percentiles,
+    pub look_ms: Percentiles,
     pub frame_ms: Percentiles,
     pub max_error: Option<f32>,
     /// The median field time of `reference` over this one's.
@@ -83,7 +84,7 @@ impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let Machine { cpu, cores, adapter, .. } = &self.machine;
         writeln!(out, "{cpu}, {cores} cores; {}", adapter.as_deref().unwrap_or("no graphics adapter"))?;
-        let line = |out: &mut fmt::Formatter, name: &str, figures: [&str; 6], device: &str| {
+        let line = |out: &mut fmt::Formatter, name: &str, figures: [&str; 7], device: &str| {
             write!(out, "{name:<14}")?;
             figures.iter().try_for_each(|figure| write!(out, "{figure:>10}"))?;
             writeln!(out, "  {device}")
@@ -91,17 +92,23 @@ impl fmt::Display for Report {
         for scene in self.results.chunk_by(|a, b| a.scene == b.scene) {
             let Measurement { scene: name, width, height, .. } = &scene[0];
             writeln!(out, "\n{name}, {width}x{height}; medians in ms")?;
-            line(out, "back end", ["field", "field p99", "transfer", "frame", "speed-up", "max error"], "device")?;
+            line(
+                out,
+                "back end",
+                ["field", "field p99", "transfer", "look", "frame", "speed-up", "max error"],
+                "device",
+            )?;
             for row in scene {
-                let [field, worst, transfer, frame] =
-                    [row.field_ms.p50, row.field_ms.p99, row.transfer_ms.p50, row.frame_ms.p50].map(format_ms);
+                let [field, worst, transfer, look, frame] =
+                    [row.field_ms.p50, row.field_ms.p99, row.transfer_ms.p50, row.look_ms.p50, row.frame_ms.p50]
+                        .map(format_ms);
                 let speed_up =
                     row.speed_up.map_or("-".into(), |times| format!("{times:.0$}x", usize::from(times < 100.0)));
                 let error = row.max_error.map_or("-".into(), |error| format!("{error:.1e}"));
-                line(out, &row.label, [&field, &worst, &transfer, &frame, &speed_up, &error], &row.device)?;
+                line(out, &row.label, [&field, &worst, &transfer, &look, &frame, &speed_up, &error], &row.device)?;
             }
             for baseline in self.baselines.iter().filter(|baseline| baseline.scene == *name) {
-                line(out, baseline.name, ["-", "-", &format_ms(baseline.transfer_ms.p50), "-", "-", "-"], "")?;
+                line(out, baseline.name, ["-", "-", &format_ms(baseline.transfer_ms.p50), "-", "-", "-", "-"], "")?;
             }
         }
         Ok(())

@@ -7,8 +7,8 @@ use crate::backend::{Availability, Kernel};
 use crate::engine::{BackendStatus, Command, Status};
 use crate::timing::{Quality, format_ms};
 
-const NAME_WIDTH: f32 = 96.0;
-const FIGURE_WIDTH: f32 = 68.0;
+const NAME_WIDTH: f32 = 104.0;
+const FIGURE_WIDTH: f32 = 72.0;
 const WIDTH: f32 = NAME_WIDTH + 4.0 * FIGURE_WIDTH;
 
 pub fn show(ui: &mut Ui, status: &Status, actions: &mut Vec<Action>) {
