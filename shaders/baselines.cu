@@ -32,6 +32,7 @@ INLINE float perlin(const Corner *table, uint3 cell, float3 d) {
 // The textbook kernel: a thread a pixel, eight hashes an octave.
 template <Fractal FRACTAL, bool WARPED> INLINE void textbook_field(BINDINGS) {
     const unsigned x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+    if (x >= plan.size.x || y >= plan.size.y) return;
     const float2 pushed = WARPED ? push(plan, fields, x, y) : float2{0.0f, 0.0f};
     float sum = 0.0f;
     for (int index = plan.octave_count - 1; index >= 0; index--) {
@@ -44,16 +45,17 @@ template <Fractal FRACTAL, bool WARPED> INLINE void textbook_field(BINDINGS) {
             cell = {cell.x + int(floorf(point.x)), cell.y + int(floorf(point.y)), cell.z};
             d = {point.x - floorf(point.x), point.y - floorf(point.y), d.z};
         }
-        sum = accumulate<FRACTAL>(sum, perlin(tables + (plan.first_table + index) * 256, cell, d), octave.amplitude);
+        const float noise = perlin(tables + (plan.first_table + index) * 256, cell, d);
+        sum = accumulate<FRACTAL>(sum, rescale<FRACTAL>(noise), octave.amplitude);
     }
-    store(plan, fields, x, y, sum);
+    store<FRACTAL>(plan, fields, x, y, sum);
 }
 
 // The floor: every pixel written, nothing computed.
-template <Fractal> INLINE void fill_field(BINDINGS) {
-    const unsigned x = blockIdx.x * COLUMNS + threadIdx.x;
-#pragma unroll
-    for (unsigned r = 0; r < FLAT_ROWS; r++) store(plan, fields, x, blockIdx.y * FLAT_ROWS + r, x + r);
+template <Fractal FRACTAL> INLINE void fill_field(BINDINGS) {
+    const unsigned x = blockIdx.x * COLUMNS + threadIdx.x, bottom = min((blockIdx.y + 1) * FLAT_ROWS, plan.size.y);
+    if (x >= plan.size.x) return;
+    for (unsigned y = blockIdx.y * FLAT_ROWS; y < bottom; y++) store<FRACTAL>(plan, fields, x, y, x + y);
 }
 
 ENTRY_POINTS(textbook_field, textbook_field, , false)

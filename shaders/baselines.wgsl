@@ -35,6 +35,7 @@ fn perlin(table: u32, cell: vec3u, d: vec3f) -> f32 {
 // The textbook kernel: a thread a pixel, eight hashes an octave.
 @compute @workgroup_size(16, 8)
 fn textbook_field(@builtin(global_invocation_id) id: vec3u) {
+    if any(id.xy >= plan.size) { return; }
     var pushed = vec2(0.0);
     if WARPED { pushed = push(id.xy); }
     var sum = 0.0;
@@ -48,7 +49,7 @@ fn textbook_field(@builtin(global_invocation_id) id: vec3u) {
             cell += vec3(vec2u(vec2i(floor(point))), 0u);
             d = vec3(point - floor(point), d.z);
         }
-        sum = accumulate(sum, perlin((plan.first_table + index) * 256u, cell, d), octave.amplitude);
+        sum = accumulate(sum, rescale(perlin((plan.first_table + index) * 256u, cell, d)), octave.amplitude);
     }
     store(id.xy, sum);
 }
@@ -56,5 +57,7 @@ fn textbook_field(@builtin(global_invocation_id) id: vec3u) {
 // The floor: every pixel written, nothing computed.
 @compute @workgroup_size(COLUMNS)
 fn fill_field(@builtin(global_invocation_id) id: vec3u) {
-    for (var r = 0u; r < FLAT_ROWS; r++) { store(vec2(id.x, id.y * FLAT_ROWS + r), f32(id.x + r)); }
+    if id.x >= plan.size.x { return; }
+    let bottom = min((id.y + 1u) * FLAT_ROWS, plan.size.y);
+    for (var y = id.y * FLAT_ROWS; y < bottom; y++) { store(vec2(id.x, y), f32(id.x + y)); }
 }

@@ -24,8 +24,8 @@ static_assert(sizeof(FieldPlan) == 624, "src/backend/cuda/driver.rs asserts the 
 enum Fractal { FBM, BILLOW, RIDGED };
 
 // A block is this many columns wide, and a thread owns a strip of rows in its column.
-constexpr unsigned COLUMNS = 64;
-constexpr unsigned FLAT_ROWS = 16;
+constexpr unsigned COLUMNS = 128;
+constexpr unsigned FLAT_ROWS = 32;
 constexpr unsigned WARPED_ROWS = 8;
 
 #define INLINE __device__ __forceinline__
@@ -51,11 +51,18 @@ INLINE float fraction(unsigned position) {
     return float(position & 0xffffff) * (1.0f / 16777216.0f);
 }
 
+// A GPU clamps to [0, 1] for free, so fBm's noise is scaled and shifted into that range.
+template <Fractal FRACTAL> constexpr float SCALE = FRACTAL == FBM ? 0.5f : 1.0f;
+
+template <Fractal FRACTAL> INLINE float rescale(float noise) {
+    return FRACTAL == FBM ? 0.5f * noise + 0.5f : noise;
+}
+
 // Octaves are added from fine to coarse, which turns ridged's running weight into a product.
-template <Fractal FRACTAL> INLINE float accumulate(float sum, float noise, float amplitude) {
-    if (FRACTAL == FBM) return sum + amplitude * fminf(fmaxf(noise, -1.0f), 1.0f);
-    if (FRACTAL == BILLOW) return sum + amplitude * __saturatef(fabsf(noise));
-    const float ridge = __saturatef(1.0f - fabsf(noise));
+template <Fractal FRACTAL> INLINE float accumulate(float sum, float rescaled, float amplitude) {
+    if (FRACTAL == FBM) return sum + amplitude * __saturatef(rescaled);
+    if (FRACTAL == BILLOW) return sum + amplitude * __saturatef(fabsf(rescaled));
+    const float ridge = __saturatef(1.0f - fabsf(rescaled));
     return (sum + amplitude) * ridge * ridge;
 }
 
@@ -64,8 +71,9 @@ INLINE float2 push(const FieldPlan &plan, cudaSurfaceObject_t fields, unsigned x
             plan.warp_strength.y * surf2DLayeredread<float>(fields, 4 * x, y, plan.warp_layer.y, cudaBoundaryModeClamp)};
 }
 
+template <Fractal FRACTAL>
 INLINE void store(const FieldPlan &plan, cudaSurfaceObject_t fields, unsigned x, unsigned y, float sum) {
-    if (x < plan.size.x && y < plan.size.y) surf2DLayeredwrite(sum + plan.bias, fields, 4 * x, y, plan.layer);
+    surf2DLayeredwrite(sum * (1.0f / SCALE<FRACTAL>) - 1.0f, fields, 4 * x, y, plan.layer);
 }
 
 // A cell's four corners, each as (gx, gy, c) with dx and dy counted from the top left one.
@@ -98,38 +106,61 @@ INLINE float down_column(float4 column, float dy, float weight) {
     return column.x + column.y * dy + weight * (column.z + column.w * dy);
 }
 
-// What all columns of a block share, for each octave and row.
-struct __align__(16) Row { float dy, weight; unsigned cell; };
+template <Fractal FRACTAL> INLINE float4 column_at(const Corner *table, uint2 position) {
+    const float4 column = fold_x(read_cell(table, position.x >> 24, position.y >> 24), fraction(position.x));
+    return {rescale<FRACTAL>(column.x), column.y * SCALE<FRACTAL>, column.z * SCALE<FRACTAL>, column.w * SCALE<FRACTAL>};
+}
 
-template <Fractal FRACTAL> INLINE void flat_field(BINDINGS) {
-    __shared__ Row rows[12 * FLAT_ROWS];
+// For the rare crossings: a call keeps the PTX small and the row loop's registers few.
+template <Fractal FRACTAL> __device__ __noinline__ float4 column_after_crossing(const Corner *table, uint2 position) {
+    return column_at<FRACTAL>(table, position);
+}
+
+// What all columns of a block share: each row's dy and fade(dy) in each octave. Returns a bit for
+// each octave in which the next row is in another cell.
+template <int OCTAVES> INLINE unsigned describe_row(const FieldPlan &plan, float2 *row, unsigned y) {
+    unsigned crossing = 0;
+#pragma unroll
+    for (int k = 0; k < OCTAVES; k++) {
+        const unsigned position = locate(plan.octaves[k], 0, y).y;
+        row[k] = {fraction(position), fade(fraction(position))};
+        crossing |= unsigned((position ^ locate(plan.octaves[k], 0, y + 1).y) >> 24 != 0) << k;
+    }
+    return crossing;
+}
+
+// OCTAVES is the field's count, rounded up: loops over a constant unroll, and their arrays become
+// registers. The added octaves have no amplitude; any table will do for them.
+template <Fractal FRACTAL, int OCTAVES> INLINE void flat_field(BINDINGS) {
+    __shared__ __align__(16) float2 rows[FLAT_ROWS][OCTAVES];
+    __shared__ unsigned crossings[FLAT_ROWS];
     const unsigned x = blockIdx.x * COLUMNS + threadIdx.x, top = blockIdx.y * FLAT_ROWS;
-    for (unsigned index = threadIdx.x; index < plan.octave_count * FLAT_ROWS; index += COLUMNS) {
-        const unsigned y = locate(plan.octaves[index / FLAT_ROWS], 0, top + index % FLAT_ROWS).y;
-        rows[index] = {fraction(y), fade(fraction(y)), y >> 24};
-    }
+    const auto table = [&](unsigned k) { return tables + (plan.first_table + min(k, plan.octave_count - 1)) * 256; };
+    float4 columns[OCTAVES];
+#pragma unroll
+    for (int k = 0; k < OCTAVES; k++) columns[k] = column_at<FRACTAL>(table(k), locate(plan.octaves[k], x, top));
+    if (threadIdx.x < FLAT_ROWS) crossings[threadIdx.x] = describe_row<OCTAVES>(plan, rows[threadIdx.x], top + threadIdx.x);
     __syncthreads();
+    if (x >= plan.size.x) return;
 
-    float sums[FLAT_ROWS] = {};
+    unsigned crossing = 0;
+    const unsigned count = min(FLAT_ROWS, plan.size.y - top);
 #pragma unroll 1
-    for (int index = plan.octave_count - 1; index >= 0; index--) {
-        const Octave &octave = plan.octaves[index];
-        const Corner *table = tables + (plan.first_table + index) * 256;
-        const unsigned position = locate(octave, x, 0).x;
-        unsigned cell_y;
-        float4 column;
+    for (unsigned r = 0; r < count; r++) {
+        if (crossing) {
 #pragma unroll
-        for (unsigned r = 0; r < FLAT_ROWS; r++) {
-            const Row row = rows[index * FLAT_ROWS + r];
-            if (r == 0 || row.cell != cell_y) {
-                cell_y = row.cell;
-                column = fold_x(read_cell(table, position >> 24, cell_y), fraction(position));
+            for (int k = 0; k < OCTAVES; k++) {
+                if (crossing >> k & 1) columns[k] = column_after_crossing<FRACTAL>(table(k), locate(plan.octaves[k], x, top + r));
             }
-            sums[r] = accumulate<FRACTAL>(sums[r], down_column(column, row.dy, row.weight), octave.amplitude);
         }
-    }
+        crossing = crossings[r];
+        float sum = 0.0f;
 #pragma unroll
-    for (unsigned r = 0; r < FLAT_ROWS; r++) store(plan, fields, x, top + r, sums[r]);
+        for (int k = OCTAVES - 1; k >= 0; k--) {
+            sum = accumulate<FRACTAL>(sum, down_column(columns[k], rows[r][k].x, rows[r][k].y), plan.octaves[k].amplitude);
+        }
+        store<FRACTAL>(plan, fields, x, top + r, sum);
+    }
 }
 
 template <Fractal FRACTAL> INLINE void warped_field(BINDINGS) {
@@ -161,11 +192,14 @@ template <Fractal FRACTAL> INLINE void warped_field(BINDINGS) {
                 cell = read_cell(table, (origin.x >> 24) + int(whole.x), (origin.y >> 24) + int(whole.y));
             }
             const float dx = point.x - whole.x, dy = point.y - whole.y;
-            sums[r] = accumulate<FRACTAL>(sums[r], down_column(fold_x(cell, dx), dy, fade(dy)), octave.amplitude);
+            const float noise = down_column(fold_x(cell, dx), dy, fade(dy));
+            sums[r] = accumulate<FRACTAL>(sums[r], rescale<FRACTAL>(noise), octave.amplitude);
         }
     }
 #pragma unroll
-    for (unsigned r = 0; r < WARPED_ROWS; r++) store(plan, fields, x, top + r, sums[r]);
+    for (unsigned r = 0; r < WARPED_ROWS; r++) {
+        if (x < plan.size.x && top + r < plan.size.y) store<FRACTAL>(plan, fields, x, top + r, sums[r]);
+    }
 }
 
 // One entry point for each fractal, as WGSL has one pipeline for each.
@@ -174,5 +208,9 @@ template <Fractal FRACTAL> INLINE void warped_field(BINDINGS) {
     extern "C" __global__ void NAME##_billow(BINDINGS) { FUNCTION<BILLOW __VA_ARGS__>(plan, tables, fields); } \
     extern "C" __global__ void NAME##_ridged(BINDINGS) { FUNCTION<RIDGED __VA_ARGS__>(plan, tables, fields); }
 
-ENTRY_POINTS(flat_field, flat_field)
+ENTRY_POINTS(flat_field_2, flat_field, , 2)
+ENTRY_POINTS(flat_field_4, flat_field, , 4)
+ENTRY_POINTS(flat_field_6, flat_field, , 6)
+ENTRY_POINTS(flat_field_8, flat_field, , 8)
+ENTRY_POINTS(flat_field_12, flat_field, , 12)
 ENTRY_POINTS(warped_field, warped_field)

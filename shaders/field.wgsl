@@ -27,10 +27,12 @@ struct FieldPlan {
 const FBM = 0u;
 const BILLOW = 1u;
 override FRACTAL: u32 = FBM;
+// The field's octaves, rounded up: loops over a constant unroll, and their arrays become registers.
+override OCTAVES: u32 = 12u;
 
 // A workgroup is this many columns wide, and a thread owns a strip of rows in its column.
-const COLUMNS = 64u;
-const FLAT_ROWS = 16u;
+const COLUMNS = 128u;
+const FLAT_ROWS = 32u;
 const WARPED_ROWS = 8u;
 
 @group(0) @binding(0) var<uniform> plan: FieldPlan;
@@ -53,11 +55,20 @@ fn fraction(position: u32) -> f32 {
     return f32(position & 0xffffffu) / 16777216.0;
 }
 
+// A GPU clamps to [0, 1] for free, so fBm's noise is scaled and shifted into that range.
+fn scale() -> f32 {
+    return select(1.0, 0.5, FRACTAL == FBM);
+}
+
+fn rescale(noise: f32) -> f32 {
+    return noise * scale() + (1.0 - scale());
+}
+
 // Octaves are added from fine to coarse, which turns ridged's running weight into a product.
-fn accumulate(sum: f32, noise: f32, amplitude: f32) -> f32 {
-    if FRACTAL == FBM { return sum + amplitude * clamp(noise, -1.0, 1.0); }
-    if FRACTAL == BILLOW { return sum + amplitude * saturate(abs(noise)); }
-    let ridge = saturate(1.0 - abs(noise));
+fn accumulate(sum: f32, rescaled: f32, amplitude: f32) -> f32 {
+    if FRACTAL == FBM { return sum + amplitude * saturate(rescaled); }
+    if FRACTAL == BILLOW { return sum + amplitude * saturate(abs(rescaled)); }
+    let ridge = saturate(1.0 - abs(rescaled));
     return (sum + amplitude) * ridge * ridge;
 }
 
@@ -69,7 +80,7 @@ fn push(pixel: vec2u) -> vec2f {
 }
 
 fn store(pixel: vec2u, sum: f32) {
-    if all(pixel < plan.size) { textureStore(fields, pixel, plan.layer, vec4(sum + plan.bias)); }
+    textureStore(fields, pixel, plan.layer, vec4(sum / scale() - 1.0));
 }
 
 // A cell's four corners, each as (gx, gy, c) with dx and dy counted from the top left one.
@@ -109,35 +120,53 @@ fn down_column(column: vec4f, dy: f32, weight: f32) -> f32 {
     return column.x + column.y * dy + weight * (column.z + column.w * dy);
 }
 
-// What all columns of a workgroup share, for each octave and row.
-struct Row { @align(16) dy: f32, weight: f32, cell: u32 }
-var<workgroup> rows: array<Row, 12u * FLAT_ROWS>;
+// The octaves that rounding up adds have no amplitude; any table will do for them.
+fn column_at(octave: u32, pixel: vec2u) -> vec4f {
+    let position = locate(plan.octaves[octave], pixel);
+    let column = fold_x(read_cell(min(octave, plan.octave_count - 1u), position >> vec2(24u)), fraction(position.x));
+    return vec4(rescale(column.x), column.yzw * scale());
+}
+
+// What all columns of a workgroup share: each row's dy and fade(dy) in each octave, and a bit for
+// each octave in which the next row is in another cell.
+var<workgroup> rows: array<array<vec2f, 12>, FLAT_ROWS>;
+var<workgroup> crossings: array<u32, FLAT_ROWS>;
+
+fn describe_row(r: u32, y: u32) {
+    var crossing = 0u;
+    for (var k = 0u; k < OCTAVES; k++) {
+        let position = locate(plan.octaves[k], vec2(y)).y;
+        rows[r][k] = vec2(fraction(position), fade(fraction(position)));
+        crossing |= u32(((position ^ locate(plan.octaves[k], vec2(y + 1u)).y) >> 24u) != 0u) << k;
+    }
+    crossings[r] = crossing;
+}
 
 @compute @workgroup_size(COLUMNS)
 fn flat_field(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let first = vec2(id.x, id.y * FLAT_ROWS);
-    for (var index = thread; index < plan.octave_count * FLAT_ROWS; index += COLUMNS) {
-        let y = locate(plan.octaves[index / FLAT_ROWS], first + index % FLAT_ROWS).y;
-        rows[index] = Row(fraction(y), fade(fraction(y)), y >> 24u);
-    }
+    let top = id.y * FLAT_ROWS;
+    var columns: array<vec4f, 12>;
+    for (var k = 0u; k < OCTAVES; k++) { columns[k] = column_at(k, vec2(id.x, top)); }
+    if thread < FLAT_ROWS { describe_row(thread, top + thread); }
     workgroupBarrier();
+    if id.x >= plan.size.x { return; }
 
-    var sums: array<f32, FLAT_ROWS>;
-    for (var index = plan.octave_count - 1u; index < 12u; index--) {
-        let octave = plan.octaves[index];
-        let x = locate(octave, first).x;
-        var cell_y = 256u;
-        var column: vec4f;
-        for (var r = 0u; r < FLAT_ROWS; r++) {
-            let row = rows[index * FLAT_ROWS + r];
-            if row.cell != cell_y {
-                cell_y = row.cell;
-                column = fold_x(read_cell(index, vec2(x >> 24u, cell_y)), fraction(x));
+    var crossing = 0u;
+    let count = min(FLAT_ROWS, plan.size.y - top);
+    for (var r = 0u; r < count; r++) {
+        let pixel = vec2(id.x, top + r);
+        if crossing != 0u {
+            for (var k = 0u; k < OCTAVES; k++) {
+                if ((crossing >> k) & 1u) != 0u { columns[k] = column_at(k, pixel); }
             }
-            sums[r] = accumulate(sums[r], down_column(column, row.dy, row.weight), octave.amplitude);
         }
+        crossing = crossings[r];
+        var sum = 0.0;
+        for (var k = i32(OCTAVES) - 1; k >= 0; k--) {
+            sum = accumulate(sum, down_column(columns[k], rows[r][k].x, rows[r][k].y), plan.octaves[k].amplitude);
+        }
+        store(pixel, sum);
     }
-    for (var r = 0u; r < FLAT_ROWS; r++) { store(first + vec2(0u, r), sums[r]); }
 }
 
 @compute @workgroup_size(COLUMNS)
@@ -164,8 +193,12 @@ fn warped_field(@builtin(global_invocation_id) id: vec3u) {
                 cell = read_cell(index, (origin >> vec2(24u)) + vec2u(vec2i(whole)));
             }
             let d = point - whole;
-            sums[r] = accumulate(sums[r], down_column(fold_x(cell, d.x), d.y, fade(d.y)), octave.amplitude);
+            let noise = down_column(fold_x(cell, d.x), d.y, fade(d.y));
+            sums[r] = accumulate(sums[r], rescale(noise), octave.amplitude);
         }
     }
-    for (var r = 0u; r < WARPED_ROWS; r++) { store(first + vec2(0u, r), sums[r]); }
+    for (var r = 0u; r < WARPED_ROWS; r++) {
+        let pixel = first + vec2(0u, r);
+        if all(pixel < plan.size) { store(pixel, sums[r]); }
+    }
 }

@@ -45,7 +45,7 @@ impl Pipelines {
         ];
         Self {
             gpu: gpu.clone(),
-            module: gpu.shader("field", SOURCE),
+            module: gpu.own_shader("field", SOURCE),
             layout: gpu.layout("field", &bindings),
             compiled: RefCell::default(),
         }
@@ -55,8 +55,11 @@ impl Pipelines {
     pub fn for_scene(&self, scene: &Scene, kernel: Kernel) -> Vec<(Entry, wgpu::ComputePipeline)> {
         let mut compiled = self.compiled.borrow_mut();
         let pipeline = |entry: Entry| {
-            let constants =
-                [("FRACTAL", f64::from(entry.fractal as u8)), ("WARPED", f64::from(u8::from(entry.reads_warp)))];
+            let constants = [
+                ("FRACTAL", f64::from(entry.fractal as u8)),
+                ("OCTAVES", entry.octaves.unwrap_or(MAX_OCTAVES) as f64),
+                ("WARPED", f64::from(u8::from(entry.reads_warp))),
+            ];
             let compile = || self.gpu.pipeline(&self.module, entry.function, &self.layout, &constants);
             (entry, compiled.entry(entry).or_insert_with(compile).clone())
         };

@@ -1,6 +1,6 @@
 //! Which GPU entry point computes a field, and over what grid. The WGSL and the CUDA agree on both.
 
-use crate::scene::{Field, Fractal};
+use crate::scene::{Field, Fractal, MAX_OCTAVES};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kernel {
@@ -29,7 +29,11 @@ impl Kernel {
             Self::Textbook => ("textbook_field", [16, 8], 1),
             Self::Fill => ("fill_field", [COLUMNS, 1], FLAT_ROWS),
         };
+        // Few sizes, because each is a kernel of its own in the PTX.
+        let octaves = (function == "flat_field")
+            .then(|| if field.octaves <= 8 { field.octaves.next_multiple_of(2) } else { MAX_OCTAVES });
         Entry {
+            octaves,
             function,
             fractal: field.fractal,
             reads_warp: warped && self == Self::Textbook,
@@ -39,8 +43,8 @@ impl Kernel {
     }
 }
 
-const COLUMNS: u32 = 64;
-const FLAT_ROWS: u32 = 16;
+const COLUMNS: u32 = 128;
+const FLAT_ROWS: u32 = 32;
 const WARPED_ROWS: u32 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -49,6 +53,8 @@ pub(super) struct Entry {
     pub fractal: Fractal,
     /// Selects the variant of a function that serves both kinds of field.
     pub reads_warp: bool,
+    /// For the function that unrolls its octaves: their number, rounded up.
+    pub octaves: Option<usize>,
     /// In one workgroup.
     pub threads: [u32; 2],
     rows_per_thread: u32,

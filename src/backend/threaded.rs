@@ -123,7 +123,7 @@ impl Backend for Threaded {
         self.pool.spawn(move || {
             let outcome = match &mut destination {
                 Destination::Staging(staging) => staging.fill(|out| kernel.fill(&job, out, &cancelled)),
-                Destination::Memory(fields) => kernel.fill(&job, &mut fields.values, &cancelled),
+                Destination::Memory(fields) => kernel.fill(&job, fields.values_mut(), &cancelled),
             };
             drop(sender.send(Finished { kernel, destination, outcome }));
         });

@@ -97,6 +97,15 @@ impl Pane {
         self.gpu.as_ref().map_or(Ok(()), |(gpu, _)| gpu.wait())
     }
 
+    /// Like [`Self::draw`], but waits only for the frame before: as in a window, the host prepares
+    /// one frame while the device finishes the last.
+    pub fn draw_overlapped(&mut self, frame: Frame) -> Result<()> {
+        let earlier = self.gpu.as_ref().and_then(|(_, painter)| painter.submission());
+        self.request(frame)?;
+        self.collect(true)?;
+        self.gpu.as_ref().zip(earlier).map_or(Ok(()), |((gpu, _), earlier)| gpu.wait_for(earlier))
+    }
+
     pub fn picture(&self) -> Option<Picture<'_>> {
         match &self.gpu {
             Some((_, painter)) => painter.picture().map(Picture::Texture),

@@ -35,7 +35,7 @@ pub struct Statistics {
     first_and_last: Option<(Instant, Instant)>,
     interval_ms: Samples,
     backends: BTreeMap<(Kind, Kernel), BackendRecord>,
-    work_ms: f64,
+    latest_work: Option<(Kind, f64)>,
     pub history: VecDeque<FrameRecord>,
 }
 
@@ -50,7 +50,8 @@ impl Statistics {
         if self.history.len() == RECENT {
             self.history.pop_front();
         }
-        self.history.push_back(FrameRecord { interval_ms, backend, work_ms: self.work_ms });
+        let work_ms = self.latest_work.filter(|(kind, _)| *kind == backend).map_or(0.0, |(_, ms)| ms);
+        self.history.push_back(FrameRecord { interval_ms, backend, work_ms });
     }
 
     pub fn count_field(&mut self, kind: Kind, kernel: Kernel) {
@@ -62,7 +63,7 @@ impl Statistics {
         record.field_ms.push(timing.field_ms);
         record.transfer_ms.push(timing.transfer_ms);
         record.comparable += 1;
-        self.work_ms = timing.field_ms + timing.transfer_ms;
+        self.latest_work = Some((kind, timing.field_ms + timing.transfer_ms));
     }
 
     /// Figures from another scene or size must not stand beside new ones.

@@ -70,7 +70,7 @@ impl FieldTexture {
         for layer in 0..self.shape.fields {
             let (source, size) = self.layer(layer);
             readback.rows(gpu, source, size, |row, bytes| {
-                bytemuck::cast_slice_mut(&mut fields.values[self.shape.row(layer, row)]).copy_from_slice(bytes);
+                bytemuck::cast_slice_mut(&mut fields.values_mut()[self.shape.row(layer, row)]).copy_from_slice(bytes);
             })?;
         }
         Ok(fields)

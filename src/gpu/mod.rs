@@ -94,6 +94,11 @@ impl Gpu {
         self.maintain(wgpu::PollType::Poll)
     }
 
+    /// Waits for one submission and those before it.
+    pub fn wait_for(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
+        self.maintain(wgpu::PollType::Wait { submission_index: Some(submission), timeout: Some(PATIENCE) })
+    }
+
     /// Waits for all submitted work.
     pub fn wait(&self) -> Result<()> {
         self.maintain(wgpu::PollType::Wait { submission_index: None, timeout: Some(PATIENCE) })
@@ -182,6 +187,18 @@ impl Gpu {
             label: Some(label),
             source: wgpu::ShaderSource::Wgsl(source.into()),
         })
+    }
+
+    /// For shaders built into the program. wgpu's guard against endless loops keeps drivers from
+    /// unrolling them, which makes the field kernels three times slower.
+    #[expect(unsafe_code, reason = "wgpu has no safe way to drop that one check")]
+    pub fn own_shader(&self, label: &str, source: &'static str) -> wgpu::ShaderModule {
+        let descriptor =
+            wgpu::ShaderModuleDescriptor { label: Some(label), source: wgpu::ShaderSource::Wgsl(source.into()) };
+        let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
+        // SAFETY: every loop in `shaders/` counts to a bound, and text that a user wrote is never
+        // `'static`. Memory accesses are still checked.
+        unsafe { self.device.create_shader_module_trusted(descriptor, checks) }
     }
 
     /// The bindings of compute shaders, by number.

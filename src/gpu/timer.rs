@@ -32,6 +32,7 @@ pub struct Timer<T> {
     running: Option<Slot>,
     began: Instant,
     pending: VecDeque<(Reading, T)>,
+    pub last_submission: Option<wgpu::SubmissionIndex>,
 }
 
 impl<T> Timer<T> {
@@ -52,6 +53,7 @@ impl<T> Timer<T> {
             running: None,
             began: Instant::now(),
             pending: VecDeque::new(),
+            last_submission: None,
         }
     }
 
@@ -82,7 +84,7 @@ impl<T> Timer<T> {
             });
             Reading::OnDevice(slot, mapped)
         });
-        self.gpu.queue.submit(earlier.into_iter().chain([encoder.finish()]));
+        self.last_submission = Some(self.gpu.queue.submit(earlier.into_iter().chain([encoder.finish()])));
         if !has_timestamps(&self.gpu) && self.pending.len() < SLOTS && self.gpu.wait().is_ok() {
             reading = Some(Reading::Known(milliseconds(self.began.elapsed())));
         }

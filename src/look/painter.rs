@@ -107,6 +107,11 @@ impl Painter {
         self.picture.as_ref()
     }
 
+    /// The work that finishes the last picture.
+    pub fn submission(&self) -> Option<wgpu::SubmissionIndex> {
+        self.timer.last_submission.clone()
+    }
+
     pub fn paint(&mut self, frame: &Frame, fields: &FieldTexture) -> Result<()> {
         let scene = &frame.job.scene;
         let module = self.compile(&scene.look)?;

@@ -19,7 +19,7 @@ fn on_device(gpu: &Gpu, frame: &Frame, fields: &Fields) -> Pixels {
     let mut staging = uploader.staging().unwrap();
     staging
         .fill(|out| {
-            out.copy_from_slice(&fields.values);
+            out.copy_from_slice(fields.values());
             Ok(())
         })
         .unwrap();
@@ -36,7 +36,7 @@ fn on_device(gpu: &Gpu, frame: &Frame, fields: &Fields) -> Pixels {
 fn ramp(frame: &Frame) -> Fields {
     let mut fields = Fields::new(frame.job.shape()).unwrap();
     let shape = fields.shape;
-    for (index, value) in fields.values.iter_mut().enumerate() {
+    for (index, value) in fields.values_mut().iter_mut().enumerate() {
         *value = 2.2 * (index % shape.pitch()) as f32 / (shape.width - 1) as f32 - 1.1;
     }
     fields

@@ -39,7 +39,7 @@ impl Bench {
         for scene in &self.scenes {
             let job = Job { scene: scene.clone(), time: self.time, grid: Grid::canvas(self.size) };
             let mut expected = Fields::new(job.shape())?;
-            reference::compute(&job, &mut expected.values, &false.into());
+            reference::compute(&job, expected.values_mut(), &false.into());
             for &kind in &kinds {
                 let mut kernels = if self.baselines {
                     vec![Kernel::Folded, Kernel::Textbook, Kernel::Fill]
@@ -90,7 +90,7 @@ impl Bench {
         let mut pane = Pane::new(backends, kind, kernel)?;
         let [mut field_ms, mut transfer_ms, mut look_ms] = <[Samples; 3]>::default();
         let mut time = self.time;
-        let frame_ms = self.repeat(kind.warm_up_frames(), |is_warm| {
+        let latency_ms = self.repeat(kind.warm_up_frames(), |is_warm| {
             time += FRAME_STEP;
             pane.draw(Frame::new(job.scene.clone(), time, View::whole(self.size)))?;
             while let Some(timing) = pane.timing() {
@@ -100,6 +100,12 @@ impl Bench {
                     look_ms.push(pane.look_ms());
                 }
             }
+            Ok(())
+        })?;
+        let frame_ms = self.repeat(kind.warm_up_frames(), |_| {
+            time += FRAME_STEP;
+            pane.draw_overlapped(Frame::new(job.scene.clone(), time, View::whole(self.size)))?;
+            while pane.timing().is_some() {}
             Ok(())
         })?;
         Ok(Measurement {
@@ -116,6 +122,7 @@ impl Bench {
             transfer_ms: summary(&transfer_ms)?,
             look_ms: summary(&look_ms)?,
             frame_ms,
+            latency_ms,
             max_error,
             speed_up: None,
         })
@@ -129,7 +136,7 @@ impl Bench {
                 let (destination, size) = texture.layer(layer);
                 gpu.queue.write_texture(
                     destination,
-                    bytemuck::cast_slice(&fields.values),
+                    bytemuck::cast_slice(fields.values()),
                     texture.layout_in_memory(layer),
                     size,
                 );
@@ -139,16 +146,16 @@ impl Bench {
         })
     }
 
-    /// Times calls of `frame` by the host's clock, and tells it whether the warm-up is over. That
-    /// also takes a fifth of the duration, in which idle processors raise their clocks.
+    /// Times calls of `frame` by the host's clock for half the duration, and tells it whether the
+    /// warm-up is over. That lasts a while too, so that idle processors raise their clocks.
     fn repeat(&self, warm_up_frames: usize, mut frame: impl FnMut(bool) -> Result<()>) -> Result<Percentiles> {
         let (started, mut warmed) = (Instant::now(), 0);
-        while warmed < warm_up_frames || (warm_up_frames > 0 && started.elapsed() < self.duration / 5) {
+        while warmed < warm_up_frames || (warm_up_frames > 0 && started.elapsed() < self.duration / 10) {
             frame(false)?;
             warmed += 1;
         }
         let (started, mut samples) = (Instant::now(), Samples::default());
-        while samples.count() < FEWEST_FRAMES || started.elapsed() < self.duration {
+        while samples.count() < FEWEST_FRAMES || started.elapsed() < self.duration / 2 {
             let frame_started = Instant::now();
             frame(true)?;
             samples.push(milliseconds(frame_started.elapsed()));

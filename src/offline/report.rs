@@ -41,7 +41,10 @@ pub struct Measurement {
     pub field_ms: Percentiles,
     pub transfer_ms: Percentiles,
     pub look_ms: Percentiles,
+    /// From one picture to the next, drawn back to back.
     pub frame_ms: Percentiles,
+    /// From asking for one picture to having it.
+    pub latency_ms: Percentiles,
     pub max_error: Option<f32>,
     /// The median field time of `reference` over this one's.
     pub speed_up: Option<f64>,
@@ -84,7 +87,7 @@ impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let Machine { cpu, cores, adapter, .. } = &self.machine;
         writeln!(out, "{cpu}, {cores} cores; {}", adapter.as_deref().unwrap_or("no graphics adapter"))?;
-        let line = |out: &mut fmt::Formatter, name: &str, figures: [&str; 7], device: &str| {
+        let line = |out: &mut fmt::Formatter, name: &str, figures: [&str; 8], device: &str| {
             write!(out, "{name:<14}")?;
             figures.iter().try_for_each(|figure| write!(out, "{figure:>10}"))?;
             writeln!(out, "  {device}")
@@ -95,20 +98,36 @@ impl fmt::Display for Report {
             line(
                 out,
                 "back end",
-                ["field", "field p99", "transfer", "look", "frame", "speed-up", "max error"],
+                ["field", "field p99", "transfer", "look", "frame", "latency", "speed-up", "max error"],
                 "device",
             )?;
             for row in scene {
-                let [field, worst, transfer, look, frame] =
-                    [row.field_ms.p50, row.field_ms.p99, row.transfer_ms.p50, row.look_ms.p50, row.frame_ms.p50]
-                        .map(format_ms);
+                let [field, worst, transfer, look, frame, latency] = [
+                    row.field_ms.p50,
+                    row.field_ms.p99,
+                    row.transfer_ms.p50,
+                    row.look_ms.p50,
+                    row.frame_ms.p50,
+                    row.latency_ms.p50,
+                ]
+                .map(format_ms);
                 let speed_up =
                     row.speed_up.map_or("-".into(), |times| format!("{times:.0$}x", usize::from(times < 100.0)));
                 let error = row.max_error.map_or("-".into(), |error| format!("{error:.1e}"));
-                line(out, &row.label, [&field, &worst, &transfer, &look, &frame, &speed_up, &error], &row.device)?;
+                line(
+                    out,
+                    &row.label,
+                    [&field, &worst, &transfer, &look, &frame, &latency, &speed_up, &error],
+                    &row.device,
+                )?;
             }
             for baseline in self.baselines.iter().filter(|baseline| baseline.scene == *name) {
-                line(out, baseline.name, ["-", "-", &format_ms(baseline.transfer_ms.p50), "-", "-", "-", "-"], "")?;
+                line(
+                    out,
+                    baseline.name,
+                    ["-", "-", &format_ms(baseline.transfer_ms.p50), "-", "-", "-", "-", "-"],
+                    "",
+                )?;
             }
         }
         Ok(())

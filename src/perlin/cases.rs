@@ -14,7 +14,7 @@ pub const TEN_YEARS: f64 = 315_576_000.0;
 
 pub fn expected(job: &Job) -> Fields {
     let mut fields = Fields::new(job.shape()).unwrap();
-    reference::compute(job, &mut fields.values, &AtomicBool::new(false));
+    reference::compute(job, fields.values_mut(), &AtomicBool::new(false));
     fields
 }
 
@@ -71,7 +71,7 @@ fn fixed_jobs() -> Vec<Job> {
     // Many cells, each tall enough for the polynomial, and a slice near the middle: where the clamp bites.
     for time in [0.4, 0.5, 7.6] {
         let job = custom("field = [{frequency = 64, octaves = 1, speed = 0.015625}]", [900, 700], time);
-        assert!(expected(&job).values.iter().any(|value| value.abs() == 1.0), "this frame must reach the clamp");
+        assert!(expected(&job).values().iter().any(|value| value.abs() == 1.0), "this frame must reach the clamp");
         jobs.push(job);
     }
     jobs.push(custom(

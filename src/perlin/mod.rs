@@ -3,6 +3,7 @@
 
 #[cfg(test)]
 pub mod cases;
+mod fields;
 mod lattice;
 mod plan;
 pub mod reference;
@@ -10,9 +11,8 @@ pub mod simd;
 
 use std::sync::Arc;
 
-#[cfg(test)]
-pub use plan::Octave;
-pub use plan::{Corner, FieldPlan, Plan};
+pub use fields::{Fields, Shape};
+pub use plan::{Corner, FieldPlan, Octave, Plan};
 
 use crate::scene::Scene;
 
@@ -50,68 +50,5 @@ pub struct Job {
 impl Job {
     pub fn shape(&self) -> Shape {
         Shape { width: self.grid.size[0] as usize, height: self.grid.size[1] as usize, fields: self.scene.fields.len() }
-    }
-}
-
-/// The size of a frame's fields, and their layout in memory: row by row, and within a row field
-/// by field, so that any band of rows is one slice.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Shape {
-    pub width: usize,
-    pub height: usize,
-    pub fields: usize,
-}
-
-impl Shape {
-    /// Values from one field's row to the next field's: GPU copies need multiples of 256 bytes.
-    pub fn pitch(self) -> usize {
-        self.width.next_multiple_of(64)
-    }
-
-    /// Values from one row to the next.
-    pub fn stride(self) -> usize {
-        self.pitch() * self.fields
-    }
-
-    pub fn values(self) -> usize {
-        self.stride() * self.height
-    }
-
-    /// Where one row of one field lies.
-    pub fn row(self, field: usize, row: usize) -> std::ops::Range<usize> {
-        let start = row * self.stride() + field * self.pitch();
-        start..start + self.width
-    }
-}
-
-/// One frame's fields in main memory.
-#[derive(Clone, Debug, Default)]
-pub struct Fields {
-    pub shape: Shape,
-    pub values: Vec<f32>,
-}
-
-impl Fields {
-    pub fn new(shape: Shape) -> crate::error::Result<Self> {
-        use crate::error::Context;
-        let mut values = Vec::new();
-        values
-            .try_reserve_exact(shape.values())
-            .context(format_args!("cannot hold fields of {}x{}", shape.width, shape.height))?;
-        values.resize(shape.values(), f32::NAN);
-        Ok(Self { shape, values })
-    }
-
-    pub fn row(&self, field: usize, row: usize) -> &[f32] {
-        &self.values[self.shape.row(field, row)]
-    }
-
-    /// The largest absolute difference in one field; infinite if either side has a NaN.
-    pub fn max_difference(&self, other: &Self, field: usize) -> f32 {
-        let pairs = (0..self.shape.height).flat_map(|row| self.row(field, row).iter().zip(other.row(field, row)));
-        pairs
-            .map(|(ours, theirs)| (ours - theirs).abs())
-            .map(|gap| if gap.is_nan() { f32::INFINITY } else { gap })
-            .fold(0.0, f32::max)
     }
 }

@@ -121,7 +121,8 @@ impl Driver {
 }
 
 fn symbol(entry: Entry) -> String {
-    format!("{}{}_{}", entry.function, if entry.reads_warp { "_warped" } else { "" }, entry.fractal.name())
+    let octaves = entry.octaves.map(|count| format!("_{count}")).unwrap_or_default();
+    format!("{}{octaves}{}_{}", entry.function, if entry.reads_warp { "_warped" } else { "" }, entry.fractal.name())
 }
 
 impl Drop for Driver {
@@ -183,8 +184,10 @@ mod tests {
         assert!(PTX.contains(".version 7.8") && PTX.contains(".target sm_50"));
         for kernel in [Kernel::Folded, Kernel::Textbook, Kernel::Fill] {
             for warp in [None, Some(Warp { sources: [Some(0); 2], strength: 1.0 })] {
-                for fractal in Fractal::ALL {
-                    let name = symbol(kernel.entry(&Field { fractal, warp, ..Field::default() }));
+                for (fractal, octaves) in
+                    Fractal::ALL.into_iter().flat_map(|fractal| (1..=12).map(move |count| (fractal, count)))
+                {
+                    let name = symbol(kernel.entry(&Field { fractal, octaves, warp, ..Field::default() }));
                     assert!(PTX.contains(&format!(".entry {name}(")), "{name}");
                 }
             }

@@ -8,8 +8,8 @@ use std::ops::Range;
 use fearless_simd::{f32x16, prelude::*};
 use fearless_simd_macros::simd;
 
-use super::polynomial::Polynomial;
-use super::{LANES, Lanes, ROWS, Tile, accumulate, fade, for_fractal};
+use super::polynomial::{Octaves, Polynomial};
+use super::{Destination, LANES, Lanes, ROWS, Tile, accumulate, fade, for_fractal};
 use crate::perlin::{Corner, Plan, lattice};
 use crate::scene::Fractal;
 
@@ -124,21 +124,21 @@ pub struct Columns<S: Simd> {
 }
 
 impl<S: Simd> Columns<S> {
-    /// What the bottom corners' line adds to the top ones': at dy = 0, and per unit of dy.
-    #[inline(always)]
-    pub fn rise(self) -> [f32x16<S>; 2] {
-        [self.c1 - self.g1 - self.c0, self.g1 - self.g0]
-    }
-
     /// The octave's value, not yet clamped.
     #[inline(always)]
     pub fn noise(self, dy: f32, weight: f32) -> f32x16<S> {
-        let [rise, rise_slope] = self.rise();
+        let (rise, rise_slope) = (self.c1 - self.g1 - self.c0, self.g1 - self.g0);
         rise_slope.mul_add(dy, rise).mul_add(weight, self.g0.mul_add(dy, self.c0))
     }
 }
 
 impl CellRow {
+    /// c0, g0, c1 and g1 of the first `vectors` vectors.
+    #[inline(always)]
+    pub fn terms(&self, vectors: usize) -> [&[Lanes]; 4] {
+        [&self.top.c[..vectors], &self.top.g[..vectors], &self.bottom.c[..vectors], &self.bottom.g[..vectors]]
+    }
+
     #[inline(always)]
     pub fn columns<S: Simd>(&self, simd: S, vector: usize) -> Columns<S> {
         let (top, bottom) = (&self.top, &self.bottom);
@@ -194,12 +194,24 @@ impl Scanner {
 
     /// Makes the [`ROWS`] rows from `top`.
     #[simd]
-    pub fn rows<S: Simd>(&mut self, simd: S, plan: &Plan, axes: &Axes, top: usize, tiles: &mut [Tile]) {
+    pub fn rows<S: Simd>(
+        &mut self,
+        simd: S,
+        plan: &Plan,
+        axes: &Axes,
+        top: usize,
+        tiles: &mut [Tile],
+        out: &mut Destination,
+    ) {
         let Some(fractal) = axes.fractal else { return };
         let field = &plan.fields[axes.layer];
         let tables = &plan.tables[field.first_table as usize..];
-        if axes.octaves.iter().any(|octave| octave.in_polynomial) {
-            self.polynomial.rows(simd, &axes.octaves, tables, &mut self.cell_rows, top, tiles);
+        let mut octaves = Octaves { axes: &axes.octaves, tables, cell_rows: &mut self.cell_rows };
+        if axes.octaves.iter().all(|octave| octave.in_polynomial) {
+            // Written as they are made, the stores' cache misses hide behind the arithmetic.
+            return self.polynomial.rows(simd, &mut octaves, top, tiles, out);
+        } else if axes.octaves.iter().any(|octave| octave.in_polynomial) {
+            self.polynomial.rows(simd, &mut octaves, top, tiles, &mut Destination::nowhere());
         } else {
             tiles.fill(Tile::default());
         }
@@ -219,6 +231,7 @@ impl Scanner {
                 lanes.store(lanes.load(simd) + field.bias);
             }
         }
+        out.copy(simd, tiles);
     }
 }
 

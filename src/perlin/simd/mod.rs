@@ -21,12 +21,12 @@ use crate::scene::Fractal;
 
 /// Rows made together: the side of a warped field's square block.
 const ROWS: usize = 4;
-const LANES: usize = 16;
+pub(super) const LANES: usize = 16;
 
 /// Sixteen neighbouring columns: one cache line, and one to four registers.
 #[repr(C, align(64))]
-#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
-struct Lanes([f32; LANES]);
+#[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
+pub(super) struct Lanes([f32; LANES]);
 
 impl Lanes {
     #[inline(always)]
@@ -38,6 +38,24 @@ impl Lanes {
     fn store<S: Simd>(&mut self, values: f32x16<S>) {
         values.store_array(&mut self.0);
     }
+}
+
+/// The `index`th register's worth of a row. Loops that keep many values live use the processor's
+/// own width, because sixteen lanes of each would not fit in its registers.
+#[inline(always)]
+fn register<S: Simd>(simd: S, row: &[Lanes], index: usize) -> S::f32s {
+    let values: &[f32] = bytemuck::cast_slice(row);
+    S::f32s::from_slice(simd, &values[index * S::f32s::LEN..][..S::f32s::LEN])
+}
+
+#[inline(always)]
+fn set_register<S: Simd>(lanes: &mut Lanes, index: usize, values: S::f32s) {
+    values.store_slice(&mut lanes.0[index * S::f32s::LEN..][..S::f32s::LEN]);
+}
+
+#[inline(always)]
+fn registers_per_vector<S: Simd>() -> usize {
+    LANES / S::f32s::LEN
 }
 
 /// [`ROWS`] rows of sixteen columns of one field.
@@ -85,6 +103,37 @@ macro_rules! for_fractal {
     };
 }
 use for_fractal;
+
+/// Where [`ROWS`] rows of one field go. Rows beyond the canvas are empty.
+struct Destination<'a>([&'a mut [[f32; LANES]]; ROWS]);
+
+impl<'a> Destination<'a> {
+    #[inline(always)]
+    fn new(out: &'a mut [f32], stride: usize, vectors: usize) -> Self {
+        let mut rows = out.chunks_mut(stride).map(|row| &mut row.as_chunks_mut().0[..vectors]);
+        Self(std::array::from_fn(|_| rows.next().unwrap_or_default()))
+    }
+
+    fn nowhere() -> Self {
+        Self(Default::default())
+    }
+
+    #[inline(always)]
+    fn put<S: Simd>(&mut self, simd: S, row: usize, vector: usize, lanes: &Lanes) {
+        if let Some(out) = self.0[row].get_mut(vector) {
+            lanes.load(simd).store_array(out);
+        }
+    }
+
+    #[inline(always)]
+    fn copy<S: Simd>(&mut self, simd: S, tiles: &[Tile]) {
+        for (vector, tile) in tiles.iter().enumerate() {
+            for (row, lanes) in tile.iter().enumerate() {
+                self.put(simd, row, vector, lanes);
+            }
+        }
+    }
+}
 
 /// One thread's working memory.
 #[derive(Default)]
@@ -156,15 +205,12 @@ impl Kernel {
             for (layer, field) in job.scene.fields.iter().enumerate() {
                 let (earlier, rest) = tiles.split_at_mut(layer);
                 let tiles = &mut rest[0];
-                match field.warp {
-                    None => scanners[layer].rows(simd, &self.plan, &self.axes[layer], top, tiles),
-                    Some(_) => warped::rows(simd, &self.plan, layer, field.fractal, top, earlier, tiles),
-                }
-                for (row, out) in out.chunks_mut(shape.stride()).enumerate() {
-                    let (out, _) = out[layer * shape.pitch()..].as_chunks_mut::<LANES>();
-                    for (out, tile) in out.iter_mut().zip(tiles.iter()) {
-                        tile[row].load(simd).store_array(out);
-                    }
+                let mut out = Destination::new(&mut out[layer * shape.pitch()..], shape.stride(), vectors);
+                if field.warp.is_none() {
+                    scanners[layer].rows(simd, &self.plan, &self.axes[layer], top, tiles, &mut out);
+                } else {
+                    warped::rows(simd, &self.plan, layer, field.fractal, top, earlier, tiles);
+                    out.copy(simd, tiles);
                 }
             }
         }
@@ -178,7 +224,7 @@ mod tests {
 
     fn compute(kernel: &mut Kernel, job: &Job) -> Fields {
         let mut fields = Fields::new(job.shape()).unwrap();
-        kernel.compute(job, &mut fields.values, &AtomicBool::new(false));
+        kernel.compute(job, fields.values_mut(), &AtomicBool::new(false));
         fields
     }
 

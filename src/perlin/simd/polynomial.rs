@@ -3,16 +3,24 @@
 
 use std::ops::Range;
 
-use fearless_simd::{f32x16, prelude::*};
+use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use super::flat::{CellRow, Columns, OctaveAxes};
-use super::{Lanes, ROWS, Tile};
+use super::{Destination, Lanes, ROWS, Tile, register, registers_per_vector, set_register};
 use crate::perlin::{Corner, lattice};
+use crate::scene::MAX_OCTAVES;
 
 /// With w = fade(t), `(1 - w)·t <= NEAR·(1 - w) + FAR·w` on [0, 1]; see [`may_clamp`].
 const NEAR: f32 = 0.4;
 const FAR: f32 = 0.106;
+
+/// One field's octaves, the same index in each slice.
+pub struct Octaves<'a> {
+    pub axes: &'a [OctaveAxes],
+    pub tables: &'a [[Corner; 256]],
+    pub cell_rows: &'a mut [CellRow],
+}
 
 #[derive(Default)]
 pub struct Polynomial {
@@ -46,28 +54,33 @@ impl Polynomial {
     pub fn rows<S: Simd>(
         &mut self,
         simd: S,
-        octaves: &[OctaveAxes],
-        tables: &[[Corner; 256]],
-        cell_rows: &mut [CellRow],
+        octaves: &mut Octaves,
         top: usize,
         tiles: &mut [Tile],
+        out: &mut Destination,
     ) {
         let mut row = top;
         while row < top + ROWS {
             if !self.span.contains(&row) {
-                self.enter_span(simd, octaves, tables, cell_rows, row);
+                self.enter_span(simd, octaves, row);
             }
             let run = row - top..(self.span.end - top).min(ROWS);
             row = top + run.end;
-            self.evaluate(simd, top, run.clone(), tiles);
+            match run.len() {
+                1 => self.evaluate::<S, 1>(simd, top, run.start, tiles, out),
+                2 => self.evaluate::<S, 2>(simd, top, run.start, tiles, out),
+                3 => self.evaluate::<S, 3>(simd, top, run.start, tiles, out),
+                _ => self.evaluate::<S, ROWS>(simd, top, 0, tiles, out),
+            }
             for terms in &self.terms {
                 for &vector in &self.suspects[terms.index] {
-                    let columns = cell_rows[terms.index].columns(simd, vector);
+                    let columns = octaves.cell_rows[terms.index].columns(simd, vector);
                     for row in run.clone() {
-                        let (_, dy) = octaves[terms.index].rows[top + row];
+                        let (_, dy) = octaves.axes[terms.index].rows[top + row];
                         let noise = columns.noise(dy, lattice::fade(dy.into()) as f32);
                         let sum = &mut tiles[vector][row];
                         sum.store((noise.max(-1.0).min(1.0) - noise).mul_add(terms.amplitude, sum.load(simd)));
+                        out.put(simd, row, vector, sum);
                     }
                 }
             }
@@ -79,36 +92,40 @@ impl Polynomial {
         ((self.span.start + self.span.end - 1) as f32 / 2.0, self.span.len() as f32 / 2.0)
     }
 
+    /// Horner's rule for `COUNT` rows at once, which share the loads of the coefficients.
     #[inline(always)]
-    fn evaluate<S: Simd>(&self, simd: S, top: usize, run: Range<usize>, tiles: &mut [Tile]) {
+    fn evaluate<S: Simd, const COUNT: usize>(
+        &self,
+        simd: S,
+        top: usize,
+        first: usize,
+        tiles: &mut [Tile],
+        out: &mut Destination,
+    ) {
         let (middle, half) = self.frame();
-        let ts: [f32; ROWS] = std::array::from_fn(|row| ((top + row) as f32 - middle) / half);
-        for (tile, coefficients) in tiles.iter_mut().zip(&self.coefficients) {
-            // Rows before the run are finished; those after it will be overwritten.
-            let mut sums = [coefficients[6].load(simd); ROWS];
-            for coefficient in coefficients[..6].iter().rev() {
-                let coefficient = coefficient.load(simd);
-                for row in 0..ROWS {
-                    sums[row] = sums[row].mul_add(ts[row], coefficient);
+        let ts: [f32; COUNT] = std::array::from_fn(|row| ((top + first + row) as f32 - middle) / half);
+        for (vector, (tile, coefficients)) in tiles.iter_mut().zip(&self.coefficients).enumerate() {
+            for part in 0..registers_per_vector::<S>() {
+                let mut sums = [register(simd, &coefficients[6..], part); COUNT];
+                for power in (0..6).rev() {
+                    let coefficient = register(simd, &coefficients[power..], part);
+                    for row in 0..COUNT {
+                        sums[row] = sums[row].mul_add(ts[row], coefficient);
+                    }
+                }
+                for row in 0..COUNT {
+                    set_register::<S>(&mut tile[first + row], part, sums[row]);
                 }
             }
-            for row in 0..ROWS {
-                if row >= run.start {
-                    tile[row].store(sums[row]);
-                }
+            for row in 0..COUNT {
+                out.put(simd, first + row, vector, &tile[first + row]);
             }
         }
     }
 
     #[simd]
-    fn enter_span<S: Simd>(
-        &mut self,
-        simd: S,
-        octaves: &[OctaveAxes],
-        tables: &[[Corner; 256]],
-        cell_rows: &mut [CellRow],
-        row: usize,
-    ) {
+    fn enter_span<S: Simd>(&mut self, simd: S, octaves: &mut Octaves, row: usize) {
+        let Octaves { axes: octaves, tables, cell_rows } = octaves;
         let members = || octaves.iter().enumerate().filter(|(_, octave)| octave.in_polynomial);
         // The span ignores where this band starts, so the result does not depend on the threads.
         let shares_cells = |other: &usize| members().all(|(_, octave)| octave.rows[*other].0 == octave.rows[row].0);
@@ -131,22 +148,38 @@ impl Polynomial {
                 + f64::from(middle - self.span.start as f32) * octave.row_step;
             self.terms.push(OctaveTerms::new(index, octave.amplitude, dy, f64::from(half) * octave.row_step));
         }
+        self.sum_octaves(simd, cell_rows);
+    }
 
+    #[inline(always)]
+    fn sum_octaves<S: Simd>(&mut self, simd: S, cell_rows: &[CellRow]) {
+        let mut sources: [[&[Lanes]; 4]; MAX_OCTAVES] = Default::default();
+        for (source, terms) in sources.iter_mut().zip(&self.terms) {
+            *source = cell_rows[terms.index].terms(self.coefficients.len());
+        }
         for (vector, coefficients) in self.coefficients.iter_mut().enumerate() {
-            let mut sums = [f32x16::splat(simd, 0.0); 7];
-            for terms in &self.terms {
-                let columns = cell_rows[terms.index].columns(simd, vector);
-                let [rise, rise_slope] = columns.rise();
-                let rise = [rise_slope.mul_add(terms.dy[0], rise), rise_slope * terms.dy[1]];
-                sums[0] = columns.g0.mul_add(terms.dy[0], columns.c0).mul_add(terms.amplitude, sums[0]);
-                sums[1] = columns.g0.mul_add(terms.dy[1] * terms.amplitude, sums[1]);
-                for power in 0..6 {
-                    sums[power] = rise[0].mul_add(terms.weight[power], sums[power]);
-                    sums[power + 1] = rise[1].mul_add(terms.weight[power], sums[power + 1]);
+            for part in 0..registers_per_vector::<S>() {
+                // Apart from `sums`, so that no sum waits on more than two additions an octave.
+                let (mut sums, mut line) = ([S::f32s::splat(simd, 0.0); 7], [S::f32s::splat(simd, 0.0); 2]);
+                for ([c0, g0, c1, g1], terms) in sources.iter().zip(&self.terms) {
+                    let (c0, g0) =
+                        (register(simd, &c0[vector..=vector], part), register(simd, &g0[vector..=vector], part));
+                    let (c1, g1) =
+                        (register(simd, &c1[vector..=vector], part), register(simd, &g1[vector..=vector], part));
+                    // The top corners' line, plus the weight times what the bottom ones' adds to it.
+                    let top = g0.mul_add(terms.dy[0], c0);
+                    let rise = [g1.mul_add(terms.dy[0] - 1.0, c1) - top, (g1 - g0) * terms.dy[1]];
+                    line[0] = top.mul_add(terms.amplitude, line[0]);
+                    line[1] = g0.mul_add(terms.dy[1] * terms.amplitude, line[1]);
+                    for power in 0..6 {
+                        sums[power] = rise[0].mul_add(terms.weight[power], sums[power]);
+                        sums[power + 1] = rise[1].mul_add(terms.weight[power], sums[power + 1]);
+                    }
                 }
-            }
-            for power in 0..7 {
-                coefficients[power].store(sums[power]);
+                (sums[0], sums[1]) = (sums[0] + line[0], sums[1] + line[1]);
+                for (coefficient, sum) in coefficients.iter_mut().zip(sums) {
+                    set_register::<S>(coefficient, part, sum);
+                }
             }
         }
     }
