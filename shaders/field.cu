@@ -111,11 +111,6 @@ template <Fractal FRACTAL> INLINE float4 column_at(const Corner *table, uint2 po
     return {rescale<FRACTAL>(column.x), column.y * SCALE<FRACTAL>, column.z * SCALE<FRACTAL>, column.w * SCALE<FRACTAL>};
 }
 
-// For the rare crossings: a call keeps the PTX small and the row loop's registers few.
-template <Fractal FRACTAL> __device__ __noinline__ float4 column_after_crossing(const Corner *table, uint2 position) {
-    return column_at<FRACTAL>(table, position);
-}
-
 // What all columns of a block share: each row's dy and fade(dy) in each octave. Returns a bit for
 // each octave in which the next row is in another cell.
 template <int OCTAVES> INLINE unsigned describe_row(const FieldPlan &plan, float2 *row, unsigned y) {
@@ -141,25 +136,30 @@ template <Fractal FRACTAL, int OCTAVES> INLINE void flat_field(BINDINGS) {
     for (int k = 0; k < OCTAVES; k++) columns[k] = column_at<FRACTAL>(table(k), locate(plan.octaves[k], x, top));
     if (threadIdx.x < FLAT_ROWS) crossings[threadIdx.x] = describe_row<OCTAVES>(plan, rows[threadIdx.x], top + threadIdx.x);
     __syncthreads();
+    const unsigned count = min(FLAT_ROWS, plan.size.y - top);
+    // Where WGSL asks row by row, a warp's vote finds the runs without a crossing, which unroll.
+    static_assert(FLAT_ROWS == 32, "one row for each lane");
+    unsigned last_rows = __ballot_sync(~0u, crossings[threadIdx.x % 32]) | 1u << (count - 1);
     if (x >= plan.size.x) return;
 
-    unsigned crossing = 0;
-    const unsigned count = min(FLAT_ROWS, plan.size.y - top);
-#pragma unroll 1
-    for (unsigned r = 0; r < count; r++) {
-        if (crossing) {
+    for (unsigned r = 0;; last_rows &= last_rows - 1) {
+        const unsigned end = __ffs(last_rows);
+#pragma unroll 4
+        for (; r < end; r++) {
+            float sum = 0.0f;
 #pragma unroll
-            for (int k = 0; k < OCTAVES; k++) {
-                if (crossing >> k & 1) columns[k] = column_after_crossing<FRACTAL>(table(k), locate(plan.octaves[k], x, top + r));
+            for (int k = OCTAVES - 1; k >= 0; k--) {
+                const float noise = down_column(columns[k], rows[r][k].x, rows[r][k].y);
+                sum = accumulate<FRACTAL>(sum, noise, plan.octaves[k].amplitude);
             }
+            store<FRACTAL>(plan, fields, x, top + r, sum);
         }
-        crossing = crossings[r];
-        float sum = 0.0f;
+        if (r == count) return;
+        const unsigned crossing = crossings[r - 1];
 #pragma unroll
-        for (int k = OCTAVES - 1; k >= 0; k--) {
-            sum = accumulate<FRACTAL>(sum, down_column(columns[k], rows[r][k].x, rows[r][k].y), plan.octaves[k].amplitude);
+        for (int k = 0; k < OCTAVES; k++) {
+            if (crossing >> k & 1) columns[k] = column_at<FRACTAL>(table(k), locate(plan.octaves[k], x, top + r));
         }
-        store<FRACTAL>(plan, fields, x, top + r, sum);
     }
 }
 

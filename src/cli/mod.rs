@@ -55,7 +55,7 @@ fn window(shared: &Shared, arguments: &WindowArguments) -> Result<()> {
     };
     let outcome = host::run(events, &mut state, options);
     if let Some(mut stats) = stats {
-        stats.write(|file| writeln!(file, "{:#}", state.statistics.to_json()))?;
+        stats.write(|file| writeln!(file, "{:#}", state.report()))?;
         stats.finish()?;
     }
     outcome

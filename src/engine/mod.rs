@@ -6,6 +6,8 @@ mod renderer;
 mod state;
 mod statistics;
 mod status;
+#[cfg(test)]
+mod tests;
 
 pub use pane::Pane;
 pub use renderer::Renderer;

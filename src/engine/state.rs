@@ -56,6 +56,13 @@ impl State {
         if self.is_governed() { self.governor.quality() } else { Quality { scale: 1.0, fps: self.fps } }
     }
 
+    /// What `--stats` writes.
+    pub fn report(&self) -> serde_json::Value {
+        let mut report = self.statistics.to_json();
+        report["governor"] = serde_json::json!(self.is_governed().then(|| self.quality()));
+        report
+    }
+
     /// Says something on screen for a while, and once on standard error.
     pub fn announce(&mut self, now: Instant, message: String) {
         if self.notice.as_ref().is_none_or(|(last, _)| *last != message) {

@@ -13,7 +13,7 @@ pub struct FieldTexture {
 
 impl FieldTexture {
     pub fn new(gpu: &Gpu, shape: Shape) -> Result<Self> {
-        let texture = gpu.device.create_texture(&Self::descriptor(gpu, shape)?);
+        let texture = gpu.maker().create_texture(&Self::descriptor(gpu, shape)?);
         gpu.check()?;
         Ok(Self::wrap(&texture, shape))
     }

@@ -8,6 +8,7 @@ pub mod sharing;
 mod timer;
 mod upload;
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -31,6 +32,8 @@ pub struct Gpu {
     pub queue: wgpu::Queue,
     /// The first thing that went wrong. Later errors only follow from it.
     fault: Arc<OnceLock<String>>,
+    /// Textures, buffers, bind groups and pipelines made so far.
+    made: Arc<AtomicU64>,
 }
 
 impl Gpu {
@@ -68,7 +71,7 @@ impl Gpu {
         device.set_device_lost_callback(move |reason, message| {
             on_loss.get_or_init(|| format!("it was lost ({reason:?}) {message}").trim_end().into());
         });
-        Ok(Self { instance, adapter, device, queue, fault })
+        Ok(Self { instance, adapter, device, queue, fault, made: Arc::default() })
     }
 
     pub fn is_software(&self) -> bool {
@@ -112,12 +115,23 @@ impl Gpu {
         self.check()
     }
 
+    /// The device, for making something that no steady frame should have to make.
+    fn maker(&self) -> &wgpu::Device {
+        self.made.fetch_add(1, Ordering::Relaxed);
+        &self.device
+    }
+
+    #[cfg(test)]
+    pub fn objects_made(&self) -> u64 {
+        self.made.load(Ordering::Relaxed)
+    }
+
     pub fn encoder(&self, label: &str) -> wgpu::CommandEncoder {
         self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) })
     }
 
     pub fn buffer(&self, label: &str, size: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {
-        self.device.create_buffer(&wgpu::BufferDescriptor {
+        self.maker().create_buffer(&wgpu::BufferDescriptor {
             label: Some(label),
             size: size as u64,
             usage,
@@ -146,7 +160,7 @@ impl Gpu {
         format: wgpu::TextureFormat,
         usage: wgpu::TextureUsages,
     ) -> wgpu::TextureView {
-        let texture = self.device.create_texture(&wgpu::TextureDescriptor {
+        let texture = self.maker().create_texture(&wgpu::TextureDescriptor {
             label: Some(label),
             size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
             mip_level_count: 1,
@@ -221,7 +235,7 @@ impl Gpu {
     ) -> wgpu::BindGroup {
         let entries: Vec<_> =
             resources.iter().cloned().map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
-        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: Some(label), layout, entries: &entries })
+        self.maker().create_bind_group(&wgpu::BindGroupDescriptor { label: Some(label), layout, entries: &entries })
     }
 
     pub fn pipeline(
@@ -236,7 +250,7 @@ impl Gpu {
             bind_group_layouts: &[Some(layout)],
             immediate_size: 0,
         });
-        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        self.maker().create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some(entry_point),
             layout: Some(&layout),
             module,

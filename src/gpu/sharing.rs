@@ -174,7 +174,7 @@ impl Exporter {
                 self.back_with_memory(image).inspect_err(|_| self.device.destroy_image(image, None)).context(failed)?;
             let raw = raw_device.texture_from_raw(image, &raw_descriptor, None, TextureMemory::Dedicated(memory));
             drop(raw_device);
-            let texture = self.gpu.device.create_texture_from_hal::<Vulkan>(raw, &descriptor, Uses::UNINITIALIZED);
+            let texture = self.gpu.maker().create_texture_from_hal::<Vulkan>(raw, &descriptor, Uses::UNINITIALIZED);
             self.gpu.check()?;
             let handle = platform::export_memory(&self.instance, &self.device, memory).context(failed)?;
             Ok((FieldTexture::wrap(&texture, shape), handle, size))

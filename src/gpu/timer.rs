@@ -31,6 +31,9 @@ pub struct Timer<T> {
     free: Vec<Slot>,
     running: Option<Slot>,
     began: Instant,
+    /// One span in this many is timed, and the spans begun so far.
+    every: u64,
+    spans: u64,
     pending: VecDeque<(Reading, T)>,
     pub last_submission: Option<wgpu::SubmissionIndex>,
 }
@@ -52,15 +55,26 @@ impl<T> Timer<T> {
             free: (0..slots).map(slot).collect(),
             running: None,
             began: Instant::now(),
+            every: 1,
+            spans: 0,
             pending: VecDeque::new(),
             last_submission: None,
         }
     }
 
+    /// For figures that need not cover every frame: reading timestamps back stalls the device for
+    /// about 15 µs.
+    pub fn occasional(gpu: &Gpu) -> Self {
+        Self { every: 8, ..Self::new(gpu) }
+    }
+
     /// A new encoder, with the clock started.
     pub fn begin(&mut self, label: &str) -> wgpu::CommandEncoder {
         let mut encoder = self.gpu.encoder(label);
-        self.running = self.running.take().or_else(|| self.free.pop());
+        if self.running.is_none() && self.spans.is_multiple_of(self.every) {
+            self.running = self.free.pop();
+        }
+        self.spans += 1;
         match &self.running {
             Some(slot) => self.stamp(&mut encoder, slot, 0),
             // The host's clock must not count earlier work. A failure stays on record in `gpu`.

@@ -70,7 +70,7 @@ impl Compositor {
             bound: None,
             egui,
             uploaded: HashMap::new(),
-            timer: Timer::new(gpu),
+            timer: Timer::occasional(gpu),
             device_ms: 0.0,
         }
     }

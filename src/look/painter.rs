@@ -97,7 +97,7 @@ impl Painter {
             look: None,
             draw_picture: Pass::new(gpu, "draw_picture", &[frame, picture, fields, ramp]),
             picture: None,
-            timer: Timer::new(gpu),
+            timer: Timer::occasional(gpu),
             look_ms: 0.0,
         }
     }

@@ -42,12 +42,14 @@ fn ramp(frame: &Frame) -> Fields {
     fields
 }
 
-/// The largest difference in any channel, and the share of channels that differ.
-fn difference(a: &Pixels, b: &Pixels) -> (u8, f64) {
-    assert_eq!(a.size, b.size);
-    let channels = |pixels: &Pixels| pixels.values.iter().copied().flat_map(Pixels::unpack).collect::<Vec<_>>();
-    let gaps: Vec<u8> = channels(a).into_iter().zip(channels(b)).map(|(a, b)| a.abs_diff(b)).collect();
-    (*gaps.iter().max().unwrap(), gaps.iter().filter(|&&gap| gap > 0).count() as f64 / gaps.len() as f64)
+impl Pixels {
+    /// The largest difference in any channel, and the share of channels that differ.
+    pub fn difference(&self, other: &Self) -> (u8, f64) {
+        assert_eq!(self.size, other.size);
+        let channels = |pixels: &Pixels| pixels.values.iter().copied().flat_map(Pixels::unpack).collect::<Vec<_>>();
+        let gaps: Vec<u8> = channels(self).into_iter().zip(channels(other)).map(|(a, b)| a.abs_diff(b)).collect();
+        (*gaps.iter().max().unwrap(), gaps.iter().filter(|&&gap| gap > 0).count() as f64 / gaps.len() as f64)
+    }
 }
 
 #[test]
@@ -88,7 +90,7 @@ fn the_shaders_plain_look_matches_its_twin() {
         let view = View { origin: [31, 5], size: [1001, 37], ..View::whole([1100, 64]) };
         let frame = frame(&format!("palette = {palette}\n[[field]]"), view);
         let fields = ramp(&frame);
-        let (largest, share) = difference(&on_device(&gpu, &frame, &fields), &in_software(&frame, &fields));
+        let (largest, share) = on_device(&gpu, &frame, &fields).difference(&in_software(&frame, &fields));
         assert!(largest <= 1 && share < 0.03, "{palette}: off by {largest}, in {share} of the channels");
     }
 }

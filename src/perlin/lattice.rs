@@ -37,16 +37,17 @@ impl Lattice {
     /// The hash of (x, y, z) is `p[p[p[x] ^ y] ^ z]`, so x and y matter only through the byte
     /// `p[x] ^ y`, and 256 corners describe the whole endless slice.
     pub fn fold_z(&self, cell: u8, dz: f64, corners: &mut [Corner; 256]) {
+        // (gx, gy, c) and a spare lane, so that adding two planes is one vector instruction.
         let plane = |weight: f64, dz: f64| {
-            GRADIENTS.map(|[x, y, z]| {
-                [f64::from(x), f64::from(y), f64::from(z) * dz].map(|term| (term * weight * SCALE) as f32)
-            })
+            let (slope, rise) = ((weight * SCALE) as f32, (weight * SCALE * dz) as f32);
+            GRADIENTS.map(|[x, y, z]| [f32::from(x) * slope, f32::from(y) * slope, f32::from(z) * rise, 0.0])
         };
         let (near, far) = (plane(1.0 - fade(dz), dz), plane(fade(dz), dz - 1.0));
         let gradient = |hash: u8, z: u8| usize::from(self.permutation[usize::from(hash ^ z)] & 15);
         for (corner, &hash) in corners.iter_mut().zip(&self.permutation) {
-            let (near, far) = (near[gradient(hash, cell)], far[gradient(hash, cell.wrapping_add(1))]);
-            *corner = Corner { gx: near[0] + far[0], gy: near[1] + far[1], c: near[2] + far[2], hash: hash.into() };
+            let (near, far) = (&near[gradient(hash, cell)], &far[gradient(hash, cell.wrapping_add(1))]);
+            *corner = bytemuck::cast::<[f32; 4], _>(std::array::from_fn(|lane| near[lane] + far[lane]));
+            corner.hash = hash.into();
         }
     }
 }

@@ -62,7 +62,7 @@ pub struct FieldPlan {
     pub octave_count: u32,
     /// Where the first octave's corners are in [`Plan::tables`].
     pub first_table: u32,
-    /// Added to the sum of the octaves.
+    /// Added to the sum of the octaves. The GPU kernels have it as a constant.
     pub bias: f32,
     pub octaves: [Octave; MAX_OCTAVES],
 }

@@ -17,7 +17,7 @@ const SHORTEST_CALM: Duration = Duration::from_secs(2);
 const LONGEST_CALM: Duration = Duration::from_secs(256);
 const LASTING: Duration = Duration::from_secs(10);
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub struct Quality {
     /// The picture's size over the window's.
     pub scale: f64,

@@ -45,7 +45,7 @@ impl Panels {
         }
         if let Some(notice) = notice {
             panel(context, "notice", Align2::CENTER_BOTTOM, |ui| {
-                ui.set_max_width(context.content_rect().width() - 6.0 * EDGE);
+                ui.set_max_width((context.content_rect().width() - 6.0 * EDGE).max(10.0 * EDGE));
                 ui.colored_label(TEXT, notice);
             });
         }

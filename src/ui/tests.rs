@@ -60,3 +60,12 @@ fn a_missing_back_end_is_greyed_out_with_its_reason_and_the_others_can_be_clicke
     }
     assert_eq!(*harness.state(), [Action::Engine(Command::UseBackend(Kind::Reference))]);
 }
+
+#[test]
+fn panels_survive_a_tiny_window() {
+    let show =
+        |ui: &mut egui::Ui| drop(Panels { timings: true, help: true }.show(ui.ctx(), &status(), Some("a notice")));
+    let mut harness = Harness::builder().with_size([20.0, 20.0]).build_ui(show);
+    harness.run_steps(3);
+    assert!(harness.query_by_label("a notice").is_some());
+}

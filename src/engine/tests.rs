@@ -1,0 +1,164 @@
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+use super::*;
+use crate::backend::{Availability, Backends, Kernel, Kind, Options};
+use crate::error::Error;
+use crate::gpu::testing;
+use crate::look::{Frame, Pixels, View};
+use crate::perlin::cases;
+
+const CANVAS: [u32; 2] = [320, 180];
+
+struct Run {
+    renderer: Renderer,
+    state: State,
+    now: Instant,
+}
+
+impl Run {
+    fn new(backends: Backends, backend: Option<Kind>) -> Self {
+        let scene = cases::built_in("warp", CANVAS, 0.0).scene.as_ref().clone();
+        let (mut state, now) = (State::new(scene, 5.0, backend, Kernel::Folded, 60.0), Instant::now());
+        Self { renderer: Renderer::new(backends, &mut state, now).unwrap(), state, now }
+    }
+
+    fn frame(&mut self) -> bool {
+        self.now += Duration::from_micros(16_667);
+        self.renderer.advance(&mut self.state, self.now, CANVAS, 0.0).unwrap()
+    }
+
+    fn next_picture(&mut self) -> Pixels {
+        while !self.frame() {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        let mut pixels = Pixels::default();
+        self.renderer.pane.read_picture(&mut pixels).unwrap();
+        pixels
+    }
+
+    fn apply(&mut self, command: Command) {
+        self.renderer.apply(&mut self.state, self.now, command);
+    }
+}
+
+fn without_gpu() -> Backends {
+    Backends::new(Err(Error::failure("no driver")), Options::default())
+}
+
+fn with_gpu() -> Backends {
+    Backends::new(Ok(testing::open()), Options::default())
+}
+
+#[test]
+fn a_missing_back_end_falls_back_and_says_so() {
+    let mut run = Run::new(without_gpu(), Some(Kind::Wgpu));
+    run.next_picture();
+    assert_eq!(run.renderer.pane.kind, Kind::Cpu);
+    assert_eq!(run.state.notice(run.now), Some("wgpu is not available, using cpu: no driver"));
+}
+
+#[test]
+fn keys_skip_what_is_missing_and_turn_the_governor_off() {
+    let mut backends = without_gpu();
+    backends.mark_broken(Kind::Cuda, Error::failure("broken"));
+    let mut run = Run::new(backends, None);
+    run.apply(Command::UseBackend(Kind::Wgpu));
+    assert!(run.state.is_governed());
+    for expected in [Kind::Reference, Kind::Cpu, Kind::Reference] {
+        run.apply(Command::NextBackend);
+        run.frame();
+        assert_eq!(run.renderer.pane.kind, expected, "a switch takes one frame");
+    }
+    assert!(!run.state.is_governed());
+}
+
+fn switching_changes_no_visible_pixel(kinds: &[Kind]) {
+    let backends = with_gpu();
+    if kinds.contains(&Kind::Cuda) {
+        backends.start_cuda().wait();
+    }
+    let mut run = Run::new(backends, Some(Kind::Reference));
+    run.apply(Command::TogglePause);
+    let expected = run.next_picture();
+    for &kind in kinds {
+        run.apply(Command::UseBackend(kind));
+        let pixels = run.next_picture();
+        assert_eq!(run.renderer.pane.kind, kind);
+        let (largest, share) = pixels.difference(&expected);
+        assert!(largest <= 1 && share < 0.001, "{kind:?}: off by {largest} in {share} of the channels");
+    }
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn switching_between_wgpu_and_cpu_changes_no_visible_pixel() {
+    switching_changes_no_visible_pixel(&[Kind::Wgpu, Kind::Cpu, Kind::Wgpu]);
+}
+
+#[test]
+#[ignore = "needs an NVIDIA GPU"]
+fn nvidia_switching_to_and_from_cuda_changes_no_visible_pixel() {
+    switching_changes_no_visible_pixel(&[Kind::Cuda, Kind::Wgpu, Kind::Cuda, Kind::Cpu, Kind::Cuda]);
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn auto_never_starts_cuda() {
+    let mut run = Run::new(with_gpu(), None);
+    run.next_picture();
+    let cuda = &run.renderer.status(&run.state).backends[Kind::Cuda as usize].availability;
+    assert!(matches!(cuda, Availability::Unstarted | Availability::Missing(_)), "{cuda:?}");
+}
+
+struct Watching;
+
+static LARGEST_ALLOCATION: AtomicUsize = AtomicUsize::new(0);
+
+#[global_allocator]
+static ALLOCATOR: Watching = Watching;
+
+#[expect(unsafe_code, reason = "an allocator is an unsafe trait")]
+// SAFETY: every call goes to the system's allocator unchanged.
+unsafe impl GlobalAlloc for Watching {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        LARGEST_ALLOCATION.fetch_max(layout.size(), Ordering::Relaxed);
+        // SAFETY: the caller's promises are passed on.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        // SAFETY: the caller's promises are passed on.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn steady_frames_make_no_large_allocation_and_no_gpu_object() {
+    // Other tests allocate too, so this one runs again in a process of its own.
+    if std::env::var_os("ALONE").is_none() {
+        let name = std::thread::current().name().unwrap().to_owned();
+        let alone = std::process::Command::new(std::env::current_exe().unwrap())
+            .args(["--ignored", "--exact", &name])
+            .env("ALONE", "")
+            .output();
+        let report = String::from_utf8(alone.unwrap().stdout).unwrap();
+        return assert!(report.contains("ok. 1 passed"), "{report}");
+    }
+    let scene = cases::built_in("warp", CANVAS, 0.0).scene;
+    let field_bytes = (4 * CANVAS[0] * CANVAS[1]) as usize;
+    for backends in [with_gpu(), without_gpu()] {
+        for mut pane in Kind::ALL.into_iter().filter_map(|kind| Pane::new(&backends, kind, Kernel::Folded).ok()) {
+            let mut draw = |frames: std::ops::Range<u32>| {
+                frames
+                    .for_each(|frame| pane.draw(Frame::new(scene.clone(), frame.into(), View::whole(CANVAS))).unwrap());
+                (LARGEST_ALLOCATION.swap(0, Ordering::Relaxed), backends.gpu().map(|gpu| gpu.objects_made()))
+            };
+            let ((_, warm), (largest, steady)) = (draw(0..3), draw(3..15));
+            assert!(largest < field_bytes / 4, "{:?} allocated {largest} bytes", pane.kind);
+            assert_eq!(warm, steady, "{:?}", pane.kind);
+        }
+    }
+}

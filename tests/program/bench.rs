@@ -1,0 +1,58 @@
+use serde_json::Value;
+
+use crate::sandbox::Sandbox;
+
+#[test]
+fn json_has_the_promised_keys() {
+    let outcome =
+        Sandbox::without_driver().succeed("bench --json --size 96x54 --duration 0 --threads 2 --backend cpu,reference");
+    let report: Value = serde_json::from_str(&outcome.stdout).unwrap();
+    assert!(report["machine"]["cpu"].is_string());
+    let results = report["results"].as_array().unwrap();
+    let rows: Vec<_> =
+        results.iter().map(|row| (row["scene"].as_str().unwrap(), row["backend"].as_str().unwrap())).collect();
+    assert_eq!(rows, [("flat", "cpu"), ("flat", "reference"), ("warp", "cpu"), ("warp", "reference")]);
+    for row in results {
+        assert_eq!([&row["width"], &row["height"], &row["threads"]], [96, 54, 2]);
+        for key in ["field_ms", "transfer_ms", "frame_ms"] {
+            assert!(row[key]["p50"].as_f64().unwrap() <= row[key]["p99"].as_f64().unwrap());
+        }
+        let error = row["max_error"].as_f64().unwrap();
+        assert!(error < 1e-4 && (error > 0.0) == (row["backend"] == "cpu"), "{row}");
+    }
+    let field_ms = |row: usize| results[row]["field_ms"]["p50"].as_f64().unwrap();
+    assert!((results[2]["speed_up"].as_f64().unwrap() * field_ms(2) / field_ms(3) - 1.0).abs() < 1e-9);
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn baselines_are_rows_of_their_own() {
+    let table =
+        Sandbox::new().succeed("bench --scene flat --size 96x54 --duration 0 --backend wgpu,cpu --baselines").stdout;
+    let names: Vec<_> = table.lines().skip(4).filter_map(|line| line.split(' ').next()).collect();
+    assert_eq!(names, ["wgpu", "wgpu-textbook", "wgpu-fill", "cpu", "write_texture"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn with_no_display_the_bare_program_compares_and_points_to_render() {
+    let sandbox = Sandbox::without_driver();
+    let outcome = sandbox.succeed("");
+    assert!(outcome.stderr.contains("there is no display"), "{}", outcome.stderr);
+    for expected in ["\ncpu ", "\nreference ", "speed-up", "noisedrift render -o"] {
+        assert!(outcome.stdout.contains(expected), "{}", outcome.stdout);
+    }
+    assert_eq!(sandbox.run("--duration 1").code, Some(1), "a script that asks for a window must hear that it got none");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn scenes_lists_the_built_in_ones_then_the_users() {
+    let sandbox = Sandbox::new();
+    sandbox.write("noisedrift/scenes/mine.toml", "# My own.\n[[field]]");
+    sandbox.write("noisedrift/scenes/broken.toml", "[[feild]]");
+    let outcome = sandbox.succeed("scenes");
+    let names: Vec<_> = outcome.stdout.lines().map(|line| line.split(' ').next().unwrap()).collect();
+    assert!(names.contains(&"classic") && names.ends_with(&["flat", "warp", "mine"]), "{names:?}");
+    assert!(outcome.stderr.contains("broken.toml:1: `feild`"), "{}", outcome.stderr);
+}

@@ -1,0 +1,63 @@
+use crate::sandbox::Sandbox;
+
+fn expect(sandbox: &Sandbox, arguments: &str, code: i32, message: &str) {
+    let outcome = sandbox.run(arguments);
+    assert_eq!(outcome.code, Some(code), "{arguments}: {}", outcome.stderr);
+    assert!(outcome.stderr.contains(message) && outcome.stdout.is_empty(), "{arguments}: {}", outcome.stderr);
+}
+
+#[test]
+fn bad_input_exits_with_2_and_says_what_is_allowed() {
+    let sandbox = Sandbox::without_driver();
+    sandbox.write("bad.toml", "version = 1\n[[field]]\noctaves = 40\n");
+    sandbox.write("own/scene.toml", "look = 'own.wgsl'\n[[field]]");
+    sandbox.write("own/own.wgsl", "fn look(position: vec2f) -> vec3f {\n  return nothing;\n}");
+    for (flags, message) in [
+        ("--scene bad.toml", "bad.toml:3: `octaves` must be a whole number from 1 to 12, not 40"),
+        ("--scene own/scene.toml", "own.wgsl:2: no definition in scope"),
+        ("--scene absent.toml", "absent.toml: "),
+        ("--scene flatt", "did you mean `flat`?"),
+        ("--size 99999x1", "from 1 to 16384"),
+        ("--time nan", "--time <SECONDS>': must be a number from"),
+        ("--fps 0", "must be a number from 1 to 1000"),
+        ("--seed -1", "must be a whole number from 0 to 4294967295"),
+        ("--threads 0", "must be a whole number from 1 to 1024"),
+        ("--duration -1", "must be a number from 0 to"),
+        ("--backend vulkan", "auto, cuda, wgpu, cpu, reference"),
+        ("--backend cpu,wgpu", "takes one name here"),
+        ("--palette nonsense", "--palette: `nonsense` is"),
+    ] {
+        expect(&sandbox, flags, 2, message);
+        expect(&sandbox, &format!("render -o out.png {flags}"), 2, message);
+    }
+    expect(&sandbox, "render -o out.bmp", 2, "out.bmp: the name must end in .png");
+    assert!(!sandbox.path("out.png").exists());
+}
+
+#[test]
+fn what_cannot_be_done_exits_with_1_and_leaves_the_earlier_file() {
+    let sandbox = Sandbox::without_driver();
+    sandbox.write("out.png", "earlier");
+    for command in ["render -o out.png", "bench"] {
+        expect(&sandbox, &format!("{command} --backend wgpu"), 1, "the wgpu back end cannot run: no graphics adapter");
+    }
+    assert_eq!(std::fs::read(sandbox.path("out.png")).unwrap(), b"earlier");
+    expect(&sandbox, "render -o absent/out.png", 1, "cannot write absent/out.png");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_broken_cuda_library_is_a_reason_and_not_a_crash() {
+    let no_device = r#"#[unsafe(no_mangle)] pub extern "C" fn cuInit(_: u32) -> u32 { 100 }"#;
+    for (source, reason) in [("", "the CUDA library lacks cuInit"), (no_device, "there is no CUDA device")] {
+        let sandbox = Sandbox::without_driver().with("LD_LIBRARY_PATH", ".");
+        sandbox.write("cuda.rs", source);
+        let built = std::process::Command::new("rustc")
+            .args(["--crate-type=cdylib", "cuda.rs"])
+            .current_dir(sandbox.path(""))
+            .status();
+        assert!(built.unwrap().success());
+        expect(&sandbox, "render -o out.npy --backend cuda", 1, reason);
+        assert!(sandbox.succeed("bench --size 8x8 --duration 0").stderr.contains(reason));
+    }
+}

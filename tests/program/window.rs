@@ -1,0 +1,148 @@
+use image::{GenericImageView, RgbImage};
+
+use crate::desktop::Window;
+use crate::sandbox::{Sandbox, largest_difference};
+
+const COLOURS: [(&str, [u8; 3]); 4] = [
+    ("cuda", [0x00, 0x9e, 0x73]),
+    ("wgpu", [0x56, 0xb4, 0xe9]),
+    ("cpu", [0xe6, 0x9f, 0x00]),
+    ("reference", [0xcc, 0x79, 0xa7]),
+];
+
+/// The back end that the overlay's title names, known by its colour.
+fn title(screenshot: &RgbImage) -> Option<&'static str> {
+    let has = |colour: [u8; 3]| {
+        screenshot
+            .view(20, 20, 110, 30)
+            .pixels()
+            .any(|(_, _, pixel)| (0..3).all(|channel| pixel[channel].abs_diff(colour[channel]) < 12))
+    };
+    COLOURS.into_iter().find(|(_, colour)| has(*colour)).map(|(name, _)| name)
+}
+
+/// Waits until two screenshots some way apart are the same.
+fn still(window: &Window) -> RgbImage {
+    window.shows("a still picture", |first| {
+        std::thread::sleep(std::time::Duration::from_millis(700));
+        *first == window.screenshot() && title(first).is_none()
+    })
+}
+
+/// Pauses, then visits the back ends by their keys: each must draw, and draw the same picture.
+fn tour(sandbox: &Sandbox, flags: &str, stops: &[(&str, &str)]) {
+    let window = Window::open(
+        sandbox,
+        &format!("--scene warp --palette grey --size 480x360 --backend cpu --stats stats.json {flags}"),
+    );
+    let first = window.shows("the overlay", |shot| title(shot) == Some("cpu"));
+    window.shows("movement", |shot| *shot.view(450, 0, 30, 200).to_image() != *first.view(450, 0, 30, 200).to_image());
+    window.press("space h");
+    let paused = still(&window);
+    assert!(paused.iter().max().unwrap() - paused.iter().min().unwrap() > 60, "the picture is blank");
+    for (key, name) in stops {
+        window.press(&format!("h {key}"));
+        window.shows(name, |shot| title(shot) == Some(name));
+        window.press("h");
+        assert!(largest_difference(&still(&window), &paused) <= 1, "{name} shows another picture");
+    }
+    window.press("q");
+    assert_eq!(window.closed(), Some(0));
+    let stats = sandbox.json("stats.json");
+    assert!(stops.iter().all(|(_, name)| stats["backends"][name]["fields"].as_u64() > Some(0)), "{stats}");
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn without_a_driver_the_window_works_and_switches() {
+    tour(&Sandbox::without_driver(), "", &[("4", "reference"), ("3", "cpu")]);
+}
+
+#[test]
+#[ignore = "needs Xvfb and a graphics adapter"]
+fn keys_switch_back_end_without_a_jump_on_every_route() {
+    tour(&Sandbox::new(), "--present surface", &[("2", "wgpu"), ("Tab", "cpu"), ("4", "reference")]);
+    tour(&Sandbox::new(), "--present offscreen", &[("2", "wgpu")]);
+    tour(&Sandbox::new(), "--present cpu", &[("2", "wgpu")]);
+}
+
+#[test]
+#[ignore = "needs Xvfb and an NVIDIA GPU"]
+fn nvidia_keys_visit_all_four_back_ends() {
+    tour(&Sandbox::new(), "", &[("1", "cuda"), ("2", "wgpu"), ("3", "cpu"), ("4", "reference"), ("Tab", "cuda")]);
+    tour(&Sandbox::new(), "--cuda-copy", &[("1", "cuda")]);
+}
+
+#[test]
+#[ignore = "needs Xvfb and a graphics adapter"]
+fn the_window_shows_what_render_writes_also_after_a_resize() {
+    let sandbox = Sandbox::new();
+    sandbox.write("still.toml", "look = 'classic'\npalette = 'spectrum'\nfield = [{speed = 0}, {speed = 0}]");
+    let window = Window::open(&sandbox, "--scene still.toml --size 320x200 --backend wgpu --present surface");
+    window.press("h");
+    for (width, height) in [(320, 200), (201, 333)] {
+        window.resize(width, height);
+        sandbox.succeed(&format!("render --scene still.toml --size {width}x{height} --backend wgpu -o expected.png"));
+        let expected = sandbox.picture("expected.png");
+        window.shows("the rendered picture", |shot| *shot == expected);
+    }
+    window.press("Escape");
+    assert_eq!(window.closed(), Some(0));
+}
+
+/// At 1080p a reference frame of this takes several seconds.
+const HEAVY: &str = "field = [{name = 'a', octaves = 12}, {name = 'b', octaves = 12, warp.x = 'a'}, {octaves = 12, warp.x = 'b'}, \
+    {octaves = 12, warp.x = 'b'}, {octaves = 12, warp.x = 'b'}, {octaves = 12, warp.x = 'b'}, {octaves = 12, warp.x = 'b'}, {octaves = 12, warp.x = 'b'}]";
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn the_overlay_and_keys_stay_live_while_reference_is_busy() {
+    let sandbox = Sandbox::without_driver();
+    sandbox.write("heavy.toml", HEAVY);
+    let window = Window::open(
+        &sandbox,
+        "--scene heavy.toml --size 1920x1080 --backend reference --threads 1 --stats stats.json",
+    );
+    window.shows("the overlay", |shot| title(shot) == Some("reference"));
+    window.press("h");
+    window.shows("no overlay", |shot| title(shot).is_none());
+    window.press("q");
+    assert_eq!(window.closed(), Some(0));
+    assert_eq!(sandbox.json("stats.json")["backends"]["reference"]["fields"].as_u64().unwrap_or(0), 0);
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn frames_are_paced_and_stats_has_the_promised_keys() {
+    let sandbox = Sandbox::without_driver();
+    assert_eq!(Window::start(&sandbox, "--size 64x64 --fps 20 --duration 3 --stats stats.json").closed(), Some(0));
+    let stats = sandbox.json("stats.json");
+    // Unpaced, this would be thousands. A slow machine can only make it fewer.
+    assert!((1..=61).contains(&stats["frames"].as_u64().unwrap()), "{stats}");
+    let cpu = &stats["backends"]["cpu"];
+    let figures = [
+        &stats["seconds"],
+        &stats["interval_ms"]["p50"],
+        &stats["interval_ms"]["p99"],
+        &stats["interval_ms"]["max"],
+        &cpu["fields"],
+        &cpu["field_ms"]["p50"],
+        &cpu["transfer_ms"]["p99"],
+    ];
+    assert!(figures.iter().all(|figure| figure.is_number()), "{stats}");
+}
+
+#[test]
+#[ignore = "needs Xvfb and a graphics adapter"]
+fn the_governor_lowers_the_resolution_under_overload_unless_a_back_end_was_picked() {
+    // No adapter draws this in a millisecond.
+    let sandbox = Sandbox::new();
+    sandbox.write("heavy.toml", HEAVY);
+    let run = |flags: &str| {
+        let arguments = format!("--scene heavy.toml --size 640x360 --fps 1000 --stats stats.json {flags}");
+        assert_eq!(Window::start(&sandbox, &arguments).closed(), Some(0));
+        sandbox.json("stats.json")["governor"].clone()
+    };
+    assert!(run("--duration 12")["scale"].as_f64().unwrap() < 1.0);
+    assert!(run("--duration 3 --backend cpu").is_null());
+}
