@@ -54,8 +54,7 @@ template <Fractal FRACTAL, bool WARPED> INLINE void textbook_field(BINDINGS) {
 // The floor: every pixel written, nothing computed.
 template <Fractal FRACTAL> INLINE void fill_field(BINDINGS) {
     const unsigned x = blockIdx.x * COLUMNS + threadIdx.x, bottom = min((blockIdx.y + 1) * FLAT_ROWS, plan.size.y);
-    if (x >= plan.size.x) return;
-    for (unsigned y = blockIdx.y * FLAT_ROWS; y < bottom; y++) store<FRACTAL>(plan, fields, x, y, x + y);
+    for (unsigned y = blockIdx.y * FLAT_ROWS; y < bottom; y += 2) store_two_rows<FRACTAL>(plan, fields, x, y, x + y, x - y);
 }
 
 ENTRY_POINTS(textbook_field, textbook_field, , false)

@@ -71,9 +71,26 @@ INLINE float2 push(const FieldPlan &plan, cudaSurfaceObject_t fields, unsigned x
             plan.warp_strength.y * surf2DLayeredread<float>(fields, 4 * x, y, plan.warp_layer.y, cudaBoundaryModeClamp)};
 }
 
+template <Fractal FRACTAL> INLINE float finish(float sum) {
+    return sum * (1.0f / SCALE<FRACTAL>) - 1.0f;
+}
+
 template <Fractal FRACTAL>
 INLINE void store(const FieldPlan &plan, cudaSurfaceObject_t fields, unsigned x, unsigned y, float sum) {
-    surf2DLayeredwrite(sum * (1.0f / SCALE<FRACTAL>) - 1.0f, fields, 4 * x, y, plan.layer);
+    surf2DLayeredwrite(finish<FRACTAL>(sum), fields, 4 * x, y, plan.layer);
+}
+
+// Neighbouring threads trade a value, so that each writes two texels of one row at once. A texture
+// keeps pairs of rows together, and this fills whole memory sectors. WGSL has no such store.
+template <Fractal FRACTAL>
+INLINE void store_two_rows(const FieldPlan &plan, cudaSurfaceObject_t fields, unsigned x, unsigned y, float upper, float lower) {
+    const bool odd = x & 1;
+    const float traded = __shfl_xor_sync(~0u, odd ? upper : lower, 1);
+    const float2 pair = {finish<FRACTAL>(odd ? traded : upper), finish<FRACTAL>(odd ? lower : traded)};
+    const unsigned left = x - odd, row = y + odd;
+    if (row >= plan.size.y) return;
+    if (left + 1 < plan.size.x) surf2DLayeredwrite(pair, fields, 4 * left, row, plan.layer);
+    else if (left < plan.size.x) surf2DLayeredwrite(pair.x, fields, 4 * left, row, plan.layer);
 }
 
 // A cell's four corners, each as (gx, gy, c) with dx and dy counted from the top left one.
@@ -136,30 +153,29 @@ template <Fractal FRACTAL, int OCTAVES> INLINE void flat_field(BINDINGS) {
     for (int k = 0; k < OCTAVES; k++) columns[k] = column_at<FRACTAL>(table(k), locate(plan.octaves[k], x, top));
     if (threadIdx.x < FLAT_ROWS) crossings[threadIdx.x] = describe_row<OCTAVES>(plan, rows[threadIdx.x], top + threadIdx.x);
     __syncthreads();
-    const unsigned count = min(FLAT_ROWS, plan.size.y - top);
-    // Where WGSL asks row by row, a warp's vote finds the runs without a crossing, which unroll.
-    static_assert(FLAT_ROWS == 32, "one row for each lane");
-    unsigned last_rows = __ballot_sync(~0u, crossings[threadIdx.x % 32]) | 1u << (count - 1);
-    if (x >= plan.size.x) return;
 
-    for (unsigned r = 0;; last_rows &= last_rows - 1) {
-        const unsigned end = __ffs(last_rows);
-#pragma unroll 4
-        for (; r < end; r++) {
-            float sum = 0.0f;
+    unsigned crossing = 0;
+    const auto sum_of_row = [&](unsigned r) {
+        if (crossing) {
 #pragma unroll
-            for (int k = OCTAVES - 1; k >= 0; k--) {
-                const float noise = down_column(columns[k], rows[r][k].x, rows[r][k].y);
-                sum = accumulate<FRACTAL>(sum, noise, plan.octaves[k].amplitude);
+            for (int k = 0; k < OCTAVES; k++) {
+                if (crossing >> k & 1) columns[k] = column_at<FRACTAL>(table(k), locate(plan.octaves[k], x, top + r));
             }
-            store<FRACTAL>(plan, fields, x, top + r, sum);
         }
-        if (r == count) return;
-        const unsigned crossing = crossings[r - 1];
+        crossing = crossings[r];
+        float sum = 0.0f;
 #pragma unroll
-        for (int k = 0; k < OCTAVES; k++) {
-            if (crossing >> k & 1) columns[k] = column_at<FRACTAL>(table(k), locate(plan.octaves[k], x, top + r));
+        for (int k = OCTAVES - 1; k >= 0; k--) {
+            const float noise = down_column(columns[k], rows[r][k].x, rows[r][k].y);
+            sum = accumulate<FRACTAL>(sum, noise, plan.octaves[k].amplitude);
         }
+        return sum;
+    };
+    const unsigned count = min(FLAT_ROWS, plan.size.y - top);
+#pragma unroll 1
+    for (unsigned r = 0; r < count; r += 2) {
+        const float upper = sum_of_row(r), lower = sum_of_row(r + 1);
+        store_two_rows<FRACTAL>(plan, fields, x, top + r, upper, lower);
     }
 }
 
