@@ -64,8 +64,9 @@ impl Default for Field {
 }
 
 /// The discriminants are the shaders' constants.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Fractal {
+    #[default]
     Fbm = 0,
     Billow = 1,
     Ridged = 2,

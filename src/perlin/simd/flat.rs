@@ -11,7 +11,7 @@ use fearless_simd_macros::simd;
 use super::polynomial::{Octaves, Polynomial};
 use super::{Destination, LANES, Lanes, ROWS, Tile, accumulate, fade, for_fractal};
 use crate::perlin::{Corner, Plan, lattice};
-use crate::scene::Fractal;
+use crate::scene::{Fractal, Scene};
 
 /// Below this many rows to a cell, building polynomials costs more than it saves.
 const MIN_POLYNOMIAL_ROWS: f32 = 7.0;
@@ -20,7 +20,8 @@ const MIN_POLYNOMIAL_ROWS: f32 = 7.0;
 #[derive(Default)]
 pub struct Axes {
     layer: usize,
-    fractal: Option<Fractal>,
+    fractal: Fractal,
+    is_warp_source: bool,
     vectors: usize,
     pub octaves: Vec<OctaveAxes>,
 }
@@ -43,10 +44,13 @@ pub struct OctaveAxes {
 
 impl Axes {
     #[inline(always)]
-    pub fn update<S: Simd>(&mut self, _: S, plan: &Plan, layer: usize, fractal: Fractal) {
+    pub fn update<S: Simd>(&mut self, _: S, plan: &Plan, scene: &Scene, layer: usize) {
+        let fractal = scene.fields[layer].fractal;
+        self.is_warp_source =
+            scene.fields.iter().filter_map(|field| field.warp).any(|warp| warp.sources.contains(&Some(layer)));
         let field = &plan.fields[layer];
         let [width, height] = field.size.map(|side| side as usize);
-        (self.layer, self.fractal, self.vectors) = (layer, Some(fractal), width.div_ceil(LANES));
+        (self.layer, self.fractal, self.vectors) = (layer, fractal, width.div_ceil(LANES));
         self.octaves.resize_with(field.octave_count as usize, Default::default);
         for (axes, (octave, _)) in self.octaves.iter_mut().zip(plan.octaves(layer)) {
             let row_step = field.step[1] * octave.frequency;
@@ -189,7 +193,7 @@ impl Scanner {
                 terms.resize(axes.vectors + 1, Lanes::default());
             }
         }
-        self.polynomial.restart(axes.octaves.len(), axes.vectors);
+        self.polynomial.restart(axes.vectors);
     }
 
     /// Makes the [`ROWS`] rows from `top`.
@@ -203,12 +207,13 @@ impl Scanner {
         tiles: &mut [Tile],
         out: &mut Destination,
     ) {
-        let Some(fractal) = axes.fractal else { return };
+        let fractal = axes.fractal;
         let field = &plan.fields[axes.layer];
         let tables = &plan.tables[field.first_table as usize..];
         let mut octaves = Octaves { axes: &axes.octaves, tables, cell_rows: &mut self.cell_rows };
         if axes.octaves.iter().all(|octave| octave.in_polynomial) {
             // Written as they are made, the stores' cache misses hide behind the arithmetic.
+            let tiles = if axes.is_warp_source { tiles } else { &mut [] };
             return self.polynomial.rows(simd, &mut octaves, top, tiles, out);
         } else if axes.octaves.iter().any(|octave| octave.in_polynomial) {
             self.polynomial.rows(simd, &mut octaves, top, tiles, &mut Destination::nowhere());

@@ -119,9 +119,9 @@ impl<'a> Destination<'a> {
     }
 
     #[inline(always)]
-    fn put<S: Simd>(&mut self, simd: S, row: usize, vector: usize, lanes: &Lanes) {
+    fn put<S: Simd>(&mut self, row: usize, vector: usize, values: f32x16<S>) {
         if let Some(out) = self.0[row].get_mut(vector) {
-            lanes.load(simd).store_array(out);
+            values.store_array(out);
         }
     }
 
@@ -129,7 +129,7 @@ impl<'a> Destination<'a> {
     fn copy<S: Simd>(&mut self, simd: S, tiles: &[Tile]) {
         for (vector, tile) in tiles.iter().enumerate() {
             for (row, lanes) in tile.iter().enumerate() {
-                self.put(simd, row, vector, lanes);
+                self.put(row, vector, lanes.load(simd));
             }
         }
     }
@@ -162,7 +162,7 @@ impl Kernel {
         self.plan.update(job);
         self.axes.resize_with(shape.fields, Default::default);
         for (layer, field) in job.scene.fields.iter().enumerate().filter(|(_, field)| field.warp.is_none()) {
-            dispatch!(level, simd => self.axes[layer].update(simd, &self.plan, layer, field.fractal));
+            dispatch!(level, simd => self.axes[layer].update(simd, &self.plan, &job.scene, layer));
         }
 
         // Every band starts by folding each octave anew, so bands are as tall as balance allows.

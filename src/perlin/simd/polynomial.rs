@@ -3,11 +3,11 @@
 
 use std::ops::Range;
 
-use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, prelude::*};
 use fearless_simd_macros::simd;
 
 use super::flat::{CellRow, Columns, OctaveAxes};
-use super::{Destination, Lanes, ROWS, Tile, register, registers_per_vector, set_register};
+use super::{Destination, Lanes, ROWS, Tile, fade, register, registers_per_vector, set_register};
 use crate::perlin::{Corner, lattice};
 use crate::scene::MAX_OCTAVES;
 
@@ -28,8 +28,8 @@ pub struct Polynomial {
     span: Range<usize>,
     /// Of t, which runs from -1 to 1 over the span: that keeps the coefficients small.
     coefficients: Vec<[Lanes; 7]>,
-    /// For each octave, the vectors whose current cell may reach the clamp.
-    suspects: Vec<Vec<usize>>,
+    /// For each vector, a bit for each octave whose current cell may reach the clamp.
+    suspects: Vec<u16>,
     terms: Vec<OctaveTerms>,
 }
 
@@ -38,18 +38,23 @@ struct OctaveTerms {
     index: usize,
     amplitude: f32,
     dy: [f32; 2],
+    /// `dy[0] - 1`, and `dy[1]` times the amplitude.
+    from_bottom: f32,
+    scaled_slope: f32,
     /// Times the amplitude.
     weight: [f32; 6],
 }
 
 impl Polynomial {
-    pub fn restart(&mut self, octaves: usize, vectors: usize) {
+    pub fn restart(&mut self, vectors: usize) {
         self.span = 0..0;
         self.coefficients.resize(vectors, Default::default());
-        self.suspects.resize(octaves, Vec::new());
+        self.suspects.clear();
+        self.suspects.resize(vectors, 0);
     }
 
-    /// Sets the [`ROWS`] rows from `top` to the sum of the octaves that are `in_polynomial`.
+    /// Writes the sum of the octaves that are `in_polynomial`, for the [`ROWS`] rows from `top`.
+    /// Stores are what limits this, so `tiles` may be empty if nothing will read them.
     #[inline(always)]
     pub fn rows<S: Simd>(
         &mut self,
@@ -64,26 +69,14 @@ impl Polynomial {
             if !self.span.contains(&row) {
                 self.enter_span(simd, octaves, row);
             }
-            let run = row - top..(self.span.end - top).min(ROWS);
-            row = top + run.end;
-            match run.len() {
-                1 => self.evaluate::<S, 1>(simd, top, run.start, tiles, out),
-                2 => self.evaluate::<S, 2>(simd, top, run.start, tiles, out),
-                3 => self.evaluate::<S, 3>(simd, top, run.start, tiles, out),
-                _ => self.evaluate::<S, ROWS>(simd, top, 0, tiles, out),
+            let count = self.span.end.min(top + ROWS) - row;
+            match count {
+                1 => self.evaluate::<S, 1>(simd, octaves, row, tiles, out),
+                2 => self.evaluate::<S, 2>(simd, octaves, row, tiles, out),
+                3 => self.evaluate::<S, 3>(simd, octaves, row, tiles, out),
+                _ => self.evaluate::<S, ROWS>(simd, octaves, row, tiles, out),
             }
-            for terms in &self.terms {
-                for &vector in &self.suspects[terms.index] {
-                    let columns = octaves.cell_rows[terms.index].columns(simd, vector);
-                    for row in run.clone() {
-                        let (_, dy) = octaves.axes[terms.index].rows[top + row];
-                        let noise = columns.noise(dy, lattice::fade(dy.into()) as f32);
-                        let sum = &mut tiles[vector][row];
-                        sum.store((noise.max(-1.0).min(1.0) - noise).mul_add(terms.amplitude, sum.load(simd)));
-                        out.put(simd, row, vector, sum);
-                    }
-                }
-            }
+            row += count;
         }
     }
 
@@ -97,28 +90,35 @@ impl Polynomial {
     fn evaluate<S: Simd, const COUNT: usize>(
         &self,
         simd: S,
-        top: usize,
+        octaves: &Octaves,
         first: usize,
         tiles: &mut [Tile],
         out: &mut Destination,
     ) {
-        let (middle, half) = self.frame();
-        let ts: [f32; COUNT] = std::array::from_fn(|row| ((top + first + row) as f32 - middle) / half);
-        for (vector, (tile, coefficients)) in tiles.iter_mut().zip(&self.coefficients).enumerate() {
-            for part in 0..registers_per_vector::<S>() {
-                let mut sums = [register(simd, &coefficients[6..], part); COUNT];
-                for power in (0..6).rev() {
-                    let coefficient = register(simd, &coefficients[power..], part);
-                    for row in 0..COUNT {
-                        sums[row] = sums[row].mul_add(ts[row], coefficient);
-                    }
-                }
+        let ((middle, half), place) = (self.frame(), (first % ROWS).min(ROWS - COUNT));
+        let ts: [f32; COUNT] = std::array::from_fn(|row| ((first + row) as f32 - middle) / half);
+        for (vector, (coefficients, &suspects)) in self.coefficients.iter().zip(&self.suspects).enumerate() {
+            let mut sums = [coefficients[6].load(simd); COUNT];
+            for power in (0..6).rev() {
                 for row in 0..COUNT {
-                    set_register::<S>(&mut tile[first + row], part, sums[row]);
+                    sums[row] = sums[row].mul_add(ts[row], coefficients[power].load(simd));
                 }
             }
-            for row in 0..COUNT {
-                out.put(simd, first + row, vector, &tile[first + row]);
+            let mut suspects = suspects;
+            while suspects != 0 {
+                let index = suspects.trailing_zeros() as usize;
+                suspects &= suspects - 1;
+                let (axes, columns) = (&octaves.axes[index], octaves.cell_rows[index].columns(simd, vector));
+                for (sum, &(_, dy)) in sums.iter_mut().zip(&axes.rows[first..first + COUNT]) {
+                    let noise = columns.noise(dy, fade(f32x16::splat(simd, dy))[0]);
+                    *sum = (noise.max(-1.0).min(1.0) - noise).mul_add(axes.amplitude, *sum);
+                }
+            }
+            for (row, sum) in sums.into_iter().enumerate() {
+                out.put(place + row, vector, sum);
+                if let Some(tile) = tiles.get_mut(vector) {
+                    tile[place + row].store(sum);
+                }
             }
         }
     }
@@ -137,11 +137,9 @@ impl Polynomial {
         for (index, octave) in members() {
             let cell_row = &mut cell_rows[index];
             if cell_row.move_to(simd, octave, &tables[index], octave.rows[row].0) {
-                self.suspects[index].clear();
-                for vector in 0..self.coefficients.len() {
-                    if may_clamp(cell_row.columns(simd, vector)) {
-                        self.suspects[index].push(vector);
-                    }
+                for (vector, suspects) in self.suspects.iter_mut().enumerate() {
+                    *suspects =
+                        *suspects & !(1 << index) | u16::from(may_clamp(cell_row.columns(simd, vector))) << index;
                 }
             }
             let dy = f64::from(octave.rows[self.span.start].1)
@@ -168,9 +166,9 @@ impl Polynomial {
                         (register(simd, &c1[vector..=vector], part), register(simd, &g1[vector..=vector], part));
                     // The top corners' line, plus the weight times what the bottom ones' adds to it.
                     let top = g0.mul_add(terms.dy[0], c0);
-                    let rise = [g1.mul_add(terms.dy[0] - 1.0, c1) - top, (g1 - g0) * terms.dy[1]];
+                    let rise = [g1.mul_add(terms.from_bottom, c1) - top, (g1 - g0) * terms.dy[1]];
                     line[0] = top.mul_add(terms.amplitude, line[0]);
-                    line[1] = g0.mul_add(terms.dy[1] * terms.amplitude, line[1]);
+                    line[1] = g0.mul_add(terms.scaled_slope, line[1]);
                     for power in 0..6 {
                         sums[power] = rise[0].mul_add(terms.weight[power], sums[power]);
                         sums[power + 1] = rise[1].mul_add(terms.weight[power], sums[power + 1]);
@@ -200,7 +198,14 @@ impl OctaveTerms {
         let flush = |term: f64| if term.abs() < 1e-12 { 0.0 } else { term as f32 };
         let weight =
             std::array::from_fn(|power| flush(taylor[power] * scale.powi(power as i32) * f64::from(amplitude)));
-        Self { index, amplitude, dy: [y as f32, flush(scale)], weight }
+        Self {
+            index,
+            amplitude,
+            dy: [y as f32, flush(scale)],
+            from_bottom: (y - 1.0) as f32,
+            scaled_slope: flush(scale * f64::from(amplitude)),
+            weight,
+        }
     }
 }
 
