@@ -7,13 +7,23 @@ struct Frame {
     // The fields' first sample on the canvas, and their size. They reach beyond the pane.
     first_sample: vec2i,
     samples: vec2u,
-    // The canvas and one pixel, in canvas heights.
+    // The whole canvas in pixels, and the position of its top left corner.
     canvas: vec2f,
+    corner: vec2f,
+    // The side of a pixel, in the units of positions.
     pitch: f32,
+    brightness: f32,
     field_count: u32,
-    // Time modulo 4096 seconds, over the whole range of the type.
-    ticks: u32,
     seed: u32,
+    // Time repeats after `cycle` seconds. `ticks` is the share gone by, over the whole range of u32.
+    cycle: f32,
+    ticks: u32,
+    // The side of a bloom texel in pixels, and the bloom's strength.
+    bloom_step: i32,
+    bloom: f32,
+    // The first of the squares that each root a streamline, and how many there are.
+    first_root: vec2i,
+    roots: vec2u,
     params: array<vec4f, 4>,
 }
 

@@ -58,6 +58,11 @@ impl<'a> Draft<'a> {
         fill(&mut writer).and_then(|()| io::Write::flush(&mut writer)).context(cannot_write(self.path))
     }
 
+    /// Where the unfinished file is, for another program to fill.
+    pub fn location(&self) -> &Path {
+        self.file.path()
+    }
+
     pub fn finish(self) -> Result<()> {
         let failed = cannot_write(self.path);
         self.file.as_file().sync_all().context(&failed)?;

@@ -12,6 +12,8 @@ mod perlin;
 
 mod timing;
 
+mod settings;
+
 mod gpu;
 
 mod backend;

@@ -1,10 +1,8 @@
 // Washes of colour. Field 0 sets the lightness; fields 1 and 2 walk round the palette.
 
-// @param contrast = 0.42 in 0 to 1
-// @param variety = 0.72 in 0 to 3
+// @param contrast = 0.4 in 0 to 1
+// @param variety = 0.6 in 0 to 3
 // @param chroma = 1.25 in 0 to 2
-
-const TAU = 6.2831853;
 
 // The palette as a ring, keeping only its first two harmonics: no colour shows as a crease.
 fn ring(turns: f32) -> vec3f {
@@ -13,12 +11,12 @@ fn ring(turns: f32) -> vec3f {
     for (var stop = 0u; stop < 8u; stop++) {
         let angle = TAU * f32(stop) / 8.0;
         let near = dot(direction, vec2(cos(angle), sin(angle)));
-        lab += ramp[stop * 105u].xyz * (2.0 * near * (near + 1.0)) / 8.0;
+        lab += palette_oklab(f32(stop) / 8.0) * (2.0 * near * (near + 1.0)) / 8.0;
     }
     return lab;
 }
 
 fn look(position: vec2f) -> vec3f {
-    let lab = ring(params.variety * (field(1u) + 0.45 * field(2u)));
-    return fit_gamut(vec3(lab.x + params.contrast * field(0u), lab.yz * params.chroma));
+    let lab = ring(0.9 + params.variety * (field(1u) + 0.45 * field(2u)));
+    return fit_gamut(vec3(lab.x - 0.04 + params.contrast * field(0u), lab.yz * params.chroma));
 }

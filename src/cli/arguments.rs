@@ -24,7 +24,7 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Write a picture or the raw fields; needs no display
+    /// Write a picture, an animation or the raw fields; needs no display
     Render(RenderArguments),
     /// Time the back ends; needs no display
     Bench(BenchArguments),
@@ -52,15 +52,18 @@ pub struct Shared {
     /// Replaces the scene's palette: a name, a file or a list of colours
     #[arg(long, global = true, value_name = "TEXT|FILE")]
     pub palette: Option<String>,
-    /// Frames a second
-    #[arg(long, global = true, value_name = "N", default_value = "60", allow_negative_numbers = true, value_parser = values::fps)]
-    pub fps: f64,
-    /// How long a window stays open, or `bench` spends on each row
+    /// Frames a second [default: 60, or 25 for a GIF]
+    #[arg(long, global = true, value_name = "N", allow_negative_numbers = true, value_parser = values::fps)]
+    pub fps: Option<f64>,
+    /// How long a window stays open, an animation lasts, or `bench` spends on each row
     #[arg(long, global = true, value_name = "SECONDS", allow_negative_numbers = true, value_parser = values::duration)]
     pub duration: Option<Duration>,
     /// Threads for cpu and reference [default: one a core]
     #[arg(long, global = true, value_name = "N", allow_negative_numbers = true, value_parser = values::threads)]
     pub threads: Option<u16>,
+    /// The settings file; your scenes are in `scenes` beside it
+    #[arg(long, global = true, value_name = "FILE")]
+    pub config: Option<PathBuf>,
     /// The kernel of cuda and wgpu: folded or textbook
     #[arg(long, global = true, value_name = "NAME", default_value = "folded", value_parser = values::kernel)]
     pub kernel: Kernel,
@@ -78,6 +81,12 @@ pub struct WindowArguments {
     /// Start in full screen
     #[arg(long)]
     pub fullscreen: bool,
+    /// Shuffle these scenes, each time with a fresh seed [default: all]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', num_args = 0..=1, default_missing_value = "all")]
+    pub playlist: Option<Vec<String>>,
+    /// How long the playlist stays on each scene [default: 180]
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true, value_parser = values::dwell)]
+    pub dwell: Option<f64>,
     /// Write frame statistics as JSON at exit
     #[arg(long, value_name = "FILE")]
     pub stats: Option<PathBuf>,
@@ -88,9 +97,12 @@ pub struct WindowArguments {
 
 #[derive(Args)]
 pub struct RenderArguments {
-    /// A .png for the picture, or a .npy for the raw fields
+    /// A .png, or a .npy for the raw fields; with --duration: %04d.png, .mp4, .webm or .gif
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
+    /// Make the animation end where it began
+    #[arg(long = "loop")]
+    pub looped: bool,
 }
 
 #[derive(Args)]

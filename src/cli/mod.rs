@@ -1,25 +1,23 @@
 //! The command line: from arguments to a command, and from its outcome to an exit code.
 
 mod arguments;
+mod setup;
 mod values;
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
 use arguments::{Arguments, BenchArguments, Command, RenderArguments, Shared, WindowArguments};
 use clap::Parser;
-use etcetera::BaseStrategy;
 
-use crate::engine::State;
+use crate::engine::{Library, State};
 use crate::error::{Context, Error, Result, note};
 use crate::files::Draft;
 use crate::host::{self, WindowOptions};
 use crate::offline::bench::Bench;
 use crate::offline::render::Render;
-use crate::scene::{self, Palette, Scene};
-use crate::{backend, look};
+use crate::scene;
 
 const FULL_HD: [u32; 2] = [1920, 1080];
 
@@ -30,7 +28,7 @@ pub fn main() -> ExitCode {
         None => window(&arguments.shared, &arguments.window),
         Some(Command::Render(render_arguments)) => render(&arguments.shared, render_arguments),
         Some(Command::Bench(bench_arguments)) => bench(&arguments.shared, bench_arguments),
-        Some(Command::Scenes) => scenes(),
+        Some(Command::Scenes) => scenes(&arguments.shared),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     note(&error);
@@ -38,7 +36,15 @@ pub fn main() -> ExitCode {
 }
 
 fn window(shared: &Shared, arguments: &WindowArguments) -> Result<()> {
-    let mut state = State::new(shared.scene()?, shared.time, shared.one_backend()?, shared.kernel, shared.fps);
+    let settings = shared.settings()?;
+    let director = shared.director(arguments, &settings)?;
+    let mut state = State::new(
+        director,
+        shared.time,
+        shared.one_backend()?,
+        shared.kernel,
+        shared.fps.or(settings.fps).unwrap_or(60.0),
+    );
     let events = match host::connect() {
         Ok(events) => events,
         Err(error) if std::env::args_os().len() == 1 => return compare_without_display(shared, &error),
@@ -49,11 +55,13 @@ fn window(shared: &Shared, arguments: &WindowArguments) -> Result<()> {
     let options = WindowOptions {
         size: shared.size,
         fullscreen: arguments.fullscreen,
+        timings: settings.timings.unwrap_or(true),
         duration: shared.duration,
         route: arguments.present,
         backends: shared.backend_options(),
     };
     let outcome = host::run(events, &mut state, options);
+    state.director.library.save().unwrap_or_else(note);
     if let Some(mut stats) = stats {
         stats.write(|file| writeln!(file, "{:#}", state.report()))?;
         stats.finish()?;
@@ -72,6 +80,9 @@ fn render(shared: &Shared, arguments: &RenderArguments) -> Result<()> {
         scene: shared.scene()?.into(),
         time: shared.time,
         size: shared.size.unwrap_or(FULL_HD),
+        duration: shared.duration,
+        fps: shared.fps,
+        looped: arguments.looped,
         backend: shared.one_backend()?,
         kernel: shared.kernel,
         options: shared.backend_options(),
@@ -80,15 +91,15 @@ fn render(shared: &Shared, arguments: &RenderArguments) -> Result<()> {
 }
 
 fn bench(shared: &Shared, arguments: &BenchArguments) -> Result<()> {
-    let report = Bench { baselines: arguments.baselines, ..shared.bench(&["flat", "warp"])? }.run()?;
+    let report = Bench { baselines: arguments.baselines, ..shared.bench(&scene::BENCHMARKS)? }.run()?;
     if arguments.json {
         return print(format_args!("{}\n", serde_json::to_string_pretty(&report).context("cannot write JSON")?));
     }
     print(report)
 }
 
-fn scenes() -> Result<()> {
-    for scene in scene::catalog(user_scenes().as_deref()) {
+fn scenes(shared: &Shared) -> Result<()> {
+    for scene in Library::new(shared.store()).catalog() {
         match scene {
             Ok(scene) => print(format_args!("{:<10} {}\n", scene.name, scene.description))?,
             Err(error) => note(error),
@@ -102,58 +113,5 @@ fn print(text: impl std::fmt::Display) -> Result<()> {
     match write!(std::io::stdout(), "{text}") {
         Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
         written => written.context("cannot write to standard output"),
-    }
-}
-
-fn user_scenes() -> Option<PathBuf> {
-    Some(etcetera::base_strategy::choose_native_strategy().ok()?.config_dir().join("noisedrift").join("scenes"))
-}
-
-impl Shared {
-    fn scene(&self) -> Result<Scene> {
-        self.load(self.scene.as_deref().unwrap_or(Path::new(scene::DEFAULT_SCENE)))
-    }
-
-    fn load(&self, name: &Path) -> Result<Scene> {
-        let mut scene = scene::find(name, user_scenes().as_deref())?;
-        look::check(&scene.look)?;
-        scene.seed = self.seed.unwrap_or(scene.seed);
-        if let Some(palette) = &self.palette {
-            scene.palette =
-                Palette::find(palette, Path::new("")).map_err(|cause| Error::Input(format!("--palette: {cause}")))?;
-        }
-        Ok(scene)
-    }
-
-    fn one_backend(&self) -> Result<Option<backend::Kind>> {
-        match self.backend[..] {
-            [] => Ok(None),
-            [choice] => Ok(choice.0),
-            _ => Err(Error::input("--backend takes one name here; a list is for `bench`")),
-        }
-    }
-
-    fn backend_options(&self) -> backend::Options {
-        let default = backend::Options::default();
-        backend::Options {
-            threads: self.threads.map_or(default.threads, usize::from),
-            instructions: self.simd.unwrap_or(default.instructions),
-            cuda_copies: self.cuda_copy,
-        }
-    }
-
-    fn bench(&self, default_scenes: &[&str]) -> Result<Bench> {
-        let names: Vec<&Path> =
-            self.scene.as_deref().map_or_else(|| default_scenes.iter().map(Path::new).collect(), |name| vec![name]);
-        Ok(Bench {
-            scenes: names.into_iter().map(|name| Ok(self.load(name)?.into())).collect::<Result<_>>()?,
-            backends: self.backend.iter().map(|choice| choice.0).collect(),
-            kernel: self.kernel,
-            baselines: false,
-            size: self.size.unwrap_or(FULL_HD),
-            time: self.time,
-            duration: self.duration.unwrap_or(Duration::from_secs(1)),
-            options: self.backend_options(),
-        })
     }
 }

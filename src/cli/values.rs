@@ -10,6 +10,7 @@ use crate::host::Route;
 use crate::perlin::simd::InstructionSet;
 use crate::scene::MAX_SECONDS;
 use crate::scene::table::suggest;
+use crate::settings;
 
 const MAX_SIDE: u32 = 16_384;
 
@@ -74,7 +75,11 @@ pub fn duration(text: &str) -> Result<Duration, String> {
 }
 
 pub fn fps(text: &str) -> Result<f64, String> {
-    within(text, "a number", 1.0..=1000.0)
+    within(text, "a number", settings::FPS)
+}
+
+pub fn dwell(text: &str) -> Result<f64, String> {
+    within(text, "a number", settings::DWELL)
 }
 
 pub fn seed(text: &str) -> Result<u32, String> {

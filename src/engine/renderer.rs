@@ -6,17 +6,22 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::{BackendStatus, Command, NO_DRIVER_NOTICE, Pane, State, Status};
+use super::transition::Transition;
+use super::{BackendStatus, Camera, Command, NO_DRIVER_NOTICE, Pane, State, Status};
 use crate::backend::{Availability, Backends, Kernel, Kind};
 use crate::error::{Error, Result};
+use crate::files::Draft;
 use crate::gpu::Gpu;
-use crate::look::{Frame, View};
+use crate::look::{Fader, Frame, Picture, View};
 use crate::scene::Scene;
 use crate::timing::Work;
 
 pub struct Renderer {
     pub pane: Pane,
+    transition: Option<Transition>,
+    fader: Fader,
     backends: Backends,
+    window: [u32; 2],
     /// What the overlay's figures were measured on.
     workload: Option<(Arc<Scene>, View)>,
 }
@@ -26,9 +31,16 @@ impl Renderer {
         if backends.gpu().is_none() {
             state.announce(now, NO_DRIVER_NOTICE.into());
         }
-        backends.warm_up(&state.scene, state.kernel);
+        backends.warm_up(&state.director.playing, state.kernel);
         // `cpu` always opens at once; the first frame moves on to what is wanted.
-        Ok(Self { pane: Pane::new(&backends, Kind::Cpu, Kernel::Folded)?, backends, workload: None })
+        Ok(Self {
+            pane: Pane::new(&backends, Kind::Cpu, Kernel::Folded)?,
+            transition: None,
+            fader: Fader::new(backends.gpu()),
+            backends,
+            window: [1; 2],
+            workload: None,
+        })
     }
 
     pub fn gpu(&self) -> Option<&Gpu> {
@@ -51,13 +63,20 @@ impl Renderer {
                 state.kernel = if state.kernel == Kernel::Folded { Kernel::Textbook } else { Kernel::Folded }
             }
             Command::TogglePause => state.clock.paused ^= true,
+            Command::Scene(direction) => state.direct(now, direction),
+            Command::Screenshot => {
+                let saved = self.screenshot(state);
+                state.announce_outcome(now, saved.map(|path| Some(format!("Saved {}", path.display()))));
+            }
         }
     }
 
     /// Runs one frame, which stands for the instant `due`. `present_ms` is what showing the last one
     /// cost. Returns whether there is a new picture; after an error the renderer must be rebuilt.
     pub fn advance(&mut self, state: &mut State, due: Instant, canvas: [u32; 2], present_ms: f64) -> Result<bool> {
-        state.clock.tick(due);
+        state.tick(due);
+        self.window = canvas;
+        state.gallery.draw_next(&self.backends)?;
         let collected = self.pane.collect(false);
         let fresh = self.survive(state, due, self.pane.kind, collected)?;
         if fresh {
@@ -72,15 +91,49 @@ impl Renderer {
             self.survive(state, due, kind, switched)?;
         }
 
-        let view = View::whole(self.picture_size(canvas, state.quality().scale));
-        let workload = Some((state.scene.clone(), view));
+        if let Some(cut) = state.director.cut.take() {
+            let opened = Pane::new(&self.backends, self.pane.kind, self.pane.kernel).map(Some);
+            // A pane with no picture yet has nothing to fade from, and can serve the new scene.
+            if let Some(pane) = self.survive(state, due, kind, opened)?.filter(|_| self.pane.picture().is_some()) {
+                self.transition = Some(Transition::new(std::mem::replace(&mut self.pane, pane), cut));
+            }
+        }
+
+        let (scene, clock, scale) = (state.director.playing.clone(), state.clock.time(), state.quality().scale);
+        let view = self.view_of(&scene, scale);
+        let workload = Some((scene.clone(), view));
         if self.workload != workload {
             self.workload = workload;
             state.statistics.workload_changed();
         }
-        let requested = self.pane.request(Frame::new(state.scene.clone(), state.clock.time(), view));
+        let requested = self.pane.request(Frame::new(scene, clock, view));
         self.survive(state, due, self.pane.kind, requested)?;
-        Ok(fresh)
+
+        let Some(mut transition) = self.transition.take() else { return Ok(fresh) };
+        let view = self.view_of(&transition.cut.leaving, scale);
+        // If the leaving scene fails, the fade just ends.
+        if transition.advance(&mut self.fader, self.pane.picture(), due, clock, view).unwrap_or(false) {
+            self.transition = Some(transition);
+        }
+        Ok(true)
+    }
+
+    pub fn picture(&self) -> Option<Picture<'_>> {
+        self.transition.as_ref().map_or(self.pane.picture(), |transition| transition.picture(&self.fader))
+    }
+
+    /// Draws the scene again at the window's full size, whatever the governor is doing, and saves
+    /// it among the user's pictures.
+    fn screenshot(&self, state: &State) -> Result<std::path::PathBuf> {
+        let scene = &state.director.playing;
+        let folder = dirs::picture_dir().filter(|folder| folder.is_dir()).or_else(dirs::home_dir).unwrap_or_default();
+        let mut paths = (1..).map(|number: u64| folder.join(format!("noisedrift-{}-{number}.png", scene.name)));
+        let path = paths.find(|path| !path.exists()).unwrap_or_default();
+        let mut camera = Camera::new(&self.backends, self.backends.automatic(), Kernel::Folded)?;
+        camera
+            .shoot(self.window, |view| Frame::new(scene.clone(), state.clock.time(), view))?
+            .save(Draft::new(&path)?)?;
+        Ok(path)
     }
 
     pub fn status(&self, state: &State) -> Status {
@@ -90,7 +143,7 @@ impl Renderer {
             recent: state.statistics.recent(kind, kind.runs(state.kernel)),
         };
         Status {
-            scene: state.scene.name.clone(),
+            scene: state.director.playing.name.clone(),
             canvas: self.workload.as_ref().map_or([0; 2], |(_, view)| view.canvas),
             backend: self.pane.kind,
             kernel: state.kernel,
@@ -106,7 +159,8 @@ impl Renderer {
     fn record_timings(&mut self, state: &mut State, now: Instant, present_ms: f64) {
         while let Some(timing) = self.pane.timing() {
             state.statistics.record(self.pane.kind, self.pane.kernel, timing);
-            if state.is_governed() {
+            // A fade draws two scenes for a moment, which says nothing of either.
+            if state.is_governed() && self.transition.is_none() {
                 let draw_ms = timing.field_ms + timing.transfer_ms + self.pane.look_ms();
                 state.governor.observe(now, Work { draw_ms, present_ms });
             }
@@ -149,11 +203,17 @@ impl Renderer {
         Ok(T::default())
     }
 
-    /// The governor, or the device's largest texture, may make it smaller than the window.
+    /// The governor, or the device's largest texture, may make the picture smaller than the window.
     /// Presenting then enlarges its colours rather than its fields, so lighting shows no facets.
-    fn picture_size(&self, window: [u32; 2], scale: f64) -> [u32; 2] {
-        let limit = self.gpu().map_or(u32::MAX, Gpu::max_side);
-        let scale = scale.min(f64::from(limit) / f64::from(window[0].max(window[1])));
-        window.map(|side| ((f64::from(side) * scale).round() as u32).max(1))
+    fn view_of(&self, scene: &Scene, mut scale: f64) -> View {
+        loop {
+            let view = View::whole(self.window.map(|side| ((f64::from(side) * scale).round() as u32).max(1)));
+            if view.size == [1, 1]
+                || self.gpu().is_none_or(|gpu| gpu.holds(view.grid(scene.zoom, view.margin(scene)).size))
+            {
+                return view;
+            }
+            scale *= 0.9;
+        }
     }
 }

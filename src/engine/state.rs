@@ -1,12 +1,10 @@
 //! What the user has chosen and what has been measured. It survives a lost device.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::Statistics;
+use super::{Direction, Director, Gallery, SceneStatus, Statistics};
 use crate::backend::{Kernel, Kind};
-use crate::error::note;
-use crate::scene::Scene;
+use crate::error::{Error, Result, note};
 use crate::timing::{Clock, Governor, Quality};
 
 const NOTICE_TIME: Duration = Duration::from_secs(8);
@@ -18,10 +16,13 @@ pub enum Command {
     NextBackend,
     ToggleKernel,
     TogglePause,
+    Screenshot,
+    Scene(Direction),
 }
 
 pub struct State {
-    pub scene: Arc<Scene>,
+    pub director: Director,
+    pub gallery: Gallery,
     pub clock: Clock,
     /// `None` is `auto`.
     pub backend: Option<Kind>,
@@ -33,10 +34,11 @@ pub struct State {
 }
 
 impl State {
-    pub fn new(scene: Scene, time: f64, backend: Option<Kind>, kernel: Kernel, fps: f64) -> Self {
+    pub fn new(director: Director, time: f64, backend: Option<Kind>, kernel: Kernel, fps: f64) -> Self {
         let governor = Governor::new(fps, 1.0);
         Self {
-            scene: scene.into(),
+            director,
+            gallery: Gallery::default(),
             clock: Clock::new(time),
             backend,
             kernel,
@@ -56,6 +58,42 @@ impl State {
         if self.is_governed() { self.governor.quality() } else { Quality { scale: 1.0, fps: self.fps } }
     }
 
+    /// Moves the clock and the scene on.
+    pub fn tick(&mut self, now: Instant) {
+        self.clock.tick(now);
+        let known = self.director.problem.clone();
+        let outcome = self.director.tick(now, self.clock.time());
+        self.announce_outcome(now, outcome.map(|()| None));
+        if let Some(problem) = self.director.problem.as_ref().filter(|&problem| Some(problem) != known.as_ref()) {
+            note(problem);
+        }
+    }
+
+    pub fn direct(&mut self, now: Instant, direction: Direction) {
+        let adds_a_scene = matches!(direction, Direction::SaveAs(_));
+        let outcome = self.director.follow(now, self.clock.time(), direction);
+        self.announce_outcome(now, outcome);
+        if adds_a_scene {
+            self.gallery.refresh(&self.director.library);
+        }
+    }
+
+    pub fn announce_outcome(&mut self, now: Instant, outcome: Result<Option<String>>) {
+        if let Some(message) = outcome.unwrap_or_else(|error| Some(error.to_string())) {
+            self.announce(now, message);
+        }
+    }
+
+    pub fn scene_status(&self) -> SceneStatus {
+        let Director { written, playing, library, .. } = &self.director;
+        SceneStatus {
+            written: written.clone(),
+            playing: playing.clone(),
+            palette_is_replaced: library.has_palette(),
+            gallery: self.gallery.exhibits.clone(),
+        }
+    }
+
     /// What `--stats` writes.
     pub fn report(&self) -> serde_json::Value {
         let mut report = self.statistics.to_json();
@@ -72,6 +110,9 @@ impl State {
     }
 
     pub fn notice(&self, now: Instant) -> Option<&str> {
+        if let Some(Error::Input(problem) | Error::Failure(problem)) = &self.director.problem {
+            return Some(problem);
+        }
         self.notice.as_ref().filter(|(_, since)| now - *since < NOTICE_TIME).map(|(message, _)| message.as_str())
     }
 }

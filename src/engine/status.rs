@@ -1,7 +1,10 @@
 //! A snapshot of the engine, for the panels to show.
 
-use super::FrameRecord;
+use std::sync::Arc;
+
+use super::{Exhibit, FrameRecord};
 use crate::backend::{Availability, Kernel, Kind};
+use crate::scene::Scene;
 use crate::timing::{Percentiles, Quality};
 
 #[derive(Clone, Debug)]
@@ -26,4 +29,13 @@ pub struct BackendStatus {
     pub availability: Availability,
     /// Field and transfer time.
     pub recent: Option<[Percentiles; 2]>,
+}
+
+/// What the settings panel shows.
+#[derive(Clone, Debug)]
+pub struct SceneStatus {
+    pub written: Scene,
+    pub playing: Arc<Scene>,
+    pub palette_is_replaced: bool,
+    pub gallery: Vec<Exhibit>,
 }

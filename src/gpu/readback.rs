@@ -20,9 +20,8 @@ impl Readback {
     ) -> Result<()> {
         let pitch = (size.width * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let bytes = pitch as usize * size.height as usize;
-        self.buffer.take_if(|buffer| buffer.size() != bytes as u64);
         let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
-        let buffer = self.buffer.get_or_insert_with(|| gpu.buffer("readback", bytes, usage));
+        let buffer = gpu.sized_buffer(&mut self.buffer, "readback", bytes, usage);
 
         let mut encoder = gpu.encoder("readback");
         let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(pitch), rows_per_image: None };

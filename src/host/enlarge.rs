@@ -22,22 +22,14 @@ pub fn enlarge(picture: &Pixels, out: &mut [u32], size: [u32; 2]) {
             let (held, pixels) = &mut widened[row % 2];
             if held.replace(row) != Some(row) {
                 let source = &picture.values[row * picture.size[0] as usize..];
-                pixels
-                    .iter_mut()
-                    .zip(&columns)
-                    .for_each(|(pixel, &(left, right, weight))| *pixel = mix(source[left], source[right], weight));
+                pixels.iter_mut().zip(&columns).for_each(|(pixel, &(left, right, weight))| {
+                    *pixel = Pixels::mix(source[left], source[right], weight)
+                });
             }
         }
         let pairs = widened[above % 2].1.iter().zip(&widened[below % 2].1);
-        out.iter_mut().zip(pairs).for_each(|(pixel, (&above, &below))| *pixel = mix(above, below, weight));
+        out.iter_mut().zip(pairs).for_each(|(pixel, (&above, &below))| *pixel = Pixels::mix(above, below, weight));
     }
-}
-
-/// Red and blue are far enough apart to share one multiplication.
-#[inline]
-fn mix(a: u32, b: u32, weight: u32) -> u32 {
-    let channels = |mask: u32| (((a & mask) * (256 - weight) + (b & mask) * weight + (0x80_8080 & mask)) >> 8) & mask;
-    channels(0xff_00ff) | channels(0x00_ff00)
 }
 
 #[cfg(test)]

@@ -72,7 +72,7 @@ impl Screen {
     }
 
     pub fn present(&mut self, size: [u32; 2], overlay: &Overlay) -> Result<()> {
-        self.present_ms = self.presenter.present(size, self.renderer.pane.picture(), overlay)?;
+        self.present_ms = self.presenter.present(size, self.renderer.picture(), overlay)?;
         Ok(())
     }
 }

@@ -13,7 +13,7 @@ use super::overlay::Overlay;
 use super::presenter::Route;
 use super::screen::{Builder, Screen};
 use crate::backend;
-use crate::engine::State;
+use crate::engine::{Direction, State};
 use crate::error::{Context, Error, Result};
 use crate::gpu::Request;
 use crate::timing::Pacer;
@@ -22,6 +22,8 @@ use crate::ui::{self, Action, Panels};
 pub struct WindowOptions {
     pub size: Option<[u32; 2]>,
     pub fullscreen: bool,
+    /// Start with the overlay open.
+    pub timings: bool,
     pub duration: Option<Duration>,
     /// `None` picks the best.
     pub route: Option<Route>,
@@ -84,6 +86,7 @@ impl ApplicationHandler for App<'_> {
                     self.fail(events, error);
                 }
             }
+            WindowEvent::DroppedFile(path) => self.state.direct(Instant::now(), Direction::for_dropped(path)),
             event => drop(open.input.on_window_event(&open.window, &event)),
         }
     }
@@ -136,7 +139,7 @@ impl OpenWindow {
             input,
             window,
             overlay: Overlay::default(),
-            panels: Panels { timings: true, ..Panels::default() },
+            panels: Panels::new(options.timings),
             pacer: Pacer::new(now),
             end: options.duration.map(|duration| now + duration),
             awaiting_redraw: false,
@@ -178,11 +181,16 @@ impl OpenWindow {
             match action {
                 Action::Engine(command) => screen.renderer.apply(state, due, command),
                 Action::ToggleTimings => self.panels.timings ^= true,
+                Action::ToggleSettings => {
+                    self.panels.settings ^= true;
+                    state.gallery.refresh(&state.director.library);
+                }
                 Action::ToggleHelp => self.panels.help ^= true,
                 Action::ToggleFullscreen => {
                     self.window.set_fullscreen((!is_fullscreen).then_some(Fullscreen::Borderless(None)))
                 }
                 Action::Escape if self.panels.help => self.panels.help = false,
+                Action::Escape if self.panels.settings => self.panels.settings = false,
                 Action::Escape if is_fullscreen => self.window.set_fullscreen(None),
                 Action::Escape | Action::Quit => events.exit(),
             }
@@ -211,8 +219,9 @@ impl OpenWindow {
             });
         }
         let status = screen.renderer.status(state);
-        let mut output =
-            context.run_ui(input, |ui| actions.extend(self.panels.show(ui.ctx(), &status, state.notice(now))));
+        let mut output = context.run_ui(input, |ui| {
+            actions.extend(self.panels.show(ui.ctx(), &status, || state.scene_status(), state.notice(now)))
+        });
         self.overlay.update(&context, &mut output);
         self.input.handle_platform_output(&self.window, output.platform_output);
         actions

@@ -1,11 +1,15 @@
 //! Turning fields into colour: on the graphics device, or without one. Knows nothing of back ends.
 
+mod effects;
+mod fade;
 mod painter;
+mod passes;
 mod program;
 mod software;
 mod uniforms;
 mod view;
 
+pub use fade::Fader;
 pub use painter::{Painter, download};
 pub use program::check;
 pub use software::{Pixels, SoftwarePainter};

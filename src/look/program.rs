@@ -12,15 +12,20 @@ const INTERFACE: &str = concat!(
     include_str!("../../shaders/look.wgsl")
 );
 
+const BLOOM: &str = concat!(include_str!("../../shaders/spline.wgsl"), include_str!("../../shaders/bloom.wgsl"));
+const STREAMLINES: &str = include_str!("../../shaders/streamlines.wgsl");
+
 /// The look comes first, so that the compiler's line numbers are those of the look's own file.
 pub fn source(look: &Look) -> String {
     let members: String = look.params.iter().map(|param| format!("{}: f32, ", param.name)).collect();
     let values: String =
         (0..look.params.len()).map(|index| format!("frame.params[{}][{}], ", index / 4, index % 4)).collect();
+    let bloom = if look.bloom().is_some() { BLOOM } else { "" };
+    let streamlines = if look.has_streamlines() { STREAMLINES } else { "" };
     // A struct may not be empty.
     format!(
         "{}\nstruct Params {{ {members}end_of_params: f32 }}\nvar<private> params: Params;\n\
-         fn load_params() {{ params = Params({values}0.0); }}\n{INTERFACE}",
+         fn load_params() {{ params = Params({values}0.0); }}\n{INTERFACE}{bloom}{streamlines}",
         look.source
     )
 }
@@ -28,8 +33,9 @@ pub fn source(look: &Look) -> String {
 /// Compiles the look with no device, so that its errors are the user's and not the device's.
 pub fn check(look: &Look) -> Result<()> {
     let source = source(look);
+    let is_own = |span: &Span| span.to_range().is_some_and(|range| range.start < look.source.len());
     let blame = |spans: Vec<Span>, problem: String| {
-        let own = spans.iter().rev().find(|span| span.to_range().is_some_and(|range| range.start < look.source.len()));
+        let own = spans.into_iter().rev().find(is_own);
         Error::Input(match own {
             Some(span) => format!("{}:{}: {problem}", look.name, span.location(&source).line_number),
             None => format!("{}: {problem}; a look defines `fn look(position: vec2f) -> vec3f`", look.name),
@@ -37,6 +43,14 @@ pub fn check(look: &Look) -> Result<()> {
     };
     let module = naga::front::wgsl::parse_str(&source)
         .map_err(|error| blame(error.labels().map(|(span, _)| span).take(1).collect(), error.message().into()))?;
+    // These would compile here, and then fail on the device.
+    let bindings = module.global_variables.iter().filter(|(_, global)| global.space != naga::AddressSpace::Private);
+    let mut spans = bindings
+        .map(|(handle, _)| module.global_variables.get_span(handle))
+        .chain(module.overrides.iter().map(|(handle, _)| module.overrides.get_span(handle)));
+    if let Some(span) = spans.find(is_own) {
+        return Err(blame(vec![span], "a look cannot have bindings or overrides of its own; use `// @param`".into()));
+    }
     Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module).map_err(|error| {
         let causes = std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |cause| cause.source());
         blame(
@@ -71,6 +85,10 @@ mod tests {
             (
                 "fn look(position: vec2f) -> vec3f {\n  return position;\n}",
                 "mine.wgsl:1: Function [0] 'look' is invalid: The `return`",
+            ),
+            (
+                "\n@group(1) @binding(0) var<uniform> mine: f32;\nfn look(at: vec2f) -> vec3f { return vec3(mine); }",
+                "mine.wgsl:2: a look cannot have bindings",
             ),
             ("fn colour() {}", "a look defines `fn look("),
         ] {

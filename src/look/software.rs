@@ -33,6 +33,14 @@ impl Pixels {
         [red, green, blue]
     }
 
+    /// `weight` is b's share in 256ths. Red and blue are far enough apart to share a multiplication.
+    #[inline]
+    pub fn mix(a: u32, b: u32, weight: u32) -> u32 {
+        let channels =
+            |mask: u32| (((a & mask) * (256 - weight) + (b & mask) * weight + (0x80_8080 & mask)) >> 8) & mask;
+        channels(0xff_00ff) | channels(0x00_ff00)
+    }
+
     pub fn resize(&mut self, size: [u32; 2]) {
         self.size = size;
         self.values.resize(size[0] as usize * size[1] as usize, 0);
@@ -41,7 +49,7 @@ impl Pixels {
 
 #[derive(Default)]
 pub struct SoftwarePainter {
-    table: Option<(Palette, Box<[u64; TABLE_LENGTH]>)>,
+    table: Option<(Palette, f64, Box<[u64; TABLE_LENGTH]>)>,
     picture: Pixels,
 }
 
@@ -52,11 +60,12 @@ impl SoftwarePainter {
     }
 
     pub fn paint(&mut self, frame: &Frame, fields: &Fields) {
-        let (palette, view) = (&frame.job.scene.palette, frame.view);
-        self.table.take_if(|(tabulated, _)| tabulated != palette);
-        let (_, table) = self.table.get_or_insert_with(|| (palette.clone(), tabulate(palette)));
+        let (palette, brightness, view) = (&frame.job.scene.palette, frame.job.scene.brightness, frame.view);
+        self.table.take_if(|table| (&table.0, table.1) != (palette, brightness));
+        let (_, _, table) =
+            self.table.get_or_insert_with(|| (palette.clone(), brightness, tabulate(palette, brightness)));
         self.picture.resize(view.size);
-        let (level, margin) = (Level::new(), (fields.shape.height - view.size[1] as usize) / 2);
+        let (level, margin) = (Level::new(), frame.margin as usize);
         self.picture.values.par_chunks_mut(view.size[0] as usize).enumerate().with_min_len(16).for_each(
             |(row, out)| {
                 let values = &fields.row(fields.shape.fields - 1, row + margin)[margin..];
@@ -69,11 +78,12 @@ impl SoftwarePainter {
     }
 }
 
-fn tabulate(palette: &Palette) -> Box<[u64; TABLE_LENGTH]> {
+fn tabulate(palette: &Palette, brightness: f64) -> Box<[u64; TABLE_LENGTH]> {
     Box::new(std::array::from_fn(|index| {
         let light = colour::oklab_to_linear(palette.at(index as f64 / (TABLE_LENGTH - 1) as f64));
-        let levels = light
-            .map(|channel| (255.0 * colour::encode_srgb(channel.clamp(0.0, 1.0)) * f64::from(LEVEL)).round() as u64);
+        let levels = light.map(|channel| {
+            (255.0 * colour::encode_srgb(channel.clamp(0.0, 1.0) * brightness) * f64::from(LEVEL)).round() as u64
+        });
         levels[0] << (2 * CHANNEL_BITS) | levels[1] << CHANNEL_BITS | levels[2]
     }))
 }

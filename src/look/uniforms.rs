@@ -3,9 +3,6 @@
 use super::Frame;
 use crate::scene::Look;
 
-/// Looks see time modulo this many seconds, as a fixed-point fraction.
-const TIME_PERIOD: f64 = 4096.0;
-
 #[repr(C)]
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 pub struct Uniforms {
@@ -14,29 +11,42 @@ pub struct Uniforms {
     first_sample: [i32; 2],
     samples: [u32; 2],
     canvas: [f32; 2],
+    corner: [f32; 2],
     pitch: f32,
+    brightness: f32,
     field_count: u32,
-    ticks: u32,
     seed: u32,
-    padding: [u32; 2],
+    cycle: f32,
+    ticks: u32,
+    bloom_step: u32,
+    bloom: f32,
+    first_root: [i32; 2],
+    roots: [u32; 2],
     params: [f32; Look::MAX_PARAMS],
 }
 
 impl Uniforms {
-    pub fn new(Frame { job, view, first_sample }: &Frame) -> Self {
-        let params = &job.scene.look.params;
+    pub fn new(frame: &Frame) -> Self {
+        let (Frame { job, view, .. }, scene) = (frame, &frame.job.scene);
+        let (first_root, roots) = frame.roots();
         Self {
             origin: view.origin,
             size: view.size,
-            first_sample: *first_sample,
+            first_sample: view.origin.map(|pixel| pixel as i32 - frame.margin as i32),
             samples: job.grid.size,
-            canvas: view.canvas.map(|side| side as f32 / view.canvas[1] as f32),
+            canvas: view.canvas.map(|side| side as f32),
+            corner: view.corner(scene.zoom).map(|start| start as f32),
             pitch: job.grid.pitch as f32,
-            field_count: job.scene.fields.len() as u32,
-            ticks: ((job.time / TIME_PERIOD).rem_euclid(1.0) * 2f64.powi(32)) as u32,
-            seed: job.scene.seed,
-            padding: [0; 2],
-            params: std::array::from_fn(|index| params.get(index).map_or(0.0, |param| param.value as f32)),
+            brightness: scene.brightness as f32,
+            field_count: scene.fields.len() as u32,
+            seed: scene.seed,
+            cycle: frame.cycle as f32,
+            ticks: (frame.turn * 2f64.powi(32)) as u32,
+            bloom_step: view.bloom_step(),
+            bloom: scene.look.bloom().unwrap_or(0.0) as f32,
+            first_root,
+            roots,
+            params: std::array::from_fn(|index| scene.look.params.get(index).map_or(0.0, |param| param.value as f32)),
         }
     }
 }
@@ -58,10 +68,17 @@ mod tests {
             first_sample,
             samples,
             canvas,
+            corner,
             pitch,
+            brightness,
             field_count,
-            ticks,
             seed,
+            cycle,
+            ticks,
+            bloom_step,
+            bloom,
+            first_root,
+            roots,
             params
         );
     }

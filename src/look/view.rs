@@ -5,6 +5,18 @@ use std::sync::Arc;
 use crate::perlin::{Grid, Job};
 use crate::scene::Scene;
 
+/// How far bloom spreads, in canvas heights, and how many of its texels span the canvas's height.
+const BLOOM_REACH: f64 = 0.1;
+const BLOOM_ROWS: u32 = 180;
+/// `shaders/streamlines.wgsl` has the same three.
+const ROOTS_PER_UNIT: f64 = 60.0;
+pub const SEGMENTS: u32 = 24;
+const STROKE_LENGTH: f64 = 0.15;
+/// Enough for a canvas thirty times as wide as it is high.
+const MAX_ROOT_COLUMNS: u32 = 4096;
+/// Looks see time modulo this many seconds, unless a loop gives them another cycle.
+const CYCLE: f64 = 4096.0;
+
 /// A rectangle of a canvas, in pixels. Neighbouring views join without a seam.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct View {
@@ -30,11 +42,31 @@ impl View {
         })
     }
 
-    /// The samples under the view and `margin` more on each side, and the first one's place.
-    pub fn grid(&self, margin: u32) -> (Grid, [i32; 2]) {
-        let first = self.origin.map(|pixel| pixel as i32 - margin as i32);
-        let (size, pitch) = (self.size.map(|side| side + 2 * margin), 1.0 / f64::from(self.canvas[1]));
-        (Grid { size, origin: first.map(|index| f64::from(index) * pitch), pitch }, first)
+    /// The position of the canvas's top left corner. Zoom keeps its middle in place.
+    pub fn corner(&self, zoom: f64) -> [f64; 2] {
+        self.canvas.map(|side| 0.5 * f64::from(side) / f64::from(self.canvas[1]) * (1.0 - 1.0 / zoom))
+    }
+
+    /// The samples under the view, and `margin` more on each side.
+    pub fn grid(&self, zoom: f64, margin: u32) -> Grid {
+        let (corner, pitch) = (self.corner(zoom), 1.0 / (f64::from(self.canvas[1]) * zoom));
+        let origin = [0, 1].map(|axis| corner[axis] + (f64::from(self.origin[axis]) - f64::from(margin)) * pitch);
+        Grid { size: self.size.map(|side| side + 2 * margin), origin, pitch }
+    }
+
+    /// The side of a bloom texel, in pixels.
+    pub fn bloom_step(&self) -> u32 {
+        self.canvas[1].div_ceil(BLOOM_ROWS)
+    }
+
+    /// How many pixels beyond the view the scene's look can see. With the fields computed that far
+    /// out, the canvas's own edges are no special case either.
+    pub fn margin(&self, scene: &Scene) -> u32 {
+        let (look, height) = (&scene.look, f64::from(self.canvas[1]));
+        let reach = look.reach + if look.has_streamlines() { STROKE_LENGTH + 0.005 } else { 0.0 };
+        let neighbours = if reach > 0.0 { 3 } else { u32::from(look.source.contains("slope")) };
+        let bloom = look.bloom().map_or(0, |_| (BLOOM_REACH * height).ceil() as u32 + 3 * self.bloom_step());
+        (reach * height * scene.zoom).ceil() as u32 + neighbours + bloom
     }
 }
 
@@ -43,13 +75,47 @@ impl View {
 pub struct Frame {
     pub job: Job,
     pub view: View,
-    /// The place of the job's first sample among the canvas's.
-    pub first_sample: [i32; 2],
+    pub margin: u32,
+    /// The look's time repeats after this many seconds, and this share of them has gone by.
+    pub cycle: f64,
+    pub turn: f64,
 }
 
 impl Frame {
-    pub fn new(scene: Arc<Scene>, time: f64, view: View) -> Self {
-        let (grid, first_sample) = view.grid(0);
-        Self { job: Job { scene, time, grid }, view, first_sample }
+    pub fn new(scene: Arc<Scene>, clock: f64, view: View) -> Self {
+        let (time, margin) = (scene.time_at(clock), view.margin(&scene));
+        Self {
+            job: Job { time, grid: view.grid(scene.zoom, margin), scene },
+            view,
+            margin,
+            cycle: CYCLE,
+            turn: (time / CYCLE).rem_euclid(1.0),
+        }
+    }
+
+    /// The frame `turn` of the way round a loop of `seconds`, which begins near `clock`.
+    pub fn on_loop(scene: &Scene, clock: f64, view: View, seconds: f64, turn: f64) -> Self {
+        let cycle = seconds * scene.speed;
+        Self { cycle, turn, ..Self::new(scene.on_loop(scene.time_at(clock), cycle, turn).into(), clock, view) }
+    }
+
+    /// The first of the squares under the fields that each root a streamline, and their number.
+    pub fn roots(&self) -> ([i32; 2], [u32; 2]) {
+        let Grid { size, origin, pitch } = self.job.grid;
+        let first = origin.map(|start| (start * ROOTS_PER_UNIT).floor() as i32);
+        (first, size.map(|side| ((f64::from(side) * pitch * ROOTS_PER_UNIT) as u32 + 2).min(MAX_ROOT_COLUMNS)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_streamline_shader_has_the_same_constants() {
+        let expected = format!(
+            "const ROOTS_PER_UNIT = {ROOTS_PER_UNIT:?};\nconst SEGMENTS = {SEGMENTS}u;\nconst STROKE_LENGTH = {STROKE_LENGTH};"
+        );
+        assert!(include_str!("../../shaders/streamlines.wgsl").contains(&expected));
     }
 }

@@ -10,7 +10,7 @@ use crate::engine::Pane;
 use crate::error::{Error, Result, note};
 use crate::gpu::{FieldTexture, Gpu, Request};
 use crate::look::{Frame, View};
-use crate::perlin::{Fields, Grid, Job, reference};
+use crate::perlin::{Fields, Job, reference};
 use crate::scene::Scene;
 use crate::timing::{Percentiles, Samples, milliseconds};
 
@@ -37,7 +37,7 @@ impl Bench {
         let kinds = self.kinds(&backends)?;
         let mut report = Report { machine: Machine::describe(&backends), results: Vec::new(), baselines: Vec::new() };
         for scene in &self.scenes {
-            let job = Job { scene: scene.clone(), time: self.time, grid: Grid::canvas(self.size) };
+            let job = Frame::new(scene.clone(), self.time, View::whole(self.size)).job;
             let mut expected = Fields::new(job.shape())?;
             reference::compute(&job, expected.values_mut(), &false.into());
             for &kind in &kinds {

@@ -4,6 +4,7 @@ pub mod bench;
 mod npy;
 pub mod render;
 pub mod report;
+mod video;
 
 use crate::error::Error;
 

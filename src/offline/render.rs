@@ -1,27 +1,31 @@
-//! `render`: one frame to a file, as a picture or as raw fields.
+//! `render`: a picture, raw fields, or an animation, to files.
 
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
-use image::ImageEncoder;
+use indicatif::{ProgressBar, ProgressStyle};
 
+use super::video::{self, Encoder};
 use super::{cannot_run, npy};
 use crate::backend::{self, Backends, Kernel, Kind};
-use crate::engine::{NO_DRIVER_NOTICE, Pane};
-use crate::error::{Context, Error, Result, note};
+use crate::engine::{Camera, NO_DRIVER_NOTICE};
+use crate::error::{Error, Result, note};
 use crate::files::{self, Draft};
 use crate::gpu::{Gpu, Request};
-use crate::look::{Frame, Pixels, View};
+use crate::look::{Frame, View};
 use crate::perlin::Job;
 use crate::scene::Scene;
-
-/// Larger canvases are drawn in tiles, which bounds the memory of both host and device.
-const LARGEST_TILE: u32 = 4096;
 
 pub struct Render {
     pub scene: Arc<Scene>,
     pub time: f64,
     pub size: [u32; 2],
+    /// `None` for a single frame.
+    pub duration: Option<Duration>,
+    /// `None` for the format's usual rate.
+    pub fps: Option<f64>,
+    pub looped: bool,
     /// `None` is `auto`.
     pub backend: Option<Kind>,
     pub kernel: Kernel,
@@ -30,10 +34,19 @@ pub struct Render {
 
 impl Render {
     pub fn to_file(&self, path: &Path) -> Result<()> {
-        match files::extension(path).as_str() {
-            "png" => self.picture(path),
-            "npy" => self.fields(path),
-            _ => Err(Error::Input(format!("{}: the name must end in .png or .npy", path.display()))),
+        let refuse = |why: &str| Err(Error::Input(format!("{}: {why}", path.display())));
+        let extension = files::extension(path);
+        match (extension.as_str(), video::Format::named(&extension), self.duration) {
+            (_, _, None) if self.looped => refuse("--loop needs --duration"),
+            ("png", _, None) => self.still(path),
+            ("npy", _, None) => self.fields(path),
+            ("png", _, Some(duration)) if numbered(path, 0).is_some() => self.numbered_pictures(path, duration),
+            ("png" | "npy", _, Some(_)) => {
+                refuse("with --duration, the name must be like %04d.png, or end in .mp4, .webm or .gif")
+            }
+            (_, Some(format), Some(duration)) => self.video(path, format, duration),
+            (_, Some(_), None) => refuse("a video needs --duration"),
+            _ => refuse("the name must end in .png, .npy, .mp4, .webm or .gif"),
         }
     }
 
@@ -46,49 +59,75 @@ impl Render {
         let mut backend = backends.open(kind, self.kernel).map_err(cannot_run(kind))?;
 
         draft.write(|file| npy::write_header(file, self.scene.fields.len(), self.size))?;
-        for tile in self.tiles(&backends) {
-            let job = Job { scene: self.scene.clone(), time: self.time, grid: tile.grid(0).0 };
+        for tile in View::tiles(self.size, Camera::largest_tile(backends.gpu(), 0)?) {
+            let job = Job {
+                scene: self.scene.clone(),
+                time: self.scene.time_at(self.time),
+                grid: tile.grid(self.scene.zoom, 0),
+            };
             let fields = backend::compute(backend.as_mut(), &job)?.to_memory()?;
             draft.write(|file| npy::write_tile(file, tile, &fields))?;
         }
         draft.finish()
     }
 
-    fn picture(&self, path: &Path) -> Result<()> {
-        let mut draft = Draft::new(path)?;
+    fn camera(&self) -> Result<Camera> {
         let backends = Backends::new(Gpu::open(Request::default()), self.options);
         let kind = self.backend.unwrap_or_else(|| backends.automatic());
-        let mut pane = Pane::new(&backends, kind, self.kernel).map_err(cannot_run(kind))?;
+        let camera = Camera::new(&backends, kind, self.kernel).map_err(cannot_run(kind))?;
         if backends.gpu().is_none() && !self.scene.look.is_plain() {
             note(NO_DRIVER_NOTICE);
         }
+        Ok(camera)
+    }
 
-        let [width, height] = self.size.map(|side| side as usize);
-        let mut rgb: Vec<[u8; 3]> = Vec::new();
-        rgb.try_reserve_exact(width * height).context(format_args!("cannot hold a picture of {width}x{height}"))?;
-        rgb.resize(width * height, [0; 3]);
-        let mut pixels = Pixels::default();
-        for tile in self.tiles(&backends) {
-            pane.draw(Frame::new(self.scene.clone(), self.time, tile))?;
-            pane.read_picture(&mut pixels)?;
-            let rows = rgb.chunks_mut(width).skip(tile.origin[1] as usize);
-            for (row, drawn) in rows.zip(pixels.values.chunks(tile.size[0] as usize)) {
-                row[tile.origin[0] as usize..]
-                    .iter_mut()
-                    .zip(drawn)
-                    .for_each(|(out, &pixel)| *out = Pixels::unpack(pixel));
-            }
-        }
-        draft.write(|file| {
-            let encoder = image::codecs::png::PngEncoder::new(file);
-            encoder
-                .write_image(rgb.as_flattened(), self.size[0], self.size[1], image::ExtendedColorType::Rgb8)
-                .map_err(std::io::Error::other)
-        })?;
+    fn still(&self, path: &Path) -> Result<()> {
+        let draft = Draft::new(path)?;
+        self.camera()?.shoot(self.size, |view| Frame::new(self.scene.clone(), self.time, view))?.save(draft)
+    }
+
+    fn numbered_pictures(&self, pattern: &Path, duration: Duration) -> Result<()> {
+        self.animate(duration, self.fps.unwrap_or(60.0), |index, photo| {
+            photo.save(Draft::new(&numbered(pattern, index).unwrap_or_default())?)
+        })
+    }
+
+    fn video(&self, path: &Path, format: video::Format, duration: Duration) -> Result<()> {
+        let (draft, fps) = (Draft::new(path)?, self.fps.unwrap_or(format.usual_fps()));
+        let mut encoder = Encoder::start(format, self.size, fps, draft.location())?;
+        self.animate(duration, fps, |_, photo| encoder.push(photo.bytes()))?;
+        encoder.finish()?;
         draft.finish()
     }
 
-    fn tiles(&self, backends: &Backends) -> impl Iterator<Item = View> {
-        View::tiles(self.size, backends.gpu().map_or(LARGEST_TILE, |gpu| gpu.max_side().min(LARGEST_TILE)))
+    /// Every frame's time comes from its number, so each run gives the same frames.
+    fn animate(
+        &self,
+        duration: Duration,
+        fps: f64,
+        mut take: impl FnMut(u64, &crate::engine::Photo) -> Result<()>,
+    ) -> Result<()> {
+        let count = ((duration.as_secs_f64() * fps).round() as u64).max(1);
+        let mut camera = self.camera()?;
+        let style =
+            ProgressStyle::with_template("{wide_bar} {pos}/{len} frames, {eta} left").map_err(Error::failure)?;
+        let progress = ProgressBar::new(count).with_style(style).with_finish(indicatif::ProgressFinish::AndClear);
+        for index in 0..count {
+            let frame = |view: View| match self.looped {
+                true => Frame::on_loop(&self.scene, self.time, view, count as f64 / fps, index as f64 / count as f64),
+                false => Frame::new(self.scene.clone(), self.time + index as f64 / fps, view),
+            };
+            take(index, camera.shoot(self.size, frame)?)?;
+            progress.inc(1);
+        }
+        Ok(())
     }
+}
+
+/// `pattern` with `index` in place of the `%d` or `%04d` in its file name.
+fn numbered(pattern: &Path, index: u64) -> Option<std::path::PathBuf> {
+    let (before, rest) = pattern.file_name()?.to_str()?.rsplit_once('%')?;
+    let (digits, after) = rest.split_once('d')?;
+    let width = if digits.is_empty() { 0 } else { usize::from(digits.parse::<u8>().ok()?) };
+    Some(pattern.with_file_name(format!("{before}{index:0width$}{after}")))
 }

@@ -29,6 +29,7 @@ pub struct Grid {
 
 impl Grid {
     /// One sample per pixel of a whole canvas.
+    #[cfg(test)]
     pub fn canvas(size: [u32; 2]) -> Self {
         Self { size, origin: [0.0; 2], pitch: 1.0 / f64::from(size[1]) }
     }

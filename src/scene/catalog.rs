@@ -7,12 +7,14 @@ use super::{Scene, parse};
 use crate::error::{Error, Result};
 use crate::files;
 
-pub const DEFAULT_SCENE: &str = "classic";
+pub const DEFAULT_SCENE: &str = "ink";
+pub const BENCHMARKS: [&str; 2] = ["flat", "warp"];
 
 macro_rules! embed {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../assets/scenes/", $name, ".toml")))),*] };
 }
-const BUILT_IN: &[(&str, &str)] = embed!("classic", "flat", "warp");
+const BUILT_IN: &[(&str, &str)] =
+    embed!("ink", "silk", "contours", "clouds", "embers", "flow", "aurora", "classic", "flat", "warp");
 
 /// The built-in scenes, then those in `user_folder`. A broken file is an error in its place.
 pub fn catalog(user_folder: Option<&Path>) -> Vec<Result<Scene>> {
@@ -44,7 +46,9 @@ fn built_in(name: &str, text: &str) -> Result<Scene> {
 
 fn load(path: &Path) -> Result<Scene> {
     let folder = path.parent().unwrap_or(Path::new(""));
-    parse::scene(&stem(path), &path.display().to_string(), &files::read_text(path)?, folder)
+    let mut scene = parse::scene(&stem(path), &path.display().to_string(), &files::read_text(path)?, folder)?;
+    scene.files.push(path.into());
+    Ok(scene)
 }
 
 fn stem(path: &Path) -> String {

@@ -11,7 +11,8 @@ use crate::files;
 macro_rules! embed {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../shaders/looks/", $name, ".wgsl")))),*] };
 }
-const BUILT_IN: &[(&str, &str)] = embed!("plain", "classic");
+const BUILT_IN: &[(&str, &str)] =
+    embed!("plain", "classic", "ink", "silk", "contours", "clouds", "embers", "flow", "aurora");
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Look {
@@ -19,6 +20,8 @@ pub struct Look {
     pub name: String,
     pub source: Arc<str>,
     pub params: Vec<Param>,
+    /// How far from its own position it reads fields.
+    pub reach: f64,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -53,11 +56,33 @@ impl Look {
         self.name == "plain"
     }
 
+    /// `None` for a built-in.
+    pub fn file(&self) -> Option<&Path> {
+        Some(Path::new(&self.name)).filter(|path| path.extension().is_some())
+    }
+
+    /// The strength of its bloom, if it has any.
+    pub fn bloom(&self) -> Option<f64> {
+        self.params.iter().find(|param| param.name == "bloom").map(|param| param.value)
+    }
+
+    pub fn has_streamlines(&self) -> bool {
+        self.source.lines().any(|line| line.trim_start().starts_with("fn stroke("))
+    }
+
     pub fn parse(name: &str, source: &str) -> Result<Self> {
-        let mut params: Vec<Param> = Vec::new();
+        let (mut params, mut reach): (Vec<Param>, f64) = (Vec::new(), 0.0);
         for (index, line) in source.lines().enumerate() {
-            let Some(declaration) = line.trim().strip_prefix("// @param") else { continue };
             let refuse = |why: &str| Error::Input(format!("{name}:{}: {why}", index + 1));
+            let Some(directive) = line.trim().strip_prefix("//").and_then(|comment| comment.trim().strip_prefix('@'))
+            else {
+                continue;
+            };
+            if let Some(distance) = directive.strip_prefix("reach") {
+                let distance = distance.trim().parse().ok().filter(|distance| (0.0..=0.25).contains(distance));
+                reach = distance.ok_or_else(|| refuse("`@reach` must be a number from 0 to 0.25"))?;
+            }
+            let Some(declaration) = directive.strip_prefix("param") else { continue };
             let param = Param::parse(declaration).ok_or_else(|| {
                 refuse("write a parameter as `// @param name = 0.5 in 0 to 1`, with the default inside the range")
             })?;
@@ -66,7 +91,7 @@ impl Look {
             }
             params.push(param);
         }
-        Ok(Self { name: name.into(), source: source.into(), params })
+        Ok(Self { name: name.into(), source: source.into(), params, reach })
     }
 }
 

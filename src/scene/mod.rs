@@ -3,11 +3,16 @@
 mod catalog;
 pub mod colour;
 mod look;
+mod motion;
 mod palette;
 mod parse;
 pub mod table;
+mod write;
 
-pub use catalog::{DEFAULT_SCENE, catalog, find};
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+pub use catalog::{BENCHMARKS, DEFAULT_SCENE, catalog, find};
 pub use look::Look;
 pub use palette::Palette;
 
@@ -18,6 +23,13 @@ pub const MAX_OCTAVES: usize = 12;
 /// below 2^63, where the `noise` crate panics.
 pub const MAX_SECONDS: f64 = 3.2e9;
 
+/// See [`MAX_SECONDS`].
+pub const MAX_FINEST_FREQUENCY: f64 = 2e7;
+/// No built-in scene flashes even at the top speed.
+pub const SPEED: RangeInclusive<f64> = 0.0..=4.0;
+pub const ZOOM: RangeInclusive<f64> = 0.5..=2.5;
+pub const BRIGHTNESS: RangeInclusive<f64> = 0.0..=1.0;
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Scene {
     pub name: String,
@@ -26,6 +38,14 @@ pub struct Scene {
     pub look: Look,
     pub palette: Palette,
     pub seed: u32,
+    /// The scene's time is `start + speed * clock`.
+    pub start: f64,
+    pub speed: f64,
+    pub zoom: f64,
+    /// Scales the light.
+    pub brightness: f64,
+    /// What it was read from: the scene's, the look's and the palette's files, if any.
+    pub files: Vec<PathBuf>,
     pub fields: Vec<Field>,
 }
 
@@ -43,6 +63,12 @@ pub struct Field {
     pub stretch: [f64; 2],
     pub offset: [f64; 3],
     pub warp: Option<Warp>,
+}
+
+impl Field {
+    pub fn finest_frequency(&self) -> f64 {
+        self.frequency * self.lacunarity.powi(self.octaves as i32 - 1)
+    }
 }
 
 impl Default for Field {
@@ -93,6 +119,11 @@ pub struct Warp {
 }
 
 impl Scene {
+    /// Benchmark scenes are left out of the gallery and the playlist.
+    pub fn is_benchmark(&self) -> bool {
+        self.files.is_empty() && BENCHMARKS.contains(&self.name.as_str())
+    }
+
     /// The seed of one octave of one field.
     pub fn octave_seed(&self, field: usize, octave: usize) -> u32 {
         self.seed.wrapping_add((16 * field + octave) as u32)

@@ -4,10 +4,11 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use super::table::{Source, Table, suggest};
+use super::{BRIGHTNESS, MAX_FINEST_FREQUENCY, MAX_SECONDS, SPEED, ZOOM};
 use super::{Field, Fractal, Look, MAX_FIELDS, MAX_OCTAVES, Palette, Scene, Warp};
 use crate::error::Result;
 
-const VERSION: i64 = 1;
+pub const VERSION: i64 = 1;
 const FREQUENCY: RangeInclusive<f64> = 0.0..=10_000.0;
 const LACUNARITY: RangeInclusive<f64> = 0.01..=16.0;
 /// Zero would make the `noise` crate divide by zero.
@@ -16,8 +17,6 @@ const RATE: RangeInclusive<f64> = -100.0..=100.0;
 const STRETCH: RangeInclusive<f64> = -1000.0..=1000.0;
 const OFFSET: RangeInclusive<f64> = -1e9..=1e9;
 const STRENGTH: RangeInclusive<f64> = -100.0..=100.0;
-/// See [`super::MAX_SECONDS`].
-const MAX_FINEST_FREQUENCY: f64 = 2e7;
 
 /// `origin` names the text in errors; files that it mentions are looked for in `folder`.
 pub fn scene(name: &str, origin: &str, text: &str, folder: &Path) -> Result<Scene> {
@@ -26,7 +25,18 @@ pub fn scene(name: &str, origin: &str, text: &str, folder: &Path) -> Result<Scen
     if root.get("version").is_some_and(|version| version.as_integer() != Some(VERSION)) {
         return Err(root.must_be("version", "1 (a later one needs a newer noisedrift)"));
     }
-    root.allow_only(&["version", "look", "palette", "seed", "params", "field"])?;
+    root.allow_only(&[
+        "version",
+        "look",
+        "palette",
+        "seed",
+        "start",
+        "speed",
+        "zoom",
+        "brightness",
+        "params",
+        "field",
+    ])?;
 
     let mut fields = Vec::new();
     for table in root.tables("field")? {
@@ -40,10 +50,17 @@ pub fn scene(name: &str, origin: &str, text: &str, folder: &Path) -> Result<Scen
     }
 
     let comment = text.lines().next().and_then(|line| line.strip_prefix('#'));
+    let look = look(&root, folder)?;
+    let palette_file = root.get("palette").and_then(|item| Palette::file(item.as_str()?, folder));
     Ok(Scene {
         name: name.into(),
         description: comment.unwrap_or_default().trim().into(),
-        look: look(&root, folder)?,
+        start: root.number("start", -MAX_SECONDS..=MAX_SECONDS)?.unwrap_or(0.0),
+        speed: root.number("speed", SPEED)?.unwrap_or(1.0),
+        zoom: root.number("zoom", ZOOM)?.unwrap_or(1.0),
+        brightness: root.number("brightness", BRIGHTNESS)?.unwrap_or(1.0),
+        files: look.file().map(Path::to_owned).into_iter().chain(palette_file).collect(),
+        look,
         palette: palette(&root, folder)?,
         seed: root.integer("seed", 0..=u32::MAX.into())?.unwrap_or(0) as u32,
         fields,
@@ -111,7 +128,7 @@ fn field(table: &Table, earlier: &[Field]) -> Result<Field> {
         offset: table.numbers("offset", OFFSET)?.unwrap_or(default.offset),
         warp: table.table("warp")?.map(|entries| warp(&entries, earlier)).transpose()?,
     };
-    let finest = field.frequency * field.lacunarity.powi(field.octaves as i32 - 1);
+    let finest = field.finest_frequency();
     if finest > MAX_FINEST_FREQUENCY {
         return Err(table.error(
             "octaves",

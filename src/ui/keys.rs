@@ -4,7 +4,7 @@ use egui::Key;
 
 use super::Action::{self, Engine};
 use crate::backend::Kind;
-use crate::engine::Command;
+use crate::engine::{Command, Direction};
 
 pub struct Binding {
     pub keys: &'static [Key],
@@ -24,6 +24,10 @@ pub const BINDINGS: &[Binding] = &[
     bind(&[Key::Tab], "next back end", Engine(Command::NextBackend)),
     bind(&[Key::K], "folded or textbook GPU kernel", Engine(Command::ToggleKernel)),
     bind(&[Key::H], "timings", Action::ToggleTimings),
+    bind(&[Key::S], "settings", Action::ToggleSettings),
+    bind(&[Key::ArrowLeft], "previous scene", Engine(Command::Scene(Direction::Previous))),
+    bind(&[Key::ArrowRight], "next scene", Engine(Command::Scene(Direction::Next))),
+    bind(&[Key::P], "save a screenshot", Engine(Command::Screenshot)),
     bind(&[Key::Space], "pause", Engine(Command::TogglePause)),
     bind(&[Key::F, Key::F11], "full screen", Action::ToggleFullscreen),
     bind(&[Key::Questionmark], "this help", Action::ToggleHelp),

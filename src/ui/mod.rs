@@ -3,19 +3,22 @@
 mod graph;
 mod help;
 mod keys;
+mod settings;
+mod sliders;
 mod timings;
 
 use egui::{Align2, Color32, Context, Id, Margin, Vec2};
 pub use keys::action_for;
 
 use crate::backend::Kind;
-use crate::engine::{Command, Status};
+use crate::engine::{Command, SceneStatus, Status};
 
 /// What a key or a click asks for.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
     Engine(Command),
     ToggleTimings,
+    ToggleSettings,
     ToggleHelp,
     ToggleFullscreen,
     /// Leaves full screen, or else quits.
@@ -28,17 +31,37 @@ const TEXT: Color32 = Color32::from_gray(235);
 const FAINT: Color32 = Color32::from_gray(165);
 
 /// Which panels are open.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Default)]
 pub struct Panels {
     pub timings: bool,
     pub help: bool,
+    pub settings: bool,
+    settings_panel: settings::SettingsPanel,
 }
 
 impl Panels {
-    pub fn show(self, context: &Context, status: &Status, notice: Option<&str>) -> Vec<Action> {
+    pub fn new(timings: bool) -> Self {
+        Self { timings, ..Self::default() }
+    }
+
+    /// `scene` is asked only if the settings are open.
+    pub fn show(
+        &mut self,
+        context: &Context,
+        status: &Status,
+        scene: impl FnOnce() -> SceneStatus,
+        notice: Option<&str>,
+    ) -> Vec<Action> {
         let mut actions = Vec::new();
         if self.timings {
             panel(context, "timings", Align2::LEFT_TOP, |ui| timings::show(ui, status, &mut actions));
+        }
+        if self.settings {
+            let height = (context.content_rect().height() - 4.0 * EDGE).max(4.0 * EDGE);
+            panel(context, "settings", Align2::RIGHT_TOP, |ui| {
+                let directions = self.settings_panel.show(ui, &scene(), height);
+                actions.extend(directions.into_iter().map(|direction| Action::Engine(Command::Scene(direction))));
+            });
         }
         if self.help {
             panel(context, "help", Align2::CENTER_CENTER, help::show);
@@ -70,7 +93,13 @@ fn panel(context: &Context, name: &str, anchor: Align2, contents: impl FnOnce(&m
         .corner_radius(8)
         .inner_margin(Margin::same(12));
     let inset: Vec2 = -EDGE * anchor.to_sign();
-    egui::Area::new(Id::unique(name)).anchor(anchor, inset).fade_in(false).show(context, |ui| frame.show(ui, contents));
+    // Notices and help stay readable over the larger panels.
+    let order = if anchor.x() == egui::Align::Center { egui::Order::Foreground } else { egui::Order::Middle };
+    egui::Area::new(Id::unique(name))
+        .order(order)
+        .anchor(anchor, inset)
+        .fade_in(false)
+        .show(context, |ui| frame.show(ui, contents));
 }
 
 /// From the Okabe-Ito palette, which people with any common colour blindness can tell apart.

@@ -3,7 +3,7 @@ use egui_kittest::kittest::{NodeT, Queryable};
 
 use super::*;
 use crate::backend::{Availability, Kernel};
-use crate::engine::BackendStatus;
+use crate::engine::{BackendStatus, Dial, Direction, Gallery, Library};
 use crate::timing::{Percentiles, Quality};
 
 fn status() -> Status {
@@ -31,14 +31,38 @@ fn status() -> Status {
     }
 }
 
-fn overlay() -> Harness<'static, Vec<Action>> {
-    let panels = Panels { timings: true, ..Panels::default() };
-    let mut harness = Harness::new_ui_state(
-        move |ui, actions: &mut Vec<_>| actions.extend(panels.show(ui.ctx(), &status(), None)),
-        Vec::new(),
-    );
+fn scene_status() -> SceneStatus {
+    let (library, mut gallery) = (Library::default(), Gallery::default());
+    gallery.refresh(&library);
+    let mut written = library.load("silk".as_ref()).unwrap();
+    // Beyond its slider, and with more digits than a slider shows.
+    (written.fields[0].frequency, written.fields[0].speed) = (200.0, 0.012_345_678);
+    SceneStatus { playing: written.clone().into(), written, palette_is_replaced: false, gallery: gallery.exhibits }
+}
+
+fn harness(mut panels: Panels, size: [f32; 2]) -> Harness<'static, Vec<Action>> {
+    let scene = scene_status();
+    let show = move |ui: &mut egui::Ui, actions: &mut Vec<_>| {
+        actions.extend(panels.show(ui.ctx(), &status(), || scene.clone(), Some("a notice")))
+    };
+    let mut harness = Harness::builder().with_size(size).build_ui_state(show, Vec::new());
     harness.run();
     harness
+}
+
+fn overlay() -> Harness<'static, Vec<Action>> {
+    harness(Panels::new(true), [800.0, 600.0])
+}
+
+fn settings() -> Harness<'static, Vec<Action>> {
+    harness(Panels { settings: true, ..Panels::default() }, [1200.0, 1400.0])
+}
+
+fn directions(harness: &mut Harness<Vec<Action>>) -> Vec<Direction> {
+    harness.run();
+    let direction =
+        |action| if let Action::Engine(Command::Scene(direction)) = action { direction } else { panic!("{action:?}") };
+    harness.state_mut().drain(..).map(direction).collect()
 }
 
 #[test]
@@ -63,9 +87,50 @@ fn a_missing_back_end_is_greyed_out_with_its_reason_and_the_others_can_be_clicke
 
 #[test]
 fn panels_survive_a_tiny_window() {
-    let show =
-        |ui: &mut egui::Ui| drop(Panels { timings: true, help: true }.show(ui.ctx(), &status(), Some("a notice")));
-    let mut harness = Harness::builder().with_size([20.0, 20.0]).build_ui(show);
-    harness.run_steps(3);
+    let harness = harness(Panels { timings: true, help: true, settings: true, ..Panels::default() }, [20.0, 20.0]);
     assert!(harness.query_by_label("a notice").is_some());
+}
+
+#[test]
+fn the_gallery_and_swatches_choose_and_looking_changes_nothing() {
+    let mut harness = settings();
+    harness.get_by_label("field 0: push_x").click();
+    assert_eq!(directions(&mut harness), []);
+    for (label, expected) in [
+        ("aurora", Direction::Show("aurora".into())),
+        ("copper", Direction::Palette(Some("copper".into()))),
+        ("the scene's own", Direction::Palette(None)),
+    ] {
+        harness.get_by_label(label).click();
+        assert_eq!(directions(&mut harness), [expected]);
+    }
+}
+
+#[test]
+fn sliders_turn_dials_and_edit_the_scene() {
+    let mut harness = settings();
+    harness.get_by_role_and_label(egui::Role::Slider, "brightness").click();
+    assert!(matches!(directions(&mut harness)[..], [Direction::Turn(Dial::Brightness, Some(0.4..0.6)), ..]));
+    harness.get_by_role_and_label(egui::Role::Slider, "folds").click();
+    let (Direction::Edit(edited), written) = (directions(&mut harness).remove(0), scene_status().written) else {
+        panic!()
+    };
+    assert!(edited.look.params[0].value != written.look.params[0].value && edited.fields == written.fields);
+}
+
+#[test]
+fn a_pasted_palette_applies_at_once_and_save_as_takes_the_typed_name() {
+    let mut harness = settings();
+    harness.get_by_role(egui::Role::MultilineTextInput).focus();
+    harness.run();
+    let pasted = "GIMP Palette\n1 2 3\n4 5 6";
+    harness.event(egui::Event::Paste(pasted.into()));
+    assert_eq!(directions(&mut harness), [Direction::Palette(Some(pasted.into()))]);
+
+    harness.get_by_role(egui::Role::TextInput).focus();
+    harness.run();
+    harness.get_by_role(egui::Role::TextInput).type_text("mine");
+    harness.run();
+    harness.get_by_label("Save as").click();
+    assert_eq!(directions(&mut harness), [Direction::SaveAs("mine".into())]);
 }

@@ -4,6 +4,7 @@ mod bench;
 #[cfg(target_os = "linux")]
 mod desktop;
 mod errors;
+mod export;
 mod layers;
 mod render;
 mod sandbox;

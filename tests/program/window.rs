@@ -146,3 +146,31 @@ fn the_governor_lowers_the_resolution_under_overload_unless_a_back_end_was_picke
     assert!(run("--duration 12")["scale"].as_f64().unwrap() < 1.0);
     assert!(run("--duration 3 --backend cpu").is_null());
 }
+
+#[test]
+#[ignore = "needs Xvfb and a graphics adapter"]
+fn settings_apply_arrows_change_scene_and_p_saves_what_is_shown() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "noisedrift/config.toml",
+        "# Mine.\nversion = 1\nscene = 'silk' # for now\nspeed = 0\ntimings = false\npalette = 'fire'\n",
+    );
+    let window = Window::open(&sandbox, "--size 400x240 --backend cpu --palette moss");
+    for (scene, keys) in [("silk", "Right"), ("contours", "p s")] {
+        // `render` ignores the settings, so it needs only the flag.
+        sandbox.succeed(&format!("render --scene {scene} --size 400x240 --backend cpu --palette moss -o {scene}.png"));
+        let expected = sandbox.picture(&format!("{scene}.png"));
+        window.shows(scene, |shot| *shot == expected);
+        window.press(keys);
+    }
+    let expected = sandbox.picture("contours.png");
+    window.shows("the settings panel", |shot| shot.get_pixel(380, 20) != expected.get_pixel(380, 20));
+    window.press("q");
+    assert_eq!(window.closed(), Some(0));
+    assert!(largest_difference(&sandbox.picture("noisedrift-contours-1.png"), &expected) <= 1);
+    let settings = std::fs::read_to_string(sandbox.path("noisedrift/config.toml")).unwrap();
+    assert_eq!(
+        settings,
+        "# Mine.\nversion = 1\nscene = \"contours\" # for now\nspeed = 0\ntimings = false\npalette = 'fire'\n"
+    );
+}

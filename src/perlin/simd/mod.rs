@@ -161,7 +161,7 @@ impl Kernel {
         let level = self.instructions.level;
         self.plan.update(job);
         self.axes.resize_with(shape.fields, Default::default);
-        for (layer, field) in job.scene.fields.iter().enumerate().filter(|(_, field)| field.warp.is_none()) {
+        for layer in (0..shape.fields).filter(|&layer| job.scene.fields[layer].warp.is_none()) {
             dispatch!(level, simd => self.axes[layer].update(simd, &self.plan, &job.scene, layer));
         }
 

@@ -1,24 +1,29 @@
 //! Palettes: colours along [0, 1], blended in Oklab.
 
-use std::path::Path;
+mod formats;
+mod list;
+mod picture;
+
+use std::path::{Path, PathBuf};
 
 use super::colour::{self, Triple};
+use super::table::suggest;
 use crate::error::{Error, Result};
 use crate::files;
 
 /// A name and its colours on each line.
 const BUILT_IN: &str = include_str!("../../../assets/palettes.txt");
+/// Positions are whole ten-thousandths, so that a palette that is written out reads back the same.
+const POSITION_STEPS: f64 = 10_000.0;
+
+type Srgb = [u8; 3];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Palette {
-    /// At least one, in order of position.
-    stops: Vec<Stop>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-struct Stop {
-    position: f64,
-    srgb: [u8; 3],
+    /// At least one.
+    colours: Vec<Srgb>,
+    /// One for each colour, rising; `None` if they are evenly spaced.
+    positions: Option<Vec<f64>>,
 }
 
 impl Palette {
@@ -26,39 +31,86 @@ impl Palette {
     /// Entries in [`Self::ramp`]. 840 intervals put the stops of 2 to 9 even colours on entries.
     pub const RAMP_LENGTH: usize = 841;
 
-    /// `text` is a built-in's name, a file in `folder`, or a list of colours.
+    pub fn built_in_names() -> impl Iterator<Item = &'static str> {
+        BUILT_IN.lines().filter_map(|line| line.split(' ').next())
+    }
+
+    /// The file that `text` names, if it is no built-in and there is one.
+    pub fn file(text: &str, folder: &Path) -> Option<PathBuf> {
+        let path = folder.join(text.trim());
+        (Self::built_in(text).is_none() && path.exists() && !path.is_dir()).then_some(path)
+    }
+
+    fn built_in(name: &str) -> Option<&'static str> {
+        let mut palettes = BUILT_IN.lines().filter_map(|line| line.split_once(' '));
+        palettes.find(|(known, _)| known.eq_ignore_ascii_case(name.trim())).map(|(_, colours)| colours)
+    }
+
+    /// `text` is a built-in's name, a file in `folder`, or a palette in any of the text formats.
     pub fn find(text: &str, folder: &Path) -> Result<Self> {
-        let mut built_in = BUILT_IN.lines().filter_map(|line| line.split_once(' '));
-        let path = folder.join(text);
-        let list = match built_in.find(|(name, _)| name.eq_ignore_ascii_case(text.trim())) {
-            Some((_, colours)) => colours.to_string(),
-            None if path.is_file() => files::read_text(&path)?,
-            None => text.to_string(),
-        };
-        let words = list.split(|c: char| c == ',' || c.is_whitespace()).filter(|word| !word.is_empty());
-        Self::from_words(&words.collect::<Vec<_>>())
+        if let Some(path) = Self::file(text, folder) {
+            let palette = match files::extension(&path).as_str() {
+                "png" | "jpg" | "jpeg" => picture::main_colours(&path).and_then(Self::even),
+                _ => formats::parse(&files::read_text(&path)?),
+            };
+            return palette.map_err(|cause| Error::Input(format!("{}: {cause}", path.display())));
+        }
+        formats::parse(Self::built_in(text).unwrap_or(text)).map_err(|cause| match text.trim() {
+            word if word.is_empty() || word.contains([' ', ',', '\n', '#', '(', ':']) => cause,
+            word => {
+                let names: Vec<_> = Self::built_in_names().collect();
+                Error::Input(format!(
+                    "`{word}` is not a colour, a file or a built-in palette; {}",
+                    suggest(word, &names)
+                ))
+            }
+        })
     }
 
     /// Evenly spaced colours, each in any CSS spelling.
     pub fn from_words(words: &[&str]) -> Result<Self> {
-        if words.is_empty() {
+        Self::even(words.iter().map(|word| list::colour(word)).collect::<Result<_>>()?)
+    }
+
+    fn even(colours: Vec<Srgb>) -> Result<Self> {
+        if colours.is_empty() {
             return Err(Error::input("a palette needs at least one colour"));
         }
-        let stop = |(index, word): (usize, &&str)| -> Result<Stop> {
-            let colour = csscolorparser::parse(word).map_err(|_| Error::Input(format!("`{word}` is not a colour")))?;
-            let [red, green, blue, _] = colour.to_rgba8();
-            Ok(Stop { position: index as f64 / (words.len() - 1).max(1) as f64, srgb: [red, green, blue] })
-        };
-        Ok(Self { stops: words.iter().enumerate().map(stop).collect::<Result<_>>()? })
+        Ok(Self { colours, positions: None })
+    }
+
+    /// Stops that are even but for rounding, like 33% and 67%, count as even.
+    fn positioned(mut stops: Vec<(f64, Srgb)>) -> Result<Self> {
+        let mut floor = 0.0;
+        for (position, _) in &mut stops {
+            floor = ((*position * POSITION_STEPS).round() / POSITION_STEPS).min(1.0).max(floor);
+            *position = floor;
+        }
+        stops.dedup();
+        let (positions, colours): (Vec<f64>, Vec<Srgb>) = stops.into_iter().unzip();
+        let even = Self::even(colours)?;
+        let is_even =
+            positions.iter().enumerate().all(|(index, position)| (position - even.position(index)).abs() < 0.0051);
+        Ok(Self { positions: (!is_even).then_some(positions), ..even })
+    }
+
+    fn position(&self, index: usize) -> f64 {
+        self.positions
+            .as_ref()
+            .map_or(index as f64 / (self.colours.len() - 1).max(1) as f64, |positions| positions[index])
     }
 
     /// The Oklab colour at `position`.
     pub fn at(&self, position: f64) -> Triple {
-        let next = self.stops.partition_point(|stop| stop.position <= position);
-        let [low, high] = [next.saturating_sub(1), next.min(self.stops.len() - 1)].map(|index| self.stops[index]);
-        let span = high.position - low.position;
-        let share = if span > 0.0 { (position - low.position) / span } else { 0.0 };
-        let [low, high] = [low, high].map(Stop::oklab);
+        let last = self.colours.len() - 1;
+        let next = match &self.positions {
+            Some(positions) => positions.partition_point(|&stop| stop <= position),
+            None => (position * last as f64 + 1.0) as usize,
+        };
+        let [low, high] = [next.saturating_sub(1).min(last), next.min(last)];
+        let span = self.position(high) - self.position(low);
+        let share = if span > 0.0 { (position - self.position(low)) / span } else { 0.0 };
+        let [low, high] = [low, high].map(|index| oklab(self.colours[index]));
         std::array::from_fn(|axis| low[axis] + (high[axis] - low[axis]) * share)
     }
 
@@ -72,21 +124,25 @@ impl Palette {
     }
 }
 
-impl Stop {
-    fn oklab(self) -> Triple {
-        colour::linear_to_oklab(self.srgb.map(|code| colour::decode_srgb(f64::from(code) / 255.0)))
+/// Text that [`Palette::find`] reads as the same palette.
+impl std::fmt::Display for Palette {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let colours = self.colours.iter().map(|[red, green, blue]| format!("#{red:02x}{green:02x}{blue:02x}"));
+        let Some(positions) = &self.positions else { return out.write_str(&colours.collect::<Vec<_>>().join(" ")) };
+        let stops: Vec<String> =
+            colours.zip(positions).map(|(colour, position)| format!("{colour} {:.2}%", 100.0 * position)).collect();
+        write!(out, "linear-gradient({})", stops.join(", "))
     }
+}
+
+fn oklab(colour: Srgb) -> Triple {
+    colour::linear_to_oklab(colour.map(|code| colour::decode_srgb(f64::from(code) / 255.0)))
+}
+
+fn opaque(colour: &csscolorparser::Color) -> Srgb {
+    let [red, green, blue, _] = colour.to_rgba8();
+    [red, green, blue]
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn colours_blend_in_oklab_and_hold_beyond_the_ends() {
-        let palette = Palette::find("black, #FFF", Path::new("")).unwrap();
-        for (position, lightness) in [(-1.0, 0.0), (0.25, 0.25), (0.5, 0.5), (2.0, 1.0)] {
-            assert!((palette.at(position)[0] - lightness).abs() < 1e-6);
-        }
-    }
-}
+mod tests;

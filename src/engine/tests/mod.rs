@@ -1,13 +1,14 @@
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::sync::atomic::{AtomicUsize, Ordering};
+mod editing;
+mod scenes;
+mod steady;
+
 use std::time::{Duration, Instant};
 
 use super::*;
 use crate::backend::{Availability, Backends, Kernel, Kind, Options};
 use crate::error::Error;
 use crate::gpu::testing;
-use crate::look::{Frame, Pixels, View};
-use crate::perlin::cases;
+use crate::look::Pixels;
 
 const CANVAS: [u32; 2] = [320, 180];
 
@@ -18,9 +19,18 @@ struct Run {
 }
 
 impl Run {
+    const START: f64 = 5.0;
+
     fn new(backends: Backends, backend: Option<Kind>) -> Self {
-        let scene = cases::built_in("warp", CANVAS, 0.0).scene.as_ref().clone();
-        let (mut state, now) = (State::new(scene, 5.0, backend, Kernel::Folded, 60.0), Instant::now());
+        Self::directed(
+            backends,
+            backend,
+            Director::new(Library::default(), Some("warp".into()), None, None, Self::START).unwrap(),
+        )
+    }
+
+    fn directed(backends: Backends, backend: Option<Kind>, director: Director) -> Self {
+        let (mut state, now) = (State::new(director, Self::START, backend, Kernel::Folded, 60.0), Instant::now());
         Self { renderer: Renderer::new(backends, &mut state, now).unwrap(), state, now }
     }
 
@@ -110,55 +120,4 @@ fn auto_never_starts_cuda() {
     run.next_picture();
     let cuda = &run.renderer.status(&run.state).backends[Kind::Cuda as usize].availability;
     assert!(matches!(cuda, Availability::Unstarted | Availability::Missing(_)), "{cuda:?}");
-}
-
-struct Watching;
-
-static LARGEST_ALLOCATION: AtomicUsize = AtomicUsize::new(0);
-
-#[global_allocator]
-static ALLOCATOR: Watching = Watching;
-
-#[expect(unsafe_code, reason = "an allocator is an unsafe trait")]
-// SAFETY: every call goes to the system's allocator unchanged.
-unsafe impl GlobalAlloc for Watching {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        LARGEST_ALLOCATION.fetch_max(layout.size(), Ordering::Relaxed);
-        // SAFETY: the caller's promises are passed on.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: the caller's promises are passed on.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[test]
-#[ignore = "needs a graphics adapter"]
-fn steady_frames_make_no_large_allocation_and_no_gpu_object() {
-    // Other tests allocate too, so this one runs again in a process of its own.
-    if std::env::var_os("ALONE").is_none() {
-        let name = std::thread::current().name().unwrap().to_owned();
-        let alone = std::process::Command::new(std::env::current_exe().unwrap())
-            .args(["--ignored", "--exact", &name])
-            .env("ALONE", "")
-            .output();
-        let report = String::from_utf8(alone.unwrap().stdout).unwrap();
-        return assert!(report.contains("ok. 1 passed"), "{report}");
-    }
-    let scene = cases::built_in("warp", CANVAS, 0.0).scene;
-    let field_bytes = (4 * CANVAS[0] * CANVAS[1]) as usize;
-    for backends in [with_gpu(), without_gpu()] {
-        for mut pane in Kind::ALL.into_iter().filter_map(|kind| Pane::new(&backends, kind, Kernel::Folded).ok()) {
-            let mut draw = |frames: std::ops::Range<u32>| {
-                frames
-                    .for_each(|frame| pane.draw(Frame::new(scene.clone(), frame.into(), View::whole(CANVAS))).unwrap());
-                (LARGEST_ALLOCATION.swap(0, Ordering::Relaxed), backends.gpu().map(|gpu| gpu.objects_made()))
-            };
-            let ((_, warm), (largest, steady)) = (draw(0..3), draw(3..15));
-            assert!(largest < field_bytes / 4, "{:?} allocated {largest} bytes", pane.kind);
-            assert_eq!(warm, steady, "{:?}", pane.kind);
-        }
-    }
 }

@@ -1,0 +1,94 @@
+//! Drawing whole pictures into main memory: for `render`, screenshots and thumbnails.
+
+use image::ImageEncoder;
+
+use super::Pane;
+use crate::backend::{Backends, Kernel, Kind};
+use crate::error::{Context, Error, Result};
+use crate::files::Draft;
+use crate::gpu::Gpu;
+use crate::look::{Frame, Pixels, View};
+
+/// Larger canvases are drawn in tiles, which bounds the memory of both host and device.
+const LARGEST_TILE: u32 = 4096;
+const SMALLEST_TILE: u32 = 64;
+
+/// A picture as rows of sRGB bytes.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Photo {
+    pub size: [u32; 2],
+    pub rgb: Vec<[u8; 3]>,
+}
+
+impl Photo {
+    pub fn bytes(&self) -> &[u8] {
+        self.rgb.as_flattened()
+    }
+
+    /// As a PNG.
+    pub fn save(&self, mut draft: Draft) -> Result<()> {
+        draft.write(|file| {
+            let encoder = image::codecs::png::PngEncoder::new(file);
+            encoder
+                .write_image(self.bytes(), self.size[0], self.size[1], image::ExtendedColorType::Rgb8)
+                .map_err(std::io::Error::other)
+        })?;
+        draft.finish()
+    }
+}
+
+pub struct Camera {
+    pane: Pane,
+    gpu: Option<Gpu>,
+    tile: Pixels,
+    photo: Photo,
+}
+
+impl Camera {
+    pub fn new(backends: &Backends, kind: Kind, kernel: Kernel) -> Result<Self> {
+        Ok(Self {
+            pane: Pane::new(backends, kind, kernel)?,
+            gpu: backends.gpu().cloned(),
+            tile: Pixels::default(),
+            photo: Photo::default(),
+        })
+    }
+
+    /// The side of a tile whose fields, with `margin` all round, still fit the device.
+    pub fn largest_tile(gpu: Option<&Gpu>, margin: u32) -> Result<u32> {
+        let room = gpu.map_or(u32::MAX, Gpu::max_square).saturating_sub(2 * margin);
+        if room < SMALLEST_TILE {
+            return Err(Error::failure(
+                "at this size and zoom the look reaches further than this adapter's largest texture; lower either",
+            ));
+        }
+        Ok(room.min(LARGEST_TILE))
+    }
+
+    /// `frame` says what each part of the canvas shows.
+    pub fn shoot(&mut self, size: [u32; 2], frame: impl Fn(View) -> Frame) -> Result<&Photo> {
+        let [width, height] = size.map(|side| side as usize);
+        let Photo { rgb, .. } = &mut self.photo;
+        rgb.clear();
+        rgb.try_reserve_exact(width * height).context(format_args!("cannot hold a picture of {width}x{height}"))?;
+        rgb.resize(width * height, [0; 3]);
+
+        let whole = frame(View::whole(size));
+        let fits =
+            self.gpu.as_ref().is_none_or(|gpu| gpu.holds(whole.job.grid.size)) && size[0].max(size[1]) <= LARGEST_TILE;
+        let side = if fits { LARGEST_TILE } else { Self::largest_tile(self.gpu.as_ref(), whole.margin)? };
+        for view in View::tiles(size, side) {
+            self.pane.draw(frame(view))?;
+            self.pane.read_picture(&mut self.tile)?;
+            let rows = rgb.chunks_mut(width).skip(view.origin[1] as usize);
+            for (row, drawn) in rows.zip(self.tile.values.chunks(view.size[0] as usize)) {
+                row[view.origin[0] as usize..]
+                    .iter_mut()
+                    .zip(drawn)
+                    .for_each(|(out, &pixel)| *out = Pixels::unpack(pixel));
+            }
+        }
+        self.photo.size = size;
+        Ok(&self.photo)
+    }
+}

@@ -1,0 +1,211 @@
+//! What every built-in scene must live up to, as pictures.
+
+use std::sync::Arc;
+
+use super::with_gpu;
+use crate::backend::{Kernel, Kind};
+use crate::engine::{Camera, Pane, Photo};
+use crate::files::Draft;
+use crate::look::{Frame, Pixels, View};
+use crate::scene::{self, Palette, Scene, colour};
+
+const SMALL: [u32; 2] = [160, 90];
+const YEAR: f64 = 31_557_600.0;
+
+fn for_each_scene(mut check: impl FnMut(&mut Camera, Arc<Scene>)) {
+    let mut camera = Camera::new(&with_gpu(), Kind::Cpu, Kernel::Folded).unwrap();
+    let scenes: Vec<Scene> =
+        scene::catalog(None).into_iter().map(Result::unwrap).filter(|scene| !scene.is_benchmark()).collect();
+    assert_eq!(scenes.len(), 8);
+    scenes.into_iter().for_each(|scene| check(&mut camera, scene.into()));
+}
+
+fn shoot(camera: &mut Camera, scene: &Arc<Scene>, size: [u32; 2], clock: f64) -> Photo {
+    camera.shoot(size, |view| Frame::new(scene.clone(), clock, view)).unwrap().clone()
+}
+
+/// In 8-bit levels.
+fn mean_difference(a: &Photo, b: &Photo) -> f64 {
+    assert_eq!(a.size, b.size);
+    a.bytes().iter().zip(b.bytes()).map(|(a, b)| f64::from(a.abs_diff(*b))).sum::<f64>() / a.bytes().len() as f64
+}
+
+/// The mean luminance of each square of `side` pixels.
+fn blocks(photo: &Photo, side: usize) -> Vec<f64> {
+    let [width, height] = photo.size.map(|length| length as usize);
+    let mut sums = vec![0.0; width / side * (height / side)];
+    for (index, pixel) in photo.rgb.iter().enumerate() {
+        let [red, green, blue] = pixel.map(|level| colour::decode_srgb(f64::from(level) / 255.0));
+        sums[index / width / side * (width / side) + index % width / side] +=
+            (0.2126 * red + 0.7152 * green + 0.0722 * blue) / (side * side) as f64;
+    }
+    sums
+}
+
+/// After a deliberate change, run with `UPDATE_PICTURES=1` and look at the new files.
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn each_look_matches_its_picture() {
+    for_each_scene(|camera, scene| {
+        let (photo, path) = (shoot(camera, &scene, SMALL, 37.0), format!("tests/pictures/{}.png", scene.name));
+        if std::env::var_os("UPDATE_PICTURES").is_some() {
+            photo.save(Draft::new(path.as_ref()).unwrap()).unwrap();
+        }
+        let expected = image::open(&path).unwrap().into_rgb8();
+        let largest = expected.iter().zip(photo.bytes()).map(|(a, b)| a.abs_diff(*b)).max().unwrap();
+        // Adapters round half floats and filter textures a little differently.
+        if largest > 2 {
+            let found = std::env::temp_dir().join(format!("{}-found.png", scene.name));
+            photo.save(Draft::new(&found).unwrap()).unwrap();
+            panic!("{} differs from {path} by {largest}", found.display());
+        }
+    });
+}
+
+fn panes_join_without_a_seam(kind: Kind) {
+    let mut pane = Pane::new(&with_gpu(), kind, Kernel::Folded).unwrap();
+    for_each_scene(|camera, scene| {
+        let (scene, canvas) = (Arc::new(Scene { zoom: 1.3, ..Scene::clone(&scene) }), [301, 370]);
+        let whole = shoot(camera, &scene, canvas, 11.0);
+        for view in View::tiles(canvas, 187) {
+            let mut part = Pixels::default();
+            pane.draw(Frame::new(scene.clone(), 11.0, view)).unwrap();
+            pane.read_picture(&mut part).unwrap();
+            let under = |index: u32| {
+                whole.rgb[((view.origin[1] + index / view.size[0]) * canvas[0] + view.origin[0] + index % view.size[0])
+                    as usize]
+            };
+            let expected = Pixels {
+                size: view.size,
+                values: (0..view.size[0] * view.size[1]).map(under).map(Pixels::pack).collect(),
+            };
+            let (largest, share) = part.difference(&expected);
+            assert!(
+                largest <= 2 && share < 0.02,
+                "{} in {view:?}: off by {largest} in {share} of the channels",
+                scene.name
+            );
+        }
+    });
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn wgpu_panes_join_into_the_cpus_picture() {
+    panes_join_without_a_seam(Kind::Wgpu);
+}
+
+#[test]
+#[ignore = "needs an NVIDIA GPU"]
+fn nvidia_panes_join_into_the_cpus_picture() {
+    panes_join_without_a_seam(Kind::Cuda);
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_preview_has_the_composition_of_a_large_picture() {
+    for_each_scene(|camera, scene| {
+        let [small, large] =
+            [1, 8].map(|scale| blocks(&shoot(camera, &scene, [152 * scale, 112 * scale], 37.0), 8 * scale as usize));
+        let gap = small.iter().zip(&large).map(|(a, b)| (a - b).abs()).sum::<f64>() / large.iter().sum::<f64>();
+        assert!(gap < 0.15, "{}: the light is off by {gap}", scene.name);
+    });
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn every_look_takes_its_hue_from_the_palette() {
+    for_each_scene(|camera, scene| {
+        let [reddish, bluish] = ["#200000 #ff3020", "#000020 #2030ff"].map(|colours| {
+            let scene = Scene { palette: Palette::find(colours, "".as_ref()).unwrap(), ..Scene::clone(&scene) };
+            let photo = shoot(camera, &scene.into(), SMALL, 37.0);
+            photo.rgb.iter().map(|[red, _, blue]| f64::from(*red) - f64::from(*blue)).sum::<f64>()
+                / photo.rgb.len() as f64
+        });
+        assert!(reddish > 3.0 && bluish < -3.0, "{}: {reddish}, {bluish}", scene.name);
+    });
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn motion_is_calm_and_just_as_smooth_after_a_year() {
+    for_each_scene(|camera, scene| {
+        // The last start crosses a point where the looks' own time wraps.
+        for start in [10.0, YEAR, 4096.0 * 7705.0 - 0.03] {
+            let frames: Vec<Photo> =
+                (0..5).map(|frame| shoot(camera, &scene, SMALL, start + f64::from(frame) / 60.0)).collect();
+            let steps: Vec<f64> = frames.windows(2).map(|pair| mean_difference(&pair[0], &pair[1])).collect();
+            let even = steps.iter().all(|step| (0.005..0.5).contains(step) && (step / steps[0] - 1.0).abs() < 0.2);
+            assert!(even, "{} at {start}: {steps:?}", scene.name);
+        }
+    });
+}
+
+/// A flash is a pair of opposite changes of a tenth of full luminance, as in WCAG 2.
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn nothing_flashes_more_than_three_times_a_second_at_top_speed() {
+    for_each_scene(|camera, scene| {
+        let scene = Arc::new(Scene { speed: *scene::SPEED.end(), ..Scene::clone(&scene) });
+        let frames: Vec<Vec<f64>> =
+            (0..60).map(|frame| blocks(&shoot(camera, &scene, [96, 54], f64::from(frame) / 30.0), 3)).collect();
+        for (second, block) in
+            frames.chunks(30).flat_map(|second| (0..frames[0].len()).map(move |block| (second, block)))
+        {
+            let (mut changes, mut rising, mut low, mut high) = (0, None, f64::MAX, f64::MIN);
+            for luminance in second.iter().map(|frame| frame[block]) {
+                (low, high) = (low.min(luminance), high.max(luminance));
+                let turned = [(true, luminance - low), (false, high - luminance)]
+                    .into_iter()
+                    .find(|&(up, by)| by >= 0.1 && rising != Some(up));
+                if let Some((up, _)) = turned {
+                    (changes, rising, low, high) = (changes + 1, Some(up), luminance, luminance);
+                }
+            }
+            assert!(changes <= 6, "{}: {changes} changes in a second", scene.name);
+        }
+    });
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn no_pixel_stays_at_one_bright_value_for_two_minutes() {
+    for_each_scene(|camera, scene| {
+        let frames: Vec<Photo> = (0..48).map(|step| shoot(camera, &scene, [96, 54], 5.0 * f64::from(step))).collect();
+        for (minutes, pixel) in frames.chunks(24).flat_map(|minutes| (0..96 * 54).map(move |pixel| (minutes, pixel))) {
+            let levels = |channel: usize| minutes.iter().map(move |frame| frame.rgb[pixel][channel]);
+            let is_bright = (0..3).any(|channel| levels(channel).all(|level| level > 128));
+            let moves = (0..3).any(|channel| levels(channel).max().unwrap() - levels(channel).min().unwrap() >= 8);
+            assert!(moves || !is_bright, "{}: pixel {pixel} is stuck", scene.name);
+        }
+    });
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_loop_closes_like_any_other_step_and_keeps_its_contrast() {
+    for_each_scene(|camera, scene| {
+        let mut at =
+            |turn: f64| camera.shoot(SMALL, |view| Frame::on_loop(&scene, 37.0, view, 10.0, turn)).unwrap().clone();
+        let (last, first, second) = (at(599.0 / 600.0), at(0.0), at(1.0 / 600.0));
+        let (seam, step) = (mean_difference(&last, &first), mean_difference(&first, &second));
+        assert!(step > 0.005 && (seam / step - 1.0).abs() < 0.2, "{}: {seam} against {step}", scene.name);
+        let detail =
+            |photo: &Photo| photo.rgb.windows(2).map(|pair| f64::from(pair[0][1].abs_diff(pair[1][1]))).sum::<f64>();
+        for turn in [0.25, 0.5, 0.75] {
+            let kept = detail(&at(turn)) / detail(&first);
+            assert!((0.85..1.18).contains(&kept), "{} at {turn}: {kept}", scene.name);
+        }
+    });
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_look_that_returns_nan_is_black() {
+    let source =
+        "fn look(position: vec2f) -> vec3f { return vec3(bitcast<f32>(0x7fc00000u | u32(position.x)), 1.0, 1e30); }";
+    let scene =
+        Scene { look: scene::Look::parse("nan.wgsl", source).unwrap(), ..Scene::from_toml("[[field]]").unwrap() };
+    let photo = shoot(&mut Camera::new(&with_gpu(), Kind::Cpu, Kernel::Folded).unwrap(), &scene.into(), [8, 8], 0.0);
+    assert!(photo.rgb.iter().all(|pixel| *pixel == [0, 255, 255]));
+}

@@ -1,0 +1,62 @@
+//! A running frame allocates nothing large.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::{CANVAS, with_gpu, without_gpu};
+use crate::backend::{Kernel, Kind};
+use crate::engine::Pane;
+use crate::look::{Frame, View};
+use crate::perlin::cases;
+
+struct Watching;
+
+static LARGEST_ALLOCATION: AtomicUsize = AtomicUsize::new(0);
+
+#[global_allocator]
+static ALLOCATOR: Watching = Watching;
+
+#[expect(unsafe_code, reason = "an allocator is an unsafe trait")]
+// SAFETY: every call goes to the system's allocator unchanged.
+unsafe impl GlobalAlloc for Watching {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        LARGEST_ALLOCATION.fetch_max(layout.size(), Ordering::Relaxed);
+        // SAFETY: the caller's promises are passed on.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        // SAFETY: the caller's promises are passed on.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn steady_frames_make_no_large_allocation_and_no_gpu_object() {
+    // Other tests allocate too, so this one runs again in a process of its own.
+    if std::env::var_os("ALONE").is_none() {
+        let name = std::thread::current().name().unwrap().to_owned();
+        let alone = std::process::Command::new(std::env::current_exe().unwrap())
+            .args(["--ignored", "--exact", &name])
+            .env("ALONE", "")
+            .output();
+        let report = String::from_utf8(alone.unwrap().stdout).unwrap();
+        return assert!(report.contains("ok. 1 passed"), "{report}");
+    }
+
+    let field_bytes = (4 * CANVAS[0] * CANVAS[1]) as usize;
+    for (backends, name) in [(with_gpu(), "warp"), (with_gpu(), "flow"), (without_gpu(), "warp")] {
+        let scene = cases::built_in(name, CANVAS, 0.0).scene;
+        for mut pane in Kind::ALL.into_iter().filter_map(|kind| Pane::new(&backends, kind, Kernel::Folded).ok()) {
+            let mut draw = |frames: std::ops::Range<u32>| {
+                frames
+                    .for_each(|frame| pane.draw(Frame::new(scene.clone(), frame.into(), View::whole(CANVAS))).unwrap());
+                (LARGEST_ALLOCATION.swap(0, Ordering::Relaxed), backends.gpu().map(|gpu| gpu.objects_made()))
+            };
+            let ((_, warm), (largest, steady)) = (draw(0..3), draw(3..15));
+            assert!(largest < field_bytes / 4, "{:?} allocated {largest} bytes", pane.kind);
+            assert_eq!(warm, steady, "{:?}", pane.kind);
+        }
+    }
+}

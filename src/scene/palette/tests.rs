@@ -1,0 +1,119 @@
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+use super::*;
+
+fn read(text: &str) -> Result<Palette> {
+    Palette::find(text, Path::new("/nowhere"))
+}
+
+const SPELLINGS: [&str; 14] = [
+    "#000080, #ff0000, #FFA500, #fff",
+    "000080 FF0000 ffa500 ffffff",
+    "Navy;RED;orange;White",
+    "rgb(0, 0, 128) hsl(0 100% 50%)\nrgba(255,165,0,1), 0xffffff",
+    "[\"#000080\", \"#ff0000\", \"#ffa500\", \"#ffffff\"]",
+    "My red sunset, 2024\r\n# exported\r\n\r\n000080  \r\nff0000 // hot\r\nffa500\r\nffffff\r\n",
+    "https://coolors.co/palette/000080-ff0000-ffa500-ffffff?ref=x",
+    "coolors.co/000080-ff0000-ffa500-ffffff/",
+    "background: Linear-Gradient(to right, navy, rgb(255, 0, 0), orange, #fff);",
+    "linear-gradient(\n 90deg,\n navy 0%, red 33%, orange 67%, white 100%)",
+    "GIMP Palette\nName: Sunset\nColumns: 4\n# note\n  0   0 128\tnavy\n255 0 0 Untitled\n255 165 0\n255 255 255 white\n",
+    "JASC-PAL\r\n0100\r\n4\r\n0 0 128\r\n255 0 0\r\n255 165 0\r\n255 255 255\r\n",
+    ";paint.net Palette File\n;Colors: 4\nFF000080\nFFFF0000\nFFFFA500\nFFFFFFFF\n",
+    "GIMP Gradient\nName: Sunset\n3\n0 0.166667 0.333333 0 0 0.501961 1 1 0 0 1 0 0\n\
+     0.333333 0.5 0.666667 1 0 0 1 1 0.647059 0 1 0 0 0 0\n0.666667 0.833333 1 1 0.647059 0 1 1 1 1 1 0 0\n",
+];
+
+fn sunset() -> Palette {
+    Palette::even(vec![[0, 0, 128], [255, 0, 0], [255, 165, 0], [255, 255, 255]]).unwrap()
+}
+
+#[test]
+fn every_spelling_of_the_same_colours_is_the_same_palette() {
+    for text in SPELLINGS {
+        assert_eq!(read(text), Ok(sunset()), "{text}");
+    }
+    assert_eq!(read("000080ff ff0000ff ffa500ff ffffffff"), Ok(sunset()));
+}
+
+#[test]
+fn colours_blend_in_oklab_and_hold_beyond_the_ends() {
+    for (text, expected) in
+        [("black, #FFF", [0.0, 0.25, 0.5, 1.0]), ("linear-gradient(black 25%, white 75%)", [0.0, 0.0, 0.5, 1.0])]
+    {
+        for (position, lightness) in [-1.0, 0.25, 0.5, 2.0].into_iter().zip(expected) {
+            assert!((read(text).unwrap().at(position)[0] - lightness).abs() < 1e-6, "{text} at {position}");
+        }
+    }
+}
+
+#[test]
+fn a_gimp_segments_midpoint_is_followed() {
+    let palette = read("GIMP Gradient\n1\n0 0.25 1 0 0 0 1 1 1 1 1 0 0").unwrap();
+    assert!((palette.at(0.25)[0] - oklab([128; 3])[0]).abs() < 0.005);
+}
+
+#[test]
+fn slips_are_reported_and_never_skipped() {
+    for (text, expected) in [
+        ("ff00zz\n00ff00", "line 1: `ff00zz` is not a colour"),
+        ("gren\nblue", "line 1: `gren` is not a colour"),
+        ("#ff0000 oops\nblue", "line 1: `oops` is not a colour"),
+        ("255 128 100", "`255` is ambiguous"),
+        ("lagon", "did you mean `lagoon`?"),
+        ("", "at least one colour"),
+        ("JASC-PAL\n0100\n3\n1 2 3", "line 3: the count is 3, but 1 colours follow"),
+        ("GIMP Palette\n1 2 300", "line 2: expected three numbers"),
+        ("linear-gradient(red, blue", "no closing parenthesis"),
+        ("linear-gradient(rde, red, blue)", "must be colours"),
+        ("https://coolors.co/palettes/trending", "links are not fetched"),
+    ] {
+        let error = read(text).unwrap_err().to_string();
+        assert!(error.contains(expected), "{text}: {error}");
+    }
+}
+
+#[test]
+fn there_are_a_dozen_built_ins_and_all_differ() {
+    let palettes: std::collections::HashSet<String> =
+        Palette::built_in_names().map(|name| read(name).unwrap().to_string()).collect();
+    assert!(palettes.len() >= 12 && palettes.len() == BUILT_IN.lines().count());
+}
+
+#[test]
+fn swatches_keep_their_order_and_photos_give_their_main_colours() {
+    let folder = tempfile::tempdir().unwrap();
+    let swatch = |x: u32| sunset().colours[x as usize / 100];
+    image::RgbImage::from_fn(400, 9, |x, _| swatch(x).into()).save(folder.path().join("swatches.png")).unwrap();
+    assert_eq!(Palette::find("swatches.png", folder.path()), Ok(sunset()));
+
+    let grainy = |x: u32, y: u32| swatch(x).map(|channel| channel.saturating_sub(((x * 7 + y * 13) % 9) as u8)).into();
+    image::RgbImage::from_fn(400, 300, grainy).save(folder.path().join("photo.jpg")).unwrap();
+    let found = Palette::find("photo.jpg", folder.path()).unwrap().colours;
+    assert!(found.is_sorted_by_key(|colour| oklab(*colour)[0]));
+    for wanted in sunset().colours {
+        assert!(
+            found.iter().any(|colour| (0..3).all(|channel| colour[channel].abs_diff(wanted[channel]) < 12)),
+            "{wanted:?} in {found:?}"
+        );
+    }
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 4000, rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn damaged_text_is_refused_or_reads_back_the_same(
+        text in prop::sample::select(&SPELLINGS[..]),
+        edits in prop::collection::vec((any::<prop::sample::Index>(), "[-0-9a-f#%(),.; \\né]{0,3}"), 0..4),
+    ) {
+        let mut pieces: Vec<String> = text.chars().map(String::from).collect();
+        edits.into_iter().for_each(|(place, new)| *place.get_mut(&mut pieces) = new);
+        if let Ok(palette) = read(&pieces.concat()) {
+            prop_assert!(palette.ramp().as_flattened().iter().all(|value| value.is_finite()));
+            let again = read(&palette.to_string()).unwrap();
+            prop_assert!([0.013, 0.41, 0.77, 0.993].iter().all(|&at| (again.at(at)[0] - palette.at(at)[0]).abs() < 1e-9), "{palette}");
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! The user's settings file, and noticing when files change. Knows nothing of GPUs or windows.
+
+mod watch;
+
+use std::io::Write;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use toml_edit::{DocumentMut, Item, Value};
+pub use watch::Watcher;
+
+use crate::error::{Context, Error, Result, note};
+use crate::files::{self, Draft};
+use crate::scene::table::Source;
+use crate::scene::{BRIGHTNESS, SPEED, ZOOM};
+
+const VERSION: i64 = 1;
+pub const FPS: RangeInclusive<f64> = 1.0..=1000.0;
+pub const DWELL: RangeInclusive<f64> = 1.0..=86_400.0;
+const KEYS: [&str; 10] =
+    ["version", "scene", "palette", "speed", "zoom", "brightness", "fps", "playlist", "dwell", "timings"];
+
+/// `None` is a key that is not set.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Settings {
+    pub scene: Option<String>,
+    pub palette: Option<String>,
+    pub speed: Option<f64>,
+    pub zoom: Option<f64>,
+    pub brightness: Option<f64>,
+    pub fps: Option<f64>,
+    pub playlist: Option<Vec<String>>,
+    pub dwell: Option<f64>,
+    pub timings: Option<bool>,
+}
+
+/// Where the settings are; the user's scenes are in `scenes` beside them.
+#[derive(Clone, Debug)]
+pub struct Store {
+    pub path: PathBuf,
+}
+
+impl Store {
+    /// `None` on an account with no home folder.
+    pub fn usual() -> Option<Self> {
+        Some(Self { path: dirs::config_dir()?.join("noisedrift").join("config.toml") })
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(Path::new(""))
+    }
+
+    pub fn scenes(&self) -> PathBuf {
+        self.folder().join("scenes")
+    }
+
+    fn text(&self) -> Result<String> {
+        if self.path.exists() { files::read_text(&self.path) } else { Ok(format!("version = {VERSION}\n")) }
+    }
+
+    pub fn load(&self) -> Result<Settings> {
+        let (origin, text) = (self.path.display().to_string(), self.text()?);
+        let source = Source::parse(&origin, &text)?;
+        let root = source.root();
+        root.integer("version", 1..=i64::from(u16::MAX))?;
+        // A later release may have written the key, so it is no reason to stop.
+        root.allow_only(&KEYS).unwrap_or_else(note);
+        let names = |item: &Item| match item.as_str() {
+            Some(names) => Some(names.split(',').map(|name| name.trim().to_owned()).collect()),
+            None => item.as_array()?.iter().map(|name| name.as_str().map(String::from)).collect::<Option<Vec<_>>>(),
+        };
+        let palette = root.read("palette", "a list of colours in quotes, or one string", |item| {
+            item.as_str().map(String::from).or_else(|| Some(names(item)?.join(", ")))
+        })?;
+        Ok(Settings {
+            scene: root.text("scene")?.map(String::from),
+            palette,
+            speed: root.number("speed", SPEED)?,
+            zoom: root.number("zoom", ZOOM)?,
+            brightness: root.number("brightness", BRIGHTNESS)?,
+            fps: root.number("fps", FPS)?,
+            playlist: root.read("playlist", "\"all\" or a list of scenes in quotes", names)?,
+            dwell: root.number("dwell", DWELL)?,
+            timings: root.read("timings", "true or false", Item::as_bool)?,
+        })
+    }
+
+    /// Sets or removes these keys in the file as it is now, and leaves every other byte of it alone.
+    pub fn save(&self, changes: &[(&str, Option<Value>)]) -> Result<()> {
+        let text = self.text()?;
+        let mut document: DocumentMut = text.parse().map_err(|_| {
+            Error::Input(format!("{} is not valid TOML, so nothing was saved to it", self.path.display()))
+        })?;
+        for (key, value) in changes {
+            match (value.clone(), document.get_mut(key).and_then(Item::as_value_mut)) {
+                (Some(mut value), Some(old)) => {
+                    *value.decor_mut() = old.decor().clone();
+                    *old = value;
+                }
+                (Some(value), None) => document[key] = Item::Value(value),
+                (None, _) => remove_keeping_comments(&mut document, key),
+            }
+        }
+        let updated = document.to_string();
+        let updated = if text.contains("\r\n") { updated.replace("\r\n", "\n").replace('\n', "\r\n") } else { updated };
+        std::fs::create_dir_all(self.folder()).context(format_args!("cannot make {}", self.folder().display()))?;
+        // Settings are often a link into a folder of dotfiles, which must stay a link.
+        let path = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
+        let mut draft = Draft::new(&path)?;
+        draft.write(|file| file.write_all(updated.as_bytes()))?;
+        draft.finish()
+    }
+}
+
+/// The comments above and beside a key belong to it in the parser's eyes, and would go with it.
+fn remove_keeping_comments(document: &mut DocumentMut, key: &str) {
+    let next = document.iter().map(|(key, _)| key.to_owned()).skip_while(|known| known != key).nth(1);
+    let Some((key, item)) = document.remove_entry(key) else { return };
+    let text = |raw: Option<&toml_edit::RawString>| raw.and_then(|raw| raw.as_str()).unwrap_or_default().to_owned();
+    let beside = text(item.as_value().and_then(|value| value.decor().suffix()));
+    let comments = text(key.leaf_decor().prefix()) + beside.trim() + if beside.trim().is_empty() { "" } else { "\n" };
+    match next.filter(|next| document[next].is_value()).and_then(|next| document.key_mut(&next)) {
+        Some(mut next) => {
+            let joined = comments + &text(next.leaf_decor().prefix());
+            next.leaf_decor_mut().set_prefix(joined);
+        }
+        None => {
+            let joined = comments + &text(Some(document.trailing()));
+            document.set_trailing(joined);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn store(text: &str) -> (tempfile::TempDir, Store) {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store { path: folder.path().join("config.toml") };
+        std::fs::write(&store.path, text).unwrap();
+        (folder, store)
+    }
+
+    #[test]
+    fn saving_keeps_comments_unknown_keys_and_line_ends() {
+        let before = "# Mine.\nversion = 1\nspeed   = 2 # calm\n# Warm.\npalette = 'fire' # for now\nnovelty = true\n";
+        let after = "# Mine.\nversion = 1\nspeed   = 0.5 # calm\n# Warm.\n# for now\nnovelty = true\nzoom = 1.5\n";
+        for line_end in ["\n", "\r\n"] {
+            let (_folder, store) = store(&before.replace('\n', line_end));
+            store.save(&[("speed", Some(0.5.into())), ("palette", None), ("zoom", Some(1.5.into()))]).unwrap();
+            assert_eq!(std::fs::read_to_string(&store.path).unwrap(), after.replace('\n', line_end));
+            assert_eq!(store.load().unwrap(), Settings { speed: Some(0.5), zoom: Some(1.5), ..Settings::default() });
+        }
+    }
+
+    #[test]
+    fn a_broken_file_is_reported_and_never_overwritten() {
+        let (_folder, store) = store("version = 1\nscene = \"in");
+        assert!(store.load().unwrap_err().to_string().contains("config.toml:2: "));
+        assert!(store.save(&[("zoom", Some(1.5.into()))]).is_err());
+        assert_eq!(std::fs::read_to_string(&store.path).unwrap(), "version = 1\nscene = \"in");
+    }
+}
