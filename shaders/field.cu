@@ -24,8 +24,8 @@ static_assert(sizeof(FieldPlan) == 624, "src/backend/cuda/driver.rs asserts the 
 enum Fractal { FBM, BILLOW, RIDGED };
 
 // A block is this many columns wide, and a thread owns a strip of rows in its column.
-constexpr unsigned COLUMNS = 128;
-constexpr unsigned FLAT_ROWS = 32;
+constexpr unsigned COLUMNS = 64;
+constexpr unsigned FLAT_ROWS = 48;
 constexpr unsigned WARPED_ROWS = 8;
 
 #define INLINE __device__ __forceinline__
@@ -87,10 +87,8 @@ INLINE void store_two_rows(const FieldPlan &plan, cudaSurfaceObject_t fields, un
     const bool odd = x & 1;
     const float traded = __shfl_xor_sync(~0u, odd ? upper : lower, 1);
     const float2 pair = {finish<FRACTAL>(odd ? traded : upper), finish<FRACTAL>(odd ? lower : traded)};
-    const unsigned left = x - odd, row = y + odd;
-    if (row >= plan.size.y) return;
-    if (left + 1 < plan.size.x) surf2DLayeredwrite(pair, fields, 4 * left, row, plan.layer);
-    else if (left < plan.size.x) surf2DLayeredwrite(pair.x, fields, 4 * left, row, plan.layer);
+    // The surface drops what falls outside it. Its width is even, so no pair straddles the edge.
+    surf2DLayeredwrite(pair, fields, 4 * (x - odd), y + odd, plan.layer, cudaBoundaryModeZero);
 }
 
 // A cell's four corners, each as (gx, gy, c) with dx and dy counted from the top left one.

@@ -31,8 +31,8 @@ override FRACTAL: u32 = FBM;
 override OCTAVES: u32 = 12u;
 
 // A workgroup is this many columns wide, and a thread owns a strip of rows in its column.
-const COLUMNS = 128u;
-const FLAT_ROWS = 32u;
+const COLUMNS = 64u;
+const FLAT_ROWS = 48u;
 const WARPED_ROWS = 8u;
 
 @group(0) @binding(0) var<uniform> plan: FieldPlan;

@@ -43,8 +43,8 @@ impl Kernel {
     }
 }
 
-const COLUMNS: u32 = 128;
-const FLAT_ROWS: u32 = 32;
+const COLUMNS: u32 = 64;
+const FLAT_ROWS: u32 = 48;
 const WARPED_ROWS: u32 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

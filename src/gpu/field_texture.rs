@@ -24,7 +24,7 @@ impl FieldTexture {
     }
 
     pub(super) fn descriptor(gpu: &Gpu, shape: Shape) -> Result<wgpu::TextureDescriptor<'static>> {
-        let (width, height, limit) = (shape.width as u32, shape.height as u32, gpu.max_side());
+        let (width, height, limit) = (shape.texture_width() as u32, shape.height as u32, gpu.max_side());
         if width.max(height) > limit {
             return Err(Error::Failure(format!(
                 "{width}x{height} is beyond this adapter's limit of {limit} pixels a side"
@@ -50,7 +50,11 @@ impl FieldTexture {
         let origin = wgpu::Origin3d { x: 0, y: 0, z: layer as u32 };
         (
             wgpu::TexelCopyTextureInfo { origin, ..texture.as_image_copy() },
-            wgpu::Extent3d { depth_or_array_layers: 1, ..texture.size() },
+            wgpu::Extent3d {
+                width: self.shape.width as u32,
+                height: self.shape.height as u32,
+                depth_or_array_layers: 1,
+            },
         )
     }
 

@@ -18,6 +18,11 @@ impl Shape {
         self.width.next_multiple_of(64)
     }
 
+    /// Even, because the CUDA kernel stores texels in pairs.
+    pub fn texture_width(self) -> usize {
+        self.width.next_multiple_of(2)
+    }
+
     /// Values from one row to the next.
     pub fn stride(self) -> usize {
         self.pitch() * self.fields

@@ -81,7 +81,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join("Mine.TOML"), "seed = 9\n[[field]]").unwrap();
         assert_eq!(find(Path::new("mine"), Some(folder.path())).unwrap().seed, 9);
-        let error = find(Path::new("flot"), Some(folder.path())).unwrap_err();
+        let error = find(Path::new("flatt"), Some(folder.path())).unwrap_err();
         assert!(error.to_string().contains("did you mean `flat`?"), "{error}");
     }
 }

@@ -37,7 +37,7 @@ impl SettingsPanel {
         ui.set_max_height(height);
         ui.spacing_mut().item_spacing = vec2(GAP, 5.0);
         ui.spacing_mut().slider_width = 160.0;
-        egui::ScrollArea::vertical().max_height(height).show(ui, |ui| {
+        egui::ScrollArea::vertical().max_height(height).auto_shrink([false, true]).show(ui, |ui| {
             ui.set_width(WIDTH);
             heading(ui, "Scene");
             self.gallery(ui, status, &mut directions);

@@ -60,10 +60,10 @@ fn edit_field(ui: &mut Ui, field: &mut Field) {
     ];
     for (name, values, limit, step) in axes {
         ui.horizontal(|ui| {
-            for value in values {
-                ui.add(DragValue::new(value).range(-limit..=limit).clamp_existing_to_range(false).speed(step));
-            }
-            ui.label(name);
+            let drag = |value| DragValue::new(value).range(-limit..=limit).clamp_existing_to_range(false).speed(step);
+            let boxes: Vec<_> = values.iter_mut().map(|value| ui.add(drag(value))).collect();
+            let label = ui.label(name);
+            boxes.into_iter().for_each(|number| drop(number.labelled_by(label.id)));
         });
     }
 }

@@ -17,7 +17,7 @@ use crate::timing::milliseconds;
 /// A layered array of floats that kernels may write.
 pub fn array_descriptor(shape: Shape) -> sys::CUDA_ARRAY3D_DESCRIPTOR {
     sys::CUDA_ARRAY3D_DESCRIPTOR {
-        Width: shape.width,
+        Width: shape.texture_width(),
         Height: shape.height,
         Depth: shape.fields,
         Format: sys::CUarray_format::CU_AD_FORMAT_FLOAT,

@@ -7,6 +7,7 @@ use crate::backend::{Kernel, Kind};
 use crate::engine::{Camera, Pane, Photo};
 use crate::files::Draft;
 use crate::look::{Frame, Pixels, View};
+use crate::perlin::cases;
 use crate::scene::{self, Palette, Scene, colour};
 
 const SMALL: [u32; 2] = [160, 90];
@@ -117,7 +118,9 @@ fn a_preview_has_the_composition_of_a_large_picture() {
 fn every_look_takes_its_hue_from_the_palette() {
     for_each_scene(|camera, scene| {
         let [reddish, bluish] = ["#200000 #ff3020", "#000020 #2030ff"].map(|colours| {
-            let scene = Scene { palette: Palette::find(colours, "".as_ref()).unwrap(), ..Scene::clone(&scene) };
+            let mut scene = Scene { palette: Palette::find(colours, "".as_ref()).unwrap(), ..Scene::clone(&scene) };
+            // The second ink is meant to be the opposite hue.
+            scene.look.params.iter_mut().filter(|param| param.name == "second_ink").for_each(|param| param.value = 0.0);
             let photo = shoot(camera, &scene.into(), SMALL, 37.0);
             photo.rgb.iter().map(|[red, _, blue]| f64::from(*red) - f64::from(*blue)).sum::<f64>()
                 / photo.rgb.len() as f64
@@ -190,11 +193,18 @@ fn a_loop_closes_like_any_other_step_and_keeps_its_contrast() {
         let (last, first, second) = (at(599.0 / 600.0), at(0.0), at(1.0 / 600.0));
         let (seam, step) = (mean_difference(&last, &first), mean_difference(&first, &second));
         assert!(step > 0.005 && (seam / step - 1.0).abs() < 0.2, "{}: {seam} against {step}", scene.name);
-        let detail =
-            |photo: &Photo| photo.rgb.windows(2).map(|pair| f64::from(pair[0][1].abs_diff(pair[1][1]))).sum::<f64>();
+        // Of the fields, because the picture's own contrast changes with what drifts into view.
+        // Half way through a cross-fade, this would fall to 0.71.
+        let contrast = |turn: f64| {
+            let fields = cases::expected(&Frame::on_loop(&scene, 37.0, View::whole([400, 50]), 10.0, turn).job);
+            let rows = (0..fields.shape.height).flat_map(|row| (0..fields.shape.fields).map(move |layer| (layer, row)));
+            rows.flat_map(|(layer, row)| fields.row(layer, row).windows(2))
+                .map(|pair| (pair[0] - pair[1]).abs())
+                .sum::<f32>()
+        };
         for turn in [0.25, 0.5, 0.75] {
-            let kept = detail(&at(turn)) / detail(&first);
-            assert!((0.85..1.18).contains(&kept), "{} at {turn}: {kept}", scene.name);
+            let kept = contrast(turn) / contrast(0.0);
+            assert!((0.9..1.1).contains(&kept), "{} at {turn}: {kept}", scene.name);
         }
     });
 }

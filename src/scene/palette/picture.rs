@@ -10,7 +10,7 @@ use super::{Srgb, oklab};
 use crate::error::{Error, Result};
 
 const MAX_PIXELS: u64 = 100_000_000;
-/// A picture with no more colours than this is a row of swatches, and is taken as it stands.
+/// A PNG with no more colours than this is a row of swatches, and is taken as it stands.
 const MAX_SWATCHES: usize = 64;
 const MAIN_COLOURS: u8 = 6;
 const SAMPLED_SIDE: u32 = 256;
@@ -24,6 +24,7 @@ pub fn main_colours(path: &Path) -> Result<Vec<Srgb>> {
     let (mut reader, mut limits) = (open()?, Limits::default());
     limits.max_alloc = Some(9 * MAX_PIXELS);
     reader.limits(limits);
+    let is_lossless = reader.format() == Some(image::ImageFormat::Png);
     let picture = reader.decode().map_err(Error::input)?;
 
     // Picked and not averaged, which would invent colours between swatches.
@@ -40,7 +41,7 @@ pub fn main_colours(path: &Path) -> Result<Vec<Srgb>> {
     let mut seen = std::collections::HashSet::new();
     let distinct: Vec<Srgb> =
         samples.iter().copied().filter(|colour| seen.insert(*colour)).take(MAX_SWATCHES + 1).collect();
-    if distinct.len() <= MAX_SWATCHES {
+    if distinct.is_empty() || (is_lossless && distinct.len() <= MAX_SWATCHES) {
         return Ok(distinct);
     }
     let pixels: Vec<Pixel<u8>> = samples.into_iter().map(Pixel::from).collect();
