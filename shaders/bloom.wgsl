@@ -14,18 +14,18 @@ const CUT_OFF = 2.7;
 
 @compute @workgroup_size(16, 8)
 fn draw_light(@builtin(global_invocation_id) id: vec3u) {
-    if any(id.xy >= frame.samples) { return; }
-    textureStore(light_out, id.xy, vec4(colour_sample(vec2i(id.xy)), 1.0));
+    if any(id.xy >= frame.lit) { return; }
+    textureStore(light_out, id.xy, vec4(colour_sample(vec2i(id.xy) + frame.inset), 1.0));
 }
 
 fn light_near(texel: vec2i) -> vec3f {
     return textureLoad(light_in, clamp(texel, vec2(0), vec2i(textureDimensions(light_in)) - 1), 0).rgb;
 }
 
-// The sample at which the first bloom texel begins.
+// The texel of the light at which the first bloom texel begins.
 fn bloom_start() -> vec2i {
-    let texels = floor((vec2f(frame.first_sample) + 0.5) / f32(frame.bloom_step));
-    return vec2i(texels) * frame.bloom_step - frame.first_sample;
+    let first = frame.first_sample + frame.inset;
+    return vec2i(floor((vec2f(first) + 0.5) / f32(frame.bloom_step))) * frame.bloom_step - first;
 }
 
 @compute @workgroup_size(16, 8)
@@ -68,7 +68,7 @@ fn blur_wide_down(@builtin(global_invocation_id) id: vec3u) { blur(id.xy, vec2(0
 fn add_bloom(@builtin(global_invocation_id) id: vec3u) {
     if any(id.xy >= frame.size) { return; }
     let sample = vec2i(id.xy + frame.origin) - frame.first_sample;
-    let place = (vec2f(sample - bloom_start()) + 0.5) / f32(frame.bloom_step);
+    let place = (vec2f(sample - frame.inset - bloom_start()) + 0.5) / f32(frame.bloom_step);
     let glow = smooth_sample(tight_glow, place) + tap(wide_glow, place / vec2f(textureDimensions(wide_glow)));
-    show(id.xy, film(light_near(sample) + frame.bloom * glow, position_of(sample)));
+    show(id.xy, film(light_near(sample - frame.inset) + frame.bloom * glow, position_of(sample)));
 }

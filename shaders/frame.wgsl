@@ -24,6 +24,9 @@ struct Frame {
     // The first of the squares that each root a streamline, and how many there are.
     first_root: vec2i,
     roots: vec2u,
+    // The look is run on this many samples, from the one at `inset`.
+    lit: vec2u,
+    inset: vec2i,
     params: array<vec4f, 4>,
 }
 

@@ -12,7 +12,7 @@ const STROKE_LENGTH = 0.15;
 const FULL_INK = 65536.0;
 
 fn strokes() -> f32 {
-    return f32(atomicLoad(&inked[u32(here.y) * frame.samples.x + u32(here.x)])) / FULL_INK;
+    return f32(atomicLoad(&inked[u32(here.y - frame.inset.y) * frame.lit.x + u32(here.x - frame.inset.x)])) / FULL_INK;
 }
 
 fn root_square(line: u32) -> vec2i {
@@ -45,8 +45,9 @@ fn draw_lines(@builtin(global_invocation_id) id: vec3u) {
     load_params();
     let line = id.y * frame.roots.x + id.x / SEGMENTS;
     let segment = id.x % SEGMENTS;
-    let start = sample_place(traced[line * (SEGMENTS + 1u) + segment]);
-    let span = sample_place(traced[line * (SEGMENTS + 1u) + segment + 1u]) - start;
+    let point = line * (SEGMENTS + 1u) + segment;
+    let start = sample_place(traced[point]) - vec2f(frame.inset);
+    let span = (traced[point + 1u] - traced[point]) / frame.pitch;
     let chance = random(root_square(line) + 0x100000);
     let first = stroke(chance, f32(segment) / f32(SEGMENTS));
     let last = stroke(chance, f32(segment + 1u) / f32(SEGMENTS));
@@ -57,7 +58,7 @@ fn draw_lines(@builtin(global_invocation_id) id: vec3u) {
     let extent = max(length(span), 1e-3);
     let direction = span / extent;
     let low = max(vec2i(ceil(min(start, start + span) - 1.5 * radius - 0.7)), vec2(0));
-    let high = min(vec2i(floor(max(start, start + span) + 1.5 * radius + 0.7)), vec2i(frame.samples) - 1);
+    let high = min(vec2i(floor(max(start, start + span) + 1.5 * radius + 0.7)), vec2i(frame.lit) - 1);
     // A flow that returns NaN must not make a thread sweep the whole picture.
     if any(vec2f(high - low) > vec2(0.025 / frame.pitch + 5.0)) { return; }
     for (var y = low.y; y <= high.y; y++) {
@@ -67,7 +68,7 @@ fn draw_lines(@builtin(global_invocation_id) id: vec3u) {
             let own = smoothstep(-radius, radius, along) - smoothstep(-radius, radius, along - extent);
             let cover = 1.0 - smoothstep(radius - 0.7, radius + 0.7, abs(dot(offset, vec2(direction.y, -direction.x))));
             let ink = own * cover * mix(first.x, last.x, saturate(along / extent)) * wanted / radius;
-            if ink > 0.0 { atomicAdd(&inked[u32(y) * frame.samples.x + u32(x)], u32(min(ink, 16.0) * FULL_INK + 0.5)); }
+            if ink > 0.0 { atomicAdd(&inked[u32(y) * frame.lit.x + u32(x)], u32(min(ink, 16.0) * FULL_INK + 0.5)); }
         }
     }
 }

@@ -23,7 +23,7 @@ pub fn read_text(path: &Path) -> Result<String> {
     if text.contains('\0') {
         return Err(refuse(&"this is not a text file; save it as UTF-8"));
     }
-    Ok(text.into_owned())
+    Ok(if text.contains('\n') { text.into_owned() } else { text.replace('\r', "\n") })
 }
 
 /// The extension in lower case, or nothing.

@@ -11,7 +11,7 @@ use crate::look::{Frame, Pixels, View};
 
 /// Larger canvases are drawn in tiles, which bounds the memory of both host and device.
 const LARGEST_TILE: u32 = 4096;
-const SMALLEST_TILE: u32 = 64;
+const TILE_STEP: u32 = 256;
 
 /// A picture as rows of sRGB bytes.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -54,15 +54,17 @@ impl Camera {
         })
     }
 
-    /// The side of a tile whose fields, with `margin` all round, still fit the device.
-    pub fn largest_tile(gpu: Option<&Gpu>, margin: u32) -> Result<u32> {
-        let room = gpu.map_or(u32::MAX, Gpu::max_square).saturating_sub(2 * margin);
-        if room < SMALLEST_TILE {
-            return Err(Error::failure(
+    /// Tiles of the canvas whose fields, with their margins, fit the device.
+    pub fn tiles(gpu: Option<&Gpu>, canvas: [u32; 2], frame: impl Fn(View) -> Frame) -> Result<Vec<View>> {
+        let fits =
+            |&side: &u32| View::tiles(canvas, side).next().zip(gpu).is_none_or(|(first, gpu)| frame(first).fits(gpu));
+        let side = (1..=LARGEST_TILE / TILE_STEP).rev().map(|steps| steps * TILE_STEP).find(fits);
+        let too_far = || {
+            Error::failure(
                 "at this size and zoom the look reaches further than this adapter's largest texture; lower either",
-            ));
-        }
-        Ok(room.min(LARGEST_TILE))
+            )
+        };
+        Ok(View::tiles(canvas, side.ok_or_else(too_far)?).collect())
     }
 
     /// `frame` says what each part of the canvas shows.
@@ -73,11 +75,7 @@ impl Camera {
         rgb.try_reserve_exact(width * height).context(format_args!("cannot hold a picture of {width}x{height}"))?;
         rgb.resize(width * height, [0; 3]);
 
-        let whole = frame(View::whole(size));
-        let fits =
-            self.gpu.as_ref().is_none_or(|gpu| gpu.holds(whole.job.grid.size)) && size[0].max(size[1]) <= LARGEST_TILE;
-        let side = if fits { LARGEST_TILE } else { Self::largest_tile(self.gpu.as_ref(), whole.margin)? };
-        for view in View::tiles(size, side) {
+        for view in Self::tiles(self.gpu.as_ref(), size, &frame)? {
             self.pane.draw(frame(view))?;
             self.pane.read_picture(&mut self.tile)?;
             let rows = rgb.chunks_mut(width).skip(view.origin[1] as usize);

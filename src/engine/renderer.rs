@@ -205,12 +205,10 @@ impl Renderer {
 
     /// The governor, or the device's largest texture, may make the picture smaller than the window.
     /// Presenting then enlarges its colours rather than its fields, so lighting shows no facets.
-    fn view_of(&self, scene: &Scene, mut scale: f64) -> View {
+    fn view_of(&self, scene: &Arc<Scene>, mut scale: f64) -> View {
         loop {
             let view = View::whole(self.window.map(|side| ((f64::from(side) * scale).round() as u32).max(1)));
-            if view.size == [1, 1]
-                || self.gpu().is_none_or(|gpu| gpu.holds(view.grid(scene.zoom, view.margin(scene)).size))
-            {
+            if view.size == [1, 1] || self.gpu().is_none_or(|gpu| Frame::new(scene.clone(), 0.0, view).fits(gpu)) {
                 return view;
             }
             scale *= 0.9;

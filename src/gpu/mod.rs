@@ -19,7 +19,6 @@ pub use timer::Timer;
 pub use upload::{Staging, Uploader};
 
 use crate::error::{Context, Error, Result};
-use crate::scene::MAX_FIELDS;
 
 /// Longer than any honest frame, even on a software adapter; after that the device counts as hung.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -87,23 +86,6 @@ impl Gpu {
 
     pub fn max_side(&self) -> u32 {
         self.device.limits().max_texture_dimension_2d
-    }
-
-    /// The most samples that one frame's textures and buffers may have.
-    fn max_samples(&self) -> u64 {
-        let limits = self.device.limits();
-        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size / MAX_FIELDS as u64) / 4
-    }
-
-    /// Whether fields of this size can be drawn in one piece.
-    pub fn holds(&self, [width, height]: [u32; 2]) -> bool {
-        width.max(height) <= self.max_side()
-            && u64::from(width.next_multiple_of(64)) * u64::from(height) <= self.max_samples()
-    }
-
-    /// The side of the largest square that [`Self::holds`] accepts.
-    pub fn max_square(&self) -> u32 {
-        self.max_side().min(self.max_samples().isqrt() as u32) / 64 * 64
     }
 
     /// Fails from the device's first error on.

@@ -23,11 +23,11 @@ impl Streamlines {
         frame: &Frame,
         inputs: &mut Vec<Binding>,
     ) {
-        let ((_, roots), shape) = (frame.roots(), frame.job.shape());
+        let ((_, roots), [width, height]) = (frame.roots(), frame.lit_size().map(|side| side as usize));
         let usage = BufferUsages::STORAGE | BufferUsages::COPY_DST;
         let points = roots[0] as usize * roots[1] as usize * (SEGMENTS as usize + 1);
         let traced = gpu.sized_buffer(&mut self.traced, "streamline points", points * 8, usage);
-        let inked = gpu.sized_buffer(&mut self.inked, "streamline ink", shape.width * shape.height * 4, usage);
+        let inked = gpu.sized_buffer(&mut self.inked, "streamline ink", width * height * 4, usage);
         encoder.clear_buffer(inked, 0, None);
         inputs.extend([buffer(slot::TRACED, traced), buffer(slot::INKED, inked)]);
         passes.run(encoder, "trace_lines", inputs, roots);
@@ -56,7 +56,7 @@ impl Bloom {
         inputs: &[Binding],
         picture: Binding,
     ) {
-        let (samples, uniforms) = (frame.job.grid.size, &inputs[0]);
+        let (samples, uniforms) = (frame.lit_size(), &inputs[0]);
         // One more, because the canvas's grid of texels need not start where the samples do.
         let texels = samples.map(|side| side.div_ceil(frame.view.bloom_step()) + 1);
         let light = gpu.sized_texture(&mut self.light, "light", samples, LIGHT, USAGE);

@@ -22,6 +22,8 @@ pub struct Uniforms {
     bloom: f32,
     first_root: [i32; 2],
     roots: [u32; 2],
+    lit: [u32; 2],
+    inset: [u32; 2],
     params: [f32; Look::MAX_PARAMS],
 }
 
@@ -46,6 +48,8 @@ impl Uniforms {
             bloom: scene.look.bloom().unwrap_or(0.0) as f32,
             first_root,
             roots,
+            lit: frame.lit_size(),
+            inset: [frame.inset; 2],
             params: std::array::from_fn(|index| scene.look.params.get(index).map_or(0.0, |param| param.value as f32)),
         }
     }
@@ -79,6 +83,8 @@ mod tests {
             bloom,
             first_root,
             roots,
+            lit,
+            inset,
             params
         );
     }

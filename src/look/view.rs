@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::gpu::Gpu;
 use crate::perlin::{Grid, Job};
 use crate::scene::Scene;
 
@@ -12,8 +13,8 @@ const BLOOM_ROWS: u32 = 180;
 const ROOTS_PER_UNIT: f64 = 60.0;
 pub const SEGMENTS: u32 = 24;
 const STROKE_LENGTH: f64 = 0.15;
-/// Enough for a canvas thirty times as wide as it is high.
-const MAX_ROOT_COLUMNS: u32 = 4096;
+/// Enough for a canvas fifteen times as wide as it is high, at the widest zoom.
+const MAX_ROOT_COLUMNS: u32 = 2048;
 /// Looks see time modulo this many seconds, unless a loop gives them another cycle.
 const CYCLE: f64 = 4096.0;
 
@@ -48,7 +49,7 @@ impl View {
     }
 
     /// The samples under the view, and `margin` more on each side.
-    pub fn grid(&self, zoom: f64, margin: u32) -> Grid {
+    fn grid(&self, zoom: f64, margin: u32) -> Grid {
         let (corner, pitch) = (self.corner(zoom), 1.0 / (f64::from(self.canvas[1]) * zoom));
         let origin = [0, 1].map(|axis| corner[axis] + (f64::from(self.origin[axis]) - f64::from(margin)) * pitch);
         Grid { size: self.size.map(|side| side + 2 * margin), origin, pitch }
@@ -59,14 +60,20 @@ impl View {
         self.canvas[1].div_ceil(BLOOM_ROWS)
     }
 
-    /// How many pixels beyond the view the scene's look can see. With the fields computed that far
-    /// out, the canvas's own edges are no special case either.
-    pub fn margin(&self, scene: &Scene) -> u32 {
-        let (look, height) = (&scene.look, f64::from(self.canvas[1]));
+    /// How many pixels beyond the view the look is run, because their bloom spreads into it.
+    fn bloom_margin(&self, scene: &Scene) -> u32 {
+        scene
+            .look
+            .bloom()
+            .map_or(0, |_| (BLOOM_REACH * f64::from(self.canvas[1])).ceil() as u32 + 3 * self.bloom_step())
+    }
+
+    /// How many pixels beyond that the look reads fields.
+    fn reach(&self, scene: &Scene) -> u32 {
+        let look = &scene.look;
         let reach = look.reach + if look.has_streamlines() { STROKE_LENGTH + 0.005 } else { 0.0 };
         let neighbours = if reach > 0.0 { 3 } else { u32::from(look.source.contains("slope")) };
-        let bloom = look.bloom().map_or(0, |_| (BLOOM_REACH * height).ceil() as u32 + 3 * self.bloom_step());
-        (reach * height * scene.zoom).ceil() as u32 + neighbours + bloom
+        (reach * f64::from(self.canvas[1]) * scene.zoom).ceil() as u32 + neighbours
     }
 }
 
@@ -75,7 +82,10 @@ impl View {
 pub struct Frame {
     pub job: Job,
     pub view: View,
+    /// The fields reach this far beyond the view, so that neither the canvas's edge nor a tile's
+    /// is a special case. The look is run on all of them but the outer `inset`.
     pub margin: u32,
+    pub inset: u32,
     /// The look's time repeats after this many seconds, and this share of them has gone by.
     pub cycle: f64,
     pub turn: f64,
@@ -83,11 +93,13 @@ pub struct Frame {
 
 impl Frame {
     pub fn new(scene: Arc<Scene>, clock: f64, view: View) -> Self {
-        let (time, margin) = (scene.time_at(clock), view.margin(&scene));
+        let (time, inset) = (scene.time_at(clock), view.reach(&scene));
+        let margin = inset + view.bloom_margin(&scene);
         Self {
             job: Job { time, grid: view.grid(scene.zoom, margin), scene },
             view,
             margin,
+            inset,
             cycle: CYCLE,
             turn: (time / CYCLE).rem_euclid(1.0),
         }
@@ -99,11 +111,29 @@ impl Frame {
         Self { cycle, turn, ..Self::new(scene.on_loop(scene.time_at(clock), cycle, turn).into(), clock, view) }
     }
 
+    /// The size of what the look is run on.
+    pub fn lit_size(&self) -> [u32; 2] {
+        self.job.grid.size.map(|side| side - 2 * self.inset)
+    }
+
+    /// Whether the device can draw this in one piece.
+    pub fn fits(&self, gpu: &Gpu) -> bool {
+        let (limits, [width, height]) = (gpu.device.limits(), self.lit_size().map(u64::from));
+        let ink_bytes = if self.job.scene.look.has_streamlines() { 4 * width * height } else { 0 };
+        self.job.grid.size.iter().all(|&side| side <= gpu.max_side())
+            && 4 * self.job.shape().values() as u64 <= limits.max_buffer_size
+            && ink_bytes <= limits.max_storage_buffer_binding_size
+    }
+
     /// The first of the squares under the fields that each root a streamline, and their number.
     pub fn roots(&self) -> ([i32; 2], [u32; 2]) {
-        let Grid { size, origin, pitch } = self.job.grid;
-        let first = origin.map(|start| (start * ROOTS_PER_UNIT).floor() as i32);
-        (first, size.map(|side| ((f64::from(side) * pitch * ROOTS_PER_UNIT) as u32 + 2).min(MAX_ROOT_COLUMNS)))
+        let Grid { origin, pitch, .. } = self.job.grid;
+        // On a canvas of a few pixels the margin is many canvases wide; that much is not needed.
+        let margin = f64::from(self.margin) * pitch;
+        let needed = margin.min(0.5);
+        let first = origin.map(|start| ((start + margin - needed) * ROOTS_PER_UNIT).floor() as i32);
+        let count = |side: u32| ((f64::from(side) * pitch + 2.0 * needed) * ROOTS_PER_UNIT) as u32 + 2;
+        (first, self.view.size.map(|side| count(side).min(MAX_ROOT_COLUMNS)))
     }
 }
 

@@ -14,8 +14,7 @@ use crate::error::{Error, Result, note};
 use crate::files::{self, Draft};
 use crate::gpu::{Gpu, Request};
 use crate::look::{Frame, View};
-use crate::perlin::Job;
-use crate::scene::Scene;
+use crate::scene::{Look, Scene};
 
 pub struct Render {
     pub scene: Arc<Scene>,
@@ -59,13 +58,11 @@ impl Render {
         let mut backend = backends.open(kind, self.kernel).map_err(cannot_run(kind))?;
 
         draft.write(|file| npy::write_header(file, self.scene.fields.len(), self.size))?;
-        for tile in View::tiles(self.size, Camera::largest_tile(backends.gpu(), 0)?) {
-            let job = Job {
-                scene: self.scene.clone(),
-                time: self.scene.time_at(self.time),
-                grid: tile.grid(self.scene.zoom, 0),
-            };
-            let fields = backend::compute(backend.as_mut(), &job)?.to_memory()?;
+        // Raw fields need no margin for a look.
+        let scene = Arc::new(Scene { look: Look::find("plain", Path::new(""))?, ..Scene::clone(&self.scene) });
+        let frame = |view: View| Frame::new(scene.clone(), self.time, view);
+        for tile in Camera::tiles(backends.gpu(), self.size, frame)? {
+            let fields = backend::compute(backend.as_mut(), &frame(tile).job)?.to_memory()?;
             draft.write(|file| npy::write_tile(file, tile, &fields))?;
         }
         draft.finish()

@@ -39,6 +39,8 @@ fn syntax_hint(line: &str) -> &'static str {
     let decimal_comma = |three: &[u8]| three[0].is_ascii_digit() && three[1] == b',' && three[2].is_ascii_digit();
     if line.contains(['“', '”', '‘', '’']) {
         "; use straight quotes"
+    } else if line.contains('\u{a0}') {
+        "; replace the no-break space with an ordinary one"
     } else if line.as_bytes().windows(3).any(decimal_comma) {
         "; write decimals with a point, as in 0.5"
     } else {

@@ -91,3 +91,16 @@ fn every_route_gives_the_same_picture() {
     }
     assert!(largest_difference(&render(Sandbox::new().with("WGPU_BACKEND", "gl"), "--backend wgpu"), &expected) <= 1);
 }
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn every_scene_renders_at_odd_sizes_and_on_opengl() {
+    let (vulkan, opengl) = (Sandbox::new(), Sandbox::new().with("WGPU_BACKEND", "gl"));
+    for scene in vulkan.succeed("scenes").stdout.lines().filter_map(|line| line.split(' ').next()) {
+        for size in ["1x1", "1921x3", "67x41"] {
+            vulkan.succeed(&format!("render --scene {scene} --size {size} -o a.png"));
+        }
+        opengl.succeed(&format!("render --scene {scene} --size 67x41 -o a.png"));
+        assert!(largest_difference(&vulkan.picture("a.png"), &opengl.picture("a.png")) <= 2, "{scene}");
+    }
+}
