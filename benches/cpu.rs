@@ -20,8 +20,9 @@ const WIDTH: usize = 1920;
 const HEIGHT: usize = 1080;
 /// The benchmark scenes' two cells per canvas height, per pixel.
 const FREQUENCY: f32 = 2.0 / HEIGHT as f32;
-/// Shared machines have slow spells: every figure is the best median of this many rounds.
-const ROUNDS: usize = 3;
+/// Shared machines have slow spells. So each round measures everything once, and every figure is
+/// its best median of this many rounds.
+const ROUNDS: usize = 4;
 const QUICK_NOISE_ONLY: &str = "--quick-noise-only";
 
 fn grid<A: Arch>(frame: u32) -> Grid<3, A> {
@@ -44,25 +45,19 @@ fn quick_noise_warp(frame: u32, pushes: &mut [Vec<f32>; 2], out: &mut [f32]) {
     grid.warp_builder::<Fbm, Perlin>(0.5 * HEIGHT as f32, x, y, z).octaves(6).frequency(FREQUENCY).fill(out);
 }
 
-fn best_of(mut round: impl FnMut() -> Outcome<f64>) -> Outcome<f64> {
-    (0..ROUNDS).try_fold(f64::INFINITY, |best, _| Ok(best.min(round()?)))
-}
-
 fn time(mut work: impl FnMut(u32, &mut [f32])) -> Outcome<f64> {
-    let mut out = vec![0.0; WIDTH * HEIGHT];
-    best_of(|| {
-        let (started, mut times) = (Instant::now(), Vec::new());
-        while started.elapsed() < Duration::from_secs(1) {
-            let frame_started = Instant::now();
-            work(times.len() as u32, black_box(&mut out));
-            times.push(frame_started.elapsed().as_secs_f64() * 1e3);
-        }
-        if out.iter().all(|&value| value == 0.0) {
-            return Err("a baseline wrote nothing".into());
-        }
-        times.sort_by(f64::total_cmp);
-        Ok(times[times.len() / 2])
-    })
+    let (mut out, mut times) = (vec![0.0; WIDTH * HEIGHT], Vec::new());
+    let started = Instant::now();
+    while started.elapsed() < Duration::from_millis(500) {
+        let frame_started = Instant::now();
+        work(times.len() as u32, black_box(&mut out));
+        times.push(frame_started.elapsed().as_secs_f64() * 1e3);
+    }
+    if out.iter().all(|&value| value == 0.0) {
+        return Err("a baseline wrote nothing".into());
+    }
+    times.sort_by(f64::total_cmp);
+    Ok(times[times.len() / 2])
 }
 
 /// `flat` and `warp`, in milliseconds.
@@ -93,8 +88,9 @@ fn quick_noise_native(scratch: &Path) -> Outcome<[f64; 2]> {
     Ok(serde_json::from_value(json_from(cargo.args(["run", "--quiet", "--release", "--", QUICK_NOISE_ONLY]))?)?)
 }
 
-fn ours(program: &str, backend: &str, scene: &Path, size: &str, threads: &str) -> Outcome<f64> {
-    best_of(|| {
+/// Every figure once, in milliseconds, by name.
+fn round(program: &str, scratch: &Path) -> Outcome<Vec<(String, f64)>> {
+    let ours = |backend: &str, scene: &Path, size: &str, threads: &str| -> Outcome<f64> {
         let mut command = Command::new(program);
         command
             .args(["bench", "--json", "--backend", backend, "--size", size, "--threads", threads, "--scene"])
@@ -102,7 +98,30 @@ fn ours(program: &str, backend: &str, scene: &Path, size: &str, threads: &str) -
         // With no adapter the fields go to ordinary memory, as quick-noise's do.
         let report = json_from(command.env("WGPU_BACKEND", "noop"))?;
         Ok(report["results"][0]["field_ms"]["p50"].as_f64().ok_or("the report has no field time")?)
-    })
+    };
+    let mut figures = vec![("filling the buffer".into(), time(|frame, out| out.fill(1.0 + frame as f32))?)];
+    let (native, dispatched) = (quick_noise_native(scratch)?, quick_noise()?);
+    for (index, scene) in ["flat", "warp"].into_iter().enumerate() {
+        figures.extend([
+            (format!("{scene}: cpu"), ours("cpu", scene.as_ref(), "1080p", "1")?),
+            (format!("{scene}: quick-noise, run-time dispatch"), dispatched[index]),
+            (format!("{scene}: quick-noise, target-cpu=native"), native[index]),
+            (format!("{scene}: reference"), ours("reference", scene.as_ref(), "1080p", "1")?),
+            (format!("{scene}: cpu, ten times the pixels"), ours("cpu", scene.as_ref(), "6072x3415", "1")?),
+        ]);
+    }
+    for (name, keys) in [
+        ("billow", "fractal = 'billow'"),
+        ("ridged", "fractal = 'ridged'"),
+        ("lacunarity 2.1 and drift", "lacunarity = 2.1\ndrift = [0.013, 0.021]"),
+    ] {
+        let file = scratch.join("variant.toml");
+        std::fs::write(&file, format!("{}{keys}\n", include_str!("../assets/scenes/flat.toml")))?;
+        figures.push((format!("flat: cpu, {name}"), ours("cpu", &file, "1080p", "1")?));
+    }
+    figures.push(("warp at 4K: cpu, two threads".into(), ours("cpu", "warp".as_ref(), "4k", "2")?));
+    figures.push(("warp at 4K: cpu, one thread".into(), ours("cpu", "warp".as_ref(), "4k", "1")?));
+    Ok(figures)
 }
 
 fn main() -> Outcome<()> {
@@ -115,44 +134,15 @@ fn main() -> Outcome<()> {
         .ok_or("run this with `cargo bench`")?;
     let scratch = Path::new(scratch).join("cpu-bench");
     std::fs::create_dir_all(&scratch)?;
-    let row = |name: &str, ms: f64, remark: String| println!("{name:<44}{ms:>9.3} ms   {remark}");
-    let cpu = |scene: &Path, size: &str, threads: &str| ours(program, "cpu", scene, size, threads);
 
-    let (native, dispatched) = (quick_noise_native(&scratch)?, quick_noise()?);
-    println!("{WIDTH}x{HEIGHT} on one thread, unless stated");
-    row("filling the buffer", time(|frame, out| out.fill(1.0 + frame as f32))?, String::new());
-    let mut ours_ms = [0.0; 2];
-    for (index, scene) in ["flat", "warp"].into_iter().enumerate() {
-        let reference = ours(program, "reference", scene.as_ref(), "1080p", "1")?;
-        let ms = cpu(scene.as_ref(), "1080p", "1")?;
-        row(&format!("{scene}: reference"), reference, String::new());
-        row(&format!("{scene}: quick-noise, run-time dispatch"), dispatched[index], String::new());
-        row(&format!("{scene}: quick-noise, target-cpu=native"), native[index], String::new());
-        let lead = native[index].min(dispatched[index]) / ms;
-        row(
-            &format!("{scene}: cpu"),
-            ms,
-            format!("{lead:.2} times as fast as quick-noise, {:.0} times as reference", reference / ms),
-        );
-        ours_ms[index] = ms;
+    let mut best = round(program, &scratch)?;
+    for _ in 1..ROUNDS {
+        best.iter_mut().zip(round(program, &scratch)?).for_each(|((_, best), (_, ms))| *best = ms.min(*best));
     }
-
-    for (name, keys) in [
-        ("billow", "fractal = 'billow'"),
-        ("ridged", "fractal = 'ridged'"),
-        ("lacunarity 2.1, drift", "lacunarity = 2.1\ndrift = [0.013, 0.021]"),
-    ] {
-        let file = scratch.join("variant.toml");
-        std::fs::write(&file, format!("{}{keys}\n", include_str!("../assets/scenes/flat.toml")))?;
-        let ms = cpu(&file, "1080p", "1")?;
-        row(&format!("flat, {name}: cpu"), ms, format!("{:.2} times flat's time", ms / ours_ms[0]));
+    println!("{WIDTH}x{HEIGHT} on one thread unless stated; each also as a multiple of its scene's first row");
+    for (name, ms) in &best {
+        let first = best.iter().find(|(other, _)| other.split(':').next() == name.split(':').next());
+        println!("{name:<42}{ms:>9.3} ms{:>9.2}x", ms / first.map_or(*ms, |(_, first)| *first));
     }
-    for (scene, base) in ["flat", "warp"].into_iter().zip(ours_ms) {
-        let ms = cpu(scene.as_ref(), "6072x3415", "1")?;
-        row(&format!("{scene}, ten times the pixels: cpu"), ms, format!("{:.1} times the time", ms / base));
-    }
-    let [one, two] = [cpu("warp".as_ref(), "4k", "1")?, cpu("warp".as_ref(), "4k", "2")?];
-    row("warp, 3840x2160, one thread: cpu", one, String::new());
-    row("warp, 3840x2160, two threads: cpu", two, format!("{:.2} times as fast", one / two));
     Ok(())
 }

@@ -26,7 +26,7 @@ enum Fractal { FBM, BILLOW, RIDGED };
 // A block is this many columns wide, and a thread owns a strip of rows in its column.
 constexpr unsigned COLUMNS = 64;
 constexpr unsigned FLAT_ROWS = 48;
-constexpr unsigned WARPED_ROWS = 8;
+constexpr unsigned WARPED_ROWS = 6;
 
 #define INLINE __device__ __forceinline__
 #define BINDINGS const FieldPlan plan, const Corner *__restrict__ tables, cudaSurfaceObject_t fields

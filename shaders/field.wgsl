@@ -33,7 +33,7 @@ override OCTAVES: u32 = 12u;
 // A workgroup is this many columns wide, and a thread owns a strip of rows in its column.
 const COLUMNS = 64u;
 const FLAT_ROWS = 48u;
-const WARPED_ROWS = 8u;
+const WARPED_ROWS = 6u;
 
 @group(0) @binding(0) var<uniform> plan: FieldPlan;
 @group(0) @binding(1) var<storage, read> tables: array<Corner>;

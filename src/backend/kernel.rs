@@ -45,7 +45,7 @@ impl Kernel {
 
 const COLUMNS: u32 = 64;
 const FLAT_ROWS: u32 = 48;
-const WARPED_ROWS: u32 = 8;
+const WARPED_ROWS: u32 = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Entry {

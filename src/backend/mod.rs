@@ -100,4 +100,4 @@ pub fn compute<'a>(backend: &'a mut dyn Backend, job: &Job) -> Result<Output<'a>
 }
 
 #[cfg(test)]
-mod tests;
+pub mod tests;

@@ -14,11 +14,11 @@ fn hold(backends: &Backends, kind: Kind, kernel: Kernel, random: u32) -> String 
     backend.device()
 }
 
-fn without_gpu() -> Backends {
-    Backends::new(Err(Error::failure("none")), Options::default())
+pub fn without_gpu() -> Backends {
+    Backends::new(Err(Error::failure("no driver")), Options::default())
 }
 
-fn with_gpu() -> Backends {
+pub fn with_gpu() -> Backends {
     Backends::new(Ok(testing::open()), Options::default())
 }
 
@@ -41,7 +41,7 @@ fn a_slow_frame_is_polled_without_waiting_and_abandoned_for_the_next() {
 #[test]
 fn without_an_adapter_auto_is_cpu_and_wgpu_says_why_not() {
     assert_eq!(without_gpu().automatic(), Kind::Cpu);
-    assert_eq!(without_gpu().availability(Kind::Wgpu), Availability::Missing("none".into()));
+    assert_eq!(without_gpu().availability(Kind::Wgpu), Availability::Missing("no driver".into()));
 }
 
 #[test]

@@ -5,9 +5,9 @@ mod steady;
 use std::time::{Duration, Instant};
 
 use super::*;
-use crate::backend::{Availability, Backends, Kernel, Kind, Options};
+use crate::backend::tests::{with_gpu, without_gpu};
+use crate::backend::{Availability, Backends, Kernel, Kind};
 use crate::error::Error;
-use crate::gpu::testing;
 use crate::look::Pixels;
 
 const CANVAS: [u32; 2] = [320, 180];
@@ -51,14 +51,6 @@ impl Run {
     fn apply(&mut self, command: Command) {
         self.renderer.apply(&mut self.state, self.now, command);
     }
-}
-
-fn without_gpu() -> Backends {
-    Backends::new(Err(Error::failure("no driver")), Options::default())
-}
-
-fn with_gpu() -> Backends {
-    Backends::new(Ok(testing::open()), Options::default())
 }
 
 #[test]
