@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, BufWriter, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::error::{Context, Error, Result};
 
@@ -33,29 +33,37 @@ pub fn extension(path: &Path) -> String {
 }
 
 /// A file that takes its name only once it is complete. Dropping it leaves any earlier file alone.
-pub struct Draft<'a> {
-    path: &'a Path,
+pub struct Draft {
+    path: PathBuf,
     file: tempfile::NamedTempFile,
 }
 
-impl<'a> Draft<'a> {
-    pub fn new(path: &'a Path) -> Result<Self> {
+/// A device or a pipe, like `/dev/stdout`, which must be written to and never replaced.
+fn is_special(path: &Path) -> bool {
+    path.metadata().is_ok_and(|metadata| !metadata.is_file())
+}
+
+impl Draft {
+    pub fn new(path: &Path) -> Result<Self> {
+        // A link, say into a folder of dotfiles, must stay a link.
+        let path = path.canonicalize().ok().filter(|_| path.is_symlink() && !is_special(path)).unwrap_or(path.into());
         let folder = match path.parent() {
-            Some(folder) if !folder.as_os_str().is_empty() => folder,
-            _ => Path::new("."),
+            _ if is_special(&path) => std::env::temp_dir(),
+            Some(folder) if !folder.as_os_str().is_empty() => folder.into(),
+            _ => ".".into(),
         };
         let file = tempfile::Builder::new()
             .prefix(".noisedrift-")
             .suffix(".part")
             // Ordinary permissions, not a temporary file's private ones.
             .make_in(folder, |draft| File::create_new(draft))
-            .context(cannot_write(path))?;
+            .context(cannot_write(&path))?;
         Ok(Self { path, file })
     }
 
     pub fn write(&mut self, fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> Result<()> {
         let mut writer = BufWriter::new(self.file.as_file());
-        fill(&mut writer).and_then(|()| io::Write::flush(&mut writer)).context(cannot_write(self.path))
+        fill(&mut writer).and_then(|()| io::Write::flush(&mut writer)).context(cannot_write(&self.path))
     }
 
     /// Where the unfinished file is, for another program to fill.
@@ -64,7 +72,14 @@ impl<'a> Draft<'a> {
     }
 
     pub fn finish(self) -> Result<()> {
-        let failed = cannot_write(self.path);
+        let failed = cannot_write(&self.path);
+        if is_special(&self.path) {
+            let target = File::options().write(true).open(&self.path);
+            return target
+                .and_then(|mut target| io::copy(&mut self.file.reopen()?, &mut target))
+                .map(drop)
+                .context(&failed);
+        }
         self.file.as_file().sync_all().context(&failed)?;
         self.file.persist(self.path).map_err(|refused| refused.error).context(&failed)?;
         Ok(())
@@ -96,6 +111,27 @@ mod tests {
     fn an_endless_file_is_refused() {
         let error = read_text(Path::new("/dev/zero")).unwrap_err();
         assert!(error.to_string().contains("1 MiB"), "{error}");
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn links_and_pipes_are_written_through_and_not_replaced() {
+        let folder = tempfile::tempdir().unwrap();
+        let [file, link, pipe] = ["file", "link", "pipe"].map(|name| folder.path().join(name));
+        std::fs::write(&file, "earlier").unwrap();
+        std::os::unix::fs::symlink(&file, &link).unwrap();
+        assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+        let reader = std::thread::spawn({
+            let pipe = pipe.clone();
+            || std::fs::read(pipe).unwrap()
+        });
+        for path in [&link, &pipe] {
+            let mut draft = Draft::new(path).unwrap();
+            draft.write(|out| io::Write::write_all(out, b"new")).unwrap();
+            draft.finish().unwrap();
+        }
+        assert!(link.is_symlink() && is_special(&pipe));
+        assert_eq!([std::fs::read(&file).unwrap(), reader.join().unwrap()], [b"new"; 2]);
     }
 
     #[test]

@@ -50,8 +50,9 @@ fn window(shared: &Shared, arguments: &WindowArguments) -> Result<()> {
         Err(error) if std::env::args_os().len() == 1 => return compare_without_display(shared, &error),
         Err(error) => return Err(Error::Failure(format!("{error}; `render` and `bench` need none"))),
     };
-    // Made now, so that a bad path is reported before the run and not after it.
-    let stats = arguments.stats.as_deref().map(Draft::new).transpose()?;
+    // A trial, so that a bad path is reported before the run and not after it.
+    let stats_draft = || arguments.stats.as_deref().map(Draft::new).transpose();
+    stats_draft()?;
     let options = WindowOptions {
         size: shared.size,
         fullscreen: arguments.fullscreen,
@@ -62,7 +63,7 @@ fn window(shared: &Shared, arguments: &WindowArguments) -> Result<()> {
     };
     let outcome = host::run(events, &mut state, options);
     state.director.library.save().unwrap_or_else(note);
-    if let Some(mut stats) = stats {
+    if let Some(mut stats) = stats_draft()? {
         stats.write(|file| writeln!(file, "{:#}", state.report()))?;
         stats.finish()?;
     }

@@ -63,7 +63,7 @@ impl<T> Timer<T> {
     }
 
     /// For figures that need not cover every frame: reading timestamps back stalls the device for
-    /// about 15 µs.
+    /// 10 to 20 µs.
     pub fn occasional(gpu: &Gpu) -> Self {
         Self { every: 8, ..Self::new(gpu) }
     }

@@ -104,9 +104,7 @@ impl Store {
         let updated = document.to_string();
         let updated = if text.contains("\r\n") { updated.replace("\r\n", "\n").replace('\n', "\r\n") } else { updated };
         std::fs::create_dir_all(self.folder()).context(format_args!("cannot make {}", self.folder().display()))?;
-        // Settings are often a link into a folder of dotfiles, which must stay a link.
-        let path = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
-        let mut draft = Draft::new(&path)?;
+        let mut draft = Draft::new(&self.path)?;
         draft.write(|file| file.write_all(updated.as_bytes()))?;
         draft.finish()
     }
