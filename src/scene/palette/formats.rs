@@ -38,7 +38,7 @@ pub fn parse(text: &str) -> Result<Palette> {
 
 /// `255 128 0`, and perhaps a name.
 fn decimal_row(&(number, line): &(usize, &str)) -> Result<Srgb> {
-    let channels: Option<Vec<u8>> = line.split_whitespace().take(3).map(|word| word.parse().ok()).collect();
+    let channels: Option<Vec<u8>> = line.split_whitespace().take(3).map(|word| word.parse::<u8>().ok()).collect();
     channels
         .and_then(|channels| channels.try_into().ok())
         .ok_or_else(|| Error::Input(format!("line {number}: expected three numbers from 0 to 255")))
@@ -48,7 +48,7 @@ fn jasc(lines: &[(usize, &str)]) -> Result<Palette> {
     let [_version, (number, count), rows @ ..] = lines else {
         return Err(Error::input("the JASC palette is cut short"));
     };
-    if count.parse() != Ok(rows.len()) {
+    if count.parse::<usize>() != Ok(rows.len()) {
         return Err(Error::Input(format!("line {number}: the count is {count}, but {} colours follow", rows.len())));
     }
     Palette::even(rows.iter().map(decimal_row).collect::<Result<_>>()?)
@@ -59,7 +59,7 @@ fn gimp_gradient(lines: &[(usize, &str)]) -> Result<Palette> {
     let Some(((_, count), segments)) = lines.split_first() else {
         return Err(Error::input("the GIMP gradient is cut short"));
     };
-    if count.parse() != Ok(segments.len()) {
+    if count.parse::<usize>() != Ok(segments.len()) {
         return Err(Error::Input(format!(
             "the GIMP gradient announces {count} segments, but {} follow",
             segments.len()
