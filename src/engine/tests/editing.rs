@@ -130,7 +130,7 @@ fn choices_are_remembered_and_a_dropped_file_becomes_the_palette() {
 fn the_playlist_cross_fades(backends: Backends) {
     let home =
         Home::new(&[("dark.toml", "palette = 'black'\n[[field]]"), ("light.toml", "palette = 'white'\n[[field]]")]);
-    let playlist = Playlist::new(vec!["light".into()], 2.0, fastrand::Rng::with_seed(1));
+    let playlist = Playlist::new(vec!["light".into()], 15.0, fastrand::Rng::with_seed(1));
     let gpu = backends.gpu().cloned();
     let mut run = home.run(backends, Some("dark"), Some(playlist));
     run.next_picture();
