@@ -91,10 +91,10 @@ impl Renderer {
             self.survive(state, due, kind, switched)?;
         }
 
-        if let Some(cut) = state.director.cut.take() {
+        // A pane with no picture yet has nothing to fade from, and can serve the new scene.
+        if let Some(cut) = state.director.cut.take().filter(|_| self.pane.picture().is_some()) {
             let opened = Pane::new(&self.backends, self.pane.kind, self.pane.kernel).map(Some);
-            // A pane with no picture yet has nothing to fade from, and can serve the new scene.
-            if let Some(pane) = self.survive(state, due, kind, opened)?.filter(|_| self.pane.picture().is_some()) {
+            if let Some(pane) = self.survive(state, due, self.pane.kind, opened)? {
                 self.transition = Some(Transition::new(std::mem::replace(&mut self.pane, pane), cut));
             }
         }
