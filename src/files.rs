@@ -80,10 +80,25 @@ impl Draft {
                 .map(drop)
                 .context(&failed);
         }
+        if let Ok(earlier) = self.path.metadata() {
+            // Not every file system has permissions.
+            let _ = self.file.as_file().set_permissions(earlier.permissions());
+        }
         self.file.as_file().sync_all().context(&failed)?;
         self.file.persist(self.path).map_err(|refused| refused.error).context(&failed)?;
         Ok(())
     }
+}
+
+/// Replaces the file, whole or not at all.
+pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    let mut draft = Draft::new(path)?;
+    draft.write(|file| io::Write::write_all(file, contents.as_ref()))?;
+    draft.finish()
+}
+
+pub fn make_folder(folder: &Path) -> Result<()> {
+    std::fs::create_dir_all(folder).context(format_args!("cannot make {}", folder.display()))
 }
 
 fn cannot_write(path: &Path) -> String {

@@ -2,7 +2,14 @@
 //!
 //! Each module imports only those above it; `docs/architecture.md` names their jobs.
 
+#[cfg(test)]
+mod testing;
+
+mod log;
+
 mod error;
+
+mod interrupt;
 
 mod files;
 
@@ -27,6 +34,8 @@ mod ui;
 mod host;
 
 mod offline;
+
+mod install;
 
 mod cli;
 

@@ -3,14 +3,18 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{Receiver, TryRecvError, channel};
-use std::time::Instant;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::time::{Duration, Instant};
 
 use super::{Backend, Output};
 use crate::error::{Context, Error, Result};
 use crate::gpu::{Gpu, Staging, Uploader};
+use crate::interrupt;
 use crate::perlin::{Fields, Job, reference, simd};
 use crate::timing::{Timing, milliseconds};
+
+/// A frame of `reference` can take minutes, and Ctrl-C must not wait for it.
+const INTERRUPT_INTERVAL: Duration = Duration::from_millis(50);
 
 pub trait HostKernel: Send {
     /// Fills `out`, laid out as [`Job::shape`] says, and never reads it.
@@ -133,10 +137,13 @@ impl Backend for Threaded {
 
     fn poll(&mut self, wait: bool) -> Result<Option<Output<'_>>> {
         let Some(running) = &self.running else { return Ok(None) };
-        let finished = match running.try_recv() {
-            Ok(finished) => finished,
-            Err(TryRecvError::Empty) if !wait => return Ok(None),
-            Err(_) => running.recv().map_err(|_| worker_lost())?,
+        let finished = loop {
+            match running.recv_timeout(if wait { INTERRUPT_INTERVAL } else { Duration::ZERO }) {
+                Ok(finished) => break finished,
+                Err(RecvTimeoutError::Timeout) if wait => interrupt::check()?,
+                Err(RecvTimeoutError::Timeout) => return Ok(None),
+                Err(RecvTimeoutError::Disconnected) => return Err(worker_lost()),
+            }
         };
         (self.running, self.kernel) = (None, Some(finished.kernel));
         let timing = finished.outcome?;

@@ -9,13 +9,17 @@ use super::values::{self, BackendChoice};
 use crate::backend::Kernel;
 use crate::host::Route;
 use crate::perlin::simd::InstructionSet;
+use crate::settings::Monitors;
 
 /// Animated Perlin noise on CUDA, wgpu and SIMD. With no command, opens a window.
 #[derive(Parser)]
-#[command(name = "noisedrift", version)]
+#[command(name = "noisedrift", version, args_override_self = true)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
+    /// Open the window with the settings panel in place of the timings
+    #[arg(long)]
+    pub settings: bool,
     #[command(flatten)]
     pub shared: Shared,
     #[command(flatten)]
@@ -30,6 +34,18 @@ pub enum Command {
     Bench(BenchArguments),
     /// List the built-in scenes and your own
     Scenes,
+    /// Run as a screensaver: over every monitor, or in a host's window
+    Saver(SaverArguments),
+    /// Register the screensaver for this user
+    Install(InstallArguments),
+    /// Undo `install`
+    Uninstall(InstallArguments),
+    /// Print the manual page or a shell's completions, for packages
+    #[command(hide = true)]
+    Generate {
+        #[arg(value_parser = ["man", "bash", "zsh", "fish"])]
+        what: String,
+    },
 }
 
 #[derive(Args)]
@@ -75,7 +91,7 @@ pub struct Shared {
     pub cuda_copy: bool,
 }
 
-#[derive(Args)]
+#[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Window")]
 pub struct WindowArguments {
     /// Start in full screen
@@ -93,6 +109,37 @@ pub struct WindowArguments {
     /// How frames reach the screen: surface, offscreen or cpu [default: the best that works]
     #[arg(long, value_name = "ROUTE", value_parser = values::route)]
     pub present: Option<Route>,
+    /// Destroy each graphics device after this long, to rehearse losing one
+    #[arg(long, hide = true, value_name = "SECONDS", value_parser = values::duration)]
+    pub lose_device: Option<Duration>,
+}
+
+#[derive(Args)]
+pub struct SaverArguments {
+    /// span, each, clone or primary [default: span]
+    #[arg(long, value_name = "MODE", value_parser = values::monitors)]
+    pub monitors: Option<Monitors>,
+    /// Fade to black after this long; 0 is never
+    #[arg(long, value_name = "MINUTES", allow_negative_numbers = true, value_parser = values::black_after)]
+    pub black_after: Option<f64>,
+    /// The most frames a second on battery [default: 30]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = values::fps)]
+    pub battery_fps: Option<f64>,
+    /// Draw in the window that XSCREENSAVER_WINDOW names, or else in the root window
+    #[arg(long)]
+    pub root: bool,
+    /// Draw in this window, given in hex or decimal
+    #[arg(long, value_name = "ID", value_parser = values::window_id)]
+    pub window_id: Option<u64>,
+    #[command(flatten)]
+    pub window: WindowArguments,
+}
+
+#[derive(Args)]
+pub struct InstallArguments {
+    /// Say what would change, and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
 }
 
 #[derive(Args)]

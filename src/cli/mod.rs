@@ -1,6 +1,9 @@
 //! The command line: from arguments to a command, and from its outcome to an exit code.
 
 mod arguments;
+mod hosts;
+mod manual;
+mod saver;
 mod setup;
 mod values;
 
@@ -9,65 +12,85 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use arguments::{Arguments, BenchArguments, Command, RenderArguments, Shared, WindowArguments};
-use clap::Parser;
+use clap::CommandFactory;
 
 use crate::engine::{Library, State};
-use crate::error::{Context, Error, Result, note};
-use crate::files::Draft;
+use crate::error::{Context, Error, Result, guard, note};
 use crate::host::{self, WindowOptions};
 use crate::offline::bench::Bench;
 use crate::offline::render::Render;
-use crate::scene;
+use crate::ui::Panels;
+use crate::{install, interrupt, scene};
 
 const FULL_HD: [u32; 2] = [1920, 1080];
 
 /// Runs the program with this process's arguments.
 pub fn main() -> ExitCode {
-    let arguments = Arguments::parse();
-    let outcome = match &arguments.command {
-        None => window(&arguments.shared, &arguments.window),
-        Some(Command::Render(render_arguments)) => render(&arguments.shared, render_arguments),
-        Some(Command::Bench(bench_arguments)) => bench(&arguments.shared, bench_arguments),
-        Some(Command::Scenes) => scenes(&arguments.shared),
+    let arguments = hosts::parse(std::env::args_os().collect());
+    let code = match run(&arguments) {
+        Ok(()) => 0,
+        Err(error) => {
+            note(&error);
+            if matches!(error, Error::Input(_)) { 2 } else { 1 }
+        }
     };
-    let Err(error) = outcome else { return ExitCode::SUCCESS };
-    note(&error);
-    ExitCode::from(if matches!(error, Error::Input(_)) { 2 } else { 1 })
+    if matches!(arguments.command, Some(Command::Saver(_))) {
+        // Its threads may be in the middle of a slow frame, and an orderly exit would run the
+        // drivers' destructors under them.
+        signal_hook::low_level::exit(code.into());
+    }
+    ExitCode::from(code)
 }
 
-fn window(shared: &Shared, arguments: &WindowArguments) -> Result<()> {
+fn run(arguments: &Arguments) -> Result<()> {
+    let shared = &arguments.shared;
+    match &arguments.command {
+        None => window(arguments),
+        Some(_) if arguments.settings || arguments.window != WindowArguments::default() => {
+            Err(Error::input("a window's flags go after `saver` or `demo`, and with no other command"))
+        }
+        Some(Command::Render(arguments)) => render(shared, arguments),
+        Some(Command::Bench(arguments)) => bench(shared, arguments),
+        Some(Command::Scenes) => scenes(shared),
+        Some(Command::Saver(arguments)) => saver::run(shared, arguments),
+        Some(Command::Install(arguments)) => install::install(arguments.dry_run, &mut print),
+        Some(Command::Uninstall(arguments)) => install::uninstall(arguments.dry_run, &mut print),
+        Some(Command::Generate { what }) => generate(what),
+    }
+}
+
+fn window(Arguments { shared, window, settings: opens_settings, .. }: &Arguments) -> Result<()> {
     let settings = shared.settings()?;
-    let director = shared.director(arguments, &settings)?;
-    let mut state = State::new(
-        director,
-        shared.time,
-        shared.one_backend()?,
-        shared.kernel,
-        shared.fps.or(settings.fps).unwrap_or(60.0),
-    );
-    let events = match host::connect() {
-        Ok(events) => events,
-        Err(error) if std::env::args_os().len() == 1 => return compare_without_display(shared, &error),
-        Err(error) => return Err(Error::Failure(format!("{error}; `render` and `bench` need none"))),
-    };
-    // A trial, so that a bad path is reported before the run and not after it.
-    let stats_draft = || arguments.stats.as_deref().map(Draft::new).transpose();
-    stats_draft()?;
+    let director = shared.director(window, &settings)?;
+    let mut state = State::new(director, shared.time, shared.one_backend()?, shared.kernel, shared.fps(&settings));
+    let mut panels = Panels::new(!opens_settings && settings.timings.unwrap_or(true));
+    panels.settings = *opens_settings;
+    match host::connect() {
+        Ok(events) => show(events, shared, window, &mut state, panels),
+        Err(error) if std::env::args_os().len() == 1 => compare_without_display(shared, &error),
+        Err(error) => Err(Error::Failure(format!("{error}; `render` and `bench` need none"))),
+    }
+}
+
+fn show(
+    events: host::Events,
+    shared: &Shared,
+    window: &WindowArguments,
+    state: &mut State,
+    panels: Panels,
+) -> Result<()> {
+    window.check_stats()?;
+    interrupt::catch()?;
     let options = WindowOptions {
         size: shared.size,
-        fullscreen: arguments.fullscreen,
-        timings: settings.timings.unwrap_or(true),
+        fullscreen: window.fullscreen,
+        panels,
         duration: shared.duration,
-        route: arguments.present,
-        backends: shared.backend_options(),
+        setup: shared.screen_setup(window),
     };
-    let outcome = host::run(events, &mut state, options);
+    let outcome = host::run(events, state, options);
     state.director.library.save().unwrap_or_else(note);
-    if let Some(mut stats) = stats_draft()? {
-        stats.write(|file| writeln!(file, "{:#}", state.report()))?;
-        stats.finish()?;
-    }
-    outcome
+    outcome.and(window.write_stats(|| state.report()))
 }
 
 fn compare_without_display(shared: &Shared, why: &Error) -> Result<()> {
@@ -88,7 +111,9 @@ fn render(shared: &Shared, arguments: &RenderArguments) -> Result<()> {
         kernel: shared.kernel,
         options: shared.backend_options(),
     };
-    render.to_file(&arguments.output)
+    interrupt::catch()?;
+    // A terminal's Ctrl-C reaches ffmpeg too, whose end is then not the cause.
+    guard(|| render.to_file(&arguments.output)).or_else(|error| interrupt::check().and(Err(error)))
 }
 
 fn bench(shared: &Shared, arguments: &BenchArguments) -> Result<()> {
@@ -107,6 +132,15 @@ fn scenes(shared: &Shared) -> Result<()> {
         }
     }
     Ok(())
+}
+
+fn generate(what: &str) -> Result<()> {
+    let (mut command, mut text) = (Arguments::command(), Vec::new());
+    match what.parse::<clap_complete::Shell>() {
+        Ok(shell) => clap_complete::generate(shell, &mut command, "noisedrift", &mut text),
+        Err(_) => manual::write(command, &mut text).context("cannot write the manual page")?,
+    }
+    print(String::from_utf8_lossy(&text))
 }
 
 /// A reader that has seen enough, like `head`, is no error.

@@ -7,12 +7,30 @@ use super::FULL_HD;
 use super::arguments::{Shared, WindowArguments};
 use crate::engine::{Director, Library, Playlist};
 use crate::error::{Error, Result, note};
+use crate::files::{self, Draft};
+use crate::host::Setup;
 use crate::offline::bench::Bench;
 use crate::scene::Scene;
 use crate::settings::{Settings, Store};
 use crate::{backend, scene};
 
 const DWELL: f64 = 180.0;
+
+/// A remembered file may be gone. That must not keep the window from opening.
+fn ignore(key: &str, cause: Error) {
+    note(format_args!("ignoring `{key}` in the settings: {cause}"));
+}
+
+impl WindowArguments {
+    /// A trial, so that a bad path is reported before the run and not after it.
+    pub fn check_stats(&self) -> Result<()> {
+        self.stats.as_deref().map_or(Ok(()), |path| Draft::new(path).map(drop))
+    }
+
+    pub fn write_stats(&self, report: impl FnOnce() -> serde_json::Value) -> Result<()> {
+        self.stats.as_deref().map_or(Ok(()), |path| files::write(path, format!("{:#}\n", report())))
+    }
+}
 
 impl Shared {
     pub fn store(&self) -> Option<Store> {
@@ -32,17 +50,26 @@ impl Shared {
         Ok(library)
     }
 
-    pub fn director(&self, window: &WindowArguments, settings: &Settings) -> Result<Director> {
+    /// With the settings' preferences too.
+    fn personal_library(&self, settings: &Settings) -> Result<Library> {
         let mut library = self.library()?;
-        library.dials = [settings.speed, settings.zoom, settings.brightness];
-        // A remembered file may be gone. That must not keep the window from opening.
-        let forget = |key: &str, cause: Error| note(format_args!("ignoring `{key}` in the settings: {cause}"));
-        let folder = self.store().map(|store| store.folder().to_owned()).unwrap_or_default();
+        (library.dials, library.saver) = ([settings.speed, settings.zoom, settings.brightness], settings.saver);
         if self.palette.is_none() {
-            library.set_palette(settings.palette.as_deref(), &folder).unwrap_or_else(|cause| forget("palette", cause));
+            library
+                .set_palette(settings.palette.as_deref(), &self.folder())
+                .unwrap_or_else(|cause| ignore("palette", cause));
         }
+        Ok(library)
+    }
+
+    fn folder(&self) -> PathBuf {
+        self.store().map(|store| store.folder().to_owned()).unwrap_or_default()
+    }
+
+    pub fn director(&self, window: &WindowArguments, settings: &Settings) -> Result<Director> {
+        let library = self.personal_library(settings)?;
         let beside_settings =
-            |name: &String| Some(folder.join(name)).filter(|path| path.is_file()).unwrap_or(name.into());
+            |name: &String| Some(self.folder().join(name)).filter(|path| path.is_file()).unwrap_or(name.into());
         let mut names: Option<Vec<PathBuf>> =
             window.playlist.as_ref().map(|names| names.iter().map(PathBuf::from).collect());
         if names.is_none() && self.scene.is_none() {
@@ -53,10 +80,9 @@ impl Shared {
                 .map(|names| names.iter().map(beside_settings).collect());
         }
         let playlist = names.map(|names| {
-            let names = if names == [Path::new("all")] {
-                library.showpieces()
-            } else {
-                names.iter().try_for_each(|name| library.load(name).map(drop)).map(|()| names)?
+            let names = match &names[..] {
+                [only] if only.as_os_str().eq_ignore_ascii_case("all") => library.showpieces(),
+                _ => names.iter().try_for_each(|name| library.load(name).map(drop)).map(|()| names)?,
             };
             Ok::<_, Error>(Playlist::new(names, window.dwell.or(settings.dwell).unwrap_or(DWELL), fastrand::Rng::new()))
         });
@@ -65,8 +91,28 @@ impl Shared {
         let first = self
             .scene
             .clone()
-            .or_else(|| remembered.filter(|name| library.load(name).map_err(|cause| forget("scene", cause)).is_ok()));
+            .or_else(|| remembered.filter(|name| library.load(name).map_err(|cause| ignore("scene", cause)).is_ok()));
         Director::new(library, first, self.seed, playlist, self.time)
+    }
+
+    /// Every built-in scene, with nothing that a user wrote.
+    pub fn default_director(&self) -> Result<Director> {
+        let library = Library::default();
+        let playlist = Playlist::new(library.showpieces(), DWELL, fastrand::Rng::new());
+        Director::new(library, None, None, Some(playlist), self.time)
+    }
+
+    pub fn fps(&self, settings: &Settings) -> f64 {
+        self.fps.or(settings.fps).unwrap_or(60.0)
+    }
+
+    pub fn screen_setup(&self, window: &WindowArguments) -> Setup {
+        Setup {
+            backends: self.backend_options(),
+            route: window.present,
+            low_power: false,
+            lose_device_after: window.lose_device,
+        }
     }
 
     pub fn scene(&self) -> Result<Scene> {

@@ -82,6 +82,20 @@ pub fn dwell(text: &str) -> Result<f64, String> {
     within(text, "a number", settings::DWELL)
 }
 
+pub fn monitors(text: &str) -> Result<settings::Monitors, String> {
+    one_of(text, &settings::Monitors::NAMED)
+}
+
+pub fn black_after(text: &str) -> Result<f64, String> {
+    within(text, "a number", settings::BLACK_AFTER)
+}
+
+pub fn window_id(text: &str) -> Result<u64, String> {
+    let text = text.trim().to_lowercase();
+    let id = text.strip_prefix("0x").map_or_else(|| text.parse::<u64>(), |hex| u64::from_str_radix(hex, 16));
+    id.map_err(|_| "must be a window's number, such as 0x1a00004 or 27262980".into())
+}
+
 pub fn seed(text: &str) -> Result<u32, String> {
     within(text, "a whole number", 0..=u32::MAX)
 }

@@ -76,6 +76,7 @@ impl Camera {
         rgb.resize(width * height, [0; 3]);
 
         for view in Self::tiles(self.gpu.as_ref(), size, &frame)? {
+            crate::interrupt::check()?;
             self.pane.draw(frame(view))?;
             self.pane.read_picture(&mut self.tile)?;
             let rows = rgb.chunks_mut(width).skip(view.origin[1] as usize);

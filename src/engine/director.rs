@@ -7,7 +7,7 @@ use std::time::Instant;
 use super::{Dial, Library, Playlist};
 use crate::error::{Error, Result};
 use crate::scene::{MAX_FINEST_FREQUENCY, Scene};
-use crate::settings::Watcher;
+use crate::settings::{SaverSettings, Watcher};
 
 /// Seconds of cross-fade after a key or a click, and in the playlist.
 const QUICK_FADE: f64 = 0.8;
@@ -26,6 +26,7 @@ pub enum Direction {
     Turn(Dial, Option<f64>),
     Palette(Option<String>),
     SaveAs(String),
+    Saver(SaverSettings),
 }
 
 impl Direction {
@@ -40,11 +41,13 @@ impl Direction {
 }
 
 /// A change of scene that the renderer has yet to fade over.
+#[derive(Clone)]
 pub struct Cut {
     pub leaving: Arc<Scene>,
     pub seconds: f64,
 }
 
+#[derive(Clone)]
 pub struct Director {
     pub library: Library,
     source: PathBuf,
@@ -97,14 +100,31 @@ impl Director {
         Ok(director)
     }
 
+    /// A copy that shows something else: the playlist in another order, or the scene with another seed.
+    pub fn varied(&self) -> Self {
+        let mut varied = self.clone();
+        match &mut varied.playlist {
+            Some(playlist) => playlist.reshuffle(),
+            None => {
+                varied.playlist = Some(Playlist::new(vec![self.source.clone()], f64::INFINITY, fastrand::Rng::new()))
+            }
+        }
+        if varied.play_next(self.shown_since, 0.0).is_ok() { Self { cut: None, ..varied } } else { self.clone() }
+    }
+
     /// Moves the playlist on, reloads saved files, and saves changed settings.
     pub fn tick(&mut self, now: Instant, clock: f64) -> Result<()> {
         // While there is a problem, its cure may be in a file that the last good scene never named.
         if self.watcher.look(now).is_some_and(|changed| changed || self.problem.is_some()) {
             self.problem = self.reload(clock).err();
         }
-        if self.playlist.as_ref().is_some_and(|playlist| clock - self.shown_since >= playlist.dwell) {
-            self.play_next(clock, SLOW_FADE)?;
+        if let Some(playlist) = self.playlist.as_mut().filter(|playlist| clock - self.shown_since >= playlist.dwell) {
+            // Changes fall on a fixed schedule, so that copies of one director agree however late
+            // each is ticked: that keeps several monitors on one scene.
+            let turns = ((clock - self.shown_since) / playlist.dwell).floor();
+            let scheduled = self.shown_since + turns * playlist.dwell;
+            (1..turns as u64).for_each(|_| drop(playlist.advance()));
+            self.play_next(scheduled, SLOW_FADE)?;
         }
         self.library.save_when_at_rest(now)
     }
@@ -145,6 +165,11 @@ impl Director {
                 let file = self.library.palette_file().map(|file| file.to_string_lossy().into_owned());
                 self.library.remember(now, "palette", file.or(text).map(Into::into));
                 self.watch();
+            }
+            Direction::Saver(saver) => {
+                for (key, value) in saver.changes_from(std::mem::replace(&mut self.library.saver, saver)) {
+                    self.library.remember(now, key, Some(value));
+                }
             }
             Direction::SaveAs(name) => {
                 let as_seen = Scene { start: self.playing.time_at(clock), ..Scene::clone(&self.playing) };

@@ -1,14 +1,13 @@
 //! The user's scenes and preferences: loading scenes as the user wants them, and remembering choices.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use crate::error::{Context, Error, Result};
-use crate::files::Draft;
+use crate::error::{Error, Result};
+use crate::files;
 use crate::look;
 use crate::scene::{self, Palette, Scene};
-use crate::settings::Store;
+use crate::settings::{SaverSettings, Store};
 
 /// A slider that is being dragged is saved when it comes to rest.
 const SAVE_DELAY: Duration = Duration::from_millis(600);
@@ -38,12 +37,13 @@ impl Dial {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Library {
     /// `None` where there is no place for settings.
     store: Option<Store>,
     /// These replace what a scene says.
     pub dials: [Option<f64>; 3],
+    pub saver: SaverSettings,
     palette: Option<Palette>,
     palette_file: Option<PathBuf>,
     unsaved: Vec<(&'static str, Option<toml_edit::Value>)>,
@@ -146,9 +146,7 @@ impl Library {
         {
             return Err(Error::Input(format!("there is already a scene called `{name}`; choose another name")));
         }
-        std::fs::create_dir_all(&folder).context(format_args!("cannot make {}", folder.display()))?;
-        let mut draft = Draft::new(&path)?;
-        draft.write(|file| file.write_all(scene.to_toml().as_bytes()))?;
-        draft.finish().map(|()| path)
+        files::make_folder(&folder)?;
+        files::write(&path, scene.to_toml()).map(|()| path)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+#[derive(Clone)]
 pub struct Playlist {
     scenes: Vec<PathBuf>,
     /// What is left of this round, last first.
@@ -15,6 +16,11 @@ pub struct Playlist {
 impl Playlist {
     pub fn new(scenes: Vec<PathBuf>, dwell: f64, random: fastrand::Rng) -> Self {
         Self { scenes, round: Vec::new(), last: None, dwell, random }
+    }
+
+    pub fn reshuffle(&mut self) {
+        self.random = fastrand::Rng::new();
+        self.round.clear();
     }
 
     /// Every scene comes once a round, and none twice running.

@@ -21,7 +21,7 @@ pub struct Renderer {
     transition: Option<Transition>,
     fader: Fader,
     backends: Backends,
-    window: [u32; 2],
+    window: View,
     /// What the overlay's figures were measured on.
     workload: Option<(Arc<Scene>, View)>,
 }
@@ -31,16 +31,20 @@ impl Renderer {
         if backends.gpu().is_none() {
             state.announce(now, NO_DRIVER_NOTICE.into());
         }
-        backends.warm_up(&state.director.playing, state.kernel);
         // `cpu` always opens at once; the first frame moves on to what is wanted.
         Ok(Self {
             pane: Pane::new(&backends, Kind::Cpu, Kernel::Folded)?,
             transition: None,
             fader: Fader::new(backends.gpu()),
             backends,
-            window: [1; 2],
+            window: View::whole([1; 2]),
             workload: None,
         })
+    }
+
+    /// Makes the first switch to `wgpu` immediate.
+    pub fn warm_up(&self, state: &State) {
+        self.backends.warm_up(&state.director.playing, state.kernel);
     }
 
     pub fn gpu(&self) -> Option<&Gpu> {
@@ -73,9 +77,9 @@ impl Renderer {
 
     /// Runs one frame, which stands for the instant `due`. `present_ms` is what showing the last one
     /// cost. Returns whether there is a new picture; after an error the renderer must be rebuilt.
-    pub fn advance(&mut self, state: &mut State, due: Instant, canvas: [u32; 2], present_ms: f64) -> Result<bool> {
+    pub fn advance(&mut self, state: &mut State, due: Instant, window: View, present_ms: f64) -> Result<bool> {
         state.tick(due);
-        self.window = canvas;
+        self.window = window;
         state.gallery.draw_next(&self.backends)?;
         let collected = self.pane.collect(false);
         let fresh = self.survive(state, due, self.pane.kind, collected)?;
@@ -106,13 +110,14 @@ impl Renderer {
             self.workload = workload;
             state.statistics.workload_changed();
         }
-        let requested = self.pane.request(Frame::new(scene, clock, view));
+        let requested = self.pane.request(Frame::new(scene, clock, view).dimmed(state.light));
         self.survive(state, due, self.pane.kind, requested)?;
 
         let Some(mut transition) = self.transition.take() else { return Ok(fresh) };
-        let view = self.view_of(&transition.cut.leaving, scale);
+        let leaving = transition.cut.leaving.clone();
+        let next = Frame::new(leaving.clone(), clock, self.view_of(&leaving, scale)).dimmed(state.light);
         // If the leaving scene fails, the fade just ends.
-        if transition.advance(&mut self.fader, self.pane.picture(), due, clock, view).unwrap_or(false) {
+        if transition.advance(&mut self.fader, self.pane.picture(), due, next).unwrap_or(false) {
             self.transition = Some(transition);
         }
         Ok(true)
@@ -131,7 +136,7 @@ impl Renderer {
         let path = paths.find(|path| !path.exists()).unwrap_or_default();
         let mut camera = Camera::new(&self.backends, self.backends.automatic(), Kernel::Folded)?;
         camera
-            .shoot(self.window, |view| Frame::new(scene.clone(), state.clock.time(), view))?
+            .shoot(self.window.size, |view| Frame::new(scene.clone(), state.clock.time(), view))?
             .save(Draft::new(&path)?)?;
         Ok(path)
     }
@@ -207,7 +212,7 @@ impl Renderer {
     /// Presenting then enlarges its colours rather than its fields, so lighting shows no facets.
     fn view_of(&self, scene: &Arc<Scene>, mut scale: f64) -> View {
         loop {
-            let view = View::whole(self.window.map(|side| ((f64::from(side) * scale).round() as u32).max(1)));
+            let view = self.window.scaled(scale);
             if view.size == [1, 1] || self.gpu().is_none_or(|gpu| Frame::new(scene.clone(), 0.0, view).fits(gpu)) {
                 return view;
             }

@@ -29,6 +29,10 @@ pub struct State {
     pub kernel: Kernel,
     pub fps: f64,
     pub governor: Governor,
+    /// Keeps the governor on whatever the back end.
+    pub is_thrifty: bool,
+    /// From 0 for black to 1 for the scene's own brightness.
+    pub light: f64,
     pub statistics: Statistics,
     notice: Option<(String, Instant)>,
 }
@@ -44,6 +48,8 @@ impl State {
             kernel,
             fps,
             governor,
+            is_thrifty: false,
+            light: 1.0,
             statistics: Statistics::default(),
             notice: None,
         }
@@ -51,7 +57,7 @@ impl State {
 
     /// Whoever picks a back end or a kernel wants to compare, which a changing resolution would spoil.
     pub fn is_governed(&self) -> bool {
-        self.backend.is_none() && self.kernel == Kernel::Folded
+        self.is_thrifty || (self.backend.is_none() && self.kernel == Kernel::Folded)
     }
 
     pub fn quality(&self) -> Quality {
@@ -91,6 +97,7 @@ impl State {
             playing: playing.clone(),
             palette_is_replaced: library.has_palette(),
             gallery: self.gallery.exhibits.clone(),
+            saver: library.saver,
         }
     }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{Exhibit, FrameRecord};
 use crate::backend::{Availability, Kernel, Kind};
 use crate::scene::Scene;
+use crate::settings::SaverSettings;
 use crate::timing::{Percentiles, Quality};
 
 #[derive(Clone, Debug)]
@@ -38,4 +39,5 @@ pub struct SceneStatus {
     pub playing: Arc<Scene>,
     pub palette_is_replaced: bool,
     pub gallery: Vec<Exhibit>,
+    pub saver: SaverSettings,
 }

@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::Pane;
 use super::director::Cut;
 use crate::error::Result;
-use crate::look::{Fader, Frame, Picture, View};
+use crate::look::{Fader, Frame, Picture};
 
 pub struct Transition {
     pane: Pane,
@@ -19,15 +19,8 @@ impl Transition {
         Self { pane, cut, began: None }
     }
 
-    /// Returns whether the fade is still going.
-    pub fn advance(
-        &mut self,
-        fader: &mut Fader,
-        arriving: Option<Picture>,
-        now: Instant,
-        clock: f64,
-        view: View,
-    ) -> Result<bool> {
+    /// `next` is the leaving scene's next frame. Returns whether the fade is still going.
+    pub fn advance(&mut self, fader: &mut Fader, arriving: Option<Picture>, now: Instant, next: Frame) -> Result<bool> {
         self.pane.collect(false)?;
         while self.pane.timing().is_some() {}
         if let Some((leaving, arriving)) = self.pane.picture().zip(arriving) {
@@ -37,7 +30,7 @@ impl Transition {
             }
             fader.mix(leaving, arriving, progress * progress * (3.0 - 2.0 * progress));
         }
-        self.pane.request(Frame::new(self.cut.leaving.clone(), clock, view))?;
+        self.pane.request(next)?;
         Ok(true)
     }
 

@@ -18,7 +18,7 @@ pub use readback::Readback;
 pub use timer::Timer;
 pub use upload::{Staging, Uploader};
 
-use crate::error::{Context, Error, Result};
+use crate::error::{Context, Error, Result, one_line};
 
 /// Longer than any honest frame, even on a software adapter; after that the device counts as hung.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -67,7 +67,7 @@ impl Gpu {
         let fault = Arc::new(OnceLock::new());
         let (on_error, on_loss) = (fault.clone(), fault.clone());
         device.on_uncaptured_error(Arc::new(move |error| {
-            on_error.get_or_init(|| error.to_string().split_whitespace().collect::<Vec<_>>().join(" "));
+            on_error.get_or_init(|| one_line(&error.to_string()));
         }));
         device.set_device_lost_callback(move |reason, message| {
             on_loss.get_or_init(|| format!("it was lost ({reason:?}) {message}").trim_end().into());

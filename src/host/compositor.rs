@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::overlay::Overlay;
 use crate::gpu::{Gpu, Timer, size_of_view};
+use crate::ui::overlay::Overlay;
 
 const SOURCE: &str = concat!(
     include_str!("../../shaders/colour.wgsl"),

@@ -1,21 +1,28 @@
 //! Checks on the desktop that keep libraries and drivers from crashing on it.
 
 use winit::event_loop::EventLoop;
-use winit::window::Window;
 
+use super::target::Target;
 use crate::error::{Context, Result};
 use crate::gpu::Gpu;
+
+/// Whether the display is Wayland's rather than X11's. Fails where there is neither.
+#[cfg(target_os = "linux")]
+pub fn is_wayland() -> Result<bool> {
+    let is_set = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    let wayland = is_set("WAYLAND_DISPLAY") || is_set("WAYLAND_SOCKET");
+    if !wayland && !is_set("DISPLAY") {
+        return Err(crate::error::Error::failure("there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set"));
+    }
+    Ok(wayland)
+}
 
 /// Fails where there is no display.
 pub fn connect() -> Result<EventLoop<()>> {
     #[cfg(target_os = "linux")]
     {
         use crate::error::Error;
-        let is_set = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-        let wayland = is_set("WAYLAND_DISPLAY") || is_set("WAYLAND_SOCKET");
-        if !wayland && !is_set("DISPLAY") {
-            return Err(Error::failure("there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set"));
-        }
+        let wayland = is_wayland()?;
         // winit loads these at run time, and panics if they are missing.
         if xkbcommon_dl::xkbcommon_option().is_none()
             || (!wayland && xkbcommon_dl::x11::xkbcommon_x11_option().is_none())
@@ -31,8 +38,8 @@ pub fn connect() -> Result<EventLoop<()>> {
 
 /// NVIDIA's driver segfaults when asked about a surface on an X server without GLX.
 #[cfg(target_os = "linux")]
-pub fn may_ask_for_surface(gpu: &Gpu, window: &Window) -> bool {
-    use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
+pub fn may_ask_for_surface(gpu: &Gpu, window: &dyn Target) -> bool {
+    use winit::raw_window_handle::RawWindowHandle;
     use x11rb::connection::RequestConnection;
 
     let on_x11 = window
@@ -44,6 +51,6 @@ pub fn may_ask_for_surface(gpu: &Gpu, window: &Window) -> bool {
 }
 
 #[cfg(not(target_os = "linux"))]
-pub fn may_ask_for_surface(_: &Gpu, _: &Window) -> bool {
+pub fn may_ask_for_surface(_: &Gpu, _: &dyn Target) -> bool {
     true
 }

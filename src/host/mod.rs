@@ -1,14 +1,18 @@
-//! Putting the engine on a desktop: the window, and the ways to present in it.
+//! Putting the engine on a desktop: the window, the screensaver, and the ways to present in them.
 
 mod compositor;
 mod desktop;
 mod enlarge;
-mod overlay;
 mod presenter;
-mod raster;
+pub mod saver;
 mod screen;
+mod target;
 mod window;
 
 pub use desktop::connect;
 pub use presenter::Route;
+pub use screen::Setup;
 pub use window::{WindowOptions, run};
+
+/// The connection to the desktop.
+pub type Events = winit::event_loop::EventLoop<()>;

@@ -5,16 +5,17 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use wgpu::{CurrentSurfaceTexture, TextureFormat, TextureUsages};
-use winit::window::Window;
 
 use super::compositor::Compositor;
+use super::desktop;
 use super::enlarge::enlarge;
-use super::overlay::Overlay;
-use super::{desktop, raster};
+use super::target::Target;
 use crate::error::{Context, Error, Result};
 use crate::gpu::{Gpu, Readback, size_of_view};
 use crate::look::{self, Picture, Pixels};
 use crate::timing::milliseconds;
+use crate::ui::overlay::Overlay;
+use crate::ui::raster;
 
 pub trait Presenter {
     /// Returns what that cost in milliseconds, leaving out waits for the display or earlier work.
@@ -33,7 +34,7 @@ pub enum Route {
     Cpu,
 }
 
-pub fn open(window: &Arc<Window>, gpu: Option<&Gpu>, wanted: Option<Route>) -> Result<Box<dyn Presenter>> {
+pub fn open(window: &Arc<dyn Target>, gpu: Option<&Gpu>, wanted: Option<Route>) -> Result<Box<dyn Presenter>> {
     // A software adapter's fragment shaders are many times slower than our own loops.
     let route = wanted.unwrap_or(if gpu.is_some_and(Gpu::is_software) { Route::Cpu } else { Route::Surface });
     if let Some(swapchain) = gpu.filter(|_| route == Route::Surface).and_then(|gpu| Swapchain::new(window, gpu)) {
@@ -60,7 +61,7 @@ fn texture_of(picture: Option<Picture<'_>>) -> Option<&wgpu::TextureView> {
 }
 
 struct Swapchain {
-    window: Arc<Window>,
+    window: Arc<dyn Target>,
     surface: wgpu::Surface<'static>,
     config: wgpu::SurfaceConfiguration,
     outdated: bool,
@@ -68,8 +69,8 @@ struct Swapchain {
 }
 
 impl Swapchain {
-    fn new(window: &Arc<Window>, gpu: &Gpu) -> Option<Self> {
-        if !desktop::may_ask_for_surface(gpu, window) {
+    fn new(window: &Arc<dyn Target>, gpu: &Gpu) -> Option<Self> {
+        if !desktop::may_ask_for_surface(gpu, window.as_ref()) {
             return None;
         }
         let surface = gpu.instance.create_surface(window.clone()).ok()?;
@@ -118,7 +119,7 @@ impl Presenter for Swapchain {
             }
         };
         self.compositor.draw(&frame.texture.create_view(&Default::default()), texture_of(picture), overlay);
-        self.window.pre_present_notify();
+        self.window.before_present();
         gpu.queue.present(frame);
         gpu.check().map(|()| self.compositor.device_ms)
     }
@@ -126,7 +127,7 @@ impl Presenter for Swapchain {
 
 /// The CPU hands pixels to the display.
 struct Copying {
-    surface: softbuffer::Surface<Arc<Window>, Arc<Window>>,
+    surface: softbuffer::Surface<Arc<dyn Target>, Arc<dyn Target>>,
     gpu: Option<Gpu>,
     compositor: Option<Compositor>,
     target: Option<wgpu::TextureView>,
@@ -164,7 +165,7 @@ impl Presenter for Copying {
             }
             raster::draw(overlay, &mut buffer, size);
         }
-        window.pre_present_notify();
+        window.before_present();
         buffer.present().context(CANNOT_PRESENT)?;
         Ok(milliseconds(started.elapsed()))
     }

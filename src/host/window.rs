@@ -9,25 +9,25 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Fullscreen, Window, WindowId};
 
-use super::overlay::Overlay;
-use super::presenter::Route;
-use super::screen::{Builder, Screen};
-use crate::backend;
+use super::screen::{Keeper, Screen, Setup};
 use crate::engine::{Direction, State};
 use crate::error::{Context, Error, Result};
-use crate::gpu::Request;
+use crate::interrupt;
+use crate::look::View;
 use crate::timing::Pacer;
+use crate::ui::overlay::Overlay;
 use crate::ui::{self, Action, Panels};
+
+/// A signal does not wake the event loop.
+const LONGEST_SLEEP: Duration = Duration::from_millis(250);
 
 pub struct WindowOptions {
     pub size: Option<[u32; 2]>,
     pub fullscreen: bool,
-    /// Start with the overlay open.
-    pub timings: bool,
+    /// Which panels start open.
+    pub panels: Panels,
     pub duration: Option<Duration>,
-    /// `None` picks the best.
-    pub route: Option<Route>,
-    pub backends: backend::Options,
+    pub setup: Setup,
 }
 
 /// Returns when the window closes.
@@ -40,14 +40,11 @@ pub fn run(events: EventLoop<()>, state: &mut State, options: WindowOptions) -> 
 struct App<'a> {
     state: &'a mut State,
     options: WindowOptions,
-    open: Option<OpenWindow>,
+    open: Option<(Keeper, OpenWindow)>,
     outcome: Result<()>,
 }
 
 struct OpenWindow {
-    /// Absent between a failure and the next frame.
-    screen: Option<Screen>,
-    builder: Builder,
     input: egui_winit::State,
     window: Arc<Window>,
     overlay: Overlay,
@@ -70,7 +67,7 @@ impl App<'_> {
 impl ApplicationHandler for App<'_> {
     fn resumed(&mut self, events: &ActiveEventLoop) {
         if self.open.is_none() {
-            match OpenWindow::new(events, self.state, &self.options) {
+            match OpenWindow::new(events, self.state, &mut self.options) {
                 Ok(open) => self.open = Some(open),
                 Err(error) => self.fail(events, error),
             }
@@ -78,11 +75,11 @@ impl ApplicationHandler for App<'_> {
     }
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let Some(open) = &mut self.open else { return };
+        let Some((keeper, open)) = &mut self.open else { return };
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
             WindowEvent::RedrawRequested => {
-                if let Err(error) = open.redraw(events, self.state) {
+                if let Err(error) = open.redraw(events, keeper, self.state) {
                     self.fail(events, error);
                 }
             }
@@ -92,9 +89,9 @@ impl ApplicationHandler for App<'_> {
     }
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
-        let Some(open) = &mut self.open else { return };
+        let Some((_, open)) = &mut self.open else { return };
         let now = Instant::now();
-        if open.end.is_some_and(|end| now >= end) {
+        if open.end.is_some_and(|end| now >= end) || interrupt::is_requested() {
             return events.exit();
         }
         if now >= open.pacer.deadline() && !open.awaiting_redraw {
@@ -102,9 +99,8 @@ impl ApplicationHandler for App<'_> {
             open.window.request_redraw();
         }
         let next_frame = (!open.awaiting_redraw).then(|| open.pacer.deadline());
-        events.set_control_flow(
-            next_frame.into_iter().chain(open.end).min().map_or(ControlFlow::Wait, ControlFlow::WaitUntil),
-        );
+        let next = next_frame.into_iter().chain(open.end).fold(now + LONGEST_SLEEP, Instant::min);
+        events.set_control_flow(ControlFlow::WaitUntil(next));
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
@@ -114,16 +110,21 @@ impl ApplicationHandler for App<'_> {
 }
 
 impl OpenWindow {
-    fn new(events: &ActiveEventLoop, state: &mut State, options: &WindowOptions) -> Result<Self> {
+    fn new(events: &ActiveEventLoop, state: &mut State, options: &mut WindowOptions) -> Result<(Keeper, Self)> {
         let size: Size =
             options.size.map_or(LogicalSize::new(1280, 720).into(), |size| PhysicalSize::<u32>::from(size).into());
         let fullscreen = options.fullscreen.then_some(Fullscreen::Borderless(None));
         let attributes =
             Window::default_attributes().with_title("noisedrift").with_inner_size(size).with_fullscreen(fullscreen);
         let window = Arc::new(events.create_window(attributes).context("cannot open a window")?);
-        let request = Request { display: Some(Arc::new(events.owned_display_handle())), low_power: false };
-        let builder = Builder::new(window.clone(), request, options.backends, options.route);
-        let screen = builder.build(state, Instant::now())?;
+        let mut keeper = Keeper::new(window.clone(), options.setup);
+        keeper.with_screen(state, Instant::now(), |screen, state| {
+            screen.renderer.warm_up(state);
+            Ok(())
+        })?;
+        if options.panels.settings {
+            state.gallery.refresh(&state.director.library);
+        }
         let input = egui_winit::State::new(
             ui::new_context(),
             egui::ViewportId::ROOT,
@@ -133,21 +134,20 @@ impl OpenWindow {
             None,
         );
         let now = Instant::now();
-        Ok(Self {
-            screen: Some(screen),
-            builder,
+        let open = Self {
             input,
             window,
             overlay: Overlay::default(),
-            panels: Panels::new(options.timings),
+            panels: std::mem::take(&mut options.panels),
             pacer: Pacer::new(now),
             end: options.duration.map(|duration| now + duration),
             awaiting_redraw: false,
             damaged: true,
-        })
+        };
+        Ok((keeper, open))
     }
 
-    fn redraw(&mut self, events: &ActiveEventLoop, state: &mut State) -> Result<()> {
+    fn redraw(&mut self, events: &ActiveEventLoop, keeper: &mut Keeper, state: &mut State) -> Result<()> {
         // A redraw that we did not ask for means that the desktop has lost the window's contents.
         self.damaged |= !std::mem::take(&mut self.awaiting_redraw);
         let now = Instant::now();
@@ -156,15 +156,10 @@ impl OpenWindow {
         if size.contains(&0) {
             return Ok(());
         }
-        let outcome = self.screen.take().map_or_else(|| self.builder.build(state, now), Ok).and_then(|mut screen| {
-            self.frame(events, state, &mut screen, due, size)?;
+        keeper.with_screen(state, now, |screen, state| {
+            self.frame(events, state, screen, due, size)?;
             state.statistics.count_frame(now, screen.renderer.pane.kind);
-            self.screen = Some(screen);
             Ok(())
-        });
-        outcome.or_else(|error| {
-            self.damaged = true;
-            self.builder.forgive(state, now, error)
         })
     }
 
@@ -196,7 +191,7 @@ impl OpenWindow {
             }
         }
         let has_overlay = !self.overlay.primitives.is_empty();
-        if screen.advance(state, due, size)? || has_overlay || self.damaged {
+        if screen.advance(state, due, View::whole(size))? || has_overlay || self.damaged {
             screen.present(size, &self.overlay)?;
         }
         self.damaged = has_overlay;

@@ -39,7 +39,7 @@ impl Uniforms {
             canvas: view.canvas.map(|side| side as f32),
             corner: view.corner(scene.zoom).map(|start| start as f32),
             pitch: job.grid.pitch as f32,
-            brightness: scene.brightness as f32,
+            brightness: frame.brightness as f32,
             field_count: scene.fields.len() as u32,
             seed: scene.seed,
             cycle: frame.cycle as f32,

@@ -43,6 +43,13 @@ impl View {
         })
     }
 
+    /// The same part of a canvas with `scale` times the pixels a side.
+    pub fn scaled(&self, scale: f64) -> Self {
+        let scaled =
+            |pixels: [u32; 2], least: u32| pixels.map(|side| ((f64::from(side) * scale).round() as u32).max(least));
+        Self { canvas: scaled(self.canvas, 1), origin: scaled(self.origin, 0), size: scaled(self.size, 1) }
+    }
+
     /// The position of the canvas's top left corner. Zoom keeps its middle in place.
     pub fn corner(&self, zoom: f64) -> [f64; 2] {
         self.canvas.map(|side| 0.5 * f64::from(side) / f64::from(self.canvas[1]) * (1.0 - 1.0 / zoom))
@@ -89,6 +96,8 @@ pub struct Frame {
     /// The look's time repeats after this many seconds, and this share of them has gone by.
     pub cycle: f64,
     pub turn: f64,
+    /// Scales the light: the scene's brightness, or less in a fade from or to black.
+    pub brightness: f64,
 }
 
 impl Frame {
@@ -96,6 +105,7 @@ impl Frame {
         let (time, inset) = (scene.time_at(clock), view.reach(&scene));
         let margin = inset + view.bloom_margin(&scene);
         Self {
+            brightness: scene.brightness,
             job: Job { time, grid: view.grid(scene.zoom, margin), scene },
             view,
             margin,
@@ -109,6 +119,10 @@ impl Frame {
     pub fn on_loop(scene: &Scene, clock: f64, view: View, seconds: f64, turn: f64) -> Self {
         let cycle = seconds * scene.speed;
         Self { cycle, turn, ..Self::new(scene.on_loop(scene.time_at(clock), cycle, turn).into(), clock, view) }
+    }
+
+    pub fn dimmed(self, light: f64) -> Self {
+        Self { brightness: self.brightness * light, ..self }
     }
 
     /// The size of what the look is run on.

@@ -13,6 +13,7 @@ use crate::engine::{Camera, NO_DRIVER_NOTICE};
 use crate::error::{Error, Result, note};
 use crate::files::{self, Draft};
 use crate::gpu::{Gpu, Request};
+use crate::interrupt;
 use crate::look::{Frame, View};
 use crate::scene::{Look, Scene};
 
@@ -62,6 +63,7 @@ impl Render {
         let scene = Arc::new(Scene { look: Look::find("plain", Path::new(""))?, ..Scene::clone(&self.scene) });
         let frame = |view: View| Frame::new(scene.clone(), self.time, view);
         for tile in Camera::tiles(backends.gpu(), self.size, frame)? {
+            interrupt::check()?;
             let fields = backend::compute(backend.as_mut(), &frame(tile).job)?.to_memory()?;
             draft.write(|file| npy::write_tile(file, tile, &fields))?;
         }

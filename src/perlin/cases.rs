@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed, TestRunner};
+use proptest::test_runner::{Config, TestRunner};
 
 use super::{Fields, Grid, Job, reference};
 use crate::scene::{self, Field, Fractal, MAX_FIELDS, MAX_OCTAVES, Scene, Warp};
@@ -30,13 +30,7 @@ pub fn hold_against_the_crate(random: u32, mut compute: impl FnMut(&Job) -> Fiel
         }
     }
     let compute = RefCell::new(compute);
-    let config = Config {
-        cases: random,
-        rng_seed: RngSeed::Fixed(2011),
-        failure_persistence: None,
-        max_shrink_iters: 200,
-        ..Config::default()
-    };
+    let config = Config { max_shrink_iters: 200, ..crate::testing::seeded(random) };
     let outcome = TestRunner::new(config)
         .run(&jobs(), |job| compare(&job, &compute.borrow_mut()(&job), 1e-3).map_err(TestCaseError::fail));
     if let Err(proptest::test_runner::TestError::Fail(problem, job)) = &outcome {

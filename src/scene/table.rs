@@ -108,6 +108,17 @@ impl<'a> Table<'a> {
         self.read(key, "text in quotes", Item::as_str)
     }
 
+    /// One of `choices`, by its name in any letter case.
+    pub fn choice<T: Copy>(&self, key: &str, choices: &[(&str, T)]) -> Result<Option<T>> {
+        let choose = |written: &str| {
+            let found = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(written.trim()));
+            let names: Vec<&str> = choices.iter().map(|(name, _)| *name).collect();
+            let unknown = || self.error(key, format_args!("cannot be `{written}`; {}", suggest(written, &names)));
+            found.map(|(_, value)| *value).ok_or_else(unknown)
+        };
+        self.text(key)?.map(choose).transpose()
+    }
+
     pub fn integer(&self, key: &str, range: RangeInclusive<i64>) -> Result<Option<i64>> {
         let wanted = format!("a whole number from {} to {}", range.start(), range.end());
         self.read(key, wanted, |item| item.as_integer().filter(|value| range.contains(value)))

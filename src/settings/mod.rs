@@ -1,16 +1,18 @@
 //! The user's settings file, and noticing when files change. Knows nothing of GPUs or windows.
 
+mod saver;
 mod watch;
 
-use std::io::Write;
+use std::fs::File;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
+pub use saver::{BLACK_AFTER, Monitors, SaverSettings};
 use toml_edit::{DocumentMut, Item, Value};
 pub use watch::Watcher;
 
-use crate::error::{Context, Error, Result, note};
-use crate::files::{self, Draft};
+use crate::error::{Error, Result, note};
+use crate::files;
 use crate::scene::table::Source;
 use crate::scene::{BRIGHTNESS, SPEED, ZOOM};
 
@@ -32,6 +34,7 @@ pub struct Settings {
     pub playlist: Option<Vec<String>>,
     pub dwell: Option<f64>,
     pub timings: Option<bool>,
+    pub saver: SaverSettings,
 }
 
 /// Where the settings are; the user's scenes are in `scenes` beside them.
@@ -64,7 +67,7 @@ impl Store {
         let root = source.root();
         root.integer("version", 1..=i64::from(u16::MAX))?;
         // A later release may have written the key, so it is no reason to stop.
-        root.allow_only(&KEYS).unwrap_or_else(note);
+        root.allow_only(&[&KEYS[..], &saver::KEYS].concat()).unwrap_or_else(note);
         let names = |item: &Item| match item.as_str() {
             Some(names) => Some(names.split(',').map(|name| name.trim().to_owned()).collect()),
             None => item.as_array()?.iter().map(|name| name.as_str().map(String::from)).collect::<Option<Vec<_>>>(),
@@ -82,11 +85,21 @@ impl Store {
             playlist: root.read("playlist", "\"all\" or a list of scenes in quotes", names)?,
             dwell: root.number("dwell", DWELL)?,
             timings: root.read("timings", "true or false", Item::as_bool)?,
+            saver: SaverSettings::read(&root)?,
         })
+    }
+
+    /// Two programs that read, change and write at once would lose one's changes. The lock is on
+    /// a file of its own, because saving replaces the settings file. Not every drive has locks.
+    fn wait_for_turn(&self) -> Option<File> {
+        let lock = File::create(self.folder().join(".noisedrift.lock")).ok()?;
+        lock.lock().ok().map(|()| lock)
     }
 
     /// Sets or removes these keys in the file as it is now, and leaves every other byte of it alone.
     pub fn save(&self, changes: &[(&str, Option<Value>)]) -> Result<()> {
+        files::make_folder(self.folder())?;
+        let _turn = self.wait_for_turn();
         let text = self.text()?;
         let mut document: DocumentMut = text.parse().map_err(|_| {
             Error::Input(format!("{} is not valid TOML, so nothing was saved to it", self.path.display()))
@@ -103,10 +116,7 @@ impl Store {
         }
         let updated = document.to_string();
         let updated = if text.contains("\r\n") { updated.replace("\r\n", "\n").replace('\n', "\r\n") } else { updated };
-        std::fs::create_dir_all(self.folder()).context(format_args!("cannot make {}", self.folder().display()))?;
-        let mut draft = Draft::new(&self.path)?;
-        draft.write(|file| file.write_all(updated.as_bytes()))?;
-        draft.finish()
+        files::write(&self.path, updated)
     }
 }
 

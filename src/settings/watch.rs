@@ -10,7 +10,7 @@ const INTERVAL: Duration = Duration::from_millis(250);
 
 type Stamp = Option<(SystemTime, u64)>;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Watcher {
     files: Vec<(PathBuf, Stamp)>,
     last_look: Option<Instant>,

@@ -11,17 +11,24 @@ pub struct Clock {
     /// Kept apart from `start`, whose size would round every step.
     elapsed: f64,
     last_tick: Option<Instant>,
+    /// Whether even long gaps count.
+    is_anchored: bool,
     pub paused: bool,
 }
 
 impl Clock {
     pub fn new(start: f64) -> Self {
-        Self { start, elapsed: 0.0, last_tick: None, paused: false }
+        Self { start, elapsed: 0.0, last_tick: None, is_anchored: false, paused: false }
+    }
+
+    /// Shows `start` at `epoch` and never skips a gap, so that all clocks with that epoch agree.
+    pub fn anchored(start: f64, epoch: Instant) -> Self {
+        Self { last_tick: Some(epoch), is_anchored: true, ..Self::new(start) }
     }
 
     pub fn tick(&mut self, now: Instant) {
         let step = self.last_tick.replace(now).map_or(Duration::ZERO, |last| now.saturating_duration_since(last));
-        if !self.paused && step <= LONGEST_STEP {
+        if !self.paused && (self.is_anchored || step <= LONGEST_STEP) {
             self.elapsed += step.as_secs_f64();
         }
     }

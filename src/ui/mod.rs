@@ -3,6 +3,9 @@
 mod graph;
 mod help;
 mod keys;
+pub mod overlay;
+pub mod raster;
+mod saver;
 mod settings;
 mod sliders;
 mod timings;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use egui::{Color32, Rect, Response, RichText, Sense, Stroke, StrokeKind, TextEdit, TextureHandle, Ui, Vec2, vec2};
 
 use super::sliders::{dials, edit_scene};
-use super::{FAINT, TEXT};
+use super::{FAINT, TEXT, saver};
 use crate::engine::{Direction, Exhibit, Photo, SceneStatus};
 use crate::scene::{Palette, colour};
 
@@ -45,6 +45,7 @@ impl SettingsPanel {
             self.palettes(ui, status, &mut directions);
             heading(ui, "Every scene");
             dials(ui, &status.playing, &mut directions);
+            ui.collapsing("Screensaver", |ui| directions.extend(saver::edit(ui, status.saver).map(Direction::Saver)));
             heading(ui, "This scene");
             let mut edited = status.written.clone();
             edit_scene(ui, &mut edited);

@@ -37,7 +37,13 @@ fn scene_status() -> SceneStatus {
     let mut written = library.load("silk".as_ref()).unwrap();
     // Beyond its slider, and with more digits than a slider shows.
     (written.fields[0].frequency, written.fields[0].speed) = (200.0, 0.012_345_678);
-    SceneStatus { playing: written.clone().into(), written, palette_is_replaced: false, gallery: gallery.exhibits }
+    SceneStatus {
+        playing: written.clone().into(),
+        written,
+        palette_is_replaced: false,
+        gallery: gallery.exhibits,
+        saver: Default::default(),
+    }
 }
 
 fn harness(mut panels: Panels, size: [f32; 2]) -> Harness<'static, Vec<Action>> {

@@ -1,108 +1,146 @@
 //! A private X server, and a window of the program on it.
 
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
+use std::process::{Command, Stdio};
 
 use image::RgbImage;
-use x11rb::protocol::xproto::{ConnectionExt, ImageFormat};
+use x11rb::connection::Connection;
+use x11rb::protocol::xproto::{ConnectionExt, ImageFormat, Screen};
+use x11rb::rust_connection::RustConnection;
 
+use crate::process::{Process, eventually};
 use crate::sandbox::Sandbox;
 
-/// Only a limit for hangs: nothing here is a test of speed.
-const PATIENCE: Duration = Duration::from_secs(90);
+pub struct Server {
+    pub process: Process,
+    pub display: String,
+}
 
-/// Ends its process when dropped.
-struct Process(Child);
+impl Server {
+    pub fn xvfb(size: &str) -> Self {
+        let mut xvfb = Command::new("Xvfb");
+        Self::start(xvfb.args(["-screen", "0", &format!("{size}x24"), "-dpi", "96"]))
+    }
 
-impl Drop for Process {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
+    /// A real Xorg, with RandR outputs DUMMY0 and DUMMY1 and modes `wide` (400x240) and `tall` (200x300).
+    pub fn xorg(sandbox: &Sandbox) -> Self {
+        sandbox.write(
+            "xorg.conf",
+            "Section \"Device\"\nIdentifier \"card\"\nDriver \"dummy\"\nVideoRam 32768\nEndSection\n\
+             Section \"Screen\"\nIdentifier \"screen\"\nDevice \"card\"\nDefaultDepth 24\nEndSection\n\
+             Section \"ServerFlags\"\nOption \"AutoAddDevices\" \"false\"\nOption \"AutoAddGPU\" \"false\"\nEndSection\n",
+        );
+        let mut xorg = Command::new("/usr/lib/xorg/Xorg");
+        xorg.args("-config xorg.conf -logfile xorg.log -sharevts -novtswitch".split(' ')).current_dir(sandbox.path(""));
+        let server = Self::start(&mut xorg);
+        server.run("xrandr --newmode wide 7.8 400 420 440 500 240 244 248 260");
+        server.run("xrandr --newmode tall 7.2 200 220 240 300 300 304 308 320");
+        for (output, mode) in [("DUMMY0", "wide"), ("DUMMY1", "wide"), ("DUMMY1", "tall")] {
+            server.run(&format!("xrandr --addmode {output} {mode}"));
+        }
+        server.run("xrandr --output DUMMY0 --mode wide --pos 0x0 --primary");
+        server
+    }
+
+    fn start(server: &mut Command) -> Self {
+        let flags = "-displayfd 1 -nolisten tcp -noreset -ac -extension GLX";
+        let mut process = Process::start(server.args(flags.split(' ')).stdout(Stdio::piped()).stderr(Stdio::null()));
+        let number = BufReader::new(process.0.stdout.take().unwrap()).lines().next().expect("no X server").unwrap();
+        Self { process, display: format!(":{number}") }
+    }
+
+    pub fn connect(&self) -> (RustConnection, Screen) {
+        let (connection, screen) = x11rb::connect(Some(&self.display)).unwrap();
+        let screen = connection.setup().roots[screen].clone();
+        (connection, screen)
+    }
+
+    pub fn launch(&self, command: &mut Command) -> Process {
+        Process::start(command.env("DISPLAY", &self.display).env("WINIT_X11_SCALE_FACTOR", "1"))
+    }
+
+    /// `line` is split at spaces. Returns what it printed.
+    pub fn run(&self, line: &str) -> String {
+        let mut words = line.split(' ');
+        let output =
+            Command::new(words.next().unwrap()).args(words).env("DISPLAY", &self.display).output().expect(line);
+        String::from_utf8(output.stdout).unwrap().trim().into()
+    }
+
+    pub fn screenshot(&self) -> RgbImage {
+        self.picture_of(self.connect().1.root)
+    }
+
+    fn picture_of(&self, window: u32) -> RgbImage {
+        let (server, _) = self.connect();
+        // The window may change its size between the two requests.
+        eventually("a screenshot", || {
+            let place = server.get_geometry(window).unwrap().reply().unwrap();
+            let shot = server
+                .get_image(ImageFormat::Z_PIXMAP, window, 0, 0, place.width, place.height, !0)
+                .unwrap()
+                .reply()
+                .ok()?;
+            let rgb = shot.data.as_chunks().0.iter().flat_map(|&[blue, green, red, _]| [red, green, blue]).collect();
+            RgbImage::from_raw(place.width.into(), place.height.into(), rgb)
+        })
+    }
+
+    pub fn shows(&self, what: &str, accept: impl FnMut(&RgbImage) -> bool) -> RgbImage {
+        first_accepted(what, || self.screenshot(), accept)
     }
 }
 
-pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
-    let started = Instant::now();
-    loop {
-        if let Some(found) = probe() {
-            return found;
-        }
-        assert!(started.elapsed() < PATIENCE, "never saw: {what}");
-        std::thread::sleep(Duration::from_millis(50));
-    }
+/// The first screenshot that `accept` likes. The last one looked at is kept, under `what`, in `target/tmp`.
+pub fn first_accepted(what: &str, take: impl Fn() -> RgbImage, mut accept: impl FnMut(&RgbImage) -> bool) -> RgbImage {
+    let kept = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{}.png", what.replace(' ', "-")));
+    let mut last = None;
+    let found = crate::process::patiently(|| Some(last.insert(take()).clone()).filter(&mut accept));
+    let _ = last.unwrap().save(&kept);
+    found.unwrap_or_else(|| panic!("never saw: {what}; see {}", kept.display()))
 }
 
 pub struct Window {
-    program: Process,
-    _server: Process,
-    display: String,
+    pub program: Process,
+    pub server: Server,
     id: String,
 }
 
 impl Window {
     /// Starts the program without waiting for its window.
     pub fn start(sandbox: &Sandbox, arguments: &str) -> Self {
-        let flags = "-displayfd 1 -screen 0 1920x1080x24 -dpi 96 -nolisten tcp -noreset -extension GLX";
-        let mut server = Command::new("Xvfb")
-            .args(flags.split(' '))
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()
-            .map(Process)
-            .expect("Xvfb");
-        let display = format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
-        let program = sandbox
-            .command(arguments)
-            .env("DISPLAY", &display)
-            .env("WINIT_X11_SCALE_FACTOR", "1")
-            .spawn()
-            .map(Process)
-            .unwrap();
-        Self { program, _server: server, display, id: String::new() }
+        let server = Server::xvfb("1920x1080");
+        Self { program: server.launch(&mut sandbox.logged(arguments)), server, id: String::new() }
     }
 
     pub fn open(sandbox: &Sandbox, arguments: &str) -> Self {
         let mut window = Self::start(sandbox, arguments);
         window.id = eventually("the window", || {
-            Some(window.xdotool("search --onlyvisible --name noisedrift")).filter(|id| !id.is_empty())
+            Some(window.server.run("xdotool search --onlyvisible --name noisedrift")).filter(|id| !id.is_empty())
         });
         // There is no window manager to do this.
-        window.xdotool(&format!("windowfocus --sync {}", window.id));
+        window.server.run(&format!("xdotool windowfocus --sync {}", window.id));
         window
     }
 
-    pub fn xdotool(&self, arguments: &str) -> String {
-        let output =
-            Command::new("xdotool").args(arguments.split(' ')).env("DISPLAY", &self.display).output().expect("xdotool");
-        String::from_utf8(output.stdout).unwrap().trim().into()
-    }
-
     pub fn press(&self, keys: &str) {
-        self.xdotool(&format!("key {keys}"));
+        self.server.run(&format!("xdotool key {keys}"));
     }
 
     pub fn resize(&self, width: u32, height: u32) {
-        self.xdotool(&format!("windowsize {} {width} {height}", self.id));
+        self.server.run(&format!("xdotool windowsize {} {width} {height}", self.id));
     }
 
     pub fn screenshot(&self) -> RgbImage {
-        let (server, _) = x11rb::connect(Some(&self.display)).unwrap();
-        let id = self.id.parse().unwrap();
-        let place = server.get_geometry(id).unwrap().reply().unwrap();
-        let shot =
-            server.get_image(ImageFormat::Z_PIXMAP, id, 0, 0, place.width, place.height, !0).unwrap().reply().unwrap();
-        let rgb = shot.data.as_chunks().0.iter().flat_map(|&[blue, green, red, _]| [red, green, blue]).collect();
-        RgbImage::from_raw(place.width.into(), place.height.into(), rgb).unwrap()
+        self.server.picture_of(self.id.parse().unwrap())
     }
 
-    /// The first screenshot that `accept` likes.
-    pub fn shows(&self, what: &str, mut accept: impl FnMut(&RgbImage) -> bool) -> RgbImage {
-        eventually(what, || Some(self.screenshot()).filter(&mut accept))
+    pub fn shows(&self, what: &str, accept: impl FnMut(&RgbImage) -> bool) -> RgbImage {
+        first_accepted(what, || self.screenshot(), accept)
     }
 
     /// Waits for the program to end, and returns its exit code.
     pub fn closed(mut self) -> Option<i32> {
-        eventually("the program's end", || self.program.0.try_wait().unwrap()).code()
+        self.program.ended()
     }
 }

@@ -1,4 +1,8 @@
 //! The program as users run it. One test binary, because each takes a while to link.
+//!
+//! Most of it needs Linux: X servers, compositors, signals and Wine.
+
+#![cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "the helpers of the tests that need Linux"))]
 
 mod bench;
 #[cfg(target_os = "linux")]
@@ -6,7 +10,11 @@ mod desktop;
 mod errors;
 mod export;
 mod layers;
+#[cfg(target_os = "linux")]
+mod process;
 mod render;
 mod sandbox;
+#[cfg(target_os = "linux")]
+mod saver;
 #[cfg(target_os = "linux")]
 mod window;

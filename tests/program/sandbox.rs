@@ -40,6 +40,11 @@ impl Sandbox {
         std::fs::write(self.path(name), contents).unwrap();
     }
 
+    /// Empty if there is no such file.
+    pub fn text(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap_or_default()
+    }
+
     pub fn picture(&self, name: &str) -> RgbImage {
         image::open(self.path(name)).unwrap().into_rgb8()
     }
@@ -50,12 +55,24 @@ impl Sandbox {
 
     /// `arguments` are split at spaces.
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_noisedrift"));
+        self.other(env!("CARGO_BIN_EXE_noisedrift"), arguments)
+    }
+
+    /// Its messages go to the file `stderr`.
+    pub fn logged(&self, arguments: &str) -> Command {
+        let mut command = self.command(arguments);
+        command.stderr(std::fs::File::create(self.path("stderr")).unwrap());
+        command
+    }
+
+    /// Any program, in the same surroundings.
+    pub fn other(&self, program: impl AsRef<std::ffi::OsStr>, arguments: &str) -> Command {
+        let mut command = Command::new(program);
         command.args(arguments.split_whitespace()).current_dir(self.folder.path());
-        for name in ["DISPLAY", "WAYLAND_DISPLAY"] {
+        for name in ["DISPLAY", "WAYLAND_DISPLAY", "XSCREENSAVER_WINDOW", "SWAYSOCK"] {
             command.env_remove(name);
         }
-        for name in ["XDG_CONFIG_HOME", "XDG_RUNTIME_DIR", "HOME"] {
+        for name in ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR", "HOME"] {
             command.env(name, self.folder.path());
         }
         command.envs(self.environment.iter().cloned());
@@ -74,6 +91,10 @@ impl Sandbox {
         outcome
     }
 }
+
+/// At 1080p a reference frame of this takes several seconds.
+pub const HEAVY: &str = "field = [{name = 'a', octaves = 12}, {name = 'b', octaves = 12, warp.x = 'a'}, {octaves = 12, warp.x = 'b'}, \
+    {octaves = 12, warp.x = 'b'}, {octaves = 12, warp.x = 'b'}, {octaves = 12, warp.x = 'b'}, {octaves = 12, warp.x = 'b'}, {octaves = 12, warp.x = 'b'}]";
 
 /// The largest difference in any channel of any pixel.
 pub fn largest_difference(a: &RgbImage, b: &RgbImage) -> u8 {

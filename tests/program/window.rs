@@ -1,7 +1,7 @@
 use image::{GenericImageView, RgbImage};
 
 use crate::desktop::Window;
-use crate::sandbox::{Sandbox, largest_difference};
+use crate::sandbox::{HEAVY, Sandbox, largest_difference};
 
 const COLOURS: [(&str, [u8; 3]); 4] = [
     ("cuda", [0x00, 0x9e, 0x73]),
@@ -89,10 +89,6 @@ fn the_window_shows_what_render_writes_also_after_a_resize() {
     window.press("Escape");
     assert_eq!(window.closed(), Some(0));
 }
-
-/// At 1080p a reference frame of this takes several seconds.
-const HEAVY: &str = "field = [{name = 'a', octaves = 12}, {name = 'b', octaves = 12, warp.x = 'a'}, {octaves = 12, warp.x = 'b'}, \
-    {octaves = 12, warp.x = 'b'}, {octaves = 12, warp.x = 'b'}, {octaves = 12, warp.x = 'b'}, {octaves = 12, warp.x = 'b'}, {octaves = 12, warp.x = 'b'}]";
 
 #[test]
 #[ignore = "needs Xvfb"]

@@ -8,7 +8,7 @@ use super::*;
 use crate::backend::tests::{with_gpu, without_gpu};
 use crate::backend::{Availability, Backends, Kernel, Kind};
 use crate::error::Error;
-use crate::look::Pixels;
+use crate::look::{Pixels, View};
 
 const CANVAS: [u32; 2] = [320, 180];
 
@@ -36,7 +36,7 @@ impl Run {
 
     fn frame(&mut self) -> bool {
         self.now += Duration::from_micros(16_667);
-        self.renderer.advance(&mut self.state, self.now, CANVAS, 0.0).unwrap()
+        self.renderer.advance(&mut self.state, self.now, View::whole(CANVAS), 0.0).unwrap()
     }
 
     fn next_picture(&mut self) -> Pixels {

@@ -1,5 +1,4 @@
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
 
@@ -101,7 +100,7 @@ fn swatches_keep_their_order_and_photos_give_their_main_colours() {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 4000, rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(crate::testing::seeded(4000))]
 
     #[test]
     fn damaged_text_is_refused_or_reads_back_the_same(

@@ -1,0 +1,65 @@
+//! The `saver` command. Nobody is there to correct a file, so a broken one gives way to the defaults.
+
+use super::arguments::{SaverArguments, Shared};
+use super::hosts::WINDOW_VARIABLE;
+use super::values;
+use crate::error::{Error, Result, note};
+use crate::host::Setup;
+use crate::host::saver::{self, Place, Plan, Wall};
+use crate::settings::{SaverSettings, Settings};
+use crate::{interrupt, log};
+
+pub fn run(shared: &Shared, arguments: &SaverArguments) -> Result<()> {
+    interrupt::catch()?;
+    // xsecurelock sends it whenever the password prompt closes.
+    #[cfg(unix)]
+    interrupt::ignore(signal_hook::consts::SIGUSR1)?;
+    log::keep();
+    arguments.window.check_stats()?;
+    let place = place(arguments)?;
+    let mut wall = Wall::new(plan(shared, arguments)?);
+    let outcome = saver::run(&mut wall, place);
+    outcome.and_then(|()| arguments.window.write_stats(|| wall.report()))
+}
+
+fn place(arguments: &SaverArguments) -> Result<Place> {
+    let inherited = || {
+        let text = std::env::var(WINDOW_VARIABLE).ok().filter(|text| !text.trim().is_empty())?;
+        Some(values::window_id(&text).map_err(|why| Error::Input(format!("{WINDOW_VARIABLE} {why}"))))
+    };
+    Ok(match arguments.window_id.map(Ok).or_else(inherited).transpose()? {
+        Some(id) => Place::Window(id),
+        None if arguments.root => Place::Root,
+        None if arguments.window.fullscreen => Place::FullScreen,
+        None => Place::Monitors,
+    })
+}
+
+fn plan(shared: &Shared, arguments: &SaverArguments) -> Result<Plan> {
+    let mut settings = shared.settings().unwrap_or_else(|error| {
+        note(format_args!("using the default settings: {error}"));
+        Settings::default()
+    });
+    let stored = settings.saver;
+    let playlist = settings.playlist.filter(|names| !names.is_empty()).unwrap_or_else(|| vec!["all".into()]);
+    settings.playlist = stored.shuffle.then_some(playlist);
+    let director = shared.director(&arguments.window, &settings).or_else(|error| {
+        note(format_args!("showing the built-in scenes: {error}"));
+        shared.default_director()
+    })?;
+    Ok(Plan {
+        director,
+        settings: SaverSettings {
+            monitors: arguments.monitors.unwrap_or(stored.monitors),
+            black_after: arguments.black_after.unwrap_or(stored.black_after),
+            battery_fps: arguments.battery_fps.unwrap_or(stored.battery_fps),
+            ..stored
+        },
+        time: shared.time,
+        backend: shared.one_backend()?,
+        kernel: shared.kernel,
+        fps: shared.fps(&settings),
+        duration: shared.duration,
+        setup: Setup { low_power: true, ..shared.screen_setup(&arguments.window) },
+    })
+}

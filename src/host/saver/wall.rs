@@ -1,0 +1,143 @@
+//! All outputs together: the part of the screensaver that is the same on every desktop.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
+
+use super::layout::{self, Monitor};
+use super::native::Native;
+use super::output::Output;
+use super::plan::{self, Plan};
+use super::wake::Wake;
+use crate::error::Result;
+use crate::interrupt;
+use crate::settings::Monitors;
+
+/// The share of the time that all outputs together may spend drawing.
+const BUDGET: f64 = 0.25;
+const BATTERY_INTERVAL: Duration = Duration::from_secs(10);
+
+pub struct Wall {
+    plan: Arc<Plan>,
+    epoch: Instant,
+    /// By the host's own number for each window.
+    outputs: BTreeMap<u64, Output>,
+    monitors: Vec<(u64, Monitor)>,
+    on_battery: Arc<AtomicBool>,
+    /// The frame cap that the outputs were last given.
+    cap: f64,
+    pub(super) wake: Wake,
+}
+
+impl Wall {
+    pub fn new(plan: Plan) -> Self {
+        let (epoch, on_battery) = (Instant::now(), Arc::default());
+        let flag = Arc::downgrade(&on_battery);
+        // Some firmware takes a tenth of a second to answer. Without the thread, mains is assumed.
+        let _ = std::thread::Builder::new().name("battery".into()).spawn(move || watch_battery(&flag));
+        Self {
+            cap: plan.fps,
+            plan: plan.into(),
+            epoch,
+            outputs: BTreeMap::new(),
+            monitors: Vec::new(),
+            on_battery,
+            wake: Wake::new(epoch),
+        }
+    }
+
+    /// The output draws once [`Self::arrange`] has placed it.
+    pub(super) fn add(&mut self, id: u64, native: Native) -> Result<()> {
+        let director = &self.plan.director;
+        let has_its_own = self.plan.settings.monitors == Monitors::Each && !self.outputs.is_empty();
+        let director = if has_its_own { director.varied() } else { director.clone() };
+        self.outputs.insert(id, Output::start(native, self.plan.clone(), director, self.epoch)?);
+        Ok(())
+    }
+
+    /// Its thread drops the window when the frame under way is done.
+    pub(super) fn remove(&mut self, id: u64) {
+        if let Some(output) = self.outputs.remove(&id) {
+            output.order(|orders| orders.stop = true);
+        }
+    }
+
+    pub(super) fn arrange(&mut self, monitors: Vec<(u64, Monitor)>) {
+        if monitors != self.monitors {
+            self.monitors = monitors;
+            self.wake.settle(Instant::now());
+            self.give_orders();
+        }
+    }
+
+    fn give_orders(&self) {
+        let monitors: Vec<Monitor> = self.monitors.iter().map(|(_, monitor)| *monitor).collect();
+        let views = layout::views(self.plan.settings.monitors, &monitors);
+        let share = BUDGET / views.iter().flatten().count().max(1) as f64;
+        for ((id, monitor), view) in self.monitors.iter().zip(views) {
+            let Some(output) = self.outputs.get(id) else { continue };
+            let fps = plan::frame_rate(self.cap, monitor.refresh_hz);
+            output.order(|orders| {
+                (orders.size, orders.view, orders.fps, orders.share) = (monitor.pixels, view, fps, share)
+            });
+        }
+    }
+
+    /// For desktops that say so. Wayland instead stops asking for frames.
+    pub(super) fn hide(&self, id: u64, is_hidden: bool) {
+        if let Some(output) = self.outputs.get(&id) {
+            output.order(|orders| orders.is_hidden = is_hidden);
+        }
+    }
+
+    pub(super) fn expose(&self, id: u64) {
+        if let Some(output) = self.outputs.get(&id) {
+            output.order(|orders| orders.exposures += 1);
+        }
+    }
+
+    /// Returns whether the output had asked.
+    pub(super) fn frame_wanted(&self, id: u64) -> bool {
+        self.outputs.get(&id).is_some_and(|output| {
+            let had_asked = output.native.awaits_desktop.swap(false, Ordering::SeqCst);
+            output.order(|_| {});
+            had_asked
+        })
+    }
+
+    /// Hosts call this after every batch of events, and a few times a second.
+    pub(super) fn carries_on(&mut self) -> Result<bool> {
+        let is_over = self.plan.duration.is_some_and(|duration| self.epoch.elapsed() >= duration);
+        if is_over || self.wake.is_woken || interrupt::is_requested() {
+            return Ok(false);
+        }
+        let on_battery = self.on_battery.load(Ordering::Relaxed);
+        let cap = if on_battery { self.plan.fps.min(self.plan.settings.battery_fps) } else { self.plan.fps };
+        if std::mem::replace(&mut self.cap, cap) != cap {
+            self.give_orders();
+        }
+        let ended = self.outputs.extract_if(.., |_, output| output.has_ended()).next();
+        ended.map_or(Ok(true), |(_, output)| output.finish().map(|_| false))
+    }
+
+    /// What `--stats` writes: the first output's figures, and under `outputs` those of all. This
+    /// waits for the frames that are under way.
+    pub fn report(self) -> serde_json::Value {
+        self.outputs.values().for_each(|output| output.order(|orders| orders.stop = true));
+        let reports: Vec<_> = self.outputs.into_values().filter_map(|output| output.finish().ok()).collect();
+        let mut report = reports.first().cloned().unwrap_or_default();
+        report["outputs"] = reports.into();
+        report
+    }
+}
+
+fn watch_battery(on_battery: &Weak<AtomicBool>) {
+    let Ok(manager) = starship_battery::Manager::new() else { return };
+    while let Some(flag) = on_battery.upgrade() {
+        let mut batteries = manager.batteries().into_iter().flatten().flatten();
+        flag.store(batteries.any(|battery| battery.state() == starship_battery::State::Discharging), Ordering::Relaxed);
+        drop(flag);
+        std::thread::sleep(BATTERY_INTERVAL);
+    }
+}

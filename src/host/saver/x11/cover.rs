@@ -1,0 +1,98 @@
+//! One black X11 window to draw in.
+
+#![expect(unsafe_code, reason = "window handles are raw pointers")]
+
+use std::num::NonZeroU32;
+use std::ptr::NonNull;
+
+use wgpu::rwh::{XcbDisplayHandle, XcbWindowHandle};
+use x11rb::connection::Connection;
+use x11rb::protocol::xproto::{
+    AtomEnum, ConfigureWindowAux, ConnectionExt, CreateGCAux, CreateWindowAux, Cursor, EventMask, PropMode, Rectangle,
+    Screen, StackMode, Window, WindowClass,
+};
+use x11rb::rust_connection::RustConnection;
+use x11rb::wrapper::ConnectionExt as _;
+use x11rb::xcb_ffi::XCBConnection;
+
+use super::Request;
+use crate::error::{Context, Error, Result};
+use crate::host::saver::layout::Monitor;
+use crate::host::saver::native::{Native, Owner};
+
+pub struct Cover {
+    pub window: Window,
+    pub is_obscured: bool,
+}
+
+impl Cover {
+    /// Inside `host`, which keeps the input and the cursor, or else above everything.
+    pub fn new(server: &RustConnection, screen: &Screen, host: Option<Window>, monitor: &Monitor) -> Request<Self> {
+        let input = EventMask::KEY_PRESS | EventMask::BUTTON_PRESS | EventMask::POINTER_MOTION;
+        let seen = EventMask::EXPOSURE | EventMask::VISIBILITY_CHANGE;
+        // With the root's visual, and so a colormap and a border of its own: a child that took
+        // after a host of depth 32 would stay black.
+        let attributes = CreateWindowAux::new()
+            .background_pixel(screen.black_pixel)
+            .border_pixel(0)
+            .colormap(screen.default_colormap)
+            .override_redirect(1)
+            .event_mask(if host.is_some() { seen } else { seen | input })
+            .cursor(host.is_none().then(|| invisible_cursor(server, screen.root)).transpose()?);
+        let (window, parent, class) = (server.generate_id()?, host.unwrap_or(screen.root), WindowClass::INPUT_OUTPUT);
+        server
+            .create_window(screen.root_depth, window, parent, 0, 0, 1, 1, 0, class, screen.root_visual, &attributes)?
+            .check()?;
+        server.change_property8(PropMode::REPLACE, window, AtomEnum::WM_NAME, AtomEnum::STRING, b"noisedrift")?;
+        let cover = Self { window, is_obscured: false };
+        cover.place(server, monitor)?;
+        if host.is_some() {
+            // Under whatever else the host has there: a password prompt, or the desktop's windows.
+            server.configure_window(window, &ConfigureWindowAux::new().stack_mode(StackMode::BELOW))?;
+        }
+        server.map_window(window)?.check()?;
+        Ok(cover)
+    }
+
+    pub fn place(&self, server: &RustConnection, monitor: &Monitor) -> Request<()> {
+        let ([x, y], [width, height]) = (monitor.position, monitor.pixels);
+        server.configure_window(self.window, &ConfigureWindowAux::new().x(x).y(y).width(width).height(height))?;
+        Ok(())
+    }
+
+    /// With a connection of its own, so that its pictures never queue ahead of input or of another's.
+    pub fn native(&self, screen: &Screen) -> Result<Native> {
+        x11rb::xcb_ffi::load_libxcb().context("the display needs libxcb")?;
+        let (connection, number) = XCBConnection::connect(None).context("there is no X display")?;
+        let mut window = XcbWindowHandle::new(NonZeroU32::new(self.window).ok_or_else(|| Error::failure("no window"))?);
+        window.visual_id = NonZeroU32::new(screen.root_visual);
+        let display = XcbDisplayHandle::new(NonNull::new(connection.get_raw_xcb_connection()), number as i32);
+        // SAFETY: XCB is thread-safe, and the owner holds the connection. A window is only a number.
+        Ok(unsafe { Native::new(window.into(), display.into(), Drawable { connection, window: self.window }) })
+    }
+}
+
+struct Drawable {
+    connection: XCBConnection,
+    window: Window,
+}
+
+impl Owner for Drawable {}
+
+impl Drop for Drawable {
+    fn drop(&mut self) {
+        // Only now, when no driver is presenting in it. It may have gone with its parent.
+        let _ = self.connection.destroy_window(self.window).map(|request| request.check());
+    }
+}
+
+fn invisible_cursor(server: &RustConnection, root: Window) -> Request<Cursor> {
+    let (mask, pen, cursor) = (server.generate_id()?, server.generate_id()?, server.generate_id()?);
+    server.create_pixmap(1, mask, root, 1, 1)?;
+    server.create_gc(pen, mask, &CreateGCAux::new().foreground(0))?;
+    server.poly_fill_rectangle(mask, pen, &[Rectangle { x: 0, y: 0, width: 1, height: 1 }])?;
+    server.create_cursor(cursor, mask, mask, 0, 0, 0, 0, 0, 0, 0, 0)?;
+    server.free_gc(pen)?;
+    server.free_pixmap(mask)?;
+    Ok(cursor)
+}

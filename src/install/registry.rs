@@ -1,0 +1,92 @@
+//! Registering with Windows.
+
+use std::path::Path;
+
+use windows_registry::CURRENT_USER;
+use windows_sys::Win32::UI::WindowsAndMessaging::{
+    SPI_SETSCREENSAVEACTIVE, SPI_SETSCREENSAVETIMEOUT, SystemParametersInfoW,
+};
+
+use super::{Change, read};
+use crate::error::{Context, Error, Result};
+
+const DESKTOP: &str = r"Control Panel\Desktop";
+/// What `install` replaced, for `uninstall` to put back. An empty text stands for no value.
+const EARLIER: &str = r"Software\noisedrift\Replaced";
+const NAMES: [&str; 3] = ["SCRNSAVE.EXE", "ScreenSaveActive", "ScreenSaveTimeOut"];
+const FAILED: &str = "cannot write to the registry";
+
+/// With no `program`, the changes that uninstall.
+pub fn changes(program: Option<&Path>) -> Result<Vec<Change>> {
+    let folder = dirs::data_local_dir().ok_or_else(|| Error::failure("this account has no folder for programs"))?;
+    let saver = folder.join("noisedrift").join("noisedrift.scr");
+    let contents = program.map(|program| without_console(read(program)?.unwrap_or_default())).transpose()?;
+    let mut changes: Vec<Change> = Change::to_own_file(&saver, contents)?.into_iter().collect();
+
+    let (saver, [current, _, timeout]) = (saver.display().to_string(), NAMES.map(|name| get(DESKTOP, name)));
+    if program.is_some() {
+        let timeout = timeout.filter(|seconds| seconds != "0").unwrap_or("600".into());
+        let wanted = NAMES.into_iter().zip([saver, "1".into(), timeout]);
+        changes.extend(wanted.filter(|(name, value)| get(DESKTOP, name).as_ref() != Some(value)).map(replace));
+    } else if CURRENT_USER.open(EARLIER).is_ok() {
+        // A saver that the user has chosen since stays.
+        let is_chosen = current.is_some_and(|current| current.eq_ignore_ascii_case(&saver));
+        let restore = move || {
+            for name in NAMES.into_iter().filter(|_| is_chosen) {
+                get(EARLIER, name).map_or(Ok(()), |earlier| set(name, &earlier))?;
+            }
+            CURRENT_USER.remove_tree(r"Software\noisedrift").context(FAILED)
+        };
+        changes.push(Change { what: "put the earlier screensaver settings back".into(), make: Box::new(restore) });
+    }
+    Ok(changes)
+}
+
+pub fn advice(_: &Path) -> Result<String> {
+    Ok("The wait, the preview and locking are in Windows' Screen Saver Settings.\n".into())
+}
+
+fn get(key: &str, name: &str) -> Option<String> {
+    CURRENT_USER.open(key).and_then(|key| key.get_string(name)).ok()
+}
+
+fn replace((name, value): (&'static str, String)) -> Change {
+    let what = format!(r"set HKCU\{DESKTOP}\{name} to {value}");
+    let make = move || {
+        let earlier = get(DESKTOP, name).unwrap_or_default();
+        CURRENT_USER.create(EARLIER).and_then(|key| key.set_string(name, &earlier)).context(FAILED)?;
+        set(name, &value)
+    };
+    Change { what, make: Box::new(make) }
+}
+
+#[expect(unsafe_code, reason = "Win32 is a C API")]
+fn set(name: &str, value: &str) -> Result<()> {
+    let desktop = CURRENT_USER.create(DESKTOP).context(FAILED)?;
+    if value.is_empty() { desktop.remove_value(name) } else { desktop.set_string(name, value) }.context(FAILED)?;
+    // The running session reads these two from the registry only at login.
+    let live = [(NAMES[1], SPI_SETSCREENSAVEACTIVE), (NAMES[2], SPI_SETSCREENSAVETIMEOUT)];
+    if let Some(((_, action), number)) =
+        live.into_iter().find(|(known, _)| *known == name).zip(value.parse::<u32>().ok())
+    {
+        // SAFETY: these actions take a number and no pointer.
+        unsafe { SystemParametersInfoW(action, number, std::ptr::null_mut(), 0) };
+    }
+    Ok(())
+}
+
+/// A `.scr` is this same program marked as a GUI one, for which Windows opens no console.
+fn without_console(mut program: Vec<u8>) -> Result<Vec<u8>> {
+    const HEADER_POINTER: usize = 0x3c;
+    const SUBSYSTEM: usize = 92;
+    const WINDOWS_GUI: u16 = 2;
+    let pointer = program.get(HEADER_POINTER..).and_then(|bytes| bytes.first_chunk()).copied();
+    let header = pointer.and_then(|pointer| program.get_mut(u32::from_le_bytes(pointer) as usize..));
+    let subsystem = header
+        .filter(|header| header.starts_with(b"PE\0\0"))
+        .and_then(|header| header.get_mut(SUBSYSTEM..SUBSYSTEM + 2));
+    subsystem
+        .ok_or_else(|| Error::failure("this program's file is damaged"))?
+        .copy_from_slice(&WINDOWS_GUI.to_le_bytes());
+    Ok(program)
+}

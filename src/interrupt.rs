@@ -1,0 +1,37 @@
+//! Ctrl-C and SIGTERM as a request to stop, so that unfinished files are removed and settings saved.
+
+use std::ffi::c_int;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
+
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use crate::error::{Context, Error, Result};
+
+pub const SIGNALS: [c_int; 2] = [SIGINT, SIGTERM];
+pub const CANNOT_CATCH: &str = "cannot catch signals";
+
+static REQUESTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+
+/// From now on the first signal is only noted. A second Ctrl-C ends the process at once.
+pub fn catch() -> Result<()> {
+    signal_hook::flag::register_conditional_shutdown(SIGINT, 1, REQUESTED.clone()).context(CANNOT_CATCH)?;
+    SIGNALS
+        .into_iter()
+        .try_for_each(|signal| signal_hook::flag::register(signal, REQUESTED.clone()).map(drop))
+        .context(CANNOT_CATCH)
+}
+
+#[cfg(unix)]
+pub fn ignore(signal: c_int) -> Result<()> {
+    signal_hook::flag::register(signal, Arc::new(AtomicBool::new(false))).map(drop).context(CANNOT_CATCH)
+}
+
+pub fn is_requested() -> bool {
+    REQUESTED.load(Ordering::Relaxed)
+}
+
+/// For work that is worth nothing unfinished.
+pub fn check() -> Result<()> {
+    if is_requested() { Err(Error::failure("interrupted")) } else { Ok(()) }
+}

@@ -1,0 +1,8 @@
+//! What the tests of several modules share.
+
+use proptest::test_runner::{Config, RngSeed};
+
+/// The same cases on every run.
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(2011), failure_persistence: None, ..Config::default() }
+}

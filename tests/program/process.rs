@@ -1,0 +1,82 @@
+//! Other processes, and waiting for what they do.
+
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command};
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+
+/// Only a limit for hangs: nothing here is a test of speed.
+const PATIENCE: Duration = Duration::from_secs(90);
+
+/// Ends its process, and those that it started, when dropped.
+pub struct Process(pub Child);
+
+impl Process {
+    pub fn start(command: &mut Command) -> Self {
+        Self(command.process_group(0).spawn().unwrap_or_else(|error| panic!("{command:?}: {error}")))
+    }
+
+    pub fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(&self.0), signal).unwrap();
+    }
+
+    pub fn is_running(&mut self) -> bool {
+        self.0.try_wait().unwrap().is_none()
+    }
+
+    /// Waits for the end, and returns the exit code.
+    pub fn ended(&mut self) -> Option<i32> {
+        eventually("the program's end", || self.0.try_wait().unwrap()).code()
+    }
+
+    /// A file of its folder in `/proc`.
+    pub fn proc(&self, name: &str) -> String {
+        std::fs::read_to_string(format!("/proc/{}/{name}", self.0.id())).unwrap()
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        if self.is_running() {
+            // Politely first, so that servers remove their sockets and hosts end their savers.
+            let group = Pid::from_child(&self.0);
+            let _ = kill_process_group(group, Signal::TERM);
+            let started = Instant::now();
+            while self.is_running() && started.elapsed() < Duration::from_secs(3) {
+                pause(20);
+            }
+            if self.is_running() {
+                let _ = kill_process_group(group, Signal::KILL);
+            }
+        }
+        let _ = self.0.wait();
+    }
+}
+
+pub fn pause(ms: u64) {
+    std::thread::sleep(Duration::from_millis(ms));
+}
+
+pub fn patiently<T>(mut probe: impl FnMut() -> Option<T>) -> Option<T> {
+    let started = Instant::now();
+    while started.elapsed() < PATIENCE {
+        if let Some(found) = probe() {
+            return Some(found);
+        }
+        pause(50);
+    }
+    None
+}
+
+pub fn eventually<T>(what: &str, probe: impl FnMut() -> Option<T>) -> T {
+    patiently(probe).unwrap_or_else(|| panic!("never saw: {what}"))
+}
+
+/// Runs it to a successful end, and returns what it printed.
+pub fn output_of(command: &mut Command) -> String {
+    let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    assert!(output.status.success(), "{command:?}: {stdout}{stderr}");
+    stdout
+}

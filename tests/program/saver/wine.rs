@@ -1,0 +1,116 @@
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
+use super::*;
+use crate::desktop::Server;
+use crate::process::{Process, eventually, output_of};
+
+/// A Wine prefix with the unpacked zip beside it. Dropping it ends all its programs.
+struct Wine<'a> {
+    sandbox: &'a Sandbox,
+    server: Server,
+    _manager: Process,
+}
+
+impl<'a> Wine<'a> {
+    fn start(sandbox: &'a Sandbox) -> Self {
+        let program = std::env::var("NOISEDRIFT_WINDOWS_PROGRAM").expect("tests/run builds and names it");
+        let archive = output_of(Command::new("packaging/windows-zip").arg(program).arg(sandbox.path("")));
+        output_of(sandbox.other("unzip", "-q").arg(archive.trim()));
+        sandbox.write("random.c", include_str!("random.c"));
+        sandbox.write("host.c", include_str!("preview-host.c"));
+        for arguments in ["-o host.exe host.c", "-shared -o bcryptprimitives.dll random.c"] {
+            output_of(&mut sandbox.other("x86_64-w64-mingw32-gcc", arguments));
+        }
+        let server = Server::xvfb("640x480");
+        let wine = Self { _manager: server.launch(&mut sandbox.other("openbox", "")), sandbox, server };
+        assert_eq!(wine.launch("wineboot --init").ended(), Some(0));
+        wine
+    }
+
+    fn command(&self, program: &str, arguments: &str) -> Command {
+        let mut command = self.sandbox.other(program, arguments);
+        command
+            .env("WINEPREFIX", self.sandbox.path("prefix"))
+            .env("WINEDEBUG", "-all")
+            .env("DISPLAY", &self.server.display);
+        // No prompts for .NET or a browser, and no entries in the desktop's menus.
+        command.env("WINEDLLOVERRIDES", "mscoree,mshtml,winemenubuilder.exe=");
+        command
+    }
+
+    fn launch(&self, arguments: &str) -> Process {
+        Process::start(&mut self.command("wine", arguments))
+    }
+
+    /// Through a file: Wine's services would hold a pipe open.
+    fn output(&self, arguments: &str) -> String {
+        let file = std::fs::File::create(self.sandbox.path("stdout")).unwrap();
+        assert_eq!(Process::start(self.command("wine", arguments).stdout(file)).ended(), Some(0), "{arguments}");
+        self.sandbox.text("stdout")
+    }
+}
+
+impl Drop for Wine<'_> {
+    fn drop(&mut self) {
+        let _ = self.command("wineserver", "--kill").status();
+    }
+}
+
+fn is_a_gui_program(file: &std::path::Path) -> bool {
+    output_of(Command::new("x86_64-w64-mingw32-objdump").arg("-p").arg(file)).contains("(Windows GUI)")
+}
+
+#[test]
+#[ignore = "needs Wine, MinGW and a graphics adapter"]
+fn the_scr_runs_previews_configures_and_installs_under_wine() {
+    let sandbox = still_sandbox(Sandbox::new());
+    let (whole, small) = (still_picture(&sandbox, 640, 480), still_picture(&sandbox, 152, 112));
+    let (wine, settings) = (Wine::start(&sandbox), "--config noisedrift/config.toml");
+    let server = &wine.server;
+    assert!(is_a_gui_program(&sandbox.path("noisedrift.scr")) && !is_a_gui_program(&sandbox.path("noisedrift.exe")));
+    let resources = output_of(&mut sandbox.other("x86_64-w64-mingw32-windres", "-J coff -O rc noisedrift.scr"));
+    assert!(resources.contains("1, \"Noisedrift\"") && resources.contains("ICON"));
+
+    let mut saver = wine.launch(&format!("noisedrift.scr /S {settings}"));
+    server.shows("the saver under Wine", |shot| is_like(shot, &whole));
+    server.run("xdotool key a");
+    assert_eq!(saver.ended(), Some(0));
+
+    let mut host = Process::start(wine.command("wine", "host.exe").stdin(Stdio::piped()).stdout(Stdio::piped()));
+    let window = BufReader::new(host.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    let mut preview = wine.launch(&format!("noisedrift.scr /p {} {settings}", window.trim()));
+    server.shows("the preview under Wine", |shot| is_like(&part(shot, [0, 0, 152, 112]), &small));
+    drop(host.0.stdin.take());
+    assert_eq!(preview.ended(), Some(0));
+
+    let mut dialog = wine.launch(&format!("noisedrift.scr /c:1234 --size 600x400 {settings}"));
+    let is_panel = |pixel: &&image::Rgb<u8>| (15..60).contains(&pixel[0]);
+    let is_scene = |pixel: &&image::Rgb<u8>| pixel[0] > pixel[2].saturating_add(70);
+    server.shows("the settings under Wine", |shot| {
+        shot.pixels().filter(is_panel).count().min(shot.pixels().filter(is_scene).count()) > 30_000
+    });
+    let closed = || {
+        server.run("xdotool key q");
+        (!dialog.is_running()).then(|| dialog.ended())
+    };
+    assert_eq!(eventually("the dialog's end", closed), Some(0));
+
+    let desktop = || {
+        let mut query = wine.command("wine", "reg query");
+        output_of(query.arg(r"HKCU\Control Panel\Desktop").stderr(Stdio::null()))
+            .lines()
+            .filter(|line| line.to_lowercase().contains("save"))
+            .collect::<String>()
+    };
+    let before = desktop();
+    wine.output("noisedrift.exe install");
+    assert!(desktop().contains(r"\noisedrift\noisedrift.scr"), "{}", desktop());
+    let user =
+        sandbox.path("prefix/drive_c/users").read_dir().unwrap().flatten().find(|user| user.file_name() != "Public");
+    let installed = user.unwrap().path().join("AppData/Local/noisedrift/noisedrift.scr");
+    assert!(is_a_gui_program(&installed));
+    assert!(wine.output("noisedrift.exe install").starts_with("Nothing to change."));
+    wine.output("noisedrift.exe uninstall");
+    assert!(desktop() == before && !installed.exists(), "{before} became {}", desktop());
+}
