@@ -97,6 +97,9 @@ pub struct WindowArguments {
     /// Start in full screen
     #[arg(long)]
     pub fullscreen: bool,
+    /// The monitor to open on: its name or number, as `doctor` lists them
+    #[arg(long, value_name = "NAME|N")]
+    pub monitor: Option<String>,
     /// Shuffle these scenes, each time with a fresh seed [default: all]
     #[arg(long, value_name = "NAMES", value_delimiter = ',', num_args = 0..=1, default_missing_value = "all")]
     pub playlist: Option<Vec<String>>,

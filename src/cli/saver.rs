@@ -4,7 +4,7 @@ use super::arguments::{SaverArguments, Shared};
 use super::hosts::WINDOW_VARIABLE;
 use super::values;
 use crate::error::{Error, Result, note};
-use crate::host::Setup;
+use crate::host::{Route, Setup};
 use crate::host::saver::{self, Place, Plan, Wall};
 use crate::settings::{SaverSettings, Settings};
 use crate::{interrupt, log};
@@ -16,8 +16,16 @@ pub fn run(shared: &Shared, arguments: &SaverArguments) -> Result<()> {
     interrupt::ignore(signal_hook::consts::SIGUSR1)?;
     log::keep();
     arguments.window.check_stats()?;
+    if arguments.window.monitor.is_some() {
+        return Err(Error::input("the screensaver covers every monitor; see --monitors"));
+    }
     let place = place(arguments)?;
-    let mut wall = Wall::new(plan(shared, arguments)?);
+    let mut plan = plan(shared, arguments)?;
+    if cfg!(windows) && matches!(place, Place::Window(_)) {
+        // The preview is tiny, and not every driver can present in another program's window.
+        plan.setup.route.get_or_insert(Route::Cpu);
+    }
+    let mut wall = Wall::new(plan);
     let outcome = saver::run(&mut wall, place);
     outcome.and_then(|()| arguments.window.write_stats(|| wall.report()))
 }

@@ -124,7 +124,7 @@ impl Saver<'_> {
                     self.covers.push(Cover::open(events, self.wall, win32::child_of(host, size), None)?)
                 }
                 (Some(size), Some(cover)) if size != cover.window.inner_size() => {
-                    drop(cover.window.request_inner_size(size))
+                    _ = cover.window.request_inner_size(size)
                 }
                 _ => {}
             },

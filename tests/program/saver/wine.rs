@@ -72,7 +72,7 @@ fn the_scr_runs_previews_configures_and_installs_under_wine() {
     let resources = output_of(&mut sandbox.other("x86_64-w64-mingw32-windres", "-J coff -O rc noisedrift.scr"));
     assert!(resources.contains("1, \"Noisedrift\"") && resources.contains("ICON"));
 
-    let mut saver = wine.launch(&format!("noisedrift.scr /S {settings}"));
+    let mut saver = wine.launch(&format!("noisedrift.scr /S --present surface {settings}"));
     server.shows("the saver under Wine", |shot| is_like(shot, &whole));
     server.run("xdotool key a");
     assert_eq!(saver.ended(), Some(0));
