@@ -97,6 +97,13 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     draft.finish()
 }
 
+/// `noisedrift-NAME-N` and `ending`, in the user's pictures or home folder, with the first free N.
+pub fn unused_among_pictures(name: &str, ending: &str) -> PathBuf {
+    let folder = dirs::picture_dir().filter(|folder| folder.is_dir()).or_else(dirs::home_dir).unwrap_or_default();
+    let mut paths = (1..).map(|number: u64| folder.join(format!("noisedrift-{name}-{number}{ending}")));
+    paths.find(|path| !path.exists()).unwrap_or_default()
+}
+
 pub fn make_folder(folder: &Path) -> Result<()> {
     std::fs::create_dir_all(folder).context(format_args!("cannot make {}", folder.display()))
 }

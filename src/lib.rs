@@ -13,6 +13,10 @@ mod interrupt;
 
 mod files;
 
+mod machine;
+
+mod energy;
+
 mod scene;
 
 mod perlin;

@@ -89,6 +89,9 @@ pub trait Backend {
     /// queued on the graphics device counts as finished: what reads it is queued behind it.
     fn poll(&mut self, wait: bool) -> Result<Option<Output<'_>>>;
 
+    /// Abandons the started frame, if it can be stopped.
+    fn cancel(&mut self) {}
+
     /// The oldest measurement not yet taken. A device's arrive a frame or two late.
     fn timing(&mut self) -> Option<Timing>;
 }

@@ -9,6 +9,7 @@ use super::threaded::{Reference, Threaded};
 use super::{Backend, Kernel, Kind, cuda};
 use crate::error::{Context, Error, Result};
 use crate::gpu::Gpu;
+use crate::machine::Machine;
 use crate::perlin::simd::{self, InstructionSet};
 use crate::scene::Scene;
 
@@ -77,6 +78,30 @@ impl Backends {
 
     pub fn mark_broken(&mut self, kind: Kind, error: Error) {
         self.broken[kind as usize] = Some(error);
+    }
+
+    pub fn is_broken(&self, kind: Kind) -> bool {
+        self.broken[kind as usize].is_some()
+    }
+
+    /// Marks a back end that failed on its own. A failed device or a failed `cpu`, after which
+    /// nothing is left, is passed on instead.
+    pub fn set_aside(&mut self, kind: Kind, error: Error) -> Result<()> {
+        self.gpu().map_or(Ok(()), Gpu::check)?;
+        if kind == Kind::Cpu || matches!(error, Error::Input(_)) {
+            return Err(error);
+        }
+        self.mark_broken(kind, error);
+        Ok(())
+    }
+
+    /// What takes the place of a back end that cannot run.
+    pub fn fallback(&self, kind: Kind) -> Kind {
+        if kind == Kind::Cuda && self.availability(Kind::Wgpu) == Availability::Ready { Kind::Wgpu } else { Kind::Cpu }
+    }
+
+    pub fn machine(&self) -> Machine {
+        Machine::describe(self.options.instructions.name, self.gpu().map(Gpu::describe))
     }
 
     /// Begins loading CUDA in the background: the driver may take seconds to compile our PTX.

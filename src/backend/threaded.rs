@@ -83,21 +83,6 @@ impl Threaded {
         })
     }
 
-    /// Kernels look at the flag after every few rows, so this is brief.
-    fn cancel(&mut self) {
-        let Some(running) = self.running.take() else { return };
-        self.cancelled.store(true, Ordering::Relaxed);
-        if let Ok(finished) = running.recv() {
-            self.kernel = Some(finished.kernel);
-            match (finished.destination, &mut self.uploader) {
-                (Destination::Staging(staging), Some(uploader)) => uploader.give_back(staging),
-                (Destination::Memory(fields), _) => self.fields = fields,
-                (Destination::Staging(_), None) => {}
-            }
-        }
-        self.cancelled.store(false, Ordering::Relaxed);
-    }
-
     fn destination(&mut self, job: &Job) -> Result<Destination> {
         let shape = job.shape();
         let Some(gpu) = &self.gpu else {
@@ -158,6 +143,21 @@ impl Backend for Threaded {
             }
             (Destination::Staging(_), None) => Err(worker_lost()),
         }
+    }
+
+    /// Kernels look at the flag after every few rows, so this is brief.
+    fn cancel(&mut self) {
+        let Some(running) = self.running.take() else { return };
+        self.cancelled.store(true, Ordering::Relaxed);
+        if let Ok(finished) = running.recv() {
+            self.kernel = Some(finished.kernel);
+            match (finished.destination, &mut self.uploader) {
+                (Destination::Staging(staging), Some(uploader)) => uploader.give_back(staging),
+                (Destination::Memory(fields), _) => self.fields = fields,
+                (Destination::Staging(_), None) => {}
+            }
+        }
+        self.cancelled.store(false, Ordering::Relaxed);
     }
 
     fn timing(&mut self) -> Option<Timing> {

@@ -32,6 +32,15 @@ pub enum Command {
     Render(RenderArguments),
     /// Time the back ends; needs no display
     Bench(BenchArguments),
+    /// Give a talk: how the noise is made, and the back ends against each other
+    Demo(DemoArguments),
+    /// Check this machine, before a talk or for a bug report
+    Doctor,
+    /// Draw many frames off screen, and report memory, open files, frame times and errors as JSON
+    Soak {
+        #[arg(long, value_name = "N", default_value = "100000", allow_negative_numbers = true, value_parser = values::frames)]
+        frames: u64,
+    },
     /// List the built-in scenes and your own
     Scenes,
     /// Run as a screensaver: over every monitor, or in a host's window
@@ -53,7 +62,7 @@ pub struct Shared {
     /// A scene's name or file
     #[arg(long, global = true, value_name = "NAME|FILE")]
     pub scene: Option<PathBuf>,
-    /// auto, cuda, wgpu, cpu or reference; `bench` takes a comma list
+    /// auto, cuda, wgpu, cpu or reference; `bench`, `demo` and `soak` take a comma list
     #[arg(long, global = true, value_name = "NAME", value_delimiter = ',', value_parser = values::backend)]
     pub backend: Vec<BackendChoice>,
     /// In pixels, such as 1920x1080 or 4k
@@ -91,7 +100,7 @@ pub struct Shared {
     pub cuda_copy: bool,
 }
 
-#[derive(Args, Default, PartialEq)]
+#[derive(Args, Clone, Default, PartialEq)]
 #[command(next_help_heading = "Window")]
 pub struct WindowArguments {
     /// Start in full screen
@@ -115,6 +124,24 @@ pub struct WindowArguments {
     /// Destroy each graphics device after this long, to rehearse losing one
     #[arg(long, hide = true, value_name = "SECONDS", value_parser = values::duration)]
     pub lose_device: Option<Duration>,
+}
+
+#[derive(Args)]
+pub struct DemoArguments {
+    /// Your own steps and captions
+    #[arg(long, value_name = "FILE")]
+    pub talk: Option<PathBuf>,
+    /// Only the race
+    #[arg(long, conflicts_with = "talk")]
+    pub race: bool,
+    /// Step by the clock, round and round
+    #[arg(long)]
+    pub auto: bool,
+    /// Print the built-in talk file, to start your own from
+    #[arg(long)]
+    pub print_talk: bool,
+    #[command(flatten)]
+    pub window: WindowArguments,
 }
 
 #[derive(Args)]
@@ -163,4 +190,7 @@ pub struct BenchArguments {
     /// Also time the textbook kernels, a bare fill of the texture, and wgpu's write_texture
     #[arg(long)]
     pub baselines: bool,
+    /// Also write each scene's chart as SVG and PNG, and its samples as CSV, into this folder
+    #[arg(long, value_name = "DIR")]
+    pub report: Option<PathBuf>,
 }

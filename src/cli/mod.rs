@@ -6,28 +6,28 @@ mod manual;
 mod saver;
 mod setup;
 mod values;
+mod window;
 
 use std::io::Write;
 use std::process::ExitCode;
-use std::time::Duration;
 
 use arguments::{Arguments, BenchArguments, Command, RenderArguments, Shared, WindowArguments};
 use clap::CommandFactory;
 
 use crate::engine::{Library, State};
 use crate::error::{Context, Error, Result, guard, note};
-use crate::host::{self, WindowOptions};
 use crate::offline::bench::Bench;
+use crate::offline::doctor;
 use crate::offline::render::Render;
-use crate::ui::Panels;
-use crate::{install, interrupt, scene};
+use crate::offline::soak::Soak;
+use crate::{files, install, interrupt, scene, ui};
 
 const FULL_HD: [u32; 2] = [1920, 1080];
 
 /// Runs the program with this process's arguments.
 pub fn main() -> ExitCode {
     let arguments = hosts::parse(std::env::args_os().collect());
-    let code = match run(&arguments) {
+    let code = match guard(|| run(&arguments)) {
         Ok(()) => 0,
         Err(error) => {
             note(&error);
@@ -45,58 +45,21 @@ pub fn main() -> ExitCode {
 fn run(arguments: &Arguments) -> Result<()> {
     let shared = &arguments.shared;
     match &arguments.command {
-        None => window(arguments),
+        None => window::plain(arguments),
         Some(_) if arguments.settings || arguments.window != WindowArguments::default() => {
             Err(Error::input("a window's flags go after `saver` or `demo`, and with no other command"))
         }
         Some(Command::Render(arguments)) => render(shared, arguments),
         Some(Command::Bench(arguments)) => bench(shared, arguments),
+        Some(Command::Demo(arguments)) => window::demo(shared, arguments),
+        Some(Command::Doctor) => doctor::examine(shared.store(), shared.backend_options(), &mut print),
+        Some(Command::Soak { frames }) => soak(shared, *frames),
         Some(Command::Scenes) => scenes(shared),
         Some(Command::Saver(arguments)) => saver::run(shared, arguments),
         Some(Command::Install(arguments)) => install::install(arguments.dry_run, &mut print),
         Some(Command::Uninstall(arguments)) => install::uninstall(arguments.dry_run, &mut print),
         Some(Command::Generate { what }) => generate(what),
     }
-}
-
-fn window(Arguments { shared, window, settings: opens_settings, .. }: &Arguments) -> Result<()> {
-    let settings = shared.settings()?;
-    let director = shared.director(window, &settings)?;
-    let mut state = State::new(director, shared.time, shared.one_backend()?, shared.kernel, shared.fps(&settings));
-    let mut panels = Panels::new(!opens_settings && settings.timings.unwrap_or(true));
-    panels.settings = *opens_settings;
-    match host::connect() {
-        Ok(events) => show(events, shared, window, &mut state, panels),
-        Err(error) if std::env::args_os().len() == 1 => compare_without_display(shared, &error),
-        Err(error) => Err(Error::Failure(format!("{error}; `render` and `bench` need none"))),
-    }
-}
-
-fn show(
-    events: host::Events,
-    shared: &Shared,
-    window: &WindowArguments,
-    state: &mut State,
-    panels: Panels,
-) -> Result<()> {
-    window.check_stats()?;
-    interrupt::catch()?;
-    let options = WindowOptions {
-        size: shared.size,
-        fullscreen: window.fullscreen,
-        panels,
-        duration: shared.duration,
-        setup: shared.screen_setup(window),
-    };
-    let outcome = host::run(events, state, options);
-    state.director.library.save().unwrap_or_else(note);
-    outcome.and(window.write_stats(|| state.report()))
-}
-
-fn compare_without_display(shared: &Shared, why: &Error) -> Result<()> {
-    note(format_args!("{why}. Comparing the back ends instead."));
-    let bench = Bench { size: [1280, 720], duration: Duration::from_millis(200), ..shared.bench(&["flat"])? };
-    print(format_args!("{}\nFor a picture without a display: noisedrift render -o picture.png\n", bench.run()?))
 }
 
 fn render(shared: &Shared, arguments: &RenderArguments) -> Result<()> {
@@ -113,15 +76,24 @@ fn render(shared: &Shared, arguments: &RenderArguments) -> Result<()> {
     };
     interrupt::catch()?;
     // A terminal's Ctrl-C reaches ffmpeg too, whose end is then not the cause.
-    guard(|| render.to_file(&arguments.output)).or_else(|error| interrupt::check().and(Err(error)))
+    render.to_file(&arguments.output).or_else(|error| interrupt::check().and(Err(error)))
 }
 
 fn bench(shared: &Shared, arguments: &BenchArguments) -> Result<()> {
+    arguments.report.as_deref().map_or(Ok(()), files::make_folder)?;
     let report = Bench { baselines: arguments.baselines, ..shared.bench(&scene::BENCHMARKS)? }.run()?;
-    if arguments.json {
-        return print(format_args!("{}\n", serde_json::to_string_pretty(&report).context("cannot write JSON")?));
-    }
-    print(report)
+    if arguments.json { print_json(&report) } else { print(&report) }?;
+    let Some(folder) = &arguments.report else { return Ok(()) };
+    report.ladders().try_for_each(|ladder| ui::talk::save_chart(&ladder, &report.machine, folder))
+}
+
+fn soak(shared: &Shared, frames: u64) -> Result<()> {
+    interrupt::catch()?;
+    let mut state = State::new(shared.default_director()?, shared.time, None, shared.kernel, 60.0);
+    let (size, backends) = (shared.size.unwrap_or([320, 180]), shared.named_backends());
+    let report = Soak { frames, size, backends, options: shared.backend_options() }.run(&mut state)?;
+    print_json(&report)?;
+    report.problems.first().map_or(Ok(()), |problem| Err(Error::failure(problem)))
 }
 
 fn scenes(shared: &Shared) -> Result<()> {
@@ -141,6 +113,10 @@ fn generate(what: &str) -> Result<()> {
         Err(_) => manual::write(command, &mut text).context("cannot write the manual page")?,
     }
     print(String::from_utf8_lossy(&text))
+}
+
+fn print_json(value: &impl serde::Serialize) -> Result<()> {
+    print(format_args!("{}\n", serde_json::to_string_pretty(value).context("cannot write JSON")?))
 }
 
 /// A reader that has seen enough, like `head`, is no error.

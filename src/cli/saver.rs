@@ -4,8 +4,8 @@ use super::arguments::{SaverArguments, Shared};
 use super::hosts::WINDOW_VARIABLE;
 use super::values;
 use crate::error::{Error, Result, note};
-use crate::host::{Route, Setup};
 use crate::host::saver::{self, Place, Plan, Wall};
+use crate::host::{Route, Setup};
 use crate::settings::{SaverSettings, Settings};
 use crate::{interrupt, log};
 

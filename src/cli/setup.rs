@@ -42,7 +42,7 @@ impl Shared {
     }
 
     /// With the flags' preferences alone.
-    fn library(&self) -> Result<Library> {
+    pub fn library(&self) -> Result<Library> {
         let mut library = Library::new(self.store());
         library
             .set_palette(self.palette.as_deref(), Path::new(""))
@@ -125,11 +125,16 @@ impl Shared {
         Ok(Scene { seed: self.seed.unwrap_or(scene.seed), ..scene })
     }
 
+    /// Without `auto`.
+    pub fn named_backends(&self) -> Vec<backend::Kind> {
+        self.backend.iter().filter_map(|choice| choice.0).collect()
+    }
+
     pub fn one_backend(&self) -> Result<Option<backend::Kind>> {
         match self.backend[..] {
             [] => Ok(None),
             [choice] => Ok(choice.0),
-            _ => Err(Error::input("--backend takes one name here; a list is for `bench`")),
+            _ => Err(Error::input("--backend takes one name here; a list is for `bench`, `demo` and `soak`")),
         }
     }
 

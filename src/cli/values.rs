@@ -96,6 +96,10 @@ pub fn window_id(text: &str) -> Result<u64, String> {
     id.map_err(|_| "must be a window's number, such as 0x1a00004 or 27262980".into())
 }
 
+pub fn frames(text: &str) -> Result<u64, String> {
+    within(text, "a whole number", 1..=1_000_000_000)
+}
+
 pub fn seed(text: &str) -> Result<u32, String> {
     within(text, "a whole number", 0..=u32::MAX)
 }

@@ -11,6 +11,7 @@ mod renderer;
 mod state;
 mod statistics;
 mod status;
+pub mod talk;
 #[cfg(test)]
 mod tests;
 mod transition;

@@ -7,8 +7,15 @@ use crate::backend::{Backend, Backends, Kernel, Kind, Output};
 use crate::error::{Error, Result};
 use crate::gpu::{Gpu, Readback};
 use crate::look::{self, Frame, Painter, Picture, Pixels, SoftwarePainter};
-use crate::perlin::Shape;
+use crate::perlin::{Fields, Job, Shape};
 use crate::timing::{Timing, milliseconds};
+
+/// A request for a copy of the next fields that are finished, to hold against the reference.
+#[derive(Default)]
+pub struct Sampling {
+    pub is_wanted: bool,
+    pub taken: Option<(Job, Fields)>,
+}
 
 pub struct Pane {
     pub kind: Kind,
@@ -22,7 +29,10 @@ pub struct Pane {
     gpu: Option<(Gpu, Painter)>,
     software: SoftwarePainter,
     software_ms: f64,
+    /// Whether that has been taken as a measurement.
+    is_software_ms_taken: bool,
     readback: Readback,
+    pub sampling: Sampling,
 }
 
 impl Pane {
@@ -37,7 +47,9 @@ impl Pane {
             gpu: backends.gpu().map(|gpu| (gpu.clone(), Painter::new(gpu))),
             software: SoftwarePainter::default(),
             software_ms: 0.0,
+            is_software_ms_taken: true,
             readback: Readback::default(),
+            sampling: Sampling::default(),
         })
     }
 
@@ -51,6 +63,20 @@ impl Pane {
 
     pub fn device(&self) -> String {
         self.backend.device()
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.running
+    }
+
+    /// Stops working and forgets its measurements, so that it takes nothing from another's turn and
+    /// brings nothing old to its own.
+    pub fn rest(&mut self) -> Result<()> {
+        self.backend.cancel();
+        self.gpu.as_ref().map_or(Ok(()), |(gpu, _)| gpu.wait())?;
+        while self.backend.timing().is_some() || self.look_timing().is_some() {}
+        (self.started, self.running, self.warm_up, self.sampling) = Default::default();
+        Ok(())
     }
 
     /// Starts `frame` unless it is already drawn, or an earlier moment of it is under way: a slow
@@ -76,12 +102,15 @@ impl Pane {
         let Some(frame) = self.started.as_ref().filter(|_| self.running) else { return Ok(false) };
         let Some(output) = self.backend.poll(wait)? else { return Ok(false) };
         self.running = false;
+        if std::mem::take(&mut self.sampling.is_wanted) {
+            self.sampling.taken = Some((frame.job.clone(), output.to_memory()?));
+        }
         match (output, &mut self.gpu) {
             (Output::Texture(_, fields), Some((_, painter))) => painter.paint(frame, fields)?,
             (Output::Memory(fields), _) => {
                 let started = Instant::now();
                 self.software.paint(frame, fields);
-                self.software_ms = milliseconds(started.elapsed());
+                (self.software_ms, self.is_software_ms_taken) = (milliseconds(started.elapsed()), false);
             }
             (Output::Texture(..), None) => {
                 return Err(Error::failure("the fields are on a device that we do not have"));
@@ -131,6 +160,19 @@ impl Pane {
             self.warm_up.1 -= 1;
         }
         self.backend.timing()
+    }
+
+    /// Otherwise only some are timed, which is cheaper.
+    pub fn time_every_look(&mut self) {
+        self.gpu.iter_mut().for_each(|(_, painter)| painter.time_every_picture());
+    }
+
+    /// The oldest measurement of colouring that has arrived since the last picture and is not yet taken.
+    pub fn look_timing(&mut self) -> Option<f64> {
+        match &mut self.gpu {
+            Some((gpu, painter)) => gpu.poll().ok().and_then(|()| painter.timing()),
+            None => (!std::mem::replace(&mut self.is_software_ms_taken, true)).then_some(self.software_ms),
+        }
     }
 
     /// What colouring a recent frame took.

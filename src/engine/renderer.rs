@@ -6,11 +6,12 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::talk::{Moment, Script, Stage, Talk};
 use super::transition::Transition;
 use super::{BackendStatus, Camera, Command, NO_DRIVER_NOTICE, Pane, State, Status};
 use crate::backend::{Availability, Backends, Kernel, Kind};
-use crate::error::{Error, Result};
-use crate::files::Draft;
+use crate::error::Result;
+use crate::files::{self, Draft};
 use crate::gpu::Gpu;
 use crate::look::{Fader, Frame, Picture, View};
 use crate::scene::Scene;
@@ -19,6 +20,7 @@ use crate::timing::Work;
 pub struct Renderer {
     pub pane: Pane,
     transition: Option<Transition>,
+    stage: Option<Stage>,
     fader: Fader,
     backends: Backends,
     window: View,
@@ -35,6 +37,7 @@ impl Renderer {
         Ok(Self {
             pane: Pane::new(&backends, Kind::Cpu, Kernel::Folded)?,
             transition: None,
+            stage: None,
             fader: Fader::new(backends.gpu()),
             backends,
             window: View::whole([1; 2]),
@@ -67,6 +70,10 @@ impl Renderer {
                 state.kernel = if state.kernel == Kernel::Folded { Kernel::Textbook } else { Kernel::Folded }
             }
             Command::TogglePause => state.clock.paused ^= true,
+            Command::ToggleRace => {
+                state.talk = state.talk.is_none().then(|| Talk::new(Script::race(), Vec::new(), false))
+            }
+            Command::Cue(cue) => state.talk.iter_mut().for_each(|talk| talk.follow(cue)),
             Command::Scene(direction) => state.direct(now, direction),
             Command::Screenshot => {
                 let saved = self.screenshot(state);
@@ -81,6 +88,10 @@ impl Renderer {
         state.tick(due);
         self.window = window;
         state.gallery.draw_next(&self.backends)?;
+        let had_stage = self.stage.is_some();
+        if let Some(is_fresh) = self.perform(state, due, present_ms)? {
+            return Ok(is_fresh);
+        }
         let collected = self.pane.collect(false);
         let fresh = self.survive(state, due, self.pane.kind, collected)?;
         if fresh {
@@ -113,7 +124,7 @@ impl Renderer {
         let requested = self.pane.request(Frame::new(scene, clock, view).dimmed(state.light));
         self.survive(state, due, self.pane.kind, requested)?;
 
-        let Some(mut transition) = self.transition.take() else { return Ok(fresh) };
+        let Some(mut transition) = self.transition.take() else { return Ok(fresh || had_stage) };
         let leaving = transition.cut.leaving.clone();
         let next = Frame::new(leaving.clone(), clock, self.view_of(&leaving, scale)).dimmed(state.light);
         // If the leaving scene fails, the fade just ends.
@@ -123,17 +134,35 @@ impl Renderer {
         Ok(true)
     }
 
+    /// A frame of the talk. `None` if there is none, or while its back ends are starting.
+    fn perform(&mut self, state: &mut State, now: Instant, present_ms: f64) -> Result<Option<bool>> {
+        let (scene, clock) = (state.director.playing.clone(), state.clock.time());
+        let Some(talk) = &mut state.talk else {
+            self.stage = None;
+            return Ok(None);
+        };
+        let moment = Moment { now, canvas: self.view_of(&scene, 1.0).canvas, scene, clock, present_ms };
+        if self.stage.is_none() {
+            self.stage = Stage::open(&self.backends, talk, &moment)?;
+        }
+        let Some(stage) = &mut self.stage else { return Ok(None) };
+        if self.pane.is_busy() {
+            self.pane.rest()?;
+        }
+        (self.transition, state.director.cut) = (None, None);
+        stage.advance(&mut self.backends, talk, &moment).map(Some)
+    }
+
     pub fn picture(&self) -> Option<Picture<'_>> {
-        self.transition.as_ref().map_or(self.pane.picture(), |transition| transition.picture(&self.fader))
+        let own = || self.transition.as_ref().map_or(self.pane.picture(), |transition| transition.picture(&self.fader));
+        self.stage.as_ref().and_then(Stage::picture).or_else(own)
     }
 
     /// Draws the scene again at the window's full size, whatever the governor is doing, and saves
     /// it among the user's pictures.
     fn screenshot(&self, state: &State) -> Result<std::path::PathBuf> {
         let scene = &state.director.playing;
-        let folder = dirs::picture_dir().filter(|folder| folder.is_dir()).or_else(dirs::home_dir).unwrap_or_default();
-        let mut paths = (1..).map(|number: u64| folder.join(format!("noisedrift-{}-{number}.png", scene.name)));
-        let path = paths.find(|path| !path.exists()).unwrap_or_default();
+        let path = files::unused_among_pictures(&scene.name, ".png");
         let mut camera = Camera::new(&self.backends, self.backends.automatic(), Kernel::Folded)?;
         camera
             .shoot(self.window.size, |view| Frame::new(scene.clone(), state.clock.time(), view))?
@@ -183,8 +212,7 @@ impl Renderer {
                 if self.workload.is_some() { self.pane.kind } else { self.backends.automatic() }
             }
             Availability::Missing(why) => {
-                let wgpu_works = wanted == Kind::Cuda && self.backends.availability(Kind::Wgpu) == Availability::Ready;
-                let fallback = if wgpu_works { Kind::Wgpu } else { Kind::Cpu };
+                let fallback = self.backends.fallback(wanted);
                 if state.backend.is_some() {
                     state.backend = Some(fallback);
                     state
@@ -195,16 +223,10 @@ impl Renderer {
         }
     }
 
-    /// A back end that fails on its own is set aside. Only a failed device or a failed `cpu`, after
-    /// which nothing is left, is passed on.
     fn survive<T: Default>(&mut self, state: &mut State, now: Instant, kind: Kind, outcome: Result<T>) -> Result<T> {
         let Err(error) = outcome else { return outcome };
-        self.gpu().map_or(Ok(()), Gpu::check)?;
-        if kind == Kind::Cpu || matches!(error, Error::Input(_)) {
-            return Err(error);
-        }
+        self.backends.set_aside(kind, error.clone())?;
         state.announce(now, format!("{} failed: {error}", kind.name()));
-        self.backends.mark_broken(kind, error);
         Ok(T::default())
     }
 

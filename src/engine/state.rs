@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use super::talk::{Cue, Talk};
 use super::{Direction, Director, Gallery, SceneStatus, Statistics};
 use crate::backend::{Kernel, Kind};
 use crate::error::{Error, Result, note};
@@ -18,12 +19,16 @@ pub enum Command {
     TogglePause,
     Screenshot,
     Scene(Direction),
+    ToggleRace,
+    Cue(Cue),
 }
 
 pub struct State {
     pub director: Director,
     pub gallery: Gallery,
     pub clock: Clock,
+    /// While there is one, it takes the picture over.
+    pub talk: Option<Talk>,
     /// `None` is `auto`.
     pub backend: Option<Kind>,
     pub kernel: Kernel,
@@ -44,6 +49,7 @@ impl State {
             director,
             gallery: Gallery::default(),
             clock: Clock::new(time),
+            talk: None,
             backend,
             kernel,
             fps,
@@ -57,7 +63,7 @@ impl State {
 
     /// Whoever picks a back end or a kernel wants to compare, which a changing resolution would spoil.
     pub fn is_governed(&self) -> bool {
-        self.is_thrifty || (self.backend.is_none() && self.kernel == Kernel::Folded)
+        self.is_thrifty || (self.backend.is_none() && self.kernel == Kernel::Folded && self.talk.is_none())
     }
 
     pub fn quality(&self) -> Quality {

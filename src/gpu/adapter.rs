@@ -5,7 +5,7 @@ use std::sync::Arc;
 use wgpu::rwh::{DisplayHandle, HandleError, HasDisplayHandle};
 use wgpu::{Backends, DeviceType};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, one_line};
 
 pub trait Display: HasDisplayHandle + std::fmt::Debug + Send + Sync {}
 impl<T: HasDisplayHandle + std::fmt::Debug + Send + Sync> Display for T {}
@@ -64,4 +64,21 @@ impl Request {
             pollster::block_on(instance.enumerate_adapters(backends)).into_iter().filter(usable).min_by_key(rank)?;
         Some((instance, adapter))
     }
+}
+
+/// A software adapter says so first, where no shortening can lose it.
+pub(super) fn describe(info: &wgpu::AdapterInfo) -> String {
+    let kind = if info.device_type == DeviceType::Cpu { "software, not a GPU: " } else { "" };
+    format!("{kind}{}, {:?}", info.name, info.backend)
+}
+
+/// Every adapter, with its driver.
+pub fn describe_adapters() -> Vec<String> {
+    let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+    let backends = descriptor.backends;
+    let adapters = pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(backends));
+    let line = |info: wgpu::AdapterInfo| {
+        one_line(&format!("{}; driver {} {}", describe(&info), info.driver, info.driver_info))
+    };
+    adapters.iter().map(wgpu::Adapter::get_info).map(line).collect()
 }

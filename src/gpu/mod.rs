@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-pub use adapter::Request;
+pub use adapter::{Request, describe_adapters};
 pub use field_texture::FieldTexture;
 pub use readback::Readback;
 pub use timer::Timer;
@@ -22,6 +22,9 @@ use crate::error::{Context, Error, Result, one_line};
 
 /// Longer than any honest frame, even on a software adapter; after that the device counts as hung.
 const PATIENCE: Duration = Duration::from_secs(120);
+
+/// NVIDIA's number among PCI vendors.
+pub const NVIDIA: u32 = 0x10de;
 
 /// A handle to one open device; clones share it.
 #[derive(Clone)]
@@ -80,8 +83,7 @@ impl Gpu {
     }
 
     pub fn describe(&self) -> String {
-        let info = self.adapter.get_info();
-        format!("{}, {:?}{}", info.name, info.backend, if self.is_software() { ", software" } else { "" })
+        adapter::describe(&self.adapter.get_info())
     }
 
     pub fn max_side(&self) -> u32 {

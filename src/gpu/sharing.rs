@@ -7,7 +7,7 @@ use ash::vk;
 use wgpu::hal::api::Vulkan;
 use wgpu::hal::vulkan::TextureMemory;
 
-use super::{FieldTexture, Gpu};
+use super::{FieldTexture, Gpu, NVIDIA};
 use crate::error::{Context, Error, Result};
 use crate::perlin::Shape;
 
@@ -66,8 +66,6 @@ mod platform {
         unsafe { Ok(OwnedHandle::from_raw_handle(extension.get_semaphore_win32_handle(&request)? as _)) }
     }
 }
-
-pub const NVIDIA: u32 = 0x10de;
 
 /// Opens an NVIDIA Vulkan device with the extensions that sharing needs; `None` for any other.
 pub(super) fn open_device(

@@ -68,6 +68,10 @@ impl<T> Timer<T> {
         Self { every: 8, ..Self::new(gpu) }
     }
 
+    pub fn time_every_span(&mut self) {
+        self.every = 1;
+    }
+
     /// A new encoder, with the clock started.
     pub fn begin(&mut self, label: &str) -> wgpu::CommandEncoder {
         let mut encoder = self.gpu.encoder(label);

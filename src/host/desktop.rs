@@ -6,6 +6,8 @@ use super::target::Target;
 use crate::error::{Context, Result};
 use crate::gpu::Gpu;
 
+pub const ENDED: &str = "the connection to the display ended";
+
 /// Whether the display is Wayland's rather than X11's. Fails where there is neither.
 #[cfg(target_os = "linux")]
 pub fn is_wayland() -> Result<bool> {
@@ -47,7 +49,7 @@ pub fn may_ask_for_surface(gpu: &Gpu, window: &dyn Target) -> bool {
         .is_ok_and(|handle| matches!(handle.as_raw(), RawWindowHandle::Xlib(_) | RawWindowHandle::Xcb(_)));
     let has_glx =
         || x11rb::connect(None).is_ok_and(|(server, _)| matches!(server.extension_information("GLX"), Ok(Some(_))));
-    !on_x11 || gpu.adapter.get_info().vendor != crate::gpu::sharing::NVIDIA || has_glx()
+    !on_x11 || gpu.adapter.get_info().vendor != crate::gpu::NVIDIA || has_glx()
 }
 
 #[cfg(not(target_os = "linux"))]

@@ -1,8 +1,10 @@
 //! Putting the engine on a desktop: the window, the screensaver, and the ways to present in them.
 
+mod awake;
 mod compositor;
 mod desktop;
 mod enlarge;
+mod monitors;
 mod presenter;
 pub mod saver;
 mod screen;
@@ -10,6 +12,7 @@ mod target;
 mod window;
 
 pub use desktop::connect;
+pub use monitors::list as list_monitors;
 pub use presenter::Route;
 pub use screen::Setup;
 pub use window::{WindowOptions, run};

@@ -7,16 +7,18 @@ use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
-use winit::window::{Fullscreen, Window, WindowId};
+use winit::window::{Fullscreen, Window, WindowAttributes, WindowId};
 
+use super::awake::Awake;
 use super::screen::{Keeper, Screen, Setup};
+use super::{desktop, monitors};
 use crate::engine::{Direction, State};
 use crate::error::{Context, Error, Result};
-use crate::interrupt;
 use crate::look::View;
 use crate::timing::Pacer;
 use crate::ui::overlay::Overlay;
-use crate::ui::{self, Action, Panels};
+use crate::ui::{self, Action, Keys, Panels};
+use crate::{files, interrupt};
 
 /// A signal does not wake the event loop.
 const LONGEST_SLEEP: Duration = Duration::from_millis(250);
@@ -24,6 +26,7 @@ const LONGEST_SLEEP: Duration = Duration::from_millis(250);
 pub struct WindowOptions {
     pub size: Option<[u32; 2]>,
     pub fullscreen: bool,
+    pub monitor: Option<String>,
     /// Which panels start open.
     pub panels: Panels,
     pub duration: Option<Duration>,
@@ -33,7 +36,7 @@ pub struct WindowOptions {
 /// Returns when the window closes.
 pub fn run(events: EventLoop<()>, state: &mut State, options: WindowOptions) -> Result<()> {
     let mut app = App { state, options, open: None, outcome: Ok(()) };
-    events.run_app(&mut app).context("the connection to the display ended")?;
+    events.run_app(&mut app).context(desktop::ENDED)?;
     app.outcome
 }
 
@@ -45,6 +48,7 @@ struct App<'a> {
 }
 
 struct OpenWindow {
+    _awake: Option<Awake>,
     input: egui_winit::State,
     window: Arc<Window>,
     overlay: Overlay,
@@ -109,14 +113,33 @@ impl ApplicationHandler for App<'_> {
     }
 }
 
+fn attributes(events: &ActiveEventLoop, options: &WindowOptions) -> Result<WindowAttributes> {
+    let monitor = options.monitor.as_deref().map(|wanted| monitors::choose(events, wanted)).transpose()?;
+    let asked: Option<Size> = options.size.map(|size| PhysicalSize::<u32>::from(size).into());
+    // Where no window manager makes a window full screen, as in a kiosk, its size has to.
+    let filled = monitor.clone().or(events.primary_monitor()).or(events.available_monitors().next());
+    let filling = filled.filter(|_| options.fullscreen).map(|monitor| monitor.size().into());
+    let mut attributes = Window::default_attributes()
+        .with_title("noisedrift")
+        .with_inner_size(asked.or(filling).unwrap_or(LogicalSize::new(1280, 720).into()));
+    attributes.position = monitor.as_ref().map(|monitor| monitor.position().into());
+    Ok(attributes.with_fullscreen(options.fullscreen.then_some(Fullscreen::Borderless(monitor))))
+}
+
+fn save_chart(state: &State) -> Result<Option<String>> {
+    let Some(talk) = &state.talk else { return Ok(None) };
+    let folder = files::unused_among_pictures("chart", "");
+    ui::talk::save_chart(&talk.findings.ladder, &talk.findings.machine, &folder)?;
+    Ok(Some(format!("Saved the chart in {}", folder.display())))
+}
+
 impl OpenWindow {
     fn new(events: &ActiveEventLoop, state: &mut State, options: &mut WindowOptions) -> Result<(Keeper, Self)> {
-        let size: Size =
-            options.size.map_or(LogicalSize::new(1280, 720).into(), |size| PhysicalSize::<u32>::from(size).into());
-        let fullscreen = options.fullscreen.then_some(Fullscreen::Borderless(None));
-        let attributes =
-            Window::default_attributes().with_title("noisedrift").with_inner_size(size).with_fullscreen(fullscreen);
-        let window = Arc::new(events.create_window(attributes).context("cannot open a window")?);
+        let window = Arc::new(events.create_window(attributes(events, options)?).context("cannot open a window")?);
+        let is_talk = state.talk.is_some();
+        if is_talk {
+            options.panels.keys = Keys::Talk;
+        }
         let mut keeper = Keeper::new(window.clone(), options.setup);
         keeper.with_screen(state, Instant::now(), |screen, state| {
             screen.renderer.warm_up(state);
@@ -135,6 +158,7 @@ impl OpenWindow {
         );
         let now = Instant::now();
         let open = Self {
+            _awake: is_talk.then(|| Awake::keep(&window)),
             input,
             window,
             overlay: Overlay::default(),
@@ -184,6 +208,9 @@ impl OpenWindow {
                 Action::ToggleFullscreen => {
                     self.window.set_fullscreen((!is_fullscreen).then_some(Fullscreen::Borderless(None)))
                 }
+                Action::EnterFullscreen if is_fullscreen => {}
+                Action::EnterFullscreen => self.window.set_fullscreen(Some(Fullscreen::Borderless(None))),
+                Action::SaveChart => state.announce_outcome(due, save_chart(state)),
                 Action::Escape if self.panels.help => self.panels.help = false,
                 Action::Escape if self.panels.settings => self.panels.settings = false,
                 Action::Escape if is_fullscreen => self.window.set_fullscreen(None),
@@ -191,10 +218,14 @@ impl OpenWindow {
             }
         }
         let has_overlay = !self.overlay.primitives.is_empty();
-        if screen.advance(state, due, View::whole(size))? || has_overlay || self.damaged {
+        let is_blank = state.talk.as_ref().is_some_and(|talk| talk.is_blank);
+        let is_fresh = screen.advance(state, due, View::whole(size))?;
+        if is_blank {
+            screen.present_black(size)?;
+        } else if is_fresh || has_overlay || self.damaged {
             screen.present(size, &self.overlay)?;
         }
-        self.damaged = has_overlay;
+        self.damaged = has_overlay || is_blank;
         Ok(())
     }
 
@@ -206,7 +237,7 @@ impl OpenWindow {
         if !context.text_edit_focused() {
             input.events.retain(|event| match *event {
                 egui::Event::Key { key, pressed, repeat, modifiers, .. } if !(modifiers.command || modifiers.alt) => {
-                    let Some(action) = ui::action_for(key) else { return true };
+                    let Some(action) = self.panels.keys.action_for(key) else { return true };
                     actions.extend((pressed && !repeat).then_some(action));
                     false
                 }
@@ -215,7 +246,11 @@ impl OpenWindow {
         }
         let status = screen.renderer.status(state);
         let mut output = context.run_ui(input, |ui| {
-            actions.extend(self.panels.show(ui.ctx(), &status, || state.scene_status(), state.notice(now)))
+            if self.panels.keys == Keys::Talk {
+                ui.ctx().set_cursor_icon(egui::CursorIcon::None);
+            }
+            let (talk, notice) = (state.talk.as_ref(), state.notice(now));
+            actions.extend(self.panels.show(ui.ctx(), &status, || state.scene_status(), talk, notice))
         });
         self.overlay.update(&context, &mut output);
         self.input.handle_platform_output(&self.window, output.platform_output);

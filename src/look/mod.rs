@@ -1,5 +1,6 @@
 //! Turning fields into colour: on the graphics device, or without one. Knows nothing of back ends.
 
+mod collage;
 mod effects;
 mod fade;
 mod painter;
@@ -9,6 +10,7 @@ mod software;
 mod uniforms;
 mod view;
 
+pub use collage::Collage;
 pub use fade::Fader;
 pub use painter::{Painter, download};
 pub use program::check;
@@ -21,6 +23,15 @@ pub enum Picture<'a> {
     /// `Rgba8Unorm`.
     Texture(&'a wgpu::TextureView),
     Memory(&'a Pixels),
+}
+
+impl Picture<'_> {
+    pub fn size(self) -> [u32; 2] {
+        match self {
+            Self::Texture(view) => crate::gpu::size_of_view(view),
+            Self::Memory(pixels) => pixels.size,
+        }
+    }
 }
 
 #[cfg(test)]

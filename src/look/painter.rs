@@ -55,7 +55,18 @@ impl Painter {
         self.timer.last_submission.clone()
     }
 
+    pub fn time_every_picture(&mut self) {
+        self.timer.time_every_span();
+    }
+
+    /// The oldest measurement not yet taken. Painting discards those that have arrived.
+    pub fn timing(&mut self) -> Option<f64> {
+        (self.look_ms, ()) = self.timer.finished()?;
+        Some(self.look_ms)
+    }
+
     pub fn paint(&mut self, frame: &Frame, fields: &FieldTexture) -> Result<()> {
+        while self.timing().is_some() {}
         let (gpu, scene) = (&self.gpu, &frame.job.scene);
         let look = &scene.look;
         self.look.take_if(|(source, _)| *source != look.source);
@@ -70,9 +81,6 @@ impl Painter {
             texture(slot::PICTURE, gpu.sized_texture(&mut self.picture, "picture", frame.view.size, PICTURE, USAGE));
         gpu.check()?;
 
-        while let Some((elapsed, ())) = self.timer.finished() {
-            self.look_ms = elapsed;
-        }
         let mut encoder = self.timer.begin("look");
         gpu.write(&mut self.belt, &mut encoder, &self.uniforms, bytemuck::bytes_of(&Uniforms::new(frame)));
         let mut inputs = vec![

@@ -4,17 +4,21 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::cannot_run;
-use super::report::{Baseline, Machine, Measurement, Report};
+use super::report::{Baseline, Measurement, Report};
 use crate::backend::{self, Backends, Kernel, Kind};
 use crate::engine::Pane;
+use crate::engine::talk::{Entrant, Rung};
 use crate::error::{Error, Result, note};
 use crate::gpu::{FieldTexture, Gpu, Request};
 use crate::look::{Frame, View};
+use crate::machine;
 use crate::perlin::{Fields, Job, reference};
 use crate::scene::Scene;
 use crate::timing::{Percentiles, Samples, milliseconds};
 
 const FEWEST_FRAMES: usize = 3;
+/// Of the fields: the reference's, the texture, two to upload through, and one for the picture.
+const COPIES: u64 = 5;
 const FRAME_STEP: f64 = 1.0 / 60.0;
 
 pub struct Bench {
@@ -35,11 +39,15 @@ impl Bench {
     pub fn run(&self) -> Result<Report> {
         let backends = Backends::new(Gpu::open(Request::default()), self.options);
         let kinds = self.kinds(&backends)?;
-        let mut report = Report { machine: Machine::describe(&backends), results: Vec::new(), baselines: Vec::new() };
+        let mut report = Report { machine: backends.machine(), results: Vec::new(), baselines: Vec::new() };
         for scene in &self.scenes {
             let job = Frame::new(scene.clone(), self.time, View::whole(self.size)).job;
-            let mut expected = Fields::new(job.shape())?;
-            reference::compute(&job, expected.values_mut(), &false.into());
+            let fields_bytes = 4 * job.shape().values() as u64;
+            machine::check_memory(
+                COPIES * fields_bytes,
+                format_args!("{} at {}x{}", scene.name, self.size[0], self.size[1]),
+            )?;
+            let expected = reference::fields(&job)?;
             for &kind in &kinds {
                 let mut kernels = if self.baselines {
                     vec![Kernel::Folded, Kernel::Textbook, Kernel::Fill]
@@ -84,7 +92,7 @@ impl Bench {
             None
         } else {
             let fields = backend::compute(backends.open(kind, kernel)?.as_mut(), job)?.to_memory()?;
-            (0..fields.shape.fields).map(|layer| fields.max_difference(expected, layer)).reduce(f32::max)
+            Some(fields.max_error(expected))
         };
 
         let mut pane = Pane::new(backends, kind, kernel)?;
@@ -111,7 +119,6 @@ impl Bench {
         Ok(Measurement {
             backend: kind.name(),
             kernel: kind.has_kernels().then(|| kernel.name()),
-            label: kind.label(kernel),
             device: pane.device(),
             scene: job.scene.name.clone(),
             width: self.size[0],
@@ -125,6 +132,10 @@ impl Bench {
             latency_ms,
             max_error,
             speed_up: None,
+            rung: Rung {
+                stages: [field_ms, transfer_ms, look_ms, Samples::default()],
+                ..Rung::new(Entrant { kind, kernel }, pane.device())
+            },
         })
     }
 

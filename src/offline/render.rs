@@ -4,10 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressStyle};
-
 use super::video::{self, Encoder};
-use super::{cannot_run, npy};
+use super::{cannot_run, npy, progress_bar};
 use crate::backend::{self, Backends, Kernel, Kind};
 use crate::engine::{Camera, NO_DRIVER_NOTICE};
 use crate::error::{Error, Result, note};
@@ -108,9 +106,7 @@ impl Render {
     ) -> Result<()> {
         let count = ((duration.as_secs_f64() * fps).round() as u64).max(1);
         let mut camera = self.camera()?;
-        let style =
-            ProgressStyle::with_template("{wide_bar} {pos}/{len} frames, {eta} left").map_err(Error::failure)?;
-        let progress = ProgressBar::new(count).with_style(style).with_finish(indicatif::ProgressFinish::AndClear);
+        let progress = progress_bar(count)?;
         for index in 0..count {
             let frame = |view: View| match self.looped {
                 true => Frame::on_loop(&self.scene, self.time, view, count as f64 / fps, index as f64 / count as f64),

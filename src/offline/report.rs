@@ -3,10 +3,10 @@
 use std::fmt;
 
 use serde::Serialize;
-use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
-use crate::backend::{Backends, Kind};
-use crate::gpu::Gpu;
+use crate::backend::Kind;
+use crate::engine::talk::{Ladder, Rung};
+use crate::machine::Machine;
 use crate::timing::{Percentiles, format_ms};
 
 #[derive(Serialize)]
@@ -17,21 +17,11 @@ pub struct Report {
 }
 
 #[derive(Serialize)]
-pub struct Machine {
-    version: &'static str,
-    os: &'static str,
-    cpu: String,
-    cores: usize,
-    simd: &'static str,
-    adapter: Option<String>,
-}
-
-#[derive(Serialize)]
 pub struct Measurement {
     pub backend: &'static str,
     pub kernel: Option<&'static str>,
     #[serde(skip)]
-    pub label: String,
+    pub rung: Rung,
     pub device: String,
     pub scene: String,
     pub width: u32,
@@ -57,21 +47,17 @@ pub struct Baseline {
     pub transfer_ms: Percentiles,
 }
 
-impl Machine {
-    pub fn describe(backends: &Backends) -> Self {
-        let system = System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
-        Self {
-            version: env!("CARGO_PKG_VERSION"),
-            os: std::env::consts::OS,
-            cpu: system.cpus().first().map_or("unknown", |cpu| cpu.brand().trim()).into(),
-            cores: system.cpus().len(),
-            simd: backends.options.instructions.name,
-            adapter: backends.gpu().map(Gpu::describe),
-        }
-    }
-}
-
 impl Report {
+    /// One for each scene, the slowest back end first. The bare fills compute nothing, and are left out.
+    pub fn ladders(&self) -> impl Iterator<Item = Ladder> {
+        self.results.chunk_by(|a, b| a.scene == b.scene).map(|rows| {
+            let mut rows: Vec<&Measurement> = rows.iter().collect();
+            rows.sort_by(|a, b| b.field_ms.p50.total_cmp(&a.field_ms.p50));
+            let rungs = rows.iter().filter(|row| row.max_error.is_some()).map(|row| row.rung.clone()).collect();
+            Ladder { scene: rows[0].scene.clone(), size: [rows[0].width, rows[0].height], rungs }
+        })
+    }
+
     pub fn compare_with_reference(&mut self) {
         for scene in self.results.chunk_by_mut(|a, b| a.scene == b.scene) {
             let reference_ms =
@@ -85,8 +71,7 @@ impl Report {
 
 impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let Machine { cpu, cores, adapter, .. } = &self.machine;
-        writeln!(out, "{cpu}, {cores} cores; {}", adapter.as_deref().unwrap_or("no graphics adapter"))?;
+        writeln!(out, "{}; {}", self.machine.processor(), self.machine.graphics())?;
         let line = |out: &mut fmt::Formatter, name: &str, figures: [&str; 8], device: &str| {
             write!(out, "{name:<14}")?;
             figures.iter().try_for_each(|figure| write!(out, "{figure:>10}"))?;
@@ -116,7 +101,7 @@ impl fmt::Display for Report {
                 let error = row.max_error.map_or("-".into(), |error| format!("{error:.1e}"));
                 line(
                     out,
-                    &row.label,
+                    &row.rung.entrant.kind.label(row.rung.entrant.kernel),
                     [&field, &worst, &transfer, &look, &frame, &latency, &speed_up, &error],
                     &row.device,
                 )?;

@@ -73,9 +73,15 @@ impl Fields {
     /// The largest absolute difference in one field; infinite if either side has a NaN.
     pub fn max_difference(&self, other: &Self, field: usize) -> f32 {
         let pairs = (0..self.shape.height).flat_map(|row| self.row(field, row).iter().zip(other.row(field, row)));
-        pairs
-            .map(|(ours, theirs)| (ours - theirs).abs())
-            .map(|gap| if gap.is_nan() { f32::INFINITY } else { gap })
-            .fold(0.0, f32::max)
+        pairs.map(|(&ours, &theirs)| Self::gap(ours, theirs)).fold(0.0, f32::max)
+    }
+
+    /// The same, over all fields.
+    pub fn max_error(&self, expected: &Self) -> f32 {
+        (0..self.shape.fields).map(|field| self.max_difference(expected, field)).fold(0.0, f32::max)
+    }
+
+    pub fn gap(ours: f32, theirs: f32) -> f32 {
+        Some((ours - theirs).abs()).filter(|gap| !gap.is_nan()).unwrap_or(f32::INFINITY)
     }
 }

@@ -32,6 +32,12 @@ impl Lattice {
         Self { seed, permutation: std::array::from_fn(|index| table.hash(&[index as isize]) as u8) }
     }
 
+    pub fn gradient(&self, point: [i64; 3]) -> [i8; 3] {
+        let hash =
+            point.into_iter().fold(0, |hash: u8, coordinate| self.permutation[usize::from(hash ^ coordinate as u8)]);
+        GRADIENTS[usize::from(hash & 15)]
+    }
+
     /// Step 1: blends the lattice planes on either side of the slice at `cell + dz`.
     ///
     /// The hash of (x, y, z) is `p[p[p[x] ^ y] ^ z]`, so x and y matter only through the byte

@@ -12,9 +12,13 @@ pub mod simd;
 use std::sync::Arc;
 
 pub use fields::{Fields, Shape};
+pub use lattice::Lattice;
 pub use plan::{Corner, FieldPlan, Octave, Plan};
 
 use crate::scene::Scene;
+
+/// How far an ordinary warped field may be from the reference; see `docs/scenes.md`.
+pub const WARPED_TOLERANCE: f32 = 1e-3;
 
 /// Where a rectangle of samples lies on the canvas, in canvas heights.
 #[derive(Clone, Copy, Debug, PartialEq)]

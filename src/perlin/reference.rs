@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use noise::{Billow, Fbm, MultiFractal, NoiseFn, Perlin, RidgedMulti};
 use rayon::prelude::*;
 
-use super::Job;
+use super::{Fields, Job};
+use crate::error::Result;
 use crate::scene::{Fractal, MAX_FIELDS, Scene};
 
 /// Fills `out`, laid out as [`Job::shape`] says, on the current rayon pool.
@@ -35,6 +36,12 @@ pub fn compute(job: &Job, out: &mut [f32], cancelled: &AtomicBool) {
         }
         out.copy_from_slice(&line);
     });
+}
+
+pub fn fields(job: &Job) -> Result<Fields> {
+    let mut fields = Fields::new(job.shape())?;
+    compute(job, fields.values_mut(), &false.into());
+    Ok(fields)
 }
 
 fn fractal(scene: &Scene, layer: usize) -> Box<dyn NoiseFn<f64, 3> + Sync> {

@@ -30,3 +30,8 @@ pub fn format_ms(ms: f64) -> String {
     let decimals = [100.0, 10.0, 1.0].iter().filter(|&&limit| ms < limit).count();
     format!("{ms:.decimals$}")
 }
+
+/// A whole number, with commas between the thousands.
+pub fn format_count(count: f64) -> String {
+    indicatif::HumanCount(count.round() as u64).to_string()
+}

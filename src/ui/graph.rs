@@ -2,7 +2,7 @@
 
 use egui::{Align2, FontId, Pos2, Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
 
-use super::{FAINT, TEXT, colour_of};
+use super::{BUDGET, FAINT, TEXT, colour_of};
 use crate::engine::{Statistics, Status};
 
 /// The axis is logarithmic: the back ends are five powers of ten apart.
@@ -32,7 +32,7 @@ pub fn show(ui: &mut Ui, status: &Status, width: f32) {
     let budget_ms = 1000.0 / status.fps;
     for (ms, label) in [(0.1, "0.1 ms".into()), (budget_ms, format!("{budget_ms:.1} ms")), (1000.0, "1 s".into())] {
         let is_budget = ms == budget_ms;
-        let colour = if is_budget { egui::Color32::from_rgb(255, 110, 90) } else { FAINT };
+        let colour = if is_budget { BUDGET } else { FAINT };
         painter.hline(
             plot.x_range(),
             y(ms),

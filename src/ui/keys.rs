@@ -1,9 +1,10 @@
-//! The key bindings, in one table that also makes the help panel.
+//! The key bindings, in tables that also make the help panel.
 
 use egui::Key;
 
 use super::Action::{self, Engine};
 use crate::backend::Kind;
+use crate::engine::talk::Cue;
 use crate::engine::{Command, Direction};
 
 pub struct Binding {
@@ -16,25 +17,53 @@ const fn bind(keys: &'static [Key], help: &'static str, action: Action) -> Bindi
     Binding { keys, help, action }
 }
 
-pub const BINDINGS: &[Binding] = &[
+const WINDOW: &[Binding] = &[
     bind(&[Key::Num1], "cuda", Engine(Command::UseBackend(Kind::Cuda))),
     bind(&[Key::Num2], "wgpu", Engine(Command::UseBackend(Kind::Wgpu))),
     bind(&[Key::Num3], "cpu", Engine(Command::UseBackend(Kind::Cpu))),
     bind(&[Key::Num4], "reference", Engine(Command::UseBackend(Kind::Reference))),
     bind(&[Key::Tab], "next back end", Engine(Command::NextBackend)),
     bind(&[Key::K], "folded or textbook GPU kernel", Engine(Command::ToggleKernel)),
+    bind(&[Key::R], "race all back ends", Engine(Command::ToggleRace)),
     bind(&[Key::H], "timings", Action::ToggleTimings),
     bind(&[Key::S], "settings", Action::ToggleSettings),
     bind(&[Key::ArrowLeft], "previous scene", Engine(Command::Scene(Direction::Previous))),
     bind(&[Key::ArrowRight], "next scene", Engine(Command::Scene(Direction::Next))),
     bind(&[Key::P], "save a screenshot", Engine(Command::Screenshot)),
     bind(&[Key::Space], "pause", Engine(Command::TogglePause)),
+];
+
+const TALK: &[Binding] = &[
+    bind(&[Key::PageDown, Key::ArrowRight, Key::ArrowDown, Key::Space], "next step", Engine(Command::Cue(Cue::Next))),
+    bind(&[Key::PageUp, Key::ArrowLeft, Key::ArrowUp], "previous step", Engine(Command::Cue(Cue::Previous))),
+    bind(&[Key::Home], "first step", Engine(Command::Cue(Cue::First))),
+    bind(&[Key::R], "the race", Engine(Command::Cue(Cue::Race))),
+    bind(&[Key::B, Key::Period], "blank the screen", Engine(Command::Cue(Cue::Blank))),
+    bind(&[Key::P], "save the chart", Action::SaveChart),
+    // A clicker's start button sends F5 and Escape by turns; this way the two never quit.
+    bind(&[Key::F5], "back to full screen", Action::EnterFullscreen),
+];
+
+const EVERYWHERE: &[Binding] = &[
     bind(&[Key::F, Key::F11], "full screen", Action::ToggleFullscreen),
     bind(&[Key::Questionmark], "this help", Action::ToggleHelp),
     bind(&[Key::Escape], "leave full screen, then quit", Action::Escape),
     bind(&[Key::Q], "quit", Action::Quit),
 ];
 
-pub fn action_for(key: Key) -> Option<Action> {
-    BINDINGS.iter().find(|binding| binding.keys.contains(&key)).map(|binding| binding.action.clone())
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Keys {
+    #[default]
+    Window,
+    Talk,
+}
+
+impl Keys {
+    pub fn bindings(self) -> impl Iterator<Item = &'static Binding> {
+        (if self == Self::Talk { TALK } else { WINDOW }).iter().chain(EVERYWHERE)
+    }
+
+    pub fn action_for(self, key: Key) -> Option<Action> {
+        self.bindings().find(|binding| binding.keys.contains(&key)).map(|binding| binding.action.clone())
+    }
 }

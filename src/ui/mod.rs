@@ -8,12 +8,14 @@ pub mod raster;
 mod saver;
 mod settings;
 mod sliders;
+pub mod talk;
 mod timings;
 
 use egui::{Align2, Color32, Context, Id, Margin, Vec2};
-pub use keys::action_for;
+pub use keys::Keys;
 
 use crate::backend::Kind;
+use crate::engine::talk::Talk;
 use crate::engine::{Command, SceneStatus, Status};
 
 /// What a key or a click asks for.
@@ -24,6 +26,8 @@ pub enum Action {
     ToggleSettings,
     ToggleHelp,
     ToggleFullscreen,
+    EnterFullscreen,
+    SaveChart,
     /// Leaves full screen, or else quits.
     Escape,
     Quit,
@@ -31,11 +35,14 @@ pub enum Action {
 
 const EDGE: f32 = 12.0;
 const TEXT: Color32 = Color32::from_gray(235);
+/// The time that one frame may take.
+const BUDGET: Color32 = Color32::from_rgb(255, 110, 90);
 const FAINT: Color32 = Color32::from_gray(165);
 
 /// Which panels are open.
 #[derive(Default)]
 pub struct Panels {
+    pub keys: Keys,
     pub timings: bool,
     pub help: bool,
     pub settings: bool,
@@ -53,10 +60,13 @@ impl Panels {
         context: &Context,
         status: &Status,
         scene: impl FnOnce() -> SceneStatus,
+        talk: Option<&Talk>,
         notice: Option<&str>,
     ) -> Vec<Action> {
         let mut actions = Vec::new();
-        if self.timings {
+        if let Some(talk) = talk {
+            talk::show(context, talk, notice);
+        } else if self.timings {
             panel(context, "timings", Align2::LEFT_TOP, |ui| timings::show(ui, status, &mut actions));
         }
         if self.settings {
@@ -67,9 +77,9 @@ impl Panels {
             });
         }
         if self.help {
-            panel(context, "help", Align2::CENTER_CENTER, help::show);
+            panel(context, "help", Align2::CENTER_CENTER, |ui| help::show(ui, self.keys));
         }
-        if let Some(notice) = notice {
+        if let Some(notice) = notice.filter(|_| talk.is_none()) {
             panel(context, "notice", Align2::CENTER_BOTTOM, |ui| {
                 ui.set_max_width((context.content_rect().width() - 6.0 * EDGE).max(10.0 * EDGE));
                 ui.colored_label(TEXT, notice);

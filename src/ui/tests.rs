@@ -49,7 +49,7 @@ fn scene_status() -> SceneStatus {
 fn harness(mut panels: Panels, size: [f32; 2]) -> Harness<'static, Vec<Action>> {
     let scene = scene_status();
     let show = move |ui: &mut egui::Ui, actions: &mut Vec<_>| {
-        actions.extend(panels.show(ui.ctx(), &status(), || scene.clone(), Some("a notice")))
+        actions.extend(panels.show(ui.ctx(), &status(), || scene.clone(), None, Some("a notice")))
     };
     let mut harness = Harness::builder().with_size(size).build_ui_state(show, Vec::new());
     harness.run();

@@ -51,9 +51,10 @@ pub(super) fn check(function: &str, status: CUresult) -> Result<()> {
         0 => return Ok(()),
         2 => "the GPU is out of memory",
         34 => "the CUDA library is only a stub; install the NVIDIA driver",
-        100 => "there is no CUDA device",
+        100 => "there is no CUDA device; check nvidia-smi and CUDA_VISIBLE_DEVICES",
         209 | 218 | 222 => "the driver refuses our kernels; they need driver 520 and a Maxwell GPU, or later",
         803 => "the NVIDIA library and kernel module differ in version; restart the machine",
+        999 => "the NVIDIA driver is in a bad state, as it can be after a suspend; restart the machine",
         _ => "CUDA failed",
     };
     Err(Error::Failure(format!("{cause} ({function}: error {code})")))

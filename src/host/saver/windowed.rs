@@ -32,7 +32,7 @@ pub fn run(wall: &mut Wall, place: Place) -> Result<()> {
     #[cfg(windows)]
     win32::watch_display();
     let mut saver = Saver { wall, host, covers: Vec::new(), next_look: Instant::now(), outcome: Ok(()) };
-    desktop::connect()?.run_app(&mut saver).context("the connection to the display ended")?;
+    desktop::connect()?.run_app(&mut saver).context(desktop::ENDED)?;
     saver.outcome
 }
 

@@ -19,8 +19,7 @@ use smithay_client_toolkit::shell::wlr_layer::LayerShell;
 use super::Wall;
 use super::waiter::Waiter;
 use crate::error::{Context, Result};
-
-const ENDED: &str = "the connection to the display ended";
+use crate::host::desktop::ENDED;
 
 pub struct Desktop {
     connection: Connection,

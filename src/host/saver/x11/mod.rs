@@ -23,11 +23,10 @@ use super::layout::Monitor;
 use super::waiter::Waiter;
 use super::{Place, Wall};
 use crate::error::{Context, Error, Result};
+use crate::host::desktop::ENDED;
 
 /// All that X11 requests fail with.
 type Request<T> = std::result::Result<T, x11rb::errors::ReplyOrIdError>;
-
-const ENDED: &str = "the connection to the display ended";
 
 pub fn run(wall: &mut Wall, place: Place) -> Result<()> {
     let (server, screen) = x11rb::connect(None).context("there is no X display")?;

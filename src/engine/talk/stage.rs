@@ -1,0 +1,215 @@
+//! Running a talk's steps: warming up, and handing each frame to the present step's act.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::board::Board;
+use super::lane::Lane;
+use super::{Entrant, Findings, Show, Talk, ladder, lesson, load, proof, race};
+use crate::backend::{Availability, Backends, Kernel, Kind};
+use crate::energy::Reading;
+use crate::engine::Pane;
+use crate::error::{Error, Result, note};
+use crate::look::{Frame, Picture, View};
+use crate::scene::Scene;
+
+/// A software adapter takes a fifth of a second to colour 1080 rows, and would hide every stutter.
+const SOFTWARE_ROWS: f64 = 360.0;
+const WARM_UP_CANVAS: [u32; 2] = [64, 36];
+const IDLE_LIMIT: Duration = Duration::from_secs(3);
+
+/// The moment that a frame stands for.
+pub struct Moment {
+    pub now: Instant,
+    pub scene: Arc<Scene>,
+    pub clock: f64,
+    pub canvas: [u32; 2],
+    /// What showing the last frame cost.
+    pub present_ms: f64,
+}
+
+/// What an act works with.
+pub struct Scenery<'a> {
+    pub now: Instant,
+    /// Since the step began.
+    pub elapsed: Duration,
+    pub moment: &'a Moment,
+    pub canvas: [u32; 2],
+    pub energy: Option<Reading>,
+    pub backends: &'a mut Backends,
+    pub board: &'a mut Board,
+    pub findings: &'a mut Findings,
+}
+
+impl Scenery<'_> {
+    pub fn frame(&self, view: View) -> Frame {
+        Frame::new(self.moment.scene.clone(), self.moment.clock, view)
+    }
+
+    pub fn whole_frame(&self) -> Frame {
+        self.frame(View::whole(self.canvas))
+    }
+
+    pub fn set_aside(&mut self, kind: Kind, error: Error) -> Result<()> {
+        self.backends.set_aside(kind, error.clone())?;
+        note(format_args!("{} failed: {error}", kind.name()));
+        self.findings.leave_out(kind, format!("failed: {error}"));
+        Ok(())
+    }
+}
+
+pub struct Cast {
+    /// From the slowest to the fastest, as far as one can know beforehand.
+    pub lanes: Vec<Lane>,
+    /// Draws whatever is not a comparison, on the automatic back end.
+    pub narrator: Lane,
+    /// The same, for the plain look: a pane compiles each look that it changes to.
+    pub teacher: Lane,
+}
+
+/// What one kind of step does in each frame.
+pub trait Act {
+    /// Returns whether it has shown all that it has to show.
+    fn advance(&mut self, cast: &mut Cast, scenery: &mut Scenery) -> Result<bool>;
+}
+
+struct Performance {
+    act: Box<dyn Act>,
+    /// The talk's visit and the canvas that it was begun for.
+    occasion: (u64, [u32; 2]),
+    began: Instant,
+    done_since: Option<Instant>,
+}
+
+pub struct Stage {
+    cast: Cast,
+    board: Board,
+    /// Still to be opened and warmed up, the last first.
+    cold: Vec<Entrant>,
+    /// When the machine was left idle to measure that, and the first reading since.
+    idle: Option<(Instant, Option<Reading>)>,
+    performance: Option<Performance>,
+}
+
+impl Stage {
+    /// `None` while CUDA is starting.
+    pub fn open(backends: &Backends, talk: &mut Talk, moment: &Moment) -> Result<Option<Self>> {
+        let mut kinds = Vec::new();
+        for kind in Kind::ALL.into_iter().filter(|kind| talk.backends.is_empty() || talk.backends.contains(kind)) {
+            match backends.availability(kind) {
+                Availability::Ready => kinds.push(kind),
+                Availability::Missing(why) => talk.findings.leave_out(kind, format!("is left out: {why}")),
+                Availability::Unstarted | Availability::Starting => {
+                    backends.start_cuda();
+                    return Ok(None);
+                }
+            }
+        }
+        if kinds.is_empty() {
+            kinds.push(Kind::Cpu);
+        }
+        let mut cold: Vec<Entrant> = kinds.iter().map(|&kind| Entrant { kind, kernel: Kernel::Folded }).collect();
+        let gpus = kinds.iter().filter(|kind| kind.has_kernels()).count();
+        if gpus > 0
+            && talk.script.steps.iter().any(|step| matches!(step.show, Show::Ladder | Show::Load | Show::Result))
+        {
+            cold.insert(gpus, Entrant { kind: kinds[0], kernel: Kernel::Textbook });
+        }
+        let automatic = Entrant { kind: backends.automatic(), kernel: Kernel::Folded };
+        let lane = |scene: &Arc<Scene>| warmed(backends, automatic, scene);
+        let teacher = lane(&lesson::plain(&moment.scene)?.into())?;
+        let cast = Cast { lanes: Vec::new(), narrator: lane(&moment.scene)?, teacher };
+        talk.findings.machine = backends.machine();
+        Ok(Some(Self { cast, board: Board::new(backends.gpu()), cold, idle: None, performance: None }))
+    }
+
+    pub fn picture(&self) -> Option<Picture<'_>> {
+        self.board.picture()
+    }
+
+    /// Returns whether there is a new picture.
+    pub fn advance(&mut self, backends: &mut Backends, talk: &mut Talk, moment: &Moment) -> Result<bool> {
+        let (now, canvas, show) = (moment.now, canvas(backends, moment), talk.step().show);
+        let is_warm = self.cold.is_empty() && self.has_idled(talk, now);
+        if is_warm && self.performance.as_ref().is_none_or(|running| running.occasion != (talk.visits, canvas)) {
+            self.performance = None;
+            let Cast { lanes, narrator, teacher } = &mut self.cast;
+            lanes.iter_mut().chain([narrator, teacher]).try_for_each(|lane| lane.pane.rest())?;
+            self.board.dissolve_to_next();
+            talk.findings.clear_step();
+            self.performance =
+                Some(Performance { act: act(show), occasion: (talk.visits, canvas), began: now, done_since: None });
+        }
+        talk.findings.is_warm = is_warm;
+        let mut scenery = Scenery {
+            now,
+            elapsed: self
+                .performance
+                .as_ref()
+                .map_or(Duration::ZERO, |running| now.saturating_duration_since(running.began)),
+            moment,
+            canvas,
+            energy: talk.meter.as_ref().and_then(|meter| meter.latest()),
+            backends,
+            board: &mut self.board,
+            findings: &mut talk.findings,
+        };
+        if let Some(running) = &mut self.performance {
+            if running.act.advance(&mut self.cast, &mut scenery)? {
+                talk.move_on_if_due(now, *running.done_since.get_or_insert(now));
+            }
+        } else if scenery.board.picture().is_none() {
+            let frame = scenery.whole_frame();
+            self.cast.narrator.play(&mut scenery, frame)?;
+        } else if let Some(entrant) = self.cold.pop() {
+            // One a frame, so that keys are heard between them.
+            match warmed(scenery.backends, entrant, &moment.scene) {
+                Ok(lane) => self.cast.lanes.push(lane),
+                Err(error) => scenery.set_aside(entrant.kind, error)?,
+            }
+        }
+        Ok(self.board.finish(now))
+    }
+
+    /// Leaves the machine idle until its power is known, if there is a meter to know it by.
+    fn has_idled(&mut self, talk: &mut Talk, now: Instant) -> bool {
+        let reading = talk.meter.as_ref().and_then(|meter| meter.latest());
+        let Some(reading) = reading.filter(|_| talk.findings.idle_watts.is_none() && self.performance.is_none()) else {
+            return true;
+        };
+        let (since, first) = self.idle.get_or_insert((now, None));
+        if reading.at > *since + ladder::SETTLING {
+            talk.findings.idle_watts = reading.watts_since(*first.get_or_insert(reading));
+        }
+        now - *since > IDLE_LIMIT
+    }
+}
+
+fn act(show: Show) -> Box<dyn Act> {
+    match show {
+        Show::Lattice | Show::Octaves | Show::Warp => Box::new(lesson::Lesson::new(show)),
+        Show::Colour => Box::new(lesson::Finished),
+        Show::Ladder | Show::Result => Box::new(ladder::Climb::new(show == Show::Ladder)),
+        Show::Race => Box::new(race::Race::default()),
+        Show::Proof => Box::new(proof::Lockstep::default()),
+        Show::Difference => Box::new(proof::Difference::default()),
+        Show::Load => Box::new(load::Load::default()),
+    }
+}
+
+fn canvas(backends: &Backends, moment: &Moment) -> [u32; 2] {
+    let is_software = backends.gpu().is_some_and(|gpu| gpu.is_software());
+    let scale = if is_software { (SOFTWARE_ROWS / f64::from(moment.canvas[1])).min(1.0) } else { 1.0 };
+    View::whole(moment.canvas).scaled(scale).canvas
+}
+
+/// A lane whose kernels and look are compiled.
+fn warmed(backends: &Backends, entrant: Entrant, scene: &Arc<Scene>) -> Result<Lane> {
+    let mut pane = Pane::new(backends, entrant.kind, entrant.kernel)?;
+    pane.time_every_look();
+    pane.draw(Frame::new(scene.clone(), 0.0, View::whole(WARM_UP_CANVAS)))?;
+    for scene in load::scenes()?.iter().filter(|_| entrant.kind == Kind::Wgpu) {
+        backends.warm_up(scene, entrant.kernel);
+    }
+    Ok(Lane { entrant, pane })
+}

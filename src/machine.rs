@@ -1,0 +1,96 @@
+//! What this computer is, and how much memory it has to spare.
+
+use serde::Serialize;
+use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
+
+use crate::error::{Error, Result};
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Machine {
+    /// Left out of JSON, which people pass on.
+    #[serde(skip)]
+    pub name: String,
+    pub version: &'static str,
+    pub os: &'static str,
+    pub cpu: String,
+    pub cores: usize,
+    pub simd: &'static str,
+    pub adapter: Option<String>,
+}
+
+impl Machine {
+    pub fn describe(simd: &'static str, adapter: Option<String>) -> Self {
+        let system = System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
+        Self {
+            name: System::host_name().unwrap_or_default(),
+            version: env!("CARGO_PKG_VERSION"),
+            os: std::env::consts::OS,
+            cpu: system.cpus().first().map_or("unknown", |cpu| cpu.brand().trim()).into(),
+            cores: system.cpus().len(),
+            simd,
+            adapter,
+        }
+    }
+
+    pub fn processor(&self) -> String {
+        format!("{}, {} cores", self.cpu, self.cores)
+    }
+
+    pub fn graphics(&self) -> &str {
+        self.adapter.as_deref().unwrap_or("no graphics adapter")
+    }
+}
+
+/// Refuses work that would not fit. An allocation is no test of that: the system grants what it does
+/// not have, and kills the process when it is touched.
+pub fn check_memory(bytes: u64, what: impl std::fmt::Display) -> Result<()> {
+    match spare_memory().filter(|&spare| bytes > spare) {
+        Some(spare) => Err(Error::Input(format!(
+            "{what} needs about {} MiB of memory, and {} MiB are free; ask for less",
+            bytes >> 20,
+            spare >> 20
+        ))),
+        None => Ok(()),
+    }
+}
+
+fn spare_memory() -> Option<u64> {
+    let system = System::new_with_specifics(RefreshKind::nothing().with_memory(MemoryRefreshKind::everything()));
+    let free = Some(system.available_memory()).filter(|&free| free > 0).map(|free| free + system.free_swap());
+    let in_group = system.cgroup_limits().map(|group| group.total_memory.saturating_sub(group.rss));
+    [free, in_group, address_space()].into_iter().flatten().min()
+}
+
+/// What `ulimit -v` leaves.
+#[cfg(target_os = "linux")]
+fn address_space() -> Option<u64> {
+    let limit = rustix::process::getrlimit(rustix::process::Resource::As).current?;
+    Some(limit.saturating_sub(Usage::now()?.mapped_bytes))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn address_space() -> Option<u64> {
+    None
+}
+
+/// What this process holds.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Usage {
+    pub resident_bytes: u64,
+    pub mapped_bytes: u64,
+    pub descriptors: Option<usize>,
+}
+
+impl Usage {
+    pub fn now() -> Option<Self> {
+        let (mut system, id) = (System::new(), sysinfo::get_current_pid().ok()?);
+        let wanted = sysinfo::ProcessRefreshKind::nothing().without_tasks().with_memory();
+        system.refresh_processes_specifics(sysinfo::ProcessesToUpdate::Some(&[id]), false, wanted);
+        let process = system.process(id)?;
+        Some(Self {
+            resident_bytes: process.memory(),
+            mapped_bytes: process.virtual_memory(),
+            descriptors: process.open_files(),
+        })
+    }
+}

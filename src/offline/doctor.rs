@@ -1,0 +1,107 @@
+//! `doctor`: what this machine has, and one checked frame from each back end.
+
+use std::fmt::Display;
+use std::path::Path;
+use std::process::Command;
+
+use crate::backend::{self, Backends, Kernel, Kind};
+use crate::engine::Library;
+use crate::error::{Error, Result, guard};
+use crate::gpu::{self, Gpu, Request};
+use crate::look::{Frame, View};
+use crate::perlin::simd::InstructionSet;
+use crate::perlin::{Job, WARPED_TOLERANCE, reference};
+use crate::settings::Store;
+use crate::{host, log, scene};
+
+const CANVAS: [u32; 2] = [320, 180];
+
+struct Doctor<'a> {
+    print: &'a mut dyn FnMut(String) -> Result<()>,
+    problems: usize,
+}
+
+impl Doctor<'_> {
+    /// Each line is printed at once: if a driver then crashes, the last one says which.
+    fn say(&mut self, topic: &str, finding: impl Display) -> Result<()> {
+        (self.print)(format!("{topic:<11} {finding}\n"))
+    }
+
+    fn check(&mut self, topic: &str, outcome: Result<String>) -> Result<()> {
+        self.problems += usize::from(outcome.is_err());
+        self.say(topic, outcome.unwrap_or_else(|error| format!("PROBLEM: {error}")))
+    }
+}
+
+/// What is merely absent is no failure; a wrong frame or a broken file is.
+pub fn examine(
+    store: Option<Store>,
+    options: backend::Options,
+    print: &mut dyn FnMut(String) -> Result<()>,
+) -> Result<()> {
+    let mut doctor = Doctor { print, problems: 0 };
+    let system = sysinfo::System::long_os_version().unwrap_or(std::env::consts::OS.into());
+    doctor.say("noisedrift", format_args!("{} on {system}, {}", env!("CARGO_PKG_VERSION"), std::env::consts::ARCH))?;
+    for adapter in gpu::describe_adapters() {
+        doctor.say("adapter", adapter)?;
+    }
+    let gpu = Gpu::open(Request::default());
+    doctor.say("drawing on", gpu.as_ref().map_or_else(|why| format!("the CPU alone: {why}"), Gpu::describe))?;
+    let backends = Backends::new(gpu, options);
+    doctor.say("processor", backends.machine().processor())?;
+    let sets: Vec<&str> = InstructionSet::available().map(|set| set.name).collect();
+    doctor.say("SIMD", format_args!("{} (of {})", options.instructions.name, sets.join(", ")))?;
+
+    let job = Frame::new(scene::find(Path::new("warp"), None)?.into(), 1.0, View::whole(CANVAS)).job;
+    for kind in Kind::ALL {
+        match guard(|| backends.open(kind, Kernel::Folded)) {
+            Ok(mut backend) => doctor.check(kind.name(), guard(|| verify(backend.as_mut(), &job)))?,
+            Err(why) => doctor.say(kind.name(), format_args!("not available: {why}"))?,
+        }
+    }
+    for monitor in host::list_monitors().unwrap_or_else(|why| vec![format!("none: {why}")]) {
+        doctor.say("monitor", monitor)?;
+    }
+    doctor.say("ffmpeg", ffmpeg_version().unwrap_or("not found; install it to export video".into()))?;
+    examine_files(&mut doctor, store)?;
+    match doctor.problems {
+        0 => Ok(()),
+        1 => Err(Error::failure("found a problem")),
+        count => Err(Error::Failure(format!("found {count} problems"))),
+    }
+}
+
+fn verify(backend: &mut dyn backend::Backend, job: &Job) -> Result<String> {
+    let error = backend::compute(backend, job)?.to_memory()?.max_error(&reference::fields(job)?);
+    let device = backend.device();
+    if error > WARPED_TOLERANCE {
+        return Err(Error::Failure(format!("{device} is off by {error:.1e}; update its driver")));
+    }
+    Ok(format!("ok, off by {error:.1e}: {device}"))
+}
+
+fn examine_files(doctor: &mut Doctor, store: Option<Store>) -> Result<()> {
+    let exists = |path: &Path| format!("{}{}", path.display(), if path.exists() { "" } else { " (none yet)" });
+    match &store {
+        Some(store) => {
+            doctor.check("settings", store.load().map(|_| exists(&store.path)))?;
+            doctor.say("scenes", exists(&store.scenes()))?;
+        }
+        None => doctor.say("settings", "this account has no folder for them; use --config")?,
+    }
+    for scene in Library::new(store).catalog() {
+        if let Err(error) = scene.and_then(|scene| crate::look::check(&scene.look)) {
+            doctor.check("scene", Err(error))?;
+        }
+    }
+    let Some(path) = log::path() else { return Ok(()) };
+    doctor.say("saver log", exists(&path))?;
+    let text = crate::files::read_text(&path).unwrap_or_default();
+    let lines: Vec<&str> = text.lines().collect();
+    lines[lines.len().saturating_sub(3)..].iter().try_for_each(|line| doctor.say("", line))
+}
+
+fn ffmpeg_version() -> Option<String> {
+    let output = Command::new("ffmpeg").arg("-version").output().ok()?;
+    String::from_utf8_lossy(&output.stdout).split_whitespace().nth(2).map(String::from)
+}

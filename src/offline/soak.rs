@@ -1,0 +1,157 @@
+//! `soak`: the window's renderer, off screen and as fast as it goes, through scene changes, back-end
+//! switches and resizes.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+
+use super::{cannot_run, progress_bar};
+use crate::backend::{self, Backends, Kernel, Kind};
+use crate::engine::{Command, Direction, Renderer, State};
+use crate::error::{Error, Result};
+use crate::gpu::{Gpu, Request};
+use crate::interrupt;
+use crate::look::View;
+use crate::machine::{Machine, Usage};
+use crate::perlin::{WARPED_TOLERANCE, reference};
+use crate::timing::{Percentiles, Samples, milliseconds};
+
+/// Long enough that the fields of the frame before would fail the comparison.
+const FRAME_STEP: Duration = Duration::from_millis(500);
+/// In frames. They have no common factor, so that every change meets every other.
+const RESIZE_EVERY: u64 = 53;
+const SWITCH_EVERY: u64 = 37;
+const SCENE_EVERY: u64 = 499;
+const CHECK_EVERY: u64 = 101;
+const CHECKPOINTS: u64 = 10;
+/// Allocators and drivers keep pools, which fill in the first half of a run and then vary by this much.
+const MEMORY_SLACK: f64 = 1.2;
+
+pub struct Soak {
+    pub frames: u64,
+    /// The largest.
+    pub size: [u32; 2],
+    /// Empty for all that can run but `reference`.
+    pub backends: Vec<Kind>,
+    pub options: backend::Options,
+}
+
+#[derive(Serialize)]
+pub struct Report {
+    machine: Machine,
+    frames: u64,
+    seconds: f64,
+    /// Of the last 36,000.
+    frame_ms: Option<Percentiles>,
+    longest_frame_ms: Option<f64>,
+    backends: BTreeMap<&'static str, Checked>,
+    /// After each tenth of the run.
+    usage: Vec<Usage>,
+    pub problems: Vec<String>,
+}
+
+#[derive(Default, Serialize)]
+struct Checked {
+    frames: u64,
+    checked: u64,
+    max_error: f32,
+}
+
+impl Soak {
+    pub fn run(&self, state: &mut State) -> Result<Report> {
+        let backends = Backends::new(Gpu::open(Request::default()), self.options);
+        let opens = |&kind: &Kind| backends.open(kind, Kernel::Folded).map(|_| kind).map_err(cannot_run(kind));
+        let kinds: Vec<Kind> = match self.backends.is_empty() {
+            true => [Kind::Cuda, Kind::Wgpu, Kind::Cpu].iter().flat_map(opens).collect(),
+            false => self.backends.iter().map(opens).collect::<Result<_>>()?,
+        };
+        let (machine, started, progress) = (backends.machine(), Instant::now(), progress_bar(self.frames)?);
+        let mut renderer = Renderer::new(backends, state, started)?;
+        let (mut random, mut size, mut now) = (fastrand::Rng::with_seed(2011), self.size, started);
+        let (mut frame_ms, mut checks, mut usage) = (Samples::default(), BTreeMap::<_, Checked>::new(), Vec::new());
+        let mut problems = Vec::new();
+
+        for frame in 0..self.frames {
+            interrupt::check()?;
+            now += FRAME_STEP;
+            if frame % RESIZE_EVERY == RESIZE_EVERY - 1 {
+                size = self.size.map(|side| random.u32(side.div_ceil(4)..=side));
+            }
+            if frame % SCENE_EVERY == SCENE_EVERY - 1 {
+                renderer.apply(state, now, Command::Scene(Direction::Next));
+            }
+            let wanted = kinds.iter().cycle().nth((frame / SWITCH_EVERY) as usize % kinds.len().max(1)).copied();
+            state.backend = wanted;
+            renderer.pane.sampling.is_wanted |= frame % CHECK_EVERY == 1;
+
+            let (began, kind) = (Instant::now(), renderer.pane.kind);
+            renderer.pane.collect(true)?;
+            renderer.advance(state, now, View::whole(size), 0.0)?;
+            renderer.gpu().map_or(Ok(()), Gpu::poll)?;
+            frame_ms.push(milliseconds(began.elapsed()));
+            if state.backend != wanted {
+                return Err(Error::Failure(format!("a back end failed in frame {frame}")));
+            }
+
+            let record = checks.entry(kind.name()).or_default();
+            record.frames += 1;
+            if let Some((job, fields)) = renderer.pane.sampling.taken.take() {
+                let error = fields.max_error(&reference::fields(&job)?);
+                (record.checked, record.max_error) = (record.checked + 1, record.max_error.max(error));
+                if error > WARPED_TOLERANCE {
+                    problems.push(format!(
+                        "{} is off by {error:.1e} in frame {frame}, of {}",
+                        kind.name(),
+                        job.scene.name
+                    ));
+                }
+            }
+            if (frame + 1) * CHECKPOINTS / self.frames > usage.len() as u64 {
+                usage.extend(Usage::now());
+            }
+            progress.inc(1);
+        }
+        problems.extend(growth(&usage));
+        Ok(Report {
+            machine,
+            frames: self.frames,
+            seconds: started.elapsed().as_secs_f64(),
+            frame_ms: frame_ms.percentiles(),
+            longest_frame_ms: frame_ms.max,
+            backends: checks,
+            usage,
+            problems,
+        })
+    }
+}
+
+/// Each checkpoint finds another scene, size and back end. Something has grown if even the leanest of
+/// the last three is above the fullest of the first half.
+fn growth(usage: &[Usage]) -> Vec<String> {
+    let (early, late) = (&usage[..usage.len() / 2], &usage[usage.len().saturating_sub(3)..]);
+    let grown = |what: &str, slack: f64, amount: fn(&Usage) -> Option<u64>| {
+        let (before, after) = (early.iter().filter_map(amount).max()?, late.iter().filter_map(amount).min()?);
+        (after as f64 > before as f64 * slack).then(|| format!("{what} grew from {before} to {after}"))
+    };
+    let memory = grown("the bytes in memory", MEMORY_SLACK, |usage| Some(usage.resident_bytes));
+    memory.into_iter().chain(grown("the open files", 1.0, |usage| Some(usage.descriptors? as u64))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_steady_rise_is_growth_and_ups_and_downs_are_not() {
+        let run = |amount: fn(u64) -> u64| {
+            let usage = |step| Usage {
+                resident_bytes: amount(step),
+                mapped_bytes: 0,
+                descriptors: Some(amount(step) as usize),
+            };
+            growth(&(0..10).map(usage).collect::<Vec<_>>()).len()
+        };
+        assert_eq!([run(|step| 100 + 20 * step), run(|step| 100 + step), run(|step| 100 + step % 3 * 50)], [2, 1, 0]);
+    }
+}
