@@ -43,4 +43,9 @@ mod install;
 
 mod cli;
 
+#[cfg(any(test, fuzzing))]
+mod fuzzing;
+
 pub use cli::main;
+#[cfg(fuzzing)]
+pub use fuzzing::read_as_every_format;

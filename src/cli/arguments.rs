@@ -60,7 +60,7 @@ pub enum Command {
 #[derive(Args)]
 pub struct Shared {
     /// A scene's name or file
-    #[arg(long, global = true, value_name = "NAME|FILE")]
+    #[arg(long, global = true, value_name = "NAME|FILE", allow_hyphen_values = true)]
     pub scene: Option<PathBuf>,
     /// auto, cuda, wgpu, cpu or reference; `bench`, `demo` and `soak` take a comma list
     #[arg(long, global = true, value_name = "NAME", value_delimiter = ',', value_parser = values::backend)]
@@ -75,7 +75,7 @@ pub struct Shared {
     #[arg(long, global = true, value_name = "N", allow_negative_numbers = true, value_parser = values::seed)]
     pub seed: Option<u32>,
     /// Replaces the scene's palette: a name, a file or a list of colours
-    #[arg(long, global = true, value_name = "TEXT|FILE")]
+    #[arg(long, global = true, value_name = "TEXT|FILE", allow_hyphen_values = true)]
     pub palette: Option<String>,
     /// Frames a second [default: 60, or 25 for a GIF]
     #[arg(long, global = true, value_name = "N", allow_negative_numbers = true, value_parser = values::fps)]
@@ -87,7 +87,7 @@ pub struct Shared {
     #[arg(long, global = true, value_name = "N", allow_negative_numbers = true, value_parser = values::threads)]
     pub threads: Option<u16>,
     /// The settings file; your scenes are in `scenes` beside it
-    #[arg(long, global = true, value_name = "FILE")]
+    #[arg(long, global = true, value_name = "FILE", allow_hyphen_values = true)]
     pub config: Option<PathBuf>,
     /// The kernel of cuda and wgpu: folded or textbook
     #[arg(long, global = true, value_name = "NAME", default_value = "folded", value_parser = values::kernel)]
@@ -116,7 +116,7 @@ pub struct WindowArguments {
     #[arg(long, value_name = "SECONDS", allow_negative_numbers = true, value_parser = values::dwell)]
     pub dwell: Option<f64>,
     /// Write frame statistics as JSON at exit
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", allow_hyphen_values = true)]
     pub stats: Option<PathBuf>,
     /// How frames reach the screen: surface, offscreen or cpu [default: the best that works]
     #[arg(long, value_name = "ROUTE", value_parser = values::route)]
@@ -129,7 +129,7 @@ pub struct WindowArguments {
 #[derive(Args)]
 pub struct DemoArguments {
     /// Your own steps and captions
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", allow_hyphen_values = true)]
     pub talk: Option<PathBuf>,
     /// Only the race
     #[arg(long, conflicts_with = "talk")]
@@ -175,7 +175,7 @@ pub struct InstallArguments {
 #[derive(Args)]
 pub struct RenderArguments {
     /// A .png, or a .npy for the raw fields; with --duration: %04d.png, .mp4, .webm or .gif
-    #[arg(short, long, value_name = "OUT")]
+    #[arg(short, long, value_name = "OUT", allow_hyphen_values = true)]
     pub output: PathBuf,
     /// Make the animation end where it began
     #[arg(long = "loop")]
@@ -191,6 +191,6 @@ pub struct BenchArguments {
     #[arg(long)]
     pub baselines: bool,
     /// Also write each scene's chart as SVG and PNG, and its samples as CSV, into this folder
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", allow_hyphen_values = true)]
     pub report: Option<PathBuf>,
 }

@@ -5,7 +5,7 @@ mod hosts;
 mod manual;
 mod saver;
 mod setup;
-mod values;
+pub mod values;
 mod window;
 
 use std::io::Write;
@@ -90,6 +90,7 @@ fn bench(shared: &Shared, arguments: &BenchArguments) -> Result<()> {
 fn soak(shared: &Shared, frames: u64) -> Result<()> {
     interrupt::catch()?;
     let mut state = State::new(shared.default_director()?, shared.time, None, shared.kernel, 60.0);
+    shared.check_memory(&state.director.playing)?;
     let (size, backends) = (shared.size.unwrap_or([320, 180]), shared.named_backends());
     let report = Soak { frames, size, backends, options: shared.backend_options() }.run(&mut state)?;
     print_json(&report)?;

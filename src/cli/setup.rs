@@ -5,14 +5,14 @@ use std::time::Duration;
 
 use super::FULL_HD;
 use super::arguments::{Shared, WindowArguments};
-use crate::engine::{Director, Library, Playlist};
+use crate::engine::{Director, Library, Pane, Playlist};
 use crate::error::{Error, Result, note};
 use crate::files::{self, Draft};
 use crate::host::Setup;
 use crate::offline::bench::Bench;
 use crate::scene::Scene;
 use crate::settings::{Settings, Store};
-use crate::{backend, scene};
+use crate::{backend, machine, scene};
 
 const DWELL: f64 = 180.0;
 
@@ -100,6 +100,11 @@ impl Shared {
         let library = Library::default();
         let playlist = Playlist::new(library.showpieces(), DWELL, fastrand::Rng::new());
         Director::new(library, None, None, Some(playlist), self.time)
+    }
+
+    pub fn check_memory(&self, scene: &Scene) -> Result<()> {
+        let Some([width, height]) = self.size else { return Ok(()) };
+        machine::check_memory(Pane::bytes_needed(scene, [width, height]), format_args!("--size {width}x{height}"))
     }
 
     pub fn fps(&self, settings: &Settings) -> f64 {

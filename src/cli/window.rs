@@ -59,6 +59,7 @@ fn show(
     state: &mut State,
     panels: Panels,
 ) -> Result<()> {
+    shared.check_memory(&state.director.playing)?;
     let events = events.map_err(|error| Error::Failure(format!("{error}; `render` and `bench` need none")))?;
     window.check_stats()?;
     interrupt::catch()?;

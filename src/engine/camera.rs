@@ -9,8 +9,6 @@ use crate::files::Draft;
 use crate::gpu::Gpu;
 use crate::look::{Frame, Pixels, View};
 
-/// Larger canvases are drawn in tiles, which bounds the memory of both host and device.
-const LARGEST_TILE: u32 = 4096;
 const TILE_STEP: u32 = 256;
 
 /// A picture as rows of sRGB bytes.
@@ -45,6 +43,9 @@ pub struct Camera {
 }
 
 impl Camera {
+    /// Larger canvases are drawn in tiles, which bounds the memory of both host and device.
+    pub const LARGEST_TILE: u32 = 4096;
+
     pub fn new(backends: &Backends, kind: Kind, kernel: Kernel) -> Result<Self> {
         Ok(Self {
             pane: Pane::new(backends, kind, kernel)?,
@@ -58,7 +59,7 @@ impl Camera {
     pub fn tiles(gpu: Option<&Gpu>, canvas: [u32; 2], frame: impl Fn(View) -> Frame) -> Result<Vec<View>> {
         let fits =
             |&side: &u32| View::tiles(canvas, side).next().zip(gpu).is_none_or(|(first, gpu)| frame(first).fits(gpu));
-        let side = (1..=LARGEST_TILE / TILE_STEP).rev().map(|steps| steps * TILE_STEP).find(fits);
+        let side = (1..=Self::LARGEST_TILE / TILE_STEP).rev().map(|steps| steps * TILE_STEP).find(fits);
         let too_far = || {
             Error::failure(
                 "at this size and zoom the look reaches further than this adapter's largest texture; lower either",

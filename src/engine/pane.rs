@@ -8,6 +8,7 @@ use crate::error::{Error, Result};
 use crate::gpu::{Gpu, Readback};
 use crate::look::{self, Frame, Painter, Picture, Pixels, SoftwarePainter};
 use crate::perlin::{Fields, Job, Shape};
+use crate::scene::Scene;
 use crate::timing::{Timing, milliseconds};
 
 /// A request for a copy of the next fields that are finished, to hold against the reference.
@@ -51,6 +52,12 @@ impl Pane {
             readback: Readback::default(),
             sampling: Sampling::default(),
         })
+    }
+
+    /// At most, where the device's memory is the host's: the fields in a texture and in two staging
+    /// buffers, and the picture drawn, read back and shown.
+    pub fn bytes_needed(scene: &Scene, [width, height]: [u32; 2]) -> u64 {
+        u64::from(width) * u64::from(height) * 4 * 3 * (scene.fields.len() as u64 + 1)
     }
 
     /// The last picture stays until the new back end has made one.

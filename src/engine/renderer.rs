@@ -86,6 +86,8 @@ impl Renderer {
     /// cost. Returns whether there is a new picture; after an error the renderer must be rebuilt.
     pub fn advance(&mut self, state: &mut State, due: Instant, window: View, present_ms: f64) -> Result<bool> {
         state.tick(due);
+        // A still picture asks nothing of the device, and would never learn that it was lost.
+        self.gpu().map_or(Ok(()), Gpu::poll)?;
         self.window = window;
         state.gallery.draw_next(&self.backends)?;
         let had_stage = self.stage.is_some();

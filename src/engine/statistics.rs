@@ -10,6 +10,8 @@ use crate::timing::{Percentiles, Samples, Timing, milliseconds};
 
 /// The overlay's figures and graph cover this many frames.
 const RECENT: usize = 240;
+/// A frame is late if it comes this many periods after the last: nearer the next deadline than its own.
+const LATE: f64 = 1.5;
 
 #[derive(Clone, Copy, Debug)]
 pub struct FrameRecord {
@@ -32,6 +34,7 @@ struct BackendRecord {
 #[derive(Default)]
 pub struct Statistics {
     frames: u64,
+    late_frames: u64,
     first_and_last: Option<(Instant, Instant)>,
     interval_ms: Samples,
     backends: BTreeMap<(Kind, Kernel), BackendRecord>,
@@ -42,11 +45,12 @@ pub struct Statistics {
 impl Statistics {
     pub const HISTORY: usize = RECENT;
 
-    pub fn count_frame(&mut self, now: Instant, backend: Kind) {
+    pub fn count_frame(&mut self, now: Instant, fps: f64, backend: Kind) {
         self.frames += 1;
         let Some((_, last)) = &mut self.first_and_last else { return self.first_and_last = Some((now, now)) };
         let interval_ms = milliseconds(now - std::mem::replace(last, now));
         self.interval_ms.push(interval_ms);
+        self.late_frames += u64::from(interval_ms * fps / 1000.0 > LATE);
         if self.history.len() == RECENT {
             self.history.pop_front();
         }
@@ -90,6 +94,7 @@ impl Statistics {
         let intervals = self.interval_ms.percentiles();
         json!({
             "frames": self.frames,
+            "late_frames": self.late_frames,
             "seconds": self.first_and_last.map_or(0.0, |(first, last)| (last - first).as_secs_f64()),
             "interval_ms": {"p50": intervals.map(|all| all.p50), "p99": intervals.map(|all| all.p99), "max": self.interval_ms.max},
             "backends": self.backends.iter().map(entry).collect::<serde_json::Map<_, _>>(),

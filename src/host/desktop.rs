@@ -3,7 +3,7 @@
 use winit::event_loop::EventLoop;
 
 use super::target::Target;
-use crate::error::{Context, Result};
+use crate::error::{Context, Result, guard};
 use crate::gpu::Gpu;
 
 pub const ENDED: &str = "the connection to the display ended";
@@ -36,6 +36,17 @@ pub fn connect() -> Result<EventLoop<()>> {
     EventLoop::new()
         .map_err(|error| error.to_string().rsplit(": ").next().unwrap_or_default().to_owned())
         .context("there is no display")
+}
+
+/// Runs an event loop. When the X server goes, winit may panic and drivers fail each in their own
+/// words, none of which name the cause.
+pub fn naming_a_lost_display(run: impl FnOnce() -> Result<()>) -> Result<()> {
+    let outcome = guard(run);
+    #[cfg(target_os = "linux")]
+    if outcome.is_err() && is_wayland() == Ok(false) && x11rb::connect(None).is_err() {
+        return Err(crate::error::Error::failure(ENDED));
+    }
+    outcome
 }
 
 /// NVIDIA's driver segfaults when asked about a surface on an X server without GLX.

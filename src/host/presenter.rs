@@ -18,8 +18,9 @@ use crate::ui::overlay::Overlay;
 use crate::ui::raster;
 
 pub trait Presenter {
-    /// Returns what that cost in milliseconds, leaving out waits for the display or earlier work.
-    fn present(&mut self, size: [u32; 2], picture: Option<Picture>, overlay: &Overlay) -> Result<f64>;
+    /// Returns what that cost in milliseconds, leaving out waits for the display or earlier work;
+    /// `None` if the surface took no frame this time.
+    fn present(&mut self, size: [u32; 2], picture: Option<Picture>, overlay: &Overlay) -> Result<Option<f64>>;
 }
 
 /// The ways to present, the most direct first. One that does not work gives way to the next.
@@ -43,6 +44,8 @@ pub fn open(window: &Arc<dyn Target>, gpu: Option<&Gpu>, wanted: Option<Route>) 
     let context = softbuffer::Context::new(window.clone()).context(CANNOT_PRESENT)?;
     Ok(Box::new(Copying {
         surface: softbuffer::Surface::new(&context, window.clone()).context(CANNOT_PRESENT)?,
+        context,
+        largest_area: 0,
         gpu: gpu.cloned(),
         compositor: gpu.filter(|_| route != Route::Cpu).map(|gpu| Compositor::new(gpu, TextureFormat::Rgba8Unorm)),
         target: None,
@@ -95,7 +98,7 @@ impl Swapchain {
 }
 
 impl Presenter for Swapchain {
-    fn present(&mut self, size: [u32; 2], picture: Option<Picture>, overlay: &Overlay) -> Result<f64> {
+    fn present(&mut self, size: [u32; 2], picture: Option<Picture>, overlay: &Overlay) -> Result<Option<f64>> {
         let gpu = self.compositor.gpu.clone();
         let size = size.map(|side| side.min(gpu.max_side()));
         if std::mem::take(&mut self.outdated) || size != [self.config.width, self.config.height] {
@@ -103,31 +106,31 @@ impl Presenter for Swapchain {
             self.surface.configure(&gpu.device, &self.config);
         }
         gpu.check()?;
-        let frame = match self.surface.get_current_texture() {
-            CurrentSurfaceTexture::Success(frame) => frame,
-            CurrentSurfaceTexture::Suboptimal(frame) => {
-                self.outdated = true;
-                frame
-            }
-            CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => return Ok(0.0),
-            CurrentSurfaceTexture::Outdated => {
-                self.outdated = true;
-                return Ok(0.0);
-            }
-            CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => {
-                return Err(Error::failure("the window's surface was lost"));
-            }
-        };
+        let Some(frame) = usable(self.surface.get_current_texture(), &mut self.outdated)? else { return Ok(None) };
         self.compositor.draw(&frame.texture.create_view(&Default::default()), texture_of(picture), overlay);
         self.window.before_present();
         gpu.queue.present(frame);
-        gpu.check().map(|()| self.compositor.device_ms)
+        gpu.check().map(|()| Some(self.compositor.device_ms))
+    }
+}
+
+fn usable(offered: CurrentSurfaceTexture, outdated: &mut bool) -> Result<Option<wgpu::SurfaceTexture>> {
+    *outdated = matches!(offered, CurrentSurfaceTexture::Suboptimal(_) | CurrentSurfaceTexture::Outdated);
+    match offered {
+        CurrentSurfaceTexture::Success(frame) | CurrentSurfaceTexture::Suboptimal(frame) => Ok(Some(frame)),
+        CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded | CurrentSurfaceTexture::Outdated => Ok(None),
+        CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => {
+            Err(Error::failure("the window's surface was lost"))
+        }
     }
 }
 
 /// The CPU hands pixels to the display.
 struct Copying {
     surface: softbuffer::Surface<Arc<dyn Target>, Arc<dyn Target>>,
+    context: softbuffer::Context<Arc<dyn Target>>,
+    /// In pixels, since the surface was made.
+    largest_area: u64,
     gpu: Option<Gpu>,
     compositor: Option<Compositor>,
     target: Option<wgpu::TextureView>,
@@ -136,10 +139,16 @@ struct Copying {
 }
 
 impl Presenter for Copying {
-    fn present(&mut self, size: [u32; 2], picture: Option<Picture>, overlay: &Overlay) -> Result<f64> {
-        let [Some(width), Some(height)] = size.map(NonZeroU32::new) else { return Ok(0.0) };
+    fn present(&mut self, size: [u32; 2], picture: Option<Picture>, overlay: &Overlay) -> Result<Option<f64>> {
+        let [Some(width), Some(height)] = size.map(NonZeroU32::new) else { return Ok(None) };
+        let (window, area) = (self.surface.window().clone(), u64::from(size[0]) * u64::from(size[1]));
+        if area < self.largest_area / 4 {
+            // A surface never gives memory back.
+            self.surface = softbuffer::Surface::new(&self.context, window.clone()).context(CANNOT_PRESENT)?;
+            self.largest_area = 0;
+        }
+        self.largest_area = self.largest_area.max(area);
         self.surface.resize(width, height).context(CANNOT_PRESENT)?;
-        let window = self.surface.window().clone();
         let mut buffer = self.surface.buffer_mut().context(CANNOT_PRESENT)?;
         self.gpu.as_ref().map_or(Ok(()), Gpu::wait)?;
 
@@ -167,6 +176,22 @@ impl Presenter for Copying {
         }
         window.before_present();
         buffer.present().context(CANNOT_PRESENT)?;
-        Ok(milliseconds(started.elapsed()))
+        Ok(Some(milliseconds(started.elapsed())))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slow_surface_skips_a_frame_an_outdated_one_is_configured_anew_and_a_lost_one_fails() {
+        let outcome = |offered| {
+            let mut outdated = false;
+            usable(offered, &mut outdated).map(|frame| (frame.is_some(), outdated))
+        };
+        assert_eq!(outcome(CurrentSurfaceTexture::Timeout), Ok((false, false)));
+        assert_eq!(outcome(CurrentSurfaceTexture::Outdated), Ok((false, true)));
+        assert!(matches!(outcome(CurrentSurfaceTexture::Lost), Err(Error::Failure(_))));
     }
 }

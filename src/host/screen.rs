@@ -12,9 +12,10 @@ use crate::gpu::{Gpu, Request};
 use crate::look::View;
 use crate::ui::overlay::Overlay;
 
-/// After this many failures in quick succession the graphics device is given up.
+/// After this many failures in a row the graphics device is given up.
 const RETRIES: u32 = 3;
-const QUICK_SUCCESSION: Duration = Duration::from_secs(10);
+/// A screen that has worked for this long ends the row.
+const RECOVERY: Duration = Duration::from_secs(30);
 
 /// How to build a [`Screen`].
 #[derive(Clone, Copy)]
@@ -33,7 +34,9 @@ pub struct Keeper {
     target: Arc<dyn Target>,
     setup: Setup,
     failures: u32,
-    last_failure: Option<(Instant, Error)>,
+    last_failure: Option<Error>,
+    working_since: Option<Instant>,
+    has_recovered: bool,
 }
 
 pub struct Screen {
@@ -41,12 +44,14 @@ pub struct Screen {
     presenter: Box<dyn Presenter>,
     pub renderer: Renderer,
     present_ms: f64,
+    /// The surface skipped the last picture, which may be the last one of a still scene.
+    is_owed: bool,
     lose_device_after: Option<Duration>,
 }
 
 impl Keeper {
     pub fn new(target: Arc<dyn Target>, setup: Setup) -> Self {
-        Self { screen: None, target, setup, failures: 0, last_failure: None }
+        Self { screen: None, target, setup, failures: 0, last_failure: None, working_since: None, has_recovered: false }
     }
 
     pub fn has_screen(&self) -> bool {
@@ -64,7 +69,10 @@ impl Keeper {
             let screen = self.screen.take().map_or_else(|| self.build(state, now), Ok)?;
             work(self.screen.insert(screen), state)
         });
-        let Err(error) = outcome else { return Ok(()) };
+        let Err(error) = outcome else {
+            self.has_recovered = now - *self.working_since.get_or_insert(now) >= RECOVERY;
+            return Ok(());
+        };
         // The device knows the first cause; what the work ran into may only follow from it.
         let fault = self.screen.as_ref().and_then(|screen| screen.renderer.gpu()?.check().err());
         let _ = guard(|| {
@@ -77,33 +85,36 @@ impl Keeper {
     fn build(&self, state: &mut State, now: Instant) -> Result<Screen> {
         let Setup { backends, route, low_power, lose_device_after } = self.setup;
         let gpu = match &self.last_failure {
-            Some((_, error)) if self.failures > RETRIES => Err(error.clone()),
+            Some(error) if self.failures > RETRIES => Err(error.clone()),
             _ => Gpu::open(Request { display: Some(Arc::new(self.target.clone())), low_power }),
         };
         // The last try with a device does without its surface, which may be what keeps failing.
         let route = if self.failures == RETRIES { Some(Route::Cpu) } else { route };
         let presenter = presenter::open(&self.target, gpu.as_ref().ok(), route)?;
         let renderer = Renderer::new(Backends::new(gpu, backends), state, now)?;
-        Ok(Screen { presenter, renderer, present_ms: 0.0, lose_device_after })
+        Ok(Screen { presenter, renderer, present_ms: 0.0, is_owed: false, lose_device_after })
     }
 
     fn forgive(&mut self, state: &mut State, now: Instant, error: Error) -> Result<()> {
-        let recent = self.last_failure.as_ref().is_some_and(|(when, _)| now - *when < QUICK_SUCCESSION);
-        if matches!(error, Error::Input(_)) || (recent && self.failures > RETRIES) {
+        let in_a_row = !std::mem::take(&mut self.has_recovered);
+        if matches!(error, Error::Input(_)) || (in_a_row && self.failures > RETRIES) {
             return Err(error);
         }
-        self.failures = if recent { self.failures + 1 } else { 1 };
-        let remedy = if self.failures > RETRIES { "Carrying on with the CPU alone" } else { "Restarting the picture" };
+        self.failures = if in_a_row { self.failures + 1 } else { 1 };
+        let remedy = match self.failures {
+            failures @ ..=RETRIES => format!("Restarting the picture, try {failures} of {RETRIES}"),
+            _ => "Carrying on with the CPU alone".into(),
+        };
         state.announce(now, format!("{remedy}: {error}"));
-        self.last_failure = Some((now, error));
+        (self.last_failure, self.working_since) = (Some(error), None);
         Ok(())
     }
 }
 
 impl Screen {
-    /// Returns whether there is a new picture.
+    /// Returns whether there is a picture to present.
     pub fn advance(&mut self, state: &mut State, due: Instant, window: View) -> Result<bool> {
-        self.renderer.advance(state, due, window, self.present_ms)
+        Ok(self.renderer.advance(state, due, window, self.present_ms)? || self.is_owed)
     }
 
     pub fn present(&mut self, size: [u32; 2], overlay: &Overlay) -> Result<()> {
@@ -116,7 +127,8 @@ impl Screen {
             };
             std::thread::Builder::new().spawn(lose).context("cannot start a thread")?;
         }
-        self.present_ms = self.presenter.present(size, picture, overlay)?;
+        let cost = self.presenter.present(size, picture, overlay)?;
+        (self.present_ms, self.is_owed) = (cost.unwrap_or(self.present_ms), cost.is_none());
         Ok(())
     }
 

@@ -36,8 +36,7 @@ pub struct WindowOptions {
 /// Returns when the window closes.
 pub fn run(events: EventLoop<()>, state: &mut State, options: WindowOptions) -> Result<()> {
     let mut app = App { state, options, open: None, outcome: Ok(()) };
-    events.run_app(&mut app).context(desktop::ENDED)?;
-    app.outcome
+    desktop::naming_a_lost_display(|| events.run_app(&mut app).context(desktop::ENDED).and(app.outcome.clone()))
 }
 
 struct App<'a> {
@@ -182,7 +181,7 @@ impl OpenWindow {
         }
         keeper.with_screen(state, now, |screen, state| {
             self.frame(events, state, screen, due, size)?;
-            state.statistics.count_frame(now, screen.renderer.pane.kind);
+            state.statistics.count_frame(now, state.quality().fps, screen.renderer.pane.kind);
             Ok(())
         })
     }

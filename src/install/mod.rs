@@ -7,7 +7,7 @@ mod registry;
 #[cfg(not(windows))]
 mod unix;
 #[cfg(not(windows))]
-mod xscreensaver;
+pub mod xscreensaver;
 
 use std::path::{Path, PathBuf};
 

@@ -44,6 +44,7 @@ impl Pixels {
     pub fn resize(&mut self, size: [u32; 2]) {
         self.size = size;
         self.values.resize(size[0] as usize * size[1] as usize, 0);
+        self.values.shrink_to_fit();
     }
 }
 

@@ -17,8 +17,6 @@ use crate::scene::Scene;
 use crate::timing::{Percentiles, Samples, milliseconds};
 
 const FEWEST_FRAMES: usize = 3;
-/// Of the fields: the reference's, the texture, two to upload through, and one for the picture.
-const COPIES: u64 = 5;
 const FRAME_STEP: f64 = 1.0 / 60.0;
 
 pub struct Bench {
@@ -37,16 +35,19 @@ pub struct Bench {
 
 impl Bench {
     pub fn run(&self) -> Result<Report> {
+        for scene in &self.scenes {
+            // Half as much again for the reference's fields.
+            let [width, height] = self.size;
+            machine::check_memory(
+                Pane::bytes_needed(scene, self.size) * 3 / 2,
+                format_args!("--size {width}x{height}"),
+            )?;
+        }
         let backends = Backends::new(Gpu::open(Request::default()), self.options);
         let kinds = self.kinds(&backends)?;
         let mut report = Report { machine: backends.machine(), results: Vec::new(), baselines: Vec::new() };
         for scene in &self.scenes {
             let job = Frame::new(scene.clone(), self.time, View::whole(self.size)).job;
-            let fields_bytes = 4 * job.shape().values() as u64;
-            machine::check_memory(
-                COPIES * fields_bytes,
-                format_args!("{} at {}x{}", scene.name, self.size[0], self.size[1]),
-            )?;
             let expected = reference::fields(&job)?;
             for &kind in &kinds {
                 let mut kernels = if self.baselines {

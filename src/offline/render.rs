@@ -7,13 +7,13 @@ use std::time::Duration;
 use super::video::{self, Encoder};
 use super::{cannot_run, npy, progress_bar};
 use crate::backend::{self, Backends, Kernel, Kind};
-use crate::engine::{Camera, NO_DRIVER_NOTICE};
+use crate::engine::{Camera, NO_DRIVER_NOTICE, Pane};
 use crate::error::{Error, Result, note};
 use crate::files::{self, Draft};
 use crate::gpu::{Gpu, Request};
-use crate::interrupt;
 use crate::look::{Frame, View};
 use crate::scene::{Look, Scene};
+use crate::{interrupt, machine};
 
 pub struct Render {
     pub scene: Arc<Scene>,
@@ -34,6 +34,10 @@ impl Render {
     pub fn to_file(&self, path: &Path) -> Result<()> {
         let refuse = |why: &str| Err(Error::Input(format!("{}: {why}", path.display())));
         let extension = files::extension(path);
+        machine::check_memory(
+            self.bytes_needed(extension != "npy"),
+            format_args!("--size {}x{}", self.size[0], self.size[1]),
+        )?;
         match (extension.as_str(), video::Format::named(&extension), self.duration) {
             (_, _, None) if self.looped => refuse("--loop needs --duration"),
             ("png", _, None) => self.still(path),
@@ -46,6 +50,12 @@ impl Render {
             (_, Some(_), None) => refuse("a video needs --duration"),
             _ => refuse("the name must end in .png, .npy, .mp4, .webm or .gif"),
         }
+    }
+
+    /// One tile, and for a picture all of it twice: as drawn and as encoded.
+    fn bytes_needed(&self, is_picture: bool) -> u64 {
+        let whole = if is_picture { 2 * 3 * u64::from(self.size[0]) * u64::from(self.size[1]) } else { 0 };
+        whole + Pane::bytes_needed(&self.scene, self.size.map(|side| side.min(Camera::LARGEST_TILE)))
     }
 
     fn fields(&self, path: &Path) -> Result<()> {

@@ -88,7 +88,6 @@ impl Soak {
             let (began, kind) = (Instant::now(), renderer.pane.kind);
             renderer.pane.collect(true)?;
             renderer.advance(state, now, View::whole(size), 0.0)?;
-            renderer.gpu().map_or(Ok(()), Gpu::poll)?;
             frame_ms.push(milliseconds(began.elapsed()));
             if state.backend != wanted {
                 return Err(Error::Failure(format!("a back end failed in frame {frame}")));

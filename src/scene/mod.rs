@@ -130,7 +130,7 @@ impl Scene {
     }
 }
 
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
 impl Scene {
     pub fn from_toml(text: &str) -> crate::error::Result<Self> {
         parse::scene("test", "test.toml", text, std::path::Path::new("."))

@@ -22,9 +22,7 @@ const STRENGTH: RangeInclusive<f64> = -100.0..=100.0;
 pub fn scene(name: &str, origin: &str, text: &str, folder: &Path) -> Result<Scene> {
     let source = Source::parse(origin, text)?;
     let root = source.root();
-    if root.get("version").is_some_and(|version| version.as_integer() != Some(VERSION)) {
-        return Err(root.must_be("version", "1 (a later one needs a newer noisedrift)"));
-    }
+    root.require_version(VERSION)?;
     root.allow_only(&[
         "version",
         "look",
@@ -144,7 +142,10 @@ fn warp(table: &Table, earlier: &[Field]) -> Result<Warp> {
     table.allow_only(&["x", "y", "strength"])?;
     let source = |axis: &str| -> Result<Option<usize>> {
         let Some(name) = table.text(axis)? else { return Ok(None) };
-        let index = earlier.iter().position(|field| field.name.as_deref() == Some(name));
+        let named = |is_same: fn(&str, &str) -> bool| {
+            earlier.iter().position(|field| field.name.as_deref().is_some_and(|known| is_same(known, name)))
+        };
+        let index = named(|known, name| known == name).or_else(|| named(str::eq_ignore_ascii_case));
         index.map(Some).ok_or_else(|| {
             let names: Vec<&String> = earlier.iter().filter_map(|field| field.name.as_ref()).collect();
             table.error(

@@ -60,6 +60,12 @@ pub fn suggest<S: AsRef<str>>(written: &str, names: &[S]) -> String {
     }
 }
 
+/// The entries' own spelling of `key`, which may be in another letter case.
+pub fn as_written<'a>(entries: &'a dyn TableLike, key: &'a str) -> &'a str {
+    let other_case = || entries.iter().map(|(written, _)| written).find(|written| written.eq_ignore_ascii_case(key));
+    if entries.contains_key(key) { key } else { other_case().unwrap_or(key) }
+}
+
 #[derive(Clone)]
 pub struct Table<'a> {
     source: &'a Source<'a>,
@@ -70,7 +76,7 @@ pub struct Table<'a> {
 impl<'a> Table<'a> {
     /// An error on the line of `key`, or of the table's header if the key is absent.
     pub fn error(&self, key: &str, problem: impl Display) -> Error {
-        let span = self.entries.key(key).and_then(|key| key.span()).or(self.span.clone());
+        let span = self.entries.key(as_written(self.entries, key)).and_then(|key| key.span()).or(self.span.clone());
         let line = line_of(self.source.document.raw(), span);
         Error::Input(format!("{}:{line}: `{key}` {problem}", self.source.origin))
     }
@@ -84,14 +90,27 @@ impl<'a> Table<'a> {
     }
 
     pub fn get(&self, key: &str) -> Option<&'a Item> {
-        self.entries.get(key)
+        self.entries.get(as_written(self.entries, key))
+    }
+
+    pub fn require_version(&self, version: i64) -> Result<()> {
+        let wanted = format_args!("{version} (a later one needs a newer noisedrift)");
+        self.read("version", wanted, |item| item.as_integer().filter(|&written| written == version)).map(drop)
     }
 
     pub fn allow_only<S: AsRef<str>>(&self, keys: &[S]) -> Result<()> {
-        match self.entries.iter().find(|(key, _)| keys.iter().all(|known| known.as_ref() != *key)) {
-            Some((key, _)) => Err(self.error(key, format_args!("is not a key here; {}", suggest(key, keys)))),
-            None => Ok(()),
-        }
+        self.unread(keys).into_iter().next().map_or(Ok(()), Err)
+    }
+
+    /// An error for each key that is not among `keys`, or is there a second time in another letter case.
+    pub fn unread<S: AsRef<str>>(&self, keys: &[S]) -> Vec<Error> {
+        let read: Vec<&str> = keys.iter().map(|known| as_written(self.entries, known.as_ref())).collect();
+        let error = |key: &str| match read.iter().any(|read| read.eq_ignore_ascii_case(key)) {
+            true => self.error(key, "is here twice, in different letter cases; remove one"),
+            false => self.error(key, format_args!("is not a key here; {}", suggest(key, keys))),
+        };
+        // Finding each one's line takes a pass over the file.
+        self.entries.iter().map(|(key, _)| key).filter(|key| !read.contains(key)).take(20).map(error).collect()
     }
 
     /// Absent keys are `None`; a value that `convert` refuses is an error.

@@ -13,7 +13,7 @@ pub use watch::Watcher;
 
 use crate::error::{Error, Result, note};
 use crate::files;
-use crate::scene::table::Source;
+use crate::scene::table::{Source, as_written};
 use crate::scene::{BRIGHTNESS, SPEED, ZOOM};
 
 const VERSION: i64 = 1;
@@ -35,6 +35,36 @@ pub struct Settings {
     pub dwell: Option<f64>,
     pub timings: Option<bool>,
     pub saver: SaverSettings,
+    /// A later release may have written these keys, so they are no reason to stop.
+    pub unknown_keys: Vec<Error>,
+}
+
+impl Settings {
+    pub fn parse(origin: &str, text: &str) -> Result<Self> {
+        let source = Source::parse(origin, text)?;
+        let root = source.root();
+        root.integer("version", 1..=i64::from(u16::MAX))?;
+        let names = |item: &Item| match item.as_str() {
+            Some(names) => Some(names.split(',').map(|name| name.trim().to_owned()).collect()),
+            None => item.as_array()?.iter().map(|name| name.as_str().map(String::from)).collect::<Option<Vec<_>>>(),
+        };
+        let palette = root.read("palette", "a list of colours in quotes, or one string", |item| {
+            item.as_str().map(String::from).or_else(|| Some(names(item)?.join(", ")))
+        })?;
+        Ok(Self {
+            scene: root.text("scene")?.map(String::from),
+            palette,
+            speed: root.number("speed", SPEED)?,
+            zoom: root.number("zoom", ZOOM)?,
+            brightness: root.number("brightness", BRIGHTNESS)?,
+            fps: root.number("fps", FPS)?,
+            playlist: root.read("playlist", "\"all\" or a list of scenes in quotes", names)?,
+            dwell: root.number("dwell", DWELL)?,
+            timings: root.read("timings", "true or false", Item::as_bool)?,
+            saver: SaverSettings::read(&root)?,
+            unknown_keys: root.unread(&[&KEYS[..], &saver::KEYS].concat()),
+        })
+    }
 }
 
 /// Where the settings are; the user's scenes are in `scenes` beside them.
@@ -62,31 +92,9 @@ impl Store {
     }
 
     pub fn load(&self) -> Result<Settings> {
-        let (origin, text) = (self.path.display().to_string(), self.text()?);
-        let source = Source::parse(&origin, &text)?;
-        let root = source.root();
-        root.integer("version", 1..=i64::from(u16::MAX))?;
-        // A later release may have written the key, so it is no reason to stop.
-        root.allow_only(&[&KEYS[..], &saver::KEYS].concat()).unwrap_or_else(note);
-        let names = |item: &Item| match item.as_str() {
-            Some(names) => Some(names.split(',').map(|name| name.trim().to_owned()).collect()),
-            None => item.as_array()?.iter().map(|name| name.as_str().map(String::from)).collect::<Option<Vec<_>>>(),
-        };
-        let palette = root.read("palette", "a list of colours in quotes, or one string", |item| {
-            item.as_str().map(String::from).or_else(|| Some(names(item)?.join(", ")))
-        })?;
-        Ok(Settings {
-            scene: root.text("scene")?.map(String::from),
-            palette,
-            speed: root.number("speed", SPEED)?,
-            zoom: root.number("zoom", ZOOM)?,
-            brightness: root.number("brightness", BRIGHTNESS)?,
-            fps: root.number("fps", FPS)?,
-            playlist: root.read("playlist", "\"all\" or a list of scenes in quotes", names)?,
-            dwell: root.number("dwell", DWELL)?,
-            timings: root.read("timings", "true or false", Item::as_bool)?,
-            saver: SaverSettings::read(&root)?,
-        })
+        let settings = Settings::parse(&self.path.display().to_string(), &self.text()?)?;
+        settings.unknown_keys.iter().for_each(note);
+        Ok(settings)
     }
 
     /// Two programs that read, change and write at once would lose one's changes. The lock is on
@@ -105,6 +113,7 @@ impl Store {
             Error::Input(format!("{} is not valid TOML, so nothing was saved to it", self.path.display()))
         })?;
         for (key, value) in changes {
+            let key = &as_written(document.as_table(), key).to_owned();
             match (value.clone(), document.get_mut(key).and_then(Item::as_value_mut)) {
                 (Some(mut value), Some(old)) => {
                     *value.decor_mut() = old.decor().clone();
@@ -140,33 +149,4 @@ fn remove_keeping_comments(document: &mut DocumentMut, key: &str) {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn store(text: &str) -> (tempfile::TempDir, Store) {
-        let folder = tempfile::tempdir().unwrap();
-        let store = Store { path: folder.path().join("config.toml") };
-        std::fs::write(&store.path, text).unwrap();
-        (folder, store)
-    }
-
-    #[test]
-    fn saving_keeps_comments_unknown_keys_and_line_ends() {
-        let before = "# Mine.\nversion = 1\nspeed   = 2 # calm\n# Warm.\npalette = 'fire' # for now\nnovelty = true\n";
-        let after = "# Mine.\nversion = 1\nspeed   = 0.5 # calm\n# Warm.\n# for now\nnovelty = true\nzoom = 1.5\n";
-        for line_end in ["\n", "\r\n"] {
-            let (_folder, store) = store(&before.replace('\n', line_end));
-            store.save(&[("speed", Some(0.5.into())), ("palette", None), ("zoom", Some(1.5.into()))]).unwrap();
-            assert_eq!(std::fs::read_to_string(&store.path).unwrap(), after.replace('\n', line_end));
-            assert_eq!(store.load().unwrap(), Settings { speed: Some(0.5), zoom: Some(1.5), ..Settings::default() });
-        }
-    }
-
-    #[test]
-    fn a_broken_file_is_reported_and_never_overwritten() {
-        let (_folder, store) = store("version = 1\nscene = \"in");
-        assert!(store.load().unwrap_err().to_string().contains("config.toml:2: "));
-        assert!(store.save(&[("zoom", Some(1.5.into()))]).is_err());
-        assert_eq!(std::fs::read_to_string(&store.path).unwrap(), "version = 1\nscene = \"in");
-    }
-}
+mod tests;

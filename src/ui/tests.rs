@@ -113,6 +113,17 @@ fn the_gallery_and_swatches_choose_and_looking_changes_nothing() {
 }
 
 #[test]
+fn the_screensavers_settings_can_be_changed() {
+    let mut harness = settings();
+    harness.get_by_label("Screensaver").click();
+    harness.run();
+    harness.get_by_label("primary").click();
+    let expected =
+        crate::settings::SaverSettings { monitors: crate::settings::Monitors::Primary, ..Default::default() };
+    assert_eq!(directions(&mut harness), [Direction::Saver(expected)]);
+}
+
+#[test]
 fn sliders_turn_dials_and_edit_the_scene() {
     let mut harness = settings();
     harness.get_by_role_and_label(egui::Role::Slider, "brightness").click();

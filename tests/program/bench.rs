@@ -56,3 +56,29 @@ fn scenes_lists_the_built_in_ones_then_the_users() {
     assert!(names.contains(&"classic") && names.ends_with(&["flat", "warp", "mine"]), "{names:?}");
     assert!(outcome.stderr.contains("broken.toml:1: `feild`"), "{}", outcome.stderr);
 }
+
+#[test]
+fn a_report_has_the_chart_and_the_samples_and_names_stay_text() {
+    let (sandbox, name) = (Sandbox::without_driver(), "=1+1,&amp;");
+    sandbox.write(&format!("{name}.toml"), "[[field]]");
+    let json =
+        sandbox.succeed(&format!("bench --json --size 64x36 --duration 0 --scene {name}.toml --report out/new")).stdout;
+    let results = serde_json::from_str::<serde_json::Value>(&json).unwrap()["results"].take();
+    let file = |extension: &str| format!("out/new/{name}.{extension}");
+
+    let text = sandbox.text(&file("svg"));
+    let svg = roxmltree::Document::parse(&text).unwrap();
+    assert!(svg.descendants().any(|node| node.text().is_some_and(|text| text.starts_with(&format!("{name}, 64×36")))));
+    let orange = sandbox.picture(&file("png")).pixels().filter(|pixel| pixel.0 == [0xe6, 0x9f, 0x00]).count();
+    assert!(orange > 1000, "cpu has no bar");
+
+    let rows: Vec<csv::StringRecord> =
+        csv::Reader::from_path(sandbox.path(&file("csv"))).unwrap().records().flatten().collect();
+    assert!(rows.iter().all(|row| row[0] == format!("'{name}")));
+    for result in results.as_array().unwrap() {
+        let samples = rows.iter().filter(|row| row[3] == result["backend"] && &row[5] == "field");
+        let mut samples: Vec<f64> = samples.map(|row| row[7].parse::<f64>().unwrap()).collect();
+        samples.sort_by(f64::total_cmp);
+        assert!((samples[(samples.len() - 1) / 2] - result["field_ms"]["p50"].as_f64().unwrap()).abs() < 1e-9);
+    }
+}

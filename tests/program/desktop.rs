@@ -131,6 +131,13 @@ impl Window {
         self.server.run(&format!("xdotool windowsize {} {width} {height}", self.id));
     }
 
+    /// As minimising does.
+    pub fn hide_for(&self, ms: u64) {
+        self.server.run(&format!("xdotool windowunmap --sync {}", self.id));
+        crate::process::pause(ms);
+        self.server.run(&format!("xdotool windowmap --sync {0} windowfocus --sync {0}", self.id));
+    }
+
     pub fn screenshot(&self) -> RgbImage {
         self.server.picture_of(self.id.parse().unwrap())
     }

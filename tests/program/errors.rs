@@ -31,6 +31,7 @@ fn bad_input_exits_with_2_and_says_what_is_allowed() {
         expect(&sandbox, &format!("render -o out.png {flags}"), 2, message);
     }
     expect(&sandbox, "render -o out.bmp", 2, "out.bmp: the name must end in .png");
+    expect(&sandbox, "--fullscreen render -o out.png", 2, "a window's flags go after");
     assert!(!sandbox.path("out.png").exists());
 }
 
@@ -43,21 +44,4 @@ fn what_cannot_be_done_exits_with_1_and_leaves_the_earlier_file() {
     }
     assert_eq!(std::fs::read(sandbox.path("out.png")).unwrap(), b"earlier");
     expect(&sandbox, "render -o absent/out.png", 1, "cannot write absent/out.png");
-}
-
-#[cfg(target_os = "linux")]
-#[test]
-fn a_broken_cuda_library_is_a_reason_and_not_a_crash() {
-    let no_device = r#"#[unsafe(no_mangle)] pub extern "C" fn cuInit(_: u32) -> u32 { 100 }"#;
-    for (source, reason) in [("", "the CUDA library lacks cuInit"), (no_device, "there is no CUDA device")] {
-        let sandbox = Sandbox::without_driver().with("LD_LIBRARY_PATH", ".");
-        sandbox.write("cuda.rs", source);
-        let built = std::process::Command::new("rustc")
-            .args(["--crate-type=cdylib", "cuda.rs"])
-            .current_dir(sandbox.path(""))
-            .status();
-        assert!(built.unwrap().success());
-        expect(&sandbox, "render -o out.npy --backend cuda", 1, reason);
-        assert!(sandbox.succeed("bench --size 8x8 --duration 0").stderr.contains(reason));
-    }
 }

@@ -6,9 +6,15 @@
 
 mod bench;
 #[cfg(target_os = "linux")]
+mod demo;
+#[cfg(target_os = "linux")]
 mod desktop;
+mod doctor;
 mod errors;
 mod export;
+#[cfg(target_os = "linux")]
+mod faults;
+mod files;
 mod layers;
 #[cfg(target_os = "linux")]
 mod process;

@@ -1,10 +1,14 @@
 //! Other processes, and waiting for what they do.
 
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
 use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+
+use crate::sandbox::Sandbox;
 
 /// Only a limit for hangs: nothing here is a test of speed.
 const PATIENCE: Duration = Duration::from_secs(90);
@@ -79,4 +83,25 @@ pub fn output_of(command: &mut Command) -> String {
     let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     assert!(output.status.success(), "{command:?}: {stdout}{stderr}");
     stdout
+}
+
+/// Root runs it as nobody: XScreenSaver and sway refuse root, and no folder is read-only for root.
+pub fn unprivileged(sandbox: &Sandbox, program: impl AsRef<std::ffi::OsStr>, arguments: &str) -> Command {
+    let mut command = sandbox.other(program, arguments);
+    if rustix::process::geteuid().is_root() {
+        const NOBODY: u32 = 65534;
+        std::os::unix::fs::chown(sandbox.path(""), Some(NOBODY), None).unwrap();
+        command.uid(NOBODY).gid(NOBODY);
+    }
+    command
+}
+
+/// A copy of the program that such a user can reach.
+pub fn copy_of_program(sandbox: &Sandbox, name: &str) -> PathBuf {
+    let copy = sandbox.path(name);
+    std::fs::create_dir_all(copy.parent().unwrap()).unwrap();
+    // By another process: a file that one of our threads has open for writing cannot be run.
+    output_of(Command::new("cp").arg(env!("CARGO_BIN_EXE_noisedrift")).arg(&copy));
+    std::fs::set_permissions(&copy, std::fs::Permissions::from_mode(0o755)).unwrap();
+    copy
 }

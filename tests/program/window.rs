@@ -3,7 +3,7 @@ use image::{GenericImageView, RgbImage};
 use crate::desktop::Window;
 use crate::sandbox::{HEAVY, Sandbox, largest_difference};
 
-const COLOURS: [(&str, [u8; 3]); 4] = [
+pub const COLOURS: [(&str, [u8; 3]); 4] = [
     ("cuda", [0x00, 0x9e, 0x73]),
     ("wgpu", [0x56, 0xb4, 0xe9]),
     ("cpu", [0xe6, 0x9f, 0x00]),
@@ -11,7 +11,7 @@ const COLOURS: [(&str, [u8; 3]); 4] = [
 ];
 
 /// The back end that the overlay's title names, known by its colour.
-fn title(screenshot: &RgbImage) -> Option<&'static str> {
+pub fn title(screenshot: &RgbImage) -> Option<&'static str> {
     let has = |colour: [u8; 3]| {
         screenshot
             .view(20, 20, 110, 30)
@@ -22,7 +22,7 @@ fn title(screenshot: &RgbImage) -> Option<&'static str> {
 }
 
 /// Waits until two screenshots some way apart are the same.
-fn still(window: &Window) -> RgbImage {
+pub fn still(window: &Window) -> RgbImage {
     window.shows("a still picture", |first| {
         std::thread::sleep(std::time::Duration::from_millis(700));
         *first == window.screenshot() && title(first).is_none()
@@ -118,6 +118,7 @@ fn frames_are_paced_and_stats_has_the_promised_keys() {
     let cpu = &stats["backends"]["cpu"];
     let figures = [
         &stats["seconds"],
+        &stats["late_frames"],
         &stats["interval_ms"]["p50"],
         &stats["interval_ms"]["p99"],
         &stats["interval_ms"]["max"],

@@ -16,7 +16,8 @@ const WARP_SECONDS: f64 = 4.0;
 
 /// The scene's last field, in grey.
 pub fn plain(scene: &Scene) -> Result<Scene> {
-    let palette = Palette::from_words(&["#000000", "#ffffff"])?;
+    // Steepest in the middle, where most of the values are.
+    let palette = Palette::from_words(&["#000000", "#161616", "#707070", "#e8e8e8", "#ffffff"])?;
     Ok(Scene { look: Look::find("plain", Path::new(""))?, palette, ..scene.clone() })
 }
 

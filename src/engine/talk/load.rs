@@ -7,6 +7,7 @@ use super::lesson::Finished;
 use super::stage::{Act, Cast, Scenery};
 use super::{Cell, Entrant, LoadRow};
 use crate::backend::Backend;
+use crate::engine::Pane;
 use crate::error::Result;
 use crate::look::{Frame, View};
 use crate::machine;
@@ -25,8 +26,6 @@ pub const LOADS: [(&str, [u32; 2], usize); 5] = [
 /// A cell's figure is the median of this many frames, or of fewer if they are far too slow anyway.
 const FRAMES: usize = 7;
 const MOST_FRAMES: usize = 100;
-/// The texture, and two buffers to upload through.
-const BYTES_A_PIXEL: u64 = 12;
 
 pub fn scenes() -> Result<Vec<Arc<Scene>>> {
     let flat = scene::find(Path::new("flat"), None)?;
@@ -52,7 +51,7 @@ impl Trial {
     fn begin(scenery: &Scenery, entrant: Entrant, load: usize) -> Result<Option<Self>> {
         let size = LOADS[load].1;
         let frame = Frame::new(scenes()?[load].clone(), 0.0, View::whole(size));
-        let has_room = machine::check_memory(2 * BYTES_A_PIXEL * u64::from(size[0] * size[1]), "").is_ok();
+        let has_room = machine::check_memory(Pane::bytes_needed(&frame.job.scene, size), "").is_ok();
         if !has_room || scenery.backends.gpu().is_some_and(|gpu| !frame.fits(gpu)) {
             return Ok(None);
         }

@@ -18,7 +18,8 @@ use std::time::{Duration, Instant};
 
 pub use findings::{Cell, Entrant, Findings, Ladder, LatticeSketch, LoadRow, Rung, Strip};
 pub use load::{BUDGET_MS, LOADS};
-pub use script::{BUILT_IN_TALK, Script, Show, Step};
+use script::Step;
+pub use script::{BUILT_IN_TALK, Script, Show};
 pub(super) use stage::{Moment, Stage};
 
 use crate::backend::Kind;

@@ -35,14 +35,20 @@ impl Record {
 pub struct Race {
     records: [Record; 4],
     labelled: Option<Instant>,
+    /// The window's, since then.
+    frames: u32,
 }
 
 impl Act for Race {
     fn advance(&mut self, cast: &mut Cast, scenery: &mut Scenery) -> Result<bool> {
         let now = scenery.now;
         let is_label_due = self.labelled.is_none_or(|last| now - last >= LABEL_INTERVAL);
+        self.frames += 1;
         if is_label_due {
-            self.labelled = Some(now);
+            // No strip can beat this, and on a software adapter it is what holds them all back.
+            let frames = f64::from(std::mem::take(&mut self.frames));
+            let rate = self.labelled.replace(now).map(|last| frames / (now - last).as_secs_f64());
+            scenery.findings.remark = rate.map(|rate| format!("window at {rate:.0} fps")).unwrap_or_default();
             scenery.findings.strips.clear();
         }
         for ((lane, view), record) in lane::strips(&mut cast.lanes, scenery.canvas).zip(&mut self.records) {

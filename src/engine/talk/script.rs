@@ -72,12 +72,10 @@ impl Script {
         Self { scene: None, steps: vec![step] }
     }
 
-    pub(super) fn parse(origin: &str, text: &str, folder: &Path) -> Result<Self> {
+    pub fn parse(origin: &str, text: &str, folder: &Path) -> Result<Self> {
         let source = Source::parse(origin, text)?;
         let root = source.root();
-        root.read("version", "1; this file needs a newer noisedrift", |item| {
-            item.as_integer().filter(|&version| version == 1)
-        })?;
+        root.require_version(1)?;
         root.allow_only(&["version", "scene", "step"])?;
         let beside = |name: &str| Some(folder.join(name)).filter(|path| path.is_file()).unwrap_or(name.trim().into());
         let steps = root.tables("step")?.iter().map(step).collect::<Result<Vec<_>>>()?;

@@ -113,3 +113,35 @@ fn auto_never_starts_cuda() {
     let cuda = &run.renderer.status(&run.state).backends[Kind::Cuda as usize].availability;
     assert!(matches!(cuda, Availability::Unstarted | Availability::Missing(_)), "{cuda:?}");
 }
+
+#[test]
+fn a_jump_of_a_day_a_new_frame_rate_or_ten_years_leave_the_speed_as_it_was() {
+    for start in [0.0, 3.2e8] {
+        let director = Director::new(Library::default(), Some("flat".into()), None, None, start).unwrap();
+        let (mut state, mut now) = (State::new(director, start, None, Kernel::Folded, 60.0), Instant::now());
+        let mut pacer = crate::timing::Pacer::new(now);
+        for fps in [60.0, 144.0, 50.0] {
+            now += Duration::from_secs(86_400);
+            let before = state.clock.time();
+            let mut times = Vec::new();
+            for _ in 0..10 {
+                state.tick(pacer.begin_frame(now, fps).unwrap());
+                times.push(state.director.playing.time_at(state.clock.time()));
+                now = pacer.deadline();
+            }
+            assert_eq!(times[0], before, "the scene jumped");
+            assert!(times.windows(2).all(|pair| ((pair[1] - pair[0]) * fps - 1.0).abs() < 1e-4), "{times:?}");
+        }
+    }
+}
+
+#[test]
+fn copies_of_a_director_agree_however_seldom_one_is_ticked() {
+    let library = Library::default();
+    let playlist = Playlist::new(library.showpieces(), 10.0, fastrand::Rng::with_seed(1));
+    let mut often = Director::new(library, None, None, Some(playlist), 0.0).unwrap();
+    let (mut late, mut other, now) = (often.clone(), often.varied(), Instant::now());
+    (0..=100).for_each(|step| often.tick(now, 0.73 * f64::from(step)).unwrap());
+    [&mut late, &mut other].into_iter().for_each(|director| director.tick(now, 73.0).unwrap());
+    assert!(often.playing == late.playing && often.playing != other.playing);
+}

@@ -147,7 +147,7 @@ impl Drawing {
                 (self.presented, self.curtain) = (current, None);
                 self.first_picture.get_or_insert_with(Instant::now);
             }
-            state.statistics.count_frame(now, screen.renderer.pane.kind);
+            state.statistics.count_frame(now, state.quality().fps, screen.renderer.pane.kind);
             Ok(())
         })
     }

@@ -32,8 +32,8 @@ pub fn run(wall: &mut Wall, place: Place) -> Result<()> {
     #[cfg(windows)]
     win32::watch_display();
     let mut saver = Saver { wall, host, covers: Vec::new(), next_look: Instant::now(), outcome: Ok(()) };
-    desktop::connect()?.run_app(&mut saver).context(desktop::ENDED)?;
-    saver.outcome
+    let events = desktop::connect()?;
+    desktop::naming_a_lost_display(|| events.run_app(&mut saver).context(desktop::ENDED).and(saver.outcome.clone()))
 }
 
 struct Cover {

@@ -97,13 +97,15 @@ impl Axis {
 
     fn draw(&self, figure: &mut Figure) {
         let width = self.plot.width() / (self.powers[1] - self.powers[0]) as f32;
+        let stride = (70.0 / width).ceil() as i32;
         for power in self.powers[0]..=self.powers[1] {
             let ms = 10f64.powi(power);
             self.rule(figure, ms, Color32::from_gray(80));
-            let place = Rect::from_center_size(
-                pos2(self.x(ms), self.plot.bottom() + AXIS / 2.0),
-                vec2(width - 4.0, AXIS - 4.0),
-            );
+            if power % stride != 0 {
+                continue;
+            }
+            let room = vec2(width * stride as f32 - 4.0, AXIS - 4.0);
+            let place = Rect::from_center_size(pos2(self.x(ms), self.plot.bottom() + AXIS / 2.0), room);
             let text = format!("{ms:.0$}", (-power).max(0) as usize);
             figure.text(place, text, Style::new(25.0).colour(QUIET).align(Align::Center));
         }

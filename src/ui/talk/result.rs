@@ -47,7 +47,7 @@ pub fn draw(figure: &mut Figure, findings: &Findings, area: Rect) {
         figure.text(cell(line(0.49, 0.11)), format!("{} ms", format_ms(ms)), centred(58.0).bold());
     }
     if let Some(error) = findings.max_error {
-        figure.text(line(0.62, 0.08), format!("The same fields: off by {}", strips::at_most(error)), centred(38.0));
+        figure.text(line(0.62, 0.08), format!("Against reference: {}", strips::max_error(error)), centred(38.0));
     }
     figure.text(line(0.76, 0.09), &machine.name, centred(46.0).bold());
     figure.text(line(0.85, 0.07), machine.processor(), centred(32.0).colour(QUIET));

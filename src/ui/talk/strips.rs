@@ -47,12 +47,12 @@ fn figures(strip: &Strip, show: Show) -> Vec<String> {
             strip.field_ms.map(|ms| format!("{} ms", format_ms(ms))),
             strip.fields_per_second.map(|rate| format!("{rate:.0$} fields/s", usize::from(rate < 9.95))),
         ],
-        Show::Difference => vec![strip.max_error.map(|error| format!("off by {}", at_most(error)))],
+        Show::Difference => vec![strip.max_error.map(max_error)],
         _ => Vec::new(),
     };
     figures.into_iter().map(|figure| figure.unwrap_or("…".into())).collect()
 }
 
-pub fn at_most(error: f32) -> String {
-    if error == 0.0 { "0".into() } else { format!("≤ {error:.1e}") }
+pub fn max_error(error: f32) -> String {
+    if error == 0.0 { "max error 0".into() } else { format!("max error {error:.1e}") }
 }

@@ -7,13 +7,12 @@ mod wayland;
 mod wine;
 mod x11;
 
-use std::os::unix::fs::PermissionsExt;
-use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::Command;
 
 use image::{GenericImageView, RgbImage};
 
+use crate::process::{copy_of_program, unprivileged};
 use crate::sandbox::{Sandbox, largest_difference};
 
 /// Still and smooth, so that it looks the same at any moment and at any of the governor's resolutions.
@@ -47,25 +46,4 @@ fn is_like(picture: &RgbImage, expected: &RgbImage) -> bool {
 
 fn is_black(picture: &RgbImage) -> bool {
     picture.width() > 1 && picture.iter().all(|&level| level == 0)
-}
-
-/// XScreenSaver and sway refuse to work for root, so root runs them as nobody.
-fn unprivileged(sandbox: &Sandbox, program: impl AsRef<std::ffi::OsStr>, arguments: &str) -> Command {
-    let mut command = sandbox.other(program, arguments);
-    if rustix::process::geteuid().is_root() {
-        const NOBODY: u32 = 65534;
-        std::os::unix::fs::chown(sandbox.path(""), Some(NOBODY), None).unwrap();
-        command.uid(NOBODY).gid(NOBODY);
-    }
-    command
-}
-
-/// A copy of the program that such a user can reach.
-fn copy_of_program(sandbox: &Sandbox, name: &str) -> PathBuf {
-    let copy = sandbox.path(name);
-    std::fs::create_dir_all(copy.parent().unwrap()).unwrap();
-    // By another process: a file that one of our threads has open for writing cannot be run.
-    crate::process::output_of(Command::new("cp").arg(env!("CARGO_BIN_EXE_noisedrift")).arg(&copy));
-    std::fs::set_permissions(&copy, std::fs::Permissions::from_mode(0o755)).unwrap();
-    copy
 }

@@ -1,0 +1,72 @@
+//! Every parser that we wrote, behind one function: for the property test here, and for `tests/fuzz`.
+
+use std::path::Path;
+
+use crate::cli::values;
+use crate::engine::talk::Script;
+use crate::look::{Frame, View};
+use crate::perlin::reference;
+use crate::scene::{Look, Palette, Scene};
+use crate::settings::Settings;
+
+/// Panics if a parser does, or accepts something that the rest of the program could not use.
+pub fn read_as_every_format(text: &str) {
+    if let Ok(scene) = Scene::from_toml(text) {
+        let again = Scene::from_toml(&scene.to_toml()).expect("a saved scene opens");
+        assert_eq!((&again.fields, again.seed), (&scene.fields, scene.seed));
+        let mut job = Frame::new(scene.into(), 1e9, View::whole([2, 2])).job;
+        job.grid.size = [2, 2];
+        reference::fields(&job).expect("four pixels fit");
+    }
+    if let Ok(palette) = Palette::find(text, Path::new("no such folder")) {
+        assert!(palette.ramp().as_flattened().iter().all(|value| value.is_finite()));
+    }
+    if let Ok(script) = Script::parse("", text, Path::new("")) {
+        assert!(!script.steps.is_empty() && script.steps.iter().all(|step| step.seconds.is_finite()));
+    }
+    if let Ok(look) = Look::parse("", text) {
+        assert!(look.reach.is_finite() && look.params.iter().all(|param| param.range.contains(&param.value)));
+    }
+    if let Ok(settings) = Settings::parse("", text) {
+        assert!(settings.fps.is_none_or(|fps| fps >= 1.0) && settings.saver.black_after.is_finite());
+    }
+    assert!(!values::size(text).is_ok_and(|size| size.contains(&0)));
+    #[cfg(not(windows))]
+    {
+        use crate::install::xscreensaver::edit;
+        let installed = edit(text.as_bytes(), Some("/opt/noisedrift --root"));
+        assert_eq!(edit(&installed, Some("/opt/noisedrift --root")), installed);
+        edit(&installed, None);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::sample::{Index, select};
+
+    const FILES: [&str; 6] = [
+        include_str!("../assets/talk.toml"),
+        include_str!("../assets/scenes/ink.toml"),
+        include_str!("../docs/examples/ripples.wgsl"),
+        include_str!("../tests/fixtures/version-1/config.toml"),
+        "palette = ['#102030', 'red']\nfield = [{name = 'a', octaves = 12}, {warp = {x = 'a', strength = 100}}]",
+        "1920x1080",
+    ];
+    const SLIPS: [&str; 16] =
+        ["", "0", "-", "9999999", "nan", "inf", "e9", ",", ".", "\"", "\n", "[", "=", "é", "\\", "#"];
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(5000))]
+
+        #[test]
+        fn a_damaged_file_is_refused_or_usable(
+            file in select(&FILES[..]),
+            edits in prop::collection::vec((any::<Index>(), select(&SLIPS[..])), 0..4),
+        ) {
+            let mut pieces: Vec<String> = file.chars().map(String::from).collect();
+            edits.into_iter().for_each(|(place, slip)| *place.get_mut(&mut pieces) = slip.into());
+            super::read_as_every_format(&pieces.concat());
+        }
+    }
+}

@@ -1,0 +1,92 @@
+use super::*;
+
+fn store(text: &str) -> (tempfile::TempDir, Store) {
+    let folder = tempfile::tempdir().unwrap();
+    let store = Store { path: folder.path().join("config.toml") };
+    std::fs::write(&store.path, text).unwrap();
+    (folder, store)
+}
+
+#[test]
+fn saving_keeps_comments_unknown_keys_and_line_ends() {
+    let before = "# Mine.\nversion = 1\nspeed   = 2 # calm\n# Warm.\npalette = 'fire' # for now\nnovelty = true\n";
+    let after = "# Mine.\nversion = 1\nspeed   = 0.5 # calm\n# Warm.\n# for now\nnovelty = true\nzoom = 1.5\n";
+    for line_end in ["\n", "\r\n"] {
+        let (_folder, store) = store(&before.replace('\n', line_end));
+        store.save(&[("speed", Some(0.5.into())), ("palette", None), ("zoom", Some(1.5.into()))]).unwrap();
+        assert_eq!(std::fs::read_to_string(&store.path).unwrap(), after.replace('\n', line_end));
+        assert_eq!(
+            Settings { unknown_keys: Vec::new(), ..store.load().unwrap() },
+            Settings { speed: Some(0.5), zoom: Some(1.5), ..Settings::default() }
+        );
+    }
+}
+
+#[test]
+fn a_broken_file_is_reported_and_never_overwritten() {
+    let (_folder, store) = store("version = 1\nscene = \"in");
+    assert!(store.load().unwrap_err().to_string().contains("config.toml:2: "));
+    assert!(store.save(&[("zoom", Some(1.5.into()))]).is_err());
+    assert_eq!(std::fs::read_to_string(&store.path).unwrap(), "version = 1\nscene = \"in");
+}
+
+#[test]
+fn a_file_cut_short_or_from_a_newer_version_loses_nothing_in_a_save() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = Store { path: folder.path().join("config.toml") };
+    let whole = "version = 7\nScene = 'silk' # mine\nfuture = [1, 2]\n\n[later]\nkey = 'kept'\n";
+    for cut in (0..=whole.len()).map(|length| &whole[..length]) {
+        std::fs::write(&store.path, cut).unwrap();
+        let saved = store.save(&[("zoom", Some(2.0.into()))]);
+        let text = std::fs::read_to_string(&store.path).unwrap();
+        assert_eq!(saved.is_ok(), text.contains("zoom = 2.0"), "{cut}");
+        assert_eq!(text.replace("zoom = 2.0\n", "").trim_end(), cut.trim_end());
+    }
+    store.save(&[("scene", Some("ink".into()))]).unwrap();
+    assert_eq!(store.load().unwrap().scene.as_deref(), Some("ink"));
+}
+
+#[test]
+fn two_instances_saving_at_once_both_get_their_way() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = &Store { path: folder.path().join("config.toml") };
+    std::thread::scope(|scope| {
+        for name in ["a", "b"] {
+            scope.spawn(move || (0..40).for_each(|n| store.save(&[(&format!("{name}{n}"), Some(1.into()))]).unwrap()));
+        }
+    });
+    assert_eq!(std::fs::read_to_string(&store.path).unwrap().lines().count(), 81);
+}
+
+#[test]
+fn only_the_screensavers_changed_keys_are_saved_and_they_read_back() {
+    let saver = SaverSettings { monitors: Monitors::Clone, black_after: 20.0, ..Default::default() };
+    let text: String =
+        saver.changes_from(Default::default()).map(|(key, value)| format!("{key} = {value}\n")).collect();
+    assert_eq!((text.lines().count(), Settings::parse("", &text).unwrap().saver), (2, saver));
+}
+
+#[test]
+fn version_1_settings_open_whole() {
+    let expected = Settings {
+        scene: Some("everything".into()),
+        palette: Some("glacier".into()),
+        speed: Some(1.5),
+        zoom: Some(0.75),
+        brightness: Some(0.9),
+        fps: Some(48.0),
+        playlist: Some(vec!["everything".into(), "silk".into()]),
+        dwell: Some(90.0),
+        timings: Some(false),
+        saver: SaverSettings { shuffle: false, monitors: Monitors::Clone, black_after: 20.0, battery_fps: 24.0 },
+        unknown_keys: Vec::new(),
+    };
+    assert_eq!(Store { path: "tests/fixtures/version-1/config.toml".into() }.load(), Ok(expected));
+}
+
+#[test]
+fn every_misspelt_or_doubled_key_is_named() {
+    let said: Vec<String> =
+        Settings::parse("f", "zom = 2\nfps = 9\nFPS = 8").unwrap().unknown_keys.iter().map(Error::to_string).collect();
+    assert!(said[0].ends_with("did you mean `zoom`?") && said[1].starts_with("f:3: `FPS` is here twice"), "{said:?}");
+}

@@ -1,0 +1,32 @@
+use crate::sandbox::Sandbox;
+
+#[test]
+fn what_is_absent_is_explained_and_is_no_failure() {
+    let said = Sandbox::without_driver().succeed("doctor").stdout;
+    let line =
+        |topic: &str| said.lines().find(|line| line.starts_with(topic)).unwrap_or_else(|| panic!("{topic}: {said}"));
+    assert!(line("wgpu").contains("install a Vulkan or OpenGL driver") && line("cpu").contains("ok, off by"));
+    assert!(line("saver log").contains("saver.log") && line("settings").contains("config.toml"));
+    for topic in ["cuda", "reference", "SIMD", "monitor", "ffmpeg"] {
+        line(topic);
+    }
+}
+
+#[test]
+fn broken_files_are_problems() {
+    let sandbox = Sandbox::without_driver();
+    sandbox.write("config.toml", "zoom = 1,5");
+    sandbox.write("scenes/mine.toml", "[[field]]\noctave = 3");
+    let outcome = sandbox.run("doctor --config config.toml");
+    assert_eq!((outcome.code, outcome.stderr.as_str()), (Some(1), "noisedrift: found 2 problems\n"));
+    assert!(
+        outcome.stdout.contains("write decimals with a point") && outcome.stdout.contains("did you mean `octaves`?")
+    );
+}
+
+#[test]
+#[ignore = "needs an NVIDIA GPU"]
+fn nvidia_says_whether_cuda_shares_or_copies() {
+    assert!(Sandbox::new().succeed("doctor").stdout.contains("shared texture"));
+    assert!(Sandbox::without_driver().succeed("doctor").stdout.contains("copied (there is no graphics device)"));
+}

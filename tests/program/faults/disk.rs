@@ -1,0 +1,70 @@
+use rustix::process::{Pid, Signal, kill_process_group};
+
+use crate::desktop::Window;
+use crate::process::{Process, copy_of_program, eventually, output_of, unprivileged};
+use crate::sandbox::{HEAVY, Sandbox};
+
+fn files_in(sandbox: &Sandbox, folder: &str) -> Vec<String> {
+    sandbox.path(folder).read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect()
+}
+
+const EXPORTS: [(&str, &str); 3] = [("a.png", ""), ("a.npy", ""), ("a.mp4", "--duration 600")];
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn a_full_disk_or_a_read_only_folder_leaves_the_earlier_file_and_nothing_else() {
+    for (name, flags) in EXPORTS {
+        let sandbox = Sandbox::without_driver();
+        let (program, file) = (copy_of_program(&sandbox, "noisedrift"), format!("out/{name}"));
+        sandbox.write(&file, "earlier");
+        let arguments = format!("render --scene flat --size 320x180 -o {file} {flags}");
+        // To a writer, a limit on a file's size is a disk that is full.
+        let mut full = sandbox.other("sh", "-c");
+        full.arg(format!("trap '' XFSZ; ulimit -f 8; exec ./noisedrift {arguments}"));
+        let mut read_only = unprivileged(&sandbox, program, &arguments);
+        for (command, mode, cause) in
+            [(&mut full, "755", "File too large"), (&mut read_only, "555", "Permission denied")]
+        {
+            output_of(&mut sandbox.other("chmod", &format!("{mode} out")));
+            let output = command.output().unwrap();
+            let said = String::from_utf8_lossy(&output.stderr);
+            assert!(output.status.code() == Some(1) && said.contains(cause), "{name}: {said}");
+            assert_eq!((files_in(&sandbox, "out"), sandbox.text(&file)), (vec![name.into()], "earlier".into()));
+        }
+        output_of(&mut sandbox.other("chmod", "755 out"));
+    }
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn ctrl_c_in_an_export_leaves_the_earlier_file_and_nothing_else() {
+    for (name, flags) in EXPORTS {
+        let (sandbox, file) = (Sandbox::without_driver(), format!("out/{name}"));
+        sandbox.write(&file, "earlier");
+        sandbox.write("heavy.toml", HEAVY);
+        let arguments = format!("render --scene heavy.toml --backend reference --threads 1 -o {file} {flags}");
+        let mut render = Process::start(&mut sandbox.logged(&arguments));
+        eventually("a draft", || (files_in(&sandbox, "out").len() == 2).then_some(()));
+        kill_process_group(Pid::from_child(&render.0), Signal::INT).unwrap();
+        assert_eq!((render.ended(), sandbox.text("stderr").as_str()), (Some(1), "noisedrift: interrupted\n"));
+        assert_eq!((files_in(&sandbox, "out"), sandbox.text(&file)), (vec![name.into()], "earlier".into()));
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn ctrl_c_saves_the_last_choice_and_a_save_that_fails_is_only_a_message() {
+    let sandbox = Sandbox::without_driver();
+    sandbox.write("blocked", "a file where the settings' folder should be");
+    for (config, file, expected) in
+        [("config.toml", "config.toml", "scene = \"silk\""), ("blocked/config.toml", "stderr", "cannot make blocked")]
+    {
+        let window = Window::open(&sandbox, &format!("--size 480x360 --config {config}"));
+        window.shows("the overlay", |shot| crate::window::title(shot).is_some());
+        window.press("Right h");
+        window.shows("no overlay", |shot| crate::window::title(shot).is_none());
+        window.program.signal(Signal::INT);
+        assert_eq!(window.closed(), Some(0));
+        assert!(sandbox.text(file).contains(expected), "{}", sandbox.text(file));
+    }
+}

@@ -1,0 +1,6 @@
+//! What drivers, desktops and disks do to a program that runs for long.
+
+mod cuda;
+mod device;
+mod disk;
+mod limits;

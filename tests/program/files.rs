@@ -1,0 +1,69 @@
+//! Files as people save them, and as earlier releases did.
+
+use crate::sandbox::{Sandbox, largest_difference};
+
+const SCENE: &str = "version = 1\nlook = 'plain'\npalette = 'fire'\n[[field]]\nname = 'a'\nfractal = 'ridged'\n[[field]]\nwarp.x = 'a'\n";
+const PALETTE: &str = "#102030\n#d04020\n#f0e0a0\n";
+
+/// The same text as different editors and hands leave it.
+fn untidy(text: &str) -> Vec<Vec<u8>> {
+    let notepad = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    vec![
+        notepad.clone().into(),
+        notepad.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        notepad.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        format!("\n\n{}", text.replace('\n', " \t\n\n")).into(),
+        [b"# Caf\xe9 colours\n", text.trim_end().as_bytes()].concat(),
+        text.to_uppercase().into(),
+    ]
+}
+
+#[test]
+fn untidy_scenes_and_palettes_under_awkward_names_draw_the_same() {
+    let sandbox = Sandbox::without_driver();
+    for (flag, text, extension) in [("--scene", SCENE, "toml"), ("--palette", PALETTE, "hex")] {
+        let draw = |name: String, contents: &[u8]| {
+            sandbox.write(&name, contents);
+            let output =
+                sandbox.command("render --size 48X27").args([flag, &name, "-o", "-my picturé.PNG"]).output().unwrap();
+            assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+            sandbox.picture("-my picturé.PNG")
+        };
+        let clean = draw(format!("clean.{extension}"), text.as_bytes());
+        for contents in untidy(text) {
+            assert!(draw(format!("-my café.{}", extension.to_uppercase()), &contents) == clean, "{contents:?}");
+        }
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs Xvfb"]
+fn untidy_settings_and_talks_do_the_same() {
+    let (sandbox, server) = (Sandbox::without_driver(), crate::desktop::Server::xvfb("320x200"));
+    let run = |arguments: &str| {
+        let arguments = format!("{arguments} --size 64x36 --duration 0.7 --stats stats.json");
+        assert_eq!(server.launch(&mut sandbox.logged(&arguments)).ended(), Some(0), "{}", sandbox.text("stderr"));
+        assert_eq!(sandbox.text("stderr").lines().count(), 1, "{}", sandbox.text("stderr"));
+        sandbox.json("stats.json")
+    };
+    for contents in untidy("version = 1\nscene = 'flat'\nfps = 7\nsaver_monitors = 'each'\n") {
+        sandbox.write("-settings.toml", contents);
+        assert_eq!(run("--config -settings.toml")["governor"]["fps"], 7.0);
+    }
+    for contents in untidy("version = 1\nscene = 'flat'\n[[step]]\nshow = 'race'\n") {
+        sandbox.write("-talk.toml", contents);
+        run("demo --talk -talk.toml");
+    }
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_version_1_scene_draws_as_it_did() {
+    let sandbox = Sandbox::new();
+    let fixtures = std::path::absolute("tests/fixtures/version-1").unwrap();
+    let mut render = sandbox.command("render --scene everything --size 160x90 --time 3 -o out.png --config");
+    assert!(render.arg(fixtures.join("config.toml")).status().unwrap().success());
+    let expected = image::open(fixtures.join("everything.png")).unwrap().into_rgb8();
+    assert!(largest_difference(&sandbox.picture("out.png"), &expected) <= 2);
+}
