@@ -2,13 +2,16 @@
 //! their own, because one reading can take longer than a frame.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
 use nvml_wrapper::Nvml;
 
-/// NVML's counter moves about this often.
-const INTERVAL: Duration = Duration::from_millis(100);
+/// NVML's counter moves ten times a second. A reading is dated by catching it move, this closely.
+const CLOSE_INTERVAL: Duration = Duration::from_millis(4);
+const RELAXED_INTERVAL: Duration = Duration::from_millis(100);
+/// Idle power wanders by this share of itself, so less above it is no measurement.
+const NOISE: f64 = 0.01;
 /// Over less time, the counters' steps would swamp the result.
 const SHORTEST_SPAN: Duration = Duration::from_secs(1);
 
@@ -25,11 +28,12 @@ impl BySensor {
         Self { gpu: both(self.gpu, other.gpu), cpu: both(self.cpu, other.cpu) }
     }
 
-    pub fn above(self, idle: Self) -> Self {
-        self.combined(idle, |busy, idle| busy - idle)
+    /// All sensors together. `None` if it is lost in their noise.
+    pub fn above(self, idle: Self) -> Option<f64> {
+        Some(self.combined(idle, |busy, idle| busy - idle).total()).filter(|&more| more > NOISE * idle.total())
     }
 
-    pub fn total(self) -> f64 {
+    fn total(self) -> f64 {
         self.gpu.unwrap_or(0.0) + self.cpu.unwrap_or(0.0)
     }
 }
@@ -48,35 +52,61 @@ impl Reading {
     }
 }
 
+/// Asking NVML takes processor time, which the back ends that run there must not lose.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Attention {
+    Off,
+    Relaxed,
+    #[default]
+    Close,
+}
+
+#[derive(Default)]
+struct Shared {
+    attention: Attention,
+    latest: Option<Reading>,
+}
+
 /// Dropping it ends its thread.
 pub struct Meter {
-    latest: Arc<Mutex<Option<Reading>>>,
+    shared: Arc<Mutex<Shared>>,
+}
+
+fn lock(shared: &Mutex<Shared>) -> MutexGuard<'_, Shared> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Meter {
     pub fn start() -> Self {
-        let latest = Arc::new(Mutex::new(None));
-        let slot = Arc::downgrade(&latest);
-        let sample = move || {
-            let (nvml, mut packages) = (Nvml::init().ok(), Package::all(Path::new("/sys/class/powercap")));
-            while let Some(slot) = slot.upgrade() {
-                let joules = BySensor { gpu: nvml.as_ref().and_then(gpu_joules), cpu: cpu_joules(&mut packages) };
-                *slot.lock().unwrap_or_else(PoisonError::into_inner) = Some(Reading { at: Instant::now(), joules });
-                drop(slot);
-                std::thread::sleep(INTERVAL);
-            }
-        };
+        let shared = Arc::default();
+        let theirs = Arc::downgrade(&shared);
         // Without the thread there are no readings, which is as if there were no counters.
-        let _ = std::thread::Builder::new().name("energy".into()).spawn(sample);
-        Self { latest }
+        let _ = std::thread::Builder::new().name("energy".into()).spawn(move || sample(&theirs));
+        Self { shared }
+    }
+
+    pub fn attend(&self, attention: Attention) {
+        lock(&self.shared).attention = attention;
     }
 
     /// `None` before the first reading, and on a machine with no counters.
     pub fn latest(&self) -> Option<Reading> {
-        self.latest
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .filter(|reading| reading.joules != BySensor::default())
+        lock(&self.shared).latest.filter(|reading| reading.joules != BySensor::default())
+    }
+}
+
+fn sample(shared: &Weak<Mutex<Shared>>) {
+    let (nvml, mut packages) = (Nvml::init().ok(), Package::all(Path::new("/sys/class/powercap")));
+    let mut last_gpu = None;
+    while let Some(shared) = shared.upgrade() {
+        let attention = lock(&shared).attention;
+        let gpu = nvml.as_ref().filter(|_| attention != Attention::Off).and_then(gpu_joules);
+        if attention != Attention::Off && (std::mem::replace(&mut last_gpu, gpu) != gpu || gpu.is_none()) {
+            let reading = Reading { at: Instant::now(), joules: BySensor { gpu, cpu: cpu_joules(&mut packages) } };
+            lock(&shared).latest = Some(reading);
+        }
+        let is_close = attention == Attention::Close && gpu.is_some();
+        std::thread::sleep(if is_close { CLOSE_INTERVAL } else { RELAXED_INTERVAL });
     }
 }
 
@@ -151,6 +181,12 @@ mod tests {
             |ms, gpu| Reading { at: start + Duration::from_millis(ms), joules: BySensor { gpu: Some(gpu), cpu: None } };
         assert_eq!(reading(2000, 250.0).watts_since(reading(0, 50.0)), Some(BySensor { gpu: Some(100.0), cpu: None }));
         assert_eq!(reading(200, 250.0).watts_since(reading(0, 50.0)), None);
+    }
+
+    #[test]
+    fn power_within_the_noise_of_idle_is_not_reported() {
+        let watts = |gpu| BySensor { gpu: Some(gpu), cpu: None };
+        assert_eq!([110.0, 100.5, 90.0].map(|busy| watts(busy).above(watts(100.0))), [Some(10.0), None, None]);
     }
 
     #[test]

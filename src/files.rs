@@ -8,7 +8,7 @@ use crate::error::{Context, Error, Result};
 
 const MAX_TEXT_BYTES: u64 = 1 << 20;
 
-/// Reads UTF-8, UTF-16 with a byte-order mark, or else Windows-1252.
+/// Reads UTF-8, or UTF-16 with a byte-order mark.
 pub fn read_text(path: &Path) -> Result<String> {
     let refuse = |why: &dyn std::fmt::Display| Error::Input(format!("{}: {why}", path.display()));
     let mut bytes = Vec::new();
@@ -18,11 +18,8 @@ pub fn read_text(path: &Path) -> Result<String> {
     if bytes.len() as u64 > MAX_TEXT_BYTES {
         return Err(refuse(&"the file is larger than the limit of 1 MiB"));
     }
-    let text = match encoding_rs::UTF_8.decode(&bytes) {
-        (text, _, false) => text,
-        // What Notepad used to call ANSI.
-        _ => encoding_rs::WINDOWS_1252.decode(&bytes).0,
-    };
+    // A stray legacy byte becomes U+FFFD: harmless in a comment, and reported anywhere else.
+    let (text, _, _) = encoding_rs::UTF_8.decode(&bytes);
     if text.contains('\0') {
         return Err(refuse(&"this is not a text file; save it as UTF-8"));
     }

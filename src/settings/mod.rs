@@ -109,9 +109,12 @@ impl Store {
         files::make_folder(self.folder())?;
         let _turn = self.wait_for_turn();
         let text = self.text()?;
-        let mut document: DocumentMut = text.parse().map_err(|_| {
-            Error::Input(format!("{} is not valid TOML, so nothing was saved to it", self.path.display()))
-        })?;
+        let refuse =
+            |what: &str| Error::Input(format!("{} is not {what}, so nothing was saved to it", self.path.display()));
+        if text.contains(char::REPLACEMENT_CHARACTER) {
+            return Err(refuse("UTF-8"));
+        }
+        let mut document: DocumentMut = text.parse().map_err(|_| refuse("valid TOML"))?;
         for (key, value) in changes {
             let key = &as_written(document.as_table(), key).to_owned();
             match (value.clone(), document.get_mut(key).and_then(Item::as_value_mut)) {

@@ -90,3 +90,11 @@ fn every_misspelt_or_doubled_key_is_named() {
         Settings::parse("f", "zom = 2\nfps = 9\nFPS = 8").unwrap().unknown_keys.iter().map(Error::to_string).collect();
     assert!(said[0].ends_with("did you mean `zoom`?") && said[1].starts_with("f:3: `FPS` is here twice"), "{said:?}");
 }
+
+#[test]
+fn letters_in_an_old_encoding_are_not_destroyed_by_a_save() {
+    let (_folder, store) = store("");
+    std::fs::write(&store.path, b"# caf\xe9\n").unwrap();
+    assert!(store.save(&[("zoom", Some(2.0.into()))]).unwrap_err().to_string().contains("is not UTF-8"));
+    assert_eq!(std::fs::read(&store.path).unwrap(), b"# caf\xe9\n");
+}

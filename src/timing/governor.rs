@@ -35,9 +35,11 @@ pub struct Work {
 
 #[derive(Clone, Debug)]
 pub struct Governor {
-    /// The best first.
-    ladder: Vec<Quality>,
-    rung: usize,
+    /// The highest first.
+    rates: Vec<f64>,
+    /// Indices into those and into [`SCALES`].
+    rate: usize,
+    scale: usize,
     /// The share of each frame's period that we may use.
     share: f64,
     observed: Vec<Work>,
@@ -49,15 +51,14 @@ pub struct Governor {
 
 impl Governor {
     pub fn new(fps: f64, share: f64) -> Self {
-        let mut ladder = SCALES.map(|scale| Quality { scale, fps }).to_vec();
         // Whole fractions of the rate stay in step with the display.
-        let mut slower: Vec<f64> =
-            [2.0, 3.0, 4.0, 6.0].iter().map(|divisor| fps / divisor).filter(|&rate| rate > LOWEST_FPS).collect();
-        slower.extend((fps > LOWEST_FPS).then_some(LOWEST_FPS));
-        ladder.extend(slower.into_iter().map(|fps| Quality { scale: SCALES[SCALES.len() - 1], fps }));
+        let mut rates: Vec<f64> =
+            [1.0, 2.0, 3.0, 4.0, 6.0].iter().map(|divisor| fps / divisor).filter(|&rate| rate > LOWEST_FPS).collect();
+        rates.push(fps.min(LOWEST_FPS));
         Self {
-            ladder,
-            rung: 0,
+            rates,
+            rate: 0,
+            scale: 0,
             share,
             observed: Vec::new(),
             observing_since: None,
@@ -68,7 +69,7 @@ impl Governor {
     }
 
     pub fn quality(&self) -> Quality {
-        self.ladder[self.rung]
+        Quality { scale: SCALES[self.scale], fps: self.rates[self.rate] }
     }
 
     /// `work` was measured at the current [`Self::quality`].
@@ -82,25 +83,37 @@ impl Governor {
         self.observed.clear();
         self.observing_since = None;
 
-        let load = |rung: usize| {
-            let Quality { scale, fps } = self.ladder[rung];
-            let cost_ms = typical.draw_ms * (scale / self.quality().scale).powi(2) + typical.present_ms;
-            cost_ms * fps / (1000.0 * self.share)
+        let load = |rate: usize, scale: usize| {
+            let cost_ms = typical.draw_ms * (SCALES[scale] / SCALES[self.scale]).powi(2) + typical.present_ms;
+            cost_ms * self.rates[rate] / (1000.0 * self.share)
         };
-        if load(self.rung) > OVERLOADED {
+        let (rate, scale, smallest, slowest) = (self.rate, self.scale, SCALES.len() - 1, self.rates.len() - 1);
+        // Where presenting is what costs, a lower rate leaves room for a higher resolution.
+        let at_rate = |rate: usize, best: usize| {
+            (rate, (best..smallest).find(|&scale| load(rate, scale) <= COMFORTABLE).unwrap_or(smallest))
+        };
+        if load(rate, scale) > OVERLOADED {
             // The rate is the last resort: it falls only on work measured at the lowest resolution.
-            let floor = if self.rung < SCALES.len() - 1 { SCALES.len() - 1 } else { self.ladder.len() - 1 };
-            self.rung = (self.rung..floor).find(|&rung| load(rung) <= OVERLOADED).unwrap_or(floor);
+            (self.rate, self.scale) = match scale < smallest {
+                true => (rate, (scale..smallest).find(|&scale| load(rate, scale) <= OVERLOADED).unwrap_or(smallest)),
+                false => {
+                    at_rate((rate..slowest).find(|&rate| load(rate, smallest) <= OVERLOADED).unwrap_or(slowest), 0)
+                }
+            };
             let bounced = self.last_rise.take().is_some_and(|risen| now - risen < LASTING);
             self.calm = if bounced { (self.calm * 2).min(LONGEST_CALM) } else { self.calm };
             self.room_since = None;
-        } else if self.rung == 0 || load(self.rung - 1) > COMFORTABLE {
-            self.room_since = None;
-        } else if now - *self.room_since.get_or_insert(now) >= self.calm {
+            return;
+        }
+        let better =
+            [rate.checked_sub(1).map(|rate| at_rate(rate, scale)), scale.checked_sub(1).map(|scale| (rate, scale))];
+        let Some(better) = better.into_iter().flatten().find(|&(rate, scale)| load(rate, scale) <= COMFORTABLE) else {
+            return self.room_since = None;
+        };
+        if now - *self.room_since.get_or_insert(now) >= self.calm {
             // Two rises in a row: whatever made us cautious has passed.
             self.calm = if self.last_rise.replace(now).is_some() { SHORTEST_CALM } else { self.calm };
-            self.rung -= 1;
-            self.room_since = None;
+            ((self.rate, self.scale), self.room_since) = (better, None);
         }
     }
 }
@@ -153,6 +166,12 @@ mod tests {
     fn then_the_rate_falls_and_stops_at_fifteen() {
         assert_eq!(Machine::new().run(60, |_| 400.0), [(0.25, 60.0), (0.25, 30.0)]);
         assert_eq!(Machine::new().run(60, |_| 9000.0), [(0.25, 60.0), (0.25, 15.0)]);
+    }
+
+    #[test]
+    fn where_presenting_alone_is_too_much_the_resolution_comes_back_at_a_lower_rate() {
+        let mut machine = Machine { governor: Governor::new(60.0, 0.12), ..Machine::new() };
+        assert_eq!(machine.run(60, |_| 0.2), [(0.25, 60.0), (1.0, 30.0)]);
     }
 
     #[test]

@@ -14,6 +14,10 @@ use crate::perlin::{Corner, FieldPlan, Job, Plan, Shape};
 use crate::scene::{MAX_FIELDS, MAX_OCTAVES};
 use crate::timing::milliseconds;
 
+/// The driver sends a copy of up to this size along with its commands. A larger one leaves a gap in
+/// which the GPU may change context and back: 0.3 ms on an H200.
+const PIECE_BYTES: usize = 64 * 1024;
+
 /// A layered array of floats that kernels may write.
 pub fn array_descriptor(shape: Shape) -> sys::CUDA_ARRAY3D_DESCRIPTOR {
     sys::CUDA_ARRAY3D_DESCRIPTOR {
@@ -134,7 +138,9 @@ impl Launcher {
         // are those of BINDINGS in field.cu.
         unsafe {
             cu!(cuEventRecord(stopwatch.events[0].handle, stream))?;
-            cu!(cuMemcpyHtoDAsync_v2(self.tables.handle, tables.as_ptr().cast(), tables.len(), stream))?;
+            for (piece, offset) in tables.chunks(PIECE_BYTES).zip((0..).step_by(PIECE_BYTES)) {
+                cu!(cuMemcpyHtoDAsync_v2(self.tables.handle + offset, piece.as_ptr().cast(), piece.len(), stream))?;
+            }
             for (field, plan) in job.scene.fields.iter().zip(&self.plan.fields) {
                 let entry = self.kernel.entry(field);
                 let function = self.driver.function(entry)?;

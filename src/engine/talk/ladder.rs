@@ -7,7 +7,7 @@ use super::lesson::Finished;
 use super::stage::{Act, Cast, Scenery};
 use super::{Ladder, Rung};
 use crate::backend::Kind;
-use crate::energy::{BySensor, Reading};
+use crate::energy::{Attention, Reading};
 use crate::error::Result;
 
 const TURN: Duration = Duration::from_millis(2200);
@@ -65,6 +65,11 @@ impl Act for Climb {
         if !lane.is_stand_in() && lane.play(scenery, frame)? {
             (turn.fields, turn.last_finished) = (turn.fields + 1, now);
         }
+        scenery.attention = match scenery.findings.idle_watts {
+            Some(_) if lane.entrant.kind.has_kernels() => Attention::Close,
+            Some(idle) if idle.cpu.is_some() => Attention::Relaxed,
+            _ => Attention::Off,
+        };
         turn.first_reading = turn.first_reading.or(scenery.energy.filter(|reading| reading.at > turn.began + SETTLING));
         let watts = watts_above_idle(lane, turn, scenery);
 
@@ -99,7 +104,7 @@ impl Act for Climb {
 
 /// `None` unless there is a counter for the chip that does this lane's work.
 fn watts_above_idle(lane: &Lane, turn: &Turn, scenery: &Scenery) -> Option<f64> {
-    let watts: BySensor = scenery.energy?.watts_since(turn.first_reading?)?.above(scenery.findings.idle_watts?);
+    let watts = scenery.energy?.watts_since(turn.first_reading?)?;
     let adapter = scenery.backends.gpu().map(|gpu| gpu.adapter.get_info());
     let sensor = match (lane.entrant.kind, adapter) {
         (Kind::Cuda, _) => watts.gpu,
@@ -107,6 +112,5 @@ fn watts_above_idle(lane: &Lane, turn: &Turn, scenery: &Scenery) -> Option<f64> 
         (Kind::Wgpu, Some(adapter)) if adapter.device_type == wgpu::DeviceType::DiscreteGpu => None,
         _ => watts.cpu,
     };
-    // Less than idle means that the work is lost in the counter's noise.
-    sensor.map(|_| watts.total()).filter(|&total| total > 0.0)
+    sensor.and(watts.above(scenery.findings.idle_watts?))
 }

@@ -7,7 +7,7 @@ use super::board::Board;
 use super::lane::Lane;
 use super::{Entrant, Findings, Show, Talk, ladder, lesson, load, proof, race};
 use crate::backend::{Availability, Backends, Kernel, Kind};
-use crate::energy::Reading;
+use crate::energy::{Attention, Reading};
 use crate::engine::Pane;
 use crate::error::{Error, Result, note};
 use crate::look::{Frame, Picture, View};
@@ -36,6 +36,8 @@ pub struct Scenery<'a> {
     pub moment: &'a Moment,
     pub canvas: [u32; 2],
     pub energy: Option<Reading>,
+    /// For the act to raise, if it wants more readings.
+    pub attention: Attention,
     pub backends: &'a mut Backends,
     pub board: &'a mut Board,
     pub findings: &'a mut Findings,
@@ -150,13 +152,15 @@ impl Stage {
             moment,
             canvas,
             energy: talk.meter.as_ref().and_then(|meter| meter.latest()),
+            attention: if is_warm { Attention::Off } else { Attention::Close },
             backends,
             board: &mut self.board,
             findings: &mut talk.findings,
         };
+        let mut done_since = None;
         if let Some(running) = &mut self.performance {
             if running.act.advance(&mut self.cast, &mut scenery)? {
-                talk.move_on_if_due(now, *running.done_since.get_or_insert(now));
+                done_since = Some(*running.done_since.get_or_insert(now));
             }
         } else if scenery.board.picture().is_none() {
             let frame = scenery.whole_frame();
@@ -167,6 +171,10 @@ impl Stage {
                 Ok(lane) => self.cast.lanes.push(lane),
                 Err(error) => scenery.set_aside(entrant.kind, error)?,
             }
+        }
+        talk.meter.iter().for_each(|meter| meter.attend(scenery.attention));
+        if let Some(done_since) = done_since {
+            talk.move_on_if_due(now, done_since);
         }
         Ok(self.board.finish(now))
     }

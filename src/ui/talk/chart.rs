@@ -57,7 +57,7 @@ pub fn draw(figure: &mut Figure, ladder: &Ladder, planned: usize, area: Rect) {
     }
     axis.draw_budget(figure);
     let [width, height] = ladder.size;
-    let joules = if has_joules { " Joules are for one frame, above idle." } else { "" };
+    let joules = if has_joules { " Joules a frame above idle, where measurable." } else { "" };
     let note = format!(
         "{}, {width}×{height}. Medians in ms, one back end at a time; the red line is 60 Hz.{joules}",
         ladder.scene

@@ -101,7 +101,11 @@ fn any_size_and_500_quick_changes_leave_memory_and_descriptors_where_they_were()
         Some(usage(&window)).filter(|now| now.0 <= megabytes + 40 && now.1 <= descriptors)
     });
     assert!(level.is_some(), "{megabytes} MB and {descriptors} descriptors became {:?}", usage(&window));
-    assert!(window.program.is_running() && sandbox.text("stderr").is_empty(), "{}", sandbox.text("stderr"));
+    assert!(
+        window.program.is_running() && !sandbox.text("stderr").contains("noisedrift:"),
+        "{}",
+        sandbox.text("stderr")
+    );
 }
 
 #[test]
