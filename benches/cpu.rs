@@ -1,8 +1,8 @@
 //! The `cpu` back end beside quick-noise, the fastest library that we know of, on one thread.
 //!
-//! `cargo bench` gives quick-noise its run-time dispatch. Its other fast setting needs the whole
-//! build made for this processor, so this program then builds and runs itself again that way, and
-//! the better figure counts. Ours is always the ordinary release build.
+//! `cargo bench --features rival` gives quick-noise its run-time dispatch. Its other fast setting
+//! needs the whole build made for this processor, so this program then builds and runs itself again
+//! that way, and the better figure counts. Ours is always the ordinary release build.
 
 use std::error::Error;
 use std::hint::black_box;
@@ -131,7 +131,7 @@ fn main() -> Outcome<()> {
     }
     let (program, scratch) = option_env!("CARGO_BIN_EXE_noisedrift")
         .zip(option_env!("CARGO_TARGET_TMPDIR"))
-        .ok_or("run this with `cargo bench`")?;
+        .ok_or("run this with `cargo bench --features rival`")?;
     let scratch = Path::new(scratch).join("cpu-bench");
     std::fs::create_dir_all(&scratch)?;
 

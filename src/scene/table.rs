@@ -51,7 +51,8 @@ fn syntax_hint(line: &str) -> &'static str {
 /// "did you mean `x`?" if one name is close to what was written, else the list of names.
 pub fn suggest<S: AsRef<str>>(written: &str, names: &[S]) -> String {
     let names: Vec<&str> = names.iter().map(AsRef::as_ref).collect();
-    let written = written.to_lowercase();
+    // No name is as long, and comparing takes time.
+    let written = written.chars().take(64).collect::<String>().to_lowercase();
     let distance = |name: &str| strsim::damerau_levenshtein(&written, name);
     match names.iter().min_by_key(|name| distance(name)) {
         Some(name) if distance(name) <= name.len() / 3 => format!("did you mean `{name}`?"),

@@ -6,12 +6,16 @@ use std::time::{Duration, Instant};
 /// Each step about halves the samples.
 const SCALES: [f64; 5] = [1.0, 0.7, 0.5, 0.35, 0.25];
 const LOWEST_FPS: f64 = 15.0;
+/// For one that must leave the machine to others: the scenes drift slowly enough to bear it.
+const LOWEST_THRIFTY_FPS: f64 = 4.0;
 /// One decision is taken on the median of this much time, so that single hiccups are ignored.
 const OBSERVATION: Duration = Duration::from_millis(500);
 const FEWEST_OBSERVED: usize = 3;
 /// Quality drops above the first share of the budget, and rises if it would stay below the second.
 const OVERLOADED: f64 = 0.9;
 const COMFORTABLE: f64 = 0.7;
+/// Resolution that takes less than this share of the budget is not worth saving on.
+const NEGLIGIBLE: f64 = 0.05;
 /// How long there must be room before quality rises. It doubles whenever a rise does not last.
 const SHORTEST_CALM: Duration = Duration::from_secs(2);
 const LONGEST_CALM: Duration = Duration::from_secs(256);
@@ -51,10 +55,11 @@ pub struct Governor {
 
 impl Governor {
     pub fn new(fps: f64, share: f64) -> Self {
+        let lowest = if share < 1.0 { LOWEST_THRIFTY_FPS } else { LOWEST_FPS };
         // Whole fractions of the rate stay in step with the display.
         let mut rates: Vec<f64> =
-            [1.0, 2.0, 3.0, 4.0, 6.0].iter().map(|divisor| fps / divisor).filter(|&rate| rate > LOWEST_FPS).collect();
-        rates.push(fps.min(LOWEST_FPS));
+            [1.0, 2.0, 3.0, 4.0, 6.0, 10.0].iter().map(|divisor| fps / divisor).filter(|&rate| rate > lowest).collect();
+        rates.push(fps.min(lowest));
         Self {
             rates,
             rate: 0,
@@ -88,9 +93,13 @@ impl Governor {
             cost_ms * self.rates[rate] / (1000.0 * self.share)
         };
         let (rate, scale, smallest, slowest) = (self.rate, self.scale, SCALES.len() - 1, self.rates.len() - 1);
-        // Where presenting is what costs, a lower rate leaves room for a higher resolution.
+        // Where presenting is what costs, a rate that fits leaves room for a higher resolution.
+        let has_room = |rate: usize, scale: usize| {
+            let (load, least) = (load(rate, scale), load(rate, smallest));
+            load <= COMFORTABLE || (load <= OVERLOADED && load - least <= NEGLIGIBLE && self.scale > scale)
+        };
         let at_rate = |rate: usize, best: usize| {
-            (rate, (best..smallest).find(|&scale| load(rate, scale) <= COMFORTABLE).unwrap_or(smallest))
+            (rate, (best..smallest).find(|&scale| has_room(rate, scale)).unwrap_or(smallest))
         };
         if load(rate, scale) > OVERLOADED {
             // The rate is the last resort: it falls only on work measured at the lowest resolution.
@@ -107,7 +116,7 @@ impl Governor {
         }
         let better =
             [rate.checked_sub(1).map(|rate| at_rate(rate, scale)), scale.checked_sub(1).map(|scale| (rate, scale))];
-        let Some(better) = better.into_iter().flatten().find(|&(rate, scale)| load(rate, scale) <= COMFORTABLE) else {
+        let Some(better) = better.into_iter().flatten().find(|&(rate, scale)| has_room(rate, scale)) else {
             return self.room_since = None;
         };
         if now - *self.room_since.get_or_insert(now) >= self.calm {
@@ -170,8 +179,16 @@ mod tests {
 
     #[test]
     fn where_presenting_alone_is_too_much_the_resolution_comes_back_at_a_lower_rate() {
-        let mut machine = Machine { governor: Governor::new(60.0, 0.12), ..Machine::new() };
-        assert_eq!(machine.run(60, |_| 0.2), [(0.25, 60.0), (1.0, 30.0)]);
+        for share in [0.12, 0.08] {
+            let mut machine = Machine { governor: Governor::new(60.0, share), ..Machine::new() };
+            assert_eq!(machine.run(60, |_| 0.1), [(0.25, 60.0), (1.0, 30.0)]);
+        }
+    }
+
+    #[test]
+    fn to_keep_to_a_share_of_the_machine_the_rate_falls_further() {
+        let mut machine = Machine { governor: Governor::new(60.0, 0.25), ..Machine::new() };
+        assert_eq!(machine.run(60, |_| 700.0), [(0.25, 60.0), (0.25, 4.0)]);
     }
 
     #[test]
