@@ -1,5 +1,7 @@
+use x11rb::protocol::xproto::{ClientMessageEvent, ConnectionExt, EventMask};
+
 use super::*;
-use crate::desktop::first_accepted;
+use crate::desktop::{Server, first_accepted};
 use crate::process::{Process, eventually, output_of, pause};
 
 struct Sway<'a> {
@@ -11,15 +13,20 @@ struct Sway<'a> {
 impl<'a> Sway<'a> {
     /// The second output is left of the first, and has two pixels to each of the desktop's units.
     fn start(sandbox: &'a Sandbox, outputs: &str) -> Self {
+        Self::start_with(sandbox, &[("WLR_BACKENDS", "headless"), ("WLR_HEADLESS_OUTPUTS", outputs)])
+    }
+
+    fn start_with(sandbox: &'a Sandbox, backend: &[(&str, &str)]) -> Self {
         let program = copy_of_program(sandbox, "bin/noisedrift");
         sandbox.write(
             "sway.conf",
             "xwayland disable\nswaybg_command -\noutput HEADLESS-1 mode 400x240 position 0 0\n\
-             output HEADLESS-2 mode 400x600 scale 2 position -200 0\n",
+             output HEADLESS-2 mode 400x600 scale 2 position -200 0\n\
+             output X11-1 mode 400x240 position 0 0\noutput X11-2 mode 400x240 position 400 0\n",
         );
         let mut sway = unprivileged(sandbox, "sway", "--config sway.conf --unsupported-gpu");
-        sway.env("WLR_BACKENDS", "headless").env("WLR_RENDERER", "pixman").env("WLR_LIBINPUT_NO_DEVICES", "1");
-        sway.env("WLR_HEADLESS_OUTPUTS", outputs).env("SWAYSOCK", sandbox.path("sway.sock"));
+        sway.envs(backend.iter().copied()).env("WLR_RENDERER", "pixman").env("WLR_LIBINPUT_NO_DEVICES", "1");
+        sway.env("SWAYSOCK", sandbox.path("sway.sock"));
         let sway = Self { process: Process::start(sway.stderr(std::process::Stdio::null())), sandbox, program };
         eventually("sway", || sway.client("swaymsg", "nop").output().unwrap().status.success().then_some(()));
         sway
@@ -71,6 +78,43 @@ fn outputs_of_mixed_scale_are_spanned_as_they_come_and_a_key_ends_it() {
     }
 }
 
+/// Here sway's outputs are X11 windows, which can be closed, and which bring a pointer.
+#[test]
+#[ignore = "needs sway and Xvfb"]
+fn an_output_may_be_unplugged_and_only_a_real_movement_ends_it() {
+    let sandbox = still_sandbox(Sandbox::without_driver());
+    let [alone, span] = [400, 800].map(|width| still_picture(&sandbox, width, 240));
+    for flags in ["", "--fullscreen"] {
+        let server = Server::xvfb("1024x768");
+        let sway = Sway::start_with(
+            &sandbox,
+            &[("WLR_BACKENDS", "x11"), ("WLR_X11_OUTPUTS", "2"), ("DISPLAY", &server.display)],
+        );
+        let mut saver = sway.noisedrift(&format!("saver {flags}"));
+        sway.shows("a span in windows", "X11-1", |shot| is_like(shot, &part(&span, [0, 0, 400, 240])));
+
+        let (connection, screen) = server.connect();
+        let atom = |name: &str| connection.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom;
+        let second = *connection.query_tree(screen.root).unwrap().reply().unwrap().children.last().unwrap();
+        let close = ClientMessageEvent::new(32, second, atom("WM_PROTOCOLS"), [atom("WM_DELETE_WINDOW"), 0, 0, 0, 0]);
+        connection.send_event(false, second, EventMask::NO_EVENT, close).unwrap().check().unwrap();
+        sway.shows("one output again", "X11-1", |shot| is_like(shot, &alone));
+
+        assert!(saver.is_running(), "{flags}: {}", sandbox.text("stderr"));
+        saver.signal(rustix::process::Signal::TERM);
+        assert_eq!(saver.ended(), Some(0));
+
+        server.run("xdotool mousemove 100 100");
+        saver = sway.noisedrift(&format!("saver {flags}"));
+        sway.shows("a saver under the pointer", "X11-1", |shot| is_like(shot, &alone));
+        server.run("xdotool mousemove 102 101 mousemove 99 100");
+        pause(1000);
+        assert!(saver.is_running(), "{flags}: {}", sandbox.text("stderr"));
+        server.run("xdotool mousemove 200 150");
+        assert_eq!(saver.ended(), Some(0));
+    }
+}
+
 #[test]
 #[ignore = "needs sway"]
 fn a_hidden_output_is_not_drawn_and_stalls_no_other() {
@@ -98,6 +142,23 @@ fn swayidle_starts_it() {
     let (expected, sway) = (still_picture(&sandbox, 400, 240), Sway::start(&sandbox, "1"));
     let _idle = Process::start(sway.client("swayidle", "-w timeout 1").arg("bin/noisedrift saver &"));
     sway.shows("the saver from swayidle", "HEADLESS-1", |shot| is_like(shot, &expected));
+}
+
+#[test]
+#[ignore = "needs sway and swayidle"]
+fn a_talk_keeps_the_desktop_from_idling_and_the_saver_does_not() {
+    let sandbox = Sandbox::without_driver();
+    let sway = Sway::start(&sandbox, "1");
+    let is_red = |shot: &RgbImage| shot.get_pixel(200, 5).0 == [255, 0, 0];
+    let demo = sway.noisedrift("demo --race --backend cpu --palette red,red");
+    sway.shows("a talk on sway", "HEADLESS-1", is_red);
+    let _idle = Process::start(sway.client("swayidle", "timeout 1").arg("touch idle"));
+    pause(3000);
+    assert!(!sandbox.path("idle").exists());
+    let _saver = sway.noisedrift("saver --palette blue,blue");
+    sway.shows("the saver over the talk", "HEADLESS-1", |shot| shot.get_pixel(200, 5).0 == [0, 0, 255]);
+    drop(demo);
+    eventually("idleness", || sandbox.path("idle").exists().then_some(()));
 }
 
 #[test]
