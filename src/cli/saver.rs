@@ -3,6 +3,7 @@
 use super::arguments::{SaverArguments, Shared};
 use super::hosts::WINDOW_VARIABLE;
 use super::values;
+use crate::engine::Library;
 use crate::error::{Error, Result, note};
 use crate::host::saver::{self, Place, Plan, Wall};
 use crate::host::{Route, Setup};
@@ -48,6 +49,8 @@ fn plan(shared: &Shared, arguments: &SaverArguments) -> Result<Plan> {
         note(format_args!("using the default settings: {error}"));
         Settings::default()
     });
+    // The playlist passes over them in silence.
+    Library::new(shared.store()).catalog().into_iter().filter_map(Result::err).for_each(note);
     let stored = settings.saver;
     let playlist = settings.playlist.filter(|names| !names.is_empty()).unwrap_or_else(|| vec!["all".into()]);
     settings.playlist = stored.shuffle.then_some(playlist);

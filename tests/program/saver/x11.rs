@@ -130,12 +130,16 @@ fn broken_files_give_way_to_the_defaults_and_it_can_end_in_black() {
     let (sandbox, server) = (Sandbox::without_driver(), white_desktop("320x200"));
     sandbox.write("noisedrift/config.toml", "speed = 'fast'");
     sandbox.write("broken.toml", "[[field]]\noctaves = 99");
+    sandbox.write("noisedrift/scenes/mine.toml", "seed = -1");
     let mut saver = server.launch(&mut sandbox.logged("saver --scene broken.toml --black-after 0.1"));
     server.shows("a built-in scene", |shot| !is_white(shot) && shot.iter().any(|&level| level > 30));
     server.shows("true black", is_black);
     assert!(saver.is_running());
     let log = sandbox.text("noisedrift/saver.log");
-    assert!(log.contains("config.toml:1: `speed` must be") && log.contains("broken.toml:2: `octaves`"), "{log}");
+    assert!(
+        ["config.toml:1: `speed`", "broken.toml:2: `octaves`", "mine.toml:1"].iter().all(|why| log.contains(why)),
+        "{log}"
+    );
     assert_eq!(sandbox.text("noisedrift/config.toml"), "speed = 'fast'");
 }
 
