@@ -12,7 +12,7 @@ mod timer;
 mod upload;
 
 use std::sync::atomic::AtomicU64;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 pub use adapter::{Request, describe_adapters};
@@ -43,6 +43,8 @@ pub struct Gpu {
     fault: Arc<OnceLock<String>>,
     /// Textures, buffers, bind groups and pipelines made so far.
     made: Arc<AtomicU64>,
+    /// The one used last is last.
+    kept: Arc<Mutex<Vec<objects::KeptPipeline>>>,
 }
 
 impl Gpu {
@@ -82,7 +84,7 @@ impl Gpu {
             on_loss.get_or_init(|| format!("it was lost ({reason:?}) {message}").trim_end().into());
         });
         let is_software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
-        Ok(Self { instance, adapter, device, queue, is_software, fault, made: Arc::default() })
+        Ok(Self { instance, adapter, device, queue, is_software, fault, made: Arc::default(), kept: Arc::default() })
     }
 
     pub fn is_software(&self) -> bool {

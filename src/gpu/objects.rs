@@ -1,8 +1,18 @@
 //! Making buffers, textures, shaders and pipelines, each with a label.
 
 use std::sync::atomic::Ordering;
+use std::sync::{Arc, PoisonError};
 
 use super::Gpu;
+
+/// Enough for a playlist of dozens of looks, and a bound for a look that is being edited.
+const KEPT_PIPELINES: usize = 256;
+
+pub(super) struct KeptPipeline {
+    source: Arc<str>,
+    entry_point: &'static str,
+    made: (wgpu::BindGroupLayout, wgpu::ComputePipeline),
+}
 
 impl Gpu {
     /// The device, for making something that no steady frame should have to make.
@@ -140,6 +150,29 @@ impl Gpu {
         self.maker().create_bind_group(&wgpu::BindGroupDescriptor { label: Some(label), layout, entries: &entries })
     }
 
+    /// Compiled once for the device. A playlist returns to its looks for months, and drivers keep
+    /// some memory from every compilation: Mesa's software adapter, megabytes.
+    pub fn kept_pipeline(
+        &self,
+        label: &str,
+        source: &Arc<str>,
+        entry_point: &'static str,
+        bindings: &[(u32, wgpu::BindingType)],
+    ) -> (wgpu::BindGroupLayout, wgpu::ComputePipeline) {
+        let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = kept.iter().position(|kept| kept.entry_point == entry_point && kept.source == *source);
+        let made = known.map(|index| kept.remove(index).made).unwrap_or_else(|| {
+            let layout = self.layout(entry_point, bindings);
+            let pipeline = self.pipeline(&self.shader(label, source), entry_point, &layout, &[]);
+            (layout, pipeline)
+        });
+        kept.push(KeptPipeline { source: source.clone(), entry_point, made: made.clone() });
+        if kept.len() > KEPT_PIPELINES {
+            kept.remove(0);
+        }
+        made
+    }
+
     pub fn pipeline(
         &self,
         module: &wgpu::ShaderModule,
@@ -169,4 +202,19 @@ impl Gpu {
 
 pub fn size_of_view(view: &wgpu::TextureView) -> [u32; 2] {
     [view.texture().width(), view.texture().height()]
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    #[ignore = "needs a graphics adapter"]
+    fn a_source_is_compiled_once() {
+        let gpu = crate::gpu::testing::open();
+        let pipeline = |size: u32| {
+            let source = format!("@compute @workgroup_size({size}) fn run() {{}}");
+            gpu.kept_pipeline("test", &source.into(), "run", &[]).1
+        };
+        let (first, other) = (pipeline(1), pipeline(2));
+        assert!(first != other && first == pipeline(1));
+    }
 }

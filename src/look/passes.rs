@@ -1,6 +1,7 @@
 //! Running the compute passes of one shader. Each pipeline and bind group is made on first use.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use wgpu::{BindingType, BufferBindingType, TextureFormat, TextureUsages, TextureViewDimension};
 
@@ -77,13 +78,14 @@ struct Pass {
 
 pub struct Passes {
     gpu: Gpu,
-    module: wgpu::ShaderModule,
+    label: String,
+    source: Arc<str>,
     made: HashMap<&'static str, Pass>,
 }
 
 impl Passes {
     pub fn new(gpu: &Gpu, label: &str, source: &str) -> Self {
-        Self { gpu: gpu.clone(), module: gpu.shader(label, source), made: HashMap::new() }
+        Self { gpu: gpu.clone(), label: label.into(), source: source.into(), made: HashMap::new() }
     }
 
     /// Runs a thread for each point of `size`. An entry point must always get the same slots.
@@ -96,11 +98,9 @@ impl Passes {
     ) {
         let gpu = &self.gpu;
         let Pass { layout, pipeline, bound } = self.made.entry(entry_point).or_insert_with(|| {
-            let layout = gpu.layout(
-                entry_point,
-                &bindings.iter().map(|&(number, _)| (number, binding_type(number))).collect::<Vec<_>>(),
-            );
-            Pass { pipeline: gpu.pipeline(&self.module, entry_point, &layout, &[]), layout, bound: None }
+            let types: Vec<_> = bindings.iter().map(|&(number, _)| (number, binding_type(number))).collect();
+            let (layout, pipeline) = gpu.kept_pipeline(&self.label, &self.source, entry_point, &types);
+            Pass { layout, pipeline, bound: None }
         });
         bound.take_if(|(bound, _)| bound != bindings);
         let (_, group) = bound.get_or_insert_with(|| {

@@ -65,7 +65,7 @@ pub struct Cast {
     pub lanes: Vec<Lane>,
     /// Draws whatever is not a comparison, on the automatic back end.
     pub narrator: Lane,
-    /// The same, for the plain look: a pane compiles each look that it changes to.
+    /// The same, warmed up for the plain look.
     pub teacher: Lane,
 }
 
