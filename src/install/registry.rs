@@ -64,7 +64,7 @@ fn replace((name, value): (&'static str, String)) -> Change {
 fn set(name: &str, value: &str) -> Result<()> {
     let desktop = CURRENT_USER.create(DESKTOP).context(FAILED)?;
     if value.is_empty() { desktop.remove_value(name) } else { desktop.set_string(name, value) }.context(FAILED)?;
-    // The running session reads these two from the registry only at login.
+    // Windows reads these two from the registry only at login.
     let live = [(NAMES[1], SPI_SETSCREENSAVEACTIVE), (NAMES[2], SPI_SETSCREENSAVETIMEOUT)];
     if let Some(((_, action), number)) =
         live.into_iter().find(|(known, _)| *known == name).zip(value.parse::<u32>().ok())

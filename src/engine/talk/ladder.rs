@@ -54,7 +54,7 @@ impl Act for Climb {
     fn advance(&mut self, cast: &mut Cast, scenery: &mut Scenery) -> Result<bool> {
         let (now, index) = (scenery.now, self.next.unwrap_or_else(|| self.begin(cast, scenery)));
         self.next = Some(index);
-        let Some(lane) = cast.lanes.get_mut(index) else { return Finished.advance(cast, scenery) };
+        let Some(lane) = cast.lanes.get_mut(index) else { return Finished.advance(cast, scenery).map(|_| true) };
         let turn = self.turn.get_or_insert_with(|| {
             scenery.findings.ladder.rungs.push(Rung::new(lane.entrant, lane.pane.device()));
             Turn { began: now, fields: 0, last_finished: now, first_reading: None }

@@ -67,7 +67,7 @@ pub struct Finished;
 impl Act for Finished {
     fn advance(&mut self, cast: &mut Cast, scenery: &mut Scenery) -> Result<bool> {
         let frame = scenery.whole_frame();
-        cast.narrator.play(scenery, frame).map(|_| true)
+        cast.narrator.play(scenery, frame)
     }
 }
 

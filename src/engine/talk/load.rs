@@ -104,7 +104,7 @@ impl Act for Load {
         let measured = |row: &LoadRow| row.cells.iter().filter(|&&cell| cell != Cell::Measuring).count();
         let rows = scenery.findings.loads.iter().map(measured).zip(0..);
         let Some((load, index)) = rows.min().filter(|&(load, _)| load < LOADS.len()) else {
-            return Finished.advance(cast, scenery);
+            return Finished.advance(cast, scenery).map(|_| true);
         };
         let row = &scenery.findings.loads[index];
         let kind = row.entrant.kind;

@@ -71,7 +71,7 @@ pub struct Cast {
 
 /// What one kind of step does in each frame.
 pub trait Act {
-    /// Returns whether it has shown all that it has to show.
+    /// Returns true, once or from then on, when it has shown all that it has to show.
     fn advance(&mut self, cast: &mut Cast, scenery: &mut Scenery) -> Result<bool>;
 }
 
@@ -157,10 +157,9 @@ impl Stage {
             board: &mut self.board,
             findings: &mut talk.findings,
         };
-        let mut done_since = None;
         if let Some(running) = &mut self.performance {
             if running.act.advance(&mut self.cast, &mut scenery)? {
-                done_since = Some(*running.done_since.get_or_insert(now));
+                running.done_since.get_or_insert(now);
             }
         } else if scenery.board.picture().is_none() {
             let frame = scenery.whole_frame();
@@ -173,7 +172,7 @@ impl Stage {
             }
         }
         talk.meter.iter().for_each(|meter| meter.attend(scenery.attention));
-        if let Some(done_since) = done_since {
+        if let Some(done_since) = self.performance.as_ref().and_then(|running| running.done_since) {
             talk.move_on_if_due(now, done_since);
         }
         Ok(self.board.finish(now))
