@@ -79,7 +79,7 @@ impl<'a> Table<'a> {
     pub fn error(&self, key: &str, problem: impl Display) -> Error {
         let span = self.entries.key(as_written(self.entries, key)).and_then(|key| key.span()).or(self.span.clone());
         let line = line_of(self.source.document.raw(), span);
-        Error::Input(format!("{}:{line}: `{key}` {problem}", self.source.origin))
+        Error::Input(format!("{}:{line}: `{key:.60}` {problem}", self.source.origin))
     }
 
     /// The error for a value that is not what `wanted` describes.
