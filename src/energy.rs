@@ -2,10 +2,12 @@
 //! their own, because one reading can take longer than a frame.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, Instant};
 
 use nvml_wrapper::Nvml;
+
+use crate::threads::{self, lock};
 
 /// NVML's counter moves ten times a second. A reading is dated by catching it move, this closely.
 const CLOSE_INTERVAL: Duration = Duration::from_millis(4);
@@ -72,16 +74,12 @@ pub struct Meter {
     shared: Arc<Mutex<Shared>>,
 }
 
-fn lock(shared: &Mutex<Shared>) -> MutexGuard<'_, Shared> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Meter {
     pub fn start() -> Self {
         let shared = Arc::default();
         let theirs = Arc::downgrade(&shared);
         // Without the thread there are no readings, which is as if there were no counters.
-        let _ = std::thread::Builder::new().name("energy".into()).spawn(move || sample(&theirs));
+        let _ = threads::spawn("energy", move || sample(&theirs));
         Self { shared }
     }
 

@@ -26,6 +26,11 @@ pub fn read_text(path: &Path) -> Result<String> {
     Ok(if text.contains('\n') { text.into_owned() } else { text.replace('\r', "\n") })
 }
 
+/// `name` as a file in `folder` if there is one, and otherwise as it stands.
+pub fn beside(folder: &Path, name: &str) -> PathBuf {
+    Some(folder.join(name)).filter(|path| path.is_file()).unwrap_or(name.trim().into())
+}
+
 /// The extension in lower case, or nothing.
 pub fn extension(path: &Path) -> String {
     let extension = path.extension().unwrap_or_default();

@@ -9,6 +9,8 @@ mod log;
 
 mod error;
 
+mod threads;
+
 mod interrupt;
 
 mod files;

@@ -7,11 +7,12 @@ use std::sync::{Arc, OnceLock};
 use super::compute::{Compute, Pipelines};
 use super::threaded::{Reference, Threaded};
 use super::{Backend, Kernel, Kind, cuda};
-use crate::error::{Context, Error, Result};
+use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::machine::Machine;
 use crate::perlin::simd::{self, InstructionSet};
 use crate::scene::Scene;
+use crate::threads;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
@@ -76,10 +77,6 @@ impl Backends {
         outcome.unwrap_or_else(|error| Availability::Missing(error.to_string()))
     }
 
-    pub fn mark_broken(&mut self, kind: Kind, error: Error) {
-        self.broken[kind as usize] = Some(error);
-    }
-
     pub fn is_broken(&self, kind: Kind) -> bool {
         self.broken[kind as usize].is_some()
     }
@@ -91,7 +88,7 @@ impl Backends {
         if kind == Kind::Cpu || matches!(error, Error::Input(_)) {
             return Err(error);
         }
-        self.mark_broken(kind, error);
+        self.broken[kind as usize] = Some(error);
         Ok(())
     }
 
@@ -110,9 +107,7 @@ impl Backends {
             let slot = Arc::new(OnceLock::new());
             let (filled, preferred) = (slot.clone(), self.gpu().and_then(cuda::identity));
             let load = move || drop(filled.set(cuda::Driver::load(preferred).map(Arc::new)));
-            if let Err(error) =
-                std::thread::Builder::new().name("cuda-load".into()).spawn(load).context("cannot start a thread")
-            {
+            if let Err(error) = threads::spawn("cuda-load", load) {
                 drop(slot.set(Err(error)));
             }
             slot

@@ -68,8 +68,7 @@ impl Shared {
 
     pub fn director(&self, window: &WindowArguments, settings: &Settings) -> Result<Director> {
         let library = self.personal_library(settings)?;
-        let beside_settings =
-            |name: &String| Some(self.folder().join(name)).filter(|path| path.is_file()).unwrap_or(name.into());
+        let beside_settings = |name: &String| files::beside(&self.folder(), name);
         let mut names: Option<Vec<PathBuf>> =
             window.playlist.as_ref().map(|names| names.iter().map(PathBuf::from).collect());
         if names.is_none() && self.scene.is_none() {

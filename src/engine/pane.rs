@@ -1,15 +1,13 @@
 //! The unit of drawing: one back end and one painter, making pictures of one view. The window,
 //! `render` and `bench` all draw through it.
 
-use std::time::Instant;
-
 use crate::backend::{Backend, Backends, Kernel, Kind, Output};
 use crate::error::{Error, Result};
 use crate::gpu::{Gpu, Readback};
 use crate::look::{self, Frame, Painter, Picture, Pixels, SoftwarePainter};
 use crate::perlin::{Fields, Job, Shape};
 use crate::scene::Scene;
-use crate::timing::{Timing, milliseconds};
+use crate::timing::Timing;
 
 /// A request for a copy of the next fields that are finished, to hold against the reference.
 #[derive(Default)]
@@ -29,9 +27,6 @@ pub struct Pane {
     warm_up: (Shape, usize),
     gpu: Option<(Gpu, Painter)>,
     software: SoftwarePainter,
-    software_ms: f64,
-    /// Whether that has been taken as a measurement.
-    is_software_ms_taken: bool,
     readback: Readback,
     pub sampling: Sampling,
 }
@@ -47,8 +42,6 @@ impl Pane {
             warm_up: Default::default(),
             gpu: backends.gpu().map(|gpu| (gpu.clone(), Painter::new(gpu))),
             software: SoftwarePainter::default(),
-            software_ms: 0.0,
-            is_software_ms_taken: true,
             readback: Readback::default(),
             sampling: Sampling::default(),
         })
@@ -114,11 +107,7 @@ impl Pane {
         }
         match (output, &mut self.gpu) {
             (Output::Texture(_, fields), Some((_, painter))) => painter.paint(frame, fields)?,
-            (Output::Memory(fields), _) => {
-                let started = Instant::now();
-                self.software.paint(frame, fields);
-                (self.software_ms, self.is_software_ms_taken) = (milliseconds(started.elapsed()), false);
-            }
+            (Output::Memory(fields), _) => self.software.paint(frame, fields),
             (Output::Texture(..), None) => {
                 return Err(Error::failure("the fields are on a device that we do not have"));
             }
@@ -178,12 +167,12 @@ impl Pane {
     pub fn look_timing(&mut self) -> Option<f64> {
         match &mut self.gpu {
             Some((gpu, painter)) => gpu.poll().ok().and_then(|()| painter.timing()),
-            None => (!std::mem::replace(&mut self.is_software_ms_taken, true)).then_some(self.software_ms),
+            None => self.software.timing(),
         }
     }
 
     /// What colouring a recent frame took.
     pub fn look_ms(&self) -> f64 {
-        self.gpu.as_ref().map_or(self.software_ms, |(_, painter)| painter.look_ms)
+        self.gpu.as_ref().map_or(self.software.look_ms, |(_, painter)| painter.look_ms)
     }
 }

@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use super::talk::{Moment, Script, Stage, Talk};
 use super::transition::Transition;
-use super::{BackendStatus, Camera, Command, NO_DRIVER_NOTICE, Pane, State, Status};
+use super::{BackendStatus, Camera, Command, Pane, State, Status};
 use crate::backend::{Availability, Backends, Kernel, Kind};
 use crate::error::Result;
 use crate::files::{self, Draft};
@@ -29,10 +29,7 @@ pub struct Renderer {
 }
 
 impl Renderer {
-    pub fn new(backends: Backends, state: &mut State, now: Instant) -> Result<Self> {
-        if backends.gpu().is_none() {
-            state.announce(now, NO_DRIVER_NOTICE.into());
-        }
+    pub fn new(backends: Backends) -> Result<Self> {
         // `cpu` always opens at once; the first frame moves on to what is wanted.
         Ok(Self {
             pane: Pane::new(&backends, Kind::Cpu, Kernel::Folded)?,
@@ -138,11 +135,11 @@ impl Renderer {
 
     /// A frame of the talk. `None` if there is none, or while its back ends are starting.
     fn perform(&mut self, state: &mut State, now: Instant, present_ms: f64) -> Result<Option<bool>> {
-        let (scene, clock) = (state.director.playing.clone(), state.clock.time());
         let Some(talk) = &mut state.talk else {
             self.stage = None;
             return Ok(None);
         };
+        let (scene, clock) = (state.director.playing.clone(), state.clock.time());
         let moment = Moment { now, canvas: self.view_of(&scene, 1.0).canvas, scene, clock, present_ms };
         if self.stage.is_none() {
             self.stage = Stage::open(&self.backends, talk, &moment)?;

@@ -6,6 +6,7 @@ use super::Pane;
 use super::director::Cut;
 use crate::error::Result;
 use crate::look::{Fader, Frame, Picture};
+use crate::timing::ease;
 
 pub struct Transition {
     pane: Pane,
@@ -28,7 +29,7 @@ impl Transition {
             if progress >= 1.0 {
                 return Ok(false);
             }
-            fader.mix(leaving, arriving, progress * progress * (3.0 - 2.0 * progress));
+            fader.mix(leaving, arriving, ease(progress));
         }
         self.pane.request(next)?;
         Ok(true)

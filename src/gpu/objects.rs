@@ -1,9 +1,10 @@
 //! Making buffers, textures, shaders and pipelines, each with a label.
 
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, PoisonError};
 
 use super::Gpu;
+use crate::threads::lock;
 
 /// Enough for a playlist of dozens of looks, and a bound for a look that is being edited.
 const KEPT_PIPELINES: usize = 256;
@@ -159,7 +160,7 @@ impl Gpu {
         entry_point: &'static str,
         bindings: &[(u32, wgpu::BindingType)],
     ) -> (wgpu::BindGroupLayout, wgpu::ComputePipeline) {
-        let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = lock(&self.kept);
         let known = kept.iter().position(|kept| kept.entry_point == entry_point && kept.source == *source);
         let made = known.map(|index| kept.remove(index).made).unwrap_or_else(|| {
             let layout = self.layout(entry_point, bindings);

@@ -6,16 +6,20 @@ use std::time::{Duration, Instant};
 use super::presenter::{self, Presenter, Route};
 use super::target::Target;
 use crate::backend::{self, Backends};
-use crate::engine::{Renderer, State};
-use crate::error::{Context, Error, Result, guard};
+use crate::engine::{NO_DRIVER_NOTICE, Renderer, State};
+use crate::error::{Error, Result, guard};
 use crate::gpu::{Gpu, Request};
 use crate::look::View;
+use crate::threads;
 use crate::ui::overlay::Overlay;
 
 /// After this many failures in a row the graphics device is given up.
 const RETRIES: u32 = 3;
 /// A screen that has worked for this long ends the row.
 const RECOVERY: Duration = Duration::from_secs(30);
+
+/// A driver that is resetting opens no device for a while. The CPU draws meanwhile.
+const REOPEN_DELAY: Duration = Duration::from_secs(3);
 
 /// How to build a [`Screen`].
 #[derive(Clone, Copy)]
@@ -33,10 +37,13 @@ pub struct Keeper {
     screen: Option<Screen>,
     target: Arc<dyn Target>,
     setup: Setup,
+    had_device: bool,
     failures: u32,
     last_failure: Option<Error>,
     working_since: Option<Instant>,
     has_recovered: bool,
+    /// When to try again for a device that could not be opened, and why it could not.
+    reopen: Option<(Instant, Error)>,
 }
 
 pub struct Screen {
@@ -51,7 +58,17 @@ pub struct Screen {
 
 impl Keeper {
     pub fn new(target: Arc<dyn Target>, setup: Setup) -> Self {
-        Self { screen: None, target, setup, failures: 0, last_failure: None, working_since: None, has_recovered: false }
+        Self {
+            screen: None,
+            target,
+            setup,
+            had_device: false,
+            failures: 0,
+            last_failure: None,
+            working_since: None,
+            has_recovered: false,
+            reopen: None,
+        }
     }
 
     pub fn has_screen(&self) -> bool {
@@ -66,6 +83,9 @@ impl Keeper {
         work: impl FnOnce(&mut Screen, &mut State) -> Result<()>,
     ) -> Result<()> {
         let outcome = guard(|| {
+            if let Some((_, why)) = self.reopen.take_if(|(due, _)| now >= *due) {
+                return Err(why);
+            }
             let screen = self.screen.take().map_or_else(|| self.build(state, now), Ok)?;
             work(self.screen.insert(screen), state)
         });
@@ -82,16 +102,22 @@ impl Keeper {
         self.forgive(state, now, fault.unwrap_or(error))
     }
 
-    fn build(&self, state: &mut State, now: Instant) -> Result<Screen> {
+    fn build(&mut self, state: &mut State, now: Instant) -> Result<Screen> {
         let Setup { backends, route, low_power, lose_device_after } = self.setup;
         let gpu = match &self.last_failure {
             Some(error) if self.failures > RETRIES => Err(error.clone()),
             _ => Gpu::open(Request { display: Some(Arc::new(self.target.clone())), low_power }),
         };
+        self.reopen = None;
+        match (&gpu, self.failures) {
+            (Err(_), 0) => state.announce(now, NO_DRIVER_NOTICE.into()),
+            (Err(why), ..=RETRIES) if self.had_device => self.reopen = Some((now + REOPEN_DELAY, why.clone())),
+            _ => self.had_device |= gpu.is_ok(),
+        }
         // The last try with a device does without its surface, which may be what keeps failing.
         let route = if self.failures == RETRIES { Some(Route::Cpu) } else { route };
         let presenter = presenter::open(&self.target, gpu.as_ref().ok(), route)?;
-        let renderer = Renderer::new(Backends::new(gpu, backends), state, now)?;
+        let renderer = Renderer::new(Backends::new(gpu, backends))?;
         Ok(Screen { presenter, renderer, present_ms: 0.0, is_owed: false, lose_device_after })
     }
 
@@ -103,7 +129,7 @@ impl Keeper {
         self.failures = if in_a_row { self.failures + 1 } else { 1 };
         let remedy = match self.failures {
             failures @ ..=RETRIES => format!("Restarting the picture, try {failures} of {RETRIES}"),
-            _ => "Carrying on with the CPU alone".into(),
+            _ => "Carrying on with the CPU alone, in the plain look".into(),
         };
         state.announce(now, format!("{remedy}: {error}"));
         (self.last_failure, self.working_since) = (Some(error), None);
@@ -125,7 +151,7 @@ impl Screen {
                 std::thread::sleep(delay);
                 device.destroy();
             };
-            std::thread::Builder::new().spawn(lose).context("cannot start a thread")?;
+            threads::spawn("lose-device", lose)?;
         }
         let cost = self.presenter.present(size, picture, overlay)?;
         (self.present_ms, self.is_owed) = (cost.unwrap_or(self.present_ms), cost.is_none());

@@ -1,12 +1,15 @@
 //! The `plain` look on the CPU: what is shown where there is no graphics driver, and the oracle
 //! for the shaders' palette, sRGB and dither code.
 
+use std::time::Instant;
+
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::Frame;
 use crate::perlin::Fields;
 use crate::scene::{Palette, colour};
+use crate::timing::milliseconds;
 
 /// Fine enough that taking the nearest entry is off by a small fraction of one 8-bit level.
 const TABLE_LENGTH: usize = 8192;
@@ -52,6 +55,9 @@ impl Pixels {
 pub struct SoftwarePainter {
     table: Option<(Palette, f64, Box<[u64; TABLE_LENGTH]>)>,
     picture: Pixels,
+    /// What the last picture took.
+    pub look_ms: f64,
+    has_new_timing: bool,
 }
 
 impl SoftwarePainter {
@@ -60,7 +66,13 @@ impl SoftwarePainter {
         Some(&self.picture).filter(|picture| !picture.values.is_empty())
     }
 
+    /// The last measurement, if it is not yet taken.
+    pub fn timing(&mut self) -> Option<f64> {
+        std::mem::take(&mut self.has_new_timing).then_some(self.look_ms)
+    }
+
     pub fn paint(&mut self, frame: &Frame, fields: &Fields) {
+        let started = Instant::now();
         let (palette, brightness, view) = (&frame.job.scene.palette, frame.brightness, frame.view);
         self.table.take_if(|table| (&table.0, table.1) != (palette, brightness));
         let (_, _, table) =
@@ -76,6 +88,7 @@ impl SoftwarePainter {
                 }
             },
         );
+        (self.look_ms, self.has_new_timing) = (milliseconds(started.elapsed()), true);
     }
 }
 

@@ -1,7 +1,7 @@
 //! `soak`: the window's renderer, off screen and as fast as it goes, through scene changes, back-end
 //! switches and resizes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
@@ -24,9 +24,15 @@ const RESIZE_EVERY: u64 = 53;
 const SWITCH_EVERY: u64 = 37;
 const SCENE_EVERY: u64 = 499;
 const CHECK_EVERY: u64 = 101;
-const CHECKPOINTS: u64 = 10;
-/// Allocators and drivers keep pools, which fill in the first half of a run and then vary by this much.
-const MEMORY_SLACK: f64 = 1.2;
+const PARTS: u64 = 10;
+/// As in a window. With no limit, the driver's pools would grow to the longest backlog.
+const FRAMES_IN_FLIGHT: usize = 2;
+/// Before this, the first half of a run has not filled the caches for every scene.
+const FEWEST_FRAMES_FOR_GROWTH: u64 = 20_000;
+/// Freed memory that the allocator keeps varies by this share.
+const RESIDENT_SLACK: f64 = 0.2;
+/// Room for the statistics, which take 3.5 MiB once they are full.
+const HEAP_SLACK_BYTES: u64 = 4 << 20;
 
 pub struct Soak {
     pub frames: u64,
@@ -46,7 +52,7 @@ pub struct Report {
     frame_ms: Option<Percentiles>,
     longest_frame_ms: Option<f64>,
     backends: BTreeMap<&'static str, Checked>,
-    /// After each tenth of the run.
+    /// The lowest figures in each tenth of the run, which depend least on the scene and size.
     usage: Vec<Usage>,
     pub problems: Vec<String>,
 }
@@ -67,10 +73,10 @@ impl Soak {
             false => self.backends.iter().map(opens).collect::<Result<_>>()?,
         };
         let (machine, started, progress) = (backends.machine(), Instant::now(), progress_bar(self.frames)?);
-        let mut renderer = Renderer::new(backends, state, started)?;
+        let mut renderer = Renderer::new(backends)?;
         let (mut random, mut size, mut now) = (fastrand::Rng::with_seed(2011), self.size, started);
         let (mut frame_ms, mut checks, mut usage) = (Samples::default(), BTreeMap::<_, Checked>::new(), Vec::new());
-        let mut problems = Vec::new();
+        let (mut problems, mut least, mut in_flight) = (Vec::new(), None::<Usage>, VecDeque::new());
 
         for frame in 0..self.frames {
             interrupt::check()?;
@@ -88,6 +94,11 @@ impl Soak {
             let (began, kind) = (Instant::now(), renderer.pane.kind);
             renderer.pane.collect(true)?;
             renderer.advance(state, now, View::whole(size), 0.0)?;
+            if let Some(gpu) = renderer.gpu() {
+                in_flight.push_back(gpu.queue.submit([]));
+                let oldest = (in_flight.len() > FRAMES_IN_FLIGHT).then(|| in_flight.pop_front()).flatten();
+                oldest.map_or(Ok(()), |submission| gpu.wait_for(submission))?;
+            }
             frame_ms.push(milliseconds(began.elapsed()));
             if state.backend != wanted {
                 return Err(Error::Failure(format!("a back end failed in frame {frame}")));
@@ -106,12 +117,16 @@ impl Soak {
                     ));
                 }
             }
-            if (frame + 1) * CHECKPOINTS / self.frames > usage.len() as u64 {
-                usage.extend(Usage::now());
+            let ends_a_part = (frame + 1) * PARTS / self.frames > usage.len() as u64;
+            if ends_a_part || frame % CHECK_EVERY == 0 {
+                least = least.into_iter().chain(Usage::now()).reduce(Usage::least);
             }
+            usage.extend(least.take_if(|_| ends_a_part));
             progress.inc(1);
         }
-        problems.extend(growth(&usage));
+        if self.frames >= FEWEST_FRAMES_FOR_GROWTH {
+            problems.extend(growth(&usage));
+        }
         Ok(Report {
             machine,
             frames: self.frames,
@@ -125,16 +140,23 @@ impl Soak {
     }
 }
 
-/// Each checkpoint finds another scene, size and back end. Something has grown if even the leanest of
-/// the last three is above the fullest of the first half.
+/// Something has grown if even the leanest of the last three parts is above the fullest of the first half.
 fn growth(usage: &[Usage]) -> Vec<String> {
     let (early, late) = (&usage[..usage.len() / 2], &usage[usage.len().saturating_sub(3)..]);
-    let grown = |what: &str, slack: f64, amount: fn(&Usage) -> Option<u64>| {
+    let grown = |what: &str, amount: fn(&Usage) -> Option<u64>, slack: fn(u64) -> u64| {
         let (before, after) = (early.iter().filter_map(amount).max()?, late.iter().filter_map(amount).min()?);
-        (after as f64 > before as f64 * slack).then(|| format!("{what} grew from {before} to {after}"))
+        (after > before + slack(before)).then(|| format!("{what} grew from {before} to {after}"))
     };
-    let memory = grown("the bytes in memory", MEMORY_SLACK, |usage| Some(usage.resident_bytes));
-    memory.into_iter().chain(grown("the open files", 1.0, |usage| Some(usage.descriptors? as u64))).collect()
+    let findings = [
+        grown(
+            "the bytes in memory",
+            |usage| Some(usage.resident_bytes),
+            |bytes| (bytes as f64 * RESIDENT_SLACK) as u64,
+        ),
+        grown("the bytes on the heap", |usage| usage.heap_bytes, |_| HEAP_SLACK_BYTES),
+        grown("the open files", |usage| Some(usage.descriptors? as u64), |_| 0),
+    ];
+    findings.into_iter().flatten().collect()
 }
 
 #[cfg(test)]
@@ -145,12 +167,14 @@ mod tests {
     fn a_steady_rise_is_growth_and_ups_and_downs_are_not() {
         let run = |amount: fn(u64) -> u64| {
             let usage = |step| Usage {
-                resident_bytes: amount(step),
+                resident_bytes: amount(step) << 20,
                 mapped_bytes: 0,
+                heap_bytes: Some(amount(step) << 20),
                 descriptors: Some(amount(step) as usize),
             };
             growth(&(0..10).map(usage).collect::<Vec<_>>()).len()
         };
-        assert_eq!([run(|step| 100 + 20 * step), run(|step| 100 + step), run(|step| 100 + step % 3 * 50)], [2, 1, 0]);
+        let rises = [run(|step| 100 + 20 * step), run(|step| 100 + 2 * step), run(|step| 100 + step)];
+        assert_eq!((rises, run(|step| 100 + step % 3 * 50)), ([3, 2, 1], 0));
     }
 }

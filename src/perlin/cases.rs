@@ -2,7 +2,6 @@
 
 use std::cell::RefCell;
 use std::path::Path;
-use std::sync::atomic::AtomicBool;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, TestRunner};
@@ -13,9 +12,7 @@ use crate::scene::{self, Field, Fractal, MAX_FIELDS, MAX_OCTAVES, Scene, Warp};
 pub const TEN_YEARS: f64 = 315_576_000.0;
 
 pub fn expected(job: &Job) -> Fields {
-    let mut fields = Fields::new(job.shape()).unwrap();
-    reference::compute(job, fields.values_mut(), &AtomicBool::new(false));
-    fields
+    reference::fields(job).unwrap()
 }
 
 pub fn built_in(name: &str, size: [u32; 2], time: f64) -> Job {

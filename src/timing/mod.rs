@@ -25,6 +25,11 @@ pub fn milliseconds(duration: Duration) -> f64 {
     duration.as_secs_f64() * 1e3
 }
 
+/// From 0 to 1, gently at both ends.
+pub fn ease(progress: f64) -> f64 {
+    progress * progress * (3.0 - 2.0 * progress)
+}
+
 /// About three significant digits, without the unit.
 pub fn format_ms(ms: f64) -> String {
     let decimals = [100.0, 10.0, 1.0].iter().filter(|&&limit| ms < limit).count();

@@ -14,10 +14,11 @@ use cudarc::driver::sys;
 use super::driver::{Driver, Owned, cu};
 use super::launcher::{Launcher, Stopwatch, Surface, array_descriptor};
 use crate::backend::{Backend, Kernel, Output};
-use crate::error::{Context, Error, Result};
+use crate::error::{Error, Result};
 use crate::gpu::sharing::{Exporter, Handle, Timeline};
 use crate::gpu::{FieldTexture, Gpu, Timer};
 use crate::perlin::{Job, Shape};
+use crate::threads;
 use crate::timing::Timing;
 
 /// Fields are dropped in this order, which is the reverse of their making.
@@ -123,8 +124,7 @@ impl Watchdog {
                 }
             }
         };
-        let thread =
-            std::thread::Builder::new().name("cuda-watchdog".into()).spawn(watch).context("cannot start a thread")?;
+        let thread = threads::spawn("cuda-watchdog", watch)?;
         Ok(Self { frames: Some(frames), thread: Some(thread), fault })
     }
 
@@ -172,7 +172,7 @@ impl Shared {
         }
         // A trial, so that a driver which cannot share is found out while copying is still an option.
         let target = Some(Target::new(&driver, &exporter, Shape { width: 64, height: 64, fields: 2 })?);
-        let (timeline, handle) = exporter.timeline()?;
+        let (timeline, handle) = Timeline::new(&exporter)?;
         let timeline = Arc::new(timeline);
         // SAFETY: the handle is a timeline semaphore's, and the calls are a matching pair.
         let semaphore = unsafe {

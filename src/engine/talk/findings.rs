@@ -14,10 +14,7 @@ pub struct Entrant {
 
 impl Entrant {
     pub fn name(self) -> String {
-        match self.kernel {
-            Kernel::Folded => self.kind.name().into(),
-            other => format!("{} {}", self.kind.name(), other.name()),
-        }
+        self.kind.label(self.kernel).replace('-', " ")
     }
 }
 

@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::look::{Frame, View};
 use crate::perlin::Lattice;
 use crate::scene::{Field, Fractal, Look, Palette, Scene};
+use crate::timing::ease;
 
 /// Lattice cells down the screen.
 const CELLS: f64 = 4.0;
@@ -49,7 +50,7 @@ impl Act for Lesson {
             scenery.board.dissolve_to_next();
         }
         let clock = if self.show == Show::Warp { scenery.moment.clock } else { *began };
-        let scene = partly(whole, *began, octaves, progress * progress * (3.0 - 2.0 * progress));
+        let scene = partly(whole, *began, octaves, ease(progress));
         let frame = Frame::new(scene.into(), clock, View::whole(scenery.canvas));
         match self.show {
             Show::Lattice => scenery.findings.lattice = sketch(&frame),

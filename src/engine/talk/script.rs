@@ -77,12 +77,11 @@ impl Script {
         let root = source.root();
         root.require_version(1)?;
         root.allow_only(&["version", "scene", "step"])?;
-        let beside = |name: &str| Some(folder.join(name)).filter(|path| path.is_file()).unwrap_or(name.trim().into());
         let steps = root.tables("step")?.iter().map(step).collect::<Result<Vec<_>>>()?;
         if steps.is_empty() {
             return Err(Error::Input(format!("{origin}: a talk needs at least one [[step]]")));
         }
-        Ok(Self { scene: root.text("scene")?.map(beside), steps })
+        Ok(Self { scene: root.text("scene")?.map(|name| files::beside(folder, name)), steps })
     }
 
     /// Whether any step times the back ends one at a time.

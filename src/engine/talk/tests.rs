@@ -26,7 +26,7 @@ impl Run {
         let director = Director::new(Library::default(), Some("warp".into()), None, None, 0.0).unwrap();
         let (mut state, now) = (State::new(director, 7.0, None, Kernel::Folded, 60.0), Instant::now());
         state.talk = Some(talk);
-        Self { renderer: Renderer::new(backends, &mut state, now).unwrap(), state, now }
+        Self { renderer: Renderer::new(backends).unwrap(), state, now }
     }
 
     fn talk(&mut self) -> &mut Talk {
@@ -131,7 +131,7 @@ fn nvidia_has_the_whole_ladder() {
 #[test]
 fn the_built_in_talk_runs_round_by_itself_and_says_what_it_left_out() {
     let mut backends = without_gpu();
-    backends.mark_broken(Kind::Cuda, Error::failure("broken"));
+    backends.set_aside(Kind::Cuda, Error::failure("broken")).unwrap();
     let mut run = Run::new(backends, Talk::new(Script::built_in().unwrap(), Vec::new(), true));
     for place in (1..10).chain([0]) {
         run.until("the next step", |talk| talk.place == place);

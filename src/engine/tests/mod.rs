@@ -30,8 +30,8 @@ impl Run {
     }
 
     fn directed(backends: Backends, backend: Option<Kind>, director: Director) -> Self {
-        let (mut state, now) = (State::new(director, Self::START, backend, Kernel::Folded, 60.0), Instant::now());
-        Self { renderer: Renderer::new(backends, &mut state, now).unwrap(), state, now }
+        let (state, now) = (State::new(director, Self::START, backend, Kernel::Folded, 60.0), Instant::now());
+        Self { renderer: Renderer::new(backends).unwrap(), state, now }
     }
 
     fn frame(&mut self) -> bool {
@@ -64,7 +64,7 @@ fn a_missing_back_end_falls_back_and_says_so() {
 #[test]
 fn keys_skip_what_is_missing_and_turn_the_governor_off() {
     let mut backends = without_gpu();
-    backends.mark_broken(Kind::Cuda, Error::failure("broken"));
+    backends.set_aside(Kind::Cuda, Error::failure("broken")).unwrap();
     let mut run = Run::new(backends, None);
     run.apply(Command::UseBackend(Kind::Wgpu));
     assert!(run.state.is_governed());

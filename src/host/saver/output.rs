@@ -1,18 +1,19 @@
 //! The thread that draws one monitor, or one host's window.
 
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use super::native::Native;
 use super::plan::{self, Plan};
 use crate::engine::{Director, State};
-use crate::error::{Context, Error, Result};
+use crate::error::{Error, Result};
 use crate::host::presenter::{self, Presenter};
 use crate::host::screen::Keeper;
 use crate::host::target::Target;
 use crate::look::View;
+use crate::threads;
 use crate::timing::{Clock, Governor, Pacer};
 use crate::ui::overlay::Overlay;
 
@@ -44,12 +45,12 @@ impl Output {
         let (native, orders) = (Arc::new(native), Arc::<Mutex<Orders>>::default());
         let (target, read) = (native.clone(), orders.clone());
         let draw = move || Drawing::new(target, plan, director, epoch).run(&read);
-        let thread = std::thread::Builder::new().name("output".into()).spawn(draw).context("cannot start a thread")?;
+        let thread = threads::spawn("output", draw)?;
         Ok(Self { native, orders, thread })
     }
 
     pub fn order(&self, change: impl FnOnce(&mut Orders)) {
-        change(&mut self.orders.lock().unwrap_or_else(PoisonError::into_inner));
+        change(&mut threads::lock(&self.orders));
         self.thread.thread().unpark();
     }
 
@@ -100,7 +101,7 @@ impl Drawing {
 
     fn run(mut self, orders: &Mutex<Orders>) -> Result<serde_json::Value> {
         loop {
-            let orders = *orders.lock().unwrap_or_else(PoisonError::into_inner);
+            let orders = *threads::lock(orders);
             if orders.stop {
                 return Ok(self.state.report());
             }

@@ -6,6 +6,7 @@ use crate::backend::{Kernel, Kind};
 use crate::engine::Director;
 use crate::host::Setup;
 use crate::settings::SaverSettings;
+use crate::timing::ease;
 
 const FADE_IN: Duration = Duration::from_secs(2);
 const FADE_OUT: Duration = Duration::from_secs(5);
@@ -28,7 +29,7 @@ pub fn light(settings: &SaverSettings, running: Duration, shown: Duration) -> Op
     let left = 1.0 - dusk.map_or(0.0, |dusk| running.saturating_sub(dusk).div_duration_f64(FADE_OUT));
     let share = shown.div_duration_f64(FADE_IN).min(left);
     // Squared, because the eye is far more sensitive in the dark.
-    (left > 0.0).then_some((share * share * (3.0 - 2.0 * share)).powi(2))
+    (left > 0.0).then_some(ease(share).powi(2))
 }
 
 /// The highest rate up to `cap` that is in step with the monitor.

@@ -11,8 +11,8 @@ use super::output::Output;
 use super::plan::{self, Plan};
 use super::wake::Wake;
 use crate::error::Result;
-use crate::interrupt;
 use crate::settings::Monitors;
+use crate::{interrupt, threads};
 
 /// The share of the time that all outputs together may spend drawing.
 const BUDGET: f64 = 0.25;
@@ -35,7 +35,7 @@ impl Wall {
         let (epoch, on_battery) = (Instant::now(), Arc::default());
         let flag = Arc::downgrade(&on_battery);
         // Some firmware takes a tenth of a second to answer. Without the thread, mains is assumed.
-        let _ = std::thread::Builder::new().name("battery".into()).spawn(move || watch_battery(&flag));
+        let _ = threads::spawn("battery", move || watch_battery(&flag));
         Self {
             cap: plan.fps,
             plan: plan.into(),

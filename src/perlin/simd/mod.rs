@@ -18,6 +18,7 @@ use rayon::prelude::*;
 
 use super::{Job, Plan};
 use crate::scene::Fractal;
+use crate::threads::lock;
 
 /// Rows made together: the side of a warped field's square block.
 const ROWS: usize = 4;
@@ -169,11 +170,10 @@ impl Kernel {
         let threads = rayon::current_num_threads();
         let bands = if threads == 1 { 1 } else { 4 * threads };
         let band_rows = shape.height.div_ceil(bands).next_multiple_of(4 * ROWS);
-        let idle = || self.idle.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         out.par_chunks_mut(band_rows * shape.stride()).with_max_len(1).enumerate().for_each(|(band, out)| {
-            let mut workspace = idle().pop().unwrap_or_default();
+            let mut workspace = lock(&self.idle).pop().unwrap_or_default();
             dispatch!(level, simd => self.band(simd, job, band * band_rows, &mut workspace, out, cancelled));
-            idle().push(workspace);
+            lock(&self.idle).push(workspace);
         });
     }
 

@@ -1,14 +1,10 @@
 use crate::demo::on_show;
 use crate::desktop::Window;
-use crate::process::output_of;
 use crate::sandbox::Sandbox;
 use crate::window::title;
 
-/// With `libcuda.c`, compiled with `flags`, as the CUDA library.
 fn with_library(sandbox: Sandbox, flags: &str) -> Sandbox {
-    sandbox.write("libcuda.c", include_str!("libcuda.c"));
-    output_of(&mut sandbox.other("cc", &format!("-shared -fPIC -o libcuda.so libcuda.c {flags}")));
-    sandbox.with("LD_LIBRARY_PATH", &format!(".:{}", std::env::var("LD_LIBRARY_PATH").unwrap_or_default()))
+    super::with_library(sandbox, "libcuda.so", include_str!("libcuda.c"), flags)
 }
 
 #[test]

@@ -1,0 +1,140 @@
+//! The timeline semaphore, and the barriers that pass a shared texture to CUDA and back.
+
+use ash::vk;
+use wgpu::hal::api::Vulkan;
+
+use super::{Exporter, Handle, platform};
+use crate::error::{Context, Error, Result};
+use crate::gpu::FieldTexture;
+
+/// Says whose turn it is with a shared texture.
+pub struct Timeline {
+    exporter: Exporter,
+    semaphore: vk::Semaphore,
+}
+
+impl Timeline {
+    /// A timeline semaphore at zero, and its handle.
+    pub fn new(exporter: &Exporter) -> Result<(Self, Handle)> {
+        let failed = "cannot make a semaphore to share with CUDA";
+        let mut kind = vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
+        let mut export = vk::ExportSemaphoreCreateInfo::default().handle_types(platform::SEMAPHORE);
+        let request = vk::SemaphoreCreateInfo::default().push_next(&mut kind).push_next(&mut export);
+        // SAFETY: the semaphore is made exportable, and `drop` destroys it.
+        unsafe {
+            let timeline = Self {
+                exporter: exporter.clone(),
+                semaphore: exporter.device.create_semaphore(&request, None).context(failed)?,
+            };
+            let handle =
+                platform::export_semaphore(&exporter.instance, &exporter.device, timeline.semaphore).context(failed)?;
+            Ok((timeline, handle))
+        }
+    }
+
+    /// Submits `encoder`, then gives the texture away and signals `value`.
+    pub fn release(&self, mut encoder: wgpu::CommandEncoder, texture: &FieldTexture, value: u64) -> Result<()> {
+        let gpu = &self.exporter.gpu;
+        // This state is Vulkan's general layout, the one in which other APIs may write.
+        let general = wgpu::TextureTransition {
+            texture: texture.view.texture(),
+            selector: None,
+            state: wgpu::TextureUses::STORAGE_READ_WRITE,
+        };
+        encoder.transition_resources(std::iter::empty(), std::iter::once(general));
+        let commands =
+            [encoder.finish(), self.pass_ownership(texture, self.exporter.queue_family, vk::QUEUE_FAMILY_EXTERNAL)?];
+        let queue = self.raw_queue()?;
+        queue.add_signal_semaphore(self.semaphore, Some(value));
+        gpu.queue.submit(commands);
+        if queue.remove_signal_semaphore(self.semaphore) {
+            return Err(Error::failure("the graphics device refused to hand the texture to CUDA"));
+        }
+        Ok(())
+    }
+
+    /// Has `submit` send the commands that wait for `value` and take the texture back.
+    pub fn acquire(&self, texture: &FieldTexture, value: u64, submit: impl FnOnce(wgpu::CommandBuffer)) -> Result<()> {
+        let commands = self.pass_ownership(texture, vk::QUEUE_FAMILY_EXTERNAL, self.exporter.queue_family)?;
+        let queue = self.raw_queue()?;
+        queue.add_wait_semaphore(self.semaphore, Some(value), vk::PipelineStageFlags::ALL_COMMANDS);
+        submit(commands);
+        // A refused submission would leave the wait to some later one.
+        queue.remove_wait_semaphore(self.semaphore);
+        Ok(())
+    }
+
+    /// Signals `value` in place of a CUDA that has failed, so that nothing waits for ever.
+    pub fn force(&self, value: u64) {
+        let device = &self.exporter.device;
+        let wait_for = [value - 1];
+        let released =
+            vk::SemaphoreWaitInfo::default().semaphores(std::slice::from_ref(&self.semaphore)).values(&wait_for);
+        // SAFETY: a host signal must exceed the current value and not overtake a pending one;
+        // hence the wait for the release, and the comparison.
+        unsafe {
+            let _ = device.wait_semaphores(&released, 1_000_000_000);
+            if device.get_semaphore_counter_value(self.semaphore).is_ok_and(|now| now < value) {
+                let _ =
+                    device.signal_semaphore(&vk::SemaphoreSignalInfo::default().semaphore(self.semaphore).value(value));
+            }
+        }
+    }
+
+    fn raw_queue(&self) -> Result<impl std::ops::Deref<Target = wgpu::hal::vulkan::Queue>> {
+        // SAFETY: it is used only to attach our semaphore to wgpu's next submission.
+        unsafe { self.exporter.gpu.queue.as_hal::<Vulkan>() }
+            .ok_or_else(|| Error::failure("the graphics queue is gone"))
+    }
+
+    /// wgpu allows no raw command in an encoder that it also records into, so this has its own.
+    fn pass_ownership(&self, texture: &FieldTexture, from: u32, to: u32) -> Result<wgpu::CommandBuffer> {
+        let mut encoder = self.exporter.gpu.encoder("ownership");
+        self.exporter.gpu.check()?;
+        let everything = vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE;
+        let range = vk::ImageSubresourceRange::default()
+            .aspect_mask(vk::ImageAspectFlags::COLOR)
+            .level_count(1)
+            .layer_count(vk::REMAINING_ARRAY_LAYERS);
+        // SAFETY: the barrier leaves the layout as wgpu believes it to be. The texture's owner
+        // waits for the device before dropping it.
+        unsafe {
+            let image = texture.view.texture().as_hal::<Vulkan>().map(|raw| raw.raw_handle());
+            let barrier = vk::ImageMemoryBarrier::default()
+                .image(image.ok_or_else(|| Error::failure("the shared texture is gone"))?)
+                .subresource_range(range)
+                .old_layout(vk::ImageLayout::GENERAL)
+                .new_layout(vk::ImageLayout::GENERAL)
+                .src_access_mask(everything)
+                .dst_access_mask(everything)
+                .src_queue_family_index(from)
+                .dst_queue_family_index(to);
+            let stages = vk::PipelineStageFlags::ALL_COMMANDS;
+            encoder.as_hal_mut::<Vulkan, _, _>(|raw| {
+                if let Some(raw) = raw {
+                    self.exporter.device.cmd_pipeline_barrier(
+                        raw.raw_handle(),
+                        stages,
+                        stages,
+                        vk::DependencyFlags::empty(),
+                        &[],
+                        &[],
+                        &[barrier],
+                    );
+                }
+            });
+        }
+        Ok(encoder.finish())
+    }
+}
+
+impl Drop for Timeline {
+    fn drop(&mut self) {
+        // SAFETY: once the device is idle or lost, no submission uses the semaphore. The timeline
+        // is dropped on the one thread that submits, so nothing else is using the queue.
+        unsafe {
+            let _ = self.exporter.device.device_wait_idle();
+            self.exporter.device.destroy_semaphore(self.semaphore, None);
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! Wayland's idle inhibitor, or resetting X11's idle time.
+
+#![expect(unsafe_code, reason = "winit hands out its Wayland objects as raw pointers")]
+
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
+use std::time::Duration;
+
+use smithay_client_toolkit::reexports::client::backend::{Backend, ObjectId};
+use smithay_client_toolkit::reexports::client::globals::{GlobalListContents, registry_queue_init};
+use smithay_client_toolkit::reexports::client::protocol::wl_registry::{self, WlRegistry};
+use smithay_client_toolkit::reexports::client::protocol::wl_surface::WlSurface;
+use smithay_client_toolkit::reexports::client::{Connection, Dispatch, EventQueue, Proxy, QueueHandle, delegate_noop};
+use smithay_client_toolkit::reexports::protocols::wp::idle_inhibit::zv1::client::{
+    zwp_idle_inhibit_manager_v1::ZwpIdleInhibitManagerV1, zwp_idle_inhibitor_v1::ZwpIdleInhibitorV1,
+};
+use wgpu::rwh::{HasDisplayHandle, HasWindowHandle, RawDisplayHandle, RawWindowHandle};
+use winit::window::Window;
+use x11rb::protocol::xproto::{ConnectionExt, ScreenSaver};
+
+use crate::error::{Context, Result};
+use crate::threads;
+
+const RESET_INTERVAL: Duration = Duration::from_secs(1);
+/// XScreenSaver keeps its own idle time, of a minute at the least.
+const RESETS_A_DEACTIVATION: u32 = 30;
+
+pub enum Hold {
+    X11 { _running: Sender<()> },
+    Wayland { inhibitor: ZwpIdleInhibitorV1, _queue: EventQueue<Deaf>, _window: Arc<Window> },
+}
+
+impl Hold {
+    pub fn take(window: &Arc<Window>) -> Result<Self> {
+        let display = window.display_handle().context("no display")?.as_raw();
+        let (RawDisplayHandle::Wayland(display), Ok(RawWindowHandle::Wayland(surface))) =
+            (display, window.window_handle().map(|handle| handle.as_raw()))
+        else {
+            return Self::on_x11();
+        };
+        // SAFETY: both pointers are the window's, which the hold keeps until the rest is dropped.
+        let (backend, surface) = unsafe {
+            let backend = Backend::from_foreign_display(display.display.as_ptr().cast());
+            (backend, ObjectId::from_ptr(WlSurface::interface(), surface.surface.as_ptr().cast()))
+        };
+        let connection = Connection::from_backend(backend);
+        let surface = surface.and_then(|id| WlSurface::from_id(&connection, id)).context("no surface")?;
+        let (globals, queue) = registry_queue_init::<Deaf>(&connection).context("no registry")?;
+        let manager: ZwpIdleInhibitManagerV1 =
+            globals.bind(&queue.handle(), 1..=1, ()).context("the compositor has no idle-inhibit")?;
+        let inhibitor = manager.create_inhibitor(&surface, &queue.handle(), ());
+        Ok(Self::Wayland { inhibitor, _queue: queue, _window: window.clone() })
+    }
+
+    /// Resetting the server's idle time holds off DPMS and the desktops' savers alike.
+    fn on_x11() -> Result<Self> {
+        let ((server, _), (running, ended)) = (x11rb::connect(None).context("no X display")?, channel());
+        let reset = move || {
+            for count in 0u32.. {
+                let _ = server.force_screen_saver(ScreenSaver::RESET).map(|request| request.check());
+                if count.is_multiple_of(RESETS_A_DEACTIVATION) {
+                    let mut command = Command::new("xscreensaver-command");
+                    let _ = command.arg("-deactivate").stdout(Stdio::null()).stderr(Stdio::null()).status();
+                }
+                if ended.recv_timeout(RESET_INTERVAL) != Err(RecvTimeoutError::Timeout) {
+                    return;
+                }
+            }
+        };
+        threads::spawn("awake", reset)?;
+        Ok(Self::X11 { _running: running })
+    }
+}
+
+impl Drop for Hold {
+    fn drop(&mut self) {
+        if let Self::Wayland { inhibitor, .. } = self {
+            inhibitor.destroy();
+        }
+    }
+}
+
+pub struct Deaf;
+
+impl Dispatch<WlRegistry, GlobalListContents> for Deaf {
+    fn event(
+        _: &mut Self,
+        _: &WlRegistry,
+        _: wl_registry::Event,
+        _: &GlobalListContents,
+        _: &Connection,
+        _: &QueueHandle<Self>,
+    ) {
+    }
+}
+
+delegate_noop!(Deaf: ZwpIdleInhibitManagerV1);
+delegate_noop!(Deaf: ZwpIdleInhibitorV1);

@@ -1,0 +1,125 @@
+//! Errors as a Vulkan driver reports them.
+
+use crate::desktop::Window;
+use crate::process::{eventually, output_of};
+use crate::sandbox::Sandbox;
+use crate::window::title;
+
+const TIMEOUT: i32 = 2;
+const OUT_OF_MEMORY: i32 = -2;
+const DEVICE_LOST: i32 = -4;
+const SURFACE_LOST: i32 = -1_000_000_000;
+const OUT_OF_DATE: i32 = -1_000_001_004;
+
+/// A window that presents through `libvulkan.c`.
+struct Rigged {
+    window: Window,
+    sandbox: Sandbox,
+}
+
+impl Rigged {
+    fn open() -> Self {
+        let sandbox = Sandbox::new().with("WGPU_BACKEND", "vulkan").with("WGPU_ADAPTER_NAME", "llvmpipe");
+        let real = output_of(&mut sandbox.other("cc", "-print-file-name=libvulkan.so.1"));
+        // It must remember a failure across a rebuild, which would unload it.
+        let flags = format!("-Wl,-z,nodelete -DREAL=\"{}\"", real.trim());
+        let sandbox = super::with_library(sandbox, "libvulkan.so.1", include_str!("libvulkan.c"), &flags);
+        let arguments = "--scene warp --size 480x360 --present surface --backend wgpu";
+        let rigged = Self { window: Window::open(&sandbox, arguments), sandbox };
+        rigged.moves_on("wgpu");
+        rigged
+    }
+
+    fn fail(&self, function: &str, code: i32, cure: &str) {
+        self.sandbox.write("vulkan-fails", format!("{function} {code} {cure}\n"));
+        eventually(function, || std::fs::remove_file(self.sandbox.path("vulkan-failed")).ok());
+    }
+
+    fn recovers(&self, function: &str, code: i32, cure: &str) {
+        self.fail(function, code, cure);
+        let is_cured = crate::process::patiently(|| (!self.sandbox.path("vulkan-fails").exists()).then_some(()));
+        assert!(is_cured.is_some(), "{function} {code}: {}", self.sandbox.text("stderr"));
+        self.moves_on("wgpu");
+    }
+
+    fn says(&self, message: &str) {
+        eventually(message, || self.sandbox.text("stderr").contains(message).then_some(()));
+    }
+
+    fn moves_on(&self, backend: &str) {
+        let first = self.window.shows("the overlay", |shot| title(shot) == Some(backend));
+        self.window.shows("movement", |shot| {
+            title(shot) == Some(backend) && shot.get_pixel(470, 10) != first.get_pixel(470, 10)
+        });
+    }
+
+    /// Returns what it said.
+    fn quit(self) -> String {
+        self.window.press("q");
+        let (code, said) = (self.window.closed(), self.sandbox.text("stderr"));
+        assert!(code == Some(0) && !said.contains("panicked"), "{code:?}: {said}");
+        said
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb, Mesa's Vulkan adapter and a C compiler"]
+fn a_surface_that_is_outdated_or_slow_costs_no_restart() {
+    let rigged = Rigged::open();
+    for function in ["vkAcquireNextImageKHR", "vkQueuePresentKHR"] {
+        rigged.recovers(function, OUT_OF_DATE, "vkCreateSwapchainKHR");
+    }
+    rigged.recovers("vkAcquireNextImageKHR", TIMEOUT, "vkCreateSwapchainKHR");
+    assert_eq!(rigged.quit(), "");
+}
+
+#[test]
+#[ignore = "needs Xvfb, Mesa's Vulkan adapter and a C compiler"]
+fn a_lost_surface_is_rebuilt_and_one_that_stays_lost_is_done_without() {
+    let rigged = Rigged::open();
+    for function in ["vkAcquireNextImageKHR", "vkQueuePresentKHR"] {
+        rigged.recovers(function, SURFACE_LOST, "vkCreateDevice");
+    }
+    rigged.fail("vkAcquireNextImageKHR", SURFACE_LOST, "nothing");
+    rigged.says("try 3 of 3");
+    rigged.moves_on("wgpu");
+    assert!(!rigged.quit().contains("CPU alone"));
+}
+
+#[test]
+#[ignore = "needs Xvfb, Mesa's Vulkan adapter and a C compiler"]
+fn a_device_is_rebuilt_whichever_call_reports_its_loss() {
+    for functions in [["vkQueueSubmit", "vkAcquireNextImageKHR"], ["vkQueuePresentKHR", "vkGetSemaphoreCounterValue"]] {
+        let rigged = Rigged::open();
+        functions.iter().for_each(|function| rigged.recovers(function, DEVICE_LOST, "vkCreateDevice"));
+        assert_eq!(rigged.quit().matches("Restarting the picture").count(), 2);
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb, Mesa's Vulkan adapter and a C compiler"]
+fn a_device_that_does_not_open_at_once_is_tried_again() {
+    let rigged = Rigged::open();
+    rigged.sandbox.write("vulkan-fails-next", format!("vkCreateDevice {OUT_OF_MEMORY} vkCreateDevice\n"));
+    rigged.fail("vkQueueSubmit", DEVICE_LOST, "vkCreateDevice");
+    rigged.says("try 2 of 3: cannot open llvmpipe");
+    rigged.window.shows("wgpu again", |shot| {
+        rigged.window.press("2");
+        title(shot) == Some("wgpu")
+    });
+    rigged.quit();
+}
+
+#[test]
+#[ignore = "needs Xvfb, Mesa's Vulkan adapter and a C compiler"]
+fn without_device_memory_the_cpu_carries_on() {
+    let rigged = Rigged::open();
+    rigged.sandbox.write("vulkan-fails", format!("vkAllocateMemory {OUT_OF_MEMORY} nothing\n"));
+    // Too large for the blocks of memory that wgpu already has.
+    rigged.window.resize(3000, 3000);
+    rigged.says("Out of Memory");
+    rigged.window.resize(480, 360);
+    rigged.says("CPU alone");
+    rigged.moves_on("cpu");
+    assert_eq!(rigged.quit().matches("Restarting the picture").count(), 3);
+}
