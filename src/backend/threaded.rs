@@ -68,8 +68,9 @@ pub struct Threaded {
 
 impl Threaded {
     pub fn new(device: String, kernel: impl HostKernel + 'static, threads: usize, gpu: Option<&Gpu>) -> Result<Self> {
-        let pool =
-            rayon::ThreadPoolBuilder::new().num_threads(threads).thread_name(|index| format!("field-{index}")).build();
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).thread_name(|index| format!("field-{index}"));
+        // With no handler, rayon ends the process. With one, `poll` finds that the frame is gone.
+        let pool = pool.panic_handler(drop).build();
         Ok(Self {
             device,
             gpu: gpu.cloned(),
@@ -168,5 +169,23 @@ impl Backend for Threaded {
 impl Drop for Threaded {
     fn drop(&mut self) {
         self.cancel();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_on_a_field_thread_is_an_error() {
+        struct Panicking;
+        impl HostKernel for Panicking {
+            fn fill(&mut self, _: &Job, _: &mut [f32], _: &AtomicBool) -> Result<Timing> {
+                panic!("as wgpu can, on a device that was lost")
+            }
+        }
+        let mut backend = Threaded::new(String::new(), Panicking, 1, None).unwrap();
+        let outcome = crate::backend::compute(&mut backend, &crate::perlin::cases::built_in("flat", [4, 4], 0.0));
+        assert_eq!(outcome.err(), Some(worker_lost()));
     }
 }
