@@ -67,7 +67,10 @@ impl State {
     }
 
     pub fn quality(&self) -> Quality {
-        if self.is_governed() { self.governor.quality() } else { Quality { scale: 1.0, fps: self.fps } }
+        let quality = if self.is_governed() { self.governor.quality() } else { Quality { scale: 1.0, fps: self.fps } };
+        // Drawn once, it gives the governor nothing to measure, and would stay as blurred as its fade-in.
+        let is_still = self.is_thrifty && self.director.playing.speed == 0.0 && self.light >= 1.0;
+        Quality { scale: if is_still { 1.0 } else { quality.scale }, ..quality }
     }
 
     /// Moves the clock and the scene on.

@@ -76,6 +76,20 @@ fn keys_skip_what_is_missing_and_turn_the_governor_off() {
     assert!(!run.state.is_governed());
 }
 
+#[test]
+fn a_screensavers_still_scene_is_sharp_once_it_has_faded_in() {
+    let mut run = Run::new(without_gpu(), None);
+    (run.state.is_thrifty, run.state.light) = (true, 0.5);
+    run.apply(Command::Scene(Direction::Turn(Dial::Speed, Some(0.0))));
+    for second in 0..3 {
+        let work = crate::timing::Work { draw_ms: 1000.0, present_ms: 0.0 };
+        run.state.governor.observe(run.now + Duration::from_secs(second), work);
+    }
+    assert_eq!(run.next_picture().size, CANVAS.map(|side| side / 4));
+    run.state.light = 1.0;
+    assert_eq!(run.next_picture().size, CANVAS);
+}
+
 fn switching_changes_no_visible_pixel(kinds: &[Kind]) {
     let backends = with_gpu();
     if kinds.contains(&Kind::Cuda) {
