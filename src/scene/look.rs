@@ -78,12 +78,23 @@ impl Look {
             else {
                 continue;
             };
-            if let Some(distance) = directive.strip_prefix("reach") {
-                let distance = distance.trim().parse().ok().filter(|distance| (0.0..=0.25).contains(distance));
-                reach = distance.ok_or_else(|| refuse("`@reach` must be a number from 0 to 0.25"))?;
+            let (word, rest) = directive.split_once(char::is_whitespace).unwrap_or((directive, ""));
+            // Other words are left alone: WGSL's own attributes may be commented out.
+            let is_near =
+                |known: &&str| word.len() < 8 && strsim::damerau_levenshtein(&word.to_lowercase(), known) <= 1;
+            match ["param", "reach"].into_iter().find(is_near) {
+                None => continue,
+                Some(known) if !known.eq_ignore_ascii_case(word) => {
+                    return Err(refuse(&format!("`@{word}` means nothing; did you mean `@{known}`?")));
+                }
+                Some("reach") => {
+                    let distance = rest.trim().parse().ok().filter(|distance| (0.0..=0.25).contains(distance));
+                    reach = distance.ok_or_else(|| refuse("`@reach` must be a number from 0 to 0.25"))?;
+                    continue;
+                }
+                Some(_) => {}
             }
-            let Some(declaration) = directive.strip_prefix("param") else { continue };
-            let param = Param::parse(declaration).ok_or_else(|| {
+            let param = Param::parse(rest).ok_or_else(|| {
                 refuse("write a parameter as `// @param name = 0.5 in 0 to 1`, with the default inside the range")
             })?;
             if params.len() == Self::MAX_PARAMS || params.iter().any(|earlier| earlier.name == param.name) {
@@ -118,5 +129,14 @@ mod tests {
         assert_eq!(look.params, [Param { name: "glow".into(), value: 0.5, range: -1.0..=2.0 }]);
         let error = Look::parse("mine.wgsl", "\n// @param glow = 3 in 0 to 1").unwrap_err();
         assert!(error.to_string().starts_with("mine.wgsl:2: "), "{error}");
+    }
+
+    #[test]
+    fn a_misspelt_declaration_is_named_and_other_comments_are_not() {
+        assert_eq!(Look::parse("", "// @Reach 0.1\n// @compute\n// @parameters follow").unwrap().reach, 0.1);
+        for (slip, meant) in [("raech 0.1", "reach"), ("params glow = 1 in 0 to 1", "param")] {
+            let error = Look::parse("", &format!("// @{slip}")).unwrap_err().to_string();
+            assert!(error.ends_with(&format!("did you mean `@{meant}`?")), "{error}");
+        }
     }
 }
