@@ -20,12 +20,13 @@ use crate::offline::bench::Bench;
 use crate::offline::doctor;
 use crate::offline::render::Render;
 use crate::offline::soak::Soak;
-use crate::{files, install, interrupt, scene, ui};
+use crate::{files, install, interrupt, machine, scene, ui};
 
 const FULL_HD: [u32; 2] = [1920, 1080];
 
 /// Runs the program with this process's arguments.
 pub fn main() -> ExitCode {
+    machine::heap::keep_little_spare();
     let arguments = hosts::parse(std::env::args_os().collect());
     let code = match guard(|| run(&arguments)) {
         Ok(()) => 0,

@@ -1,5 +1,7 @@
 //! What this computer is, and how much memory it has to spare.
 
+pub mod heap;
+
 use serde::Serialize;
 use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
 
@@ -92,7 +94,7 @@ impl Usage {
         Some(Self {
             resident_bytes: process.memory(),
             mapped_bytes: process.virtual_memory(),
-            heap_bytes: heap_bytes(),
+            heap_bytes: heap::bytes_in_use(),
             descriptors: process.open_files(),
         })
     }
@@ -105,28 +107,5 @@ impl Usage {
             heap_bytes: self.heap_bytes.min(other.heap_bytes),
             descriptors: self.descriptors.min(other.descriptors),
         }
-    }
-}
-
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-#[expect(unsafe_code, reason = "the allocator is a C library")]
-fn heap_bytes() -> Option<u64> {
-    // SAFETY: it only reads the allocator's counters, under their locks. These wrap at 4 GiB, but
-    // `mallinfo2` would not link on a glibc from before 2021.
-    let counters = unsafe { libc::mallinfo() };
-    Some(u64::from(counters.uordblks.cast_unsigned()) + u64::from(counters.hblkhd.cast_unsigned()))
-}
-
-#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
-fn heap_bytes() -> Option<u64> {
-    None
-}
-
-#[cfg(all(test, target_os = "linux", target_env = "gnu"))]
-mod tests {
-    #[test]
-    fn the_heap_counts_memory_that_was_never_touched() {
-        let held = std::hint::black_box(Vec::<u8>::with_capacity(1 << 28));
-        assert!(super::heap_bytes() > Some(held.capacity() as u64));
     }
 }
