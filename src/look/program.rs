@@ -3,7 +3,7 @@
 use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
 use wgpu::naga::{self, Span};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, one_line};
 use crate::scene::Look;
 
 const INTERFACE: &str = concat!(
@@ -14,6 +14,10 @@ const INTERFACE: &str = concat!(
 
 const BLOOM: &str = concat!(include_str!("../../shaders/spline.wgsl"), include_str!("../../shaders/bloom.wgsl"));
 const STREAMLINES: &str = include_str!("../../shaders/streamlines.wgsl");
+
+/// The compiler recurses once for each link of a chain. About four times these overflow a 1 MiB stack.
+const MAX_OPERATORS: usize = 500;
+const MAX_ELSE_IFS: usize = 200;
 
 /// The look comes first, so that the compiler's line numbers are those of the look's own file.
 pub fn source(look: &Look) -> String {
@@ -32,6 +36,7 @@ pub fn source(look: &Look) -> String {
 
 /// Compiles the look with no device, so that its errors are the user's and not the device's.
 pub fn check(look: &Look) -> Result<()> {
+    check_chains(look)?;
     let source = source(look);
     let is_own = |span: &Span| span.to_range().is_some_and(|range| range.start < look.source.len());
     let blame = |spans: Vec<Span>, problem: String| {
@@ -59,6 +64,20 @@ pub fn check(look: &Look) -> Result<()> {
         )
     })?;
     Ok(())
+}
+
+fn check_chains(look: &Look) -> Result<()> {
+    let code: Vec<&str> = look.source.lines().filter_map(|line| line.split("//").next()).collect();
+    let code = one_line(&code.join(" "));
+    let operators = |term: &str| term.matches(['+', '-', '*', '/', '%', '&', '|', '^', '!', '~', '.', '[']).count();
+    let excess = if code.split([';', ',', '{', '}']).any(|term| operators(term) > MAX_OPERATORS) {
+        format!("an expression has over {MAX_OPERATORS} operators; split it with `let`")
+    } else if code.matches("else if").count() > MAX_ELSE_IFS {
+        format!("`else if` appears over {MAX_ELSE_IFS} times; use `switch` or an array")
+    } else {
+        return Ok(());
+    };
+    Err(Error::Input(format!("{}: {excess}", look.name)))
 }
 
 #[cfg(test)]
@@ -90,6 +109,8 @@ mod tests {
                 "\n@group(1) @binding(0) var<uniform> mine: f32;\nfn look(at: vec2f) -> vec3f { return vec3(mine); }",
                 "mine.wgsl:2: a look cannot have bindings",
             ),
+            (&format!("fn look(at: vec2f) -> vec3f {{ return vec3(at.x{}); }}", " + at.x".repeat(50_000)), "split it"),
+            (&format!("fn f() {{ if true {{}}{} }}", " else if true {}".repeat(50_000)), "use `switch`"),
             ("fn colour() {}", "a look defines `fn look("),
         ] {
             let error = check(&Look::parse("mine.wgsl", source).unwrap()).unwrap_err();

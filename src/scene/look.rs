@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::table::suggest;
+use super::table::{is_slip_for, suggest};
 use crate::error::{Error, Result};
 use crate::files;
 
@@ -80,9 +80,7 @@ impl Look {
             };
             let (word, rest) = directive.split_once(char::is_whitespace).unwrap_or((directive, ""));
             // Other words are left alone: WGSL's own attributes may be commented out.
-            let is_near =
-                |known: &&str| word.len() < 8 && strsim::damerau_levenshtein(&word.to_lowercase(), known) <= 1;
-            match ["param", "reach"].into_iter().find(is_near) {
+            match ["param", "reach"].into_iter().find(|known| is_slip_for(&word.to_lowercase(), known)) {
                 None => continue,
                 Some(known) if !known.eq_ignore_ascii_case(word) => {
                     return Err(refuse(&format!("`@{word}` means nothing; did you mean `@{known}`?")));

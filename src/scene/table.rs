@@ -61,6 +61,21 @@ pub fn suggest<S: AsRef<str>>(written: &str, names: &[S]) -> String {
     }
 }
 
+/// Whether they are at most one wrong, missing, extra or swapped letter apart. An edit distance would
+/// take seconds over the words of a large file.
+pub fn is_slip_for(written: &str, name: &str) -> bool {
+    let (mut written, mut name) = (written.chars(), name.chars());
+    while written.clone().next().is_some_and(|letter| name.as_str().starts_with(letter)) {
+        (_, _) = (written.next(), name.next());
+    }
+    let (whole, whole_name, first) = (written.as_str(), name.as_str(), (written.next(), name.next()));
+    let (rest, rest_of_name) = (written.as_str(), name.as_str());
+    rest == rest_of_name
+        || whole == rest_of_name
+        || rest == whole_name
+        || ((name.next(), written.next()) == first && written.as_str() == name.as_str())
+}
+
 /// The entries' own spelling of `key`, which may be in another letter case.
 pub fn as_written<'a>(entries: &'a dyn TableLike, key: &'a str) -> &'a str {
     let other_case = || entries.iter().map(|(written, _)| written).find(|written| written.eq_ignore_ascii_case(key));
@@ -180,4 +195,15 @@ impl<'a> Table<'a> {
 fn number_in(value: &toml_edit::Value, range: &RangeInclusive<f64>) -> Option<f64> {
     let number = value.as_float().or(value.as_integer().map(|whole| whole as f64))?;
     range.contains(&number).then_some(number)
+}
+
+#[cfg(test)]
+mod tests {
+    proptest::proptest! {
+        #![proptest_config(crate::testing::seeded(5000))]
+        #[test]
+        fn a_slip_is_an_edit_distance_of_one(written in "[abé]{0,4}", name in "[abé]{0,4}") {
+            assert_eq!(super::is_slip_for(&written, &name), strsim::damerau_levenshtein(&written, &name) <= 1);
+        }
+    }
 }

@@ -3,6 +3,7 @@
 
 use super::{Srgb, opaque};
 use crate::error::{Error, Result};
+use crate::scene::table::is_slip_for;
 
 pub fn colour(word: &str) -> Result<Srgb> {
     let word = word.trim();
@@ -64,12 +65,7 @@ fn words(line: &str) -> Vec<&str> {
 fn is_title(words: &[&str]) -> bool {
     let is_attempt = |word: &&&str| {
         let (lower, digits) = (word.to_lowercase(), word.chars().filter(char::is_ascii_hexdigit).count());
-        let near_a_name = || {
-            lower.len() < 24
-                && csscolorparser::NAMED_COLORS
-                    .keys()
-                    .any(|name| strsim::damerau_levenshtein(name.as_str(), &lower) <= 1)
-        };
+        let near_a_name = || csscolorparser::NAMED_COLORS.keys().any(|name| is_slip_for(&lower, name.as_str()));
         (digits >= 4 && word.contains(|c: char| c.is_ascii_digit()) && (5..=9).contains(&word.len()))
             || colour(word).is_ok()
             || lower.starts_with("rgb")
