@@ -78,7 +78,8 @@ impl Look {
             else {
                 continue;
             };
-            let (word, rest) = directive.split_once(char::is_whitespace).unwrap_or((directive, ""));
+            let (word, rest) =
+                directive.split_at(directive.find(|c: char| !c.is_alphabetic()).unwrap_or(directive.len()));
             // Other words are left alone: WGSL's own attributes may be commented out.
             match ["param", "reach"].into_iter().find(|known| is_slip_for(&word.to_lowercase(), known)) {
                 None => continue,
@@ -132,6 +133,7 @@ mod tests {
     #[test]
     fn a_misspelt_declaration_is_named_and_other_comments_are_not() {
         assert_eq!(Look::parse("", "// @Reach 0.1\n// @compute\n// @parameters follow").unwrap().reach, 0.1);
+        assert!(Look::parse("", "// @reach=0.1").is_err());
         for (slip, meant) in [("raech 0.1", "reach"), ("params glow = 1 in 0 to 1", "param")] {
             let error = Look::parse("", &format!("// @{slip}")).unwrap_err().to_string();
             assert!(error.ends_with(&format!("did you mean `@{meant}`?")), "{error}");
