@@ -18,6 +18,8 @@ const STREAMLINES: &str = include_str!("../../shaders/streamlines.wgsl");
 /// The compiler recurses once for each link of a chain. About four times these overflow a 1 MiB stack.
 const MAX_OPERATORS: usize = 500;
 const MAX_ELSE_IFS: usize = 200;
+/// Bounds the chains that run from one statement or declaration to the next, with half that margin.
+const MAX_SYMBOLS: usize = 4000;
 
 /// The look comes first, so that the compiler's line numbers are those of the look's own file.
 pub fn source(look: &Look) -> String {
@@ -74,6 +76,8 @@ fn check_chains(look: &Look) -> Result<()> {
         format!("an expression has over {MAX_OPERATORS} operators; split it with `let`")
     } else if code.matches("else if").count() > MAX_ELSE_IFS {
         format!("`else if` appears over {MAX_ELSE_IFS} times; use `switch` or an array")
+    } else if code.matches(|c: char| c.is_ascii_punctuation() && !".,_".contains(c)).count() > MAX_SYMBOLS {
+        format!("it has over {MAX_SYMBOLS} operators, brackets and other symbols; use loops or functions")
     } else {
         return Ok(());
     };
@@ -111,6 +115,7 @@ mod tests {
             ),
             (&format!("fn look(at: vec2f) -> vec3f {{ return vec3(at.x{}); }}", " + at.x".repeat(50_000)), "split it"),
             (&format!("fn f() {{ if true {{}}{} }}", " else if true {}".repeat(50_000)), "use `switch`"),
+            (&format!("fn f() {{ var a = 0.5;{} }}", " a *= a;".repeat(50_000)), "use loops"),
             ("fn colour() {}", "a look defines `fn look("),
         ] {
             let error = check(&Look::parse("mine.wgsl", source).unwrap()).unwrap_err();
