@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::presenter::{self, Presenter, Route};
 use super::target::Target;
-use crate::backend::{self, Backends};
+use crate::backend::{self, Backends, Kind};
 use crate::engine::{NO_DRIVER_NOTICE, Renderer, State};
 use crate::error::{Error, Result, guard};
 use crate::gpu::{Gpu, Request};
@@ -44,6 +44,8 @@ pub struct Keeper {
     has_recovered: bool,
     /// When to try again for a device that could not be opened, and why it could not.
     reopen: Option<(Instant, Error)>,
+    /// The back end that the user had picked when the device went.
+    displaced: Option<Kind>,
 }
 
 pub struct Screen {
@@ -68,6 +70,7 @@ impl Keeper {
             working_since: None,
             has_recovered: false,
             reopen: None,
+            displaced: None,
         }
     }
 
@@ -111,8 +114,15 @@ impl Keeper {
         self.reopen = None;
         match (&gpu, self.failures) {
             (Err(_), 0) => state.announce(now, NO_DRIVER_NOTICE.into()),
-            (Err(why), ..=RETRIES) if self.had_device => self.reopen = Some((now + REOPEN_DELAY, why.clone())),
-            _ => self.had_device |= gpu.is_ok(),
+            (Err(why), ..=RETRIES) if self.had_device => {
+                self.reopen = Some((now + REOPEN_DELAY, why.clone()));
+                self.displaced = self.displaced.or(state.backend);
+            }
+            (Err(_), _) => {}
+            (Ok(_), _) => {
+                self.had_device = true;
+                state.backend = self.displaced.take().filter(|_| state.backend == Some(Kind::Cpu)).or(state.backend);
+            }
         }
         // The last try with a device does without its surface, which may be what keeps failing.
         let route = if self.failures == RETRIES { Some(Route::Cpu) } else { route };

@@ -103,10 +103,7 @@ fn a_device_that_does_not_open_at_once_is_tried_again() {
     rigged.sandbox.write("vulkan-fails-next", format!("vkCreateDevice {OUT_OF_MEMORY} vkCreateDevice\n"));
     rigged.fail("vkQueueSubmit", DEVICE_LOST, "vkCreateDevice");
     rigged.says("try 2 of 3: cannot open llvmpipe");
-    rigged.window.shows("wgpu again", |shot| {
-        rigged.window.press("2");
-        title(shot) == Some("wgpu")
-    });
+    rigged.moves_on("wgpu");
     rigged.quit();
 }
 
