@@ -31,11 +31,29 @@ pub fn connect() -> Result<EventLoop<()>> {
         {
             return Err(Error::failure("the display needs libxkbcommon-x11 (Debian: libxkbcommon-x11-0)"));
         }
+        if !wayland {
+            replace_xlibs_last_words();
+        }
     }
     // winit's message begins with a path in its own source.
     EventLoop::new()
         .map_err(|error| error.to_string().rsplit(": ").next().unwrap_or_default().to_owned())
         .context("there is no display")
+}
+
+/// Xlib ends the process when it is the first to notice that the server has gone. Its own message
+/// quotes whatever `errno` holds, and would not reach the screensaver's log.
+#[cfg(target_os = "linux")]
+#[expect(unsafe_code, reason = "Xlib is a C library")]
+fn replace_xlibs_last_words() {
+    extern "C" fn end(_: *mut x11_dl::xlib::Display) -> std::ffi::c_int {
+        crate::error::note(ENDED);
+        signal_hook::low_level::exit(1)
+    }
+    if let Ok(xlib) = x11_dl::xlib::Xlib::open() {
+        // SAFETY: the handler calls nothing in Xlib and does not return. x11-dl never unloads the library.
+        unsafe { (xlib.XSetIOErrorHandler)(Some(end)) };
+    }
 }
 
 /// Runs an event loop. When the X server goes, winit may panic and drivers fail each in their own

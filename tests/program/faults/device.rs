@@ -119,7 +119,7 @@ fn everything_ends_with_a_message_when_the_x_server_does() {
         server.process.ended();
         let (code, said) = (program.ended(), sandbox.text("stderr"));
         assert!(
-            code == Some(1) && said.contains("connection") && !said.contains("panicked"),
+            code == Some(1) && said.contains("the connection to the display ended") && !said.contains("panicked"),
             "{arguments}: {code:?} {said}"
         );
     }
