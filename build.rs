@@ -2,6 +2,12 @@
 
 fn main() {
     println!("cargo::rerun-if-changed=packaging/noisedrift.ico");
+    #[cfg(feature = "app")]
+    embed_resources();
+}
+
+#[cfg(feature = "app")]
+fn embed_resources() {
     let setting = |name: &str| std::env::var(name).unwrap_or_default();
     // Microsoft's resource compiler exists only on Windows.
     if setting("CARGO_CFG_TARGET_OS") != "windows" || (setting("CARGO_CFG_TARGET_ENV") == "msvc" && !cfg!(windows)) {

@@ -7,7 +7,7 @@
 @group(0) @binding(7) var tight_glow: texture_2d<f32>;
 @group(0) @binding(8) var wide_glow: texture_2d<f32>;
 
-// In canvas heights. BLOOM_REACH in src/look/view.rs covers CUT_OFF times their sum.
+// In canvas heights. BLOOM_REACH in src/render/view.rs covers CUT_OFF times their sum.
 const TIGHT_RADIUS = 0.007;
 const WIDE_RADIUS = 0.03;
 const CUT_OFF = 2.7;

@@ -1,5 +1,5 @@
 // One Perlin field per launch. field.wgsl is the same kernel in WGSL, with its functions in the
-// same order; src/perlin/plan.rs describes the structs, and docs/method.md the three steps.
+// same order; src/field/plan.rs describes the structs, and docs/method.md the three steps.
 // After a change, run shaders/build-ptx.
 
 struct __align__(16) Corner { float gx, gy, c; unsigned hash; };

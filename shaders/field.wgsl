@@ -1,5 +1,5 @@
 // One Perlin field per dispatch. field.cu is the same kernel in CUDA, with its functions in the
-// same order; src/perlin/plan.rs describes the structs, and docs/method.md the three steps.
+// same order; src/field/plan.rs describes the structs, and docs/method.md the three steps.
 
 struct Corner { gx: f32, gy: f32, c: f32, hash: u32 }
 

@@ -1,4 +1,4 @@
-// What every colour pass knows about the frame. src/look/uniforms.rs fills it in.
+// What every colour pass knows about the frame. src/render/uniforms.rs fills it in.
 
 struct Frame {
     // The pane's top left pixel on the canvas, and its size.

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use crate::cli::values;
 use crate::engine::talk::Script;
-use crate::look::{Frame, View};
-use crate::perlin::reference;
+use crate::field::reference;
+use crate::render::{Frame, View};
 use crate::scene::{Look, Palette, Scene};
 use crate::settings::Settings;
 

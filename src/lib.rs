@@ -5,23 +5,13 @@
 #[cfg(test)]
 mod testing;
 
-mod log;
-
 mod error;
 
-mod threads;
-
-mod interrupt;
-
-mod files;
-
-mod machine;
-
-mod energy;
+mod system;
 
 mod scene;
 
-mod perlin;
+mod field;
 
 mod timing;
 
@@ -31,7 +21,7 @@ mod gpu;
 
 mod backend;
 
-mod look;
+mod render;
 
 mod engine;
 

@@ -8,10 +8,10 @@ use std::time::Instant;
 use wgpu::{BindingResource, BindingType, BufferBindingType, BufferSize, BufferUsages};
 
 use super::kernel::Entry;
-use super::{Backend, Kernel, Output};
+use super::{Backend, Computed, Kernel};
 use crate::error::Result;
+use crate::field::{Corner, FieldPlan, Job, Plan};
 use crate::gpu::{FieldTexture, Gpu, Timer};
-use crate::perlin::{Corner, FieldPlan, Job, Plan};
 use crate::scene::{MAX_FIELDS, MAX_OCTAVES, Scene};
 use crate::timing::{Timing, milliseconds};
 
@@ -156,8 +156,8 @@ impl Backend for Compute {
         self.pipelines.gpu.check()
     }
 
-    fn poll(&mut self, _wait: bool) -> Result<Option<Output<'_>>> {
-        Ok(self.target.as_ref().map(|(texture, _)| Output::Texture(&self.pipelines.gpu, texture)))
+    fn poll(&mut self, _wait: bool) -> Result<Option<Computed<'_>>> {
+        Ok(self.target.as_ref().map(|(texture, _)| Computed::Texture(&self.pipelines.gpu, texture)))
     }
 
     fn timing(&mut self) -> Option<Timing> {
@@ -168,8 +168,8 @@ impl Backend for Compute {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::field::Octave;
     use crate::gpu::testing::{assert_same_layout, validate};
-    use crate::perlin::Octave;
 
     #[test]
     fn the_shader_is_valid_and_its_structs_are_the_hosts() {

@@ -11,8 +11,8 @@ pub use kernel::Kernel;
 pub use registry::{Availability, Backends, Options};
 
 use crate::error::Result;
+use crate::field::{Fields, Job};
 use crate::gpu::{FieldTexture, Gpu};
-use crate::perlin::{Fields, Job};
 use crate::timing::Timing;
 
 /// In the order of the keys 1 to 4, which is also the order of falling back.
@@ -62,12 +62,12 @@ impl Kind {
 }
 
 /// Finished fields: in a texture whenever there is a graphics device.
-pub enum Output<'a> {
+pub enum Computed<'a> {
     Texture(&'a Gpu, &'a FieldTexture),
     Memory(&'a Fields),
 }
 
-impl Output<'_> {
+impl Computed<'_> {
     pub fn to_memory(&self) -> Result<Fields> {
         match self {
             Self::Texture(gpu, texture) => texture.download(gpu),
@@ -87,7 +87,7 @@ pub trait Backend {
 
     /// The started frame's fields if they are finished, or with `wait` once they are. Work that is
     /// queued on the graphics device counts as finished: what reads it is queued behind it.
-    fn poll(&mut self, wait: bool) -> Result<Option<Output<'_>>>;
+    fn poll(&mut self, wait: bool) -> Result<Option<Computed<'_>>>;
 
     /// Abandons the started frame, if it can be stopped.
     fn cancel(&mut self) {}
@@ -97,7 +97,7 @@ pub trait Backend {
 }
 
 /// Starts a frame and waits for it.
-pub fn compute<'a>(backend: &'a mut dyn Backend, job: &Job) -> Result<Output<'a>> {
+pub fn compute<'a>(backend: &'a mut dyn Backend, job: &Job) -> Result<Computed<'a>> {
     backend.start(job)?;
     backend.poll(true)?.ok_or_else(|| crate::error::Error::failure("the back end dropped its frame"))
 }

@@ -8,11 +8,11 @@ use super::compute::{Compute, Pipelines};
 use super::threaded::{Reference, Threaded};
 use super::{Backend, Kernel, Kind, cuda};
 use crate::error::{Error, Result};
+use crate::field::simd::{self, InstructionSet};
 use crate::gpu::Gpu;
-use crate::machine::Machine;
-use crate::perlin::simd::{self, InstructionSet};
 use crate::scene::Scene;
-use crate::threads;
+use crate::system::machine::Machine;
+use crate::system::threads;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
@@ -130,7 +130,7 @@ impl Backends {
             Kind::Wgpu => Box::new(Compute::new(self.pipelines()?.clone(), kernel)),
             Kind::Cpu => Box::new(Threaded::new(
                 on_threads(instructions.name),
-                simd::Kernel::new(instructions),
+                simd::Evaluator::new(instructions),
                 threads,
                 self.gpu(),
             )?),

@@ -6,30 +6,30 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
-use super::{Backend, Output};
+use super::{Backend, Computed};
 use crate::error::{Context, Error, Result};
+use crate::field::{Fields, Job, reference, simd};
 use crate::gpu::{Gpu, Staging, Uploader};
-use crate::interrupt;
-use crate::perlin::{Fields, Job, reference, simd};
+use crate::system::interrupt;
 use crate::timing::{Timing, milliseconds};
 
 /// A frame of `reference` can take minutes, and Ctrl-C must not wait for it.
 const INTERRUPT_INTERVAL: Duration = Duration::from_millis(50);
 
-pub trait HostKernel: Send {
+pub trait HostFiller: Send {
     /// Fills `out`, laid out as [`Job::shape`] says, and never reads it.
     fn fill(&mut self, job: &Job, out: &mut [f32], cancelled: &AtomicBool) -> Result<Timing>;
 }
 
 pub struct Reference;
 
-impl HostKernel for Reference {
+impl HostFiller for Reference {
     fn fill(&mut self, job: &Job, out: &mut [f32], cancelled: &AtomicBool) -> Result<Timing> {
         Ok(timed(|| reference::compute(job, out, cancelled)))
     }
 }
 
-impl HostKernel for simd::Kernel {
+impl HostFiller for simd::Evaluator {
     fn fill(&mut self, job: &Job, out: &mut [f32], cancelled: &AtomicBool) -> Result<Timing> {
         Ok(timed(|| self.compute(job, out, cancelled)))
     }
@@ -48,7 +48,7 @@ enum Destination {
 
 /// What a worker hands back.
 struct Finished {
-    kernel: Box<dyn HostKernel>,
+    filler: Box<dyn HostFiller>,
     destination: Destination,
     outcome: Result<Timing>,
 }
@@ -58,7 +58,7 @@ pub struct Threaded {
     gpu: Option<Gpu>,
     pool: rayon::ThreadPool,
     /// Away with the worker while a frame is running.
-    kernel: Option<Box<dyn HostKernel>>,
+    filler: Option<Box<dyn HostFiller>>,
     running: Option<Receiver<Finished>>,
     cancelled: Arc<AtomicBool>,
     uploader: Option<Uploader>,
@@ -67,7 +67,7 @@ pub struct Threaded {
 }
 
 impl Threaded {
-    pub fn new(device: String, kernel: impl HostKernel + 'static, threads: usize, gpu: Option<&Gpu>) -> Result<Self> {
+    pub fn new(device: String, filler: impl HostFiller + 'static, threads: usize, gpu: Option<&Gpu>) -> Result<Self> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).thread_name(|index| format!("field-{index}"));
         // With no handler, rayon ends the process. With one, `poll` finds that the frame is gone.
         let pool = pool.panic_handler(drop).build();
@@ -75,7 +75,7 @@ impl Threaded {
             device,
             gpu: gpu.cloned(),
             pool: pool.context(format_args!("cannot start {threads} threads"))?,
-            kernel: Some(Box::new(kernel)),
+            filler: Some(Box::new(filler)),
             running: None,
             cancelled: Arc::default(),
             uploader: None,
@@ -108,20 +108,20 @@ impl Backend for Threaded {
     fn start(&mut self, job: &Job) -> Result<()> {
         self.cancel();
         let mut destination = self.destination(job)?;
-        let mut kernel = self.kernel.take().ok_or_else(worker_lost)?;
+        let mut filler = self.filler.take().ok_or_else(worker_lost)?;
         let (job, cancelled, (sender, receiver)) = (job.clone(), self.cancelled.clone(), channel());
         self.pool.spawn(move || {
             let outcome = match &mut destination {
-                Destination::Staging(staging) => staging.fill(|out| kernel.fill(&job, out, &cancelled)),
-                Destination::Memory(fields) => kernel.fill(&job, fields.values_mut(), &cancelled),
+                Destination::Staging(staging) => staging.fill(|out| filler.fill(&job, out, &cancelled)),
+                Destination::Memory(fields) => filler.fill(&job, fields.values_mut(), &cancelled),
             };
-            drop(sender.send(Finished { kernel, destination, outcome }));
+            drop(sender.send(Finished { filler, destination, outcome }));
         });
         self.running = Some(receiver);
         Ok(())
     }
 
-    fn poll(&mut self, wait: bool) -> Result<Option<Output<'_>>> {
+    fn poll(&mut self, wait: bool) -> Result<Option<Computed<'_>>> {
         let Some(running) = &self.running else { return Ok(None) };
         let finished = loop {
             match running.recv_timeout(if wait { INTERRUPT_INTERVAL } else { Duration::ZERO }) {
@@ -131,16 +131,16 @@ impl Backend for Threaded {
                 Err(RecvTimeoutError::Disconnected) => return Err(worker_lost()),
             }
         };
-        (self.running, self.kernel) = (None, Some(finished.kernel));
+        (self.running, self.filler) = (None, Some(finished.filler));
         let timing = finished.outcome?;
         match (finished.destination, self.gpu.as_ref().zip(self.uploader.as_mut())) {
             (Destination::Staging(staging), Some((gpu, uploader))) => {
                 uploader.upload(staging, timing);
-                Ok(Some(Output::Texture(gpu, &uploader.texture)))
+                Ok(Some(Computed::Texture(gpu, &uploader.texture)))
             }
             (Destination::Memory(fields), _) => {
                 (self.fields, self.timing) = (fields, Some(timing));
-                Ok(Some(Output::Memory(&self.fields)))
+                Ok(Some(Computed::Memory(&self.fields)))
             }
             (Destination::Staging(_), None) => Err(worker_lost()),
         }
@@ -151,7 +151,7 @@ impl Backend for Threaded {
         let Some(running) = self.running.take() else { return };
         self.cancelled.store(true, Ordering::Relaxed);
         if let Ok(finished) = running.recv() {
-            self.kernel = Some(finished.kernel);
+            self.filler = Some(finished.filler);
             match (finished.destination, &mut self.uploader) {
                 (Destination::Staging(staging), Some(uploader)) => uploader.give_back(staging),
                 (Destination::Memory(fields), _) => self.fields = fields,
@@ -179,13 +179,13 @@ mod tests {
     #[test]
     fn a_panic_on_a_field_thread_is_an_error() {
         struct Panicking;
-        impl HostKernel for Panicking {
+        impl HostFiller for Panicking {
             fn fill(&mut self, _: &Job, _: &mut [f32], _: &AtomicBool) -> Result<Timing> {
                 panic!("as wgpu can, on a device that was lost")
             }
         }
         let mut backend = Threaded::new(String::new(), Panicking, 1, None).unwrap();
-        let outcome = crate::backend::compute(&mut backend, &crate::perlin::cases::built_in("flat", [4, 4], 0.0));
+        let outcome = crate::backend::compute(&mut backend, &crate::field::cases::built_in("flat", [4, 4], 0.0));
         assert_eq!(outcome.err(), Some(worker_lost()));
     }
 }

@@ -7,8 +7,8 @@ use clap::{Args, Parser, Subcommand};
 
 use super::values::{self, BackendChoice};
 use crate::backend::Kernel;
+use crate::field::simd::InstructionSet;
 use crate::host::Route;
-use crate::perlin::simd::InstructionSet;
 use crate::settings::Monitors;
 
 /// Animated Perlin noise on CUDA, wgpu and SIMD. With no command, opens a window.
@@ -21,7 +21,7 @@ pub struct Arguments {
     #[arg(long)]
     pub settings: bool,
     #[command(flatten)]
-    pub shared: Shared,
+    pub common: CommonArguments,
     #[command(flatten)]
     pub window: WindowArguments,
 }
@@ -58,7 +58,7 @@ pub enum Command {
 }
 
 #[derive(Args)]
-pub struct Shared {
+pub struct CommonArguments {
     /// A scene's name or file
     #[arg(long, global = true, value_name = "NAME|FILE", allow_hyphen_values = true)]
     pub scene: Option<PathBuf>,

@@ -6,7 +6,7 @@ use std::path::Path;
 use clap::Parser;
 
 use super::arguments::Arguments;
-use crate::files;
+use crate::system::files;
 
 pub const WINDOW_VARIABLE: &str = "XSCREENSAVER_WINDOW";
 

@@ -11,16 +11,17 @@ mod window;
 use std::io::Write;
 use std::process::ExitCode;
 
-use arguments::{Arguments, BenchArguments, Command, RenderArguments, Shared, WindowArguments};
+use arguments::{Arguments, BenchArguments, Command, CommonArguments, RenderArguments, WindowArguments};
 use clap::CommandFactory;
 
 use crate::engine::{Library, State};
-use crate::error::{Context, Error, Result, guard, note};
+use crate::error::{Context, Error, Result};
 use crate::offline::bench::Bench;
 use crate::offline::doctor;
 use crate::offline::render::Render;
 use crate::offline::soak::Soak;
-use crate::{files, install, interrupt, machine, scene, ui};
+use crate::system::{files, guard, interrupt, machine, note};
+use crate::{install, scene, ui};
 
 const FULL_HD: [u32; 2] = [1920, 1080];
 
@@ -44,62 +45,62 @@ pub fn main() -> ExitCode {
 }
 
 fn run(arguments: &Arguments) -> Result<()> {
-    let shared = &arguments.shared;
+    let common = &arguments.common;
     match &arguments.command {
         None => window::plain(arguments),
         Some(_) if arguments.settings || arguments.window != WindowArguments::default() => {
             Err(Error::input("a window's flags go after `saver` or `demo`, and with no other command"))
         }
-        Some(Command::Render(arguments)) => render(shared, arguments),
-        Some(Command::Bench(arguments)) => bench(shared, arguments),
-        Some(Command::Demo(arguments)) => window::demo(shared, arguments),
-        Some(Command::Doctor) => doctor::examine(shared.store(), shared.backend_options(), &mut print),
-        Some(Command::Soak { frames }) => soak(shared, *frames),
-        Some(Command::Scenes) => scenes(shared),
-        Some(Command::Saver(arguments)) => saver::run(shared, arguments),
+        Some(Command::Render(arguments)) => render(common, arguments),
+        Some(Command::Bench(arguments)) => bench(common, arguments),
+        Some(Command::Demo(arguments)) => window::demo(common, arguments),
+        Some(Command::Doctor) => doctor::examine(common.store(), common.backend_options(), &mut print),
+        Some(Command::Soak { frames }) => soak(common, *frames),
+        Some(Command::Scenes) => scenes(common),
+        Some(Command::Saver(arguments)) => saver::run(common, arguments),
         Some(Command::Install(arguments)) => install::install(arguments.dry_run, &mut print),
         Some(Command::Uninstall(arguments)) => install::uninstall(arguments.dry_run, &mut print),
         Some(Command::Generate { what }) => generate(what),
     }
 }
 
-fn render(shared: &Shared, arguments: &RenderArguments) -> Result<()> {
+fn render(common: &CommonArguments, arguments: &RenderArguments) -> Result<()> {
     let render = Render {
-        scene: shared.scene()?.into(),
-        time: shared.time,
-        size: shared.size.unwrap_or(FULL_HD),
-        duration: shared.duration,
-        fps: shared.fps,
+        scene: common.scene()?.into(),
+        time: common.time,
+        size: common.size.unwrap_or(FULL_HD),
+        duration: common.duration,
+        fps: common.fps,
         looped: arguments.looped,
-        backend: shared.one_backend()?,
-        kernel: shared.kernel,
-        options: shared.backend_options(),
+        backend: common.one_backend()?,
+        kernel: common.kernel,
+        options: common.backend_options(),
     };
     interrupt::catch()?;
     // A terminal's Ctrl-C reaches ffmpeg too, whose end is then not the cause.
     render.to_file(&arguments.output).or_else(|error| interrupt::check().and(Err(error)))
 }
 
-fn bench(shared: &Shared, arguments: &BenchArguments) -> Result<()> {
+fn bench(common: &CommonArguments, arguments: &BenchArguments) -> Result<()> {
     arguments.report.as_deref().map_or(Ok(()), files::make_folder)?;
-    let report = Bench { baselines: arguments.baselines, ..shared.bench(&scene::BENCHMARKS)? }.run()?;
+    let report = Bench { baselines: arguments.baselines, ..common.bench(&scene::BENCHMARKS)? }.run()?;
     if arguments.json { print_json(&report) } else { print(&report) }?;
     let Some(folder) = &arguments.report else { return Ok(()) };
     report.ladders().try_for_each(|ladder| ui::talk::save_chart(&ladder, &report.machine, folder))
 }
 
-fn soak(shared: &Shared, frames: u64) -> Result<()> {
+fn soak(common: &CommonArguments, frames: u64) -> Result<()> {
     interrupt::catch()?;
-    let mut state = State::new(shared.default_director()?, shared.time, None, shared.kernel, 60.0);
-    shared.check_memory(&state.director.playing)?;
-    let (size, backends) = (shared.size.unwrap_or([320, 180]), shared.named_backends());
-    let report = Soak { frames, size, backends, options: shared.backend_options() }.run(&mut state)?;
+    let mut state = State::new(common.default_director()?, common.time, None, common.kernel, 60.0);
+    common.check_memory(&state.director.playing)?;
+    let (size, backends) = (common.size.unwrap_or([320, 180]), common.named_backends());
+    let report = Soak { frames, size, backends, options: common.backend_options() }.run(&mut state)?;
     print_json(&report)?;
     report.problems.first().map_or(Ok(()), |problem| Err(Error::failure(problem)))
 }
 
-fn scenes(shared: &Shared) -> Result<()> {
-    for scene in Library::new(shared.store()).catalog() {
+fn scenes(common: &CommonArguments) -> Result<()> {
+    for scene in Library::new(common.store()).catalog() {
         match scene {
             Ok(scene) => print(format_args!("{:<10} {}\n", scene.name, scene.description))?,
             Err(error) => note(error),

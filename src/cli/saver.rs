@@ -1,16 +1,16 @@
 //! The `saver` command. Nobody is there to correct a file, so a broken one gives way to the defaults.
 
-use super::arguments::{SaverArguments, Shared};
+use super::arguments::{CommonArguments, SaverArguments};
 use super::hosts::WINDOW_VARIABLE;
 use super::values;
 use crate::engine::Library;
-use crate::error::{Error, Result, note};
-use crate::host::saver::{self, Place, Plan, Wall};
+use crate::error::{Error, Result};
+use crate::host::saver::{self, Place, SaverOptions, Wall};
 use crate::host::{Route, Setup};
 use crate::settings::{SaverSettings, Settings};
-use crate::{interrupt, log};
+use crate::system::{interrupt, log, note};
 
-pub fn run(shared: &Shared, arguments: &SaverArguments) -> Result<()> {
+pub fn run(common: &CommonArguments, arguments: &SaverArguments) -> Result<()> {
     interrupt::catch()?;
     // xsecurelock sends it whenever the password prompt closes.
     #[cfg(unix)]
@@ -21,12 +21,12 @@ pub fn run(shared: &Shared, arguments: &SaverArguments) -> Result<()> {
         return Err(Error::input("the screensaver covers every monitor; see --monitors"));
     }
     let place = place(arguments)?;
-    let mut plan = plan(shared, arguments)?;
+    let mut options = options(common, arguments)?;
     if cfg!(windows) && matches!(place, Place::Window(_)) {
         // The preview is tiny, and not every driver can present in another program's window.
-        plan.setup.route.get_or_insert(Route::Cpu);
+        options.setup.route.get_or_insert(Route::Cpu);
     }
-    let mut wall = Wall::new(plan);
+    let mut wall = Wall::new(options);
     let outcome = saver::run(&mut wall, place);
     outcome.and_then(|()| arguments.window.write_stats(|| wall.report()))
 }
@@ -44,21 +44,21 @@ fn place(arguments: &SaverArguments) -> Result<Place> {
     })
 }
 
-fn plan(shared: &Shared, arguments: &SaverArguments) -> Result<Plan> {
-    let mut settings = shared.settings().unwrap_or_else(|error| {
+fn options(common: &CommonArguments, arguments: &SaverArguments) -> Result<SaverOptions> {
+    let mut settings = common.settings().unwrap_or_else(|error| {
         note(format_args!("using the default settings: {error}"));
         Settings::default()
     });
     // The playlist passes over them in silence.
-    Library::new(shared.store()).catalog().into_iter().filter_map(Result::err).for_each(note);
+    Library::new(common.store()).catalog().into_iter().filter_map(Result::err).for_each(note);
     let stored = settings.saver;
     let playlist = settings.playlist.filter(|names| !names.is_empty()).unwrap_or_else(|| vec!["all".into()]);
     settings.playlist = stored.shuffle.then_some(playlist);
-    let director = shared.director(&arguments.window, &settings).or_else(|error| {
+    let director = common.director(&arguments.window, &settings).or_else(|error| {
         note(format_args!("showing the built-in scenes: {error}"));
-        shared.default_director()
+        common.default_director()
     })?;
-    Ok(Plan {
+    Ok(SaverOptions {
         director,
         settings: SaverSettings {
             monitors: arguments.monitors.unwrap_or(stored.monitors),
@@ -66,11 +66,11 @@ fn plan(shared: &Shared, arguments: &SaverArguments) -> Result<Plan> {
             battery_fps: arguments.battery_fps.unwrap_or(stored.battery_fps),
             ..stored
         },
-        time: shared.time,
-        backend: shared.one_backend()?,
-        kernel: shared.kernel,
-        fps: shared.fps(&settings),
-        duration: shared.duration,
-        setup: Setup { low_power: true, ..shared.screen_setup(&arguments.window) },
+        time: common.time,
+        backend: common.one_backend()?,
+        kernel: common.kernel,
+        fps: common.fps(&settings),
+        duration: common.duration,
+        setup: Setup { low_power: true, ..common.screen_setup(&arguments.window) },
     })
 }

@@ -4,15 +4,16 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::FULL_HD;
-use super::arguments::{Shared, WindowArguments};
+use super::arguments::{CommonArguments, WindowArguments};
 use crate::engine::{Director, Library, Pane, Playlist};
-use crate::error::{Error, Result, note};
-use crate::files::{self, Draft};
+use crate::error::{Error, Result};
 use crate::host::Setup;
 use crate::offline::bench::Bench;
 use crate::scene::Scene;
 use crate::settings::{Settings, Store};
-use crate::{backend, machine, scene};
+use crate::system::files::{self, Draft};
+use crate::system::{machine, note};
+use crate::{backend, scene};
 
 const DWELL: f64 = 180.0;
 
@@ -32,7 +33,7 @@ impl WindowArguments {
     }
 }
 
-impl Shared {
+impl CommonArguments {
     pub fn store(&self) -> Option<Store> {
         self.config.clone().map(|path| Store { path }).or_else(Store::usual)
     }

@@ -6,8 +6,8 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use crate::backend::{Kernel, Kind};
+use crate::field::simd::InstructionSet;
 use crate::host::Route;
-use crate::perlin::simd::InstructionSet;
 use crate::scene::MAX_SECONDS;
 use crate::scene::table::suggest;
 use crate::settings;

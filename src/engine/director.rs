@@ -15,7 +15,7 @@ const SLOW_FADE: f64 = 5.0;
 
 /// What the user can do to the scene.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Direction {
+pub enum SceneCommand {
     /// A scene's name or file.
     Show(PathBuf),
     Next,
@@ -29,10 +29,10 @@ pub enum Direction {
     Saver(SaverSettings),
 }
 
-impl Direction {
+impl SceneCommand {
     /// A dropped file is a scene if it is TOML, and otherwise a palette.
     pub fn for_dropped(path: PathBuf) -> Self {
-        if crate::files::extension(&path) == "toml" {
+        if crate::system::files::extension(&path) == "toml" {
             Self::Show(path)
         } else {
             Self::Palette(Some(path.to_string_lossy().into_owned()))
@@ -130,25 +130,25 @@ impl Director {
     }
 
     /// Returns something to tell the user, if there is anything.
-    pub fn follow(&mut self, now: Instant, clock: f64, direction: Direction) -> Result<Option<String>> {
-        match direction {
-            Direction::Next if self.playlist.is_some() => self.play_next(clock, QUICK_FADE)?,
-            Direction::Next | Direction::Previous => {
+    pub fn follow(&mut self, now: Instant, clock: f64, command: SceneCommand) -> Result<Option<String>> {
+        match command {
+            SceneCommand::Next if self.playlist.is_some() => self.play_next(clock, QUICK_FADE)?,
+            SceneCommand::Next | SceneCommand::Previous => {
                 let mut names = self.library.showpieces();
-                if direction == Direction::Previous {
+                if command == SceneCommand::Previous {
                     names.reverse();
                 }
                 let place = names.iter().position(|name| *name == Path::new(&self.written.name));
                 names.rotate_left(place.map_or(0, |place| place + 1));
                 // A scene whose look is broken must not block the way to those beyond it.
                 let next = names.into_iter().find(|name| self.library.load(name).is_ok());
-                return next.map_or(Ok(None), |next| self.follow(now, clock, Direction::Show(next)));
+                return next.map_or(Ok(None), |next| self.follow(now, clock, SceneCommand::Show(next)));
             }
-            Direction::Show(source) => {
+            SceneCommand::Show(source) => {
                 self.show(source, None, clock, QUICK_FADE)?;
                 self.library.remember(now, "scene", Some(self.source.to_string_lossy().as_ref().into()));
             }
-            Direction::Edit(scene) => {
+            SceneCommand::Edit(scene) => {
                 if scene.fields.iter().any(|field| field.finest_frequency() > MAX_FINEST_FREQUENCY) {
                     return Err(Error::input(
                         "the finest octave would be too fine; lower the frequency or the lacunarity first",
@@ -156,22 +156,22 @@ impl Director {
                 }
                 self.written = *scene;
             }
-            Direction::Turn(dial, value) => {
+            SceneCommand::Turn(dial, value) => {
                 self.library.dials[dial as usize] = value;
                 self.library.remember(now, dial.name(), value.map(Into::into));
             }
-            Direction::Palette(text) => {
+            SceneCommand::Palette(text) => {
                 self.library.set_palette(text.as_deref(), Path::new(""))?;
                 let file = self.library.palette_file().map(|file| file.to_string_lossy().into_owned());
                 self.library.remember(now, "palette", file.or(text).map(Into::into));
                 self.watch();
             }
-            Direction::Saver(saver) => {
+            SceneCommand::Saver(saver) => {
                 for (key, value) in saver.changes_from(std::mem::replace(&mut self.library.saver, saver)) {
                     self.library.remember(now, key, Some(value));
                 }
             }
-            Direction::SaveAs(name) => {
+            SceneCommand::SaveAs(name) => {
                 let as_seen = Scene { start: self.playing.time_at(clock), ..Scene::clone(&self.playing) };
                 return Ok(Some(format!("Saved {}", self.library.save_scene(&name, &as_seen)?.display())));
             }

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Camera, Library, Photo};
+use super::{Library, Offscreen, Photo};
 use crate::backend::{Backends, Kernel, Kind};
 use crate::error::Result;
-use crate::look::{self, Frame};
+use crate::render::{self, Frame};
 use crate::scene::Scene;
 
 pub const THUMBNAIL: [u32; 2] = [192, 108];
@@ -40,9 +40,9 @@ impl Gallery {
             return Ok(());
         };
         let thumbnail = thumbnail.insert(Arc::default());
-        if look::check(&scene.look).is_ok() {
-            let mut camera = Camera::new(backends, Kind::Cpu, Kernel::Folded)?;
-            *thumbnail = Arc::new(camera.shoot(THUMBNAIL, |view| Frame::new(scene.clone(), 0.0, view))?.clone());
+        if render::check(&scene.look).is_ok() {
+            let mut offscreen = Offscreen::new(backends, Kind::Cpu, Kernel::Folded)?;
+            *thumbnail = Arc::new(offscreen.draw(THUMBNAIL, |view| Frame::new(scene.clone(), 0.0, view))?.clone());
         }
         Ok(())
     }

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use crate::error::{Error, Result};
-use crate::files;
-use crate::look;
+use crate::render;
 use crate::scene::{self, Palette, Scene};
 use crate::settings::{SaverSettings, Store};
+use crate::system::files;
 
 /// A slider that is being dragged is saved when it comes to rest.
 const SAVE_DELAY: Duration = Duration::from_millis(600);
@@ -76,7 +76,7 @@ impl Library {
     /// A scene as it is written, with a look that compiles.
     pub fn load(&self, name: &Path) -> Result<Scene> {
         let scene = scene::find(name, self.folder().as_deref())?;
-        look::check(&scene.look)?;
+        render::check(&scene.look)?;
         Ok(scene)
     }
 

@@ -1,10 +1,10 @@
 //! The running program without its window: [`State`] is plain data that outlives any device, and
 //! [`Renderer`] is all that can be lost with one. Knows nothing of winit or egui.
 
-mod camera;
 mod director;
 mod gallery;
 mod library;
+mod offscreen;
 mod pane;
 mod playlist;
 mod renderer;
@@ -16,10 +16,10 @@ pub mod talk;
 mod tests;
 mod transition;
 
-pub use camera::{Camera, Photo};
-pub use director::{Direction, Director};
+pub use director::{Director, SceneCommand};
 pub use gallery::{Exhibit, Gallery};
 pub use library::{Dial, Library};
+pub use offscreen::{Offscreen, Photo};
 pub use pane::Pane;
 pub use playlist::Playlist;
 pub use renderer::Renderer;

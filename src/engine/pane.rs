@@ -1,11 +1,11 @@
 //! The unit of drawing: one back end and one painter, making pictures of one view. The window,
 //! `render` and `bench` all draw through it.
 
-use crate::backend::{Backend, Backends, Kernel, Kind, Output};
+use crate::backend::{Backend, Backends, Computed, Kernel, Kind};
 use crate::error::{Error, Result};
+use crate::field::{Fields, Job, Shape};
 use crate::gpu::{Gpu, Readback};
-use crate::look::{self, Frame, Painter, Picture, Pixels, SoftwarePainter};
-use crate::perlin::{Fields, Job, Shape};
+use crate::render::{self, Frame, Painter, Picture, Pixels, SoftwarePainter};
 use crate::scene::Scene;
 use crate::timing::Timing;
 
@@ -106,9 +106,9 @@ impl Pane {
             self.sampling.taken = Some((frame.job.clone(), output.to_memory()?));
         }
         match (output, &mut self.gpu) {
-            (Output::Texture(_, fields), Some((_, painter))) => painter.paint(frame, fields)?,
-            (Output::Memory(fields), _) => self.software.paint(frame, fields),
-            (Output::Texture(..), None) => {
+            (Computed::Texture(_, fields), Some((_, painter))) => painter.paint(frame, fields)?,
+            (Computed::Memory(fields), _) => self.software.paint(frame, fields),
+            (Computed::Texture(..), None) => {
                 return Err(Error::failure("the fields are on a device that we do not have"));
             }
         }
@@ -146,7 +146,7 @@ impl Pane {
         };
         let picture = painter.picture().ok_or_else(nothing)?;
         pixels.resize(crate::gpu::size_of_view(picture));
-        look::download(gpu, &mut self.readback, picture, &mut pixels.values)
+        render::download(gpu, &mut self.readback, picture, &mut pixels.values)
     }
 
     /// The oldest measurement not yet taken, warm-up left out.

@@ -8,13 +8,13 @@ use std::time::Instant;
 
 use super::talk::{Moment, Script, Stage, Talk};
 use super::transition::Transition;
-use super::{BackendStatus, Camera, Command, Pane, State, Status};
+use super::{BackendStatus, Command, Offscreen, Pane, State, Status};
 use crate::backend::{Availability, Backends, Kernel, Kind};
 use crate::error::Result;
-use crate::files::{self, Draft};
 use crate::gpu::Gpu;
-use crate::look::{Fader, Frame, Picture, View};
+use crate::render::{Fader, Frame, Picture, View};
 use crate::scene::Scene;
+use crate::system::files::{self, Draft};
 use crate::timing::Work;
 
 pub struct Renderer {
@@ -71,7 +71,7 @@ impl Renderer {
                 state.talk = state.talk.is_none().then(|| Talk::new(Script::race(), Vec::new(), false))
             }
             Command::Cue(cue) => state.talk.iter_mut().for_each(|talk| talk.follow(cue)),
-            Command::Scene(direction) => state.direct(now, direction),
+            Command::Scene(command) => state.direct(now, command),
             Command::Screenshot => {
                 let saved = self.screenshot(state);
                 state.announce_outcome(now, saved.map(|path| Some(format!("Saved {}", path.display()))));
@@ -162,9 +162,9 @@ impl Renderer {
     fn screenshot(&self, state: &State) -> Result<std::path::PathBuf> {
         let scene = &state.director.playing;
         let path = files::unused_among_pictures(&scene.name, ".png");
-        let mut camera = Camera::new(&self.backends, self.backends.automatic(), Kernel::Folded)?;
-        camera
-            .shoot(self.window.size, |view| Frame::new(scene.clone(), state.clock.time(), view))?
+        let mut offscreen = Offscreen::new(&self.backends, self.backends.automatic(), Kernel::Folded)?;
+        offscreen
+            .draw(self.window.size, |view| Frame::new(scene.clone(), state.clock.time(), view))?
             .save(Draft::new(&path)?)?;
         Ok(path)
     }

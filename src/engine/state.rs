@@ -3,9 +3,10 @@
 use std::time::{Duration, Instant};
 
 use super::talk::{Cue, Talk};
-use super::{Direction, Director, Gallery, SceneStatus, Statistics};
+use super::{Director, Gallery, SceneCommand, SceneStatus, Statistics};
 use crate::backend::{Kernel, Kind};
-use crate::error::{Error, Result, note};
+use crate::error::{Error, Result};
+use crate::system::note;
 use crate::timing::{Clock, Governor, Quality};
 
 const NOTICE_TIME: Duration = Duration::from_secs(8);
@@ -18,7 +19,7 @@ pub enum Command {
     ToggleKernel,
     TogglePause,
     Screenshot,
-    Scene(Direction),
+    Scene(SceneCommand),
     ToggleRace,
     Cue(Cue),
 }
@@ -84,9 +85,9 @@ impl State {
         }
     }
 
-    pub fn direct(&mut self, now: Instant, direction: Direction) {
-        let adds_a_scene = matches!(direction, Direction::SaveAs(_));
-        let outcome = self.director.follow(now, self.clock.time(), direction);
+    pub fn direct(&mut self, now: Instant, command: SceneCommand) {
+        let adds_a_scene = matches!(command, SceneCommand::SaveAs(_));
+        let outcome = self.director.follow(now, self.clock.time(), command);
         self.announce_outcome(now, outcome);
         if adds_a_scene {
             self.gallery.refresh(&self.director.library);

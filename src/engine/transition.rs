@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::Pane;
 use super::director::Cut;
 use crate::error::Result;
-use crate::look::{Fader, Frame, Picture};
+use crate::render::{Fader, Frame, Picture};
 use crate::timing::ease;
 
 pub struct Transition {

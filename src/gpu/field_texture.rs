@@ -4,7 +4,7 @@ use wgpu::TextureUsages as Usage;
 
 use super::{Gpu, Readback};
 use crate::error::{Error, Result};
-use crate::perlin::{Fields, Shape};
+use crate::field::{Fields, Shape};
 
 pub struct FieldTexture {
     pub view: wgpu::TextureView,

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use super::{FieldTexture, Gpu, Timer};
 use crate::error::{Context, Result};
-use crate::perlin::Shape;
+use crate::field::Shape;
 use crate::timing::{Timing, milliseconds};
 
 /// One is filled while the device copies from the other.

@@ -203,7 +203,7 @@ mod tests {
         );
         Compositor::new(&gpu, TextureFormat::Rgba8Unorm).draw(&target, Some(&picture), &Overlay::default());
         let mut pixels = [0; 64 * 8];
-        crate::look::download(&gpu, &mut Readback::default(), &target, &mut pixels).unwrap();
+        crate::render::download(&gpu, &mut Readback::default(), &target, &mut pixels).unwrap();
         let row: Vec<i32> = pixels[..64].iter().map(|pixel| (pixel & 255) as i32).collect();
         assert!((row[27] - 169).abs() <= 2 && (row[28] - 169).abs() <= 2, "the peak stays in its place: {row:?}");
         // A cubic B-spline bends by at most 2 * 255 / 8² a pixel; bilinear corners would reach 32.

@@ -3,8 +3,9 @@
 use winit::event_loop::EventLoop;
 
 use super::target::Target;
-use crate::error::{Context, Result, guard};
+use crate::error::{Context, Result};
 use crate::gpu::Gpu;
+use crate::system::guard;
 
 pub const ENDED: &str = "the connection to the display ended";
 
@@ -47,7 +48,7 @@ pub fn connect() -> Result<EventLoop<()>> {
 #[expect(unsafe_code, reason = "Xlib is a C library")]
 fn replace_xlibs_last_words() {
     extern "C" fn end(_: *mut x11_dl::xlib::Display) -> std::ffi::c_int {
-        crate::error::note(ENDED);
+        crate::system::note(ENDED);
         signal_hook::low_level::exit(1)
     }
     if let Ok(xlib) = x11_dl::xlib::Xlib::open() {

@@ -1,6 +1,6 @@
 //! Fitting a picture to the window on the CPU.
 
-use crate::look::Pixels;
+use crate::render::Pixels;
 
 /// Bilinear: the machines that come here cannot afford the shaders' cubic filter.
 pub fn enlarge(picture: &Pixels, out: &mut [u32], size: [u32; 2]) {

@@ -12,7 +12,7 @@ use super::enlarge::enlarge;
 use super::target::Target;
 use crate::error::{Context, Error, Result};
 use crate::gpu::{Gpu, Readback, size_of_view};
-use crate::look::{self, Picture, Pixels};
+use crate::render::{self, Picture, Pixels};
 use crate::timing::milliseconds;
 use crate::ui::overlay::Overlay;
 use crate::ui::raster;
@@ -162,13 +162,13 @@ impl Presenter for Copying {
                 compositor.gpu.sized_texture(&mut self.target, "screen", size, TextureFormat::Rgba8Unorm, usage);
             compositor.gpu.check()?;
             compositor.draw(target, texture_of(picture), overlay);
-            look::download(&compositor.gpu, &mut self.readback, target, &mut buffer)?;
+            render::download(&compositor.gpu, &mut self.readback, target, &mut buffer)?;
         } else {
             match (picture, &self.gpu) {
                 (Some(Picture::Memory(pixels)), _) => enlarge(pixels, &mut buffer, size),
                 (Some(Picture::Texture(texture)), Some(gpu)) => {
                     self.downloaded.resize(size_of_view(texture));
-                    look::download(gpu, &mut self.readback, texture, &mut self.downloaded.values)?;
+                    render::download(gpu, &mut self.readback, texture, &mut self.downloaded.values)?;
                     enlarge(&self.downloaded, &mut buffer, size);
                 }
                 _ => buffer.fill(0),

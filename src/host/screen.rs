@@ -7,10 +7,10 @@ use super::presenter::{self, Presenter, Route};
 use super::target::Target;
 use crate::backend::{self, Backends, Kind};
 use crate::engine::{NO_DRIVER_NOTICE, Renderer, State};
-use crate::error::{Error, Result, guard};
+use crate::error::{Error, Result};
 use crate::gpu::{Gpu, Request};
-use crate::look::View;
-use crate::threads;
+use crate::render::View;
+use crate::system::{guard, threads};
 use crate::ui::overlay::Overlay;
 
 /// After this many failures in a row the graphics device is given up.

@@ -12,13 +12,13 @@ use winit::window::{Fullscreen, Window, WindowAttributes, WindowId};
 use super::awake::Awake;
 use super::screen::{Keeper, Screen, Setup};
 use super::{desktop, monitors};
-use crate::engine::{Direction, State};
+use crate::engine::{SceneCommand, State};
 use crate::error::{Context, Error, Result};
-use crate::look::View;
+use crate::render::View;
+use crate::system::{files, interrupt};
 use crate::timing::Pacer;
 use crate::ui::overlay::Overlay;
 use crate::ui::{self, Action, Keys, Panels};
-use crate::{files, interrupt};
 
 /// A signal does not wake the event loop.
 const LONGEST_SLEEP: Duration = Duration::from_millis(250);
@@ -86,7 +86,7 @@ impl ApplicationHandler for App<'_> {
                     self.fail(events, error);
                 }
             }
-            WindowEvent::DroppedFile(path) => self.state.direct(Instant::now(), Direction::for_dropped(path)),
+            WindowEvent::DroppedFile(path) => self.state.direct(Instant::now(), SceneCommand::for_dropped(path)),
             event => drop(open.input.on_window_event(&open.window, &event)),
         }
     }

@@ -17,7 +17,7 @@ use registry as system;
 use unix as system;
 
 use crate::error::{Context, Result};
-use crate::files;
+use crate::system::files;
 
 struct Change {
     /// In the imperative: "add noisedrift to ~/.xscreensaver".

@@ -8,12 +8,12 @@ use super::report::{Baseline, Measurement, Report};
 use crate::backend::{self, Backends, Kernel, Kind};
 use crate::engine::Pane;
 use crate::engine::talk::{Entrant, Rung};
-use crate::error::{Error, Result, note};
+use crate::error::{Error, Result};
+use crate::field::{Fields, Job, reference};
 use crate::gpu::{FieldTexture, Gpu, Request};
-use crate::look::{Frame, View};
-use crate::machine;
-use crate::perlin::{Fields, Job, reference};
+use crate::render::{Frame, View};
 use crate::scene::Scene;
+use crate::system::{machine, note};
 use crate::timing::{Percentiles, Samples, milliseconds};
 
 const FEWEST_FRAMES: usize = 3;

@@ -6,13 +6,14 @@ use std::process::Command;
 
 use crate::backend::{self, Backends, Kernel, Kind};
 use crate::engine::Library;
-use crate::error::{Error, Result, guard};
+use crate::error::{Error, Result};
+use crate::field::simd::InstructionSet;
+use crate::field::{Job, WARPED_TOLERANCE, reference};
 use crate::gpu::{self, Gpu, Request};
-use crate::look::{Frame, View};
-use crate::perlin::simd::InstructionSet;
-use crate::perlin::{Job, WARPED_TOLERANCE, reference};
+use crate::render::{Frame, View};
 use crate::settings::Store;
-use crate::{host, log, scene};
+use crate::system::{guard, log};
+use crate::{host, scene};
 
 const CANVAS: [u32; 2] = [320, 180];
 
@@ -90,13 +91,13 @@ fn examine_files(doctor: &mut Doctor, store: Option<Store>) -> Result<()> {
         None => doctor.say("settings", "this account has no folder for them; use --config")?,
     }
     for scene in Library::new(store).catalog() {
-        if let Err(error) = scene.and_then(|scene| crate::look::check(&scene.look)) {
+        if let Err(error) = scene.and_then(|scene| crate::render::check(&scene.look)) {
             doctor.check("scene", Err(error))?;
         }
     }
     let Some(path) = log::path() else { return Ok(()) };
     doctor.say("saver log", exists(&path))?;
-    let text = crate::files::read_text(&path).unwrap_or_default();
+    let text = crate::system::files::read_text(&path).unwrap_or_default();
     let lines: Vec<&str> = text.lines().collect();
     lines[lines.len().saturating_sub(3)..].iter().try_for_each(|line| doctor.say("", line))
 }

@@ -2,8 +2,8 @@
 
 use std::io::{self, Seek, SeekFrom, Write};
 
-use crate::look::View;
-use crate::perlin::Fields;
+use crate::field::Fields;
+use crate::render::View;
 
 /// The format wants the data to start at a multiple of 64 bytes; our largest header fits in this.
 const HEADER_BYTES: usize = 128;

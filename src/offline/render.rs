@@ -7,13 +7,13 @@ use std::time::Duration;
 use super::video::{self, Encoder};
 use super::{cannot_run, npy, progress_bar};
 use crate::backend::{self, Backends, Kernel, Kind};
-use crate::engine::{Camera, NO_DRIVER_NOTICE, Pane};
-use crate::error::{Error, Result, note};
-use crate::files::{self, Draft};
+use crate::engine::{NO_DRIVER_NOTICE, Offscreen, Pane};
+use crate::error::{Error, Result};
 use crate::gpu::{Gpu, Request};
-use crate::look::{Frame, View};
+use crate::render::{Frame, View};
 use crate::scene::{Look, Scene};
-use crate::{interrupt, machine};
+use crate::system::files::{self, Draft};
+use crate::system::{interrupt, machine, note};
 
 pub struct Render {
     pub scene: Arc<Scene>,
@@ -55,7 +55,7 @@ impl Render {
     /// One tile, and for a picture all of it twice: as drawn and as encoded.
     fn bytes_needed(&self, is_picture: bool) -> u64 {
         let whole = if is_picture { 2 * 3 * u64::from(self.size[0]) * u64::from(self.size[1]) } else { 0 };
-        whole + Pane::bytes_needed(&self.scene, self.size.map(|side| side.min(Camera::LARGEST_TILE)))
+        whole + Pane::bytes_needed(&self.scene, self.size.map(|side| side.min(Offscreen::LARGEST_TILE)))
     }
 
     fn fields(&self, path: &Path) -> Result<()> {
@@ -70,7 +70,7 @@ impl Render {
         // Raw fields need no margin for a look.
         let scene = Arc::new(Scene { look: Look::find("plain", Path::new(""))?, ..Scene::clone(&self.scene) });
         let frame = |view: View| Frame::new(scene.clone(), self.time, view);
-        for tile in Camera::tiles(backends.gpu(), self.size, frame)? {
+        for tile in Offscreen::tiles(backends.gpu(), self.size, frame)? {
             interrupt::check()?;
             let fields = backend::compute(backend.as_mut(), &frame(tile).job)?.to_memory()?;
             draft.write(|file| npy::write_tile(file, tile, &fields))?;
@@ -78,19 +78,19 @@ impl Render {
         draft.finish()
     }
 
-    fn camera(&self) -> Result<Camera> {
+    fn offscreen(&self) -> Result<Offscreen> {
         let backends = Backends::new(Gpu::open(Request::default()), self.options);
         let kind = self.backend.unwrap_or_else(|| backends.automatic());
-        let camera = Camera::new(&backends, kind, self.kernel).map_err(cannot_run(kind))?;
+        let offscreen = Offscreen::new(&backends, kind, self.kernel).map_err(cannot_run(kind))?;
         if backends.gpu().is_none() && !self.scene.look.is_plain() {
             note(NO_DRIVER_NOTICE);
         }
-        Ok(camera)
+        Ok(offscreen)
     }
 
     fn still(&self, path: &Path) -> Result<()> {
         let draft = Draft::new(path)?;
-        self.camera()?.shoot(self.size, |view| Frame::new(self.scene.clone(), self.time, view))?.save(draft)
+        self.offscreen()?.draw(self.size, |view| Frame::new(self.scene.clone(), self.time, view))?.save(draft)
     }
 
     fn numbered_pictures(&self, pattern: &Path, duration: Duration) -> Result<()> {
@@ -115,14 +115,14 @@ impl Render {
         mut take: impl FnMut(u64, &crate::engine::Photo) -> Result<()>,
     ) -> Result<()> {
         let count = ((duration.as_secs_f64() * fps).round() as u64).max(1);
-        let mut camera = self.camera()?;
+        let mut offscreen = self.offscreen()?;
         let progress = progress_bar(count)?;
         for index in 0..count {
             let frame = |view: View| match self.looped {
                 true => Frame::on_loop(&self.scene, self.time, view, count as f64 / fps, index as f64 / count as f64),
                 false => Frame::new(self.scene.clone(), self.time + index as f64 / fps, view),
             };
-            take(index, camera.shoot(self.size, frame)?)?;
+            take(index, offscreen.draw(self.size, frame)?)?;
             progress.inc(1);
         }
         Ok(())

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::backend::Kind;
 use crate::engine::talk::{Ladder, Rung};
-use crate::machine::Machine;
+use crate::system::machine::Machine;
 use crate::timing::{Percentiles, format_ms};
 
 #[derive(Serialize)]

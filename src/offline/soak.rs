@@ -8,13 +8,13 @@ use serde::Serialize;
 
 use super::{cannot_run, progress_bar};
 use crate::backend::{self, Backends, Kernel, Kind};
-use crate::engine::{Command, Direction, Renderer, State};
+use crate::engine::{Command, Renderer, SceneCommand, State};
 use crate::error::{Error, Result};
+use crate::field::{WARPED_TOLERANCE, reference};
 use crate::gpu::{Gpu, Request};
-use crate::interrupt;
-use crate::look::View;
-use crate::machine::{Machine, Usage};
-use crate::perlin::{WARPED_TOLERANCE, reference};
+use crate::render::View;
+use crate::system::interrupt;
+use crate::system::machine::{Machine, Usage};
 use crate::timing::{Percentiles, Samples, milliseconds};
 
 /// Long enough that the fields of the frame before would fail the comparison.
@@ -85,7 +85,7 @@ impl Soak {
                 size = self.size.map(|side| random.u32(side.div_ceil(4)..=side));
             }
             if frame % SCENE_EVERY == SCENE_EVERY - 1 {
-                renderer.apply(state, now, Command::Scene(Direction::Next));
+                renderer.apply(state, now, Command::Scene(SceneCommand::Next));
             }
             let wanted = kinds.iter().cycle().nth((frame / SWITCH_EVERY) as usize % kinds.len().max(1)).copied();
             state.backend = wanted;

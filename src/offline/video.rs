@@ -4,7 +4,8 @@ use std::io::{ErrorKind, Read, Seek, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
-use crate::error::{Context, Error, Result, note};
+use crate::error::{Context, Error, Result};
+use crate::system::note;
 
 /// Untagged video is shown with whatever matrix and curve a player guesses. These make it decode
 /// to the sRGB of the PNG.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::table::suggest;
 use super::{Scene, parse};
 use crate::error::{Error, Result};
-use crate::files;
+use crate::system::files;
 
 pub const DEFAULT_SCENE: &str = "ink";
 pub const BENCHMARKS: [&str; 2] = ["flat", "warp"];

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::table::{is_slip_for, suggest};
 use crate::error::{Error, Result};
-use crate::files;
+use crate::system::files;
 
 macro_rules! embed {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../shaders/looks/", $name, ".wgsl")))),*] };

@@ -11,10 +11,10 @@ pub use saver::{BLACK_AFTER, Monitors, SaverSettings};
 use toml_edit::{DocumentMut, Item, Value};
 pub use watch::Watcher;
 
-use crate::error::{Error, Result, note};
-use crate::files;
+use crate::error::{Error, Result};
 use crate::scene::table::{Source, as_written};
 use crate::scene::{BRIGHTNESS, SPEED, ZOOM};
+use crate::system::{files, note};
 
 const VERSION: i64 = 1;
 pub const FPS: RangeInclusive<f64> = 1.0..=1000.0;

@@ -5,7 +5,7 @@ use egui::Key;
 use super::Action::{self, Engine};
 use crate::backend::Kind;
 use crate::engine::talk::Cue;
-use crate::engine::{Command, Direction};
+use crate::engine::{Command, SceneCommand};
 
 pub struct Binding {
     pub keys: &'static [Key],
@@ -27,8 +27,8 @@ const WINDOW: &[Binding] = &[
     bind(&[Key::R], "race all back ends", Engine(Command::ToggleRace)),
     bind(&[Key::H], "timings", Action::ToggleTimings),
     bind(&[Key::S], "settings", Action::ToggleSettings),
-    bind(&[Key::ArrowLeft], "previous scene", Engine(Command::Scene(Direction::Previous))),
-    bind(&[Key::ArrowRight], "next scene", Engine(Command::Scene(Direction::Next))),
+    bind(&[Key::ArrowLeft], "previous scene", Engine(Command::Scene(SceneCommand::Previous))),
+    bind(&[Key::ArrowRight], "next scene", Engine(Command::Scene(SceneCommand::Next))),
     bind(&[Key::P], "save a screenshot", Engine(Command::Screenshot)),
     bind(&[Key::Space], "pause", Engine(Command::TogglePause)),
 ];

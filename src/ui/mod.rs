@@ -72,8 +72,8 @@ impl Panels {
         if self.settings {
             let height = (context.content_rect().height() - 4.0 * EDGE).max(4.0 * EDGE);
             panel(context, "settings", Align2::RIGHT_TOP, |ui| {
-                let directions = self.settings_panel.show(ui, &scene(), height);
-                actions.extend(directions.into_iter().map(|direction| Action::Engine(Command::Scene(direction))));
+                let commands = self.settings_panel.show(ui, &scene(), height);
+                actions.extend(commands.into_iter().map(|command| Action::Engine(Command::Scene(command))));
             });
         }
         if self.help {

@@ -4,7 +4,7 @@ use egui::epaint::{Primitive, Vertex};
 use egui::{Color32, ColorImage, Pos2, Rect};
 
 use super::overlay::Overlay;
-use crate::look::Pixels;
+use crate::render::Pixels;
 
 /// Blends the overlay onto `pixels`, which has the layout of [`Pixels::values`].
 pub fn draw(overlay: &Overlay, pixels: &mut [u32], size: [u32; 2]) {

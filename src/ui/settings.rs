@@ -8,7 +8,7 @@ use egui::{Color32, Rect, Response, RichText, Sense, Stroke, StrokeKind, TextEdi
 
 use super::sliders::{dials, edit_scene};
 use super::{FAINT, TEXT, saver};
-use crate::engine::{Direction, Exhibit, Photo, SceneStatus};
+use crate::engine::{Exhibit, Photo, SceneCommand, SceneStatus};
 use crate::scene::{Palette, colour};
 
 const WIDTH: f32 = 324.0;
@@ -31,8 +31,8 @@ impl Default for SettingsPanel {
 }
 
 impl SettingsPanel {
-    pub fn show(&mut self, ui: &mut Ui, status: &SceneStatus, height: f32) -> Vec<Direction> {
-        let mut directions = Vec::new();
+    pub fn show(&mut self, ui: &mut Ui, status: &SceneStatus, height: f32) -> Vec<SceneCommand> {
+        let mut commands = Vec::new();
         ui.set_width(WIDTH + 12.0);
         ui.set_max_height(height);
         ui.spacing_mut().item_spacing = vec2(GAP, 5.0);
@@ -40,26 +40,26 @@ impl SettingsPanel {
         egui::ScrollArea::vertical().max_height(height).auto_shrink([false, true]).show(ui, |ui| {
             ui.set_width(WIDTH);
             heading(ui, "Scene");
-            self.gallery(ui, status, &mut directions);
+            self.gallery(ui, status, &mut commands);
             heading(ui, "Palette");
-            self.palettes(ui, status, &mut directions);
+            self.palettes(ui, status, &mut commands);
             heading(ui, "Every scene");
-            dials(ui, &status.playing, &mut directions);
-            ui.collapsing("Screensaver", |ui| directions.extend(saver::edit(ui, status.saver).map(Direction::Saver)));
+            dials(ui, &status.playing, &mut commands);
+            ui.collapsing("Screensaver", |ui| commands.extend(saver::edit(ui, status.saver).map(SceneCommand::Saver)));
             heading(ui, "This scene");
             let mut edited = status.written.clone();
             edit_scene(ui, &mut edited);
             if edited != status.written {
-                directions.push(Direction::Edit(edited.into()));
+                commands.push(SceneCommand::Edit(edited.into()));
             }
-            directions.extend(
-                text_entry(ui, &mut self.save_name, "a name for this picture", "Save as").map(Direction::SaveAs),
+            commands.extend(
+                text_entry(ui, &mut self.save_name, "a name for this picture", "Save as").map(SceneCommand::SaveAs),
             );
         });
-        directions
+        commands
     }
 
-    fn gallery(&mut self, ui: &mut Ui, status: &SceneStatus, directions: &mut Vec<Direction>) {
+    fn gallery(&mut self, ui: &mut Ui, status: &SceneStatus, commands: &mut Vec<SceneCommand>) {
         let width = (WIDTH - 2.0 * GAP) / 3.0;
         for row in status.gallery.chunks(3) {
             ui.horizontal(|ui| {
@@ -84,7 +84,7 @@ impl SettingsPanel {
                     );
                     outline(ui, &response, *name == status.written.name);
                     if response.on_hover_text(&exhibit.scene.description).clicked() {
-                        directions.push(Direction::Show(name.into()));
+                        commands.push(SceneCommand::Show(name.into()));
                     }
                 }
             });
@@ -103,7 +103,7 @@ impl SettingsPanel {
         Some(self.thumbnails.get(name)?.1.id())
     }
 
-    fn palettes(&mut self, ui: &mut Ui, status: &SceneStatus, directions: &mut Vec<Direction>) {
+    fn palettes(&mut self, ui: &mut Ui, status: &SceneStatus, commands: &mut Vec<SceneCommand>) {
         let own = std::iter::once(("the scene's own", &status.written.palette, true));
         let choices: Vec<_> = own.chain(self.swatches.iter().map(|(name, palette)| (*name, palette, false))).collect();
         for row in choices.chunks(5) {
@@ -124,7 +124,7 @@ impl SettingsPanel {
                     }
                     outline(ui, &response, is_own != status.palette_is_replaced && *palette == status.playing.palette);
                     if response.on_hover_text(name).clicked() {
-                        directions.push(Direction::Palette((!is_own).then(|| name.into())));
+                        commands.push(SceneCommand::Palette((!is_own).then(|| name.into())));
                     }
                 }
             });
@@ -137,7 +137,7 @@ impl SettingsPanel {
             let typed = ui.add(entry.desired_width(WIDTH - 70.0));
             let is_whole = typed.changed() && Palette::find(&self.palette_text, Path::new("")).is_ok();
             if ui.button("Use").clicked() || is_whole {
-                directions.push(Direction::Palette(Some(self.palette_text.clone())));
+                commands.push(SceneCommand::Palette(Some(self.palette_text.clone())));
             }
         });
         ui.label(RichText::new("or drop a palette file or a picture on the window").size(11.5).color(FAINT));

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use egui::{CollapsingHeader, DragValue, Slider, Ui};
 
-use crate::engine::{Dial, Direction};
+use crate::engine::{Dial, SceneCommand};
 use crate::scene::{Field, Fractal, MAX_OCTAVES, Scene};
 
 /// A value from a file may lie outside the slider's range, and must not change by being shown.
@@ -12,15 +12,15 @@ fn slider<'a, N: egui::emath::Numeric>(value: &'a mut N, range: RangeInclusive<N
     Slider::new(value, range).text(label).clamping(egui::SliderClamping::Edits)
 }
 
-pub fn dials(ui: &mut Ui, playing: &Scene, directions: &mut Vec<Direction>) {
+pub fn dials(ui: &mut Ui, playing: &Scene, commands: &mut Vec<SceneCommand>) {
     for dial in Dial::ALL {
         let mut value = dial.of(playing);
         ui.horizontal(|ui| {
             if ui.add(slider(&mut value, dial.range(), dial.name())).changed() {
-                directions.push(Direction::Turn(dial, Some(value)));
+                commands.push(SceneCommand::Turn(dial, Some(value)));
             }
             if dial == Dial::Speed && ui.small_button("Reset").clicked() {
-                directions.extend(Dial::ALL.map(|dial| Direction::Turn(dial, None)));
+                commands.extend(Dial::ALL.map(|dial| SceneCommand::Turn(dial, None)));
             }
         });
     }

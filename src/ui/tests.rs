@@ -3,7 +3,7 @@ use egui_kittest::kittest::{NodeT, Queryable};
 
 use super::*;
 use crate::backend::{Availability, Kernel};
-use crate::engine::{BackendStatus, Dial, Direction, Gallery, Library};
+use crate::engine::{BackendStatus, Dial, Gallery, Library, SceneCommand};
 use crate::timing::{Percentiles, Quality};
 
 fn status() -> Status {
@@ -64,11 +64,11 @@ fn settings() -> Harness<'static, Vec<Action>> {
     harness(Panels { settings: true, ..Panels::default() }, [1200.0, 1400.0])
 }
 
-fn directions(harness: &mut Harness<Vec<Action>>) -> Vec<Direction> {
+fn commands(harness: &mut Harness<Vec<Action>>) -> Vec<SceneCommand> {
     harness.run();
-    let direction =
-        |action| if let Action::Engine(Command::Scene(direction)) = action { direction } else { panic!("{action:?}") };
-    harness.state_mut().drain(..).map(direction).collect()
+    let command =
+        |action| if let Action::Engine(Command::Scene(command)) = action { command } else { panic!("{action:?}") };
+    harness.state_mut().drain(..).map(command).collect()
 }
 
 #[test]
@@ -101,14 +101,14 @@ fn panels_survive_a_tiny_window() {
 fn the_gallery_and_swatches_choose_and_looking_changes_nothing() {
     let mut harness = settings();
     harness.get_by_label("field 0: push_x").click();
-    assert_eq!(directions(&mut harness), []);
+    assert_eq!(commands(&mut harness), []);
     for (label, expected) in [
-        ("aurora", Direction::Show("aurora".into())),
-        ("copper", Direction::Palette(Some("copper".into()))),
-        ("the scene's own", Direction::Palette(None)),
+        ("aurora", SceneCommand::Show("aurora".into())),
+        ("copper", SceneCommand::Palette(Some("copper".into()))),
+        ("the scene's own", SceneCommand::Palette(None)),
     ] {
         harness.get_by_label(label).click();
-        assert_eq!(directions(&mut harness), [expected]);
+        assert_eq!(commands(&mut harness), [expected]);
     }
 }
 
@@ -120,16 +120,16 @@ fn the_screensavers_settings_can_be_changed() {
     harness.get_by_label("primary").click();
     let expected =
         crate::settings::SaverSettings { monitors: crate::settings::Monitors::Primary, ..Default::default() };
-    assert_eq!(directions(&mut harness), [Direction::Saver(expected)]);
+    assert_eq!(commands(&mut harness), [SceneCommand::Saver(expected)]);
 }
 
 #[test]
 fn sliders_turn_dials_and_edit_the_scene() {
     let mut harness = settings();
     harness.get_by_role_and_label(egui::Role::Slider, "brightness").click();
-    assert!(matches!(directions(&mut harness)[..], [Direction::Turn(Dial::Brightness, Some(0.4..0.6)), ..]));
+    assert!(matches!(commands(&mut harness)[..], [SceneCommand::Turn(Dial::Brightness, Some(0.4..0.6)), ..]));
     harness.get_by_role_and_label(egui::Role::Slider, "folds").click();
-    let (Direction::Edit(edited), written) = (directions(&mut harness).remove(0), scene_status().written) else {
+    let (SceneCommand::Edit(edited), written) = (commands(&mut harness).remove(0), scene_status().written) else {
         panic!()
     };
     assert!(edited.look.params[0].value != written.look.params[0].value && edited.fields == written.fields);
@@ -142,12 +142,12 @@ fn a_pasted_palette_applies_at_once_and_save_as_takes_the_typed_name() {
     harness.run();
     let pasted = "GIMP Palette\n1 2 3\n4 5 6";
     harness.event(egui::Event::Paste(pasted.into()));
-    assert_eq!(directions(&mut harness), [Direction::Palette(Some(pasted.into()))]);
+    assert_eq!(commands(&mut harness), [SceneCommand::Palette(Some(pasted.into()))]);
 
     harness.get_by_role(egui::Role::TextInput).focus();
     harness.run();
     harness.get_by_role(egui::Role::TextInput).type_text("mine");
     harness.run();
     harness.get_by_label("Save as").click();
-    assert_eq!(directions(&mut harness), [Direction::SaveAs("mine".into())]);
+    assert_eq!(commands(&mut harness), [SceneCommand::SaveAs("mine".into())]);
 }

@@ -11,9 +11,9 @@ use cudarc::driver::sys::{self, CUmemorytype};
 use super::driver::{Driver, Owned, cu};
 use super::launcher::{Launcher, Stopwatch, Surface, array_descriptor};
 use crate::backend::Kernel;
-use crate::backend::threaded::HostKernel;
+use crate::backend::threaded::HostFiller;
 use crate::error::Result;
-use crate::perlin::{Job, Shape};
+use crate::field::{Job, Shape};
 use crate::timing::{Timing, milliseconds};
 
 struct Target {
@@ -75,19 +75,19 @@ impl Target {
     }
 }
 
-pub struct Copied {
+pub struct CopiedRoute {
     target: Option<Target>,
     stopwatch: Stopwatch,
     launcher: Launcher,
 }
 
-impl Copied {
+impl CopiedRoute {
     pub fn new(driver: Arc<Driver>, kernel: Kernel) -> Result<Self> {
         Ok(Self { target: None, stopwatch: Stopwatch::new(&driver)?, launcher: Launcher::new(driver, kernel)? })
     }
 }
 
-impl HostKernel for Copied {
+impl HostFiller for CopiedRoute {
     fn fill(&mut self, job: &Job, out: &mut [f32], _cancelled: &AtomicBool) -> Result<Timing> {
         let shape = job.shape();
         self.launcher.driver.bind()?;

@@ -10,7 +10,7 @@ use crate::backend::kernel::Entry;
 use crate::error::{Context, Error, Result};
 
 const PTX: &str = concat!(include_str!("../../../shaders/field.ptx"), "\0");
-const _: () = assert!(size_of::<crate::perlin::FieldPlan>() == 624, "shaders/field.cu asserts the same size");
+const _: () = assert!(size_of::<crate::field::FieldPlan>() == 624, "shaders/field.cu asserts the same size");
 
 /// Calls a driver function. cudarc panics on a missing symbol, so this looks for it first.
 macro_rules! cu {

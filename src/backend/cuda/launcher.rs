@@ -10,7 +10,7 @@ use cudarc::driver::sys;
 use super::driver::{Driver, Owned, cu};
 use crate::backend::Kernel;
 use crate::error::Result;
-use crate::perlin::{Corner, FieldPlan, Job, Plan, Shape};
+use crate::field::{Corner, FieldPlan, Job, Plan, Shape};
 use crate::scene::{MAX_FIELDS, MAX_OCTAVES};
 use crate::timing::milliseconds;
 

@@ -26,14 +26,14 @@ pub fn identity(gpu: &Gpu) -> Option<[u8; 16]> {
 pub fn open(driver: Arc<Driver>, kernel: Kernel, gpu: Option<&Gpu>, must_copy: bool) -> Result<Box<dyn Backend>> {
     let sharing = match gpu {
         _ if must_copy => Err(Error::failure("as asked")),
-        Some(gpu) => shared::Shared::new(driver.clone(), kernel, gpu),
+        Some(gpu) => shared::SharedRoute::new(driver.clone(), kernel, gpu),
         None => Err(Error::failure("there is no graphics device")),
     };
     match sharing {
         Ok(shared) => Ok(Box::new(shared)),
         Err(why) => {
             let device = format!("{}, copied ({why})", driver.name);
-            Ok(Box::new(Threaded::new(device, copied::Copied::new(driver, kernel)?, 1, gpu)?))
+            Ok(Box::new(Threaded::new(device, copied::CopiedRoute::new(driver, kernel)?, 1, gpu)?))
         }
     }
 }

@@ -13,12 +13,12 @@ use cudarc::driver::sys;
 
 use super::driver::{Driver, Owned, cu};
 use super::launcher::{Launcher, Stopwatch, Surface, array_descriptor};
-use crate::backend::{Backend, Kernel, Output};
+use crate::backend::{Backend, Computed, Kernel};
 use crate::error::{Error, Result};
+use crate::field::{Job, Shape};
 use crate::gpu::sharing::{Exporter, Handle, Timeline};
 use crate::gpu::{FieldTexture, Gpu, Timer};
-use crate::perlin::{Job, Shape};
-use crate::threads;
+use crate::system::threads;
 use crate::timing::Timing;
 
 /// Fields are dropped in this order, which is the reverse of their making.
@@ -149,7 +149,7 @@ impl Drop for Watchdog {
 }
 
 /// Dropped in this order: CUDA finishes, then Vulkan, and only then does the texture go.
-pub struct Shared {
+pub struct SharedRoute {
     watchdog: Watchdog,
     semaphore: Owned<sys::CUexternalSemaphore>,
     timeline: Arc<Timeline>,
@@ -164,7 +164,7 @@ pub struct Shared {
     turn: u64,
 }
 
-impl Shared {
+impl SharedRoute {
     pub fn new(driver: Arc<Driver>, kernel: Kernel, gpu: &Gpu) -> Result<Self> {
         let exporter = Exporter::new(gpu)?;
         if exporter.uuid() != driver.uuid {
@@ -225,7 +225,7 @@ impl Shared {
     }
 }
 
-impl Backend for Shared {
+impl Backend for SharedRoute {
     fn device(&self) -> String {
         format!("{}, shared texture", self.launcher.driver.name)
     }
@@ -245,9 +245,9 @@ impl Backend for Shared {
         outcome
     }
 
-    fn poll(&mut self, _wait: bool) -> Result<Option<Output<'_>>> {
+    fn poll(&mut self, _wait: bool) -> Result<Option<Computed<'_>>> {
         self.watchdog.check()?;
-        Ok(self.target.as_ref().map(|target| Output::Texture(&self.gpu, &target.texture)))
+        Ok(self.target.as_ref().map(|target| Computed::Texture(&self.gpu, &target.texture)))
     }
 
     fn timing(&mut self) -> Option<Timing> {

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use crate::gpu::Gpu;
-use crate::look::{Collage, Fader, Picture, View};
+use crate::render::{Collage, Fader, Picture, View};
 
 const DISSOLVE: Duration = Duration::from_millis(600);
 

@@ -1,8 +1,8 @@
 //! What a talk has measured in this run. Nothing else is ever shown as a figure.
 
 use crate::backend::{Kernel, Kind};
-use crate::energy::BySensor;
-use crate::machine::Machine;
+use crate::system::energy::BySensor;
+use crate::system::machine::Machine;
 use crate::timing::Samples;
 
 /// A back end, with the kernel that it runs.

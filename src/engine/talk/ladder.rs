@@ -4,11 +4,11 @@ use std::time::{Duration, Instant};
 
 use super::lane::Lane;
 use super::lesson::Finished;
-use super::stage::{Act, Cast, Scenery};
+use super::stage::{Act, Cast, StepContext};
 use super::{Ladder, Rung};
 use crate::backend::Kind;
-use crate::energy::{Attention, Reading};
 use crate::error::Result;
+use crate::system::energy::{Attention, Reading};
 
 const TURN: Duration = Duration::from_millis(2200);
 /// A device whose timer gives no readings must not hold up the talk.
@@ -23,7 +23,7 @@ struct Turn {
     first_reading: Option<Reading>,
 }
 
-pub struct Climb {
+pub struct LadderAct {
     /// Whether to measure anew even if there are figures for this picture already.
     starts_over: bool,
     /// The lane whose turn it is.
@@ -31,16 +31,16 @@ pub struct Climb {
     turn: Option<Turn>,
 }
 
-impl Climb {
+impl LadderAct {
     pub fn new(starts_over: bool) -> Self {
         Self { starts_over, next: None, turn: None }
     }
 
     /// Keeps the finished rungs if they are of this picture. Returns the first lane without one.
-    fn begin(&self, cast: &Cast, scenery: &mut Scenery) -> usize {
-        let (findings, scene) = (&mut *scenery.findings, &scenery.moment.scene.name);
-        if self.starts_over || (&findings.ladder.scene, findings.ladder.size) != (scene, scenery.canvas) {
-            findings.ladder = Ladder { scene: scene.clone(), size: scenery.canvas, rungs: Vec::new() };
+    fn begin(&self, cast: &Cast, context: &mut StepContext) -> usize {
+        let (findings, scene) = (&mut *context.findings, &context.moment.scene.name);
+        if self.starts_over || (&findings.ladder.scene, findings.ladder.size) != (scene, context.canvas) {
+            findings.ladder = Ladder { scene: scene.clone(), size: context.canvas, rungs: Vec::new() };
             findings.rungs_finished = 0;
         }
         findings.ladder.rungs.truncate(findings.rungs_finished);
@@ -50,30 +50,30 @@ impl Climb {
     }
 }
 
-impl Act for Climb {
-    fn advance(&mut self, cast: &mut Cast, scenery: &mut Scenery) -> Result<bool> {
-        let (now, index) = (scenery.now, self.next.unwrap_or_else(|| self.begin(cast, scenery)));
+impl Act for LadderAct {
+    fn advance(&mut self, cast: &mut Cast, context: &mut StepContext) -> Result<bool> {
+        let (now, index) = (context.now, self.next.unwrap_or_else(|| self.begin(cast, context)));
         self.next = Some(index);
-        let Some(lane) = cast.lanes.get_mut(index) else { return Finished.advance(cast, scenery).map(|_| true) };
+        let Some(lane) = cast.lanes.get_mut(index) else { return Finished.advance(cast, context).map(|_| true) };
         let turn = self.turn.get_or_insert_with(|| {
-            scenery.findings.ladder.rungs.push(Rung::new(lane.entrant, lane.pane.device()));
+            context.findings.ladder.rungs.push(Rung::new(lane.entrant, lane.pane.device()));
             Turn { began: now, fields: 0, last_finished: now, first_reading: None }
         });
         // Before the next picture discards them.
         let looks: Vec<f64> = std::iter::from_fn(|| lane.pane.look_timing()).collect();
-        let frame = scenery.whole_frame();
-        if !lane.is_stand_in() && lane.play(scenery, frame)? {
+        let frame = context.whole_frame();
+        if !lane.is_stand_in() && lane.play(context, frame)? {
             (turn.fields, turn.last_finished) = (turn.fields + 1, now);
         }
-        scenery.attention = match scenery.findings.idle_watts {
+        context.attention = match context.findings.idle_watts {
             Some(_) if lane.entrant.kind.has_kernels() => Attention::Close,
             Some(idle) if idle.cpu.is_some() => Attention::Relaxed,
             _ => Attention::Off,
         };
-        turn.first_reading = turn.first_reading.or(scenery.energy.filter(|reading| reading.at > turn.began + SETTLING));
-        let watts = watts_above_idle(lane, turn, scenery);
+        turn.first_reading = turn.first_reading.or(context.energy.filter(|reading| reading.at > turn.began + SETTLING));
+        let watts = watts_above_idle(lane, turn, context);
 
-        let findings = &mut *scenery.findings;
+        let findings = &mut *context.findings;
         let Some(Rung { stages: [field, transfer, look, present], joules, .. }) = findings.ladder.rungs.last_mut()
         else {
             return Ok(true);
@@ -83,8 +83,8 @@ impl Act for Climb {
             transfer.push(timing.transfer_ms);
         }
         looks.into_iter().for_each(|ms| look.push(ms));
-        if turn.fields > 0 && scenery.moment.present_ms > 0.0 {
-            present.push(scenery.moment.present_ms);
+        if turn.fields > 0 && context.moment.present_ms > 0.0 {
+            present.push(context.moment.present_ms);
         }
         let is_timed = field.count() > 0 && look.count() > 0 && present.count() > 0;
         let is_over = now - turn.began >= TURN && (is_timed || turn.fields > MOST_FIELDS_UNTIMED);
@@ -103,14 +103,14 @@ impl Act for Climb {
 }
 
 /// `None` unless there is a counter for the chip that does this lane's work.
-fn watts_above_idle(lane: &Lane, turn: &Turn, scenery: &Scenery) -> Option<f64> {
-    let watts = scenery.energy?.watts_since(turn.first_reading?)?;
-    let adapter = scenery.backends.gpu().map(|gpu| gpu.adapter.get_info());
+fn watts_above_idle(lane: &Lane, turn: &Turn, context: &StepContext) -> Option<f64> {
+    let watts = context.energy?.watts_since(turn.first_reading?)?;
+    let adapter = context.backends.gpu().map(|gpu| gpu.adapter.get_info());
     let sensor = match (lane.entrant.kind, adapter) {
         (Kind::Cuda, _) => watts.gpu,
         (Kind::Wgpu, Some(adapter)) if adapter.vendor == crate::gpu::NVIDIA => watts.gpu,
         (Kind::Wgpu, Some(adapter)) if adapter.device_type == wgpu::DeviceType::DiscreteGpu => None,
         _ => watts.cpu,
     };
-    sensor.and(watts.above(scenery.findings.idle_watts?))
+    sensor.and(watts.above(context.findings.idle_watts?))
 }

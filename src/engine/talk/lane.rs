@@ -1,11 +1,11 @@
 //! One back end's pane in a talk. If the back end fails, the next in line takes the pane over.
 
-use super::stage::Scenery;
+use super::stage::StepContext;
 use super::{Entrant, Strip};
 use crate::backend::Kernel;
 use crate::engine::Pane;
 use crate::error::Result;
-use crate::look::{Frame, View};
+use crate::render::{Frame, View};
 
 pub struct Lane {
     pub entrant: Entrant,
@@ -19,30 +19,30 @@ impl Lane {
 
     /// Never abandons a frame under way, even for one of another scene: an animated scene is
     /// another in every frame.
-    pub fn request(&mut self, scenery: &mut Scenery, frame: Frame) -> Result<()> {
+    pub fn request(&mut self, context: &mut StepContext, frame: Frame) -> Result<()> {
         let outcome = if self.pane.is_busy() { Ok(()) } else { self.pane.request(frame) };
-        self.survive(scenery, outcome)
+        self.survive(context, outcome)
     }
 
     /// Returns whether a picture was finished.
-    pub fn collect(&mut self, scenery: &mut Scenery) -> Result<bool> {
+    pub fn collect(&mut self, context: &mut StepContext) -> Result<bool> {
         let outcome = self.pane.collect(false);
-        self.survive(scenery, outcome)
+        self.survive(context, outcome)
     }
 
-    pub fn show(&self, scenery: &mut Scenery, view: View) {
+    pub fn show(&self, context: &mut StepContext, view: View) {
         if let Some(picture) = self.pane.picture() {
-            scenery.board.put(scenery.now, view, picture);
+            context.board.put(context.now, view, picture);
         }
     }
 
     /// Shows the last frame if that is finished, and starts `frame`. Returns whether it was.
-    pub fn play(&mut self, scenery: &mut Scenery, frame: Frame) -> Result<bool> {
-        let is_fresh = self.collect(scenery)?;
+    pub fn play(&mut self, context: &mut StepContext, frame: Frame) -> Result<bool> {
+        let is_fresh = self.collect(context)?;
         if is_fresh {
-            self.show(scenery, frame.view);
+            self.show(context, frame.view);
         }
-        self.request(scenery, frame).map(|()| is_fresh)
+        self.request(context, frame).map(|()| is_fresh)
     }
 
     pub fn strip(&self) -> Strip {
@@ -56,11 +56,11 @@ impl Lane {
         }
     }
 
-    pub fn survive<T: Default>(&mut self, scenery: &mut Scenery, outcome: Result<T>) -> Result<T> {
+    pub fn survive<T: Default>(&mut self, context: &mut StepContext, outcome: Result<T>) -> Result<T> {
         let Err(error) = outcome else { return outcome };
         let failed = self.pane.kind;
-        scenery.set_aside(failed, error)?;
-        self.pane.switch(scenery.backends, scenery.backends.fallback(failed), Kernel::Folded)?;
+        context.set_aside(failed, error)?;
+        self.pane.switch(context.backends, context.backends.fallback(failed), Kernel::Folded)?;
         Ok(T::default())
     }
 }

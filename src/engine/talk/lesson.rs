@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use super::stage::{Act, Cast, Scenery};
+use super::stage::{Act, Cast, StepContext};
 use super::{LatticeSketch, Show};
 use crate::error::Result;
-use crate::look::{Frame, View};
-use crate::perlin::Lattice;
+use crate::field::Lattice;
+use crate::render::{Frame, View};
 use crate::scene::{Field, Fractal, Look, Palette, Scene};
 use crate::timing::ease;
 
@@ -36,28 +36,28 @@ impl Lesson {
 }
 
 impl Act for Lesson {
-    fn advance(&mut self, cast: &mut Cast, scenery: &mut Scenery) -> Result<bool> {
-        let start = self.start.take().map_or_else(|| Ok((plain(&scenery.moment.scene)?, scenery.moment.clock)), Ok)?;
+    fn advance(&mut self, cast: &mut Cast, context: &mut StepContext) -> Result<bool> {
+        let start = self.start.take().map_or_else(|| Ok((plain(&context.moment.scene)?, context.moment.clock)), Ok)?;
         let (whole, began) = &*self.start.insert(start);
         let all = whole.fields.last().map_or(1, |field| field.octaves);
-        let seconds = scenery.elapsed.as_secs_f64();
+        let seconds = context.elapsed.as_secs_f64();
         let (octaves, progress) = match self.show {
             Show::Lattice => (1, 0.0),
             Show::Octaves => ((2 + (seconds / SECONDS_AN_OCTAVE) as usize).min(all), 0.0),
             _ => (all, (seconds / WARP_SECONDS).min(1.0)),
         };
         if std::mem::replace(&mut self.octaves, octaves) != octaves {
-            scenery.board.dissolve_to_next();
+            context.board.dissolve_to_next();
         }
-        let clock = if self.show == Show::Warp { scenery.moment.clock } else { *began };
+        let clock = if self.show == Show::Warp { context.moment.clock } else { *began };
         let scene = partly(whole, *began, octaves, ease(progress));
-        let frame = Frame::new(scene.into(), clock, View::whole(scenery.canvas));
+        let frame = Frame::new(scene.into(), clock, View::whole(context.canvas));
         match self.show {
-            Show::Lattice => scenery.findings.lattice = sketch(&frame),
-            Show::Octaves => scenery.findings.remark = format!("{octaves} of {all}"),
+            Show::Lattice => context.findings.lattice = sketch(&frame),
+            Show::Octaves => context.findings.remark = format!("{octaves} of {all}"),
             _ => {}
         }
-        cast.teacher.play(scenery, frame)?;
+        cast.teacher.play(context, frame)?;
         Ok(if self.show == Show::Warp { progress >= 1.0 } else { self.show == Show::Lattice || octaves == all })
     }
 }
@@ -66,9 +66,9 @@ impl Act for Lesson {
 pub struct Finished;
 
 impl Act for Finished {
-    fn advance(&mut self, cast: &mut Cast, scenery: &mut Scenery) -> Result<bool> {
-        let frame = scenery.whole_frame();
-        cast.narrator.play(scenery, frame)
+    fn advance(&mut self, cast: &mut Cast, context: &mut StepContext) -> Result<bool> {
+        let frame = context.whole_frame();
+        cast.narrator.play(context, frame)
     }
 }
 

@@ -4,14 +4,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::lesson::Finished;
-use super::stage::{Act, Cast, Scenery};
+use super::stage::{Act, Cast, StepContext};
 use super::{Cell, Entrant, LoadRow};
 use crate::backend::Backend;
 use crate::engine::Pane;
 use crate::error::Result;
-use crate::look::{Frame, View};
-use crate::machine;
+use crate::render::{Frame, View};
 use crate::scene::{self, Scene};
+use crate::system::machine;
 use crate::timing::Samples;
 
 pub const BUDGET_MS: f64 = 1000.0 / 60.0;
@@ -48,14 +48,14 @@ struct Trial {
 
 impl Trial {
     /// `None` if it is too large for this machine.
-    fn begin(scenery: &Scenery, entrant: Entrant, load: usize) -> Result<Option<Self>> {
+    fn begin(context: &StepContext, entrant: Entrant, load: usize) -> Result<Option<Self>> {
         let size = LOADS[load].1;
         let frame = Frame::new(scenes()?[load].clone(), 0.0, View::whole(size));
         let has_room = machine::check_memory(Pane::bytes_needed(&frame.job.scene, size), "").is_ok();
-        if !has_room || scenery.backends.gpu().is_some_and(|gpu| !frame.fits(gpu)) {
+        if !has_room || context.backends.gpu().is_some_and(|gpu| !frame.fits(gpu)) {
             return Ok(None);
         }
-        let mut backend = scenery.backends.open(entrant.kind, entrant.kernel)?;
+        let mut backend = context.backends.open(entrant.kind, entrant.kernel)?;
         backend.start(&frame.job)?;
         Ok(Some(Self { backend, frame, frames: 1, warm_up: entrant.kind.warm_up_frames(), ms: Samples::default() }))
     }
@@ -88,38 +88,38 @@ pub struct Load {
 }
 
 impl Act for Load {
-    fn advance(&mut self, cast: &mut Cast, scenery: &mut Scenery) -> Result<bool> {
+    fn advance(&mut self, cast: &mut Cast, context: &mut StepContext) -> Result<bool> {
         if !self.has_begun {
             // The picture then stands still, so that drawing it takes nothing from the trials.
-            self.has_begun = cast.narrator.collect(scenery)?;
-            cast.narrator.show(scenery, View::whole(scenery.canvas));
+            self.has_begun = cast.narrator.collect(context)?;
+            cast.narrator.show(context, View::whole(context.canvas));
             let working = cast.lanes.iter().filter(|lane| !lane.is_stand_in());
             let rows =
                 working.map(|lane| LoadRow { entrant: lane.entrant, device: lane.pane.device(), cells: Vec::new() });
-            scenery.findings.loads = rows.collect();
-            let frame = scenery.whole_frame();
-            return if self.has_begun { Ok(false) } else { cast.narrator.request(scenery, frame).map(|()| false) };
+            context.findings.loads = rows.collect();
+            let frame = context.whole_frame();
+            return if self.has_begun { Ok(false) } else { cast.narrator.request(context, frame).map(|()| false) };
         }
         // Column by column, as the load rises.
         let measured = |row: &LoadRow| row.cells.iter().filter(|&&cell| cell != Cell::Measuring).count();
-        let rows = scenery.findings.loads.iter().map(measured).zip(0..);
+        let rows = context.findings.loads.iter().map(measured).zip(0..);
         let Some((load, index)) = rows.min().filter(|&(load, _)| load < LOADS.len()) else {
-            return Finished.advance(cast, scenery).map(|_| true);
+            return Finished.advance(cast, context).map(|_| true);
         };
-        let row = &scenery.findings.loads[index];
+        let row = &context.findings.loads[index];
         let kind = row.entrant.kind;
         let is_worth_trying = row.cells[..load].iter().all(|cell| matches!(cell, Cell::Ms(ms) if *ms <= BUDGET_MS));
         let outcome = match &mut self.trial {
             Some(trial) => trial.advance(),
-            None if !is_worth_trying || scenery.backends.is_broken(kind) => Ok(Cell::Skipped),
-            None => Trial::begin(scenery, row.entrant, load).map(|trial| {
+            None if !is_worth_trying || context.backends.is_broken(kind) => Ok(Cell::Skipped),
+            None => Trial::begin(context, row.entrant, load).map(|trial| {
                 self.trial = trial;
                 if self.trial.is_some() { Cell::Measuring } else { Cell::TooLarge }
             }),
         };
-        let cell = outcome.or_else(|error| scenery.set_aside(kind, error).map(|()| Cell::Skipped))?;
+        let cell = outcome.or_else(|error| context.set_aside(kind, error).map(|()| Cell::Skipped))?;
         self.trial.take_if(|_| cell != Cell::Measuring);
-        scenery.findings.loads[index].cells.splice(load.., [cell]);
+        context.findings.loads[index].cells.splice(load.., [cell]);
         Ok(false)
     }
 }

@@ -23,7 +23,7 @@ pub use script::{BUILT_IN_TALK, Script, Show};
 pub(super) use stage::{Moment, Stage};
 
 use crate::backend::Kind;
-use crate::energy::Meter;
+use crate::system::energy::Meter;
 
 /// What a clicker asks for.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,11 +1,11 @@
 //! The proof that the back ends compute the same thing: by eye, and then by subtraction.
 
 use super::lane;
-use super::stage::{Act, Cast, Scenery};
+use super::stage::{Act, Cast, StepContext};
 use crate::backend::{Backend, Kernel, Kind};
 use crate::error::Result;
-use crate::look::{Frame, Picture, Pixels, View};
-use crate::perlin::Fields;
+use crate::field::Fields;
+use crate::render::{Frame, Picture, Pixels, View};
 use crate::scene::colour;
 
 /// All strips draw one moment, and none is shown until all have it.
@@ -17,21 +17,21 @@ pub struct Lockstep {
 }
 
 impl Act for Lockstep {
-    fn advance(&mut self, cast: &mut Cast, scenery: &mut Scenery) -> Result<bool> {
-        let mut strips: Vec<_> = lane::strips(&mut cast.lanes, scenery.canvas).collect();
+    fn advance(&mut self, cast: &mut Cast, context: &mut StepContext) -> Result<bool> {
+        let mut strips: Vec<_> = lane::strips(&mut cast.lanes, context.canvas).collect();
         for ((lane, _), is_finished) in strips.iter_mut().zip(&mut self.is_finished) {
-            *is_finished |= lane.collect(scenery)?;
+            *is_finished |= lane.collect(context)?;
         }
         if self.is_finished[..strips.len()].iter().all(|&is_finished| is_finished) {
-            strips.iter().for_each(|(lane, view)| lane.show(scenery, *view));
+            strips.iter().for_each(|(lane, view)| lane.show(context, *view));
             *self = Self { has_shown: true, ..Self::default() };
         }
-        let clock = *self.clock.get_or_insert(scenery.moment.clock);
+        let clock = *self.clock.get_or_insert(context.moment.clock);
         // Asked again in every frame, for the sake of a stand-in.
         for ((lane, view), _) in strips.iter_mut().zip(self.is_finished).filter(|(_, is_finished)| !is_finished) {
-            lane.request(scenery, Frame::new(scenery.moment.scene.clone(), clock, *view))?;
+            lane.request(context, Frame::new(context.moment.scene.clone(), clock, *view))?;
         }
-        scenery.findings.strips = strips.iter().map(|(lane, _)| lane.strip()).collect();
+        context.findings.strips = strips.iter().map(|(lane, _)| lane.strip()).collect();
         Ok(self.has_shown)
     }
 }
@@ -47,44 +47,44 @@ pub struct Difference {
 }
 
 impl Act for Difference {
-    fn advance(&mut self, cast: &mut Cast, scenery: &mut Scenery) -> Result<bool> {
-        let mut strips: Vec<_> = lane::strips(&mut cast.lanes, scenery.canvas).collect();
+    fn advance(&mut self, cast: &mut Cast, context: &mut StepContext) -> Result<bool> {
+        let mut strips: Vec<_> = lane::strips(&mut cast.lanes, context.canvas).collect();
         let (count, index) = (strips.len(), self.errors.len());
         if self.clock.is_none() {
-            scenery.findings.strips = strips.iter().map(|(lane, _)| lane.strip()).collect();
+            context.findings.strips = strips.iter().map(|(lane, _)| lane.strip()).collect();
         }
         let Some((lane, view)) = strips.get_mut(index) else { return Ok(true) };
-        let frame = Frame::new(scenery.moment.scene.clone(), *self.clock.get_or_insert(scenery.moment.clock), *view);
-        let Some(expected) = &self.expected else { return self.consult_oracle(scenery, &frame).map(|()| false) };
+        let frame = Frame::new(context.moment.scene.clone(), *self.clock.get_or_insert(context.moment.clock), *view);
+        let Some(expected) = &self.expected else { return self.consult_oracle(context, &frame).map(|()| false) };
 
         lane.pane.sampling.is_wanted = true;
-        lane.collect(scenery)?;
+        lane.collect(context)?;
         let Some((_, fields)) = lane.pane.sampling.taken.take() else {
-            return lane.request(scenery, frame).map(|()| false);
+            return lane.request(context, frame).map(|()| false);
         };
         let errors = errors(&fields, expected, &frame);
-        if let Some(strip) = scenery.findings.strips.get_mut(index) {
+        if let Some(strip) = context.findings.strips.get_mut(index) {
             *strip = super::Strip { max_error: Some(largest(&errors)), ..lane.strip() };
         }
         self.errors.push((*view, errors));
         (self.oracle, self.expected) = (None, None);
         if self.errors.len() == count {
-            self.reveal(scenery);
+            self.reveal(context);
         }
         Ok(false)
     }
 }
 
 impl Difference {
-    fn consult_oracle(&mut self, scenery: &Scenery, frame: &Frame) -> Result<()> {
+    fn consult_oracle(&mut self, context: &StepContext, frame: &Frame) -> Result<()> {
         match &mut self.oracle {
             Some(oracle) => self.expected = oracle.poll(false)?.map(|output| output.to_memory()).transpose()?,
-            None => self.oracle.insert(scenery.backends.open(Kind::Reference, Kernel::Folded)?).start(&frame.job)?,
+            None => self.oracle.insert(context.backends.open(Kind::Reference, Kernel::Folded)?).start(&frame.job)?,
         }
         Ok(())
     }
 
-    fn reveal(&self, scenery: &mut Scenery) {
+    fn reveal(&self, context: &mut StepContext) {
         let worst = largest(&self.errors.iter().map(|(_, errors)| largest(errors)).collect::<Vec<_>>());
         // The largest gain of one significant digit that keeps the worst error within white.
         let exact = 1.0 / f64::from(worst).clamp(1e-9, 1.0);
@@ -96,10 +96,10 @@ impl Difference {
         for (view, errors) in &self.errors {
             let values =
                 errors.iter().map(|&error| greys[((f64::from(error) * gain * 1023.0) as usize).min(1023)]).collect();
-            scenery.board.put(scenery.now, *view, Picture::Memory(&Pixels { size: view.size, values }));
+            context.board.put(context.now, *view, Picture::Memory(&Pixels { size: view.size, values }));
         }
-        scenery.findings.max_error = Some(worst);
-        scenery.findings.remark = format!("amplified {} times", crate::timing::format_count(gain));
+        context.findings.max_error = Some(worst);
+        context.findings.remark = format!("amplified {} times", crate::timing::format_count(gain));
     }
 }
 

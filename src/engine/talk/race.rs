@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::Strip;
 use super::lane::{self, Lane};
-use super::stage::{Act, Cast, Scenery};
+use super::stage::{Act, Cast, StepContext};
 use crate::error::Result;
 use crate::timing::Samples;
 
@@ -40,20 +40,20 @@ pub struct Race {
 }
 
 impl Act for Race {
-    fn advance(&mut self, cast: &mut Cast, scenery: &mut Scenery) -> Result<bool> {
-        let now = scenery.now;
+    fn advance(&mut self, cast: &mut Cast, context: &mut StepContext) -> Result<bool> {
+        let now = context.now;
         let is_label_due = self.labelled.is_none_or(|last| now - last >= LABEL_INTERVAL);
         self.frames += 1;
         if is_label_due {
             // No strip can beat this, and on a software adapter it is what holds them all back.
             let frames = f64::from(std::mem::take(&mut self.frames));
             let rate = self.labelled.replace(now).map(|last| frames / (now - last).as_secs_f64());
-            scenery.findings.remark = rate.map(|rate| format!("window at {rate:.0} fps")).unwrap_or_default();
-            scenery.findings.strips.clear();
+            context.findings.remark = rate.map(|rate| format!("window at {rate:.0} fps")).unwrap_or_default();
+            context.findings.strips.clear();
         }
-        for ((lane, view), record) in lane::strips(&mut cast.lanes, scenery.canvas).zip(&mut self.records) {
-            let (frame, kind) = (scenery.frame(view), lane.pane.kind);
-            if lane.play(scenery, frame)? {
+        for ((lane, view), record) in lane::strips(&mut cast.lanes, context.canvas).zip(&mut self.records) {
+            let (frame, kind) = (context.frame(view), lane.pane.kind);
+            if lane.play(context, frame)? {
                 record.finished.push_back(now);
             }
             if lane.pane.kind != kind {
@@ -65,7 +65,7 @@ impl Act for Race {
             while let Some(timing) = lane.pane.timing() {
                 record.field_ms.push(timing.field_ms);
             }
-            scenery.findings.strips.extend(is_label_due.then(|| record.strip(lane)));
+            context.findings.strips.extend(is_label_due.then(|| record.strip(lane)));
         }
         Ok(true)
     }

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result, one_line};
-use crate::files;
 use crate::scene::table::{Source, Table};
+use crate::system::files;
 
 pub const BUILT_IN_TALK: &str = include_str!("../../../assets/talk.toml");
 /// In letters: more would not read from the back row.

@@ -7,11 +7,12 @@ use super::board::Board;
 use super::lane::Lane;
 use super::{Entrant, Findings, Show, Talk, ladder, lesson, load, proof, race};
 use crate::backend::{Availability, Backends, Kernel, Kind};
-use crate::energy::{Attention, Reading};
 use crate::engine::Pane;
-use crate::error::{Error, Result, note};
-use crate::look::{Frame, Picture, View};
+use crate::error::{Error, Result};
+use crate::render::{Frame, Picture, View};
 use crate::scene::Scene;
+use crate::system::energy::{Attention, Reading};
+use crate::system::note;
 
 /// A software adapter takes a fifth of a second to colour 1080 rows, and would hide every stutter.
 const SOFTWARE_ROWS: f64 = 360.0;
@@ -29,7 +30,7 @@ pub struct Moment {
 }
 
 /// What an act works with.
-pub struct Scenery<'a> {
+pub struct StepContext<'a> {
     pub now: Instant,
     /// Since the step began.
     pub elapsed: Duration,
@@ -43,7 +44,7 @@ pub struct Scenery<'a> {
     pub findings: &'a mut Findings,
 }
 
-impl Scenery<'_> {
+impl StepContext<'_> {
     pub fn frame(&self, view: View) -> Frame {
         Frame::new(self.moment.scene.clone(), self.moment.clock, view)
     }
@@ -72,7 +73,7 @@ pub struct Cast {
 /// What one kind of step does in each frame.
 pub trait Act {
     /// Returns true, once or from then on, when it has shown all that it has to show.
-    fn advance(&mut self, cast: &mut Cast, scenery: &mut Scenery) -> Result<bool>;
+    fn advance(&mut self, cast: &mut Cast, context: &mut StepContext) -> Result<bool>;
 }
 
 struct Performance {
@@ -143,7 +144,7 @@ impl Stage {
                 Some(Performance { act: act(show), occasion: (talk.visits, canvas), began: now, done_since: None });
         }
         talk.findings.is_warm = is_warm;
-        let mut scenery = Scenery {
+        let mut context = StepContext {
             now,
             elapsed: self
                 .performance
@@ -158,20 +159,20 @@ impl Stage {
             findings: &mut talk.findings,
         };
         if let Some(running) = &mut self.performance {
-            if running.act.advance(&mut self.cast, &mut scenery)? {
+            if running.act.advance(&mut self.cast, &mut context)? {
                 running.done_since.get_or_insert(now);
             }
-        } else if scenery.board.picture().is_none() {
-            let frame = scenery.whole_frame();
-            self.cast.narrator.play(&mut scenery, frame)?;
+        } else if context.board.picture().is_none() {
+            let frame = context.whole_frame();
+            self.cast.narrator.play(&mut context, frame)?;
         } else if let Some(entrant) = self.cold.pop() {
             // One a frame, so that keys are heard between them.
-            match warmed(scenery.backends, entrant, &moment.scene) {
+            match warmed(context.backends, entrant, &moment.scene) {
                 Ok(lane) => self.cast.lanes.push(lane),
-                Err(error) => scenery.set_aside(entrant.kind, error)?,
+                Err(error) => context.set_aside(entrant.kind, error)?,
             }
         }
-        talk.meter.iter().for_each(|meter| meter.attend(scenery.attention));
+        talk.meter.iter().for_each(|meter| meter.attend(context.attention));
         if let Some(done_since) = self.performance.as_ref().and_then(|running| running.done_since) {
             talk.move_on_if_due(now, done_since);
         }
@@ -196,7 +197,7 @@ fn act(show: Show) -> Box<dyn Act> {
     match show {
         Show::Lattice | Show::Octaves | Show::Warp => Box::new(lesson::Lesson::new(show)),
         Show::Colour => Box::new(lesson::Finished),
-        Show::Ladder | Show::Result => Box::new(ladder::Climb::new(show == Show::Ladder)),
+        Show::Ladder | Show::Result => Box::new(ladder::LadderAct::new(show == Show::Ladder)),
         Show::Race => Box::new(race::Race::default()),
         Show::Proof => Box::new(proof::Lockstep::default()),
         Show::Difference => Box::new(proof::Difference::default()),

@@ -5,8 +5,8 @@ use crate::backend::tests::{with_gpu, without_gpu};
 use crate::backend::{Backends, Kernel};
 use crate::engine::{Director, Library, Renderer, State};
 use crate::error::Error;
-use crate::look::{Frame, Picture, Pixels, View};
-use crate::perlin::reference;
+use crate::field::reference;
+use crate::render::{Frame, Picture, Pixels, View};
 
 const CANVAS: [u32; 2] = [161, 90];
 
@@ -53,7 +53,7 @@ impl Run {
             Picture::Texture(texture) => {
                 let mut pixels = Pixels::default();
                 pixels.resize(CANVAS);
-                crate::look::download(
+                crate::render::download(
                     self.renderer.gpu().unwrap(),
                     &mut Default::default(),
                     texture,

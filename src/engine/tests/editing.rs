@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::{Run, with_gpu, without_gpu};
 use crate::backend::{Backends, Kernel, Kind};
 use crate::engine::*;
-use crate::look::{Frame, Picture, Pixels};
+use crate::render::{Frame, Picture, Pixels};
 use crate::settings::{Settings, Store};
 
 struct Home {
@@ -37,8 +37,8 @@ impl Home {
 }
 
 impl Run {
-    fn direct(&mut self, direction: Direction) {
-        self.apply(Command::Scene(direction));
+    fn direct(&mut self, command: SceneCommand) {
+        self.apply(Command::Scene(command));
     }
 
     /// Lets files be looked at and settings be saved, and returns the middle pixel after that.
@@ -77,21 +77,21 @@ fn saved_files_reload_and_a_broken_one_leaves_the_last_good_running() {
 fn speeds_change_without_a_jump_and_save_as_reproduces_the_picture() {
     let home = Home::new(&[]);
     let mut run = home.run(with_gpu(), Some("silk"), None);
-    run.direct(Direction::Turn(Dial::Zoom, Some(1.4)));
-    run.direct(Direction::Palette(Some("linear-gradient(navy, teal 20%, white)".into())));
+    run.direct(SceneCommand::Turn(Dial::Zoom, Some(1.4)));
+    run.direct(SceneCommand::Palette(Some("linear-gradient(navy, teal 20%, white)".into())));
     run.apply(Command::TogglePause);
     let before = run.next_picture();
 
     let mut edited = run.state.director.written.clone();
     (edited.fields[2].speed, edited.fields[0].drift) = (0.09, [0.05, -0.05]);
-    run.direct(Direction::Edit(edited.into()));
-    run.direct(Direction::Turn(Dial::Speed, Some(3.0)));
+    run.direct(SceneCommand::Edit(edited.into()));
+    run.direct(SceneCommand::Turn(Dial::Speed, Some(3.0)));
     assert!(run.next_picture().difference(&before).0 <= 1);
 
-    run.direct(Direction::SaveAs("Mine".into()));
+    run.direct(SceneCommand::SaveAs("Mine".into()));
     let saved = std::sync::Arc::new(run.state.director.library.load(Path::new("mine")).unwrap());
-    let mut camera = Camera::new(&with_gpu(), Kind::Cpu, Kernel::Folded).unwrap();
-    let photo = camera.shoot(before.size, |view| Frame::new(saved.clone(), 0.0, view)).unwrap();
+    let mut offscreen = Offscreen::new(&with_gpu(), Kind::Cpu, Kernel::Folded).unwrap();
+    let photo = offscreen.draw(before.size, |view| Frame::new(saved.clone(), 0.0, view)).unwrap();
     assert!(
         Pixels { size: photo.size, values: photo.rgb.iter().copied().map(Pixels::pack).collect() }
             .difference(&before)
@@ -100,7 +100,7 @@ fn speeds_change_without_a_jump_and_save_as_reproduces_the_picture() {
     );
 
     for (name, refusal) in [("mine", "already a scene"), ("ink", "already a scene"), ("../up", "needs a name")] {
-        run.direct(Direction::SaveAs(name.into()));
+        run.direct(SceneCommand::SaveAs(name.into()));
         assert!(run.state.notice(run.now).unwrap().contains(refusal), "{name}");
     }
 }
@@ -110,14 +110,14 @@ fn choices_are_remembered_and_a_dropped_file_becomes_the_palette() {
     let home = Home::new(&[("dropped.GPL", "GIMP Palette\n255 0 0")]);
     let mut run = home.run(without_gpu(), Some("ink"), None);
     let dropped = home.store().scenes().join("dropped.GPL");
-    for direction in [
-        Direction::Next,
-        Direction::Next,
-        Direction::Previous,
-        Direction::Turn(Dial::Zoom, Some(2.0)),
-        Direction::for_dropped(dropped.clone()),
+    for command in [
+        SceneCommand::Next,
+        SceneCommand::Next,
+        SceneCommand::Previous,
+        SceneCommand::Turn(Dial::Zoom, Some(2.0)),
+        SceneCommand::for_dropped(dropped.clone()),
     ] {
-        run.direct(direction);
+        run.direct(command);
     }
     assert_eq!(run.settle(), [255, 0, 0]);
     let palette = Some(dropped.display().to_string());
@@ -143,7 +143,7 @@ fn the_playlist_cross_fades(backends: Backends) {
         match run.renderer.picture().unwrap() {
             Picture::Memory(pixels) => first[0] = pixels.values[0],
             Picture::Texture(view) => {
-                crate::look::download(gpu.as_ref().unwrap(), &mut Default::default(), view, &mut first).unwrap()
+                crate::render::download(gpu.as_ref().unwrap(), &mut Default::default(), view, &mut first).unwrap()
             }
         }
         levels.push(first[0] & 255);

@@ -8,7 +8,7 @@ use super::*;
 use crate::backend::tests::{with_gpu, without_gpu};
 use crate::backend::{Availability, Backends, Kernel, Kind};
 use crate::error::Error;
-use crate::look::{Pixels, View};
+use crate::render::{Pixels, View};
 
 const CANVAS: [u32; 2] = [320, 180];
 
@@ -80,7 +80,7 @@ fn keys_skip_what_is_missing_and_turn_the_governor_off() {
 fn a_screensavers_still_scene_is_sharp_once_it_has_faded_in() {
     let mut run = Run::new(without_gpu(), None);
     (run.state.is_thrifty, run.state.light) = (true, 0.5);
-    run.apply(Command::Scene(Direction::Turn(Dial::Speed, Some(0.0))));
+    run.apply(Command::Scene(SceneCommand::Turn(Dial::Speed, Some(0.0))));
     for second in 0..3 {
         let work = crate::timing::Work { draw_ms: 1000.0, present_ms: 0.0 };
         run.state.governor.observe(run.now + Duration::from_secs(second), work);

@@ -4,25 +4,25 @@ use std::sync::Arc;
 
 use super::with_gpu;
 use crate::backend::{Kernel, Kind};
-use crate::engine::{Camera, Pane, Photo};
-use crate::files::Draft;
-use crate::look::{Frame, Pixels, View};
-use crate::perlin::cases;
+use crate::engine::{Offscreen, Pane, Photo};
+use crate::field::cases;
+use crate::render::{Frame, Pixels, View};
 use crate::scene::{self, Palette, Scene, colour};
+use crate::system::files::Draft;
 
 const SMALL: [u32; 2] = [160, 90];
 const YEAR: f64 = 31_557_600.0;
 
-fn for_each_scene(mut check: impl FnMut(&mut Camera, Arc<Scene>)) {
-    let mut camera = Camera::new(&with_gpu(), Kind::Cpu, Kernel::Folded).unwrap();
+fn for_each_scene(mut check: impl FnMut(&mut Offscreen, Arc<Scene>)) {
+    let mut offscreen = Offscreen::new(&with_gpu(), Kind::Cpu, Kernel::Folded).unwrap();
     let scenes: Vec<Scene> =
         scene::catalog(None).into_iter().map(Result::unwrap).filter(|scene| !scene.is_benchmark()).collect();
     assert_eq!(scenes.len(), 8);
-    scenes.into_iter().for_each(|scene| check(&mut camera, scene.into()));
+    scenes.into_iter().for_each(|scene| check(&mut offscreen, scene.into()));
 }
 
-fn shoot(camera: &mut Camera, scene: &Arc<Scene>, size: [u32; 2], clock: f64) -> Photo {
-    camera.shoot(size, |view| Frame::new(scene.clone(), clock, view)).unwrap().clone()
+fn photo_of(offscreen: &mut Offscreen, scene: &Arc<Scene>, size: [u32; 2], clock: f64) -> Photo {
+    offscreen.draw(size, |view| Frame::new(scene.clone(), clock, view)).unwrap().clone()
 }
 
 /// In 8-bit levels.
@@ -47,8 +47,8 @@ fn blocks(photo: &Photo, side: usize) -> Vec<f64> {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn each_look_matches_its_picture() {
-    for_each_scene(|camera, scene| {
-        let (photo, path) = (shoot(camera, &scene, SMALL, 37.0), format!("tests/pictures/{}.png", scene.name));
+    for_each_scene(|offscreen, scene| {
+        let (photo, path) = (photo_of(offscreen, &scene, SMALL, 37.0), format!("tests/pictures/{}.png", scene.name));
         if std::env::var_os("UPDATE_PICTURES").is_some() {
             photo.save(Draft::new(path.as_ref()).unwrap()).unwrap();
         }
@@ -65,9 +65,9 @@ fn each_look_matches_its_picture() {
 
 fn panes_join_without_a_seam(kind: Kind) {
     let mut pane = Pane::new(&with_gpu(), kind, Kernel::Folded).unwrap();
-    for_each_scene(|camera, scene| {
+    for_each_scene(|offscreen, scene| {
         let (scene, canvas) = (Arc::new(Scene { zoom: 1.3, ..Scene::clone(&scene) }), [301, 370]);
-        let whole = shoot(camera, &scene, canvas, 11.0);
+        let whole = photo_of(offscreen, &scene, canvas, 11.0);
         for view in View::tiles(canvas, 187) {
             let mut part = Pixels::default();
             pane.draw(Frame::new(scene.clone(), 11.0, view)).unwrap();
@@ -105,9 +105,9 @@ fn nvidia_panes_join_into_the_cpus_picture() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn a_preview_has_the_composition_of_a_large_picture() {
-    for_each_scene(|camera, scene| {
-        let [small, large] =
-            [1, 8].map(|scale| blocks(&shoot(camera, &scene, [152 * scale, 112 * scale], 37.0), 8 * scale as usize));
+    for_each_scene(|offscreen, scene| {
+        let [small, large] = [1, 8]
+            .map(|scale| blocks(&photo_of(offscreen, &scene, [152 * scale, 112 * scale], 37.0), 8 * scale as usize));
         let gap = small.iter().zip(&large).map(|(a, b)| (a - b).abs()).sum::<f64>() / large.iter().sum::<f64>();
         assert!(gap < 0.15, "{}: the light is off by {gap}", scene.name);
     });
@@ -116,12 +116,12 @@ fn a_preview_has_the_composition_of_a_large_picture() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn every_look_takes_its_hue_from_the_palette() {
-    for_each_scene(|camera, scene| {
+    for_each_scene(|offscreen, scene| {
         let [reddish, bluish] = ["#200000 #ff3020", "#000020 #2030ff"].map(|colours| {
             let mut scene = Scene { palette: Palette::find(colours, "".as_ref()).unwrap(), ..Scene::clone(&scene) };
             // The second ink is meant to be the opposite hue.
             scene.look.params.iter_mut().filter(|param| param.name == "second_ink").for_each(|param| param.value = 0.0);
-            let photo = shoot(camera, &scene.into(), SMALL, 37.0);
+            let photo = photo_of(offscreen, &scene.into(), SMALL, 37.0);
             photo.rgb.iter().map(|[red, _, blue]| f64::from(*red) - f64::from(*blue)).sum::<f64>()
                 / photo.rgb.len() as f64
         });
@@ -132,11 +132,11 @@ fn every_look_takes_its_hue_from_the_palette() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn motion_is_calm_and_just_as_smooth_after_a_year() {
-    for_each_scene(|camera, scene| {
+    for_each_scene(|offscreen, scene| {
         // The last start crosses a point where the looks' own time wraps.
         for start in [10.0, YEAR, 4096.0 * 7705.0 - 0.03] {
             let frames: Vec<Photo> =
-                (0..5).map(|frame| shoot(camera, &scene, SMALL, start + f64::from(frame) / 60.0)).collect();
+                (0..5).map(|frame| photo_of(offscreen, &scene, SMALL, start + f64::from(frame) / 60.0)).collect();
             let steps: Vec<f64> = frames.windows(2).map(|pair| mean_difference(&pair[0], &pair[1])).collect();
             let even = steps.iter().all(|step| (0.005..0.5).contains(step) && (step / steps[0] - 1.0).abs() < 0.2);
             assert!(even, "{} at {start}: {steps:?}", scene.name);
@@ -148,10 +148,10 @@ fn motion_is_calm_and_just_as_smooth_after_a_year() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn nothing_flashes_more_than_three_times_a_second_at_top_speed() {
-    for_each_scene(|camera, scene| {
+    for_each_scene(|offscreen, scene| {
         let scene = Arc::new(Scene { speed: *scene::SPEED.end(), ..Scene::clone(&scene) });
         let frames: Vec<Vec<f64>> =
-            (0..60).map(|frame| blocks(&shoot(camera, &scene, [96, 54], f64::from(frame) / 30.0), 3)).collect();
+            (0..60).map(|frame| blocks(&photo_of(offscreen, &scene, [96, 54], f64::from(frame) / 30.0), 3)).collect();
         for (second, block) in
             frames.chunks(30).flat_map(|second| (0..frames[0].len()).map(move |block| (second, block)))
         {
@@ -173,8 +173,9 @@ fn nothing_flashes_more_than_three_times_a_second_at_top_speed() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn no_pixel_stays_at_one_bright_value_for_two_minutes() {
-    for_each_scene(|camera, scene| {
-        let frames: Vec<Photo> = (0..48).map(|step| shoot(camera, &scene, [96, 54], 5.0 * f64::from(step))).collect();
+    for_each_scene(|offscreen, scene| {
+        let frames: Vec<Photo> =
+            (0..48).map(|step| photo_of(offscreen, &scene, [96, 54], 5.0 * f64::from(step))).collect();
         for (minutes, pixel) in frames.chunks(24).flat_map(|minutes| (0..96 * 54).map(move |pixel| (minutes, pixel))) {
             let levels = |channel: usize| minutes.iter().map(move |frame| frame.rgb[pixel][channel]);
             let is_bright = (0..3).any(|channel| levels(channel).all(|level| level > 128));
@@ -187,9 +188,9 @@ fn no_pixel_stays_at_one_bright_value_for_two_minutes() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn a_loop_closes_like_any_other_step_and_keeps_its_contrast() {
-    for_each_scene(|camera, scene| {
+    for_each_scene(|offscreen, scene| {
         let mut at =
-            |turn: f64| camera.shoot(SMALL, |view| Frame::on_loop(&scene, 37.0, view, 10.0, turn)).unwrap().clone();
+            |turn: f64| offscreen.draw(SMALL, |view| Frame::on_loop(&scene, 37.0, view, 10.0, turn)).unwrap().clone();
         let (last, first, second) = (at(599.0 / 600.0), at(0.0), at(1.0 / 600.0));
         let (seam, step) = (mean_difference(&last, &first), mean_difference(&first, &second));
         assert!(step > 0.005 && (seam / step - 1.0).abs() < 0.2, "{}: {seam} against {step}", scene.name);
@@ -216,6 +217,7 @@ fn a_look_that_returns_nan_is_black() {
         "fn look(position: vec2f) -> vec3f { return vec3(bitcast<f32>(0x7fc00000u | u32(position.x)), 1.0, 1e30); }";
     let scene =
         Scene { look: scene::Look::parse("nan.wgsl", source).unwrap(), ..Scene::from_toml("[[field]]").unwrap() };
-    let photo = shoot(&mut Camera::new(&with_gpu(), Kind::Cpu, Kernel::Folded).unwrap(), &scene.into(), [8, 8], 0.0);
+    let photo =
+        photo_of(&mut Offscreen::new(&with_gpu(), Kind::Cpu, Kernel::Folded).unwrap(), &scene.into(), [8, 8], 0.0);
     assert!(photo.rgb.iter().all(|pixel| *pixel == [0, 255, 255]));
 }

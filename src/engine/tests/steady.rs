@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use super::{CANVAS, with_gpu, without_gpu};
 use crate::backend::{Kernel, Kind};
 use crate::engine::Pane;
-use crate::look::{Frame, View};
-use crate::perlin::cases;
+use crate::field::cases;
+use crate::render::{Frame, View};
 
 struct Watching;
 

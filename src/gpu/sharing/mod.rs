@@ -16,7 +16,7 @@ use wgpu::hal::vulkan::TextureMemory;
 
 use super::{FieldTexture, Gpu, NVIDIA};
 use crate::error::{Context, Error, Result};
-use crate::perlin::Shape;
+use crate::field::Shape;
 
 /// Opens an NVIDIA Vulkan device with the extensions that sharing needs; `None` for any other.
 pub(super) fn open_device(

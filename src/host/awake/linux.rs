@@ -20,7 +20,7 @@ use winit::window::Window;
 use x11rb::protocol::xproto::{ConnectionExt, ScreenSaver};
 
 use crate::error::{Context, Result};
-use crate::threads;
+use crate::system::threads;
 
 const RESET_INTERVAL: Duration = Duration::from_secs(1);
 /// XScreenSaver keeps its own idle time, of a minute at the least.

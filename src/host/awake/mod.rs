@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use winit::window::Window;
 
-use crate::error::note;
+use crate::system::note;
 
 /// The display may sleep again once this is dropped.
 pub struct Awake {

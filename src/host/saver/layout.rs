@@ -1,6 +1,6 @@
 //! Which part of which canvas each monitor shows.
 
-use crate::look::View;
+use crate::render::View;
 use crate::settings::Monitors;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

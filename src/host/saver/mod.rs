@@ -3,8 +3,8 @@
 
 mod layout;
 mod native;
+mod options;
 mod output;
-mod plan;
 #[cfg(target_os = "linux")]
 mod waiter;
 mod wake;
@@ -17,7 +17,7 @@ mod windowed;
 #[cfg(target_os = "linux")]
 mod x11;
 
-pub use plan::Plan;
+pub use options::SaverOptions;
 pub use wall::Wall;
 
 use crate::error::{Error, Result};

@@ -6,14 +6,14 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use super::native::Native;
-use super::plan::{self, Plan};
+use super::options::{self, SaverOptions};
 use crate::engine::{Director, State};
 use crate::error::{Error, Result};
 use crate::host::presenter::{self, Presenter};
 use crate::host::screen::Keeper;
 use crate::host::target::Target;
-use crate::look::View;
-use crate::threads;
+use crate::render::View;
+use crate::system::threads;
 use crate::timing::{Clock, Governor, Pacer};
 use crate::ui::overlay::Overlay;
 
@@ -41,10 +41,10 @@ pub struct Output {
 
 impl Output {
     /// All outputs count time from one `epoch`.
-    pub fn start(native: Native, plan: Arc<Plan>, director: Director, epoch: Instant) -> Result<Self> {
+    pub fn start(native: Native, options: Arc<SaverOptions>, director: Director, epoch: Instant) -> Result<Self> {
         let (native, orders) = (Arc::new(native), Arc::<Mutex<Orders>>::default());
         let (target, read) = (native.clone(), orders.clone());
-        let draw = move || Drawing::new(target, plan, director, epoch).run(&read);
+        let draw = move || Drawing::new(target, options, director, epoch).run(&read);
         let thread = threads::spawn("output", draw)?;
         Ok(Self { native, orders, thread })
     }
@@ -70,7 +70,7 @@ struct Drawing {
     /// Shows black with no graphics device, which takes a while to open.
     curtain: Option<Box<dyn Presenter>>,
     native: Arc<Native>,
-    plan: Arc<Plan>,
+    options: Arc<SaverOptions>,
     state: State,
     epoch: Instant,
     pacer: Pacer,
@@ -82,14 +82,14 @@ struct Drawing {
 }
 
 impl Drawing {
-    fn new(native: Arc<Native>, plan: Arc<Plan>, director: Director, epoch: Instant) -> Self {
-        let mut state = State::new(director, plan.time, plan.backend, plan.kernel, plan.fps);
-        (state.clock, state.is_thrifty) = (Clock::anchored(plan.time, epoch), true);
+    fn new(native: Arc<Native>, options: Arc<SaverOptions>, director: Director, epoch: Instant) -> Self {
+        let mut state = State::new(director, options.time, options.backend, options.kernel, options.fps);
+        (state.clock, state.is_thrifty) = (Clock::anchored(options.time, epoch), true);
         Self {
-            keeper: Keeper::new(native.clone(), plan.setup),
+            keeper: Keeper::new(native.clone(), options.setup),
             curtain: None,
             native,
-            plan,
+            options,
             state,
             epoch,
             pacer: Pacer::new(epoch),
@@ -111,7 +111,7 @@ impl Drawing {
             }
             let now = Instant::now();
             let shown = self.first_picture.map_or(Duration::ZERO, |first| now - first);
-            match orders.view.zip(plan::light(&self.plan.settings, now - self.epoch, shown)) {
+            match orders.view.zip(options::light(&self.options.settings, now - self.epoch, shown)) {
                 Some((view, light)) if self.presented.is_some() => self.frame(&orders, view, light, now)?,
                 _ if self.presented == Some((orders.size, orders.exposures, true)) => std::thread::park(),
                 _ => self.black(&orders, now)?,

@@ -6,7 +6,7 @@ use std::os::unix::net::UnixStream;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use crate::error::{Context, Result};
-use crate::interrupt::{CANNOT_CATCH, SIGNALS};
+use crate::system::interrupt::{CANNOT_CATCH, SIGNALS};
 
 const LONGEST_SLEEP: Timespec = Timespec { tv_sec: 0, tv_nsec: 250_000_000 };
 

@@ -7,19 +7,19 @@ use std::time::{Duration, Instant};
 
 use super::layout::{self, Monitor};
 use super::native::Native;
+use super::options::{self, SaverOptions};
 use super::output::Output;
-use super::plan::{self, Plan};
 use super::wake::Wake;
 use crate::error::Result;
 use crate::settings::Monitors;
-use crate::{interrupt, threads};
+use crate::system::{interrupt, threads};
 
 /// The share of the time that all outputs together may spend drawing.
 const BUDGET: f64 = 0.25;
 const BATTERY_INTERVAL: Duration = Duration::from_secs(10);
 
 pub struct Wall {
-    plan: Arc<Plan>,
+    options: Arc<SaverOptions>,
     epoch: Instant,
     /// By the host's own number for each window.
     outputs: BTreeMap<u64, Output>,
@@ -31,14 +31,14 @@ pub struct Wall {
 }
 
 impl Wall {
-    pub fn new(plan: Plan) -> Self {
+    pub fn new(options: SaverOptions) -> Self {
         let (epoch, on_battery) = (Instant::now(), Arc::default());
         let flag = Arc::downgrade(&on_battery);
         // Some firmware takes a tenth of a second to answer. Without the thread, mains is assumed.
         let _ = threads::spawn("battery", move || watch_battery(&flag));
         Self {
-            cap: plan.fps,
-            plan: plan.into(),
+            cap: options.fps,
+            options: options.into(),
             epoch,
             outputs: BTreeMap::new(),
             monitors: Vec::new(),
@@ -49,10 +49,10 @@ impl Wall {
 
     /// The output draws once [`Self::arrange`] has placed it.
     pub(super) fn add(&mut self, id: u64, native: Native) -> Result<()> {
-        let director = &self.plan.director;
-        let has_its_own = self.plan.settings.monitors == Monitors::Each && !self.outputs.is_empty();
+        let director = &self.options.director;
+        let has_its_own = self.options.settings.monitors == Monitors::Each && !self.outputs.is_empty();
         let director = if has_its_own { director.varied() } else { director.clone() };
-        self.outputs.insert(id, Output::start(native, self.plan.clone(), director, self.epoch)?);
+        self.outputs.insert(id, Output::start(native, self.options.clone(), director, self.epoch)?);
         Ok(())
     }
 
@@ -73,11 +73,11 @@ impl Wall {
 
     fn give_orders(&self) {
         let monitors: Vec<Monitor> = self.monitors.iter().map(|(_, monitor)| *monitor).collect();
-        let views = layout::views(self.plan.settings.monitors, &monitors);
+        let views = layout::views(self.options.settings.monitors, &monitors);
         let share = BUDGET / views.iter().flatten().count().max(1) as f64;
         for ((id, monitor), view) in self.monitors.iter().zip(views) {
             let Some(output) = self.outputs.get(id) else { continue };
-            let fps = plan::frame_rate(self.cap, monitor.refresh_hz);
+            let fps = options::frame_rate(self.cap, monitor.refresh_hz);
             output.order(|orders| {
                 (orders.size, orders.view, orders.fps, orders.share) = (monitor.pixels, view, fps, share)
             });
@@ -108,12 +108,12 @@ impl Wall {
 
     /// Hosts call this after every batch of events, and a few times a second.
     pub(super) fn carries_on(&mut self) -> Result<bool> {
-        let is_over = self.plan.duration.is_some_and(|duration| self.epoch.elapsed() >= duration);
+        let is_over = self.options.duration.is_some_and(|duration| self.epoch.elapsed() >= duration);
         if is_over || self.wake.is_woken || interrupt::is_requested() {
             return Ok(false);
         }
         let on_battery = self.on_battery.load(Ordering::Relaxed);
-        let cap = if on_battery { self.plan.fps.min(self.plan.settings.battery_fps) } else { self.plan.fps };
+        let cap = if on_battery { self.options.fps.min(self.options.settings.battery_fps) } else { self.options.fps };
         if std::mem::replace(&mut self.cap, cap) != cap {
             self.give_orders();
         }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use super::colour::{self, Triple};
 use super::table::suggest;
 use crate::error::{Error, Result};
-use crate::files;
+use crate::system::files;
 
 /// A name and its colours on each line.
 const BUILT_IN: &str = include_str!("../../../assets/palettes.txt");

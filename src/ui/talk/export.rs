@@ -9,9 +9,9 @@ use super::{MARGIN, PAGE, QUIET, chart};
 use crate::engine::Photo;
 use crate::engine::talk::{Ladder, Rung};
 use crate::error::{Error, Result};
-use crate::files::{self, Draft};
-use crate::look::Pixels;
-use crate::machine::Machine;
+use crate::render::Pixels;
+use crate::system::files::{self, Draft};
+use crate::system::machine::Machine;
 use crate::ui::overlay::Overlay;
 use crate::ui::{new_context, raster};
 

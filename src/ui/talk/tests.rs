@@ -32,7 +32,7 @@ fn talk(show: Show) -> Talk {
     let cells = vec![Cell::Ms(0.0123), Cell::Ms(1234.0), Cell::Skipped, Cell::TooLarge, Cell::Measuring];
     talk.findings = Findings {
         is_warm: true,
-        machine: crate::machine::Machine {
+        machine: crate::system::machine::Machine {
             name: "stage-left".into(),
             adapter: Some(LONG_DEVICE.into()),
             ..Default::default()

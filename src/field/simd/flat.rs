@@ -10,7 +10,7 @@ use fearless_simd_macros::simd;
 
 use super::polynomial::{Octaves, Polynomial};
 use super::{Destination, LANES, Lanes, ROWS, Tile, accumulate, fade, for_fractal};
-use crate::perlin::{Corner, Plan, lattice};
+use crate::field::{Corner, Plan, lattice};
 use crate::scene::{Fractal, Scene};
 
 /// Below this many rows to a cell, building polynomials costs more than it saves.

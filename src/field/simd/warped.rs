@@ -7,7 +7,7 @@ use fearless_simd::{f32x16, i32x16, prelude::*};
 use fearless_simd_macros::simd;
 
 use super::{LANES, Lanes, ROWS, Tile, accumulate, fade, for_fractal};
-use crate::perlin::{Corner, Octave, Plan};
+use crate::field::{Corner, Octave, Plan};
 use crate::scene::Fractal;
 
 /// Tiles that go through the octaves together. Their blocks fit the first-level cache.

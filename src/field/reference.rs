@@ -70,7 +70,7 @@ fn fractal(scene: &Scene, layer: usize) -> Box<dyn NoiseFn<f64, 3> + Sync> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::perlin::{Grid, cases};
+    use crate::field::{Grid, cases};
 
     /// The documented formula, written out with none of the code above.
     #[test]

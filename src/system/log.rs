@@ -1,4 +1,4 @@
-//! The screensaver's log: nobody is there to read its standard error.
+//! Messages: to standard error, and to the screensaver's log, since nobody reads its standard error.
 
 use std::fmt::Display;
 use std::fs::File;
@@ -24,8 +24,15 @@ pub fn keep() {
     }
 }
 
+/// Writes a line to standard error, and to the log if one is kept. Unlike `eprintln!`, it survives
+/// a closed stream.
+pub fn note(message: impl Display) {
+    let _ = writeln!(std::io::stderr(), "noisedrift: {message}");
+    append(&message);
+}
+
 /// A log that cannot be written is no reason to stop, and there is nowhere to say so.
-pub fn append(message: &dyn Display) {
+fn append(message: &dyn Display) {
     let Some(path) = KEPT_AT.get() else { return };
     if let Some(folder) = path.parent() {
         let _ = std::fs::create_dir_all(folder);

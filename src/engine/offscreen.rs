@@ -5,9 +5,9 @@ use image::ImageEncoder;
 use super::Pane;
 use crate::backend::{Backends, Kernel, Kind};
 use crate::error::{Context, Error, Result};
-use crate::files::Draft;
 use crate::gpu::Gpu;
-use crate::look::{Frame, Pixels, View};
+use crate::render::{Frame, Pixels, View};
+use crate::system::files::Draft;
 
 const TILE_STEP: u32 = 256;
 
@@ -35,14 +35,14 @@ impl Photo {
     }
 }
 
-pub struct Camera {
+pub struct Offscreen {
     pane: Pane,
     gpu: Option<Gpu>,
     tile: Pixels,
     photo: Photo,
 }
 
-impl Camera {
+impl Offscreen {
     /// Larger canvases are drawn in tiles, which bounds the memory of both host and device.
     pub const LARGEST_TILE: u32 = 4096;
 
@@ -69,7 +69,7 @@ impl Camera {
     }
 
     /// `frame` says what each part of the canvas shows.
-    pub fn shoot(&mut self, size: [u32; 2], frame: impl Fn(View) -> Frame) -> Result<&Photo> {
+    pub fn draw(&mut self, size: [u32; 2], frame: impl Fn(View) -> Frame) -> Result<&Photo> {
         let [width, height] = size.map(|side| side as usize);
         let Photo { rgb, .. } = &mut self.photo;
         rgb.clear();
@@ -77,7 +77,7 @@ impl Camera {
         rgb.resize(width * height, [0; 3]);
 
         for view in Self::tiles(self.gpu.as_ref(), size, &frame)? {
-            crate::interrupt::check()?;
+            crate::system::interrupt::check()?;
             self.pane.draw(frame(view))?;
             self.pane.read_picture(&mut self.tile)?;
             let rows = rgb.chunks_mut(width).skip(view.origin[1] as usize);

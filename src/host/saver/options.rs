@@ -11,7 +11,7 @@ use crate::timing::ease;
 const FADE_IN: Duration = Duration::from_secs(2);
 const FADE_OUT: Duration = Duration::from_secs(5);
 
-pub struct Plan {
+pub struct SaverOptions {
     pub director: Director,
     pub settings: SaverSettings,
     pub time: f64,

@@ -18,7 +18,7 @@ use rayon::prelude::*;
 
 use super::{Job, Plan};
 use crate::scene::Fractal;
-use crate::threads::lock;
+use crate::system::threads::lock;
 
 /// Rows made together: the side of a warped field's square block.
 const ROWS: usize = 4;
@@ -144,14 +144,14 @@ struct Workspace {
     tiles: Vec<Vec<Tile>>,
 }
 
-pub struct Kernel {
+pub struct Evaluator {
     instructions: InstructionSet,
     plan: Plan,
     axes: Vec<flat::Axes>,
     idle: Mutex<Vec<Workspace>>,
 }
 
-impl Kernel {
+impl Evaluator {
     pub fn new(instructions: InstructionSet) -> Self {
         Self { instructions, plan: Plan::default(), axes: Vec::new(), idle: Mutex::default() }
     }
@@ -220,11 +220,11 @@ impl Kernel {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::perlin::{Fields, cases};
+    use crate::field::{Fields, cases};
 
-    fn compute(kernel: &mut Kernel, job: &Job) -> Fields {
+    fn compute(evaluator: &mut Evaluator, job: &Job) -> Fields {
         let mut fields = Fields::new(job.shape()).unwrap();
-        kernel.compute(job, fields.values_mut(), &AtomicBool::new(false));
+        evaluator.compute(job, fields.values_mut(), &AtomicBool::new(false));
         fields
     }
 
@@ -232,8 +232,8 @@ mod tests {
     fn every_instruction_set_matches_the_crate() {
         for instructions in InstructionSet::available() {
             println!("testing {}", instructions.name);
-            let mut kernel = Kernel::new(instructions);
-            cases::hold_against_the_crate(200, |job| compute(&mut kernel, job));
+            let mut evaluator = Evaluator::new(instructions);
+            cases::hold_against_the_crate(200, |job| compute(&mut evaluator, job));
         }
     }
 
@@ -242,7 +242,7 @@ mod tests {
         let job = cases::built_in("warp", [301, 777], 12.3);
         let [one, five] = [1, 5].map(|threads| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-            pool.install(|| compute(&mut Kernel::new(InstructionSet::best()), &job))
+            pool.install(|| compute(&mut Evaluator::new(InstructionSet::best()), &job))
         });
         assert!((0..3).all(|layer| one.max_difference(&five, layer) == 0.0));
     }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use crate::field::{Grid, Job};
 use crate::gpu::Gpu;
-use crate::perlin::{Grid, Job};
 use crate::scene::Scene;
 
 /// How far bloom spreads, in canvas heights, and how many of its texels span the canvas's height.

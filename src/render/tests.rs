@@ -1,6 +1,6 @@
 use super::*;
+use crate::field::Fields;
 use crate::gpu::{Gpu, Readback, Uploader, testing};
-use crate::perlin::Fields;
 use crate::scene::Scene;
 use crate::timing::Timing;
 

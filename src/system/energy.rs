@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use nvml_wrapper::Nvml;
 
-use crate::threads::{self, lock};
+use crate::system::threads::{self, lock};
 
 /// NVML's counter moves ten times a second. A reading is dated by catching it move, this closely.
 const CLOSE_INTERVAL: Duration = Duration::from_millis(4);
@@ -64,44 +64,44 @@ pub enum Attention {
 }
 
 #[derive(Default)]
-struct Shared {
+struct Exchange {
     attention: Attention,
     latest: Option<Reading>,
 }
 
 /// Dropping it ends its thread.
 pub struct Meter {
-    shared: Arc<Mutex<Shared>>,
+    exchange: Arc<Mutex<Exchange>>,
 }
 
 impl Meter {
     pub fn start() -> Self {
-        let shared = Arc::default();
-        let theirs = Arc::downgrade(&shared);
+        let exchange = Arc::default();
+        let theirs = Arc::downgrade(&exchange);
         // Without the thread there are no readings, which is as if there were no counters.
         let _ = threads::spawn("energy", move || sample(&theirs));
-        Self { shared }
+        Self { exchange }
     }
 
     pub fn attend(&self, attention: Attention) {
-        lock(&self.shared).attention = attention;
+        lock(&self.exchange).attention = attention;
     }
 
     /// `None` before the first reading, and on a machine with no counters.
     pub fn latest(&self) -> Option<Reading> {
-        lock(&self.shared).latest.filter(|reading| reading.joules != BySensor::default())
+        lock(&self.exchange).latest.filter(|reading| reading.joules != BySensor::default())
     }
 }
 
-fn sample(shared: &Weak<Mutex<Shared>>) {
+fn sample(exchange: &Weak<Mutex<Exchange>>) {
     let (nvml, mut packages) = (Nvml::init().ok(), Package::all(Path::new("/sys/class/powercap")));
     let mut last_gpu = None;
-    while let Some(shared) = shared.upgrade() {
-        let attention = lock(&shared).attention;
+    while let Some(exchange) = exchange.upgrade() {
+        let attention = lock(&exchange).attention;
         let gpu = nvml.as_ref().filter(|_| attention != Attention::Off).and_then(gpu_joules);
         if attention != Attention::Off && (std::mem::replace(&mut last_gpu, gpu) != gpu || gpu.is_none()) {
             let reading = Reading { at: Instant::now(), joules: BySensor { gpu, cpu: cpu_joules(&mut packages) } };
-            lock(&shared).latest = Some(reading);
+            lock(&exchange).latest = Some(reading);
         }
         let is_close = attention == Attention::Close && gpu.is_some();
         std::thread::sleep(if is_close { CLOSE_INTERVAL } else { RELAXED_INTERVAL });

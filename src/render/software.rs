@@ -7,7 +7,7 @@ use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::Frame;
-use crate::perlin::Fields;
+use crate::field::Fields;
 use crate::scene::{Palette, colour};
 use crate::timing::milliseconds;
 

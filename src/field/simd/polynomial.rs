@@ -8,7 +8,7 @@ use fearless_simd_macros::simd;
 
 use super::flat::{CellRow, Columns, OctaveAxes};
 use super::{Destination, Lanes, ROWS, Tile, fade, register, registers_per_vector, set_register};
-use crate::perlin::{Corner, lattice};
+use crate::field::{Corner, lattice};
 use crate::scene::MAX_OCTAVES;
 
 /// With w = fade(t), `(1 - w)·t <= NEAR·(1 - w) + FAR·w` on [0, 1]; see [`may_clamp`].

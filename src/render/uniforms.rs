@@ -62,7 +62,7 @@ mod tests {
 
     #[test]
     fn the_struct_is_the_shaders() {
-        let module = validate(&crate::look::program::source(&Look::find("plain", "".as_ref()).unwrap()));
+        let module = validate(&crate::render::program::source(&Look::find("plain", "".as_ref()).unwrap()));
         assert_same_layout!(
             module,
             "Frame",
