@@ -6,7 +6,7 @@ use crate::cli::values;
 use crate::engine::talk::Script;
 use crate::field::reference;
 use crate::render::{Frame, View};
-use crate::scene::{Look, Palette, Scene};
+use crate::scene::{Look, NO_FILES, Palette, Scene};
 use crate::settings::Settings;
 
 /// Panics if a parser does, or accepts something that the rest of the program could not use.
@@ -18,7 +18,7 @@ pub fn read_as_every_format(text: &str) {
         job.grid.size = [2, 2];
         reference::fields(&job).expect("four pixels fit");
     }
-    if let Ok(palette) = Palette::find(text, Path::new("no such folder")) {
+    if let Ok(palette) = Palette::find(text, NO_FILES) {
         assert!(palette.ramp().as_flattened().iter().all(|value| value.is_finite()));
     }
     if let Ok(script) = Script::parse("", text, Path::new("")) {

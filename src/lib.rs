@@ -2,16 +2,17 @@
 //!
 //! Each module imports only those above it; `docs/architecture.md` names their jobs.
 
-#[cfg(test)]
-mod testing;
-
 mod error;
 
-mod system;
+mod sync;
+
+mod field;
 
 mod scene;
 
-mod field;
+mod system;
+
+mod catalog;
 
 mod timing;
 
@@ -34,6 +35,9 @@ mod offline;
 mod install;
 
 mod cli;
+
+#[cfg(test)]
+mod testing;
 
 #[cfg(any(test, fuzzing))]
 mod fuzzing;

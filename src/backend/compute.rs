@@ -10,9 +10,8 @@ use wgpu::{BindingResource, BindingType, BufferBindingType, BufferSize, BufferUs
 use super::kernel::Entry;
 use super::{Backend, Computed, Kernel};
 use crate::error::Result;
-use crate::field::{Corner, FieldPlan, Job, Plan};
+use crate::field::{Corner, Field, FieldPlan, Job, MAX_FIELDS, MAX_OCTAVES, Plan};
 use crate::gpu::{FieldTexture, Gpu, Timer};
-use crate::scene::{MAX_FIELDS, MAX_OCTAVES, Scene};
 use crate::timing::{Timing, milliseconds};
 
 const SOURCE: &str = concat!(include_str!("../../shaders/field.wgsl"), include_str!("../../shaders/baselines.wgsl"));
@@ -52,7 +51,7 @@ impl Pipelines {
     }
 
     /// One pipeline for each of the scene's fields.
-    pub fn for_scene(&self, scene: &Scene, kernel: Kernel) -> Vec<(Entry, wgpu::ComputePipeline)> {
+    pub fn for_fields(&self, fields: &[Field], kernel: Kernel) -> Vec<(Entry, wgpu::ComputePipeline)> {
         let mut compiled = self.compiled.borrow_mut();
         let pipeline = |entry: Entry| {
             let constants = [
@@ -63,7 +62,7 @@ impl Pipelines {
             let compile = || self.gpu.pipeline(&self.module, entry.function, &self.layout, &constants);
             (entry, compiled.entry(entry).or_insert_with(compile).clone())
         };
-        scene.fields.iter().map(|field| kernel.entry(field)).map(pipeline).collect()
+        fields.iter().map(|field| kernel.entry(field)).map(pipeline).collect()
     }
 }
 
@@ -135,7 +134,7 @@ impl Backend for Compute {
             Some(target) => target,
             None => self.new_target(job)?,
         };
-        let pipelines = self.pipelines.for_scene(&job.scene, self.kernel);
+        let pipelines = self.pipelines.for_fields(&job.fields, self.kernel);
 
         let started = Instant::now();
         self.plan.update(job);

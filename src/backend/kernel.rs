@@ -1,6 +1,6 @@
 //! Which GPU entry point computes a field, and over what grid. The WGSL and the CUDA agree on both.
 
-use crate::scene::{Field, Fractal, MAX_OCTAVES};
+use crate::field::{Field, Fractal, MAX_OCTAVES};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kernel {

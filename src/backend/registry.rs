@@ -117,7 +117,7 @@ impl Backends {
     /// Compiles what `wgpu` needs for this scene now, so that a switch to it is immediate.
     pub fn warm_up(&self, scene: &Scene, kernel: Kernel) {
         if let Ok(pipelines) = self.pipelines() {
-            pipelines.for_scene(scene, kernel);
+            pipelines.for_fields(&scene.fields, kernel);
         }
     }
 

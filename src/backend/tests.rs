@@ -2,8 +2,8 @@
 
 use super::*;
 use crate::error::Error;
-use crate::field::cases;
 use crate::gpu::testing;
+use crate::testing::cases;
 
 fn hold(backends: &Backends, kind: Kind, kernel: Kernel, random: u32) -> String {
     let mut backend = backends.open(kind, kernel).unwrap();

@@ -185,7 +185,7 @@ mod tests {
             }
         }
         let mut backend = Threaded::new(String::new(), Panicking, 1, None).unwrap();
-        let outcome = crate::backend::compute(&mut backend, &crate::field::cases::built_in("flat", [4, 4], 0.0));
+        let outcome = crate::backend::compute(&mut backend, &crate::testing::cases::built_in("flat", [4, 4], 0.0));
         assert_eq!(outcome.err(), Some(worker_lost()));
     }
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use crate::catalog::{self, Folder};
 use crate::error::{Error, Result};
 use crate::render;
 use crate::scene::{self, Palette, Scene};
@@ -60,7 +61,7 @@ impl Library {
     }
 
     pub fn catalog(&self) -> Vec<Result<Scene>> {
-        scene::catalog(self.folder().as_deref())
+        catalog::all(self.folder().as_deref())
     }
 
     /// The names of the scenes that are meant to be looked at.
@@ -75,7 +76,7 @@ impl Library {
 
     /// A scene as it is written, with a look that compiles.
     pub fn load(&self, name: &Path) -> Result<Scene> {
-        let scene = scene::find(name, self.folder().as_deref())?;
+        let scene = catalog::find(name, self.folder().as_deref())?;
         render::check(&scene.look)?;
         Ok(scene)
     }
@@ -94,8 +95,8 @@ impl Library {
 
     /// `None` gives each scene its own palette back. Files are looked for in `folder`.
     pub fn set_palette(&mut self, text: Option<&str>, folder: &Path) -> Result<()> {
-        self.palette = text.map(|text| Palette::find(text, folder)).transpose()?;
-        self.palette_file = text.and_then(|text| std::path::absolute(Palette::file(text, folder)?).ok());
+        self.palette = text.map(|text| Palette::find(text, &Folder(folder))).transpose()?;
+        self.palette_file = text.and_then(|text| std::path::absolute(Palette::file(text, &Folder(folder))?).ok());
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 
 use crate::backend::{Backend, Backends, Computed, Kernel, Kind};
 use crate::error::{Error, Result};
-use crate::field::{Fields, Job, Shape};
+use crate::field::{Fields, Shape};
 use crate::gpu::{Gpu, Readback};
 use crate::render::{self, Frame, Painter, Picture, Pixels, SoftwarePainter};
 use crate::scene::Scene;
@@ -13,7 +13,7 @@ use crate::timing::Timing;
 #[derive(Default)]
 pub struct Sampling {
     pub is_wanted: bool,
-    pub taken: Option<(Job, Fields)>,
+    pub taken: Option<(Frame, Fields)>,
 }
 
 pub struct Pane {
@@ -82,8 +82,7 @@ impl Pane {
     /// Starts `frame` unless it is already drawn, or an earlier moment of it is under way: a slow
     /// back end that was interrupted whenever time moved on would never finish.
     pub fn request(&mut self, frame: Frame) -> Result<()> {
-        let under_way =
-            |started: &Frame| self.running && started.view == frame.view && started.job.scene == frame.job.scene;
+        let under_way = |started: &Frame| self.running && started.view == frame.view && started.scene == frame.scene;
         if self.started.as_ref().is_some_and(|started| *started == frame || under_way(started)) {
             return Ok(());
         }
@@ -103,7 +102,7 @@ impl Pane {
         let Some(output) = self.backend.poll(wait)? else { return Ok(false) };
         self.running = false;
         if std::mem::take(&mut self.sampling.is_wanted) {
-            self.sampling.taken = Some((frame.job.clone(), output.to_memory()?));
+            self.sampling.taken = Some((frame.clone(), output.to_memory()?));
         }
         match (output, &mut self.gpu) {
             (Computed::Texture(_, fields), Some((_, painter))) => painter.paint(frame, fields)?,

@@ -1,21 +1,18 @@
 //! The noise itself: the per-frame plan, the `noise` crate as the definition, and our CPU kernel.
-//! `docs/method.md` explains the method. Knows nothing of GPUs or windows.
+//! `docs/method.md` explains the method. Knows no GPU, file or clock.
 
-#[cfg(test)]
-pub mod cases;
+mod bands;
+mod definition;
 mod fields;
 mod lattice;
 mod plan;
 pub mod reference;
 pub mod simd;
 
-use std::sync::Arc;
-
+pub use definition::{Field, Fractal, MAX_FIELDS, MAX_OCTAVES, Warp};
 pub use fields::{Fields, Shape};
 pub use lattice::Lattice;
 pub use plan::{Corner, FieldPlan, Octave, Plan};
-
-use crate::scene::Scene;
 
 /// How far an ordinary warped field may be from the reference; see `docs/scenes.md`.
 pub const WARPED_TOLERANCE: f32 = 1e-3;
@@ -47,13 +44,19 @@ impl Grid {
 /// Everything that decides one frame's fields.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Job {
-    pub scene: Arc<Scene>,
+    pub fields: Vec<Field>,
+    pub seed: u32,
     pub time: f64,
     pub grid: Grid,
 }
 
 impl Job {
     pub fn shape(&self) -> Shape {
-        Shape { width: self.grid.size[0] as usize, height: self.grid.size[1] as usize, fields: self.scene.fields.len() }
+        Shape { width: self.grid.size[0] as usize, height: self.grid.size[1] as usize, fields: self.fields.len() }
+    }
+
+    /// The seed of one octave of one field.
+    pub fn octave_seed(&self, field: usize, octave: usize) -> u32 {
+        self.seed.wrapping_add((16 * field + octave) as u32)
     }
 }

@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::Job;
 use super::lattice::Lattice;
-use crate::scene::{Field, Fractal, MAX_OCTAVES};
+use crate::field::{Field, Fractal, MAX_OCTAVES};
 
 /// A lattice corner with z folded in: its share of a sample is `gx * dx + gy * dy + c`.
 /// Corner (x, y) is entry `table[x].hash ^ y` of its octave's table.
@@ -78,11 +78,10 @@ pub struct Plan {
 
 impl Plan {
     pub fn update(&mut self, job: &Job) {
-        let scene = &job.scene;
         self.fields.clear();
-        self.tables.resize(scene.fields.iter().map(|field| field.octaves).sum(), Zeroable::zeroed());
+        self.tables.resize(job.fields.iter().map(|field| field.octaves).sum(), Zeroable::zeroed());
         let mut table = 0;
-        for (layer, field) in scene.fields.iter().enumerate() {
+        for (layer, field) in job.fields.iter().enumerate() {
             let mut plan = FieldPlan::new(job, layer, table);
             let step = field.stretch.map(|stretch| stretch * job.grid.pitch);
             let across = |axis: usize| {
@@ -103,7 +102,7 @@ impl Plan {
                     z: fixed_point(point[2], 24) as u32,
                     padding: [0; 3],
                 };
-                self.fold(table, scene.octave_seed(layer, index), point[2]);
+                self.fold(table, job.octave_seed(layer, index), point[2]);
                 table += 1;
                 point = point.map(|axis| axis * field.lacunarity);
                 frequency *= field.lacunarity;
@@ -132,7 +131,7 @@ impl Plan {
 
 impl FieldPlan {
     fn new(job: &Job, layer: usize, first_table: usize) -> Self {
-        let field = &job.scene.fields[layer];
+        let field = &job.fields[layer];
         // An axis without a source reads the first layer, at no strength.
         let source = |axis: usize| {
             field.warp.and_then(|warp| Some((warp.sources[axis]? as u32, warp.strength as f32))).unwrap_or((0, 0.0))

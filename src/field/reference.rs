@@ -3,17 +3,15 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use noise::{Billow, Fbm, MultiFractal, NoiseFn, Perlin, RidgedMulti};
-use rayon::prelude::*;
 
-use super::{Fields, Job};
+use super::{Fields, Fractal, Job, MAX_FIELDS, bands};
 use crate::error::Result;
-use crate::scene::{Fractal, MAX_FIELDS, Scene};
 
-/// Fills `out`, laid out as [`Job::shape`] says, on the current rayon pool.
+/// Fills `out`, laid out as [`Job::shape`] says.
 pub fn compute(job: &Job, out: &mut [f32], cancelled: &AtomicBool) {
     let shape = job.shape();
-    let fractals: Vec<_> = (0..shape.fields).map(|layer| fractal(&job.scene, layer)).collect();
-    out.par_chunks_mut(shape.stride()).enumerate().for_each(|(row, out)| {
+    let fractals: Vec<_> = (0..shape.fields).map(|layer| fractal(job, layer)).collect();
+    bands::for_each(out, shape.stride(), |row, out| {
         if cancelled.load(Ordering::Relaxed) {
             return;
         }
@@ -22,7 +20,7 @@ pub fn compute(job: &Job, out: &mut [f32], cancelled: &AtomicBool) {
         for column in 0..shape.width {
             let centre = [job.grid.centre(0, column), job.grid.centre(1, row)];
             let mut values = [0.0; MAX_FIELDS];
-            for (layer, field) in job.scene.fields.iter().enumerate() {
+            for (layer, field) in job.fields.iter().enumerate() {
                 let [x, y] = [0, 1].map(|axis| {
                     let push = field.warp.and_then(|warp| Some(warp.strength * values[warp.sources[axis]?]));
                     centre[axis] * field.stretch[axis]
@@ -44,10 +42,10 @@ pub fn fields(job: &Job) -> Result<Fields> {
     Ok(fields)
 }
 
-fn fractal(scene: &Scene, layer: usize) -> Box<dyn NoiseFn<f64, 3> + Sync> {
-    let field = &scene.fields[layer];
+fn fractal(job: &Job, layer: usize) -> Box<dyn NoiseFn<f64, 3> + Sync> {
+    let field = &job.fields[layer];
     // `new(seed)` would make the same sources, but its `seed + octave` overflows near `u32::MAX`.
-    let sources = (0..field.octaves).map(|octave| Perlin::new(scene.octave_seed(layer, octave))).collect();
+    let sources = (0..field.octaves).map(|octave| Perlin::new(job.octave_seed(layer, octave))).collect();
     macro_rules! build {
         ($fractal:ident) => {
             Box::new(
@@ -70,7 +68,9 @@ fn fractal(scene: &Scene, layer: usize) -> Box<dyn NoiseFn<f64, 3> + Sync> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::field::{Grid, cases};
+    use crate::field::Grid;
+    use crate::scene::Scene;
+    use crate::testing::cases;
 
     /// The documented formula, written out with none of the code above.
     #[test]
@@ -80,7 +80,7 @@ mod tests {
              lacunarity = 2.1, persistence = 0.6, speed = 0.2, drift = [0.1, -0.2], stretch = [2, 0.5], offset = [1, 2, 3], \
              warp = {y = 'a', strength = 0.25}}]",
         );
-        let fields = cases::expected(&Job { scene: scene.unwrap().into(), time: 4.0, grid: Grid::canvas([9, 5]) });
+        let fields = cases::expected(&scene.unwrap().job(4.0, Grid::canvas([9, 5])));
         let (x, y) = (7.5 / 5.0, 3.5 / 5.0);
         let billow =
             Billow::<Perlin>::new(5).set_octaves(2).set_frequency(2.0).set_lacunarity(2.0).set_persistence(0.5);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use super::Gpu;
-use crate::system::threads::lock;
+use crate::sync::lock;
 
 /// Enough for a playlist of dozens of looks, and a bound for a look that is being edited.
 const KEPT_PIPELINES: usize = 256;

@@ -3,7 +3,7 @@
 use winit::event_loop::EventLoop;
 
 use super::target::Target;
-use crate::error::{Context, Result};
+use crate::error::{Context, Error, Result};
 use crate::gpu::Gpu;
 use crate::system::guard;
 
@@ -24,7 +24,6 @@ pub fn is_wayland() -> Result<bool> {
 pub fn connect() -> Result<EventLoop<()>> {
     #[cfg(target_os = "linux")]
     {
-        use crate::error::Error;
         let wayland = is_wayland()?;
         // winit loads these at run time, and panics if they are missing.
         if xkbcommon_dl::xkbcommon_option().is_none()

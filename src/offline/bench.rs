@@ -9,7 +9,7 @@ use crate::backend::{self, Backends, Kernel, Kind};
 use crate::engine::Pane;
 use crate::engine::talk::{Entrant, Rung};
 use crate::error::{Error, Result};
-use crate::field::{Fields, Job, reference};
+use crate::field::{Fields, reference};
 use crate::gpu::{FieldTexture, Gpu, Request};
 use crate::render::{Frame, View};
 use crate::scene::Scene;
@@ -47,8 +47,8 @@ impl Bench {
         let kinds = self.kinds(&backends)?;
         let mut report = Report { machine: backends.machine(), results: Vec::new(), baselines: Vec::new() };
         for scene in &self.scenes {
-            let job = Frame::new(scene.clone(), self.time, View::whole(self.size)).job;
-            let expected = reference::fields(&job)?;
+            let frame = Frame::new(scene.clone(), self.time, View::whole(self.size));
+            let expected = reference::fields(&frame.job)?;
             for &kind in &kinds {
                 let mut kernels = if self.baselines {
                     vec![Kernel::Folded, Kernel::Textbook, Kernel::Fill]
@@ -57,7 +57,7 @@ impl Bench {
                 };
                 kernels.retain(|&kernel| kind.runs(kernel) == kernel);
                 for kernel in kernels {
-                    report.results.push(self.measure(&backends, kind, kernel, &job, &expected)?);
+                    report.results.push(self.measure(&backends, kind, kernel, &frame, &expected)?);
                 }
             }
             if let Some(gpu) = backends.gpu().filter(|_| self.baselines) {
@@ -86,7 +86,7 @@ impl Bench {
         backends: &Backends,
         kind: Kind,
         kernel: Kernel,
-        job: &Job,
+        Frame { scene, job, .. }: &Frame,
         expected: &Fields,
     ) -> Result<Measurement> {
         let max_error = if kernel == Kernel::Fill {
@@ -101,7 +101,7 @@ impl Bench {
         let mut time = self.time;
         let latency_ms = self.repeat(kind.warm_up_frames(), |is_warm| {
             time += FRAME_STEP;
-            pane.draw(Frame::new(job.scene.clone(), time, View::whole(self.size)))?;
+            pane.draw(Frame::new(scene.clone(), time, View::whole(self.size)))?;
             while let Some(timing) = pane.timing() {
                 if is_warm {
                     field_ms.push(timing.field_ms);
@@ -113,7 +113,7 @@ impl Bench {
         })?;
         let frame_ms = self.repeat(kind.warm_up_frames(), |_| {
             time += FRAME_STEP;
-            pane.draw_overlapped(Frame::new(job.scene.clone(), time, View::whole(self.size)))?;
+            pane.draw_overlapped(Frame::new(scene.clone(), time, View::whole(self.size)))?;
             while pane.timing().is_some() {}
             Ok(())
         })?;
@@ -121,7 +121,7 @@ impl Bench {
             backend: kind.name(),
             kernel: kind.has_kernels().then(|| kernel.name()),
             device: pane.device(),
-            scene: job.scene.name.clone(),
+            scene: scene.name.clone(),
             width: self.size[0],
             height: self.size[1],
             threads: if kind.has_kernels() { 1 } else { self.options.threads },

@@ -53,7 +53,7 @@ pub fn examine(
     let sets: Vec<&str> = InstructionSet::available().map(|set| set.name).collect();
     doctor.say("SIMD", format_args!("{} (of {})", options.instructions.name, sets.join(", ")))?;
 
-    let job = Frame::new(scene::find(Path::new("warp"), None)?.into(), 1.0, View::whole(CANVAS)).job;
+    let job = Frame::new(scene::Scene::built_in("warp")?.into(), 1.0, View::whole(CANVAS)).job;
     for kind in Kind::ALL {
         match guard(|| backends.open(kind, Kernel::Folded)) {
             Ok(mut backend) => doctor.check(kind.name(), guard(|| verify(backend.as_mut(), &job)))?,

@@ -11,7 +11,7 @@ use crate::engine::{NO_DRIVER_NOTICE, Offscreen, Pane};
 use crate::error::{Error, Result};
 use crate::gpu::{Gpu, Request};
 use crate::render::{Frame, View};
-use crate::scene::{Look, Scene};
+use crate::scene::{Look, NO_FILES, Scene};
 use crate::system::files::{self, Draft};
 use crate::system::{interrupt, machine, note};
 
@@ -68,7 +68,7 @@ impl Render {
 
         draft.write(|file| npy::write_header(file, self.scene.fields.len(), self.size))?;
         // Raw fields need no margin for a look.
-        let scene = Arc::new(Scene { look: Look::find("plain", Path::new(""))?, ..Scene::clone(&self.scene) });
+        let scene = Arc::new(Scene { look: Look::find("plain", NO_FILES)?, ..Scene::clone(&self.scene) });
         let frame = |view: View| Frame::new(scene.clone(), self.time, view);
         for tile in Offscreen::tiles(backends.gpu(), self.size, frame)? {
             interrupt::check()?;

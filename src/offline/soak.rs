@@ -106,14 +106,14 @@ impl Soak {
 
             let record = checks.entry(kind.name()).or_default();
             record.frames += 1;
-            if let Some((job, fields)) = renderer.pane.sampling.taken.take() {
-                let error = fields.max_error(&reference::fields(&job)?);
+            if let Some((sampled, fields)) = renderer.pane.sampling.taken.take() {
+                let error = fields.max_error(&reference::fields(&sampled.job)?);
                 (record.checked, record.max_error) = (record.checked + 1, record.max_error.max(error));
                 if error > WARPED_TOLERANCE {
                     problems.push(format!(
                         "{} is off by {error:.1e} in frame {frame}, of {}",
                         kind.name(),
-                        job.scene.name
+                        sampled.scene.name
                     ));
                 }
             }

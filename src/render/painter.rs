@@ -67,7 +67,7 @@ impl Painter {
 
     pub fn paint(&mut self, frame: &Frame, fields: &FieldTexture) -> Result<()> {
         while self.timing().is_some() {}
-        let (gpu, scene) = (&self.gpu, &frame.job.scene);
+        let (gpu, scene) = (&self.gpu, &frame.scene);
         let look = &scene.look;
         self.look.take_if(|(source, _)| *source != look.source);
         let (_, passes) = self

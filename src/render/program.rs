@@ -87,13 +87,14 @@ fn check_chains(look: &Look) -> Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::scene::NO_FILES;
 
     #[test]
     fn every_look_file_is_built_in_and_compiles() {
         let files: Vec<_> = std::fs::read_dir("shaders/looks").unwrap().map(|entry| entry.unwrap().path()).collect();
         assert!(!files.is_empty());
         for file in files {
-            let look = Look::find(file.file_stem().unwrap().to_str().unwrap(), "".as_ref()).unwrap();
+            let look = Look::find(file.file_stem().unwrap().to_str().unwrap(), NO_FILES).unwrap();
             check(&look).unwrap();
         }
     }

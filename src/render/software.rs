@@ -73,7 +73,7 @@ impl SoftwarePainter {
 
     pub fn paint(&mut self, frame: &Frame, fields: &Fields) {
         let started = Instant::now();
-        let (palette, brightness, view) = (&frame.job.scene.palette, frame.brightness, frame.view);
+        let (palette, brightness, view) = (&frame.scene.palette, frame.brightness, frame.view);
         self.table.take_if(|table| (&table.0, table.1) != (palette, brightness));
         let (_, _, table) =
             self.table.get_or_insert_with(|| (palette.clone(), brightness, tabulate(palette, brightness)));

@@ -69,9 +69,8 @@ fn a_dark_ramp_across_4k_has_no_bands() {
     let fields = ramp(&frame);
     let pixels = in_software(&frame, &fields);
     for x in (0..3840).step_by(7) {
-        let light = crate::scene::colour::oklab_to_linear(
-            frame.job.scene.palette.at(0.5 + 0.5 * f64::from(fields.row(0, 0)[x])),
-        );
+        let light =
+            crate::scene::colour::oklab_to_linear(frame.scene.palette.at(0.5 + 0.5 * f64::from(fields.row(0, 0)[x])));
         let exact = 255.0 * crate::scene::colour::encode_srgb(light[2]);
         let errors: Vec<f64> =
             pixels.values.iter().skip(x).step_by(3840).map(|pixel| f64::from(pixel & 255) - exact).collect();

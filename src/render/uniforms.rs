@@ -29,7 +29,7 @@ pub struct Uniforms {
 
 impl Uniforms {
     pub fn new(frame: &Frame) -> Self {
-        let (Frame { job, view, .. }, scene) = (frame, &frame.job.scene);
+        let (Frame { job, view, .. }, scene) = (frame, &frame.scene);
         let (first_root, roots) = frame.roots();
         Self {
             origin: view.origin,
@@ -59,10 +59,11 @@ impl Uniforms {
 mod tests {
     use super::*;
     use crate::gpu::testing::{assert_same_layout, validate};
+    use crate::scene::NO_FILES;
 
     #[test]
     fn the_struct_is_the_shaders() {
-        let module = validate(&crate::render::program::source(&Look::find("plain", "".as_ref()).unwrap()));
+        let module = validate(&crate::render::program::source(&Look::find("plain", NO_FILES).unwrap()));
         assert_same_layout!(
             module,
             "Frame",

@@ -87,6 +87,7 @@ impl View {
 /// Everything that decides one picture.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Frame {
+    pub scene: Arc<Scene>,
     pub job: Job,
     pub view: View,
     /// The fields reach this far beyond the view, so that neither the canvas's edge nor a tile's
@@ -106,7 +107,8 @@ impl Frame {
         let margin = inset + view.bloom_margin(&scene);
         Self {
             brightness: scene.brightness,
-            job: Job { time, grid: view.grid(scene.zoom, margin), scene },
+            job: scene.job(time, view.grid(scene.zoom, margin)),
+            scene,
             view,
             margin,
             inset,
@@ -133,7 +135,7 @@ impl Frame {
     /// Whether the device can draw this in one piece.
     pub fn fits(&self, gpu: &Gpu) -> bool {
         let (limits, [width, height]) = (gpu.device.limits(), self.lit_size().map(u64::from));
-        let ink_bytes = if self.job.scene.look.has_streamlines() { 4 * width * height } else { 0 };
+        let ink_bytes = if self.scene.look.has_streamlines() { 4 * width * height } else { 0 };
         self.job.grid.size.iter().all(|&side| side <= gpu.max_side())
             && 4 * self.job.shape().values() as u64 <= limits.max_buffer_size
             && ink_bytes <= limits.max_storage_buffer_binding_size

@@ -40,6 +40,10 @@ pub fn oklab_to_linear(lab: Triple) -> Triple {
     multiply(TO_RGB, multiply(TO_CONES, lab).map(|cone| cone.powi(3)))
 }
 
+pub fn oklab(colour: [u8; 3]) -> Triple {
+    linear_to_oklab(colour.map(|code| decode_srgb(f64::from(code) / 255.0)))
+}
+
 fn multiply(matrix: [Triple; 3], vector: Triple) -> Triple {
     matrix.map(|row| row[0] * vector[0] + row[1] * vector[1] + row[2] * vector[2])
 }

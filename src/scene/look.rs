@@ -4,9 +4,9 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::Resolver;
 use super::table::{is_slip_for, suggest};
 use crate::error::{Error, Result};
-use crate::system::files;
 
 macro_rules! embed {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../shaders/looks/", $name, ".wgsl")))),*] };
@@ -34,11 +34,11 @@ pub struct Param {
 impl Look {
     pub const MAX_PARAMS: usize = 16;
 
-    /// `name` is a built-in look, or a `.wgsl` file in `folder`.
-    pub fn find(name: &str, folder: &Path) -> Result<Self> {
-        if files::extension(Path::new(name)) == "wgsl" {
-            let path = folder.join(name);
-            return Self::parse(&path.display().to_string(), &files::read_text(&path)?);
+    /// `name` is a built-in look, or a `.wgsl` file.
+    pub fn find(name: &str, files: &dyn Resolver) -> Result<Self> {
+        if Path::new(name).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("wgsl")) {
+            let path = files.locate(name);
+            return Self::parse(&path.display().to_string(), &files.text(&path)?);
         }
         match BUILT_IN.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)) {
             Some((name, source)) => Self::parse(name, source),

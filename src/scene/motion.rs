@@ -2,7 +2,8 @@
 
 use std::f64::consts::TAU;
 
-use super::{Field, MAX_SECONDS, Scene};
+use super::{MAX_SECONDS, Scene};
+use crate::field::Field;
 
 /// Spreads the fields round the loop, so that they never all turn back at once.
 const GOLDEN_ANGLE: f64 = 2.399_963;

@@ -4,9 +4,9 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use super::table::{Source, Table, suggest};
-use super::{BRIGHTNESS, MAX_FINEST_FREQUENCY, MAX_SECONDS, SPEED, ZOOM};
-use super::{Field, Fractal, Look, MAX_FIELDS, MAX_OCTAVES, Palette, Scene, Warp};
+use super::{BRIGHTNESS, Look, MAX_FINEST_FREQUENCY, MAX_SECONDS, Palette, Resolver, SPEED, Scene, ZOOM};
 use crate::error::Result;
+use crate::field::{Field, Fractal, MAX_FIELDS, MAX_OCTAVES, Warp};
 
 pub const VERSION: i64 = 1;
 const FREQUENCY: RangeInclusive<f64> = 0.0..=10_000.0;
@@ -18,57 +18,63 @@ const STRETCH: RangeInclusive<f64> = -1000.0..=1000.0;
 const OFFSET: RangeInclusive<f64> = -1e9..=1e9;
 const STRENGTH: RangeInclusive<f64> = -100.0..=100.0;
 
-/// `origin` names the text in errors; files that it mentions are looked for in `folder`.
-pub fn scene(name: &str, origin: &str, text: &str, folder: &Path) -> Result<Scene> {
-    let source = Source::parse(origin, text)?;
-    let root = source.root();
-    root.require_version(VERSION)?;
-    root.allow_only(&[
-        "version",
-        "look",
-        "palette",
-        "seed",
-        "start",
-        "speed",
-        "zoom",
-        "brightness",
-        "params",
-        "field",
-    ])?;
+impl Scene {
+    /// `origin` names the text in errors.
+    pub fn parse(name: &str, origin: &str, text: &str, files: &dyn Resolver) -> Result<Scene> {
+        let source = Source::parse(origin, text)?;
+        let root = source.root();
+        root.require_version(VERSION)?;
+        root.allow_only(&[
+            "version",
+            "look",
+            "palette",
+            "seed",
+            "start",
+            "speed",
+            "zoom",
+            "brightness",
+            "params",
+            "field",
+        ])?;
 
-    let mut fields = Vec::new();
-    for table in root.tables("field")? {
-        if fields.len() == MAX_FIELDS {
-            return Err(table.error("field", format_args!("may appear 1 to {MAX_FIELDS} times; this is one too many")));
+        let mut fields = Vec::new();
+        for table in root.tables("field")? {
+            if fields.len() == MAX_FIELDS {
+                return Err(
+                    table.error("field", format_args!("may appear 1 to {MAX_FIELDS} times; this is one too many"))
+                );
+            }
+            fields.push(field(&table, &fields)?);
         }
-        fields.push(field(&table, &fields)?);
-    }
-    if fields.is_empty() {
-        return Err(root.error("field", format_args!("is missing: a scene needs 1 to {MAX_FIELDS} [[field]] tables")));
-    }
+        if fields.is_empty() {
+            return Err(
+                root.error("field", format_args!("is missing: a scene needs 1 to {MAX_FIELDS} [[field]] tables"))
+            );
+        }
 
-    let comment = text.lines().next().and_then(|line| line.strip_prefix('#'));
-    let look = look(&root, folder)?;
-    let palette_file = root.get("palette").and_then(|item| Palette::file(item.as_str()?, folder));
-    Ok(Scene {
-        name: name.into(),
-        description: comment.unwrap_or_default().trim().into(),
-        start: root.number("start", -MAX_SECONDS..=MAX_SECONDS)?.unwrap_or(0.0),
-        speed: root.number("speed", SPEED)?.unwrap_or(1.0),
-        zoom: root.number("zoom", ZOOM)?.unwrap_or(1.0),
-        brightness: root.number("brightness", BRIGHTNESS)?.unwrap_or(1.0),
-        files: look.file().map(Path::to_owned).into_iter().chain(palette_file).collect(),
-        look,
-        palette: palette(&root, folder)?,
-        seed: root.integer("seed", 0..=u32::MAX.into())?.unwrap_or(0) as u32,
-        fields,
-    })
+        let comment = text.lines().next().and_then(|line| line.strip_prefix('#'));
+        let look = look(&root, files)?;
+        let palette_file = root.get("palette").and_then(|item| Palette::file(item.as_str()?, files));
+        Ok(Scene {
+            name: name.into(),
+            description: comment.unwrap_or_default().trim().into(),
+            start: root.number("start", -MAX_SECONDS..=MAX_SECONDS)?.unwrap_or(0.0),
+            speed: root.number("speed", SPEED)?.unwrap_or(1.0),
+            zoom: root.number("zoom", ZOOM)?.unwrap_or(1.0),
+            brightness: root.number("brightness", BRIGHTNESS)?.unwrap_or(1.0),
+            files: look.file().map(Path::to_owned).into_iter().chain(palette_file).collect(),
+            look,
+            palette: palette(&root, files)?,
+            seed: root.integer("seed", 0..=u32::MAX.into())?.unwrap_or(0) as u32,
+            fields,
+        })
+    }
 }
 
-fn look(root: &Table, folder: &Path) -> Result<Look> {
+fn look(root: &Table, files: &dyn Resolver) -> Result<Look> {
     let name = root.text("look")?.unwrap_or("plain");
     let mut look =
-        Look::find(name, folder).map_err(|cause| root.error("look", format_args!("cannot be used: {cause}")))?;
+        Look::find(name, files).map_err(|cause| root.error("look", format_args!("cannot be used: {cause}")))?;
     if let Some(params) = root.table("params")? {
         params.allow_only(&look.params.iter().map(|param| &param.name).collect::<Vec<_>>())?;
         for param in &mut look.params {
@@ -78,15 +84,15 @@ fn look(root: &Table, folder: &Path) -> Result<Look> {
     Ok(look)
 }
 
-fn palette(root: &Table, folder: &Path) -> Result<Palette> {
+fn palette(root: &Table, files: &dyn Resolver) -> Result<Palette> {
     let palette = root.read("palette", "a list of colours in quotes, or one string", |item| {
         if let Some(text) = item.as_str() {
-            return Some(Palette::find(text, folder));
+            return Some(Palette::find(text, files));
         }
         let colours: Option<Vec<&str>> = item.as_array()?.iter().map(|colour| colour.as_str()).collect();
         Some(Palette::from_words(&colours?))
     })?;
-    let palette = palette.unwrap_or_else(|| Palette::find(Palette::DEFAULT, folder));
+    let palette = palette.unwrap_or_else(|| Palette::find(Palette::DEFAULT, files));
     palette.map_err(|cause| root.error("palette", format_args!("cannot be used: {cause}")))
 }
 

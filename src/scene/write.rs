@@ -2,8 +2,9 @@
 
 use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, value};
 
+use super::Scene;
 use super::parse::VERSION;
-use super::{Field, Scene};
+use crate::field::Field;
 
 impl Scene {
     pub fn to_toml(&self) -> String {
@@ -60,7 +61,7 @@ mod tests {
 
     #[test]
     fn every_built_in_scene_reads_back_the_same() {
-        for scene in crate::scene::catalog(None) {
+        for scene in Scene::built_in_names().map(Scene::built_in) {
             let scene = Scene {
                 name: "test".into(),
                 start: 1.0 / 3.0,

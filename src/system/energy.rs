@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 
 use nvml_wrapper::Nvml;
 
-use crate::system::threads::{self, lock};
+use crate::sync::lock;
+use crate::system::threads;
 
 /// NVML's counter moves ten times a second. A reading is dated by catching it move, this closely.
 const CLOSE_INTERVAL: Duration = Duration::from_millis(4);

@@ -1,7 +1,6 @@
 //! The settings panel: the gallery, palettes, and every number of the scene.
 
 use std::collections::HashMap;
-use std::path::Path;
 use std::sync::Arc;
 
 use egui::{Color32, Rect, Response, RichText, Sense, Stroke, StrokeKind, TextEdit, TextureHandle, Ui, Vec2, vec2};
@@ -9,7 +8,7 @@ use egui::{Color32, Rect, Response, RichText, Sense, Stroke, StrokeKind, TextEdi
 use super::sliders::{dials, edit_scene};
 use super::{FAINT, TEXT, saver};
 use crate::engine::{Exhibit, Photo, SceneCommand, SceneStatus};
-use crate::scene::{Palette, colour};
+use crate::scene::{NO_FILES, Palette, colour};
 
 const WIDTH: f32 = 324.0;
 const GAP: f32 = 6.0;
@@ -23,9 +22,8 @@ pub struct SettingsPanel {
 
 impl Default for SettingsPanel {
     fn default() -> Self {
-        let swatches = Palette::built_in_names()
-            .filter_map(|name| Some((name, Palette::find(name, Path::new("")).ok()?)))
-            .collect();
+        let swatches =
+            Palette::built_in_names().filter_map(|name| Some((name, Palette::find(name, NO_FILES).ok()?))).collect();
         Self { swatches, thumbnails: HashMap::new(), palette_text: String::new(), save_name: String::new() }
     }
 }
@@ -135,7 +133,7 @@ impl SettingsPanel {
                 .hint_text("paste colours, a link or a gradient")
                 .desired_rows(1);
             let typed = ui.add(entry.desired_width(WIDTH - 70.0));
-            let is_whole = typed.changed() && Palette::find(&self.palette_text, Path::new("")).is_ok();
+            let is_whole = typed.changed() && Palette::find(&self.palette_text, NO_FILES).is_ok();
             if ui.button("Use").clicked() || is_whole {
                 commands.push(SceneCommand::Palette(Some(self.palette_text.clone())));
             }

@@ -5,7 +5,8 @@ use std::ops::RangeInclusive;
 use egui::{CollapsingHeader, DragValue, Slider, Ui};
 
 use crate::engine::{Dial, SceneCommand};
-use crate::scene::{Field, Fractal, MAX_OCTAVES, Scene};
+use crate::field::{Field, Fractal, MAX_OCTAVES};
+use crate::scene::Scene;
 
 /// A value from a file may lie outside the slider's range, and must not change by being shown.
 fn slider<'a, N: egui::emath::Numeric>(value: &'a mut N, range: RangeInclusive<N>, label: &str) -> Slider<'a> {

@@ -17,6 +17,9 @@ fn each_module_imports_only_those_above_it() {
     for (index, module) in modules.iter().enumerate() {
         let folder = Path::new("src").join(module);
         for (file, text) in sources(&if folder.is_dir() { folder } else { folder.with_extension("rs") }) {
+            // Tests may use anything.
+            let text =
+                text.split("#[cfg(test)]\nmod tests {").next().filter(|_| !file.contains("test")).unwrap_or_default();
             for rest in text.split("crate::").skip(1) {
                 let path = if rest.starts_with('{') {
                     rest.split(';').next()

@@ -178,7 +178,7 @@ impl<T: Copy> Drop for Owned<T> {
 mod tests {
     use super::*;
     use crate::backend::Kernel;
-    use crate::scene::{Field, Fractal, Warp};
+    use crate::field::{Field, Fractal, Warp};
 
     #[test]
     fn the_ptx_has_every_entry_point_and_suits_old_drivers() {

@@ -10,8 +10,7 @@ use cudarc::driver::sys;
 use super::driver::{Driver, Owned, cu};
 use crate::backend::Kernel;
 use crate::error::Result;
-use crate::field::{Corner, FieldPlan, Job, Plan, Shape};
-use crate::scene::{MAX_FIELDS, MAX_OCTAVES};
+use crate::field::{Corner, FieldPlan, Job, MAX_FIELDS, MAX_OCTAVES, Plan, Shape};
 use crate::timing::milliseconds;
 
 /// The driver sends a copy of up to this size along with its commands. A larger one leaves a gap in
@@ -141,7 +140,7 @@ impl Launcher {
             for (piece, offset) in tables.chunks(PIECE_BYTES).zip((0..).step_by(PIECE_BYTES)) {
                 cu!(cuMemcpyHtoDAsync_v2(self.tables.handle + offset, piece.as_ptr().cast(), piece.len(), stream))?;
             }
-            for (field, plan) in job.scene.fields.iter().zip(&self.plan.fields) {
+            for (field, plan) in job.fields.iter().zip(&self.plan.fields) {
                 let entry = self.kernel.entry(field);
                 let function = self.driver.function(entry)?;
                 let ([across, down], [width, height]) = (entry.workgroups(job.grid.size), entry.threads);

@@ -1,13 +1,11 @@
 //! How the noise is made: the scene's last field, taken apart and put together again.
 
-use std::path::Path;
-
 use super::stage::{Act, Cast, StepContext};
 use super::{LatticeSketch, Show};
 use crate::error::Result;
-use crate::field::Lattice;
+use crate::field::{Field, Fractal, Lattice};
 use crate::render::{Frame, View};
-use crate::scene::{Field, Fractal, Look, Palette, Scene};
+use crate::scene::{Look, NO_FILES, Palette, Scene};
 use crate::timing::ease;
 
 /// Lattice cells down the screen.
@@ -19,7 +17,7 @@ const WARP_SECONDS: f64 = 4.0;
 pub fn plain(scene: &Scene) -> Result<Scene> {
     // Steepest in the middle, where most of the values are.
     let palette = Palette::from_words(&["#000000", "#161616", "#707070", "#e8e8e8", "#ffffff"])?;
-    Ok(Scene { look: Look::find("plain", Path::new(""))?, palette, ..scene.clone() })
+    Ok(Scene { look: Look::find("plain", NO_FILES)?, palette, ..scene.clone() })
 }
 
 pub struct Lesson {
@@ -82,7 +80,7 @@ pub(super) fn partly(whole: &Scene, clock: f64, octaves: usize, share: f64) -> S
     field.offset[2] += between((depth.round() - depth) / field.frequency, 0.0);
     field.stretch = field.stretch.map(|stretch| between(1.0, stretch));
     field.warp =
-        field.warp.filter(|_| share > 0.0).map(|warp| crate::scene::Warp { strength: share * warp.strength, ..warp });
+        field.warp.filter(|_| share > 0.0).map(|warp| crate::field::Warp { strength: share * warp.strength, ..warp });
     field.fractal = if octaves == 1 && share == 0.0 { Fractal::Fbm } else { field.fractal };
     field.octaves = octaves;
     scene.zoom = between(field.frequency / CELLS, whole.zoom);
@@ -95,9 +93,9 @@ fn depth(field: &Field, time: f64) -> f64 {
 }
 
 /// For a frame of [`partly`] at a share of 0.
-pub(super) fn sketch(Frame { job, view, .. }: &Frame) -> Option<LatticeSketch> {
-    let (scene, field) = (&job.scene, job.scene.fields.last()?);
-    let lattice = Lattice::new(scene.octave_seed(scene.fields.len() - 1, 0));
+pub(super) fn sketch(Frame { scene, job, view, .. }: &Frame) -> Option<LatticeSketch> {
+    let field = job.fields.last()?;
+    let lattice = Lattice::new(job.octave_seed(scene.fields.len() - 1, 0));
     let [columns, rows] = [0, 1].map(|axis| {
         let first =
             (view.corner(scene.zoom)[axis] + field.offset[axis] + field.drift[axis] * job.time) * field.frequency;

@@ -1,6 +1,5 @@
 //! The load: one field with ever more octaves and pixels, off screen, on one back end at a time.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use super::lesson::Finished;
@@ -28,7 +27,7 @@ const FRAMES: usize = 7;
 const MOST_FRAMES: usize = 100;
 
 pub fn scenes() -> Result<Vec<Arc<Scene>>> {
-    let flat = scene::find(Path::new("flat"), None)?;
+    let flat = scene::Scene::built_in("flat")?;
     let with_octaves = |octaves: usize| {
         let mut scene = flat.clone();
         scene.fields.iter_mut().for_each(|field| field.octaves = octaves);
@@ -51,7 +50,7 @@ impl Trial {
     fn begin(context: &StepContext, entrant: Entrant, load: usize) -> Result<Option<Self>> {
         let size = LOADS[load].1;
         let frame = Frame::new(scenes()?[load].clone(), 0.0, View::whole(size));
-        let has_room = machine::check_memory(Pane::bytes_needed(&frame.job.scene, size), "").is_ok();
+        let has_room = machine::check_memory(Pane::bytes_needed(&frame.scene, size), "").is_ok();
         if !has_room || context.backends.gpu().is_some_and(|gpu| !frame.fits(gpu)) {
             return Ok(None);
         }

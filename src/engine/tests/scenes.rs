@@ -5,10 +5,10 @@ use std::sync::Arc;
 use super::with_gpu;
 use crate::backend::{Kernel, Kind};
 use crate::engine::{Offscreen, Pane, Photo};
-use crate::field::cases;
 use crate::render::{Frame, Pixels, View};
-use crate::scene::{self, Palette, Scene, colour};
+use crate::scene::{self, NO_FILES, Palette, Scene, colour};
 use crate::system::files::Draft;
+use crate::testing::cases;
 
 const SMALL: [u32; 2] = [160, 90];
 const YEAR: f64 = 31_557_600.0;
@@ -16,7 +16,7 @@ const YEAR: f64 = 31_557_600.0;
 fn for_each_scene(mut check: impl FnMut(&mut Offscreen, Arc<Scene>)) {
     let mut offscreen = Offscreen::new(&with_gpu(), Kind::Cpu, Kernel::Folded).unwrap();
     let scenes: Vec<Scene> =
-        scene::catalog(None).into_iter().map(Result::unwrap).filter(|scene| !scene.is_benchmark()).collect();
+        crate::catalog::all(None).into_iter().map(Result::unwrap).filter(|scene| !scene.is_benchmark()).collect();
     assert_eq!(scenes.len(), 8);
     scenes.into_iter().for_each(|scene| check(&mut offscreen, scene.into()));
 }
@@ -118,7 +118,7 @@ fn a_preview_has_the_composition_of_a_large_picture() {
 fn every_look_takes_its_hue_from_the_palette() {
     for_each_scene(|offscreen, scene| {
         let [reddish, bluish] = ["#200000 #ff3020", "#000020 #2030ff"].map(|colours| {
-            let mut scene = Scene { palette: Palette::find(colours, "".as_ref()).unwrap(), ..Scene::clone(&scene) };
+            let mut scene = Scene { palette: Palette::find(colours, NO_FILES).unwrap(), ..Scene::clone(&scene) };
             // The second ink is meant to be the opposite hue.
             scene.look.params.iter_mut().filter(|param| param.name == "second_ink").for_each(|param| param.value = 0.0);
             let photo = photo_of(offscreen, &scene.into(), SMALL, 37.0);

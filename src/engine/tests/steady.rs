@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use super::{CANVAS, with_gpu, without_gpu};
 use crate::backend::{Kernel, Kind};
 use crate::engine::Pane;
-use crate::field::cases;
 use crate::render::{Frame, View};
+use crate::scene::Scene;
 
 struct Watching;
 
@@ -47,7 +47,7 @@ fn steady_frames_make_no_large_allocation_and_no_gpu_object() {
 
     let field_bytes = (4 * CANVAS[0] * CANVAS[1]) as usize;
     for (backends, name) in [(with_gpu(), "warp"), (with_gpu(), "flow"), (without_gpu(), "warp")] {
-        let scene = cases::built_in(name, CANVAS, 0.0).scene;
+        let scene = std::sync::Arc::new(Scene::built_in(name).unwrap());
         for mut pane in Kind::ALL.into_iter().filter_map(|kind| Pane::new(&backends, kind, Kernel::Folded).ok()) {
             let mut draw = |frames: std::ops::Range<u32>| {
                 frames

@@ -10,8 +10,7 @@ use fearless_simd_macros::simd;
 
 use super::polynomial::{Octaves, Polynomial};
 use super::{Destination, LANES, Lanes, ROWS, Tile, accumulate, fade, for_fractal};
-use crate::field::{Corner, Plan, lattice};
-use crate::scene::{Fractal, Scene};
+use crate::field::{Corner, Field, Fractal, Plan, lattice};
 
 /// Below this many rows to a cell, building polynomials costs more than it saves.
 const MIN_POLYNOMIAL_ROWS: f32 = 7.0;
@@ -44,10 +43,10 @@ pub struct OctaveAxes {
 
 impl Axes {
     #[inline(always)]
-    pub fn update<S: Simd>(&mut self, _: S, plan: &Plan, scene: &Scene, layer: usize) {
-        let fractal = scene.fields[layer].fractal;
+    pub fn update<S: Simd>(&mut self, _: S, plan: &Plan, fields: &[Field], layer: usize) {
+        let fractal = fields[layer].fractal;
         self.is_warp_source =
-            scene.fields.iter().filter_map(|field| field.warp).any(|warp| warp.sources.contains(&Some(layer)));
+            fields.iter().filter_map(|field| field.warp).any(|warp| warp.sources.contains(&Some(layer)));
         let field = &plan.fields[layer];
         let [width, height] = field.size.map(|side| side as usize);
         (self.layer, self.fractal, self.vectors) = (layer, fractal, width.div_ceil(LANES));

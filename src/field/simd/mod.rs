@@ -14,11 +14,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use fearless_simd::{dispatch, f32x16, prelude::*};
 pub use level::InstructionSet;
-use rayon::prelude::*;
 
-use super::{Job, Plan};
-use crate::scene::Fractal;
-use crate::system::threads::lock;
+use super::{Fractal, Job, Plan, bands};
+use crate::sync::lock;
 
 /// Rows made together: the side of a warped field's square block.
 const ROWS: usize = 4;
@@ -156,21 +154,21 @@ impl Evaluator {
         Self { instructions, plan: Plan::default(), axes: Vec::new(), idle: Mutex::default() }
     }
 
-    /// Fills `out`, laid out as [`Job::shape`] says, on the current rayon pool.
+    /// Fills `out`, laid out as [`Job::shape`] says.
     pub fn compute(&mut self, job: &Job, out: &mut [f32], cancelled: &AtomicBool) {
         let shape = job.shape();
         let level = self.instructions.level;
         self.plan.update(job);
         self.axes.resize_with(shape.fields, Default::default);
-        for layer in (0..shape.fields).filter(|&layer| job.scene.fields[layer].warp.is_none()) {
-            dispatch!(level, simd => self.axes[layer].update(simd, &self.plan, &job.scene, layer));
+        for layer in (0..shape.fields).filter(|&layer| job.fields[layer].warp.is_none()) {
+            dispatch!(level, simd => self.axes[layer].update(simd, &self.plan, &job.fields, layer));
         }
 
         // Every band starts by folding each octave anew, so bands are as tall as balance allows.
-        let threads = rayon::current_num_threads();
-        let bands = if threads == 1 { 1 } else { 4 * threads };
-        let band_rows = shape.height.div_ceil(bands).next_multiple_of(4 * ROWS);
-        out.par_chunks_mut(band_rows * shape.stride()).with_max_len(1).enumerate().for_each(|(band, out)| {
+        let threads = bands::threads();
+        let band_count = if threads == 1 { 1 } else { 4 * threads };
+        let band_rows = shape.height.div_ceil(band_count).next_multiple_of(4 * ROWS);
+        bands::for_each(out, band_rows * shape.stride(), |band, out| {
             let mut workspace = lock(&self.idle).pop().unwrap_or_default();
             dispatch!(level, simd => self.band(simd, job, band * band_rows, &mut workspace, out, cancelled));
             lock(&self.idle).push(workspace);
@@ -202,7 +200,7 @@ impl Evaluator {
                 return;
             }
             let top = first_row + group * ROWS;
-            for (layer, field) in job.scene.fields.iter().enumerate() {
+            for (layer, field) in job.fields.iter().enumerate() {
                 let (earlier, rest) = tiles.split_at_mut(layer);
                 let tiles = &mut rest[0];
                 let mut out = Destination::new(&mut out[layer * shape.pitch()..], shape.stride(), vectors);
@@ -220,7 +218,8 @@ impl Evaluator {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::field::{Fields, cases};
+    use crate::field::Fields;
+    use crate::testing::cases;
 
     fn compute(evaluator: &mut Evaluator, job: &Job) -> Fields {
         let mut fields = Fields::new(job.shape()).unwrap();
@@ -237,6 +236,7 @@ mod tests {
         }
     }
 
+    #[cfg(feature = "threads")]
     #[test]
     fn the_number_of_threads_changes_no_bit() {
         let job = cases::built_in("warp", [301, 777], 12.3);

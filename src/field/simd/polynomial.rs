@@ -8,8 +8,7 @@ use fearless_simd_macros::simd;
 
 use super::flat::{CellRow, Columns, OctaveAxes};
 use super::{Destination, Lanes, ROWS, Tile, fade, register, registers_per_vector, set_register};
-use crate::field::{Corner, lattice};
-use crate::scene::MAX_OCTAVES;
+use crate::field::{Corner, MAX_OCTAVES, lattice};
 
 /// With w = fade(t), `(1 - w)·t <= NEAR·(1 - w) + FAR·w` on [0, 1]; see [`may_clamp`].
 const NEAR: f32 = 0.4;

@@ -7,8 +7,7 @@ use fearless_simd::{f32x16, i32x16, prelude::*};
 use fearless_simd_macros::simd;
 
 use super::{LANES, Lanes, ROWS, Tile, accumulate, fade, for_fractal};
-use crate::field::{Corner, Octave, Plan};
-use crate::scene::Fractal;
+use crate::field::{Corner, Fractal, Octave, Plan};
 
 /// Tiles that go through the octaves together. Their blocks fit the first-level cache.
 const BATCH: usize = 8;

@@ -13,6 +13,7 @@ use crate::host::presenter::{self, Presenter};
 use crate::host::screen::Keeper;
 use crate::host::target::Target;
 use crate::render::View;
+use crate::sync::lock;
 use crate::system::threads;
 use crate::timing::{Clock, Governor, Pacer};
 use crate::ui::overlay::Overlay;
@@ -50,7 +51,7 @@ impl Output {
     }
 
     pub fn order(&self, change: impl FnOnce(&mut Orders)) {
-        change(&mut threads::lock(&self.orders));
+        change(&mut lock(&self.orders));
         self.thread.thread().unpark();
     }
 
@@ -101,7 +102,7 @@ impl Drawing {
 
     fn run(mut self, orders: &Mutex<Orders>) -> Result<serde_json::Value> {
         loop {
-            let orders = *threads::lock(orders);
+            let orders = *lock(orders);
             if orders.stop {
                 return Ok(self.state.report());
             }

@@ -2,21 +2,20 @@
 
 mod formats;
 mod list;
-mod picture;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::colour::{self, Triple};
+use super::Resolver;
+use super::colour::{Triple, oklab};
 use super::table::suggest;
 use crate::error::{Error, Result};
-use crate::system::files;
 
 /// A name and its colours on each line.
 const BUILT_IN: &str = include_str!("../../../assets/palettes.txt");
 /// Positions are whole ten-thousandths, so that a palette that is written out reads back the same.
 const POSITION_STEPS: f64 = 10_000.0;
 
-type Srgb = [u8; 3];
+pub type Srgb = [u8; 3];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Palette {
@@ -36,9 +35,9 @@ impl Palette {
     }
 
     /// The file that `text` names, if it is no built-in and there is one.
-    pub fn file(text: &str, folder: &Path) -> Option<PathBuf> {
-        let path = folder.join(text.trim());
-        (Self::built_in(text).is_none() && path.exists() && !path.is_dir()).then_some(path)
+    pub fn file(text: &str, files: &dyn Resolver) -> Option<PathBuf> {
+        let path = files.locate(text.trim());
+        (Self::built_in(text).is_none() && files.exists(&path)).then_some(path)
     }
 
     fn built_in(name: &str) -> Option<&'static str> {
@@ -46,12 +45,12 @@ impl Palette {
         palettes.find(|(known, _)| known.eq_ignore_ascii_case(name.trim())).map(|(_, colours)| colours)
     }
 
-    /// `text` is a built-in's name, a file in `folder`, or a palette in any of the text formats.
-    pub fn find(text: &str, folder: &Path) -> Result<Self> {
-        if let Some(path) = Self::file(text, folder) {
-            let palette = match files::extension(&path).as_str() {
-                "png" | "jpg" | "jpeg" => picture::main_colours(&path).and_then(Self::even),
-                _ => formats::parse(&files::read_text(&path)?),
+    /// `text` is a built-in's name, a file, or a palette in any of the text formats.
+    pub fn find(text: &str, files: &dyn Resolver) -> Result<Self> {
+        if let Some(path) = Self::file(text, files) {
+            let palette = match files.colours(&path) {
+                Some(colours) => colours.and_then(Self::even),
+                None => formats::parse(&files.text(&path)?),
             };
             return palette.map_err(|cause| Error::Input(format!("{}: {cause}", path.display())));
         }
@@ -133,10 +132,6 @@ impl std::fmt::Display for Palette {
             colours.zip(positions).map(|(colour, position)| format!("{colour} {:.2}%", 100.0 * position)).collect();
         write!(out, "linear-gradient({})", stops.join(", "))
     }
-}
-
-fn oklab(colour: Srgb) -> Triple {
-    colour::linear_to_oklab(colour.map(|code| colour::decode_srgb(f64::from(code) / 255.0)))
 }
 
 fn opaque(colour: &csscolorparser::Color) -> Srgb {

@@ -1,9 +1,10 @@
 use proptest::prelude::*;
 
 use super::*;
+use crate::scene::NO_FILES;
 
 fn read(text: &str) -> Result<Palette> {
-    Palette::find(text, Path::new("/nowhere"))
+    Palette::find(text, NO_FILES)
 }
 
 const SPELLINGS: [&str; 14] = [
@@ -78,25 +79,6 @@ fn there_are_a_dozen_built_ins_and_all_differ() {
     let palettes: std::collections::HashSet<String> =
         Palette::built_in_names().map(|name| read(name).unwrap().to_string()).collect();
     assert!(palettes.len() >= 12 && palettes.len() == BUILT_IN.lines().count());
-}
-
-#[test]
-fn swatches_keep_their_order_and_photos_give_their_main_colours() {
-    let folder = tempfile::tempdir().unwrap();
-    let swatch = |x: u32| sunset().colours[x as usize / 100];
-    image::RgbImage::from_fn(400, 9, |x, _| swatch(x).into()).save(folder.path().join("swatches.png")).unwrap();
-    assert_eq!(Palette::find("swatches.png", folder.path()), Ok(sunset()));
-
-    let grainy = |x: u32, y: u32| swatch(x).map(|channel| channel.saturating_sub(((x * 7 + y * 13) % 9) as u8)).into();
-    image::RgbImage::from_fn(400, 300, grainy).save(folder.path().join("photo.jpg")).unwrap();
-    let found = Palette::find("photo.jpg", folder.path()).unwrap().colours;
-    assert!(found.is_sorted_by_key(|colour| oklab(*colour)[0]));
-    for wanted in sunset().colours {
-        assert!(
-            found.iter().any(|colour| (0..3).all(|channel| colour[channel].abs_diff(wanted[channel]) < 12)),
-            "{wanted:?} in {found:?}"
-        );
-    }
 }
 
 proptest! {

@@ -1,13 +1,12 @@
 //! The frames on which every back end is held against the `noise` crate.
 
 use std::cell::RefCell;
-use std::path::Path;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, TestRunner};
 
-use super::{Fields, Grid, Job, reference};
-use crate::scene::{self, Field, Fractal, MAX_FIELDS, MAX_OCTAVES, Scene, Warp};
+use crate::field::{Field, Fields, Fractal, Grid, Job, MAX_FIELDS, MAX_OCTAVES, Warp, reference};
+use crate::scene::Scene;
 
 pub const TEN_YEARS: f64 = 315_576_000.0;
 
@@ -16,14 +15,14 @@ pub fn expected(job: &Job) -> Fields {
 }
 
 pub fn built_in(name: &str, size: [u32; 2], time: f64) -> Job {
-    Job { scene: scene::find(Path::new(name), None).unwrap().into(), time, grid: Grid::canvas(size) }
+    Scene::built_in(name).unwrap().job(time, Grid::canvas(size))
 }
 
 /// Runs `compute` on the fixed frames and on `random` seeded random ones.
 pub fn hold_against_the_crate(random: u32, mut compute: impl FnMut(&Job) -> Fields) {
     for job in fixed_jobs() {
         if let Err(problem) = compare(&job, &compute(&job), 1e-4) {
-            panic!("{problem} in {:?} at {} s on {:?}", job.scene.fields, job.time, job.grid);
+            panic!("{problem} in {:?} at {} s on {:?}", job.fields, job.time, job.grid);
         }
     }
     let compute = RefCell::new(compute);
@@ -31,7 +30,7 @@ pub fn hold_against_the_crate(random: u32, mut compute: impl FnMut(&Job) -> Fiel
     let outcome = TestRunner::new(config)
         .run(&jobs(), |job| compare(&job, &compute.borrow_mut()(&job), 1e-3).map_err(TestCaseError::fail));
     if let Err(proptest::test_runner::TestError::Fail(problem, job)) = &outcome {
-        panic!("{problem} in {:?} at {} s on {:?}", job.scene.fields, job.time, job.grid);
+        panic!("{problem} in {:?} at {} s on {:?}", job.fields, job.time, job.grid);
     }
     outcome.unwrap();
 }
@@ -39,7 +38,7 @@ pub fn hold_against_the_crate(random: u32, mut compute: impl FnMut(&Job) -> Fiel
 fn compare(job: &Job, fields: &Fields, warped_tolerance: f32) -> Result<(), String> {
     assert_eq!(fields.shape, job.shape());
     let expected = expected(job);
-    for (layer, field) in job.scene.fields.iter().enumerate() {
+    for (layer, field) in job.fields.iter().enumerate() {
         let error = fields.max_difference(&expected, layer);
         if error > if field.warp.is_some() { warped_tolerance } else { 1e-4 } {
             return Err(format!("field {layer} is off by {error:e}"));
@@ -57,8 +56,7 @@ fn fixed_jobs() -> Vec<Job> {
             jobs.push(built_in(name, size, time));
         }
     }
-    let custom =
-        |text: &str, size, time| Job { scene: Scene::from_toml(text).unwrap().into(), time, grid: Grid::canvas(size) };
+    let custom = |text: &str, size, time| Scene::from_toml(text).unwrap().job(time, Grid::canvas(size));
     // Many cells, each tall enough for the polynomial, and a slice near the middle: where the clamp bites.
     for time in [0.4, 0.5, 7.6] {
         let job = custom("field = [{frequency = 64, octaves = 1, speed = 0.015625}]", [900, 700], time);
@@ -86,8 +84,7 @@ fn jobs() -> impl Strategy<Value = Job> {
     let fields = prop::collection::vec(fields(), 1..=MAX_FIELDS);
     (size, seed, time, fields).prop_map(|(size, seed, time, mut fields)| {
         make_ordinary(&mut fields, f64::from(size[0]) / f64::from(size[1]));
-        let scene = Scene { seed, fields, ..Scene::from_toml("[[field]]").unwrap() };
-        Job { scene: scene.into(), time, grid: Grid::canvas(size) }
+        Job { fields, seed, time, grid: Grid::canvas(size) }
     })
 }
 

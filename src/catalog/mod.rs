@@ -1,32 +1,28 @@
 //! Finding scenes by name or path: the built-in ones, then the user's.
 
+mod folder;
+mod picture;
+
 use std::path::{Path, PathBuf};
 
-use super::table::suggest;
-use super::{Scene, parse};
+pub use folder::Folder;
+
 use crate::error::{Error, Result};
+use crate::scene::Scene;
+use crate::scene::table::suggest;
 use crate::system::files;
 
-pub const DEFAULT_SCENE: &str = "ink";
-pub const BENCHMARKS: [&str; 2] = ["flat", "warp"];
-
-macro_rules! embed {
-    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../assets/scenes/", $name, ".toml")))),*] };
-}
-const BUILT_IN: &[(&str, &str)] =
-    embed!("ink", "silk", "contours", "clouds", "embers", "flow", "aurora", "classic", "flat", "warp");
-
 /// The built-in scenes, then those in `user_folder`. A broken file is an error in its place.
-pub fn catalog(user_folder: Option<&Path>) -> Vec<Result<Scene>> {
-    let built_in = BUILT_IN.iter().map(|(name, text)| built_in(name, text));
+pub fn all(user_folder: Option<&Path>) -> Vec<Result<Scene>> {
+    let built_in = Scene::built_in_names().map(Scene::built_in);
     built_in.chain(user_files(user_folder).iter().map(|path| load(path))).collect()
 }
 
 /// `wanted` is a scene's name, in any letter case, or a file.
 pub fn find(wanted: &Path, user_folder: Option<&Path>) -> Result<Scene> {
     let text = wanted.to_string_lossy();
-    if let Some((name, toml)) = BUILT_IN.iter().find(|(name, _)| name.eq_ignore_ascii_case(&text)) {
-        return built_in(name, toml);
+    if Scene::built_in_names().any(|name| name.eq_ignore_ascii_case(&text)) {
+        return Scene::built_in(&text);
     }
     let user_files = user_files(user_folder);
     if let Some(path) = user_files.iter().find(|path| stem(path).to_lowercase() == text.to_lowercase()) {
@@ -35,18 +31,14 @@ pub fn find(wanted: &Path, user_folder: Option<&Path>) -> Result<Scene> {
     if wanted.exists() || wanted.extension().is_some() || wanted.components().count() > 1 {
         return load(wanted);
     }
-    let built_in_names = BUILT_IN.iter().map(|(name, _)| name.to_string());
+    let built_in_names = Scene::built_in_names().map(String::from);
     let names: Vec<String> = built_in_names.chain(user_files.iter().map(|path| stem(path))).collect();
     Err(Error::Input(format!("there is no scene or file `{text}`; {}", suggest(&text, &names))))
 }
 
-fn built_in(name: &str, text: &str) -> Result<Scene> {
-    parse::scene(name, name, text, Path::new(""))
-}
-
 fn load(path: &Path) -> Result<Scene> {
-    let folder = path.parent().unwrap_or(Path::new(""));
-    let mut scene = parse::scene(&stem(path), &path.display().to_string(), &files::read_text(path)?, folder)?;
+    let folder = Folder(path.parent().unwrap_or(Path::new("")));
+    let mut scene = Scene::parse(&stem(path), &path.display().to_string(), &files::read_text(path)?, &folder)?;
     scene.files.push(path.into());
     Ok(scene)
 }
@@ -70,8 +62,8 @@ mod tests {
     #[test]
     fn every_scene_file_is_built_in_valid_and_described() {
         let on_disk = user_files(Some(Path::new("assets/scenes")));
-        assert_eq!(on_disk.len(), BUILT_IN.len());
-        for scene in catalog(None) {
+        assert_eq!(on_disk.len(), Scene::built_in_names().count());
+        for scene in all(None) {
             assert!(!scene.unwrap().description.is_empty());
         }
     }

@@ -6,8 +6,9 @@ use image::{ImageReader, Limits};
 use quantette::deps::palette::Srgb as Pixel;
 use quantette::{PaletteSize, Pipeline, QuantizeMethod};
 
-use super::{Srgb, oklab};
 use crate::error::{Error, Result};
+use crate::scene::Srgb;
+use crate::scene::colour::oklab;
 
 const MAX_PIXELS: u64 = 100_000_000;
 /// A PNG with no more colours than this is a row of swatches, and is taken as it stands.
@@ -52,4 +53,36 @@ pub fn main_colours(path: &Path) -> Result<Vec<Srgb>> {
     let mut colours: Vec<Srgb> = found.iter().map(|&colour| colour.into()).collect();
     colours.sort_by(|a, b| oklab(*a)[0].total_cmp(&oklab(*b)[0]));
     Ok(colours)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::catalog::Folder;
+    use crate::scene::Palette;
+
+    const SUNSET: [Srgb; 4] = [[0, 0, 128], [255, 0, 0], [255, 165, 0], [255, 255, 255]];
+
+    #[test]
+    fn swatches_keep_their_order_and_photos_give_their_main_colours() {
+        let folder = tempfile::tempdir().unwrap();
+        let swatch = |x: u32| SUNSET[x as usize / 100];
+        image::RgbImage::from_fn(400, 9, |x, _| swatch(x).into()).save(folder.path().join("swatches.png")).unwrap();
+        assert_eq!(
+            Palette::find("swatches.png", &Folder(folder.path())),
+            Palette::from_words(&["navy", "red", "orange", "white"])
+        );
+
+        let grainy =
+            |x: u32, y: u32| swatch(x).map(|channel| channel.saturating_sub(((x * 7 + y * 13) % 9) as u8)).into();
+        image::RgbImage::from_fn(400, 300, grainy).save(folder.path().join("photo.jpg")).unwrap();
+        let found = main_colours(&folder.path().join("photo.jpg")).unwrap();
+        assert!(found.is_sorted_by_key(|colour| oklab(*colour)[0]));
+        for wanted in SUNSET {
+            assert!(
+                found.iter().any(|colour| (0..3).all(|channel| colour[channel].abs_diff(wanted[channel]) < 12)),
+                "{wanted:?} in {found:?}"
+            );
+        }
+    }
 }

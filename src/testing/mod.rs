@@ -1,5 +1,7 @@
 //! What the tests of several modules share.
 
+pub mod cases;
+
 use proptest::test_runner::{Config, RngSeed};
 
 /// The same cases on every run.

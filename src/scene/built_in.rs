@@ -1,0 +1,32 @@
+//! The scenes that are part of the program.
+
+use super::table::suggest;
+use super::{NO_FILES, Scene};
+use crate::error::{Error, Result};
+
+pub const DEFAULT_SCENE: &str = "ink";
+pub const BENCHMARKS: [&str; 2] = ["flat", "warp"];
+
+macro_rules! embed {
+    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../assets/scenes/", $name, ".toml")))),*] };
+}
+const BUILT_IN: &[(&str, &str)] =
+    embed!("ink", "silk", "contours", "clouds", "embers", "flow", "aurora", "classic", "flat", "warp");
+
+impl Scene {
+    pub fn built_in_names() -> impl Iterator<Item = &'static str> {
+        BUILT_IN.iter().map(|(name, _)| *name)
+    }
+
+    /// `wanted` may be in any letter case.
+    pub fn built_in(wanted: &str) -> Result<Self> {
+        let Some((name, text)) = BUILT_IN.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted)) else {
+            let names: Vec<&str> = Self::built_in_names().collect();
+            return Err(Error::Input(format!(
+                "there is no built-in scene `{wanted:.60}`; {}",
+                suggest(wanted, &names)
+            )));
+        };
+        Self::parse(name, name, text, NO_FILES)
+    }
+}
