@@ -1,4 +1,5 @@
-// The interface that looks are written against (docs/looks.md), and the pass that calls them.
+// The interface that looks are written against (docs/looks.md), and the passes that call them.
+// src/render/names.rs lists what they see of it, and gives their own names the prefix `user_`.
 
 @group(0) @binding(2) var fields: texture_2d_array<f32>;
 @group(0) @binding(3) var<storage, read> ramp: array<vec4f, 841>;
@@ -109,7 +110,7 @@ fn position_of(sample: vec2i) -> vec2f {
 fn colour_sample(sample: vec2i) -> vec3f {
     here = sample;
     load_params();
-    return defined(look(position_of(sample)));
+    return defined(user_look(position_of(sample)));
 }
 
 fn show(place: vec2u, light: vec3f) {

@@ -1,4 +1,4 @@
-// The passes of a look that defines `flow` and `stroke`. Each frame, a line is traced along the
+// The passes of a look that calls `strokes()`. Each frame, a line is traced along the
 // flow from a fixed root in every square of a grid, then drawn for the look to read as `strokes()`.
 
 @group(0) @binding(9) var<storage, read_write> traced: array<vec2f>;
@@ -21,7 +21,7 @@ fn root_square(line: u32) -> vec2i {
 
 // At most one unit long, and shorter near still points, where a direction would flicker.
 fn heading(position: vec2f) -> vec2f {
-    let velocity = flow(position);
+    let velocity = user_flow(position);
     return velocity * inverseSqrt(dot(velocity, velocity) + 0.04);
 }
 
@@ -49,8 +49,8 @@ fn draw_lines(@builtin(global_invocation_id) id: vec3u) {
     let start = sample_place(traced[point]) - vec2f(frame.inset);
     let span = (traced[point + 1u] - traced[point]) / frame.pitch;
     let chance = random(root_square(line) + 0x100000);
-    let first = stroke(chance, f32(segment) / f32(SEGMENTS));
-    let last = stroke(chance, f32(segment + 1u) / f32(SEGMENTS));
+    let first = user_stroke(chance, f32(segment) / f32(SEGMENTS));
+    let last = user_stroke(chance, f32(segment + 1u) / f32(SEGMENTS));
 
     // A line too thin for the pixels is drawn wider and fainter, which keeps it from crawling.
     let wanted = clamp(0.5 * max(first.y, last.y), 0.0, 0.005) / frame.pitch;

@@ -3,6 +3,7 @@
 mod collage;
 mod effects;
 mod fade;
+mod names;
 mod painter;
 mod passes;
 mod program;

@@ -88,7 +88,7 @@ impl Painter {
             texture(slot::FIELDS, &fields.view),
             buffer(slot::RAMP, &self.ramp),
         ];
-        if look.has_streamlines() {
+        if look.has_streamlines {
             self.streamlines.draw(gpu, passes, &mut encoder, frame, &mut inputs);
         }
         if look.bloom().is_some() {

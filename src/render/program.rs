@@ -3,8 +3,10 @@
 use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
 use wgpu::naga::{self, Span};
 
-use crate::error::{Error, Result, one_line};
+use super::names;
+use crate::error::{Error, Result};
 use crate::scene::Look;
+use crate::scene::wgsl::Code;
 
 const INTERFACE: &str = concat!(
     include_str!("../../shaders/colour.wgsl"),
@@ -23,29 +25,39 @@ const MAX_SYMBOLS: usize = 4000;
 
 /// The look comes first, so that the compiler's line numbers are those of the look's own file.
 pub fn source(look: &Look) -> String {
-    let members: String = look.params.iter().map(|param| format!("{}: f32, ", param.name)).collect();
+    parts(look).concat()
+}
+
+/// The look's part of the shader, and ours.
+fn parts(look: &Look) -> [String; 2] {
+    let mut params: Vec<&str> = look.params.iter().map(|param| param.name.as_str()).collect();
+    if params.is_empty() {
+        // A struct may not be empty.
+        params.push("none");
+    }
+    let members: String = params.iter().map(|name| format!("{name}: f32, ")).collect();
     let values: String =
-        (0..look.params.len()).map(|index| format!("frame.params[{}][{}], ", index / 4, index % 4)).collect();
+        (0..params.len()).map(|index| format!("frame.params[{}][{}], ", index / 4, index % 4)).collect();
     let bloom = if look.bloom().is_some() { BLOOM } else { "" };
-    let streamlines = if look.has_streamlines() { STREAMLINES } else { "" };
-    // A struct may not be empty.
-    format!(
-        "{}\nstruct Params {{ {members}end_of_params: f32 }}\nvar<private> params: Params;\n\
-         fn load_params() {{ params = Params({values}0.0); }}\n{INTERFACE}{bloom}{streamlines}",
-        look.source
-    )
+    let streamlines = if look.has_streamlines { STREAMLINES } else { "" };
+    let ours = format!(
+        "\nstruct Params {{ {members}}}\nvar<private> params: Params;\n\
+         fn load_params() {{ params = Params({values}); }}\n{INTERFACE}{bloom}{streamlines}"
+    );
+    [names::separated(&look.source, &Code::new(&ours).declared()), ours]
 }
 
 /// Compiles the look with no device, so that its errors are the user's and not the device's.
 pub fn check(look: &Look) -> Result<()> {
     check_chains(look)?;
-    let source = source(look);
-    let is_own = |span: &Span| span.to_range().is_some_and(|range| range.start < look.source.len());
+    let parts = parts(look);
+    let source = parts.concat();
+    let is_own = |span: &Span| span.to_range().is_some_and(|range| range.start < parts[0].len());
     let blame = |spans: Vec<Span>, problem: String| {
-        let own = spans.into_iter().rev().find(is_own);
-        Error::Input(match own {
+        let problem = names::as_written(&problem);
+        Error::Input(match spans.into_iter().rev().find(is_own) {
             Some(span) => format!("{}:{}: {problem}", look.name, span.location(&source).line_number),
-            None => format!("{}: {problem}; a look defines `fn look(position: vec2f) -> vec3f`", look.name),
+            None => format!("{}: {problem}; {}", look.name, what_it_must_define(look)),
         })
     };
     let module = naga::front::wgsl::parse_str(&source)
@@ -68,15 +80,23 @@ pub fn check(look: &Look) -> Result<()> {
     Ok(())
 }
 
+fn what_it_must_define(look: &Look) -> String {
+    let streamlines = ", and for `strokes()` also `fn flow(position: vec2f) -> vec2f` and \
+        `fn stroke(chance: vec3f, along: f32) -> vec2f`";
+    format!("a look defines `fn look(position: vec2f) -> vec3f`{}", if look.has_streamlines { streamlines } else { "" })
+}
+
 fn check_chains(look: &Look) -> Result<()> {
-    let code: Vec<&str> = look.source.lines().filter_map(|line| line.split("//").next()).collect();
-    let code = one_line(&code.join(" "));
-    let operators = |term: &str| term.matches(['+', '-', '*', '/', '%', '&', '|', '^', '!', '~', '.', '[']).count();
-    let excess = if code.split([';', ',', '{', '}']).any(|term| operators(term) > MAX_OPERATORS) {
+    let code: Vec<&str> = Code::new(&look.source).tokens.iter().map(|token| token.text).collect();
+    let is_among = |token: &str, marks: &str| token.len() == 1 && marks.contains(token);
+    let operators = |term: &[&str]| term.iter().filter(|token| is_among(token, "+-*/%&|^!~.[")).count();
+    let is_symbol =
+        |token: &&&str| token.starts_with(|first: char| first.is_ascii_punctuation() && !".,_".contains(first));
+    let excess = if code.split(|token| is_among(token, ";,{}")).any(|term| operators(term) > MAX_OPERATORS) {
         format!("an expression has over {MAX_OPERATORS} operators; split it with `let`")
-    } else if code.matches("else if").count() > MAX_ELSE_IFS {
+    } else if code.windows(2).filter(|pair| *pair == ["else", "if"]).count() > MAX_ELSE_IFS {
         format!("`else if` appears over {MAX_ELSE_IFS} times; use `switch` or an array")
-    } else if code.matches(|c: char| c.is_ascii_punctuation() && !".,_".contains(c)).count() > MAX_SYMBOLS {
+    } else if code.iter().filter(is_symbol).count() > MAX_SYMBOLS {
         format!("it has over {MAX_SYMBOLS} operators, brackets and other symbols; use loops or functions")
     } else {
         return Ok(());
@@ -99,6 +119,28 @@ mod tests {
         }
     }
 
+    /// With bloom and streamlines, so that every shader of ours is beside it.
+    #[test]
+    fn a_helper_may_have_any_name_of_ours_or_of_wgsls_own() {
+        let flow = Look::find("flow", NO_FILES).unwrap();
+        let ours = parts(&flow)[1].clone();
+        let used = Code::new(&flow.source);
+        let others = ["noise", "sky", "background", "mix", "saturate", "private", "filter", "user_look", "rgb"];
+        let names = Code::new(&ours).declared().into_iter().chain(others).filter(|name| !used.mentions(name));
+        let helpers: String =
+            names.map(|name| format!("fn {name}(value: bool) -> bool {{ return value; }}\n")).collect();
+        assert!(["fn show(", "fn frame(", "fn heading(", "fn mix("].iter().all(|helper| helpers.contains(helper)));
+        check(&Look::parse("mine.wgsl", &format!("{}{helpers}", flow.source)).unwrap()).unwrap();
+    }
+
+    #[test]
+    fn comments_are_not_code() {
+        let banner = format!("/* {0}\n{0} fn stroke( */ // strokes()\n", "-*-".repeat(2000));
+        let look =
+            Look::parse("mine.wgsl", &(banner + "fn look(at: vec2f) -> vec3f { return vec3(at, 0.0); }")).unwrap();
+        assert_eq!((check(&look), look.has_streamlines), (Ok(()), false));
+    }
+
     #[test]
     fn errors_carry_the_users_own_line() {
         for (source, expected) in [
@@ -118,6 +160,11 @@ mod tests {
             (&format!("fn f() {{ if true {{}}{} }}", " else if true {}".repeat(50_000)), "use `switch`"),
             (&format!("fn f() {{ var a = 0.5;{} }}", " a *= a;".repeat(50_000)), "use loops"),
             ("fn colour() {}", "a look defines `fn look("),
+            ("fn look(at: vec2f) -> vec3f { return vec3(strokes()); }", "also `fn flow("),
+            (
+                "fn look(at: vec2f) -> vec3f {\n return colour_sample(vec2(0)); }",
+                ":2: no definition in scope for identifier: `colour_sample`",
+            ),
         ] {
             let error = check(&Look::parse("mine.wgsl", source).unwrap()).unwrap_err();
             assert!(error.to_string().contains(expected), "{error}");

@@ -78,8 +78,8 @@ impl View {
     /// How many pixels beyond that the look reads fields.
     fn reach(&self, scene: &Scene) -> u32 {
         let look = &scene.look;
-        let reach = look.reach + if look.has_streamlines() { STROKE_LENGTH + 0.005 } else { 0.0 };
-        let neighbours = if reach > 0.0 { 3 } else { u32::from(look.source.contains("slope")) };
+        let reach = look.reach + if look.has_streamlines { STROKE_LENGTH + 0.005 } else { 0.0 };
+        let neighbours = if reach > 0.0 { 3 } else { u32::from(look.reads_slopes) };
         (reach * f64::from(self.canvas[1]) * scene.zoom).ceil() as u32 + neighbours
     }
 }
@@ -135,7 +135,7 @@ impl Frame {
     /// Whether the device can draw this in one piece.
     pub fn fits(&self, gpu: &Gpu) -> bool {
         let (limits, [width, height]) = (gpu.device.limits(), self.lit_size().map(u64::from));
-        let ink_bytes = if self.scene.look.has_streamlines() { 4 * width * height } else { 0 };
+        let ink_bytes = if self.scene.look.has_streamlines { 4 * width * height } else { 0 };
         self.job.grid.size.iter().all(|&side| side <= gpu.max_side())
             && 4 * self.job.shape().values() as u64 <= limits.max_buffer_size
             && ink_bytes <= limits.max_storage_buffer_binding_size

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::Resolver;
 use super::table::{is_slip_for, suggest};
+use super::wgsl::Code;
 use crate::error::{Error, Result};
 
 macro_rules! embed {
@@ -22,6 +23,9 @@ pub struct Look {
     pub params: Vec<Param>,
     /// How far from its own position it reads fields.
     pub reach: f64,
+    /// Whether it may read the samples next to its own.
+    pub reads_slopes: bool,
+    pub has_streamlines: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -66,10 +70,6 @@ impl Look {
         self.params.iter().find(|param| param.name == "bloom").map(|param| param.value)
     }
 
-    pub fn has_streamlines(&self) -> bool {
-        self.source.lines().any(|line| line.trim_start().starts_with("fn stroke("))
-    }
-
     pub fn parse(name: &str, source: &str) -> Result<Self> {
         let (mut params, mut reach): (Vec<Param>, f64) = (Vec::new(), 0.0);
         for (index, line) in source.lines().enumerate() {
@@ -101,7 +101,9 @@ impl Look {
             }
             params.push(param);
         }
-        Ok(Self { name: name.into(), source: source.into(), params, reach })
+        let code = Code::new(source);
+        let (reads_slopes, has_streamlines) = (code.mentions("slope"), code.calls_outside("strokes"));
+        Ok(Self { name: name.into(), source: source.into(), params, reach, reads_slopes, has_streamlines })
     }
 }
 

@@ -8,6 +8,7 @@ mod palette;
 mod parse;
 mod resolver;
 pub mod table;
+pub mod wgsl;
 mod write;
 
 use std::ops::RangeInclusive;

@@ -221,3 +221,22 @@ fn a_look_that_returns_nan_is_black() {
         photo_of(&mut Offscreen::new(&with_gpu(), Kind::Cpu, Kernel::Folded).unwrap(), &scene.into(), [8, 8], 0.0);
     assert!(photo.rgb.iter().all(|pixel| *pixel == [0, 255, 255]));
 }
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_looks_own_definitions_win_over_ours_and_change_nothing_else() {
+    let source = "
+        struct Frame { show: f32, x: f32 }
+        const x = 1.0;
+        fn frame() -> Frame { return Frame(x, 0.0); }
+        fn stroke(made: Frame) -> f32 { return made.show; }
+        fn palette(at: f32) -> vec3f { return vec3(at, frame().x, 0.0); }
+        fn saturate(light: vec3f) -> vec3f { return light.bgr; }
+        fn show(light: vec3f) -> vec3f { return saturate(light) + decode_srgb(vec3(0.0, 1.0, 0.0)); }
+        fn look(position: vec2f) -> vec3f { return show(palette(stroke(frame()))); }";
+    let look = scene::Look::parse("own.wgsl", source).unwrap();
+    let scene = Scene { look, ..Scene::from_toml("[[field]]").unwrap() };
+    let photo =
+        photo_of(&mut Offscreen::new(&with_gpu(), Kind::Cpu, Kernel::Folded).unwrap(), &scene.into(), [8, 8], 0.0);
+    assert_eq!(photo.rgb, [[0, 255, 255]; 64]);
+}

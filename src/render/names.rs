@@ -1,0 +1,86 @@
+//! Keeping a look's names apart from ours. WGSL has one namespace, so each name that a look
+//! declares gets a prefix. It then wins over any name of ours, today's or a later one, and cannot
+//! take one of WGSL's own functions away from our code.
+
+use std::collections::HashSet;
+
+use crate::scene::wgsl::Code;
+
+/// The shaders call a look's functions by it.
+const PREFIX: &str = "user_";
+
+/// What a look sees of ours, as `docs/looks.md` has it.
+const INTERFACE: [&str; 18] = [
+    "field",
+    "field_count",
+    "slope",
+    "field_at",
+    "palette",
+    "palette_oklab",
+    "soft_palette_oklab",
+    "glowing_palette",
+    "oklab_to_linear",
+    "fit_gamut",
+    "film",
+    "params",
+    "phase",
+    "pixel_size",
+    "on_screen",
+    "random",
+    "TAU",
+    "strokes",
+];
+
+/// Never documented, but within reach in version 1, so stored looks may read them. Add none.
+const VERSION_1_HELPERS: [&str; 13] = [
+    "encode_srgb",
+    "decode_srgb",
+    "defined",
+    "scramble",
+    "quantise",
+    "frame",
+    "fields",
+    "ramp",
+    "here",
+    "field_sample",
+    "sample_place",
+    "position_of",
+    "Params",
+];
+
+/// `look` with the prefix on its own names. Those of `ours` that it may not see get it too, and so
+/// mean nothing. Every line stays where it was.
+pub fn separated(look: &str, ours: &HashSet<&str>) -> String {
+    let code = Code::new(look);
+    let own = code.declared();
+    let is_hidden =
+        |name: &str| ours.contains(name) && !INTERFACE.contains(&name) && !VERSION_1_HELPERS.contains(&name);
+    let (mut text, mut copied) = (String::new(), 0);
+    for token in code.names().map(|index| code.tokens[index]) {
+        // A name that has the prefix already gets another, so that no two names become one.
+        if own.contains(token.text) || is_hidden(token.text) || token.text.starts_with(PREFIX) {
+            text += &look[copied..token.start];
+            text += PREFIX;
+            copied = token.start;
+        }
+    }
+    text + &look[copied..]
+}
+
+/// A compiler's message, with the names that it quotes as the look wrote them.
+pub fn as_written(message: &str) -> String {
+    ['`', '\'', '"']
+        .iter()
+        .fold(message.into(), |text, quote| text.replace(&format!("{quote}{PREFIX}"), &quote.to_string()))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_interface_is_the_documented_one() {
+        let manual = include_str!("../../docs/looks.md");
+        for name in super::INTERFACE {
+            assert!(["(", "`", "."].iter().any(|end| manual.contains(&format!("`{name}{end}"))), "{name}");
+        }
+    }
+}
