@@ -1,19 +1,18 @@
 // The passes of a look with a `bloom` parameter: its light is kept, blurred at two radii on a
 // coarse grid, and added back. That grid is fixed to the canvas, so panes and tiles agree.
 
-@group(0) @binding(4) var light_out: texture_storage_2d<rgba16float, write>;
 @group(0) @binding(5) var light_in: texture_2d<f32>;
 @group(0) @binding(6) var bilinear: sampler;
 @group(0) @binding(7) var tight_glow: texture_2d<f32>;
 @group(0) @binding(8) var wide_glow: texture_2d<f32>;
 
-// In canvas heights. BLOOM_REACH in src/render/view.rs covers CUT_OFF times their sum.
+// In canvas heights. BLOOM_REACH in src/frame.rs covers CUT_OFF times their sum.
 const TIGHT_RADIUS = 0.007;
 const WIDE_RADIUS = 0.03;
 const CUT_OFF = 2.7;
 
 @compute @workgroup_size(16, 8)
-fn draw_light(@builtin(global_invocation_id) id: vec3u) {
+fn draw_unbloomed(@builtin(global_invocation_id) id: vec3u) {
     if any(id.xy >= frame.lit) { return; }
     textureStore(light_out, id.xy, vec4(colour_sample(vec2i(id.xy) + frame.inset), 1.0));
 }
@@ -64,11 +63,18 @@ fn blur_wide_across(@builtin(global_invocation_id) id: vec3u) { blur(id.xy, vec2
 @compute @workgroup_size(16, 8)
 fn blur_wide_down(@builtin(global_invocation_id) id: vec3u) { blur(id.xy, vec2(0, 1), WIDE_RADIUS); }
 
-@compute @workgroup_size(16, 8)
-fn add_bloom(@builtin(global_invocation_id) id: vec3u) {
-    if any(id.xy >= frame.size) { return; }
-    let sample = vec2i(id.xy + frame.origin) - frame.first_sample;
+fn bloomed(sample: vec2i) -> vec3f {
     let place = (vec2f(sample - frame.inset - bloom_start()) + 0.5) / f32(frame.bloom_step);
     let glow = smooth_sample(tight_glow, place) + tap(wide_glow, place / vec2f(textureDimensions(wide_glow)));
-    show(id.xy, film(light_near(sample - frame.inset) + frame.bloom * glow, position_of(sample)));
+    return film(light_near(sample - frame.inset) + frame.bloom * glow, position_of(sample));
+}
+
+@compute @workgroup_size(16, 8)
+fn bloom_into_picture(@builtin(global_invocation_id) id: vec3u) {
+    if all(id.xy < frame.size) { store_picture(id.xy, bloomed(sample_under(id.xy))); }
+}
+
+@compute @workgroup_size(16, 8)
+fn bloom_into_light(@builtin(global_invocation_id) id: vec3u) {
+    if all(id.xy < frame.size) { store_light(id.xy, bloomed(sample_under(id.xy))); }
 }

@@ -32,3 +32,4 @@ struct Frame {
 
 @group(0) @binding(0) var<uniform> frame: Frame;
 @group(0) @binding(1) var picture: texture_storage_2d<rgba8unorm, write>;
+@group(0) @binding(4) var light_out: texture_storage_2d<rgba16float, write>;

@@ -113,12 +113,24 @@ fn colour_sample(sample: vec2i) -> vec3f {
     return defined(user_look(position_of(sample)));
 }
 
-fn show(place: vec2u, light: vec3f) {
+fn store_picture(place: vec2u, light: vec3f) {
     textureStore(picture, place, quantise(saturate(light) * frame.brightness, place + frame.origin));
+}
+
+fn store_light(place: vec2u, light: vec3f) {
+    textureStore(light_out, place, vec4(saturate(light) * frame.brightness, 1.0));
+}
+
+fn sample_under(place: vec2u) -> vec2i {
+    return vec2i(place + frame.origin) - frame.first_sample;
 }
 
 @compute @workgroup_size(16, 8)
 fn draw_picture(@builtin(global_invocation_id) id: vec3u) {
-    if any(id.xy >= frame.size) { return; }
-    show(id.xy, colour_sample(vec2i(id.xy + frame.origin) - frame.first_sample));
+    if all(id.xy < frame.size) { store_picture(id.xy, colour_sample(sample_under(id.xy))); }
+}
+
+@compute @workgroup_size(16, 8)
+fn draw_light(@builtin(global_invocation_id) id: vec3u) {
+    if all(id.xy < frame.size) { store_light(id.xy, colour_sample(sample_under(id.xy))); }
 }

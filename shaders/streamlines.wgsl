@@ -4,7 +4,7 @@
 @group(0) @binding(9) var<storage, read_write> traced: array<vec2f>;
 @group(0) @binding(10) var<storage, read_write> inked: array<atomic<u32>>;
 
-// src/render/view.rs has the same three.
+// src/frame.rs has the same three.
 const ROOTS_PER_UNIT = 60.0;
 const SEGMENTS = 24u;
 const STROKE_LENGTH = 0.15;

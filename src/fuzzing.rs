@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use crate::cli::values;
-use crate::engine::talk::Script;
 use crate::field::reference;
-use crate::render::{Frame, View};
+use crate::frame::{Frame, View};
 use crate::scene::{Look, NO_FILES, Palette, Scene};
 use crate::settings::Settings;
+use crate::talk::Script;
 
 /// Panics if a parser does, or accepts something that the rest of the program could not use.
 pub fn read_as_every_format(text: &str) {

@@ -10,6 +10,10 @@ mod field;
 
 mod scene;
 
+mod frame;
+
+mod render;
+
 mod system;
 
 mod catalog;
@@ -22,9 +26,13 @@ mod gpu;
 
 mod backend;
 
-mod render;
+mod picture;
 
 mod engine;
+
+mod overlay;
+
+mod talk;
 
 mod ui;
 

@@ -3,16 +3,15 @@
 mod compute;
 #[cfg_attr(not(any(target_os = "linux", windows)), path = "cuda/absent.rs")]
 mod cuda;
-mod kernel;
 mod registry;
 mod threaded;
 
-pub use kernel::Kernel;
 pub use registry::{Availability, Backends, Options};
 
 use crate::error::Result;
 use crate::field::{Fields, Job};
-use crate::gpu::{FieldTexture, Gpu};
+use crate::gpu::{Gpu, Readback};
+use crate::render::{FieldTexture, Kernel};
 use crate::timing::Timing;
 
 /// In the order of the keys 1 to 4, which is also the order of falling back.
@@ -41,23 +40,41 @@ impl Kind {
         matches!(self, Self::Cuda | Self::Wgpu)
     }
 
-    /// The kernel that it runs when `wanted` is asked for.
-    pub fn runs(self, wanted: Kernel) -> Kernel {
-        if self.has_kernels() { wanted } else { Kernel::Folded }
+    /// How it computes when `wanted` is the kernel asked for.
+    pub fn with(self, wanted: Kernel) -> Method {
+        Method { kind: self, kernel: if self.has_kernels() { wanted } else { Kernel::Folded } }
     }
 
-    /// Its name in tables, which keep other kernels' figures apart.
-    pub fn label(self, kernel: Kernel) -> String {
-        match kernel {
-            Kernel::Folded => self.name().into(),
-            other => format!("{}-{}", self.name(), other.name()),
-        }
+    pub fn folded(self) -> Method {
+        self.with(Kernel::Folded)
     }
 
     /// Frames that pay for compiling, page faults and cold caches, and are left out of statistics.
     /// `reference` compiles nothing, and one of its frames outlasts all such costs.
     pub fn warm_up_frames(self) -> usize {
         if self == Self::Reference { 0 } else { 3 }
+    }
+}
+
+/// A back end, with the kernel that it runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Method {
+    pub kind: Kind,
+    pub kernel: Kernel,
+}
+
+impl Method {
+    /// Its name in tables, which keep other kernels' figures apart.
+    pub fn label(self) -> String {
+        match self.kernel {
+            Kernel::Folded => self.kind.name().into(),
+            other => format!("{}-{}", self.kind.name(), other.name()),
+        }
+    }
+
+    /// The same, for an audience.
+    pub fn name(self) -> String {
+        self.label().replace('-', " ")
     }
 }
 
@@ -70,7 +87,7 @@ pub enum Computed<'a> {
 impl Computed<'_> {
     pub fn to_memory(&self) -> Result<Fields> {
         match self {
-            Self::Texture(gpu, texture) => texture.download(gpu),
+            Self::Texture(gpu, texture) => Readback::default().fields(gpu, texture),
             Self::Memory(fields) => Ok((*fields).clone()),
         }
     }
@@ -86,7 +103,7 @@ pub trait Backend {
     fn start(&mut self, job: &Job) -> Result<()>;
 
     /// The started frame's fields if they are finished, or with `wait` once they are. Work that is
-    /// queued on the graphics device counts as finished: what reads it is queued behind it.
+    /// recorded for the graphics device counts as finished: what reads it is recorded after it.
     fn poll(&mut self, wait: bool) -> Result<Option<Computed<'_>>>;
 
     /// Abandons the started frame, if it can be stopped.

@@ -1,18 +1,17 @@
 //! Which back ends this machine has, and opening them.
 
 use std::cell::OnceCell;
-use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 
-use super::compute::{Compute, Pipelines};
+use super::compute::Compute;
 use super::threaded::{Reference, Threaded};
-use super::{Backend, Kernel, Kind, cuda};
+use super::{Backend, Kind, Method, cuda};
 use crate::error::{Error, Result};
 use crate::field::simd::{self, InstructionSet};
-use crate::gpu::Gpu;
+use crate::gpu::{Compiler, Gpu};
 use crate::scene::Scene;
 use crate::system::machine::Machine;
-use crate::system::threads;
+use crate::system::{note, threads};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
@@ -41,7 +40,7 @@ pub enum Availability {
 pub struct Backends {
     gpu: Result<Gpu>,
     pub options: Options,
-    pipelines: OnceCell<Rc<Pipelines>>,
+    compiler: Compiler,
     /// Filled by the thread that loads CUDA.
     cuda: OnceCell<Arc<OnceLock<Result<Arc<cuda::Driver>>>>>,
     /// Why each back end broke while running.
@@ -51,7 +50,7 @@ pub struct Backends {
 impl Backends {
     /// `gpu` is the device that will read the fields, or why there is none.
     pub fn new(gpu: Result<Gpu>, options: Options) -> Self {
-        Self { gpu, options, pipelines: OnceCell::new(), cuda: OnceCell::new(), broken: Default::default() }
+        Self { gpu, options, compiler: Compiler::default(), cuda: OnceCell::new(), broken: Default::default() }
     }
 
     pub fn gpu(&self) -> Option<&Gpu> {
@@ -71,14 +70,15 @@ impl Backends {
                 Some(None) => Ok(Availability::Starting),
                 Some(Some(driver)) => driver.clone().map(|_| Availability::Ready),
             },
-            (Kind::Wgpu, _) => self.pipelines().map(|_| Availability::Ready),
+            (Kind::Wgpu, _) => self.computing_gpu().map(|_| Availability::Ready),
             (Kind::Cpu | Kind::Reference, _) => Ok(Availability::Ready),
         };
         outcome.unwrap_or_else(|error| Availability::Missing(error.to_string()))
     }
 
-    pub fn is_broken(&self, kind: Kind) -> bool {
-        self.broken[kind as usize].is_some()
+    /// Why the back end broke while running, if it did.
+    pub fn failure(&self, kind: Kind) -> Option<&Error> {
+        self.broken[kind as usize].as_ref()
     }
 
     /// Marks a back end that failed on its own. A failed device or a failed `cpu`, after which
@@ -88,6 +88,7 @@ impl Backends {
         if kind == Kind::Cpu || matches!(error, Error::Input(_)) {
             return Err(error);
         }
+        note(format_args!("{} failed: {error}", kind.name()));
         self.broken[kind as usize] = Some(error);
         Ok(())
     }
@@ -114,20 +115,24 @@ impl Backends {
         })
     }
 
-    /// Compiles what `wgpu` needs for this scene now, so that a switch to it is immediate.
-    pub fn warm_up(&self, scene: &Scene, kernel: Kernel) {
-        if let Ok(pipelines) = self.pipelines() {
-            pipelines.for_fields(&scene.fields, kernel);
-        }
+    #[cfg(test)]
+    pub fn has_started_cuda(&self) -> bool {
+        self.cuda.get().is_some()
+    }
+
+    /// Whether `method` can draw the scene without compiling anything. If not, that is under way.
+    pub fn prepare(&mut self, scene: &Arc<Scene>, method: Method) -> Result<bool> {
+        let Ok(gpu) = &self.gpu else { return Ok(true) };
+        self.compiler.prepare(gpu, scene, (method.kind == Kind::Wgpu).then_some(method.kernel))
     }
 
     /// Waits for CUDA if that is still starting.
-    pub fn open(&self, kind: Kind, kernel: Kernel) -> Result<Box<dyn Backend>> {
+    pub fn open(&self, Method { kind, kernel }: Method) -> Result<Box<dyn Backend>> {
         let Options { threads, instructions, cuda_copies } = self.options;
         let on_threads = |what: &str| format!("{what}, {threads} thread{}", if threads == 1 { "" } else { "s" });
         Ok(match kind {
             Kind::Cuda => cuda::open(self.start_cuda().wait().clone()?, kernel, self.gpu(), cuda_copies)?,
-            Kind::Wgpu => Box::new(Compute::new(self.pipelines()?.clone(), kernel)),
+            Kind::Wgpu => Box::new(Compute::new(self.computing_gpu()?, kernel)),
             Kind::Cpu => Box::new(Threaded::new(
                 on_threads(instructions.name),
                 simd::Evaluator::new(instructions),
@@ -138,13 +143,13 @@ impl Backends {
         })
     }
 
-    fn pipelines(&self) -> Result<&Rc<Pipelines>> {
+    fn computing_gpu(&self) -> Result<&Gpu> {
         let gpu = self.gpu.as_ref().map_err(Error::clone)?;
         let features = gpu.adapter.get_texture_format_features(wgpu::TextureFormat::R32Float);
         if !features.flags.contains(wgpu::TextureFormatFeatureFlags::STORAGE_READ_WRITE) {
             return Err(Error::failure("this adapter cannot read and write float textures in a shader"));
         }
-        Ok(self.pipelines.get_or_init(|| Rc::new(Pipelines::new(gpu))))
+        Ok(gpu)
     }
 }
 

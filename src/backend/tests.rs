@@ -2,11 +2,10 @@
 
 use super::*;
 use crate::error::Error;
-use crate::gpu::testing;
 use crate::testing::cases;
 
 fn hold(backends: &Backends, kind: Kind, kernel: Kernel, random: u32) -> String {
-    let mut backend = backends.open(kind, kernel).unwrap();
+    let mut backend = backends.open(kind.with(kernel)).unwrap();
     cases::hold_against_the_crate(random, |job| compute(backend.as_mut(), job).unwrap().to_memory().unwrap());
     if let Some(gpu) = backends.gpu() {
         gpu.wait().unwrap();
@@ -19,7 +18,7 @@ pub fn without_gpu() -> Backends {
 }
 
 pub fn with_gpu() -> Backends {
-    Backends::new(Ok(testing::open()), Options::default())
+    Backends::new(Ok(Gpu::for_tests()), Options::default())
 }
 
 #[test]
@@ -30,7 +29,7 @@ fn host_back_ends_match_the_crate_in_memory() {
 
 #[test]
 fn a_slow_frame_is_polled_without_waiting_and_abandoned_for_the_next() {
-    let mut backend = without_gpu().open(Kind::Reference, Kernel::Folded).unwrap();
+    let mut backend = without_gpu().open(Kind::Reference.folded()).unwrap();
     backend.start(&cases::built_in("warp", [3840, 2160], 0.0)).unwrap();
     assert!(backend.poll(false).unwrap().is_none());
     let small = cases::built_in("flat", [40, 30], 1.0);
@@ -85,8 +84,7 @@ fn nvidia_copies_match_the_crate() {
 #[ignore = "needs an NVIDIA GPU"]
 fn nvidia_frames_queued_back_to_back_are_never_stale() {
     let backends = with_gpu();
-    let (mut cuda, mut cpu) =
-        (backends.open(Kind::Cuda, Kernel::Folded).unwrap(), backends.open(Kind::Cpu, Kernel::Folded).unwrap());
+    let (mut cuda, mut cpu) = (backends.open(Kind::Cuda.folded()).unwrap(), backends.open(Kind::Cpu.folded()).unwrap());
     for frame in 0..300 {
         let job = cases::built_in("warp", [1920, 1080], f64::from(frame));
         let output = compute(cuda.as_mut(), &job).unwrap();

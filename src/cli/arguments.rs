@@ -6,9 +6,9 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand};
 
 use super::values::{self, BackendChoice};
-use crate::backend::Kernel;
 use crate::field::simd::InstructionSet;
 use crate::host::Route;
+use crate::render::Kernel;
 use crate::settings::Monitors;
 
 /// Animated Perlin noise on CUDA, wgpu and SIMD. With no command, opens a window.

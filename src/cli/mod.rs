@@ -14,14 +14,15 @@ use std::process::ExitCode;
 use arguments::{Arguments, BenchArguments, Command, CommonArguments, RenderArguments, WindowArguments};
 use clap::CommandFactory;
 
-use crate::engine::{Library, State};
+use crate::engine::{Director, Flags};
 use crate::error::{Context, Error, Result};
 use crate::offline::bench::Bench;
 use crate::offline::doctor;
 use crate::offline::render::Render;
 use crate::offline::soak::Soak;
 use crate::system::{files, guard, interrupt, machine, note};
-use crate::{install, scene, ui};
+use crate::talk::slides;
+use crate::{install, scene};
 
 const FULL_HD: [u32; 2] = [1920, 1080];
 
@@ -86,21 +87,23 @@ fn bench(common: &CommonArguments, arguments: &BenchArguments) -> Result<()> {
     let report = Bench { baselines: arguments.baselines, ..common.bench(&scene::BENCHMARKS)? }.run()?;
     if arguments.json { print_json(&report) } else { print(&report) }?;
     let Some(folder) = &arguments.report else { return Ok(()) };
-    report.ladders().try_for_each(|ladder| ui::talk::save_chart(&ladder, &report.machine, folder))
+    report.ladders().try_for_each(|ladder| slides::save_chart(&ladder, &report.machine, folder))
 }
 
 fn soak(common: &CommonArguments, frames: u64) -> Result<()> {
     interrupt::catch()?;
-    let mut state = State::new(common.default_director()?, common.time, None, common.kernel, 60.0);
-    common.check_memory(&state.director.playing)?;
+    // Every built-in scene, with nothing that a user wrote.
+    let director = Director::new(Flags { playlist: Some(vec!["all".into()]), ..Flags::default() }, None, common.time)?;
+    let mut state = common.state(&director, None);
+    common.check_memory(&state.showing.scene)?;
     let (size, backends) = (common.size.unwrap_or([320, 180]), common.named_backends());
-    let report = Soak { frames, size, backends, options: common.backend_options() }.run(&mut state)?;
+    let report = Soak { frames, size, backends, options: common.backend_options() }.run(&mut state, director)?;
     print_json(&report)?;
     report.problems.first().map_or(Ok(()), |problem| Err(Error::failure(problem)))
 }
 
 fn scenes(common: &CommonArguments) -> Result<()> {
-    for scene in Library::new(common.store()).catalog() {
+    for scene in common.library().catalog() {
         match scene {
             Ok(scene) => print(format_args!("{:<10} {}\n", scene.name, scene.description))?,
             Err(error) => note(error),

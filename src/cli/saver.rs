@@ -3,11 +3,11 @@
 use super::arguments::{CommonArguments, SaverArguments};
 use super::hosts::WINDOW_VARIABLE;
 use super::values;
-use crate::engine::Library;
+use crate::engine::{Director, Flags, SaverFlags};
 use crate::error::{Error, Result};
 use crate::host::saver::{self, Place, SaverOptions, Wall};
 use crate::host::{Route, Setup};
-use crate::settings::{SaverSettings, Settings};
+use crate::settings::Settings;
 use crate::system::{interrupt, log, note};
 
 pub fn run(common: &CommonArguments, arguments: &SaverArguments) -> Result<()> {
@@ -21,12 +21,19 @@ pub fn run(common: &CommonArguments, arguments: &SaverArguments) -> Result<()> {
         return Err(Error::input("the screensaver covers every monitor; see --monitors"));
     }
     let place = place(arguments)?;
-    let mut options = options(common, arguments)?;
+    let director = director(common, arguments)?;
+    let mut options = SaverOptions {
+        time: common.time,
+        backend: common.one_backend()?,
+        kernel: common.kernel,
+        duration: common.duration,
+        setup: Setup { low_power: true, ..common.screen_setup(&arguments.window) },
+    };
     if cfg!(windows) && matches!(place, Place::Window(_)) {
         // The preview is tiny, and not every driver can present in another program's window.
         options.setup.route.get_or_insert(Route::Cpu);
     }
-    let mut wall = Wall::new(options);
+    let mut wall = Wall::new(options, director);
     let outcome = saver::run(&mut wall, place);
     outcome.and_then(|()| arguments.window.write_stats(|| wall.report()))
 }
@@ -44,33 +51,18 @@ fn place(arguments: &SaverArguments) -> Result<Place> {
     })
 }
 
-fn options(common: &CommonArguments, arguments: &SaverArguments) -> Result<SaverOptions> {
-    let mut settings = common.settings().unwrap_or_else(|error| {
+fn director(common: &CommonArguments, arguments: &SaverArguments) -> Result<Director> {
+    let settings = common.settings().unwrap_or_else(|error| {
         note(format_args!("using the default settings: {error}"));
         Settings::default()
     });
     // The playlist passes over them in silence.
-    Library::new(common.store()).catalog().into_iter().filter_map(Result::err).for_each(note);
-    let stored = settings.saver;
-    let playlist = settings.playlist.filter(|names| !names.is_empty()).unwrap_or_else(|| vec!["all".into()]);
-    settings.playlist = stored.shuffle.then_some(playlist);
-    let director = common.director(&arguments.window, &settings).or_else(|error| {
-        note(format_args!("showing the built-in scenes: {error}"));
-        common.default_director()
-    })?;
-    Ok(SaverOptions {
-        director,
-        settings: SaverSettings {
-            monitors: arguments.monitors.unwrap_or(stored.monitors),
-            black_after: arguments.black_after.unwrap_or(stored.black_after),
-            battery_fps: arguments.battery_fps.unwrap_or(stored.battery_fps),
-            ..stored
-        },
-        time: common.time,
-        backend: common.one_backend()?,
-        kernel: common.kernel,
-        fps: common.fps(&settings),
-        duration: common.duration,
-        setup: Setup { low_power: true, ..common.screen_setup(&arguments.window) },
+    common.library().catalog().into_iter().filter_map(Result::err).for_each(note);
+    let SaverArguments { monitors, black_after, battery_fps, .. } = *arguments;
+    let flags =
+        Flags { saver: Some(SaverFlags { monitors, black_after, battery_fps }), ..common.flags(&arguments.window) };
+    Director::new(flags.clone(), Some(settings.clone()), common.time).or_else(|error| {
+        note(format_args!("showing what the settings say: {error}"));
+        Director::new(Flags { scene: None, palette: None, playlist: None, ..flags }, Some(settings), common.time)
     })
 }

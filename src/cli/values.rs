@@ -5,9 +5,10 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 use std::time::Duration;
 
-use crate::backend::{Kernel, Kind};
+use crate::backend::Kind;
 use crate::field::simd::InstructionSet;
 use crate::host::Route;
+use crate::render::Kernel;
 use crate::scene::MAX_SECONDS;
 use crate::scene::table::suggest;
 use crate::settings;

@@ -4,23 +4,19 @@ use std::time::Duration;
 
 use super::arguments::{Arguments, CommonArguments, DemoArguments, WindowArguments};
 use super::print;
-use crate::engine::talk::{BUILT_IN_TALK, Script, Talk};
-use crate::engine::{Director, State};
+use crate::engine::{Director, Flags, State};
 use crate::error::{Error, Result};
-use crate::host::{self, WindowOptions};
+use crate::host::{self, Session, WindowOptions};
 use crate::offline::bench::Bench;
 use crate::system::{interrupt, note};
-use crate::ui::Panels;
+use crate::talk::{BUILT_IN_TALK, Script, Talk};
 
 pub fn plain(Arguments { common, window, settings: opens_settings, .. }: &Arguments) -> Result<()> {
-    let settings = common.settings()?;
-    let director = common.director(window, &settings)?;
-    let mut state = State::new(director, common.time, common.one_backend()?, common.kernel, common.fps(&settings));
-    let mut panels = Panels::new(!opens_settings && settings.timings.unwrap_or(true));
-    panels.settings = *opens_settings;
+    let director = Director::new(common.flags(window), Some(common.settings()?), common.time)?;
+    let state = common.state(&director, common.one_backend()?);
     match host::connect() {
         Err(error) if std::env::args_os().len() == 1 => compare_without_display(common, &error),
-        events => show(events, common, window, &mut state, panels),
+        events => show(events, common, window, state, Session::new(director, None), *opens_settings),
     }
 }
 
@@ -38,28 +34,24 @@ pub fn demo(common: &CommonArguments, arguments: &DemoArguments) -> Result<()> {
         None => Script::built_in()?,
     };
     let scene = common.scene.clone().or(script.scene.clone());
-    let director = Director::new(common.library()?, scene, common.seed, None, common.time)?;
-    let mut state = State::new(director, common.time, None, common.kernel, common.fps.unwrap_or(60.0));
-    state.talk = Some(Talk::new(script, common.named_backends(), arguments.auto));
+    let director = Director::new(Flags { scene, ..common.flags(&arguments.window) }, None, common.time)?;
+    let state = common.state(&director, None);
+    let talk = Talk::new(script, common.named_backends(), arguments.auto);
     // A size asks for a rehearsal in a window.
     let fullscreen = arguments.window.fullscreen || common.size.is_none();
-    show(
-        host::connect(),
-        common,
-        &WindowArguments { fullscreen, ..arguments.window.clone() },
-        &mut state,
-        Panels::default(),
-    )
+    let window = WindowArguments { fullscreen, ..arguments.window.clone() };
+    show(host::connect(), common, &window, state, Session::new(director, Some(talk)), false)
 }
 
 fn show(
     events: Result<host::Events>,
     common: &CommonArguments,
     window: &WindowArguments,
-    state: &mut State,
-    panels: Panels,
+    mut state: State,
+    mut session: Session,
+    opens_settings: bool,
 ) -> Result<()> {
-    common.check_memory(&state.director.playing)?;
+    common.check_memory(&state.showing.scene)?;
     let events = events.map_err(|error| Error::Failure(format!("{error}; `render` and `bench` need none")))?;
     window.check_stats()?;
     interrupt::catch()?;
@@ -67,12 +59,12 @@ fn show(
         size: common.size,
         fullscreen: window.fullscreen,
         monitor: window.monitor.clone(),
-        panels,
+        opens_settings,
         duration: common.duration,
         setup: common.screen_setup(window),
     };
-    let outcome = host::run(events, state, options);
-    state.director.library.save().unwrap_or_else(note);
+    let outcome = host::run(events, &mut state, &mut session, options);
+    session.close(state.clock.time());
     outcome.and(window.write_stats(|| state.report()))
 }
 

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{Library, Offscreen, Photo};
-use crate::backend::{Backends, Kernel, Kind};
+use super::Offscreen;
+use crate::backend::{Backends, Kind};
 use crate::error::Result;
-use crate::render::{self, Frame};
+use crate::frame::Frame;
+use crate::picture::Photo;
 use crate::scene::Scene;
 
 pub const THUMBNAIL: [u32; 2] = [192, 108];
@@ -23,25 +24,22 @@ pub struct Gallery {
 }
 
 impl Gallery {
-    /// Reads the scenes again, and keeps the thumbnails of those that are unchanged.
-    pub fn refresh(&mut self, library: &Library) {
-        let exhibit = |scene: Scene| {
-            let known = self.exhibits.iter().find(|exhibit| *exhibit.scene == scene).cloned();
-            known.unwrap_or(Exhibit { scene: scene.into(), thumbnail: None })
-        };
-        self.exhibits =
-            library.catalog().into_iter().flatten().filter(|scene| !scene.is_benchmark()).map(exhibit).collect();
+    /// Keeps the thumbnails of the scenes that are unchanged.
+    pub fn replace(&mut self, exhibits: Vec<Exhibit>) {
+        let known =
+            |new: Exhibit| self.exhibits.iter().find(|exhibit| exhibit.scene == new.scene).cloned().unwrap_or(new);
+        self.exhibits = exhibits.into_iter().map(known).collect();
     }
 
-    /// Draws one missing thumbnail: each compiles a look, and a frame has time for no more.
-    pub fn draw_next(&mut self, backends: &Backends) -> Result<()> {
-        let Some(Exhibit { scene, thumbnail }) = self.exhibits.iter_mut().find(|exhibit| exhibit.thumbnail.is_none())
-        else {
-            return Ok(());
-        };
-        let thumbnail = thumbnail.insert(Arc::default());
-        if render::check(&scene.look).is_ok() {
-            let mut offscreen = Offscreen::new(backends, Kind::Cpu, Kernel::Folded)?;
+    /// Draws one missing thumbnail, once its look is compiled.
+    pub fn draw_next(&mut self, backends: &mut Backends) -> Result<()> {
+        let missing = self.exhibits.iter_mut().find(|exhibit| exhibit.thumbnail.is_none());
+        if let Some(Exhibit { scene, thumbnail }) = missing
+            && backends.prepare(scene, Kind::Cpu.folded())?
+        {
+            // Set first, so that one which takes the device down is not tried again.
+            let thumbnail = thumbnail.insert(Arc::default());
+            let mut offscreen = Offscreen::new(backends, Kind::Cpu.folded())?;
             *thumbnail = Arc::new(offscreen.draw(THUMBNAIL, |view| Frame::new(scene.clone(), 0.0, view))?.clone());
         }
         Ok(())

@@ -1,30 +1,31 @@
-//! The running program without its window: [`State`] is plain data that outlives any device, and
-//! [`Renderer`] is all that can be lost with one. Knows nothing of winit or egui.
+//! The running program without its window. [`Director`] decides what plays, [`State`] is plain data
+//! that outlives any device, and [`Player`] is all that can be lost with one. Knows nothing of
+//! winit, egui or talks.
 
+mod controls;
 mod director;
+mod fade;
 mod gallery;
-mod library;
+mod lane;
 mod offscreen;
 mod pane;
-mod playlist;
-mod renderer;
+mod player;
 mod state;
 mod statistics;
 mod status;
-pub mod talk;
 #[cfg(test)]
 mod tests;
-mod transition;
 
-pub use director::{Director, SceneCommand};
-pub use gallery::{Exhibit, Gallery};
-pub use library::{Dial, Library};
-pub use offscreen::{Offscreen, Photo};
+pub use controls::{Command, Controls};
+pub use director::{Dial, Director, Flags, Library, SaverFlags, SceneCommand};
+pub use fade::Fade;
+pub use gallery::Exhibit;
+pub use lane::Lane;
+pub use offscreen::Offscreen;
 pub use pane::Pane;
-pub use playlist::Playlist;
-pub use renderer::Renderer;
-pub use state::{Command, State};
-pub use statistics::{FrameRecord, Statistics};
+pub use player::{Player, fitting_view};
+pub use state::{Budget, Showing, State};
+pub use statistics::Statistics;
 pub use status::{BackendStatus, SceneStatus, Status};
 
 /// Shown, once, wherever a scene's own look has to give way to `plain`.

@@ -1,43 +1,19 @@
 //! Drawing whole pictures into main memory: for `render`, screenshots and thumbnails.
 
-use image::ImageEncoder;
-
 use super::Pane;
-use crate::backend::{Backends, Kernel, Kind};
+use crate::backend::{Backends, Method};
 use crate::error::{Context, Error, Result};
+use crate::frame::{Frame, View};
 use crate::gpu::Gpu;
-use crate::render::{Frame, Pixels, View};
-use crate::system::files::Draft;
+use crate::picture::{MemoryFinisher, Photo, Pixels};
+use crate::render::{Form, Mix};
 
 const TILE_STEP: u32 = 256;
-
-/// A picture as rows of sRGB bytes.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Photo {
-    pub size: [u32; 2],
-    pub rgb: Vec<[u8; 3]>,
-}
-
-impl Photo {
-    pub fn bytes(&self) -> &[u8] {
-        self.rgb.as_flattened()
-    }
-
-    /// As a PNG.
-    pub fn save(&self, mut draft: Draft) -> Result<()> {
-        draft.write(|file| {
-            let encoder = image::codecs::png::PngEncoder::new(file);
-            encoder
-                .write_image(self.bytes(), self.size[0], self.size[1], image::ExtendedColorType::Rgb8)
-                .map_err(std::io::Error::other)
-        })?;
-        draft.finish()
-    }
-}
 
 pub struct Offscreen {
     pane: Pane,
     gpu: Option<Gpu>,
+    finisher: MemoryFinisher,
     tile: Pixels,
     photo: Photo,
 }
@@ -46,10 +22,11 @@ impl Offscreen {
     /// Larger canvases are drawn in tiles, which bounds the memory of both host and device.
     pub const LARGEST_TILE: u32 = 4096;
 
-    pub fn new(backends: &Backends, kind: Kind, kernel: Kernel) -> Result<Self> {
+    pub fn new(backends: &Backends, method: Method) -> Result<Self> {
         Ok(Self {
-            pane: Pane::new(backends, kind, kernel)?,
+            pane: Pane::new(backends, method)?,
             gpu: backends.gpu().cloned(),
+            finisher: MemoryFinisher::default(),
             tile: Pixels::default(),
             photo: Photo::default(),
         })
@@ -58,7 +35,7 @@ impl Offscreen {
     /// Tiles of the canvas whose fields, with their margins, fit the device.
     pub fn tiles(gpu: Option<&Gpu>, canvas: [u32; 2], frame: impl Fn(View) -> Frame) -> Result<Vec<View>> {
         let fits =
-            |&side: &u32| View::tiles(canvas, side).next().zip(gpu).is_none_or(|(first, gpu)| frame(first).fits(gpu));
+            |&side: &u32| View::tiles(canvas, side).next().zip(gpu).is_none_or(|(first, gpu)| gpu.fits(&frame(first)));
         let side = (1..=Self::LARGEST_TILE / TILE_STEP).rev().map(|steps| steps * TILE_STEP).find(fits);
         let too_far = || {
             Error::failure(
@@ -78,8 +55,10 @@ impl Offscreen {
 
         for view in Self::tiles(self.gpu.as_ref(), size, &frame)? {
             crate::system::interrupt::check()?;
-            self.pane.draw(frame(view))?;
-            self.pane.read_picture(&mut self.tile)?;
+            self.pane.draw(frame(view), Form::Finished)?;
+            let picture = self.pane.picture().ok_or_else(|| Error::failure("the back end dropped its frame"))?;
+            self.tile.resize(view.size);
+            self.finisher.finish(self.gpu.as_ref(), Mix::of(picture), &mut self.tile.values, view.size, view.origin)?;
             let rows = rgb.chunks_mut(width).skip(view.origin[1] as usize);
             for (row, drawn) in rows.zip(self.tile.values.chunks(view.size[0] as usize)) {
                 row[view.origin[0] as usize..]

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use crate::backend::{Kernel, Kind};
+use crate::backend::{Kind, Method};
 use crate::timing::{Percentiles, Samples, Timing, milliseconds};
 
 /// The overlay's figures and graph cover this many frames.
@@ -37,7 +37,7 @@ pub struct Statistics {
     late_frames: u64,
     first_and_last: Option<(Instant, Instant)>,
     interval_ms: Samples,
-    backends: BTreeMap<(Kind, Kernel), BackendRecord>,
+    backends: BTreeMap<Method, BackendRecord>,
     latest_work: Option<(Kind, f64)>,
     pub history: VecDeque<FrameRecord>,
 }
@@ -58,16 +58,16 @@ impl Statistics {
         self.history.push_back(FrameRecord { interval_ms, backend, work_ms });
     }
 
-    pub fn count_field(&mut self, kind: Kind, kernel: Kernel) {
-        self.backends.entry((kind, kernel)).or_default().fields += 1;
+    pub fn count_field(&mut self, method: Method) {
+        self.backends.entry(method).or_default().fields += 1;
     }
 
-    pub fn record(&mut self, kind: Kind, kernel: Kernel, timing: Timing) {
-        let record = self.backends.entry((kind, kernel)).or_default();
+    pub fn record(&mut self, method: Method, timing: Timing) {
+        let record = self.backends.entry(method).or_default();
         record.field_ms.push(timing.field_ms);
         record.transfer_ms.push(timing.transfer_ms);
         record.comparable += 1;
-        self.latest_work = Some((kind, timing.field_ms + timing.transfer_ms));
+        self.latest_work = Some((method.kind, timing.field_ms + timing.transfer_ms));
     }
 
     /// Figures from another scene or size must not stand beside new ones.
@@ -76,20 +76,20 @@ impl Statistics {
     }
 
     /// Field and transfer time on the present workload.
-    pub fn recent(&self, kind: Kind, kernel: Kernel) -> Option<[Percentiles; 2]> {
-        let record = self.backends.get(&(kind, kernel))?;
+    pub fn recent(&self, method: Method) -> Option<[Percentiles; 2]> {
+        let record = self.backends.get(&method)?;
         let count = record.comparable.min(RECENT);
         Some([record.field_ms.recent_percentiles(count)?, record.transfer_ms.recent_percentiles(count)?])
     }
 
     pub fn to_json(&self) -> Value {
-        let entry = |(&(kind, kernel), record): (&(Kind, Kernel), &BackendRecord)| {
+        let entry = |(method, record): (&Method, &BackendRecord)| {
             let figures = json!({
                 "fields": record.fields,
                 "field_ms": record.field_ms.percentiles(),
                 "transfer_ms": record.transfer_ms.percentiles(),
             });
-            (kind.label(kernel), figures)
+            (method.label(), figures)
         };
         let intervals = self.interval_ms.percentiles();
         json!({

@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Exhibit, FrameRecord};
-use crate::backend::{Availability, Kernel, Kind};
+use super::statistics::FrameRecord;
+use super::{Controls, Exhibit, Player, State};
+use crate::backend::{Availability, Kind};
+use crate::render::Kernel;
 use crate::scene::Scene;
 use crate::settings::SaverSettings;
 use crate::timing::{Percentiles, Quality};
@@ -24,6 +26,28 @@ pub struct Status {
     pub paused: bool,
 }
 
+impl Status {
+    pub fn of(player: &Player, state: &State) -> Self {
+        let backend = |kind: Kind| BackendStatus {
+            kind,
+            availability: player.backends.availability(kind),
+            recent: state.statistics.recent(kind.with(state.kernel)),
+        };
+        Self {
+            scene: state.showing.scene.name.clone(),
+            canvas: player.canvas(),
+            backend: player.kind(),
+            kernel: state.kernel,
+            device: player.lane.pane.device(),
+            backends: Kind::ALL.map(backend),
+            history: state.statistics.history.iter().copied().collect(),
+            fps: state.budget().fps,
+            governed: state.is_governed().then(|| state.quality()),
+            paused: state.clock.paused,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct BackendStatus {
     pub kind: Kind,
@@ -40,4 +64,16 @@ pub struct SceneStatus {
     pub palette_is_replaced: bool,
     pub gallery: Vec<Exhibit>,
     pub saver: SaverSettings,
+}
+
+impl SceneStatus {
+    pub fn of(Controls { director, gallery }: &Controls) -> Self {
+        Self {
+            written: director.written().clone(),
+            playing: director.showing().scene,
+            palette_is_replaced: director.preferences.palette.is_some(),
+            gallery: gallery.exhibits.clone(),
+            saver: director.preferences.saver,
+        }
+    }
 }

@@ -1,28 +1,26 @@
 //! The graphics device, and moving data to and from it. Knows nothing of windows.
 
 mod adapter;
-mod field_texture;
-mod objects;
+mod commands;
+mod compiler;
 mod readback;
 #[cfg(any(target_os = "linux", windows))]
 pub mod sharing;
-#[cfg(test)]
-pub mod testing;
 mod timer;
 mod upload;
 
-use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 pub use adapter::{Request, describe_adapters};
-pub use field_texture::FieldTexture;
-pub use objects::size_of_view;
+pub use compiler::Compiler;
 pub use readback::Readback;
 pub use timer::Timer;
 pub use upload::{Staging, Uploader};
 
 use crate::error::{Context, Error, Result, one_line};
+use crate::frame::Frame;
+use crate::render::{self, Pipelines};
 
 /// Longer than any honest frame; after that the device counts as hung.
 const PATIENCE: Duration = Duration::from_secs(15);
@@ -38,13 +36,13 @@ pub struct Gpu {
     pub adapter: wgpu::Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
+    pub pipelines: Pipelines,
     is_software: bool,
+    /// Whether [`Timer`] can use the device's own clock.
+    pub has_timestamps: bool,
     /// The first thing that went wrong. Later errors only follow from it.
     fault: Arc<OnceLock<String>>,
-    /// Textures, buffers, bind groups and pipelines made so far.
-    made: Arc<AtomicU64>,
-    /// The one used last is last.
-    kept: Arc<Mutex<Vec<objects::KeptPipeline>>>,
+    commands: Arc<Mutex<commands::Commands>>,
 }
 
 impl Gpu {
@@ -84,7 +82,23 @@ impl Gpu {
             on_loss.get_or_init(|| format!("it was lost ({reason:?}) {message}").trim_end().into());
         });
         let is_software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
-        Ok(Self { instance, adapter, device, queue, is_software, fault, made: Arc::default(), kept: Arc::default() })
+        Ok(Self {
+            pipelines: Pipelines::new(&device),
+            // Mesa's software adapter offers timestamps, but takes both after the work is done.
+            has_timestamps: device.features().contains(wgpu::Features::TIMESTAMP_QUERY) && !is_software,
+            instance,
+            adapter,
+            device,
+            queue,
+            is_software,
+            fault,
+            commands: Arc::default(),
+        })
+    }
+
+    #[cfg(test)]
+    pub fn for_tests() -> Self {
+        Self::open(Request::default()).expect("this test needs a graphics adapter")
     }
 
     pub fn is_software(&self) -> bool {
@@ -97,6 +111,12 @@ impl Gpu {
 
     pub fn max_side(&self) -> u32 {
         self.device.limits().max_texture_dimension_2d
+    }
+
+    /// Whether any back end can draw the frame in one piece: the CPU's need a buffer for its fields.
+    pub fn fits(&self, frame: &Frame) -> bool {
+        render::fits(frame, &self.device)
+            && 4 * frame.job.shape().values() as u64 <= self.device.limits().max_buffer_size
     }
 
     /// Fails from the device's first error on.
@@ -114,8 +134,9 @@ impl Gpu {
         self.wait_until(Some(submission))
     }
 
-    /// Waits for all submitted work.
+    /// Submits what is recorded, and waits for all work.
     pub fn wait(&self) -> Result<()> {
+        self.submit();
         self.wait_until(None)
     }
 

@@ -4,9 +4,10 @@
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Instant;
 
-use super::{FieldTexture, Gpu, Timer};
+use super::{Gpu, Timer};
 use crate::error::{Context, Result};
 use crate::field::Shape;
+use crate::render::{FieldTexture, Objects};
 use crate::timing::{Timing, milliseconds};
 
 /// One is filled while the device copies from the other.
@@ -41,12 +42,12 @@ impl Uploader {
     pub fn new(gpu: &Gpu, shape: Shape) -> Result<Self> {
         let uploader = Self {
             gpu: gpu.clone(),
-            texture: FieldTexture::new(gpu, shape)?,
+            texture: FieldTexture::new(&gpu.device, shape)?,
             returned: channel(),
             timer: Timer::new(gpu),
         };
         for _ in 0..BUFFERS {
-            let buffer = gpu.buffer(
+            let buffer = gpu.device.buffer(
                 "field staging",
                 shape.values() * 4,
                 wgpu::BufferUsages::MAP_WRITE | wgpu::BufferUsages::COPY_SRC,
@@ -83,16 +84,22 @@ impl Uploader {
     pub fn upload(&mut self, Staging { buffer }: Staging, mut timing: Timing) {
         let started = Instant::now();
         buffer.unmap();
-        let shape = self.texture.shape;
-        let mut encoder = self.timer.begin("upload");
-        for layer in 0..shape.fields {
-            let layout = self.texture.layout_in_memory(layer);
-            let (destination, size) = self.texture.layer(layer);
-            encoder.copy_buffer_to_texture(wgpu::TexelCopyBufferInfo { buffer: &buffer, layout }, destination, size);
-        }
-        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Write, .., self.return_when_mapped(&buffer));
         timing.transfer_ms += milliseconds(started.elapsed());
-        self.timer.submit(None, encoder, timing);
+        let shape = self.texture.shape;
+        self.timer.begin();
+        self.gpu.record(|encoder| {
+            for layer in 0..shape.fields {
+                let layout = self.texture.layout_in_memory(layer);
+                let (destination, size) = self.texture.layer(layer);
+                encoder.copy_buffer_to_texture(
+                    wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+                    destination,
+                    size,
+                );
+            }
+            encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Write, .., self.return_when_mapped(&buffer));
+        });
+        self.timer.end(timing);
     }
 
     pub fn timing(&mut self) -> Option<Timing> {

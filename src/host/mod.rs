@@ -3,9 +3,9 @@
 mod awake;
 mod compositor;
 mod desktop;
-mod enlarge;
 mod monitors;
 mod presenter;
+mod recovery;
 pub mod saver;
 mod screen;
 mod target;
@@ -14,8 +14,8 @@ mod window;
 pub use desktop::connect;
 pub use monitors::list as list_monitors;
 pub use presenter::Route;
-pub use screen::Setup;
-pub use window::{WindowOptions, run};
+pub use recovery::Setup;
+pub use window::{Session, WindowOptions, run};
 
 /// The connection to the desktop.
 pub type Events = winit::event_loop::EventLoop<()>;

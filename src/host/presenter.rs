@@ -8,19 +8,19 @@ use wgpu::{CurrentSurfaceTexture, TextureFormat, TextureUsages};
 
 use super::compositor::Compositor;
 use super::desktop;
-use super::enlarge::enlarge;
 use super::target::Target;
 use crate::error::{Context, Error, Result};
-use crate::gpu::{Gpu, Readback, size_of_view};
-use crate::render::{self, Picture, Pixels};
+use crate::frame::View;
+use crate::gpu::{Gpu, Readback};
+use crate::overlay::{Overlay, raster};
+use crate::picture::{MemoryFinisher, Picture, read_pixels};
+use crate::render::{Finisher, Mix, Objects};
 use crate::timing::milliseconds;
-use crate::ui::overlay::Overlay;
-use crate::ui::raster;
 
 pub trait Presenter {
     /// Returns what that cost in milliseconds, leaving out waits for the display or earlier work;
     /// `None` if the surface took no frame this time.
-    fn present(&mut self, size: [u32; 2], picture: Option<Picture>, overlay: &Overlay) -> Result<Option<f64>>;
+    fn present(&mut self, window: View, picture: Option<Mix<Picture>>, overlay: &Overlay) -> Result<Option<f64>>;
 }
 
 /// The ways to present, the most direct first. One that does not work gives way to the next.
@@ -31,7 +31,7 @@ pub enum Route {
     /// The device puts the frame together off screen, and the CPU hands it to the display: for a
     /// cloud GPU behind Xvfb or VNC.
     Offscreen,
-    /// The CPU also enlarges the picture and draws the overlay.
+    /// The CPU also finishes the picture and draws the overlay.
     Cpu,
 }
 
@@ -50,18 +50,11 @@ pub fn open(window: &Arc<dyn Target>, gpu: Option<&Gpu>, wanted: Option<Route>) 
         compositor: gpu.filter(|_| route != Route::Cpu).map(|gpu| Compositor::new(gpu, TextureFormat::Rgba8Unorm)),
         target: None,
         readback: Readback::default(),
-        downloaded: Pixels::default(),
+        finisher: MemoryFinisher::default(),
     }))
 }
 
 const CANNOT_PRESENT: &str = "cannot draw in the window";
-
-fn texture_of(picture: Option<Picture<'_>>) -> Option<&wgpu::TextureView> {
-    match picture? {
-        Picture::Texture(view) => Some(view),
-        Picture::Memory(_) => None,
-    }
-}
 
 struct Swapchain {
     window: Arc<dyn Target>,
@@ -78,15 +71,7 @@ impl Swapchain {
         }
         let surface = gpu.instance.create_surface(window.clone()).ok()?;
         let offered = surface.get_capabilities(&gpu.adapter).formats;
-        // The picture is already encoded, and egui blends encoded values: plain formats come first.
-        let wanted = [
-            TextureFormat::Bgra8Unorm,
-            TextureFormat::Rgba8Unorm,
-            TextureFormat::Rgb10a2Unorm,
-            TextureFormat::Bgra8UnormSrgb,
-            TextureFormat::Rgba8UnormSrgb,
-        ];
-        let format = wanted.into_iter().find(|format| offered.contains(format))?;
+        let format = Finisher::SCREEN_FORMATS.into_iter().find(|format| offered.contains(format))?;
         // The default mode would be one that tears or that throws frames away.
         let config = wgpu::SurfaceConfiguration {
             format,
@@ -98,7 +83,12 @@ impl Swapchain {
 }
 
 impl Presenter for Swapchain {
-    fn present(&mut self, size: [u32; 2], picture: Option<Picture>, overlay: &Overlay) -> Result<Option<f64>> {
+    fn present(
+        &mut self,
+        View { size, origin, .. }: View,
+        picture: Option<Mix<Picture>>,
+        overlay: &Overlay,
+    ) -> Result<Option<f64>> {
         let gpu = self.compositor.gpu.clone();
         let size = size.map(|side| side.min(gpu.max_side()));
         if std::mem::take(&mut self.outdated) || size != [self.config.width, self.config.height] {
@@ -107,7 +97,9 @@ impl Presenter for Swapchain {
         }
         gpu.check()?;
         let Some(frame) = usable(self.surface.get_current_texture(), &mut self.outdated)? else { return Ok(None) };
-        self.compositor.draw(&frame.texture.create_view(&Default::default()), texture_of(picture), overlay);
+        self.compositor.record(&frame.texture.create_view(&Default::default()), origin, picture, overlay, |_| {});
+        gpu.submit();
+        gpu.check()?;
         self.window.before_present();
         gpu.queue.present(frame);
         gpu.check().map(|()| Some(self.compositor.device_ms))
@@ -136,11 +128,16 @@ struct Copying {
     compositor: Option<Compositor>,
     target: Option<wgpu::TextureView>,
     readback: Readback,
-    downloaded: Pixels,
+    finisher: MemoryFinisher,
 }
 
 impl Presenter for Copying {
-    fn present(&mut self, size: [u32; 2], picture: Option<Picture>, overlay: &Overlay) -> Result<Option<f64>> {
+    fn present(
+        &mut self,
+        View { size, origin, .. }: View,
+        picture: Option<Mix<Picture>>,
+        overlay: &Overlay,
+    ) -> Result<Option<f64>> {
         let [Some(width), Some(height)] = size.map(NonZeroU32::new) else { return Ok(None) };
         let (window, area) = (self.surface.window().clone(), u64::from(size[0]) * u64::from(size[1]));
         if area < self.largest_area / 4 {
@@ -151,32 +148,34 @@ impl Presenter for Copying {
         self.largest_area = self.largest_area.max(area);
         self.surface.resize(width, height).context(CANNOT_PRESENT)?;
         let mut buffer = self.surface.buffer_mut().context(CANNOT_PRESENT)?;
-        self.gpu.as_ref().map_or(Ok(()), Gpu::wait)?;
 
-        let started = Instant::now();
         let compositor =
             self.compositor.as_mut().filter(|compositor| size[0].max(size[1]) <= compositor.gpu.max_side());
+        let mut device_ms = 0.0;
+        let mut readback = None;
         if let Some(compositor) = compositor {
             let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
             let target =
-                compositor.gpu.sized_texture(&mut self.target, "screen", size, TextureFormat::Rgba8Unorm, usage);
+                compositor.gpu.device.sized_texture(&mut self.target, "screen", size, TextureFormat::Rgba8Unorm, usage);
             compositor.gpu.check()?;
-            compositor.draw(target, texture_of(picture), overlay);
-            render::download(&compositor.gpu, &mut self.readback, target, &mut buffer)?;
+            compositor.record(target, origin, picture, overlay, |gpu| self.readback.record_whole(gpu, target));
+            device_ms = compositor.device_ms;
+            readback = Some((&compositor.gpu, &self.readback));
+        }
+        self.gpu.as_ref().map_or(Ok(()), Gpu::wait)?;
+
+        let started = Instant::now();
+        if let Some((gpu, readback)) = readback {
+            read_pixels(gpu, readback, &mut buffer)?;
         } else {
-            match (picture, &self.gpu) {
-                (Some(Picture::Memory(pixels)), _) => enlarge(pixels, &mut buffer, size),
-                (Some(Picture::Texture(texture)), Some(gpu)) => {
-                    self.downloaded.resize(size_of_view(texture));
-                    render::download(gpu, &mut self.readback, texture, &mut self.downloaded.values)?;
-                    enlarge(&self.downloaded, &mut buffer, size);
-                }
-                _ => buffer.fill(0),
+            match picture {
+                Some(mix) => self.finisher.finish(self.gpu.as_ref(), mix, &mut buffer, size, origin)?,
+                None => buffer.fill(0),
             }
             raster::draw(overlay, &mut buffer, size);
         }
         window.before_present();
         buffer.present().context(CANNOT_PRESENT)?;
-        Ok(Some(milliseconds(started.elapsed())))
+        Ok(Some(device_ms + milliseconds(started.elapsed())))
     }
 }

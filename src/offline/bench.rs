@@ -5,15 +5,16 @@ use std::time::{Duration, Instant};
 
 use super::cannot_run;
 use super::report::{Baseline, Measurement, Report};
-use crate::backend::{self, Backends, Kernel, Kind};
+use crate::backend::{self, Backends, Kind};
 use crate::engine::Pane;
-use crate::engine::talk::{Entrant, Rung};
 use crate::error::{Error, Result};
 use crate::field::{Fields, reference};
-use crate::gpu::{FieldTexture, Gpu, Request};
-use crate::render::{Frame, View};
+use crate::frame::{Frame, View};
+use crate::gpu::{Gpu, Request};
+use crate::render::{FieldTexture, Form, Kernel};
 use crate::scene::Scene;
 use crate::system::{machine, note};
+use crate::talk::Rung;
 use crate::timing::{Percentiles, Samples, milliseconds};
 
 const FEWEST_FRAMES: usize = 3;
@@ -53,9 +54,9 @@ impl Bench {
                 let mut kernels = if self.baselines {
                     vec![Kernel::Folded, Kernel::Textbook, Kernel::Fill]
                 } else {
-                    vec![kind.runs(self.kernel)]
+                    vec![kind.with(self.kernel).kernel]
                 };
-                kernels.retain(|&kernel| kind.runs(kernel) == kernel);
+                kernels.retain(|&kernel| kind.with(kernel).kernel == kernel);
                 for kernel in kernels {
                     report.results.push(self.measure(&backends, kind, kernel, &frame, &expected)?);
                 }
@@ -74,7 +75,7 @@ impl Bench {
 
     /// A back end that was asked for by name must run; the others are left out with a note.
     fn kinds(&self, backends: &Backends) -> Result<Vec<Kind>> {
-        let opens = |kind: Kind| backends.open(kind, kind.runs(self.kernel)).map(|_| kind).map_err(cannot_run(kind));
+        let opens = |kind: Kind| backends.open(kind.with(self.kernel)).map(|_| kind).map_err(cannot_run(kind));
         if self.backends.is_empty() {
             return Ok(Kind::ALL.into_iter().filter_map(|kind| opens(kind).map_err(note).ok()).collect());
         }
@@ -92,28 +93,42 @@ impl Bench {
         let max_error = if kernel == Kernel::Fill {
             None
         } else {
-            let fields = backend::compute(backends.open(kind, kernel)?.as_mut(), job)?.to_memory()?;
+            let fields = backend::compute(backends.open(kind.with(kernel))?.as_mut(), job)?.to_memory()?;
             Some(fields.max_error(expected))
         };
 
-        let mut pane = Pane::new(backends, kind, kernel)?;
+        let mut pane = Pane::new(backends, kind.with(kernel))?;
         let [mut field_ms, mut transfer_ms, mut look_ms] = <[Samples; 3]>::default();
         let mut time = self.time;
         let latency_ms = self.repeat(kind.warm_up_frames(), |is_warm| {
             time += FRAME_STEP;
-            pane.draw(Frame::new(scene.clone(), time, View::whole(self.size)))?;
+            pane.draw(Frame::new(scene.clone(), time, View::whole(self.size)), Form::Finished)?;
+            backends.gpu().map_or(Ok(()), Gpu::wait)?;
+            while let Some(ms) = pane.colourist.timing() {
+                if is_warm {
+                    look_ms.push(ms);
+                }
+            }
             while let Some(timing) = pane.timing() {
                 if is_warm {
                     field_ms.push(timing.field_ms);
                     transfer_ms.push(timing.transfer_ms);
-                    look_ms.push(pane.look_ms());
                 }
             }
             Ok(())
         })?;
+        // Only some pictures are timed, and in a short run those may all be in the warm-up.
+        if look_ms.count() == 0 {
+            look_ms.push(pane.colourist.recent_ms);
+        }
+        let mut earlier = None;
         let frame_ms = self.repeat(kind.warm_up_frames(), |_| {
             time += FRAME_STEP;
-            pane.draw_overlapped(Frame::new(scene.clone(), time, View::whole(self.size)))?;
+            pane.draw(Frame::new(scene.clone(), time, View::whole(self.size)), Form::Finished)?;
+            // As in a window, the host prepares one frame while the device finishes the last.
+            if let Some(gpu) = backends.gpu() {
+                std::mem::replace(&mut earlier, gpu.submit()).map_or(Ok(()), |earlier| gpu.wait_for(earlier))?;
+            }
             while pane.timing().is_some() {}
             Ok(())
         })?;
@@ -135,14 +150,14 @@ impl Bench {
             speed_up: None,
             rung: Rung {
                 stages: [field_ms, transfer_ms, look_ms, Samples::default()],
-                ..Rung::new(Entrant { kind, kernel }, pane.device())
+                ..Rung::new(kind.with(kernel), pane.device())
             },
         })
     }
 
     /// The usual way to upload: wgpu copies the fields into staging memory of its own.
     fn write_texture(&self, gpu: &Gpu, fields: &Fields) -> Result<Percentiles> {
-        let texture = FieldTexture::new(gpu, fields.shape)?;
+        let texture = FieldTexture::new(&gpu.device, fields.shape)?;
         self.repeat(Kind::Cpu.warm_up_frames(), |_| {
             for layer in 0..fields.shape.fields {
                 let (destination, size) = texture.layer(layer);

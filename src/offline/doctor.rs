@@ -4,13 +4,13 @@ use std::fmt::Display;
 use std::path::Path;
 use std::process::Command;
 
-use crate::backend::{self, Backends, Kernel, Kind};
+use crate::backend::{self, Backends, Kind};
 use crate::engine::Library;
 use crate::error::{Error, Result};
 use crate::field::simd::InstructionSet;
 use crate::field::{Job, WARPED_TOLERANCE, reference};
+use crate::frame::{Frame, View};
 use crate::gpu::{self, Gpu, Request};
-use crate::render::{Frame, View};
 use crate::settings::Store;
 use crate::system::{guard, log};
 use crate::{host, scene};
@@ -55,7 +55,7 @@ pub fn examine(
 
     let job = Frame::new(scene::Scene::built_in("warp")?.into(), 1.0, View::whole(CANVAS)).job;
     for kind in Kind::ALL {
-        match guard(|| backends.open(kind, Kernel::Folded)) {
+        match guard(|| backends.open(kind.folded())) {
             Ok(mut backend) => doctor.check(kind.name(), guard(|| verify(backend.as_mut(), &job)))?,
             Err(why) => doctor.say(kind.name(), format_args!("not available: {why}"))?,
         }
@@ -90,7 +90,7 @@ fn examine_files(doctor: &mut Doctor, store: Option<Store>) -> Result<()> {
         }
         None => doctor.say("settings", "this account has no folder for them; use --config")?,
     }
-    for scene in Library::new(store).catalog() {
+    for scene in (Library { store }).catalog() {
         if let Err(error) = scene.and_then(|scene| crate::render::check(&scene.look)) {
             doctor.check("scene", Err(error))?;
         }

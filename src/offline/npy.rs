@@ -3,7 +3,7 @@
 use std::io::{self, Seek, SeekFrom, Write};
 
 use crate::field::Fields;
-use crate::render::View;
+use crate::frame::View;
 
 /// The format wants the data to start at a multiple of 64 bytes; our largest header fits in this.
 const HEADER_BYTES: usize = 128;

@@ -6,11 +6,13 @@ use std::time::Duration;
 
 use super::video::{self, Encoder};
 use super::{cannot_run, npy, progress_bar};
-use crate::backend::{self, Backends, Kernel, Kind};
+use crate::backend::{self, Backends, Kind};
 use crate::engine::{NO_DRIVER_NOTICE, Offscreen, Pane};
 use crate::error::{Error, Result};
+use crate::frame::{Frame, View};
 use crate::gpu::{Gpu, Request};
-use crate::render::{Frame, View};
+use crate::picture::Photo;
+use crate::render::Kernel;
 use crate::scene::{Look, NO_FILES, Scene};
 use crate::system::files::{self, Draft};
 use crate::system::{interrupt, machine, note};
@@ -64,7 +66,7 @@ impl Render {
         let gpu = if needs_gpu { Gpu::open(Request::default()) } else { Err(Error::failure("none is needed")) };
         let backends = Backends::new(gpu, self.options);
         let kind = self.backend.unwrap_or_else(|| backends.automatic());
-        let mut backend = backends.open(kind, self.kernel).map_err(cannot_run(kind))?;
+        let mut backend = backends.open(kind.with(self.kernel)).map_err(cannot_run(kind))?;
 
         draft.write(|file| npy::write_header(file, self.scene.fields.len(), self.size))?;
         // Raw fields need no margin for a look.
@@ -81,7 +83,7 @@ impl Render {
     fn offscreen(&self) -> Result<Offscreen> {
         let backends = Backends::new(Gpu::open(Request::default()), self.options);
         let kind = self.backend.unwrap_or_else(|| backends.automatic());
-        let offscreen = Offscreen::new(&backends, kind, self.kernel).map_err(cannot_run(kind))?;
+        let offscreen = Offscreen::new(&backends, kind.with(self.kernel)).map_err(cannot_run(kind))?;
         if backends.gpu().is_none() && !self.scene.look.is_plain() {
             note(NO_DRIVER_NOTICE);
         }
@@ -108,12 +110,7 @@ impl Render {
     }
 
     /// Every frame's time comes from its number, so each run gives the same frames.
-    fn animate(
-        &self,
-        duration: Duration,
-        fps: f64,
-        mut take: impl FnMut(u64, &crate::engine::Photo) -> Result<()>,
-    ) -> Result<()> {
+    fn animate(&self, duration: Duration, fps: f64, mut take: impl FnMut(u64, &Photo) -> Result<()>) -> Result<()> {
         let count = ((duration.as_secs_f64() * fps).round() as u64).max(1);
         let mut offscreen = self.offscreen()?;
         let progress = progress_bar(count)?;

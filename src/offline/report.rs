@@ -5,8 +5,8 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::backend::Kind;
-use crate::engine::talk::{Ladder, Rung};
 use crate::system::machine::Machine;
+use crate::talk::{Ladder, Rung};
 use crate::timing::{Percentiles, format_ms};
 
 #[derive(Serialize)]
@@ -101,7 +101,7 @@ impl fmt::Display for Report {
                 let error = row.max_error.map_or("-".into(), |error| format!("{error:.1e}"));
                 line(
                     out,
-                    &row.rung.entrant.kind.label(row.rung.entrant.kernel),
+                    &row.rung.method.label(),
                     [&field, &worst, &transfer, &look, &frame, &latency, &speed_up, &error],
                     &row.device,
                 )?;

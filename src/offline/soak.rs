@@ -1,4 +1,4 @@
-//! `soak`: the window's renderer, off screen and as fast as it goes, through scene changes, back-end
+//! `soak`: the window's player, off screen and as fast as it goes, through scene changes, back-end
 //! switches and resizes.
 
 use std::collections::{BTreeMap, VecDeque};
@@ -7,12 +7,12 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 
 use super::{cannot_run, progress_bar};
-use crate::backend::{self, Backends, Kernel, Kind};
-use crate::engine::{Command, Renderer, SceneCommand, State};
+use crate::backend::{self, Backends, Kind};
+use crate::engine::{Director, Player, SceneCommand, State};
 use crate::error::{Error, Result};
 use crate::field::{WARPED_TOLERANCE, reference};
+use crate::frame::View;
 use crate::gpu::{Gpu, Request};
-use crate::render::View;
 use crate::system::interrupt;
 use crate::system::machine::{Machine, Usage};
 use crate::timing::{Percentiles, Samples, milliseconds};
@@ -65,15 +65,15 @@ struct Checked {
 }
 
 impl Soak {
-    pub fn run(&self, state: &mut State) -> Result<Report> {
+    pub fn run(&self, state: &mut State, mut director: Director) -> Result<Report> {
         let backends = Backends::new(Gpu::open(Request::default()), self.options);
-        let opens = |&kind: &Kind| backends.open(kind, Kernel::Folded).map(|_| kind).map_err(cannot_run(kind));
+        let opens = |&kind: &Kind| backends.open(kind.folded()).map(|_| kind).map_err(cannot_run(kind));
         let kinds: Vec<Kind> = match self.backends.is_empty() {
             true => [Kind::Cuda, Kind::Wgpu, Kind::Cpu].iter().flat_map(opens).collect(),
             false => self.backends.iter().map(opens).collect::<Result<_>>()?,
         };
         let (machine, started, progress) = (backends.machine(), Instant::now(), progress_bar(self.frames)?);
-        let mut renderer = Renderer::new(backends)?;
+        let mut player = Player::new(backends)?;
         let (mut random, mut size, mut now) = (fastrand::Rng::with_seed(2011), self.size, started);
         let (mut frame_ms, mut checks, mut usage) = (Samples::default(), BTreeMap::<_, Checked>::new(), Vec::new());
         let (mut problems, mut least, mut in_flight) = (Vec::new(), None::<Usage>, VecDeque::new());
@@ -85,28 +85,36 @@ impl Soak {
                 size = self.size.map(|side| random.u32(side.div_ceil(4)..=side));
             }
             if frame % SCENE_EVERY == SCENE_EVERY - 1 {
-                renderer.apply(state, now, Command::Scene(SceneCommand::Next));
+                director.obey(now, state.clock.time(), SceneCommand::Next);
             }
+            state.clock.tick(now);
+            director.tick(now, state.clock.time());
+            state.showing = director.showing();
             let wanted = kinds.iter().cycle().nth((frame / SWITCH_EVERY) as usize % kinds.len().max(1)).copied();
-            state.backend = wanted;
-            renderer.pane.sampling.is_wanted |= frame % CHECK_EVERY == 1;
+            state.wanted = wanted;
+            player.lane.pane.sampling.is_wanted |= frame % CHECK_EVERY == 1;
 
-            let (began, kind) = (Instant::now(), renderer.pane.kind);
-            renderer.pane.collect(true)?;
-            renderer.advance(state, now, View::whole(size), 0.0)?;
-            if let Some(gpu) = renderer.gpu() {
-                in_flight.push_back(gpu.queue.submit([]));
+            let (began, kind) = (Instant::now(), player.kind());
+            player.lane.pane.collect(true)?;
+            // So that every frame draws, however long compiling takes.
+            while !player.backends.prepare(&state.showing.scene, wanted.unwrap_or(kind).with(state.kernel))? {
+                std::thread::sleep(Duration::from_millis(1));
+            }
+            player.advance(state, now, View::whole(size), 0.0)?;
+            if let Some(gpu) = player.gpu() {
+                gpu.poll()?;
+                in_flight.extend(gpu.submit());
                 let oldest = (in_flight.len() > FRAMES_IN_FLIGHT).then(|| in_flight.pop_front()).flatten();
                 oldest.map_or(Ok(()), |submission| gpu.wait_for(submission))?;
             }
             frame_ms.push(milliseconds(began.elapsed()));
-            if state.backend != wanted {
+            if kinds.iter().any(|&kind| player.backends.failure(kind).is_some()) {
                 return Err(Error::Failure(format!("a back end failed in frame {frame}")));
             }
 
             let record = checks.entry(kind.name()).or_default();
             record.frames += 1;
-            if let Some((sampled, fields)) = renderer.pane.sampling.taken.take() {
+            if let Some((sampled, fields)) = player.lane.pane.sampling.taken.take() {
                 let error = fields.max_error(&reference::fields(&sampled.job)?);
                 (record.checked, record.max_error) = (record.checked + 1, record.max_error.max(error));
                 if error > WARPED_TOLERANCE {

@@ -1,39 +1,26 @@
-//! Turning fields into colour: on the graphics device, or without one. Knows nothing of back ends.
+//! The drawing core: records fields, look and finish into the caller's encoder, on the caller's
+//! device. It never opens a device, submits, waits, starts a thread, or reads a clock or the disk.
 
-mod collage;
 mod effects;
-mod fade;
+mod field_pass;
+mod field_texture;
+mod finish;
+mod kernel;
 mod names;
+mod objects;
 mod painter;
 mod passes;
+mod pipelines;
 mod program;
-mod software;
-mod uniforms;
-mod view;
-
-pub use collage::Collage;
-pub use fade::Fader;
-pub use painter::{Painter, download};
-pub use program::check;
-pub use software::{Pixels, SoftwarePainter};
-pub use view::{Frame, View};
-
-/// A finished picture, as sRGB bytes.
-#[derive(Clone, Copy)]
-pub enum Picture<'a> {
-    /// `Rgba8Unorm`.
-    Texture(&'a wgpu::TextureView),
-    Memory(&'a Pixels),
-}
-
-impl Picture<'_> {
-    pub fn size(self) -> [u32; 2] {
-        match self {
-            Self::Texture(view) => crate::gpu::size_of_view(view),
-            Self::Memory(pixels) => pixels.size,
-        }
-    }
-}
-
 #[cfg(test)]
-mod tests;
+pub mod testing;
+mod uniforms;
+
+pub use field_pass::FieldPass;
+pub use field_texture::FieldTexture;
+pub use finish::{Finisher, Mix};
+pub use kernel::{Entry, Kernel};
+pub use objects::{Objects, size_of_view};
+pub use painter::{Form, Painter, fits};
+pub use pipelines::Pipelines;
+pub use program::check;

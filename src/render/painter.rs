@@ -1,114 +1,114 @@
-//! The colour passes on the graphics device.
+//! Colouring fields with a scene's look.
 
-use std::sync::Arc;
-
-use wgpu::BufferUsages;
+use wgpu::util::DeviceExt;
+use wgpu::{TextureFormat, TextureView};
 
 use super::effects::{Bloom, Streamlines};
-use super::passes::{PICTURE, Passes, USAGE, buffer, slot, texture};
+use super::objects::Uniform;
+use super::passes::{LIGHT, PICTURE, Pass, Passes, USAGE, buffer, slot, texture};
 use super::uniforms::Uniforms;
-use super::{Frame, Pixels, program};
-use crate::error::Result;
-use crate::gpu::{FieldTexture, Gpu, Readback, Timer};
+use super::{FieldTexture, Objects, Pipelines};
+use crate::frame::Frame;
 use crate::scene::Palette;
 
+/// How far a picture is taken.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Form {
+    /// Linear light, for the finishing step to fade, enlarge and dither.
+    Light,
+    /// Dithered sRGB bytes. Where nothing would come between look and finish, they are one pass.
+    Finished,
+}
+
+impl Form {
+    pub fn of(picture: &TextureView) -> Self {
+        if picture.texture().format() == LIGHT { Self::Light } else { Self::Finished }
+    }
+
+    pub fn format(self) -> TextureFormat {
+        if self == Self::Light { LIGHT } else { PICTURE }
+    }
+}
+
 pub struct Painter {
-    gpu: Gpu,
-    uniforms: wgpu::Buffer,
-    belt: wgpu::util::StagingBelt,
-    ramp: wgpu::Buffer,
-    palette: Option<Palette>,
-    /// The look's own text, and the passes made from it.
-    look: Option<(Arc<str>, Passes)>,
+    pipelines: Pipelines,
+    uniforms: Uniform,
+    ramp: Option<(Palette, wgpu::Buffer)>,
+    passes: Option<Passes>,
     streamlines: Streamlines,
     bloom: Bloom,
-    picture: Option<wgpu::TextureView>,
-    timer: Timer<()>,
-    /// The latest measurement of a whole picture.
-    pub look_ms: f64,
+    picture: Option<TextureView>,
 }
 
 impl Painter {
-    pub fn new(gpu: &Gpu) -> Self {
+    pub fn new(pipelines: &Pipelines) -> Self {
         Self {
-            gpu: gpu.clone(),
-            uniforms: gpu.buffer("frame", size_of::<Uniforms>(), BufferUsages::UNIFORM | BufferUsages::COPY_DST),
-            belt: wgpu::util::StagingBelt::new(gpu.device.clone(), 1024),
-            ramp: gpu.buffer("palette", Palette::RAMP_LENGTH * 16, BufferUsages::STORAGE | BufferUsages::COPY_DST),
-            palette: None,
-            look: None,
+            pipelines: pipelines.clone(),
+            uniforms: Uniform::new(&pipelines.device, "frame", size_of::<Uniforms>()),
+            ramp: None,
+            passes: None,
             streamlines: Streamlines::default(),
-            bloom: Bloom::new(gpu),
+            bloom: Bloom::new(&pipelines.device),
             picture: None,
-            timer: Timer::occasional(gpu),
-            look_ms: 0.0,
         }
     }
 
-    /// The last picture painted.
-    pub fn picture(&self) -> Option<&wgpu::TextureView> {
+    /// The last picture recorded.
+    pub fn picture(&self) -> Option<&TextureView> {
         self.picture.as_ref()
     }
 
-    /// The work that finishes the last picture.
-    pub fn submission(&self) -> Option<wgpu::SubmissionIndex> {
-        self.timer.last_submission.clone()
-    }
+    pub fn record(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        frame: &Frame,
+        fields: &FieldTexture,
+        form: Form,
+    ) -> &TextureView {
+        let (device, scene) = (&self.pipelines.device, &frame.scene);
+        // The other form's bind group would keep its texture alive.
+        let is_same_form = self.picture.as_ref().map(Form::of) == Some(form);
+        self.passes.take_if(|passes| *passes.source() != scene.look.source || !is_same_form);
+        let passes = self.passes.get_or_insert_with(|| Passes::new(&self.pipelines, &scene.look));
+        self.ramp.take_if(|(palette, _)| *palette != scene.palette);
+        let (_, ramp) = self.ramp.get_or_insert_with(|| (scene.palette.clone(), ramp(device, &scene.palette)));
+        let picture = device.sized_texture(&mut self.picture, "picture", frame.view.size, form.format(), USAGE);
+        let (output, straight, bloomed) = match form {
+            Form::Light => (texture(slot::LIGHT_OUT, picture), Pass::DrawLight, Pass::BloomIntoLight),
+            Form::Finished => (texture(slot::PICTURE, picture), Pass::DrawPicture, Pass::BloomIntoPicture),
+        };
 
-    pub fn time_every_picture(&mut self) {
-        self.timer.time_every_span();
-    }
-
-    /// The oldest measurement not yet taken. Painting discards those that have arrived.
-    pub fn timing(&mut self) -> Option<f64> {
-        (self.look_ms, ()) = self.timer.finished()?;
-        Some(self.look_ms)
-    }
-
-    pub fn paint(&mut self, frame: &Frame, fields: &FieldTexture) -> Result<()> {
-        while self.timing().is_some() {}
-        let (gpu, scene) = (&self.gpu, &frame.scene);
-        let look = &scene.look;
-        self.look.take_if(|(source, _)| *source != look.source);
-        let (_, passes) = self
-            .look
-            .get_or_insert_with(|| (look.source.clone(), Passes::new(gpu, &look.name, &program::source(look))));
-        if self.palette.as_ref() != Some(&scene.palette) {
-            gpu.queue.write_buffer(&self.ramp, 0, bytemuck::cast_slice(&scene.palette.ramp()));
-            self.palette = Some(scene.palette.clone());
-        }
-        let picture =
-            texture(slot::PICTURE, gpu.sized_texture(&mut self.picture, "picture", frame.view.size, PICTURE, USAGE));
-        gpu.check()?;
-
-        let mut encoder = self.timer.begin("look");
-        gpu.write(&mut self.belt, &mut encoder, &self.uniforms, bytemuck::bytes_of(&Uniforms::new(frame)));
+        self.uniforms.write(encoder, bytemuck::bytes_of(&Uniforms::new(frame)));
         let mut inputs = vec![
-            buffer(slot::UNIFORMS, &self.uniforms),
+            buffer(slot::UNIFORMS, &self.uniforms.buffer),
             texture(slot::FIELDS, &fields.view),
-            buffer(slot::RAMP, &self.ramp),
+            buffer(slot::RAMP, ramp),
         ];
-        if look.has_streamlines {
-            self.streamlines.draw(gpu, passes, &mut encoder, frame, &mut inputs);
+        if scene.look.has_streamlines {
+            self.streamlines.draw(passes, encoder, frame, &mut inputs);
         }
-        if look.bloom().is_some() {
-            self.bloom.draw(gpu, passes, &mut encoder, frame, &inputs, picture);
+        if scene.look.bloom().is_some() {
+            self.bloom.draw(passes, encoder, frame, &inputs, (bloomed, output));
         } else {
-            inputs.push(picture);
-            passes.run(&mut encoder, "draw_picture", &inputs, frame.view.size);
+            inputs.push(output);
+            passes.run(encoder, straight, &inputs, frame.view.size);
         }
-        self.timer.submit(None, encoder, ());
-        gpu.check()
+        picture
     }
 }
 
-/// Reads an `Rgba8Unorm` picture into `out`, which has the layout of [`Pixels::values`].
-pub fn download(gpu: &Gpu, readback: &mut Readback, picture: &wgpu::TextureView, out: &mut [u32]) -> Result<()> {
-    let texture = picture.texture();
-    let mut rows = out.chunks_mut(texture.width() as usize);
-    readback.rows(gpu, texture.as_image_copy(), texture.size(), |_, bytes| {
-        for (pixel, &[red, green, blue, _]) in rows.next().unwrap_or_default().iter_mut().zip(bytes.as_chunks().0) {
-            *pixel = Pixels::pack([red, green, blue]);
-        }
+fn ramp(device: &wgpu::Device, palette: &Palette) -> wgpu::Buffer {
+    device.maker().create_buffer_init(&wgpu::util::BufferInitDescriptor {
+        label: Some("palette"),
+        contents: bytemuck::cast_slice(&palette.ramp()),
+        usage: wgpu::BufferUsages::STORAGE,
     })
+}
+
+/// Whether the device can draw the frame in one piece.
+pub fn fits(frame: &Frame, device: &wgpu::Device) -> bool {
+    let (limits, [width, height]) = (device.limits(), frame.lit_size().map(u64::from));
+    let ink_bytes = if frame.scene.look.has_streamlines { 4 * width * height } else { 0 };
+    frame.job.grid.size.iter().all(|&side| side <= limits.max_texture_dimension_2d)
+        && ink_bytes <= limits.max_storage_buffer_binding_size.min(limits.max_buffer_size)
 }

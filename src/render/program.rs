@@ -1,7 +1,7 @@
 //! Joining a look's WGSL to the interface that it is written against.
 
-use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
-use wgpu::naga::{self, Span};
+use naga::Span;
+use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 use super::names;
 use crate::error::{Error, Result};
@@ -125,7 +125,7 @@ mod tests {
         let flow = Look::find("flow", NO_FILES).unwrap();
         let ours = parts(&flow)[1].clone();
         let used = Code::new(&flow.source);
-        let others = ["noise", "sky", "background", "mix", "saturate", "private", "filter", "user_look", "rgb"];
+        let others = ["show", "noise", "sky", "background", "mix", "saturate", "private", "filter", "user_look", "rgb"];
         let names = Code::new(&ours).declared().into_iter().chain(others).filter(|name| !used.mentions(name));
         let helpers: String =
             names.map(|name| format!("fn {name}(value: bool) -> bool {{ return value; }}\n")).collect();

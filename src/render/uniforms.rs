@@ -1,6 +1,6 @@
 //! The host's side of `shaders/frame.wgsl`.
 
-use super::Frame;
+use crate::frame::Frame;
 use crate::scene::Look;
 
 #[repr(C)]
@@ -58,7 +58,7 @@ impl Uniforms {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::gpu::testing::{assert_same_layout, validate};
+    use crate::render::testing::{assert_same_layout, validate};
     use crate::scene::NO_FILES;
 
     #[test]

@@ -91,8 +91,17 @@ impl Store {
         if self.path.exists() { files::read_text(&self.path) } else { Ok(format!("version = {VERSION}\n")) }
     }
 
+    fn parse(&self, text: &str) -> Result<Settings> {
+        Settings::parse(&self.path.display().to_string(), text)
+    }
+
+    pub fn read(&self) -> Result<Settings> {
+        self.parse(&self.text()?)
+    }
+
+    /// Reads, and reports the keys that mean nothing.
     pub fn load(&self) -> Result<Settings> {
-        let settings = Settings::parse(&self.path.display().to_string(), &self.text()?)?;
+        let settings = self.read()?;
         settings.unknown_keys.iter().for_each(note);
         Ok(settings)
     }
@@ -105,7 +114,8 @@ impl Store {
     }
 
     /// Sets or removes these keys in the file as it is now, and leaves every other byte of it alone.
-    pub fn save(&self, changes: &[(&str, Option<Value>)]) -> Result<()> {
+    /// Returns the settings before and after, if both can be read.
+    pub fn save(&self, changes: &[(&str, Option<Value>)]) -> Result<Option<(Settings, Settings)>> {
         files::make_folder(self.folder())?;
         let _turn = self.wait_for_turn();
         let text = self.text()?;
@@ -128,7 +138,8 @@ impl Store {
         }
         let updated = document.to_string();
         let updated = if text.contains("\r\n") { updated.replace("\r\n", "\n").replace('\n', "\r\n") } else { updated };
-        files::write(&self.path, updated)
+        files::write(&self.path, &updated)?;
+        Ok(self.parse(&text).ok().zip(self.parse(&updated).ok()))
     }
 }
 

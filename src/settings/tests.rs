@@ -52,7 +52,9 @@ fn two_instances_saving_at_once_both_get_their_way() {
     let store = &Store { path: folder.path().join("config.toml") };
     std::thread::scope(|scope| {
         for name in ["a", "b"] {
-            scope.spawn(move || (0..40).for_each(|n| store.save(&[(&format!("{name}{n}"), Some(1.into()))]).unwrap()));
+            scope.spawn(move || {
+                (0..40).for_each(|n| drop(store.save(&[(&format!("{name}{n}"), Some(1.into()))]).unwrap()))
+            });
         }
     });
     assert_eq!(std::fs::read_to_string(&store.path).unwrap().lines().count(), 81);

@@ -7,6 +7,8 @@ pub mod log;
 pub mod machine;
 mod panics;
 pub mod threads;
+mod worker;
 
 pub use log::note;
 pub use panics::guard;
+pub use worker::Worker;

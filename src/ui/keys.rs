@@ -4,8 +4,8 @@ use egui::Key;
 
 use super::Action::{self, Engine};
 use crate::backend::Kind;
-use crate::engine::talk::Cue;
 use crate::engine::{Command, SceneCommand};
+use crate::talk::Cue;
 
 pub struct Binding {
     pub keys: &'static [Key],
@@ -24,21 +24,21 @@ const WINDOW: &[Binding] = &[
     bind(&[Key::Num4], "reference", Engine(Command::UseBackend(Kind::Reference))),
     bind(&[Key::Tab], "next back end", Engine(Command::NextBackend)),
     bind(&[Key::K], "folded or textbook GPU kernel", Engine(Command::ToggleKernel)),
-    bind(&[Key::R], "race all back ends", Engine(Command::ToggleRace)),
+    bind(&[Key::R], "race all back ends", Action::ToggleRace),
     bind(&[Key::H], "timings", Action::ToggleTimings),
     bind(&[Key::S], "settings", Action::ToggleSettings),
     bind(&[Key::ArrowLeft], "previous scene", Engine(Command::Scene(SceneCommand::Previous))),
     bind(&[Key::ArrowRight], "next scene", Engine(Command::Scene(SceneCommand::Next))),
-    bind(&[Key::P], "save a screenshot", Engine(Command::Screenshot)),
+    bind(&[Key::P], "save a screenshot", Action::Screenshot),
     bind(&[Key::Space], "pause", Engine(Command::TogglePause)),
 ];
 
 const TALK: &[Binding] = &[
-    bind(&[Key::PageDown, Key::ArrowRight, Key::ArrowDown, Key::Space], "next step", Engine(Command::Cue(Cue::Next))),
-    bind(&[Key::PageUp, Key::ArrowLeft, Key::ArrowUp], "previous step", Engine(Command::Cue(Cue::Previous))),
-    bind(&[Key::Home], "first step", Engine(Command::Cue(Cue::First))),
-    bind(&[Key::R], "the race", Engine(Command::Cue(Cue::Race))),
-    bind(&[Key::B, Key::Period], "blank the screen", Engine(Command::Cue(Cue::Blank))),
+    bind(&[Key::PageDown, Key::ArrowRight, Key::ArrowDown, Key::Space], "next step", Action::Cue(Cue::Next)),
+    bind(&[Key::PageUp, Key::ArrowLeft, Key::ArrowUp], "previous step", Action::Cue(Cue::Previous)),
+    bind(&[Key::Home], "first step", Action::Cue(Cue::First)),
+    bind(&[Key::R], "the race", Action::Cue(Cue::Race)),
+    bind(&[Key::B, Key::Period], "blank the screen", Action::Cue(Cue::Blank)),
     bind(&[Key::P], "save the chart", Action::SaveChart),
     // A clicker's start button sends F5 and Escape by turns; this way the two never quit.
     bind(&[Key::F5], "back to full screen", Action::EnterFullscreen),

@@ -3,20 +3,17 @@
 mod graph;
 mod help;
 mod keys;
-pub mod overlay;
-pub mod raster;
 mod saver;
 mod settings;
 mod sliders;
-pub mod talk;
 mod timings;
 
 use egui::{Align2, Color32, Context, Id, Margin, Vec2};
 pub use keys::Keys;
 
-use crate::backend::Kind;
-use crate::engine::talk::Talk;
 use crate::engine::{Command, SceneStatus, Status};
+use crate::overlay::{BUDGET, FAINT, TEXT, colour_of};
+use crate::talk::{Cue, Talk, slides};
 
 /// What a key or a click asks for.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,6 +24,9 @@ pub enum Action {
     ToggleHelp,
     ToggleFullscreen,
     EnterFullscreen,
+    Screenshot,
+    ToggleRace,
+    Cue(Cue),
     SaveChart,
     /// Leaves full screen, or else quits.
     Escape,
@@ -34,10 +34,6 @@ pub enum Action {
 }
 
 const EDGE: f32 = 12.0;
-const TEXT: Color32 = Color32::from_gray(235);
-/// The time that one frame may take.
-const BUDGET: Color32 = Color32::from_rgb(255, 110, 90);
-const FAINT: Color32 = Color32::from_gray(165);
 
 /// Which panels are open.
 #[derive(Default)]
@@ -65,7 +61,7 @@ impl Panels {
     ) -> Vec<Action> {
         let mut actions = Vec::new();
         if let Some(talk) = talk {
-            talk::show(context, talk, notice);
+            slides::show(context, talk, notice);
         } else if self.timings {
             panel(context, "timings", Align2::LEFT_TOP, |ui| timings::show(ui, status, &mut actions));
         }
@@ -89,17 +85,6 @@ impl Panels {
     }
 }
 
-pub fn new_context() -> Context {
-    let context = Context::default();
-    context.set_theme(egui::Theme::Dark);
-    context.all_styles_mut(|style| {
-        style.interaction.selectable_labels = false;
-        style.visuals.widgets.noninteractive.fg_stroke.color = TEXT;
-        style.visuals.widgets.inactive.fg_stroke.color = TEXT;
-    });
-    context
-}
-
 fn panel(context: &Context, name: &str, anchor: Align2, contents: impl FnOnce(&mut egui::Ui)) {
     let frame = egui::Frame::new()
         .fill(Color32::from_rgba_unmultiplied(14, 15, 20, 228))
@@ -113,16 +98,6 @@ fn panel(context: &Context, name: &str, anchor: Align2, contents: impl FnOnce(&m
         .anchor(anchor, inset)
         .fade_in(false)
         .show(context, |ui| frame.show(ui, contents));
-}
-
-/// From the Okabe-Ito palette, which people with any common colour blindness can tell apart.
-fn colour_of(kind: Kind) -> Color32 {
-    match kind {
-        Kind::Cuda => Color32::from_rgb(0x00, 0x9e, 0x73),
-        Kind::Wgpu => Color32::from_rgb(0x56, 0xb4, 0xe9),
-        Kind::Cpu => Color32::from_rgb(0xe6, 0x9f, 0x00),
-        Kind::Reference => Color32::from_rgb(0xcc, 0x79, 0xa7),
-    }
 }
 
 #[cfg(test)]

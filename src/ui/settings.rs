@@ -7,7 +7,8 @@ use egui::{Color32, Rect, Response, RichText, Sense, Stroke, StrokeKind, TextEdi
 
 use super::sliders::{dials, edit_scene};
 use super::{FAINT, TEXT, saver};
-use crate::engine::{Exhibit, Photo, SceneCommand, SceneStatus};
+use crate::engine::{Exhibit, SceneCommand, SceneStatus};
+use crate::picture::Photo;
 use crate::scene::{NO_FILES, Palette, colour};
 
 const WIDTH: f32 = 324.0;

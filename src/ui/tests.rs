@@ -2,8 +2,9 @@ use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
 
 use super::*;
-use crate::backend::{Availability, Kernel};
-use crate::engine::{BackendStatus, Dial, Gallery, Library, SceneCommand};
+use crate::backend::{Availability, Kind};
+use crate::engine::{BackendStatus, Dial, Exhibit, Library, SceneCommand};
+use crate::render::Kernel;
 use crate::timing::{Percentiles, Quality};
 
 fn status() -> Status {
@@ -32,8 +33,7 @@ fn status() -> Status {
 }
 
 fn scene_status() -> SceneStatus {
-    let (library, mut gallery) = (Library::default(), Gallery::default());
-    gallery.refresh(&library);
+    let library = Library::default();
     let mut written = library.load("silk".as_ref()).unwrap();
     // Beyond its slider, and with more digits than a slider shows.
     (written.fields[0].frequency, written.fields[0].speed) = (200.0, 0.012_345_678);
@@ -41,7 +41,7 @@ fn scene_status() -> SceneStatus {
         playing: written.clone().into(),
         written,
         palette_is_replaced: false,
-        gallery: gallery.exhibits,
+        gallery: library.showpieces().map(|scene| Exhibit { scene: scene.into(), thumbnail: None }).collect(),
         saver: Default::default(),
     }
 }

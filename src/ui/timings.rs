@@ -3,8 +3,9 @@
 use egui::{Align, Label, Layout, RichText, Sense, Ui, vec2};
 
 use super::{Action, FAINT, TEXT, colour_of, graph};
-use crate::backend::{Availability, Kernel};
+use crate::backend::Availability;
 use crate::engine::{BackendStatus, Command, Status};
+use crate::render::Kernel;
 use crate::timing::{Quality, format_ms};
 
 const NAME_WIDTH: f32 = 104.0;
@@ -16,11 +17,7 @@ pub fn show(ui: &mut Ui, status: &Status, actions: &mut Vec<Action>) {
     ui.horizontal(|ui| {
         ui.label(RichText::new(status.backend.name()).size(22.0).color(colour_of(status.backend)));
         if status.kernel == Kernel::Textbook {
-            ui.label(if status.backend.runs(status.kernel) == status.kernel {
-                "textbook kernel"
-            } else {
-                "textbook kernel on GPUs"
-            });
+            ui.label(if status.backend.has_kernels() { "textbook kernel" } else { "textbook kernel on GPUs" });
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.label(RichText::new(rate(status)).size(15.0)));
     });

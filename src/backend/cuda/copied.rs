@@ -10,10 +10,10 @@ use cudarc::driver::sys::{self, CUmemorytype};
 
 use super::driver::{Driver, Owned, cu};
 use super::launcher::{Launcher, Stopwatch, Surface, array_descriptor};
-use crate::backend::Kernel;
 use crate::backend::threaded::HostFiller;
 use crate::error::Result;
 use crate::field::{Job, Shape};
+use crate::render::Kernel;
 use crate::timing::{Timing, milliseconds};
 
 struct Target {

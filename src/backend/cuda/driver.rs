@@ -6,8 +6,8 @@ use std::sync::{Arc, OnceLock};
 
 use cudarc::driver::sys::{self, CUresult};
 
-use crate::backend::kernel::Entry;
 use crate::error::{Context, Error, Result};
+use crate::render::Entry;
 
 const PTX: &str = concat!(include_str!("../../../shaders/field.ptx"), "\0");
 const _: () = assert!(size_of::<crate::field::FieldPlan>() == 624, "shaders/field.cu asserts the same size");
@@ -177,8 +177,8 @@ impl<T: Copy> Drop for Owned<T> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::backend::Kernel;
     use crate::field::{Field, Fractal, Warp};
+    use crate::render::Kernel;
 
     #[test]
     fn the_ptx_has_every_entry_point_and_suits_old_drivers() {

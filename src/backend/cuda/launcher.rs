@@ -8,9 +8,9 @@ use std::time::Instant;
 use cudarc::driver::sys;
 
 use super::driver::{Driver, Owned, cu};
-use crate::backend::Kernel;
 use crate::error::Result;
 use crate::field::{Corner, FieldPlan, Job, MAX_FIELDS, MAX_OCTAVES, Plan, Shape};
+use crate::render::Kernel;
 use crate::timing::milliseconds;
 
 /// The driver sends a copy of up to this size along with its commands. A larger one leaves a gap in

@@ -13,11 +13,12 @@ use cudarc::driver::sys;
 
 use super::driver::{Driver, Owned, cu};
 use super::launcher::{Launcher, Stopwatch, Surface, array_descriptor};
-use crate::backend::{Backend, Computed, Kernel};
+use crate::backend::{Backend, Computed};
 use crate::error::{Error, Result};
 use crate::field::{Job, Shape};
 use crate::gpu::sharing::{Exporter, Handle, Timeline};
-use crate::gpu::{FieldTexture, Gpu, Timer};
+use crate::gpu::{Gpu, Timer};
+use crate::render::{FieldTexture, Kernel};
 use crate::system::threads;
 use crate::timing::Timing;
 
@@ -202,7 +203,8 @@ impl SharedRoute {
         let mut stopwatch = self.stopwatches.pop().map_or_else(|| Stopwatch::new(&self.launcher.driver), Ok)?;
         let (released, written) = (self.turn + 1, self.turn + 2);
         self.turn = written;
-        self.timeline.release(self.timer.begin("to CUDA"), &target.texture, released)?;
+        self.timer.begin();
+        self.timeline.release(&target.texture, released)?;
 
         let stream = self.launcher.stream.raw();
         // SAFETY: the parameters are plain numbers, valid at zero. The target has the job's shape,
@@ -216,10 +218,8 @@ impl SharedRoute {
                 .and_then(|()| cu!(cuSignalExternalSemaphoresAsync(&self.semaphore.handle, &signal, 1, stream)))
         };
         // Vulkan waits only for a signal that really is queued.
-        let acquired = queued.and_then(|()| {
-            let submit = |acquire| self.timer.submit(Some(acquire), self.gpu.encoder("from CUDA"), stopwatch);
-            self.timeline.acquire(&target.texture, written, submit)
-        });
+        let acquired =
+            queued.and_then(|()| self.timeline.acquire(&target.texture, written, || self.timer.end(stopwatch)));
         self.watchdog.watch(written);
         acquired
     }

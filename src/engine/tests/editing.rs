@@ -1,54 +1,8 @@
 //! Changing, reloading and saving scenes while they play.
 
-use std::path::Path;
-use std::time::Duration;
-
-use super::{Run, with_gpu, without_gpu};
-use crate::backend::{Backends, Kernel, Kind};
-use crate::engine::*;
-use crate::render::{Frame, Picture, Pixels};
-use crate::settings::{Settings, Store};
-
-struct Home {
-    folder: tempfile::TempDir,
-}
-
-impl Home {
-    fn new(files: &[(&str, &str)]) -> Self {
-        let home = Self { folder: tempfile::tempdir().unwrap() };
-        std::fs::create_dir(home.store().scenes()).unwrap();
-        files.iter().for_each(|(name, text)| home.write(name, text));
-        home
-    }
-
-    fn store(&self) -> Store {
-        Store { path: self.folder.path().join("config.toml") }
-    }
-
-    fn write(&self, name: &str, text: &str) {
-        std::fs::write(self.store().scenes().join(name), text).unwrap();
-    }
-
-    fn run(&self, backends: Backends, scene: Option<&str>, playlist: Option<Playlist>) -> Run {
-        let director =
-            Director::new(Library::new(Some(self.store())), scene.map(Into::into), None, playlist, Run::START).unwrap();
-        Run::directed(backends, Some(Kind::Cpu), director)
-    }
-}
-
-impl Run {
-    fn direct(&mut self, command: SceneCommand) {
-        self.apply(Command::Scene(command));
-    }
-
-    /// Lets files be looked at and settings be saved, and returns the middle pixel after that.
-    fn settle(&mut self) -> [u8; 3] {
-        self.now += Duration::from_secs(1);
-        self.next_picture();
-        let pixels = self.next_picture();
-        Pixels::unpack(pixels.values[pixels.values.len() / 2])
-    }
-}
+use super::*;
+use crate::frame::Frame;
+use crate::settings::Settings;
 
 #[test]
 #[ignore = "needs a graphics adapter"]
@@ -56,7 +10,7 @@ fn saved_files_reload_and_a_broken_one_leaves_the_last_good_running() {
     let look = |colour: &str| format!("fn look(position: vec2f) -> vec3f {{\n    return {colour};\n}}");
     let scene = "look = 'mine.wgsl'\npalette = 'mine.hex'\n[[field]]";
     let home = Home::new(&[("mine.toml", scene), ("mine.wgsl", &look("palette(0.5)")), ("mine.hex", "ff0000")]);
-    let mut run = home.run(with_gpu(), Some("mine"), None);
+    let mut run = home.run(with_gpu(), showing("mine"));
     assert_eq!(run.settle(), [255, 0, 0]);
     home.write("mine.hex", "#00ff00");
     assert_eq!(run.settle(), [0, 255, 0]);
@@ -64,9 +18,9 @@ fn saved_files_reload_and_a_broken_one_leaves_the_last_good_running() {
     home.write("mine.wgsl", &look("pallete(0.5) * 2.0"));
     assert_eq!(run.settle(), [0, 255, 0]);
     run.now += Duration::from_secs(60);
-    assert!(run.state.notice(run.now).unwrap().contains("mine.wgsl:2: no definition in scope"));
+    assert!(run.notice().unwrap().contains("mine.wgsl:2: no definition in scope"));
     home.write("mine.wgsl", &look("palette(0.5).brg"));
-    assert_eq!((run.settle(), run.state.notice(run.now)), ([0, 0, 255], None));
+    assert_eq!((run.settle(), run.notice()), ([0, 0, 255], None));
 
     home.write("mine.toml", &format!("brightness = 0\n{scene}"));
     assert_eq!(run.settle(), [0, 0, 0]);
@@ -76,21 +30,21 @@ fn saved_files_reload_and_a_broken_one_leaves_the_last_good_running() {
 #[ignore = "needs a graphics adapter"]
 fn speeds_change_without_a_jump_and_save_as_reproduces_the_picture() {
     let home = Home::new(&[]);
-    let mut run = home.run(with_gpu(), Some("silk"), None);
+    let mut run = home.run(with_gpu(), showing("silk"));
     run.direct(SceneCommand::Turn(Dial::Zoom, Some(1.4)));
     run.direct(SceneCommand::Palette(Some("linear-gradient(navy, teal 20%, white)".into())));
     run.apply(Command::TogglePause);
     let before = run.next_picture();
 
-    let mut edited = run.state.director.written.clone();
+    let mut edited = run.controls.director.written().clone();
     (edited.fields[2].speed, edited.fields[0].drift) = (0.09, [0.05, -0.05]);
     run.direct(SceneCommand::Edit(edited.into()));
     run.direct(SceneCommand::Turn(Dial::Speed, Some(3.0)));
     assert!(run.next_picture().difference(&before).0 <= 1);
 
     run.direct(SceneCommand::SaveAs("Mine".into()));
-    let saved = std::sync::Arc::new(run.state.director.library.load(Path::new("mine")).unwrap());
-    let mut offscreen = Offscreen::new(&with_gpu(), Kind::Cpu, Kernel::Folded).unwrap();
+    let saved = std::sync::Arc::new(Library { store: Some(home.store()) }.load("mine".as_ref()).unwrap());
+    let mut offscreen = Offscreen::new(&with_gpu(), Kind::Cpu.folded()).unwrap();
     let photo = offscreen.draw(before.size, |view| Frame::new(saved.clone(), 0.0, view)).unwrap();
     assert!(
         Pixels { size: photo.size, values: photo.rgb.iter().copied().map(Pixels::pack).collect() }
@@ -101,14 +55,15 @@ fn speeds_change_without_a_jump_and_save_as_reproduces_the_picture() {
 
     for (name, refusal) in [("mine", "already a scene"), ("ink", "already a scene"), ("../up", "needs a name")] {
         run.direct(SceneCommand::SaveAs(name.into()));
-        assert!(run.state.notice(run.now).unwrap().contains(refusal), "{name}");
+        run.frame();
+        assert!(run.notice().unwrap().contains(refusal), "{name}");
     }
 }
 
 #[test]
 fn choices_are_remembered_and_a_dropped_file_becomes_the_palette() {
     let home = Home::new(&[("dropped.GPL", "GIMP Palette\n255 0 0")]);
-    let mut run = home.run(without_gpu(), Some("ink"), None);
+    let mut run = home.run(without_gpu(), showing("ink"));
     let dropped = home.store().scenes().join("dropped.GPL");
     for command in [
         SceneCommand::Next,
@@ -130,26 +85,18 @@ fn choices_are_remembered_and_a_dropped_file_becomes_the_palette() {
 fn the_playlist_cross_fades(backends: Backends) {
     let home =
         Home::new(&[("dark.toml", "palette = 'black'\n[[field]]"), ("light.toml", "palette = 'white'\n[[field]]")]);
-    let playlist = Playlist::new(vec!["light".into()], 15.0, fastrand::Rng::with_seed(1));
-    let gpu = backends.gpu().cloned();
-    let mut run = home.run(backends, Some("dark"), Some(playlist));
+    let mut run =
+        home.run(backends, Flags { playlist: Some(vec!["light".into()]), dwell: Some(15.0), ..showing("dark") });
     run.next_picture();
     let mut levels = Vec::new();
     while levels.last() != Some(&255) {
         assert!(levels.len() < 5000, "{levels:?}");
         run.frame();
         std::thread::sleep(Duration::from_millis(3));
-        let mut first = [0];
-        match run.renderer.picture().unwrap() {
-            Picture::Memory(pixels) => first[0] = pixels.values[0],
-            Picture::Texture(view) => {
-                crate::render::download(gpu.as_ref().unwrap(), &mut Default::default(), view, &mut first).unwrap()
-            }
-        }
-        levels.push(first[0] & 255);
+        levels.push(run.picture().values[0] & 255);
     }
     assert!(levels[0] == 0 && levels.windows(2).all(|pair| (pair[0]..pair[0] + 12).contains(&pair[1])), "{levels:?}");
-    assert_ne!(run.state.director.playing.seed, 0);
+    assert_ne!(run.state.showing.scene.seed, 0);
 }
 
 #[test]
@@ -161,4 +108,17 @@ fn the_playlist_cross_fades_without_a_driver() {
 #[ignore = "needs a graphics adapter"]
 fn the_playlist_cross_fades_on_the_device() {
     the_playlist_cross_fades(with_gpu());
+}
+
+#[cfg(unix)]
+#[test]
+fn frames_go_on_while_a_scenes_file_is_being_read() {
+    let home = Home::new(&[]);
+    let pipe = home.folder.path().join("slow.toml");
+    assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    let mut run = home.run(without_gpu(), showing("flat"));
+    run.apply(Command::Scene(SceneCommand::Show(pipe.clone())));
+    assert!(run.next_picture() != run.next_picture());
+    std::fs::write(&pipe, "seed = 77\n[[field]]").unwrap();
+    run.until(|run| run.frame() && run.state.showing.scene.seed == 77);
 }

@@ -3,9 +3,12 @@
 use std::sync::Arc;
 
 use super::with_gpu;
-use crate::backend::{Kernel, Kind};
-use crate::engine::{Offscreen, Pane, Photo};
-use crate::render::{Frame, Pixels, View};
+use crate::backend::Kind;
+use crate::engine::{Offscreen, Pane};
+use crate::frame::{Frame, View};
+use crate::picture::tests::finished;
+use crate::picture::{Photo, Pixels};
+use crate::render::{Form, Mix};
 use crate::scene::{self, NO_FILES, Palette, Scene, colour};
 use crate::system::files::Draft;
 use crate::testing::cases;
@@ -14,7 +17,7 @@ const SMALL: [u32; 2] = [160, 90];
 const YEAR: f64 = 31_557_600.0;
 
 fn for_each_scene(mut check: impl FnMut(&mut Offscreen, Arc<Scene>)) {
-    let mut offscreen = Offscreen::new(&with_gpu(), Kind::Cpu, Kernel::Folded).unwrap();
+    let mut offscreen = Offscreen::new(&with_gpu(), Kind::Cpu.folded()).unwrap();
     let scenes: Vec<Scene> =
         crate::catalog::all(None).into_iter().map(Result::unwrap).filter(|scene| !scene.is_benchmark()).collect();
     assert_eq!(scenes.len(), 8);
@@ -64,14 +67,14 @@ fn each_look_matches_its_picture() {
 }
 
 fn panes_join_without_a_seam(kind: Kind) {
-    let mut pane = Pane::new(&with_gpu(), kind, Kernel::Folded).unwrap();
+    let backends = with_gpu();
+    let mut pane = Pane::new(&backends, kind.folded()).unwrap();
     for_each_scene(|offscreen, scene| {
         let (scene, canvas) = (Arc::new(Scene { zoom: 1.3, ..Scene::clone(&scene) }), [301, 370]);
         let whole = photo_of(offscreen, &scene, canvas, 11.0);
         for view in View::tiles(canvas, 187) {
-            let mut part = Pixels::default();
-            pane.draw(Frame::new(scene.clone(), 11.0, view)).unwrap();
-            pane.read_picture(&mut part).unwrap();
+            pane.draw(Frame::new(scene.clone(), 11.0, view), Form::Finished).unwrap();
+            let part = finished(backends.gpu(), Mix::of(pane.picture().unwrap()));
             let under = |index: u32| {
                 whole.rgb[((view.origin[1] + index / view.size[0]) * canvas[0] + view.origin[0] + index % view.size[0])
                     as usize]
@@ -217,8 +220,7 @@ fn a_look_that_returns_nan_is_black() {
         "fn look(position: vec2f) -> vec3f { return vec3(bitcast<f32>(0x7fc00000u | u32(position.x)), 1.0, 1e30); }";
     let scene =
         Scene { look: scene::Look::parse("nan.wgsl", source).unwrap(), ..Scene::from_toml("[[field]]").unwrap() };
-    let photo =
-        photo_of(&mut Offscreen::new(&with_gpu(), Kind::Cpu, Kernel::Folded).unwrap(), &scene.into(), [8, 8], 0.0);
+    let photo = photo_of(&mut Offscreen::new(&with_gpu(), Kind::Cpu.folded()).unwrap(), &scene.into(), [8, 8], 0.0);
     assert!(photo.rgb.iter().all(|pixel| *pixel == [0, 255, 255]));
 }
 
@@ -236,7 +238,6 @@ fn a_looks_own_definitions_win_over_ours_and_change_nothing_else() {
         fn look(position: vec2f) -> vec3f { return show(palette(stroke(frame()))); }";
     let look = scene::Look::parse("own.wgsl", source).unwrap();
     let scene = Scene { look, ..Scene::from_toml("[[field]]").unwrap() };
-    let photo =
-        photo_of(&mut Offscreen::new(&with_gpu(), Kind::Cpu, Kernel::Folded).unwrap(), &scene.into(), [8, 8], 0.0);
+    let photo = photo_of(&mut Offscreen::new(&with_gpu(), Kind::Cpu.folded()).unwrap(), &scene.into(), [8, 8], 0.0);
     assert_eq!(photo.rgb, [[0, 255, 255]; 64]);
 }

@@ -4,9 +4,11 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::{CANVAS, with_gpu, without_gpu};
-use crate::backend::{Kernel, Kind};
+use crate::backend::Kind;
 use crate::engine::Pane;
-use crate::render::{Frame, View};
+use crate::frame::{Frame, View};
+use crate::render::Form;
+use crate::render::testing::OBJECTS_MADE;
 use crate::scene::Scene;
 
 struct Watching;
@@ -46,17 +48,25 @@ fn steady_frames_make_no_large_allocation_and_no_gpu_object() {
     }
 
     let field_bytes = (4 * CANVAS[0] * CANVAS[1]) as usize;
-    for (backends, name) in [(with_gpu(), "warp"), (with_gpu(), "flow"), (without_gpu(), "warp")] {
+    for (backends, name, form) in [
+        (with_gpu(), "warp", Form::Finished),
+        (with_gpu(), "flow", Form::Light),
+        (with_gpu(), "flow", Form::Finished),
+        (without_gpu(), "warp", Form::Finished),
+        (without_gpu(), "warp", Form::Light),
+    ] {
         let scene = std::sync::Arc::new(Scene::built_in(name).unwrap());
-        for mut pane in Kind::ALL.into_iter().filter_map(|kind| Pane::new(&backends, kind, Kernel::Folded).ok()) {
+        for mut pane in Kind::ALL.into_iter().filter_map(|kind| Pane::new(&backends, kind.folded()).ok()) {
             let mut draw = |frames: std::ops::Range<u32>| {
-                frames
-                    .for_each(|frame| pane.draw(Frame::new(scene.clone(), frame.into(), View::whole(CANVAS))).unwrap());
-                (LARGEST_ALLOCATION.swap(0, Ordering::Relaxed), backends.gpu().map(|gpu| gpu.objects_made()))
+                for frame in frames {
+                    pane.draw(Frame::new(scene.clone(), frame.into(), View::whole(CANVAS)), form).unwrap();
+                    backends.gpu().map_or(Ok(()), |gpu| gpu.wait()).unwrap();
+                }
+                (LARGEST_ALLOCATION.swap(0, Ordering::Relaxed), OBJECTS_MADE.get())
             };
             let ((_, warm), (largest, steady)) = (draw(0..3), draw(3..15));
-            assert!(largest < field_bytes / 4, "{:?} allocated {largest} bytes", pane.kind);
-            assert_eq!(warm, steady, "{:?}", pane.kind);
+            assert!(largest < field_bytes / 4, "{:?} allocated {largest} bytes", pane.method);
+            assert_eq!(warm, steady, "{:?}", pane.method);
         }
     }
 }

@@ -14,9 +14,10 @@ pub use timeline::Timeline;
 use wgpu::hal::api::Vulkan;
 use wgpu::hal::vulkan::TextureMemory;
 
-use super::{FieldTexture, Gpu, NVIDIA};
+use super::{Gpu, NVIDIA};
 use crate::error::{Context, Error, Result};
 use crate::field::Shape;
+use crate::render::{FieldTexture, Objects};
 
 /// Opens an NVIDIA Vulkan device with the extensions that sharing needs; `None` for any other.
 pub(super) fn open_device(
@@ -91,7 +92,7 @@ impl Exporter {
     pub fn texture(&self, shape: Shape) -> Result<(FieldTexture, Handle, u64)> {
         use vk::ImageUsageFlags as Usage;
         use wgpu::TextureUses as Uses;
-        let descriptor = FieldTexture::descriptor(&self.gpu, shape)?;
+        let descriptor = FieldTexture::descriptor(&self.gpu.device, shape)?;
         let mut external = vk::ExternalMemoryImageCreateInfo::default().handle_types(platform::MEMORY);
         let image = vk::ImageCreateInfo::default()
             .image_type(vk::ImageType::TYPE_2D)
@@ -123,7 +124,8 @@ impl Exporter {
                 self.back_with_memory(image).inspect_err(|_| self.device.destroy_image(image, None)).context(failed)?;
             let raw = raw_device.texture_from_raw(image, &raw_descriptor, None, TextureMemory::Dedicated(memory));
             drop(raw_device);
-            let texture = self.gpu.maker().create_texture_from_hal::<Vulkan>(raw, &descriptor, Uses::UNINITIALIZED);
+            let texture =
+                self.gpu.device.maker().create_texture_from_hal::<Vulkan>(raw, &descriptor, Uses::UNINITIALIZED);
             self.gpu.check()?;
             let handle = platform::export_memory(&self.instance, &self.device, memory).context(failed)?;
             Ok((FieldTexture::wrap(&texture, shape), handle, size))

@@ -5,7 +5,7 @@ use wgpu::hal::api::Vulkan;
 
 use super::{Exporter, Handle, platform};
 use crate::error::{Context, Error, Result};
-use crate::gpu::FieldTexture;
+use crate::render::FieldTexture;
 
 /// Says whose turn it is with a shared texture.
 pub struct Timeline {
@@ -32,8 +32,8 @@ impl Timeline {
         }
     }
 
-    /// Submits `encoder`, then gives the texture away and signals `value`.
-    pub fn release(&self, mut encoder: wgpu::CommandEncoder, texture: &FieldTexture, value: u64) -> Result<()> {
+    /// Submits what is recorded, then gives the texture away and signals `value`.
+    pub fn release(&self, texture: &FieldTexture, value: u64) -> Result<()> {
         let gpu = &self.exporter.gpu;
         // This state is Vulkan's general layout, the one in which other APIs may write.
         let general = wgpu::TextureTransition {
@@ -41,24 +41,24 @@ impl Timeline {
             selector: None,
             state: wgpu::TextureUses::STORAGE_READ_WRITE,
         };
-        encoder.transition_resources(std::iter::empty(), std::iter::once(general));
-        let commands =
-            [encoder.finish(), self.pass_ownership(texture, self.exporter.queue_family, vk::QUEUE_FAMILY_EXTERNAL)?];
+        gpu.record(|encoder| encoder.transition_resources(std::iter::empty(), std::iter::once(general)));
+        self.pass_ownership(texture, self.exporter.queue_family, vk::QUEUE_FAMILY_EXTERNAL)?;
         let queue = self.raw_queue()?;
         queue.add_signal_semaphore(self.semaphore, Some(value));
-        gpu.queue.submit(commands);
+        gpu.submit();
         if queue.remove_signal_semaphore(self.semaphore) {
             return Err(Error::failure("the graphics device refused to hand the texture to CUDA"));
         }
         Ok(())
     }
 
-    /// Has `submit` send the commands that wait for `value` and take the texture back.
-    pub fn acquire(&self, texture: &FieldTexture, value: u64, submit: impl FnOnce(wgpu::CommandBuffer)) -> Result<()> {
-        let commands = self.pass_ownership(texture, vk::QUEUE_FAMILY_EXTERNAL, self.exporter.queue_family)?;
+    /// Submits commands that wait for `value` and take the texture back, with what `record` adds.
+    pub fn acquire(&self, texture: &FieldTexture, value: u64, record: impl FnOnce()) -> Result<()> {
+        self.pass_ownership(texture, vk::QUEUE_FAMILY_EXTERNAL, self.exporter.queue_family)?;
         let queue = self.raw_queue()?;
         queue.add_wait_semaphore(self.semaphore, Some(value), vk::PipelineStageFlags::ALL_COMMANDS);
-        submit(commands);
+        record();
+        self.exporter.gpu.submit();
         // A refused submission would leave the wait to some later one.
         queue.remove_wait_semaphore(self.semaphore);
         Ok(())
@@ -87,8 +87,7 @@ impl Timeline {
             .ok_or_else(|| Error::failure("the graphics queue is gone"))
     }
 
-    /// wgpu allows no raw command in an encoder that it also records into, so this has its own.
-    fn pass_ownership(&self, texture: &FieldTexture, from: u32, to: u32) -> Result<wgpu::CommandBuffer> {
+    fn pass_ownership(&self, texture: &FieldTexture, from: u32, to: u32) -> Result<()> {
         let mut encoder = self.exporter.gpu.encoder("ownership");
         self.exporter.gpu.check()?;
         let everything = vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE;
@@ -124,7 +123,8 @@ impl Timeline {
                 }
             });
         }
-        Ok(encoder.finish())
+        self.exporter.gpu.append(encoder.finish());
+        Ok(())
     }
 }
 

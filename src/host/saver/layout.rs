@@ -1,6 +1,6 @@
 //! Which part of which canvas each monitor shows.
 
-use crate::render::View;
+use crate::frame::View;
 use crate::settings::Monitors;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

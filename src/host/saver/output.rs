@@ -7,26 +7,26 @@ use std::time::{Duration, Instant};
 
 use super::native::Native;
 use super::options::{self, SaverOptions};
-use crate::engine::{Director, State};
+use crate::engine::{Budget, Showing, State};
 use crate::error::{Error, Result};
+use crate::frame::View;
 use crate::host::presenter::{self, Presenter};
-use crate::host::screen::Keeper;
+use crate::host::screen::{Extras, Screen};
 use crate::host::target::Target;
-use crate::render::View;
+use crate::overlay::Overlay;
 use crate::sync::lock;
 use crate::system::threads;
-use crate::timing::{Clock, Governor, Pacer};
-use crate::ui::overlay::Overlay;
+use crate::timing::Clock;
 
 /// What the main thread wants of an output.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Default)]
 pub struct Orders {
     pub size: [u32; 2],
     /// `None` is black.
-    pub view: Option<View>,
-    pub fps: f64,
-    /// The governor's share of each frame's period.
-    pub share: f64,
+    pub showing: Option<(Showing, View)>,
+    pub budget: Budget,
+    /// In minutes.
+    pub black_after: f64,
     pub is_hidden: bool,
     /// Counts the times that the desktop lost the window's contents.
     pub exposures: u64,
@@ -42,10 +42,23 @@ pub struct Output {
 
 impl Output {
     /// All outputs count time from one `epoch`.
-    pub fn start(native: Native, options: Arc<SaverOptions>, director: Director, epoch: Instant) -> Result<Self> {
+    pub fn start(native: Native, options: &SaverOptions, showing: Showing, epoch: Instant) -> Result<Self> {
         let (native, orders) = (Arc::new(native), Arc::<Mutex<Orders>>::default());
-        let (target, read) = (native.clone(), orders.clone());
-        let draw = move || Drawing::new(target, options, director, epoch).run(&read);
+        let (target, read, setup) = (native.clone(), orders.clone(), options.setup);
+        let state = State::new(showing, Clock::anchored(options.time, epoch), options.backend, options.kernel);
+        let draw = move || {
+            let screen = Screen::new(target.clone(), setup, epoch);
+            let drawing = Drawing {
+                screen,
+                curtain: None,
+                native: target,
+                state,
+                epoch,
+                first_picture: None,
+                shown: Shown::Nothing,
+            };
+            drawing.run(&read)
+        };
         let thread = threads::spawn("output", draw)?;
         Ok(Self { native, orders, thread })
     }
@@ -66,43 +79,29 @@ impl Output {
     }
 }
 
+#[derive(PartialEq)]
+enum Shown {
+    Nothing,
+    Black { size: [u32; 2] },
+    Frames,
+}
+
 struct Drawing {
-    keeper: Keeper,
+    screen: Screen,
     /// Shows black with no graphics device, which takes a while to open.
     curtain: Option<Box<dyn Presenter>>,
     native: Arc<Native>,
-    options: Arc<SaverOptions>,
     state: State,
     epoch: Instant,
-    pacer: Pacer,
-    /// The rate and the share that the governor was made for.
-    budget: [f64; 2],
     first_picture: Option<Instant>,
-    /// The size and the exposure last presented, and whether that was black.
-    presented: Option<([u32; 2], u64, bool)>,
+    shown: Shown,
 }
 
 impl Drawing {
-    fn new(native: Arc<Native>, options: Arc<SaverOptions>, director: Director, epoch: Instant) -> Self {
-        let mut state = State::new(director, options.time, options.backend, options.kernel, options.fps);
-        (state.clock, state.is_thrifty) = (Clock::anchored(options.time, epoch), true);
-        Self {
-            keeper: Keeper::new(native.clone(), options.setup),
-            curtain: None,
-            native,
-            options,
-            state,
-            epoch,
-            pacer: Pacer::new(epoch),
-            budget: [0.0; 2],
-            first_picture: None,
-            presented: None,
-        }
-    }
-
     fn run(mut self, orders: &Mutex<Orders>) -> Result<serde_json::Value> {
+        let mut exposures = 0;
         loop {
-            let orders = *lock(orders);
+            let orders = lock(orders).clone();
             if orders.stop {
                 return Ok(self.state.report());
             }
@@ -110,47 +109,52 @@ impl Drawing {
                 std::thread::park();
                 continue;
             }
+            let is_exposed = std::mem::replace(&mut exposures, orders.exposures) != exposures;
+            if is_exposed {
+                self.screen.expose();
+            }
             let now = Instant::now();
-            let shown = self.first_picture.map_or(Duration::ZERO, |first| now - first);
-            match orders.view.zip(options::light(&self.options.settings, now - self.epoch, shown)) {
-                Some((view, light)) if self.presented.is_some() => self.frame(&orders, view, light, now)?,
-                _ if self.presented == Some((orders.size, orders.exposures, true)) => std::thread::park(),
-                _ => self.black(&orders, now)?,
+            let lit = self.first_picture.map_or(Duration::ZERO, |first| now - first);
+            match (orders.showing, options::light(orders.black_after, now - self.epoch, lit)) {
+                (Some((showing, view)), Some(light)) if self.shown != Shown::Nothing => {
+                    self.state.showing = showing;
+                    self.state.light = light;
+                    self.state.set_budget(orders.budget);
+                    self.frame(view, now)?;
+                }
+                _ if !is_exposed && self.shown == (Shown::Black { size: orders.size }) => std::thread::park(),
+                _ => self.black(orders.size, now)?,
             }
         }
     }
 
-    fn black(&mut self, orders: &Orders, now: Instant) -> Result<()> {
-        (self.presented, self.first_picture) = (Some((orders.size, orders.exposures, true)), None);
-        if self.keeper.has_screen() {
-            return self.keeper.with_screen(&mut self.state, now, |screen, _| screen.present_black(orders.size));
+    fn black(&mut self, size: [u32; 2], now: Instant) -> Result<()> {
+        self.shown = Shown::Black { size };
+        self.first_picture = None;
+        if self.screen.has_graphics() {
+            return self.screen.show_black(&mut self.state, now, size);
         }
         let target: Arc<dyn Target> = self.native.clone();
         // At a depth that the CPU cannot present in, the window's own black background has to do.
-        self.curtain = self.curtain.take().or_else(|| presenter::open(&target, None, None).ok());
-        self.curtain.take_if(|curtain| curtain.present(orders.size, None, &Overlay::default()).is_err());
+        let curtain = self.curtain.take().or_else(|| presenter::open(&target, None, None).ok());
+        if let Some(mut curtain) = curtain
+            && curtain.present(View::whole(size), None, &Overlay::default()).is_ok()
+        {
+            self.curtain = Some(curtain);
+        }
         Ok(())
     }
 
-    fn frame(&mut self, orders: &Orders, view: View, light: f64, now: Instant) -> Result<()> {
-        if std::mem::replace(&mut self.budget, [orders.fps, orders.share]) != self.budget {
-            (self.state.fps, self.state.governor) = (orders.fps, Governor::new(orders.fps, orders.share));
-        }
-        let Some(due) = self.pacer.begin_frame(now, self.state.quality().fps) else {
-            std::thread::park_timeout(self.pacer.deadline() - now);
+    fn frame(&mut self, view: View, now: Instant) -> Result<()> {
+        if now < self.screen.deadline() {
+            std::thread::park_timeout(self.screen.deadline() - now);
             return Ok(());
-        };
-        self.state.light = light;
-        let current = Some((orders.size, orders.exposures, false));
-        self.keeper.with_screen(&mut self.state, now, |screen, state| {
-            let is_new = screen.advance(state, due, view)?;
-            if screen.renderer.picture().is_some() && (is_new || self.presented != current) {
-                screen.present(orders.size, &Overlay::default())?;
-                (self.presented, self.curtain) = (current, None);
-                self.first_picture.get_or_insert_with(Instant::now);
-            }
-            state.statistics.count_frame(now, state.quality().fps, screen.renderer.pane.kind);
-            Ok(())
-        })
+        }
+        self.shown = Shown::Frames;
+        if self.screen.step(&mut self.state, now, view, |_, _, _| Ok(Extras::default()))? {
+            self.curtain = None;
+            self.first_picture.get_or_insert_with(Instant::now);
+        }
+        Ok(())
     }
 }

@@ -10,35 +10,44 @@ use super::native::Native;
 use super::options::{self, SaverOptions};
 use super::output::Output;
 use super::wake::Wake;
+use crate::engine::{Budget, Director};
 use crate::error::Result;
 use crate::settings::Monitors;
-use crate::system::{interrupt, threads};
+use crate::system::{interrupt, note, threads};
+use crate::timing::Clock;
 
 /// The share of the time that all outputs together may spend drawing.
 const BUDGET: f64 = 0.25;
 const BATTERY_INTERVAL: Duration = Duration::from_secs(10);
 
 pub struct Wall {
-    options: Arc<SaverOptions>,
+    options: SaverOptions,
     epoch: Instant,
+    clock: Clock,
+    /// Decides for all outputs, so that they agree on the scene.
+    director: Director,
+    /// For the outputs after the first, where each has a picture of its own.
+    other_directors: BTreeMap<u64, Director>,
     /// By the host's own number for each window.
     outputs: BTreeMap<u64, Output>,
     monitors: Vec<(u64, Monitor)>,
     on_battery: Arc<AtomicBool>,
-    /// The frame cap that the outputs were last given.
-    cap: f64,
+    was_on_battery: bool,
     pub(super) wake: Wake,
 }
 
 impl Wall {
-    pub fn new(options: SaverOptions) -> Self {
+    pub fn new(options: SaverOptions, director: Director) -> Self {
         let (epoch, on_battery) = (Instant::now(), Arc::default());
         let flag = Arc::downgrade(&on_battery);
         // Some firmware takes a tenth of a second to answer. Without the thread, mains is assumed.
         let _ = threads::spawn("battery", move || watch_battery(&flag));
         Self {
-            cap: options.fps,
-            options: options.into(),
+            was_on_battery: false,
+            clock: Clock::anchored(options.time, epoch),
+            options,
+            director,
+            other_directors: BTreeMap::new(),
             epoch,
             outputs: BTreeMap::new(),
             monitors: Vec::new(),
@@ -49,10 +58,7 @@ impl Wall {
 
     /// The output draws once [`Self::arrange`] has placed it.
     pub(super) fn add(&mut self, id: u64, native: Native) -> Result<()> {
-        let director = &self.options.director;
-        let has_its_own = self.options.settings.monitors == Monitors::Each && !self.outputs.is_empty();
-        let director = if has_its_own { director.varied() } else { director.clone() };
-        self.outputs.insert(id, Output::start(native, self.options.clone(), director, self.epoch)?);
+        self.outputs.insert(id, Output::start(native, &self.options, self.director.showing(), self.epoch)?);
         Ok(())
     }
 
@@ -71,17 +77,40 @@ impl Wall {
         }
     }
 
-    fn give_orders(&self) {
+    fn give_orders(&mut self) {
+        let (fps, saver) = (self.director.preferences.fps, self.director.preferences.saver);
+        let cap = if self.was_on_battery { fps.min(saver.battery_fps) } else { fps };
         let monitors: Vec<Monitor> = self.monitors.iter().map(|(_, monitor)| *monitor).collect();
-        let views = layout::views(self.options.settings.monitors, &monitors);
+        let views = layout::views(saver.monitors, &monitors);
         let share = BUDGET / views.iter().flatten().count().max(1) as f64;
+
+        let others = self.monitors.iter().skip(1).filter(|_| saver.monitors == Monitors::Each);
+        let mut earlier = std::mem::take(&mut self.other_directors);
+        let director =
+            |&(id, _): &(u64, Monitor)| Some((id, earlier.remove(&id).or_else(|| self.director.varied().ok())?));
+        self.other_directors = others.filter_map(director).collect();
+
         for ((id, monitor), view) in self.monitors.iter().zip(views) {
             let Some(output) = self.outputs.get(id) else { continue };
-            let fps = options::frame_rate(self.cap, monitor.refresh_hz);
+            let showing = self.other_directors.get(id).unwrap_or(&self.director).showing();
             output.order(|orders| {
-                (orders.size, orders.view, orders.fps, orders.share) = (monitor.pixels, view, fps, share)
+                orders.size = monitor.pixels;
+                orders.showing = view.map(|view| (showing, view));
+                orders.budget = Budget { fps: options::frame_rate(cap, monitor.refresh_hz), share };
+                orders.black_after = saver.black_after;
             });
         }
+    }
+
+    /// Returns whether any director had news.
+    fn tick(&mut self, now: Instant) -> bool {
+        self.clock.tick(now);
+        let mut had_news = false;
+        for director in self.other_directors.values_mut().chain([&mut self.director]) {
+            had_news |= director.tick(now, self.clock.time());
+            director.take_messages().into_iter().for_each(note);
+        }
+        had_news
     }
 
     /// For desktops that say so. Wayland instead stops asking for frames.
@@ -113,8 +142,8 @@ impl Wall {
             return Ok(false);
         }
         let on_battery = self.on_battery.load(Ordering::Relaxed);
-        let cap = if on_battery { self.options.fps.min(self.options.settings.battery_fps) } else { self.options.fps };
-        if std::mem::replace(&mut self.cap, cap) != cap {
+        let has_power_changed = std::mem::replace(&mut self.was_on_battery, on_battery) != on_battery;
+        if self.tick(Instant::now()) || has_power_changed {
             self.give_orders();
         }
         let ended = self.outputs.extract_if(.., |_, output| output.has_ended()).next();

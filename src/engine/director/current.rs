@@ -1,0 +1,45 @@
+//! The scene that is playing, which carries on without a jump however it is edited.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::preferences::Preferences;
+use crate::engine::Showing;
+use crate::scene::Scene;
+
+/// One count for all directors, so that a screen also fades when it changes director.
+static VISITS: AtomicU64 = AtomicU64::new(0);
+
+pub struct Current {
+    /// As its file and the panel's edits have it.
+    pub written: Scene,
+    /// Replaces the seed in the scene's file, also when that is reloaded.
+    seed: Option<u32>,
+    /// `written` with the user's preferences.
+    adjusted: Scene,
+    /// That, shifted so that no change of speed made it jump.
+    pub showing: Showing,
+}
+
+impl Current {
+    /// The scene is at its own start when the clock shows `zero`, so a saved one shows what was saved.
+    pub fn new(scene: Scene, seed: Option<u32>, preferences: &Preferences, zero: f64, fade_seconds: f64) -> Self {
+        let written = Scene { seed: seed.unwrap_or(scene.seed), ..scene };
+        let adjusted = preferences.applied_to(&written);
+        let scene = Scene { start: adjusted.start - adjusted.speed * zero, ..adjusted.clone() }.into();
+        let showing = Showing { scene, visit: VISITS.fetch_add(1, Ordering::Relaxed), fade_seconds };
+        Self { written, seed, adjusted, showing }
+    }
+
+    pub fn reload(&mut self, scene: Scene) {
+        self.written = Scene { seed: self.seed.unwrap_or(scene.seed), ..scene };
+    }
+
+    /// After any change to `written` or to the preferences.
+    pub fn carry_on(&mut self, preferences: &Preferences, clock: f64) {
+        let adjusted = preferences.applied_to(&self.written);
+        if adjusted != self.adjusted {
+            self.showing.scene = self.showing.scene.continued_as(&self.adjusted, &adjusted, clock).into();
+            self.adjusted = adjusted;
+        }
+    }
+}

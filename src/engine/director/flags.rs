@@ -1,0 +1,78 @@
+//! What the command line asks to see. It wins over the settings, also when they are read again.
+
+use std::path::{Path, PathBuf};
+
+use super::Library;
+use super::library::ChosenPalette;
+use crate::error::{Error, Result};
+use crate::settings::{Monitors, Settings};
+use crate::system::files;
+
+const USUAL_DWELL: f64 = 180.0;
+
+#[derive(Clone, Default)]
+pub struct Flags {
+    pub library: Library,
+    pub scene: Option<PathBuf>,
+    pub seed: Option<u32>,
+    pub palette: Option<String>,
+    pub playlist: Option<Vec<PathBuf>>,
+    pub dwell: Option<f64>,
+    pub fps: Option<f64>,
+    /// `Some` for the screensaver, which shuffles unless it is told not to.
+    pub saver: Option<SaverFlags>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct SaverFlags {
+    pub monitors: Option<Monitors>,
+    pub black_after: Option<f64>,
+    pub battery_fps: Option<f64>,
+}
+
+/// Which scenes play.
+#[derive(PartialEq)]
+pub struct Programme {
+    /// `None` leaves it to the playlist, or to the default.
+    pub first: Option<PathBuf>,
+    pub playlist: Option<Vec<PathBuf>>,
+    pub dwell: f64,
+}
+
+impl Flags {
+    /// `settings` as they apply to this run.
+    pub(super) fn over(&self, mut settings: Settings) -> Settings {
+        settings.fps = self.fps.or(settings.fps);
+        settings.dwell = self.dwell.or(settings.dwell);
+        settings.palette.take_if(|_| self.palette.is_some());
+        settings.playlist.take_if(|names| names.is_empty());
+        if let Some(flags) = self.saver {
+            let saver = &mut settings.saver;
+            saver.monitors = flags.monitors.unwrap_or(saver.monitors);
+            saver.black_after = flags.black_after.unwrap_or(saver.black_after);
+            saver.battery_fps = flags.battery_fps.unwrap_or(saver.battery_fps);
+            settings.playlist = saver.shuffle.then(|| settings.playlist.take().unwrap_or_else(|| vec!["all".into()]));
+        }
+        settings
+    }
+
+    /// The settings' own files are looked for here.
+    pub(super) fn folder(&self) -> &Path {
+        self.library.store.as_ref().map_or(Path::new(""), |store| store.folder())
+    }
+
+    pub(super) fn programme(&self, settings: &Settings) -> Programme {
+        let dwell = settings.dwell.unwrap_or(USUAL_DWELL);
+        if self.scene.is_some() || self.playlist.is_some() {
+            return Programme { first: self.scene.clone(), playlist: self.playlist.clone(), dwell };
+        }
+        let beside = |name: &String| files::beside(self.folder(), name);
+        let playlist = settings.playlist.as_ref().map(|names| names.iter().map(beside).collect());
+        Programme { first: settings.scene.as_ref().filter(|_| playlist.is_none()).map(beside), playlist, dwell }
+    }
+
+    pub fn find_palette(&self) -> Result<Option<ChosenPalette>> {
+        let found = self.palette.as_ref().map(|text| ChosenPalette::find(text, Path::new("")));
+        found.transpose().map_err(|cause| Error::Input(format!("--palette: {cause}")))
+    }
+}

@@ -1,0 +1,181 @@
+//! Playing a scene frame by frame, on whichever back end is wanted and works.
+//!
+//! Each frame paints the fields that were started one frame earlier, then starts the next. Every
+//! back end so has a whole period to work in, none is waited for, and all lag time equally.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::{Fade, Lane, Showing, State};
+use crate::backend::{Availability, Backends, Kind};
+use crate::error::Result;
+use crate::frame::{Frame, View};
+use crate::gpu::Gpu;
+use crate::picture::Picture;
+use crate::render::{Form, Mix};
+use crate::scene::Scene;
+use crate::timing::Work;
+
+/// The scene that keeps moving while the next one fades in over it.
+struct Leaving {
+    lane: Lane,
+    scene: Arc<Scene>,
+    fade: Fade,
+}
+
+pub struct Player {
+    pub lane: Lane,
+    leaving: Option<Leaving>,
+    pub backends: Backends,
+    /// The state's, once that is compiled.
+    showing: Option<Showing>,
+    /// What the overlay's figures were measured on.
+    workload: Option<(Arc<Scene>, View)>,
+    /// The back end that the user has been told cannot run.
+    excused: Option<Kind>,
+}
+
+impl Player {
+    pub fn new(mut backends: Backends) -> Result<Self> {
+        // `cpu` always opens at once; the first frame moves on to what is wanted.
+        let lane = Lane::open(&mut backends, Kind::Cpu.folded())?;
+        Ok(Self { lane, leaving: None, backends, showing: None, workload: None, excused: None })
+    }
+
+    pub fn gpu(&self) -> Option<&Gpu> {
+        self.backends.gpu()
+    }
+
+    /// The back end that is running, which need not be the one that the user wants.
+    pub fn kind(&self) -> Kind {
+        self.lane.pane.method.kind
+    }
+
+    /// In pixels, which may be fewer than the window's.
+    pub fn canvas(&self) -> [u32; 2] {
+        self.workload.as_ref().map_or([0; 2], |(_, view)| view.canvas)
+    }
+
+    /// Records one frame. `present_ms` is what showing the last one cost. Returns whether there is a
+    /// new picture; after an error the player must be rebuilt.
+    pub fn advance(&mut self, state: &mut State, now: Instant, window: View, present_ms: f64) -> Result<bool> {
+        let is_fresh = self.collect(state, now, present_ms)?;
+        self.follow(state, now)?;
+        let was_fading = self.leaving.is_some();
+        self.fade(state, now, window)?;
+        let Some(Showing { scene, .. }) = &self.showing else { return Ok(is_fresh) };
+
+        let frame = frame_of(scene, state, window, self.gpu());
+        let workload = Some((scene.clone(), frame.view));
+        if self.workload != workload {
+            self.workload = workload;
+            state.statistics.workload_changed();
+        }
+        let is_shown_as_it_is = frame.view.size == window.size && self.leaving.is_none();
+        self.lane.request(&mut self.backends, frame, if is_shown_as_it_is { Form::Finished } else { Form::Light })?;
+        Ok(is_fresh || was_fading)
+    }
+
+    pub fn picture(&self) -> Option<Mix<Picture<'_>>> {
+        match &self.leaving {
+            Some(leaving) => leaving.fade.mix(leaving.lane.pane.picture(), self.lane.pane.picture()),
+            None => self.lane.pane.picture().map(Mix::of),
+        }
+    }
+
+    /// Leaves the machine to something else that draws.
+    pub fn rest(&mut self) -> Result<()> {
+        self.leaving = None;
+        if self.showing.take().is_some() { self.lane.pane.rest() } else { Ok(()) }
+    }
+
+    fn collect(&mut self, state: &mut State, now: Instant, present_ms: f64) -> Result<bool> {
+        let is_fresh = self.lane.collect(&mut self.backends)?;
+        let pane = &mut self.lane.pane;
+        if is_fresh {
+            state.statistics.count_field(pane.method);
+        }
+        while let Some(timing) = pane.timing() {
+            state.statistics.record(pane.method, timing);
+            // A fade draws two scenes for a moment, which says nothing of either.
+            if state.is_governed() && self.leaving.is_none() {
+                let draw_ms = timing.field_ms + timing.transfer_ms + pane.colourist.recent_ms;
+                state.governor.observe(now, Work { draw_ms, present_ms });
+            }
+        }
+        Ok(is_fresh)
+    }
+
+    /// Takes up the state's scene and back end. Until they are compiled, the picture carries on as it is.
+    fn follow(&mut self, state: &mut State, now: Instant) -> Result<()> {
+        let method = self.choose_backend(state, now).with(state.kernel);
+        if !self.backends.prepare(&state.showing.scene, method)? {
+            return Ok(());
+        }
+        if method != self.lane.pane.method {
+            self.lane.switch(&mut self.backends, method)?;
+        }
+        let earlier = self.showing.replace(state.showing.clone());
+        // A pane with no picture yet has nothing to fade from, and can serve the new scene.
+        if let Some(Showing { scene, visit, .. }) = earlier
+            && visit != state.showing.visit
+            && self.lane.pane.picture().is_some()
+        {
+            let arriving = Lane::open(&mut self.backends, self.lane.pane.method)?;
+            let lane = std::mem::replace(&mut self.lane, arriving);
+            self.leaving = Some(Leaving { lane, scene, fade: Fade::new(state.showing.fade_seconds) });
+        }
+        Ok(())
+    }
+
+    fn fade(&mut self, state: &State, now: Instant, window: View) -> Result<()> {
+        let Some(Leaving { lane, scene, fade }) = &mut self.leaving else { return Ok(()) };
+        lane.collect(&mut self.backends)?;
+        while lane.pane.timing().is_some() {}
+        let has_light = |lane: &Lane| lane.pane.picture().is_some_and(|picture| picture.form() == Form::Light);
+        if has_light(lane) && has_light(&self.lane) && !fade.advance(now) {
+            self.leaving = None;
+            return Ok(());
+        }
+        let frame = frame_of(scene, state, window, self.backends.gpu());
+        lane.request(&mut self.backends, frame, Form::Light)
+    }
+
+    /// The wanted back end, or the next in line if that is missing.
+    fn choose_backend(&mut self, state: &mut State, now: Instant) -> Kind {
+        let wanted = state.wanted.unwrap_or_else(|| self.backends.automatic());
+        match self.backends.availability(wanted) {
+            Availability::Ready => wanted,
+            Availability::Unstarted | Availability::Starting => {
+                self.backends.start_cuda();
+                if self.workload.is_some() { self.kind() } else { self.backends.automatic() }
+            }
+            Availability::Missing(why) => {
+                let fallback = self.backends.fallback(wanted);
+                let is_news = state.wanted.is_some() || self.backends.failure(wanted).is_some();
+                if is_news && self.excused.replace(wanted) != Some(wanted) {
+                    state
+                        .announce(now, format!("{} is not available, using {}: {why}", wanted.name(), fallback.name()));
+                }
+                fallback
+            }
+        }
+    }
+}
+
+fn frame_of(scene: &Arc<Scene>, state: &State, window: View, gpu: Option<&Gpu>) -> Frame {
+    let view = fitting_view(scene, window, state.quality().scale, gpu);
+    Frame::new(scene.clone(), state.clock.time(), view).dimmed(state.light)
+}
+
+/// `window` at `scale`, or smaller if the device's largest texture demands it. Finishing then
+/// enlarges the picture's light rather than its fields, so lighting shows no facets.
+pub fn fitting_view(scene: &Arc<Scene>, window: View, mut scale: f64, gpu: Option<&Gpu>) -> View {
+    loop {
+        let view = window.scaled(scale);
+        if view.size == [1, 1] || gpu.is_none_or(|gpu| gpu.fits(&Frame::new(scene.clone(), 0.0, view))) {
+            return view;
+        }
+        scale *= 0.9;
+    }
+}

@@ -1,0 +1,55 @@
+//! Following the settings file while scenes play.
+
+use super::*;
+
+const RED: (&str, &str) = ("red.toml", "palette = 'red'\n[[field]]");
+const BLUE: (&str, &str) = ("blue.toml", "palette = 'blue'\n[[field]]");
+
+fn save(home: &Home, settings: &str) {
+    std::fs::write(home.store().path, settings).unwrap();
+}
+
+#[test]
+fn every_kind_of_key_takes_effect_when_the_file_is_saved() {
+    let home = Home::new(&[RED, BLUE]);
+    save(&home, "scene = 'red'");
+    let mut run = home.run(without_gpu(), Flags::default());
+    assert_eq!(run.settle(), [255, 0, 0]);
+    for (settings, colour) in [
+        ("scene = 'blue'", [0, 0, 255]),
+        ("scene = 'blue'\npalette = 'lime'", [0, 255, 0]),
+        ("scene = 'blue'\nbrightness = 0", [0, 0, 0]),
+        ("scene = 'blue'\nplaylist = ['gone', 'red']", [255, 0, 0]),
+        ("scene = 'blue'\nfps = 24\ntimings = false\nsaver_black_after = 9", [0, 0, 255]),
+    ] {
+        save(&home, settings);
+        assert_eq!(run.settle(), colour, "{settings}");
+        assert_eq!(std::fs::read_to_string(home.store().path).unwrap(), settings);
+    }
+    let preferences = &run.controls.director.preferences;
+    assert_eq!((run.state.budget().fps, preferences.shows_timings, preferences.saver.black_after), (24.0, false, 9.0));
+}
+
+#[test]
+fn flags_still_win_and_a_broken_file_changes_nothing() {
+    let home = Home::new(&[RED, BLUE]);
+    let mut run = home.run(without_gpu(), Flags { palette: Some("white".into()), fps: Some(30.0), ..showing("red") });
+    for settings in ["scene = 'blue'\npalette = 'lime'\nfps = 24\nzoom = 2", "zoom = 1,5"] {
+        save(&home, settings);
+        assert_eq!(run.settle(), [255; 3]);
+        let scene = &run.state.showing.scene;
+        assert_eq!((scene.name.as_str(), scene.zoom, run.state.budget().fps), ("red", 2.0, 30.0));
+    }
+    assert!(run.notice().unwrap().contains("config.toml:1: "));
+}
+
+#[test]
+fn our_own_save_is_no_news_and_does_not_swallow_anothers() {
+    let home = Home::new(&[RED, BLUE]);
+    let mut run = home.run(without_gpu(), Flags::default());
+    save(&home, "zoom = 2");
+    run.direct(SceneCommand::Show("blue".into()));
+    let visit = run.controls.director.showing().visit;
+    assert_eq!(run.settle(), [0, 0, 255]);
+    assert_eq!((run.state.showing.visit, run.state.showing.scene.zoom), (visit, 2.0));
+}

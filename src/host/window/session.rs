@@ -1,0 +1,39 @@
+//! What a window's user has going on. It outlasts the window and any device.
+
+use std::time::Instant;
+
+use crate::engine::{Controls, Director};
+use crate::system::{files, note};
+use crate::talk::{Script, Talk, slides};
+
+pub struct Session {
+    pub controls: Controls,
+    /// While there is one, it takes the picture over.
+    pub talk: Option<Talk>,
+}
+
+impl Session {
+    pub fn new(director: Director, talk: Option<Talk>) -> Self {
+        Self { controls: Controls::new(director), talk }
+    }
+
+    pub(super) fn toggle_race(&mut self) {
+        self.talk = self.talk.is_none().then(|| Talk::new(Script::race(), Vec::new(), false));
+    }
+
+    pub(super) fn save_chart(&mut self) {
+        let Some(Talk { findings, .. }) = &self.talk else { return };
+        let (ladder, machine) = (findings.ladder.clone(), findings.machine.clone());
+        self.controls.director.write(move || {
+            let folder = files::unused_among_pictures("chart", "");
+            slides::save_chart(&ladder, &machine, &folder)?;
+            Ok(format!("Saved the chart in {}", folder.display()))
+        });
+    }
+
+    /// Waits for whatever is still to be saved.
+    pub fn close(mut self, clock: f64) {
+        self.controls.director.finish(Instant::now(), clock);
+        self.controls.director.take_messages().into_iter().for_each(note);
+    }
+}

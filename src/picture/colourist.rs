@@ -1,0 +1,90 @@
+//! Colouring fields wherever they are, and timing that.
+
+use std::time::Instant;
+
+use super::Picture;
+use super::plain::PlainPainter;
+use crate::backend::Computed;
+use crate::error::{Error, Result};
+use crate::frame::Frame;
+use crate::gpu::{Gpu, Timer};
+use crate::render::{Form, Painter};
+use crate::timing::milliseconds;
+
+struct OnDevice {
+    gpu: Gpu,
+    painter: Painter,
+    timer: Timer<()>,
+}
+
+pub struct Colourist {
+    device: Option<OnDevice>,
+    plain: PlainPainter,
+    /// The CPU's last measurement, if it is not yet taken.
+    untaken_ms: Option<f64>,
+    /// What colouring a recent frame took.
+    pub recent_ms: f64,
+}
+
+impl Colourist {
+    pub fn new(gpu: Option<&Gpu>) -> Self {
+        let device = gpu.map(|gpu| OnDevice {
+            gpu: gpu.clone(),
+            painter: Painter::new(&gpu.pipelines),
+            timer: Timer::occasional(gpu),
+        });
+        Self { device, plain: PlainPainter::default(), untaken_ms: None, recent_ms: 0.0 }
+    }
+
+    /// The last picture painted.
+    pub fn picture(&self) -> Option<Picture<'_>> {
+        match &self.device {
+            Some(device) => device.painter.picture().map(Picture::Texture),
+            None => self.plain.picture(),
+        }
+    }
+
+    /// Discards the measurements that have arrived.
+    pub fn paint(&mut self, frame: &Frame, fields: Computed, form: Form) -> Result<()> {
+        while self.arrived().is_some() {}
+        match (fields, &mut self.device) {
+            (Computed::Texture(_, fields), Some(OnDevice { gpu, painter, timer })) => {
+                timer.begin();
+                gpu.record(|encoder| _ = painter.record(encoder, frame, fields, form));
+                timer.end(());
+                gpu.check()
+            }
+            (Computed::Memory(fields), _) => {
+                let started = Instant::now();
+                self.plain.paint(frame, fields, form);
+                self.recent_ms = milliseconds(started.elapsed());
+                self.untaken_ms = Some(self.recent_ms);
+                Ok(())
+            }
+            (Computed::Texture(..), None) => Err(Error::failure("the fields are on a device that we do not have")),
+        }
+    }
+
+    /// Otherwise only some are timed, which is cheaper.
+    pub fn time_every_picture(&mut self) {
+        if let Some(device) = &mut self.device {
+            device.timer.every = 1;
+        }
+    }
+
+    /// The oldest measurement that has arrived since the last picture and is not yet taken.
+    pub fn timing(&mut self) -> Option<f64> {
+        if let Some(device) = &self.device {
+            device.gpu.poll().ok()?;
+        }
+        self.arrived()
+    }
+
+    fn arrived(&mut self) -> Option<f64> {
+        self.recent_ms = match &mut self.device {
+            Some(device) => device.timer.finished()?.0,
+            None => self.untaken_ms.take()?,
+        };
+        Some(self.recent_ms)
+    }
+}

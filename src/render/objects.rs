@@ -1,0 +1,140 @@
+//! Making buffers, textures and bind groups, each with a label.
+
+use wgpu::util::StagingBelt;
+use wgpu::{BindingType, Buffer, BufferUsages, Device, TextureFormat, TextureUsages, TextureView};
+
+pub trait Objects {
+    /// The device, for making something that no steady frame should have to make.
+    fn maker(&self) -> &Device;
+
+    fn buffer(&self, label: &str, size: usize, usage: BufferUsages) -> Buffer {
+        let descriptor =
+            wgpu::BufferDescriptor { label: Some(label), size: size as u64, usage, mapped_at_creation: false };
+        self.maker().create_buffer(&descriptor)
+    }
+
+    /// The buffer in `slot`, made anew if its size is another.
+    fn sized_buffer<'a>(
+        &self,
+        slot: &'a mut Option<Buffer>,
+        label: &str,
+        size: usize,
+        usage: BufferUsages,
+    ) -> &'a Buffer {
+        slot.take_if(|buffer| buffer.size() != size as u64);
+        slot.get_or_insert_with(|| self.buffer(label, size, usage))
+    }
+
+    fn texture(
+        &self,
+        label: &str,
+        [width, height]: [u32; 2],
+        format: TextureFormat,
+        usage: TextureUsages,
+    ) -> TextureView {
+        let texture = self.maker().create_texture(&wgpu::TextureDescriptor {
+            label: Some(label),
+            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage,
+            view_formats: &[],
+        });
+        texture.create_view(&Default::default())
+    }
+
+    /// The texture in `slot`, made anew if its size or format is another.
+    fn sized_texture<'a>(
+        &self,
+        slot: &'a mut Option<TextureView>,
+        label: &str,
+        size: [u32; 2],
+        format: TextureFormat,
+        usage: TextureUsages,
+    ) -> &'a TextureView {
+        slot.take_if(|view| size_of_view(view) != size || view.texture().format() != format);
+        slot.get_or_insert_with(|| self.texture(label, size, format, usage))
+    }
+
+    fn bilinear_sampler(&self) -> wgpu::Sampler {
+        let linear = wgpu::FilterMode::Linear;
+        self.maker().create_sampler(&wgpu::SamplerDescriptor {
+            label: Some("bilinear"),
+            mag_filter: linear,
+            min_filter: linear,
+            ..Default::default()
+        })
+    }
+
+    fn shader(&self, label: &str, source: &str) -> wgpu::ShaderModule {
+        let source = wgpu::ShaderSource::Wgsl(source.into());
+        self.maker().create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source })
+    }
+
+    /// One group of bindings, by number, and the layout of a pipeline that has only that group.
+    fn layouts(
+        &self,
+        label: &str,
+        visibility: wgpu::ShaderStages,
+        bindings: &[(u32, BindingType)],
+    ) -> (wgpu::BindGroupLayout, wgpu::PipelineLayout) {
+        let entry = |&(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+        let entries: Vec<_> = bindings.iter().map(entry).collect();
+        let label = Some(label);
+        let group =
+            self.maker().create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
+        let descriptor =
+            wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &[Some(&group)], immediate_size: 0 };
+        let pipeline = self.maker().create_pipeline_layout(&descriptor);
+        (group, pipeline)
+    }
+
+    fn bind(
+        &self,
+        label: &str,
+        layout: &wgpu::BindGroupLayout,
+        resources: &[(u32, wgpu::BindingResource)],
+    ) -> wgpu::BindGroup {
+        let entries: Vec<_> =
+            resources.iter().cloned().map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+        self.maker().create_bind_group(&wgpu::BindGroupDescriptor { label: Some(label), layout, entries: &entries })
+    }
+}
+
+impl Objects for Device {
+    fn maker(&self) -> &Device {
+        #[cfg(test)]
+        super::testing::OBJECTS_MADE.with(|made| made.update(|count| count + 1));
+        self
+    }
+}
+
+pub fn size_of_view(view: &TextureView) -> [u32; 2] {
+    [view.texture().width(), view.texture().height()]
+}
+
+pub fn buffer_binding(ty: wgpu::BufferBindingType) -> BindingType {
+    BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
+}
+
+/// A shader's small input. It is written through the encoder, so each frame in one sees its own.
+pub struct Uniform {
+    pub buffer: Buffer,
+    belt: StagingBelt,
+}
+
+impl Uniform {
+    pub fn new(device: &Device, label: &str, size: usize) -> Self {
+        let buffer = device.buffer(label, size, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
+        Self { buffer, belt: StagingBelt::new(device.clone(), size as u64) }
+    }
+
+    pub fn write(&mut self, encoder: &mut wgpu::CommandEncoder, bytes: &[u8]) {
+        if let Some(size) = wgpu::BufferSize::new(bytes.len() as u64) {
+            self.belt.write_buffer(encoder, &self.buffer, 0, size).copy_from_slice(bytes);
+            self.belt.finish_and_recall_on_submit(encoder);
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! The compute pipelines of one device. Each is compiled on first use, or ahead of it on any thread.
+
+use std::sync::{Arc, Mutex, OnceLock};
+
+use super::passes::{self, Pass};
+use super::{Entry, Kernel, Objects, field_pass, program};
+use crate::scene::{Look, Scene};
+use crate::sync::lock;
+
+/// A playlist returns to its looks for months, and drivers keep some memory from every compilation:
+/// Mesa's software adapter, megabytes. This is enough for dozens, and a bound for a look being edited.
+const KEPT: usize = 256;
+
+#[derive(Clone)]
+pub struct Pipeline {
+    pub layout: wgpu::BindGroupLayout,
+    pub compute: wgpu::ComputePipeline,
+}
+
+#[derive(PartialEq)]
+enum Key {
+    Field(Entry),
+    /// With the look's source, if the pass runs any of it.
+    Colour(Pass, Option<Arc<str>>),
+}
+
+impl Key {
+    fn colour(pass: Pass, look: &Look) -> Self {
+        Self::Colour(pass, pass.runs_the_look().then(|| look.source.clone()))
+    }
+}
+
+struct FieldShader {
+    module: wgpu::ShaderModule,
+    layouts: (wgpu::BindGroupLayout, wgpu::PipelineLayout),
+}
+
+/// Clones share what is compiled.
+#[derive(Clone)]
+pub struct Pipelines {
+    pub device: wgpu::Device,
+    field_shader: Arc<OnceLock<FieldShader>>,
+    /// The one used last is last.
+    kept: Arc<Mutex<Vec<(Key, Pipeline)>>>,
+}
+
+impl Pipelines {
+    pub fn new(device: &wgpu::Device) -> Self {
+        Self { device: device.clone(), field_shader: Arc::default(), kept: Arc::default() }
+    }
+
+    /// Compiles the scene's look for either form, and its fields if there is a `kernel`.
+    pub fn prepare(&self, scene: &Scene, kernel: Option<Kernel>) {
+        for pass in Pass::all_of(&scene.look) {
+            self.colour(pass, &scene.look);
+        }
+        for entry in entries(scene, kernel) {
+            self.field(entry);
+        }
+    }
+
+    /// Whether [`Self::prepare`] has nothing to do.
+    pub fn is_prepared(&self, scene: &Scene, kernel: Option<Kernel>) -> bool {
+        let colours = Pass::all_of(&scene.look).map(|pass| Key::colour(pass, &scene.look));
+        colours.chain(entries(scene, kernel).map(Key::Field)).all(|key| self.known(&key).is_some())
+    }
+
+    pub(super) fn field(&self, entry: Entry) -> Pipeline {
+        self.known_or(Key::Field(entry), || {
+            let FieldShader { module, layouts } = self.field_shader.get_or_init(|| FieldShader {
+                module: field_pass::shader(&self.device),
+                layouts: self.device.layouts("field", wgpu::ShaderStages::COMPUTE, &field_pass::bindings()),
+            });
+            self.compile(module, entry.function, layouts, &field_pass::constants(entry))
+        })
+    }
+
+    pub(super) fn colour(&self, pass: Pass, look: &Look) -> Pipeline {
+        self.known_or(Key::colour(pass, look), || {
+            let bindings: Vec<_> =
+                pass.slots(look).into_iter().map(|slot| (slot, passes::binding_type(slot))).collect();
+            let layouts = self.device.layouts(pass.entry_point(), wgpu::ShaderStages::COMPUTE, &bindings);
+            self.compile(&self.device.shader(&look.name, &program::source(look)), pass.entry_point(), &layouts, &[])
+        })
+    }
+
+    fn known(&self, key: &Key) -> Option<Pipeline> {
+        let mut kept = lock(&self.kept);
+        let index = kept.iter().rposition(|(known, _)| known == key)?;
+        kept[index..].rotate_left(1);
+        kept.last().map(|(_, pipeline)| pipeline.clone())
+    }
+
+    /// The lock is not held while compiling, which another thread's frame would wait for.
+    fn known_or(&self, key: Key, compile: impl FnOnce() -> Pipeline) -> Pipeline {
+        self.known(&key).unwrap_or_else(|| {
+            let pipeline = compile();
+            let mut kept = lock(&self.kept);
+            kept.push((key, pipeline.clone()));
+            if kept.len() > KEPT {
+                kept.remove(0);
+            }
+            pipeline
+        })
+    }
+
+    fn compile(
+        &self,
+        module: &wgpu::ShaderModule,
+        entry_point: &str,
+        (group, layout): &(wgpu::BindGroupLayout, wgpu::PipelineLayout),
+        constants: &[(&str, f64)],
+    ) -> Pipeline {
+        #[cfg(test)]
+        super::testing::COMPILED.with(|compiled| compiled.update(|count| count + 1));
+        let compute = self.device.maker().create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: Some(entry_point),
+            layout: Some(layout),
+            module,
+            entry_point: Some(entry_point),
+            // Our shaders write workgroup memory before they read it.
+            compilation_options: wgpu::PipelineCompilationOptions {
+                constants,
+                zero_initialize_workgroup_memory: false,
+            },
+            cache: None,
+        });
+        Pipeline { layout: group.clone(), compute }
+    }
+}
+
+fn entries(scene: &Scene, kernel: Option<Kernel>) -> impl Iterator<Item = Entry> {
+    scene.fields.iter().filter_map(move |field| Some(kernel?.entry(field)))
+}
+
+#[cfg(all(test, feature = "app"))]
+mod tests {
+    use super::*;
+    use crate::render::testing::COMPILED;
+
+    #[test]
+    #[ignore = "needs a graphics adapter"]
+    fn a_look_is_compiled_once_and_bloom_once_for_all_looks() {
+        let pipelines = crate::gpu::Gpu::for_tests().pipelines;
+        let compiled = |name: &str| {
+            let (scene, before) = (Scene::built_in(name).unwrap(), COMPILED.get());
+            let was_prepared = pipelines.is_prepared(&scene, None);
+            pipelines.prepare(&scene, None);
+            (was_prepared, COMPILED.get() - before)
+        };
+        assert_eq!(["embers", "aurora", "embers"].map(compiled), [(false, 8), (false, 1), (true, 0)]);
+    }
+}

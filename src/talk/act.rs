@@ -1,0 +1,92 @@
+//! What a step does in each frame, and what it has to do that with.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::Findings;
+use super::board::Board;
+use crate::backend::Backends;
+use crate::engine::Lane;
+use crate::error::Result;
+use crate::frame::{Frame, View};
+use crate::render::{Form, Kernel};
+use crate::scene::Scene;
+use crate::system::energy::{Attention, Reading};
+
+pub trait Act {
+    /// Returns true, once or from then on, when it has shown all that it has to show.
+    fn advance(&mut self, cast: &mut Cast, context: &mut StepContext) -> Result<bool>;
+}
+
+pub struct Cast {
+    /// From the slowest to the fastest, as far as one can know beforehand.
+    pub lanes: Vec<Lane>,
+    /// Draws whatever is not a comparison, on the automatic back end.
+    pub narrator: Lane,
+}
+
+/// The moment that a frame stands for.
+pub struct Moment {
+    pub now: Instant,
+    pub scene: Arc<Scene>,
+    pub clock: f64,
+    pub canvas: [u32; 2],
+    /// What showing the last frame cost.
+    pub present_ms: f64,
+}
+
+pub struct StepContext<'a> {
+    pub now: Instant,
+    /// Since the step began.
+    pub elapsed: Duration,
+    pub moment: &'a Moment,
+    pub canvas: [u32; 2],
+    pub energy: Option<Reading>,
+    /// For the act to raise, if it wants more readings.
+    pub attention: Attention,
+    pub backends: &'a mut Backends,
+    pub board: &'a mut Board,
+    pub findings: &'a mut Findings,
+}
+
+impl StepContext<'_> {
+    pub fn frame(&self, view: View) -> Frame {
+        Frame::new(self.moment.scene.clone(), self.moment.clock, view)
+    }
+
+    pub fn whole_frame(&self) -> Frame {
+        self.frame(View::whole(self.canvas))
+    }
+
+    /// Never abandons a frame under way, even for one of another scene: an animated scene is
+    /// another in every frame.
+    pub fn request(&mut self, lane: &mut Lane, frame: Frame) -> Result<()> {
+        if lane.pane.is_busy() { Ok(()) } else { lane.request(self.backends, frame, Form::Light) }
+    }
+
+    pub fn show(&mut self, lane: &Lane, view: View) {
+        if let Some(picture) = lane.pane.picture() {
+            self.board.put(view, picture);
+        }
+    }
+
+    /// Shows the lane's last frame if that is finished, and starts `frame`. Returns whether it was.
+    pub fn play(&mut self, lane: &mut Lane, frame: Frame) -> Result<bool> {
+        let is_fresh = lane.collect(self.backends)?;
+        if is_fresh {
+            self.show(lane, frame.view);
+        }
+        self.request(lane, frame).map(|()| is_fresh)
+    }
+}
+
+/// The lanes that race, each with its strip of `canvas`.
+pub fn strips(lanes: &mut [Lane], canvas: [u32; 2]) -> impl Iterator<Item = (&mut Lane, View)> {
+    let racing: Vec<&mut Lane> = lanes.iter_mut().filter(|lane| lane.wanted.kernel == Kernel::Folded).collect();
+    let count = racing.len() as u32;
+    let view = move |index: u32| {
+        let [left, right] = [index, index + 1].map(|edge| canvas[0] * edge / count);
+        View { canvas, origin: [left, 0], size: [(right - left).max(1), canvas[1]] }
+    };
+    racing.into_iter().zip((0..).map(view))
+}

@@ -1,0 +1,70 @@
+//! What the audience sees behind the words. Every change of subject is a dissolve.
+
+use std::time::Instant;
+
+use crate::engine::Fade;
+use crate::frame::View;
+use crate::gpu::Gpu;
+use crate::picture::{Collage, Picture};
+use crate::render::{Finisher, Form, Mix};
+
+const DISSOLVE_SECONDS: f64 = 0.6;
+
+/// The last subject as it was left, fading from the moment that the next has a picture.
+struct Dissolve {
+    earlier: Collage,
+    fade: Fade,
+    has_arrived: bool,
+}
+
+pub struct Board {
+    gpu: Option<Gpu>,
+    finisher: Option<Finisher>,
+    current: Collage,
+    dissolve: Option<Dissolve>,
+    is_fresh: bool,
+}
+
+impl Board {
+    pub fn new(gpu: Option<&Gpu>) -> Self {
+        let finisher = gpu.map(|gpu| Finisher::new(&gpu.device, Form::Light.format()));
+        Self { gpu: gpu.cloned(), finisher, current: Collage::new(gpu), dissolve: None, is_fresh: false }
+    }
+
+    pub fn dissolve_to_next(&mut self) {
+        let Some(mix) = shown(&self.current, self.dissolve.as_ref()) else { return };
+        let mut earlier = Collage::new(self.gpu.as_ref());
+        earlier.fill(mix, self.finisher.as_mut());
+        self.dissolve = Some(Dissolve { earlier, fade: Fade::new(DISSOLVE_SECONDS), has_arrived: false });
+    }
+
+    pub fn put(&mut self, view: View, picture: Picture) {
+        self.current.put(view, picture);
+        self.is_fresh = true;
+        if let Some(dissolve) = &mut self.dissolve {
+            dissolve.has_arrived = true;
+        }
+    }
+
+    /// Ends a frame. Returns whether there is a new picture.
+    pub fn finish(&mut self, now: Instant) -> bool {
+        if let Some(dissolve) = self.dissolve.as_mut().filter(|dissolve| dissolve.has_arrived) {
+            self.is_fresh = true;
+            if !dissolve.fade.advance(now) {
+                self.dissolve = None;
+            }
+        }
+        std::mem::take(&mut self.is_fresh)
+    }
+
+    pub fn picture(&self) -> Option<Mix<Picture<'_>>> {
+        shown(&self.current, self.dissolve.as_ref())
+    }
+}
+
+fn shown<'a>(current: &'a Collage, dissolve: Option<&'a Dissolve>) -> Option<Mix<Picture<'a>>> {
+    match dissolve {
+        Some(Dissolve { earlier, fade, .. }) => fade.mix(earlier.picture(), current.picture()),
+        None => current.picture().map(Mix::of),
+    }
+}

@@ -1,0 +1,116 @@
+//! The ladder: each back end in turn draws the whole picture, and is timed while no other runs.
+
+use std::time::{Duration, Instant};
+
+use super::act::{Act, Cast, StepContext};
+use super::lesson::Finished;
+use super::{Ladder, Rung};
+use crate::backend::Kind;
+use crate::engine::Lane;
+use crate::error::Result;
+use crate::system::energy::{Attention, Reading};
+
+const TURN: Duration = Duration::from_millis(2200);
+/// A device whose timer gives no readings must not hold up the talk.
+const MOST_FIELDS_UNTIMED: u32 = 300;
+/// The energy counters lag by about this much.
+pub const SETTLING: Duration = Duration::from_millis(400);
+
+struct Turn {
+    began: Instant,
+    fields: u32,
+    last_finished: Instant,
+    first_reading: Option<Reading>,
+}
+
+pub struct LadderAct {
+    /// Whether to measure anew even if there are figures for this picture already.
+    starts_over: bool,
+    /// The lane whose turn it is.
+    next: Option<usize>,
+    turn: Option<Turn>,
+}
+
+impl LadderAct {
+    pub fn new(starts_over: bool) -> Self {
+        Self { starts_over, next: None, turn: None }
+    }
+
+    /// Keeps the finished rungs if they are of this picture. Returns the first lane without one.
+    fn begin(&self, cast: &Cast, context: &mut StepContext) -> usize {
+        let (findings, scene) = (&mut *context.findings, &context.moment.scene.name);
+        if self.starts_over || (&findings.ladder.scene, findings.ladder.size) != (scene, context.canvas) {
+            findings.ladder = Ladder { scene: scene.clone(), size: context.canvas, rungs: Vec::new() };
+            findings.rungs_finished = 0;
+        }
+        findings.ladder.rungs.truncate(findings.rungs_finished);
+        findings.rungs_planned = cast.lanes.len();
+        let is_measured = |lane: &Lane| findings.ladder.rungs.iter().any(|rung| rung.method == lane.wanted);
+        cast.lanes.iter().rposition(is_measured).map_or(0, |last| last + 1)
+    }
+}
+
+impl Act for LadderAct {
+    fn advance(&mut self, cast: &mut Cast, context: &mut StepContext) -> Result<bool> {
+        let (now, index) = (context.now, self.next.unwrap_or_else(|| self.begin(cast, context)));
+        self.next = Some(index);
+        let Some(lane) = cast.lanes.get_mut(index) else { return Finished.advance(cast, context).map(|_| true) };
+        let turn = self.turn.get_or_insert_with(|| {
+            context.findings.ladder.rungs.push(Rung::new(lane.wanted, lane.pane.device()));
+            Turn { began: now, fields: 0, last_finished: now, first_reading: None }
+        });
+        // Before the next picture discards them.
+        let looks: Vec<f64> = std::iter::from_fn(|| lane.pane.colourist.timing()).collect();
+        let frame = context.whole_frame();
+        if !lane.is_stand_in() && context.play(lane, frame)? {
+            (turn.fields, turn.last_finished) = (turn.fields + 1, now);
+        }
+        context.attention = match context.findings.idle_watts {
+            Some(_) if lane.wanted.kind.has_kernels() => Attention::Close,
+            Some(idle) if idle.cpu.is_some() => Attention::Relaxed,
+            _ => Attention::Off,
+        };
+        turn.first_reading = turn.first_reading.or(context.energy.filter(|reading| reading.at > turn.began + SETTLING));
+        let watts = watts_above_idle(lane, turn, context);
+
+        let findings = &mut *context.findings;
+        let Some(Rung { stages: [field, transfer, look, present], joules, .. }) = findings.ladder.rungs.last_mut()
+        else {
+            return Ok(true);
+        };
+        while let Some(timing) = lane.pane.timing() {
+            field.push(timing.field_ms);
+            transfer.push(timing.transfer_ms);
+        }
+        looks.into_iter().for_each(|ms| look.push(ms));
+        if turn.fields > 0 && context.moment.present_ms > 0.0 {
+            present.push(context.moment.present_ms);
+        }
+        let is_timed = field.count() > 0 && look.count() > 0 && present.count() > 0;
+        let is_over = now - turn.began >= TURN && (is_timed || turn.fields > MOST_FIELDS_UNTIMED);
+        if is_over || lane.is_stand_in() {
+            let seconds_a_frame = (turn.last_finished - turn.began).as_secs_f64() / f64::from(turn.fields.max(1));
+            *joules = watts.map(|watts| watts * seconds_a_frame);
+            // A stand-in's figures are not those of the back end that the rung names.
+            findings.ladder.rungs.pop_if(|_| lane.is_stand_in());
+            findings.rungs_finished = findings.ladder.rungs.len();
+            lane.pane.rest()?;
+            (self.next, self.turn) = (Some(index + 1), None);
+        }
+        findings.remark = if self.turn.is_some() { format!("now on {}", lane.wanted.name()) } else { String::new() };
+        Ok(false)
+    }
+}
+
+/// `None` unless there is a counter for the chip that does this lane's work.
+fn watts_above_idle(lane: &Lane, turn: &Turn, context: &StepContext) -> Option<f64> {
+    let watts = context.energy?.watts_since(turn.first_reading?)?;
+    let adapter = context.backends.gpu().map(|gpu| gpu.adapter.get_info());
+    let sensor = match (lane.wanted.kind, adapter) {
+        (Kind::Cuda, _) => watts.gpu,
+        (Kind::Wgpu, Some(adapter)) if adapter.vendor == crate::gpu::NVIDIA => watts.gpu,
+        (Kind::Wgpu, Some(adapter)) if adapter.device_type == wgpu::DeviceType::DiscreteGpu => None,
+        _ => watts.cpu,
+    };
+    sensor.and(watts.above(context.findings.idle_watts?))
+}

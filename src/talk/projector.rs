@@ -1,0 +1,55 @@
+//! The seam between a talk and a screen: while there is a talk, it takes the player's picture over.
+
+use std::time::Instant;
+
+use super::Talk;
+use super::act::Moment;
+use super::stage::Stage;
+use crate::engine::{Player, State, fitting_view};
+use crate::error::Result;
+use crate::frame::View;
+use crate::picture::Picture;
+use crate::render::Mix;
+
+pub struct Projector {
+    stage: Option<Stage>,
+    pub player: Player,
+}
+
+impl Projector {
+    pub fn new(player: Player) -> Self {
+        Self { stage: None, player }
+    }
+
+    /// As [`Player::advance`]. The scene plays on while a talk's back ends are starting.
+    pub fn advance(
+        &mut self,
+        state: &mut State,
+        talk: Option<&mut Talk>,
+        now: Instant,
+        window: View,
+        present_ms: f64,
+    ) -> Result<bool> {
+        state.is_comparing = talk.is_some();
+        let Some(talk) = talk else {
+            let had_stage = self.stage.take().is_some();
+            return Ok(self.player.advance(state, now, window, present_ms)? || had_stage);
+        };
+        if self.stage.is_none() {
+            self.stage = Stage::open(&mut self.player.backends, talk)?;
+        }
+        let Some(stage) = &mut self.stage else { return self.player.advance(state, now, window, present_ms) };
+        self.player.rest()?;
+        let scene = state.showing.scene.clone();
+        let canvas = fitting_view(&scene, window, 1.0, self.player.gpu()).canvas;
+        stage.advance(
+            &mut self.player.backends,
+            talk,
+            &Moment { now, scene, clock: state.clock.time(), canvas, present_ms },
+        )
+    }
+
+    pub fn picture(&self) -> Option<Mix<Picture<'_>>> {
+        self.stage.as_ref().and_then(Stage::picture).or_else(|| self.player.picture())
+    }
+}

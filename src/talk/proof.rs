@@ -1,0 +1,120 @@
+//! The proof that the back ends compute the same thing: by eye, and then by subtraction.
+
+use super::Strip;
+use super::act::{self, Act, Cast, StepContext};
+use crate::backend::{Backend, Kind};
+use crate::error::Result;
+use crate::field::Fields;
+use crate::frame::{Frame, View};
+use crate::picture::{Light, Picture};
+
+/// All strips draw one moment, and none is shown until all have it.
+#[derive(Default)]
+pub struct Lockstep {
+    clock: Option<f64>,
+    is_finished: [bool; 4],
+    has_shown: bool,
+}
+
+impl Act for Lockstep {
+    fn advance(&mut self, cast: &mut Cast, context: &mut StepContext) -> Result<bool> {
+        let mut strips: Vec<_> = act::strips(&mut cast.lanes, context.canvas).collect();
+        for ((lane, _), is_finished) in strips.iter_mut().zip(&mut self.is_finished) {
+            *is_finished |= lane.collect(context.backends)?;
+        }
+        if self.is_finished[..strips.len()].iter().all(|&is_finished| is_finished) {
+            strips.iter().for_each(|(lane, view)| context.show(lane, *view));
+            *self = Self { has_shown: true, ..Self::default() };
+        }
+        let clock = *self.clock.get_or_insert(context.moment.clock);
+        // Asked again in every frame, for the sake of a stand-in.
+        for ((lane, view), _) in strips.iter_mut().zip(self.is_finished).filter(|(_, is_finished)| !is_finished) {
+            context.request(lane, Frame::new(context.moment.scene.clone(), clock, *view))?;
+        }
+        context.findings.strips = strips.iter().map(|(lane, _)| Strip::of(lane)).collect();
+        Ok(self.has_shown)
+    }
+}
+
+/// Strip by strip, the fields of one moment against the reference's.
+#[derive(Default)]
+pub struct Difference {
+    clock: Option<f64>,
+    oracle: Option<Box<dyn Backend>>,
+    expected: Option<Fields>,
+    /// For each finished strip, the largest error of any field at each pixel.
+    errors: Vec<(View, Vec<f32>)>,
+}
+
+impl Act for Difference {
+    fn advance(&mut self, cast: &mut Cast, context: &mut StepContext) -> Result<bool> {
+        let mut strips: Vec<_> = act::strips(&mut cast.lanes, context.canvas).collect();
+        let (count, index) = (strips.len(), self.errors.len());
+        if self.clock.is_none() {
+            context.findings.strips = strips.iter().map(|(lane, _)| Strip::of(lane)).collect();
+        }
+        let Some((lane, view)) = strips.get_mut(index) else { return Ok(true) };
+        let frame = Frame::new(context.moment.scene.clone(), *self.clock.get_or_insert(context.moment.clock), *view);
+        let Some(expected) = &self.expected else { return self.consult_oracle(context, &frame).map(|()| false) };
+
+        lane.pane.sampling.is_wanted = true;
+        lane.collect(context.backends)?;
+        let Some((_, fields)) = lane.pane.sampling.taken.take() else {
+            return context.request(lane, frame).map(|()| false);
+        };
+        let errors = errors(&fields, expected, &frame);
+        if let Some(strip) = context.findings.strips.get_mut(index) {
+            *strip = Strip { max_error: Some(largest(&errors)), ..Strip::of(lane) };
+        }
+        self.errors.push((*view, errors));
+        (self.oracle, self.expected) = (None, None);
+        if self.errors.len() == count {
+            self.reveal(context);
+        }
+        Ok(false)
+    }
+}
+
+impl Difference {
+    fn consult_oracle(&mut self, context: &StepContext, frame: &Frame) -> Result<()> {
+        match &mut self.oracle {
+            Some(oracle) => self.expected = oracle.poll(false)?.map(|output| output.to_memory()).transpose()?,
+            None => self.oracle.insert(context.backends.open(Kind::Reference.folded())?).start(&frame.job)?,
+        }
+        Ok(())
+    }
+
+    fn reveal(&self, context: &mut StepContext) {
+        let worst = largest(&self.errors.iter().map(|(_, errors)| largest(errors)).collect::<Vec<_>>());
+        // The largest gain of one significant digit that keeps the worst error within white.
+        let exact = 1.0 / f64::from(worst).clamp(1e-9, 1.0);
+        let power = 10f64.powf(exact.log10().floor());
+        let gain = (exact / power).floor() * power;
+        let greys: [_; 1024] = std::array::from_fn(|step| Light::texel([step as f64 / 1023.0; 3]));
+        for (view, errors) in &self.errors {
+            let values =
+                errors.iter().map(|&error| greys[((f64::from(error) * gain * 1023.0) as usize).min(1023)]).collect();
+            context.board.put(*view, Picture::Light(&Light { size: view.size, values }));
+        }
+        context.findings.max_error = Some(worst);
+        context.findings.remark = format!("amplified {} times", crate::timing::format_count(gain));
+    }
+}
+
+fn largest(errors: &[f32]) -> f32 {
+    errors.iter().copied().fold(0.0, f32::max)
+}
+
+fn errors(fields: &Fields, expected: &Fields, frame: &Frame) -> Vec<f32> {
+    let ([width, height], margin) = (frame.view.size.map(|side| side as usize), frame.margin as usize);
+    let mut errors = vec![0f32; width * height];
+    for (row, errors) in errors.chunks_mut(width).enumerate() {
+        for field in 0..fields.shape.fields {
+            let pairs = fields.row(field, row + margin).iter().zip(expected.row(field, row + margin)).skip(margin);
+            for (error, (&ours, &theirs)) in errors.iter_mut().zip(pairs) {
+                *error = error.max(Fields::gap(ours, theirs));
+            }
+        }
+    }
+    errors
+}

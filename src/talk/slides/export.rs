@@ -1,0 +1,67 @@
+//! The chart as SVG and PNG for slides, and its samples as CSV.
+
+use std::path::{Path, PathBuf};
+
+use egui::{Color32, Rect, pos2};
+
+use super::figure::{Figure, Style, band};
+use super::{MARGIN, PAGE, QUIET, chart};
+use crate::error::{Error, Result};
+use crate::overlay::{Overlay, new_context, raster};
+use crate::picture::{Photo, Pixels};
+use crate::system::files::{self, Draft};
+use crate::system::machine::Machine;
+use crate::talk::{Ladder, Rung};
+
+const PICTURE: [u32; 2] = [1920, 1080];
+
+/// Writes `SCENE.svg`, `SCENE.png` and `SCENE.csv`.
+pub fn save_chart(ladder: &Ladder, machine: &Machine, folder: &Path) -> Result<()> {
+    if ladder.rungs.iter().all(|rung| rung.field_ms().is_none()) {
+        return Err(Error::input("there is no chart yet: the ladder makes it"));
+    }
+    let page = Rect::from_min_size(pos2(0.0, 0.0), PAGE);
+    let (mut figure, inside) = (Figure::default(), page.shrink(MARGIN));
+    figure.fill(page.expand(2.0), Color32::from_rgb(8, 9, 12));
+    figure.text(band(inside, 28.0, 70.0), "One frame of Perlin noise", Style::new(56.0).bold());
+    let hardware = format!("{}; {}", machine.processor(), machine.graphics());
+    figure.text(band(inside, 98.0, 44.0), hardware, Style::new(30.0).colour(QUIET));
+    chart::draw(&mut figure, ladder, 0, band(inside, 170.0, (1.2 * chart::height(ladder.rungs.len())).min(700.0)));
+
+    let file = |extension: &str| -> PathBuf { folder.join(format!("{}.{extension}", ladder.scene)) };
+    files::make_folder(folder)?;
+    files::write(&file("svg"), figure.to_svg(page))?;
+    photograph(&figure).save(Draft::new(&file("png"))?)?;
+    let mut samples = Draft::new(&file("csv"))?;
+    samples.write(|out| Ok(write_samples(ladder, csv::Writer::from_writer(out))?))?;
+    samples.finish()
+}
+
+fn photograph(figure: &Figure) -> Photo {
+    let (context, mut overlay) = (new_context(), Overlay::default());
+    let size = egui::vec2(PICTURE[0] as f32, PICTURE[1] as f32);
+    let input = egui::RawInput { screen_rect: Some(Rect::from_min_size(pos2(0.0, 0.0), size)), ..Default::default() };
+    let mut output = context.run_ui(input, |ui| figure.paint(ui, size.x / PAGE.x));
+    overlay.update(&context, &mut output);
+    let mut pixels = Pixels::default();
+    pixels.resize(PICTURE);
+    raster::draw(&overlay, &mut pixels.values, PICTURE);
+    Photo { size: PICTURE, rgb: pixels.values.into_iter().map(Pixels::unpack).collect() }
+}
+
+fn write_samples(ladder: &Ladder, mut table: csv::Writer<impl std::io::Write>) -> csv::Result<()> {
+    // A spreadsheet would run a name that begins like a formula.
+    let text =
+        |name: &str| if name.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{name}") } else { name.into() };
+    table.write_record(["scene", "width", "height", "backend", "device", "stage", "sample", "ms"])?;
+    let [width, height] = ladder.size;
+    for Rung { method, device, stages, .. } in &ladder.rungs {
+        let (scene, backend, device) = (text(&ladder.scene), method.label(), text(device));
+        for (stage, samples) in Rung::STAGES.iter().zip(stages) {
+            for (index, ms) in samples.recent(samples.count()).into_iter().enumerate() {
+                table.serialize((&scene, width, height, &backend, &device, stage, index, ms))?;
+            }
+        }
+    }
+    Ok(table.flush()?)
+}

@@ -1,0 +1,52 @@
+//! The load's table: which back end fits which load into a frame.
+
+use egui::{Align, Color32, Rect, vec2};
+
+use super::figure::{Figure, Style, band};
+use super::{QUIET, chart};
+use crate::overlay::colour_of;
+use crate::talk::{BUDGET_MS, Cell, LOADS, LoadRow};
+use crate::timing::format_ms;
+
+const HEADINGS: f32 = 80.0;
+const ROW: f32 = 92.0;
+const NOTE: f32 = 38.0;
+const NAMES: f32 = 360.0;
+
+pub fn height(rows: usize) -> f32 {
+    HEADINGS + rows as f32 * ROW + NOTE
+}
+
+pub fn draw(figure: &mut Figure, rows: &[LoadRow], area: Rect) {
+    let width = (area.width() - NAMES) / LOADS.len() as f32;
+    let column = |row: Rect, index: usize| {
+        let left = row.left() + NAMES + index as f32 * width;
+        row.with_min_x(left).with_max_x(left + width).shrink2(vec2(6.0, 5.0))
+    };
+    let centred = |size: f32| Style::new(size).align(Align::Center);
+    for (index, (name, _, octaves)) in LOADS.iter().enumerate() {
+        let (above, below) = column(band(area, area.top(), HEADINGS), index).split_top_bottom_at_fraction(0.56);
+        figure.text(above, name, centred(36.0).bold());
+        figure.text(below, format!("{octaves} octaves"), centred(26.0).colour(QUIET));
+    }
+    let row_height = (area.height() - HEADINGS - NOTE) / rows.len().max(1) as f32;
+    for (index, row) in rows.iter().enumerate() {
+        let place = band(area, area.top() + HEADINGS + index as f32 * row_height, row_height);
+        chart::label(figure, place.with_max_x(place.left() + NAMES), row.method, &row.device);
+        for (load, &cell) in row.cells.iter().enumerate() {
+            let (text, style) = match cell {
+                Cell::Ms(ms) if ms <= BUDGET_MS => {
+                    figure.fill(column(place, load), colour_of(row.method.kind));
+                    (format_ms(ms), centred(44.0).bold().colour(Color32::BLACK))
+                }
+                Cell::Ms(ms) => (format_ms(ms), centred(44.0)),
+                Cell::Measuring => ("…".into(), centred(44.0)),
+                Cell::Skipped => ("–".into(), centred(44.0).colour(QUIET)),
+                Cell::TooLarge => ("too large".into(), centred(28.0).colour(QUIET)),
+            };
+            figure.text(column(place, load), text, style);
+        }
+    }
+    let note = format!("One field and its transfer, in ms. Filled: fits in {BUDGET_MS:.1} ms.  –: not tried.");
+    figure.text(area.with_min_y(area.bottom() - NOTE), note, Style::new(25.0).colour(QUIET));
+}
