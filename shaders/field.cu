@@ -19,7 +19,7 @@ struct FieldPlan {
     float bias;
     Octave octaves[12];
 };
-static_assert(sizeof(FieldPlan) == 624, "src/backend/cuda/driver.rs asserts the same size");
+static_assert(sizeof(FieldPlan) == 624, "src/backend/cuda/ptx.rs asserts the same size");
 
 enum Fractal { FBM, BILLOW, RIDGED };
 

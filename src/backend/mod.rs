@@ -56,6 +56,21 @@ impl Kind {
     }
 }
 
+/// How `cuda`'s fields reach the look, in the order of falling back.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum CudaRoute {
+    /// Its kernels are launched from Vulkan's command buffer.
+    Inline,
+    /// A CUDA context writes into Vulkan's texture.
+    Shared,
+    /// They come back through pinned memory.
+    Copied,
+}
+
+impl CudaRoute {
+    pub const NAMED: [(&str, Self); 3] = [("inline", Self::Inline), ("shared", Self::Shared), ("copied", Self::Copied)];
+}
+
 /// A back end, with the kernel that it runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Method {

@@ -1,30 +1,31 @@
 //! Which back ends this machine has, and opening them.
 
-use std::cell::OnceCell;
-use std::sync::{Arc, OnceLock};
+use std::cell::RefCell;
+use std::sync::Arc;
 
 use super::compute::Compute;
+use super::cuda::Cuda;
 use super::threaded::{Reference, Threaded};
-use super::{Backend, Kind, Method, cuda};
+use super::{Backend, CudaRoute, Kind, Method};
 use crate::error::{Error, Result};
 use crate::field::simd::{self, InstructionSet};
 use crate::gpu::{Compiler, Gpu};
 use crate::scene::Scene;
 use crate::system::machine::Machine;
-use crate::system::{note, threads};
+use crate::system::note;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
     pub threads: usize,
     pub instructions: InstructionSet,
-    /// Have CUDA copy its fields even where it could share the texture.
-    pub cuda_copies: bool,
+    /// `None` for the first that works.
+    pub cuda_route: Option<CudaRoute>,
 }
 
 impl Default for Options {
     fn default() -> Self {
         let threads = std::thread::available_parallelism().map_or(1, usize::from);
-        Self { threads, instructions: InstructionSet::best(), cuda_copies: false }
+        Self { threads, instructions: InstructionSet::best(), cuda_route: None }
     }
 }
 
@@ -41,8 +42,7 @@ pub struct Backends {
     gpu: Result<Gpu>,
     pub options: Options,
     compiler: Compiler,
-    /// Filled by the thread that loads CUDA.
-    cuda: OnceCell<Arc<OnceLock<Result<Arc<cuda::Driver>>>>>,
+    cuda: RefCell<Cuda>,
     /// Why each back end broke while running.
     broken: [Option<Error>; 4],
 }
@@ -50,7 +50,8 @@ pub struct Backends {
 impl Backends {
     /// `gpu` is the device that will read the fields, or why there is none.
     pub fn new(gpu: Result<Gpu>, options: Options) -> Self {
-        Self { gpu, options, compiler: Compiler::default(), cuda: OnceCell::new(), broken: Default::default() }
+        let cuda = Cuda::new(gpu.as_ref().ok(), options.cuda_route).into();
+        Self { gpu, options, compiler: Compiler::default(), cuda, broken: Default::default() }
     }
 
     pub fn gpu(&self) -> Option<&Gpu> {
@@ -65,11 +66,7 @@ impl Backends {
     pub fn availability(&self, kind: Kind) -> Availability {
         let outcome = match (kind, &self.broken[kind as usize]) {
             (_, Some(error)) => Err(error.clone()),
-            (Kind::Cuda, _) => match self.cuda.get().map(|loading| loading.get()) {
-                None => cuda::probe().map(|()| Availability::Unstarted),
-                Some(None) => Ok(Availability::Starting),
-                Some(Some(driver)) => driver.clone().map(|_| Availability::Ready),
-            },
+            (Kind::Cuda, _) => Ok(self.cuda.borrow_mut().availability()),
             (Kind::Wgpu, _) => self.computing_gpu().map(|_| Availability::Ready),
             (Kind::Cpu | Kind::Reference, _) => Ok(Availability::Ready),
         };
@@ -102,22 +99,14 @@ impl Backends {
         Machine::describe(self.options.instructions.name, self.gpu().map(Gpu::describe))
     }
 
-    /// Begins loading CUDA in the background: the driver may take seconds to compile our PTX.
-    pub fn start_cuda(&self) -> &OnceLock<Result<Arc<cuda::Driver>>> {
-        self.cuda.get_or_init(|| {
-            let slot = Arc::new(OnceLock::new());
-            let (filled, preferred) = (slot.clone(), self.gpu().and_then(cuda::identity));
-            let load = move || drop(filled.set(cuda::Driver::load(preferred).map(Arc::new)));
-            if let Err(error) = threads::spawn("cuda-load", load) {
-                drop(slot.set(Err(error)));
-            }
-            slot
-        })
+    /// Begins loading CUDA in the background.
+    pub fn start_cuda(&self) {
+        self.cuda.borrow_mut().start();
     }
 
     #[cfg(test)]
     pub fn has_started_cuda(&self) -> bool {
-        self.cuda.get().is_some()
+        self.cuda.borrow().has_started()
     }
 
     /// Whether `method` can draw the scene without compiling anything. If not, that is under way.
@@ -128,10 +117,10 @@ impl Backends {
 
     /// Waits for CUDA if that is still starting.
     pub fn open(&self, Method { kind, kernel }: Method) -> Result<Box<dyn Backend>> {
-        let Options { threads, instructions, cuda_copies } = self.options;
+        let Options { threads, instructions, .. } = self.options;
         let on_threads = |what: &str| format!("{what}, {threads} thread{}", if threads == 1 { "" } else { "s" });
         Ok(match kind {
-            Kind::Cuda => cuda::open(self.start_cuda().wait().clone()?, kernel, self.gpu(), cuda_copies)?,
+            Kind::Cuda => self.cuda.borrow_mut().open(kernel)?,
             Kind::Wgpu => Box::new(Compute::new(self.computing_gpu()?, kernel)),
             Kind::Cpu => Box::new(Threaded::new(
                 on_threads(instructions.name),
@@ -150,14 +139,5 @@ impl Backends {
             return Err(Error::failure("this adapter cannot read and write float textures in a shader"));
         }
         Ok(gpu)
-    }
-}
-
-impl Drop for Backends {
-    /// A process that exits while another thread is inside the CUDA driver can crash.
-    fn drop(&mut self) {
-        if let Some(loading) = self.cuda.get() {
-            loading.wait();
-        }
     }
 }

@@ -58,22 +58,25 @@ fn wgpu_matches_the_crate() {
     hold(&backends, Kind::Wgpu, Kernel::Textbook, 200);
 }
 
+pub fn by_route(route: CudaRoute) -> Backends {
+    Backends::new(Ok(Gpu::for_tests()), Options { cuda_route: Some(route), ..Options::default() })
+}
+
 #[test]
 #[ignore = "needs an NVIDIA GPU"]
-fn nvidia_shared_texture_matches_the_crate() {
-    let backends = with_gpu();
-    for kernel in [Kernel::Folded, Kernel::Textbook] {
-        let device = hold(&backends, Kind::Cuda, kernel, 200);
-        assert!(device.contains("shared"), "{device}");
+fn nvidia_inline_comes_first_and_it_and_the_shared_texture_match_the_crate() {
+    for (backends, route) in [(with_gpu(), ", inline"), (by_route(CudaRoute::Shared), ", shared texture")] {
+        for kernel in [Kernel::Folded, Kernel::Textbook] {
+            let device = hold(&backends, Kind::Cuda, kernel, 200);
+            assert!(device.contains(route), "{device}");
+        }
     }
 }
 
 #[test]
 #[ignore = "needs an NVIDIA GPU"]
 fn nvidia_copies_match_the_crate() {
-    let mut asked = with_gpu();
-    asked.options.cuda_copies = true;
-    for backends in [asked, without_gpu()] {
+    for backends in [by_route(CudaRoute::Copied), without_gpu()] {
         let device = hold(&backends, Kind::Cuda, Kernel::Folded, 60);
         assert!(device.contains("copied"), "{device}");
     }
@@ -83,11 +86,15 @@ fn nvidia_copies_match_the_crate() {
 #[test]
 #[ignore = "needs an NVIDIA GPU"]
 fn nvidia_frames_queued_back_to_back_are_never_stale() {
-    let backends = with_gpu();
+    [CudaRoute::Inline, CudaRoute::Shared].map(by_route).iter().for_each(frames_are_never_stale);
+}
+
+fn frames_are_never_stale(backends: &Backends) {
     let (mut cuda, mut cpu) = (backends.open(Kind::Cuda.folded()).unwrap(), backends.open(Kind::Cpu.folded()).unwrap());
     for frame in 0..300 {
         let job = cases::built_in("warp", [1920, 1080], f64::from(frame));
         let output = compute(cuda.as_mut(), &job).unwrap();
+        backends.gpu().unwrap().submit();
         if frame % 20 == 19 {
             let (ours, expected) =
                 (output.to_memory().unwrap(), compute(cpu.as_mut(), &job).unwrap().to_memory().unwrap());

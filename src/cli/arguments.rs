@@ -6,6 +6,7 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand};
 
 use super::values::{self, BackendChoice};
+use crate::backend::CudaRoute;
 use crate::field::simd::InstructionSet;
 use crate::host::Route;
 use crate::render::Kernel;
@@ -95,8 +96,11 @@ pub struct CommonArguments {
     /// The instruction set of cpu, such as avx2 or portable [default: the widest]
     #[arg(long, global = true, value_name = "NAME", value_parser = values::instruction_set)]
     pub simd: Option<InstructionSet>,
-    /// Have cuda copy its fields instead of sharing the texture
-    #[arg(long, global = true)]
+    /// How cuda's fields reach the look: inline, shared or copied [default: the first that works]
+    #[arg(long, global = true, value_name = "ROUTE", value_parser = values::cuda_route)]
+    pub cuda_route: Option<CudaRoute>,
+    /// The same as --cuda-route copied
+    #[arg(long, global = true, conflicts_with = "cuda_route")]
     pub cuda_copy: bool,
 }
 

@@ -102,7 +102,7 @@ impl CommonArguments {
         backend::Options {
             threads: self.threads.map_or(default.threads, usize::from),
             instructions: self.simd.unwrap_or(default.instructions),
-            cuda_copies: self.cuda_copy,
+            cuda_route: self.cuda_route.or(self.cuda_copy.then_some(backend::CudaRoute::Copied)),
         }
     }
 

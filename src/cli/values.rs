@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 use std::time::Duration;
 
-use crate::backend::Kind;
+use crate::backend::{CudaRoute, Kind};
 use crate::field::simd::InstructionSet;
 use crate::host::Route;
 use crate::render::Kernel;
@@ -45,6 +45,10 @@ pub fn kernel(text: &str) -> Result<Kernel, String> {
 
 pub fn route(text: &str) -> Result<Route, String> {
     one_of(text, &[("surface", Route::Surface), ("offscreen", Route::Offscreen), ("cpu", Route::Cpu)])
+}
+
+pub fn cuda_route(text: &str) -> Result<CudaRoute, String> {
+    one_of(text, &CudaRoute::NAMED)
 }
 
 pub fn instruction_set(text: &str) -> Result<InstructionSet, String> {

@@ -4,10 +4,10 @@ mod adapter;
 mod commands;
 mod compiler;
 mod readback;
-#[cfg(any(target_os = "linux", windows))]
-pub mod sharing;
 mod timer;
 mod upload;
+#[cfg(any(target_os = "linux", windows))]
+pub mod vulkan;
 
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
@@ -63,10 +63,10 @@ impl Gpu {
             ..Default::default()
         };
         #[cfg(any(target_os = "linux", windows))]
-        let sharing = sharing::open_device(&adapter, &descriptor);
+        let for_cuda = vulkan::open_device(&adapter, &descriptor);
         #[cfg(not(any(target_os = "linux", windows)))]
-        let sharing = None;
-        let (device, queue) = match sharing {
+        let for_cuda = None;
+        let (device, queue) = match for_cuda {
             Some(opened) => opened,
             None => pollster::block_on(adapter.request_device(&descriptor))
                 .context(format_args!("cannot open {}", adapter.get_info().name))?,

@@ -26,7 +26,11 @@ fn broken_files_are_problems() {
 
 #[test]
 #[ignore = "needs an NVIDIA GPU"]
-fn nvidia_says_whether_cuda_shares_or_copies() {
-    assert!(Sandbox::new().succeed("doctor").stdout.contains("shared texture"));
+fn nvidia_names_cudas_route() {
+    for (flags, route) in
+        [("", ", inline"), ("--cuda-route shared", "shared texture (as asked)"), ("--cuda-copy", "copied (as asked)")]
+    {
+        assert!(Sandbox::new().succeed(&format!("doctor {flags}")).stdout.contains(route), "{flags}");
+    }
     assert!(Sandbox::without_driver().succeed("doctor").stdout.contains("copied (there is no graphics device)"));
 }

@@ -70,7 +70,9 @@ fn keys_switch_back_end_without_a_jump_on_every_route() {
 #[ignore = "needs Xvfb and an NVIDIA GPU"]
 fn nvidia_keys_visit_all_four_back_ends() {
     tour(&Sandbox::new(), "", &[("1", "cuda"), ("2", "wgpu"), ("3", "cpu"), ("4", "reference"), ("Tab", "cuda")]);
-    tour(&Sandbox::new(), "--cuda-copy", &[("1", "cuda")]);
+    for flags in ["--cuda-route shared", "--cuda-copy"] {
+        tour(&Sandbox::new(), flags, &[("1", "cuda")]);
+    }
 }
 
 #[test]

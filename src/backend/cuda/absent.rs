@@ -1,31 +1,31 @@
 //! What stands for the `cuda` back end on systems for which NVIDIA makes no driver.
 
-use std::sync::Arc;
-
-use super::{Backend, Kernel};
+use super::{Availability, Backend, CudaRoute};
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
+use crate::render::Kernel;
 
-pub enum Driver {}
+const ABSENT: &str = "CUDA exists only on Linux and Windows";
 
-impl Driver {
-    pub fn load(_preferred: Option<[u8; 16]>) -> Result<Self> {
-        Err(absent())
+pub struct Cuda;
+
+impl Cuda {
+    pub fn new(_: Option<&Gpu>, _: Option<CudaRoute>) -> Self {
+        Self
     }
-}
 
-fn absent() -> Error {
-    Error::failure("CUDA exists only on Linux and Windows")
-}
+    pub fn availability(&mut self) -> Availability {
+        Availability::Missing(ABSENT.into())
+    }
 
-pub fn probe() -> Result<()> {
-    Err(absent())
-}
+    #[cfg(test)]
+    pub fn has_started(&self) -> bool {
+        false
+    }
 
-pub fn identity(_: &Gpu) -> Option<[u8; 16]> {
-    None
-}
+    pub fn start(&mut self) {}
 
-pub fn open(driver: Arc<Driver>, _: Kernel, _: Option<&Gpu>, _must_copy: bool) -> Result<Box<dyn Backend>> {
-    match *driver {}
+    pub fn open(&mut self, _: Kernel) -> Result<Box<dyn Backend>> {
+        Err(Error::failure(ABSENT))
+    }
 }

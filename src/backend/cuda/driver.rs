@@ -6,11 +6,9 @@ use std::sync::{Arc, OnceLock};
 
 use cudarc::driver::sys::{self, CUresult};
 
+use super::ptx::{PTX, symbol};
 use crate::error::{Context, Error, Result};
 use crate::render::Entry;
-
-const PTX: &str = concat!(include_str!("../../../shaders/field.ptx"), "\0");
-const _: () = assert!(size_of::<crate::field::FieldPlan>() == 624, "shaders/field.cu asserts the same size");
 
 /// Calls a driver function. cudarc panics on a missing symbol, so this looks for it first.
 macro_rules! cu {
@@ -121,11 +119,6 @@ impl Driver {
     }
 }
 
-fn symbol(entry: Entry) -> String {
-    let octaves = entry.octaves.map(|count| format!("_{count}")).unwrap_or_default();
-    format!("{}{octaves}{}_{}", entry.function, if entry.reads_warp { "_warped" } else { "" }, entry.fractal.name())
-}
-
 impl Drop for Driver {
     fn drop(&mut self) {
         // SAFETY: every `Owned` holds the driver, so nothing made in the context is left.
@@ -170,28 +163,6 @@ impl<T: Copy> Drop for Owned<T> {
         if self.driver.bind().is_ok() {
             // SAFETY: promised to `new`. A failure means that the context is dead and has freed it.
             let _ = unsafe { (self.destroy)(self.handle) };
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::field::{Field, Fractal, Warp};
-    use crate::render::Kernel;
-
-    #[test]
-    fn the_ptx_has_every_entry_point_and_suits_old_drivers() {
-        assert!(PTX.contains(".version 7.8") && PTX.contains(".target sm_50"));
-        for kernel in [Kernel::Folded, Kernel::Textbook, Kernel::Fill] {
-            for warp in [None, Some(Warp { sources: [Some(0); 2], strength: 1.0 })] {
-                for (fractal, octaves) in
-                    Fractal::ALL.into_iter().flat_map(|fractal| (1..=12).map(move |count| (fractal, count)))
-                {
-                    let name = symbol(kernel.entry(&Field { fractal, octaves, warp, ..Field::default() }));
-                    assert!(PTX.contains(&format!(".entry {name}(")), "{name}");
-                }
-            }
         }
     }
 }

@@ -8,8 +8,9 @@ use std::time::Instant;
 use cudarc::driver::sys;
 
 use super::driver::{Driver, Owned, cu};
+use super::ptx::TABLE_BYTES;
 use crate::error::Result;
-use crate::field::{Corner, FieldPlan, Job, MAX_FIELDS, MAX_OCTAVES, Plan, Shape};
+use crate::field::{FieldPlan, Job, Plan, Shape};
 use crate::render::Kernel;
 use crate::timing::milliseconds;
 
@@ -101,7 +102,6 @@ pub struct Launcher {
 
 impl Launcher {
     pub fn new(driver: Arc<Driver>, kernel: Kernel) -> Result<Self> {
-        let table_bytes = MAX_FIELDS * MAX_OCTAVES * size_of::<[Corner; 256]>();
         let non_blocking = sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32;
         // SAFETY: matching pairs of calls.
         let (stream, tables) = unsafe {
@@ -113,7 +113,7 @@ impl Launcher {
                 )?,
                 Owned::new(
                     &driver,
-                    |memory| cu!(cuMemAlloc_v2(memory, table_bytes)),
+                    |memory| cu!(cuMemAlloc_v2(memory, TABLE_BYTES)),
                     |memory| cu!(cuMemFree_v2(memory)),
                 )?,
             )

@@ -1,8 +1,8 @@
-//! CUDA writing into the very texture that wgpu reads.
+//! A CUDA context writing into the very texture that wgpu reads.
 //!
 //! One timeline semaphore orders each frame on the GPU, with no wait on the host: Vulkan releases
 //! the texture and signals n + 1; CUDA waits for that, writes, and signals n + 2; Vulkan waits for
-//! that and takes the texture back. `gpu::sharing` is the Vulkan half.
+//! that and takes the texture back. `gpu::vulkan` is the Vulkan half.
 
 use std::ptr::null_mut;
 use std::sync::mpsc::{Sender, channel};
@@ -16,7 +16,7 @@ use super::launcher::{Launcher, Stopwatch, Surface, array_descriptor};
 use crate::backend::{Backend, Computed};
 use crate::error::{Error, Result};
 use crate::field::{Job, Shape};
-use crate::gpu::sharing::{Exporter, Handle, Timeline};
+use crate::gpu::vulkan::{Exporter, Handle, Timeline};
 use crate::gpu::{Gpu, Timer};
 use crate::render::{FieldTexture, Kernel};
 use crate::system::threads;
@@ -161,12 +161,13 @@ pub struct SharedRoute {
     launcher: Launcher,
     exporter: Exporter,
     gpu: Gpu,
+    description: String,
     /// The timeline's last value.
     turn: u64,
 }
 
 impl SharedRoute {
-    pub fn new(driver: Arc<Driver>, kernel: Kernel, gpu: &Gpu) -> Result<Self> {
+    pub fn new(driver: Arc<Driver>, kernel: Kernel, gpu: &Gpu, description: String) -> Result<Self> {
         let exporter = Exporter::new(gpu)?;
         if exporter.uuid() != driver.uuid {
             return Err(Error::failure("the picture is drawn by another GPU"));
@@ -195,6 +196,7 @@ impl SharedRoute {
             launcher,
             exporter,
             gpu: gpu.clone(),
+            description,
             turn: 0,
         })
     }
@@ -227,7 +229,7 @@ impl SharedRoute {
 
 impl Backend for SharedRoute {
     fn device(&self) -> String {
-        format!("{}, shared texture", self.launcher.driver.name)
+        self.description.clone()
     }
 
     fn start(&mut self, job: &Job) -> Result<()> {

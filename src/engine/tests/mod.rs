@@ -6,8 +6,8 @@ mod steady;
 use std::time::{Duration, Instant};
 
 use super::*;
-use crate::backend::tests::{with_gpu, without_gpu};
-use crate::backend::{Backends, Kind};
+use crate::backend::tests::{by_route, with_gpu, without_gpu};
+use crate::backend::{Backends, CudaRoute, Kind};
 use crate::error::Error;
 use crate::frame::View;
 use crate::picture::Pixels;
@@ -174,8 +174,7 @@ fn a_screensavers_still_scene_is_sharp_once_it_has_faded_in() {
     }
 }
 
-fn switching_changes_no_visible_pixel(kinds: &[Kind]) {
-    let backends = with_gpu();
+fn switching_changes_no_visible_pixel(backends: Backends, kinds: &[Kind]) {
     if kinds.contains(&Kind::Cuda) {
         backends.open(Kind::Cuda.folded()).unwrap();
     }
@@ -194,13 +193,18 @@ fn switching_changes_no_visible_pixel(kinds: &[Kind]) {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn switching_between_wgpu_and_cpu_changes_no_visible_pixel() {
-    switching_changes_no_visible_pixel(&[Kind::Wgpu, Kind::Cpu, Kind::Wgpu]);
+    switching_changes_no_visible_pixel(with_gpu(), &[Kind::Wgpu, Kind::Cpu, Kind::Wgpu]);
 }
 
 #[test]
 #[ignore = "needs an NVIDIA GPU"]
 fn nvidia_switching_to_and_from_cuda_changes_no_visible_pixel() {
-    switching_changes_no_visible_pixel(&[Kind::Cuda, Kind::Wgpu, Kind::Cuda, Kind::Cpu, Kind::Cuda]);
+    for (_, route) in CudaRoute::NAMED {
+        switching_changes_no_visible_pixel(
+            by_route(route),
+            &[Kind::Cuda, Kind::Wgpu, Kind::Cuda, Kind::Cpu, Kind::Cuda],
+        );
+    }
 }
 
 #[test]

@@ -49,8 +49,8 @@ fn the_saver_loads_cuda_only_when_asked() {
     }
 }
 
-fn dies_in_mid_run(sandbox: &Sandbox, fallback: &str) {
-    let window = Window::open(sandbox, "--size 480x360 --scene flat --backend cuda");
+fn dies_in_mid_run(sandbox: &Sandbox, route: &str, fallback: &str) {
+    let window = Window::open(sandbox, &format!("--size 480x360 --scene flat --backend cuda --cuda-route {route}"));
     window.shows("cuda", |shot| title(shot) == Some("cuda"));
     sandbox.write("cuda-fails", "");
     window.shows("the fallback", |shot| title(shot) == Some(fallback));
@@ -59,8 +59,12 @@ fn dies_in_mid_run(sandbox: &Sandbox, fallback: &str) {
     assert!(sandbox.text("stderr").contains("cuda failed: CUDA failed (cuStreamSynchronize: error 719)"));
 
     std::fs::remove_file(sandbox.path("cuda-fails")).unwrap();
-    let window =
-        Window::open(sandbox, "demo --race --size 800x450 --scene flat --palette grey --backend cuda,reference");
+    let window = Window::open(
+        sandbox,
+        &format!(
+            "demo --race --size 800x450 --scene flat --palette grey --backend cuda,reference --cuda-route {route}"
+        ),
+    );
     window.shows("cuda in the race", |shot| on_show(shot) == ["cuda", "reference"]);
     sandbox.write("cuda-fails", "");
     window.shows("a stand-in in the race", |shot| on_show(shot) == [fallback, "reference"]);
@@ -71,11 +75,30 @@ fn dies_in_mid_run(sandbox: &Sandbox, fallback: &str) {
 #[test]
 #[ignore = "needs Xvfb and a C compiler"]
 fn a_context_that_dies_in_mid_run_is_replaced_and_labelled() {
-    dies_in_mid_run(&with_library(Sandbox::without_driver(), ""), "cpu");
+    dies_in_mid_run(&with_library(Sandbox::without_driver(), ""), "copied", "cpu");
 }
 
 #[test]
 #[ignore = "needs Xvfb and an NVIDIA GPU"]
 fn nvidia_a_signal_that_never_comes_blocks_nothing() {
-    dies_in_mid_run(&with_library(Sandbox::new(), "-DREAL -Wl,--no-as-needed -l:libcuda.so.1"), "wgpu");
+    dies_in_mid_run(&with_library(Sandbox::new(), "-DREAL -Wl,--no-as-needed -l:libcuda.so.1"), "shared", "wgpu");
+}
+
+#[test]
+#[ignore = "needs a C compiler"]
+fn a_route_that_was_asked_for_is_never_replaced_by_another() {
+    let sandbox = with_library(Sandbox::without_driver(), "");
+    for route in ["inline", "shared"] {
+        let refused = sandbox.run(&format!("render -o out.npy --backend cuda --cuda-route {route}"));
+        let reason = format!("no {route} route: there is no graphics device");
+        assert!(refused.code == Some(1) && refused.stderr.contains(&reason), "{}", refused.stderr);
+    }
+}
+
+#[test]
+#[ignore = "needs an NVIDIA GPU and a C compiler"]
+fn nvidia_an_inline_route_that_launches_nothing_is_found_out_and_the_next_takes_over() {
+    let said = super::vulkan::with_loader(Sandbox::new(), "-DDROPS_LAUNCHES").succeed("doctor").stdout;
+    let cuda = said.lines().find(|line| line.starts_with("cuda")).unwrap();
+    assert!(cuda.contains("ok, off by") && cuda.contains("shared texture (a trial frame was off by"), "{said}");
 }

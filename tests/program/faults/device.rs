@@ -34,9 +34,11 @@ fn a_device_that_keeps_getting_lost_is_rebuilt_three_times_and_then_given_up() {
 
 #[test]
 #[ignore = "needs Xvfb and an NVIDIA GPU"]
-fn nvidia_sharing_is_rebuilt_with_the_device() {
+fn nvidia_routes_are_rebuilt_with_the_device() {
     for after in [1.0, 1.013, 1.027] {
-        loses_every_device("--fps 1000", "cuda", after);
+        for route in ["inline", "shared"] {
+            loses_every_device(&format!("--fps 1000 --cuda-route {route}"), "cuda", after);
+        }
     }
     let sandbox = Sandbox::new();
     let window = Window::open(&sandbox, "--size 480x360 --backend cuda --lose-device 4");

@@ -3,7 +3,7 @@
  * While a file called `vulkan-fails` holds "FUNCTION CODE CURE", that function returns that code.
  * The next call of the cure removes the file, or puts `vulkan-fails-next` in its place. Until then a
  * lost device fails every call here, and a lost surface all of its own. `vulkan-failed` appears with
- * the first failure. */
+ * the first failure. With -DDROPS_LAUNCHES, launching a CUDA kernel does nothing. */
 #include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
@@ -51,7 +51,12 @@ static int failure(const char *name) {
     }
 FUNCTIONS(DEFINE)
 
+static void do_nothing(void) {}
+
 static void *wrapped(const char *name, void *real) {
+#ifdef DROPS_LAUNCHES
+    if (!strcmp(name, "vkCmdCuLaunchKernelNVX")) return do_nothing;
+#endif
 #define WRAP(function) \
     if (real && !strcmp(name, #function)) return real_##function = real, our_##function;
     FUNCTIONS(WRAP)

@@ -11,6 +11,14 @@ const DEVICE_LOST: i32 = -4;
 const SURFACE_LOST: i32 = -1_000_000_000;
 const OUT_OF_DATE: i32 = -1_000_001_004;
 
+/// With `libvulkan.c` in front of the Vulkan loader.
+pub fn with_loader(sandbox: Sandbox, flags: &str) -> Sandbox {
+    let real = output_of(&mut sandbox.other("cc", "-print-file-name=libvulkan.so.1"));
+    // It must remember a failure across a rebuild, which would unload it.
+    let flags = format!("-Wl,-z,nodelete -DREAL=\"{}\" {flags}", real.trim());
+    super::with_library(sandbox, "libvulkan.so.1", include_str!("libvulkan.c"), &flags)
+}
+
 /// A window that presents through `libvulkan.c`.
 struct Rigged {
     window: Window,
@@ -20,10 +28,7 @@ struct Rigged {
 impl Rigged {
     fn open() -> Self {
         let sandbox = Sandbox::new().with("WGPU_BACKEND", "vulkan").with("WGPU_ADAPTER_NAME", "llvmpipe");
-        let real = output_of(&mut sandbox.other("cc", "-print-file-name=libvulkan.so.1"));
-        // It must remember a failure across a rebuild, which would unload it.
-        let flags = format!("-Wl,-z,nodelete -DREAL=\"{}\"", real.trim());
-        let sandbox = super::with_library(sandbox, "libvulkan.so.1", include_str!("libvulkan.c"), &flags);
+        let sandbox = with_loader(sandbox, "");
         let arguments = "--scene warp --size 480x360 --present surface --backend wgpu";
         let rigged = Self { window: Window::open(&sandbox, arguments), sandbox };
         rigged.moves_on("wgpu");

@@ -3,19 +3,19 @@
 use ash::vk;
 use wgpu::hal::api::Vulkan;
 
-use super::{Exporter, Handle, platform};
+use super::{Exporter, Handle, Handles, platform};
 use crate::error::{Context, Error, Result};
 use crate::render::FieldTexture;
 
 /// Says whose turn it is with a shared texture.
 pub struct Timeline {
-    exporter: Exporter,
+    handles: Handles,
     semaphore: vk::Semaphore,
 }
 
 impl Timeline {
     /// A timeline semaphore at zero, and its handle.
-    pub fn new(exporter: &Exporter) -> Result<(Self, Handle)> {
+    pub fn new(Exporter(handles): &Exporter) -> Result<(Self, Handle)> {
         let failed = "cannot make a semaphore to share with CUDA";
         let mut kind = vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
         let mut export = vk::ExportSemaphoreCreateInfo::default().handle_types(platform::SEMAPHORE);
@@ -23,26 +23,20 @@ impl Timeline {
         // SAFETY: the semaphore is made exportable, and `drop` destroys it.
         unsafe {
             let timeline = Self {
-                exporter: exporter.clone(),
-                semaphore: exporter.device.create_semaphore(&request, None).context(failed)?,
+                handles: handles.clone(),
+                semaphore: handles.device.create_semaphore(&request, None).context(failed)?,
             };
             let handle =
-                platform::export_semaphore(&exporter.instance, &exporter.device, timeline.semaphore).context(failed)?;
+                platform::export_semaphore(&handles.instance, &handles.device, timeline.semaphore).context(failed)?;
             Ok((timeline, handle))
         }
     }
 
     /// Submits what is recorded, then gives the texture away and signals `value`.
     pub fn release(&self, texture: &FieldTexture, value: u64) -> Result<()> {
-        let gpu = &self.exporter.gpu;
-        // This state is Vulkan's general layout, the one in which other APIs may write.
-        let general = wgpu::TextureTransition {
-            texture: texture.view.texture(),
-            selector: None,
-            state: wgpu::TextureUses::STORAGE_READ_WRITE,
-        };
-        gpu.record(|encoder| encoder.transition_resources(std::iter::empty(), std::iter::once(general)));
-        self.pass_ownership(texture, self.exporter.queue_family, vk::QUEUE_FAMILY_EXTERNAL)?;
+        let gpu = &self.handles.gpu;
+        self.handles.make_writable(texture);
+        self.pass_ownership(texture, self.handles.queue_family, vk::QUEUE_FAMILY_EXTERNAL)?;
         let queue = self.raw_queue()?;
         queue.add_signal_semaphore(self.semaphore, Some(value));
         gpu.submit();
@@ -54,11 +48,11 @@ impl Timeline {
 
     /// Submits commands that wait for `value` and take the texture back, with what `record` adds.
     pub fn acquire(&self, texture: &FieldTexture, value: u64, record: impl FnOnce()) -> Result<()> {
-        self.pass_ownership(texture, vk::QUEUE_FAMILY_EXTERNAL, self.exporter.queue_family)?;
+        self.pass_ownership(texture, vk::QUEUE_FAMILY_EXTERNAL, self.handles.queue_family)?;
         let queue = self.raw_queue()?;
         queue.add_wait_semaphore(self.semaphore, Some(value), vk::PipelineStageFlags::ALL_COMMANDS);
         record();
-        self.exporter.gpu.submit();
+        self.handles.gpu.submit();
         // A refused submission would leave the wait to some later one.
         queue.remove_wait_semaphore(self.semaphore);
         Ok(())
@@ -66,7 +60,7 @@ impl Timeline {
 
     /// Signals `value` in place of a CUDA that has failed, so that nothing waits for ever.
     pub fn force(&self, value: u64) {
-        let device = &self.exporter.device;
+        let device = &self.handles.device;
         let wait_for = [value - 1];
         let released =
             vk::SemaphoreWaitInfo::default().semaphores(std::slice::from_ref(&self.semaphore)).values(&wait_for);
@@ -83,13 +77,10 @@ impl Timeline {
 
     fn raw_queue(&self) -> Result<impl std::ops::Deref<Target = wgpu::hal::vulkan::Queue>> {
         // SAFETY: it is used only to attach our semaphore to wgpu's next submission.
-        unsafe { self.exporter.gpu.queue.as_hal::<Vulkan>() }
-            .ok_or_else(|| Error::failure("the graphics queue is gone"))
+        unsafe { self.handles.gpu.queue.as_hal::<Vulkan>() }.ok_or_else(|| Error::failure("the graphics queue is gone"))
     }
 
     fn pass_ownership(&self, texture: &FieldTexture, from: u32, to: u32) -> Result<()> {
-        let mut encoder = self.exporter.gpu.encoder("ownership");
-        self.exporter.gpu.check()?;
         let everything = vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE;
         let range = vk::ImageSubresourceRange::default()
             .aspect_mask(vk::ImageAspectFlags::COLOR)
@@ -109,32 +100,25 @@ impl Timeline {
                 .src_queue_family_index(from)
                 .dst_queue_family_index(to);
             let stages = vk::PipelineStageFlags::ALL_COMMANDS;
-            encoder.as_hal_mut::<Vulkan, _, _>(|raw| {
-                if let Some(raw) = raw {
-                    self.exporter.device.cmd_pipeline_barrier(
-                        raw.raw_handle(),
-                        stages,
-                        stages,
-                        vk::DependencyFlags::empty(),
-                        &[],
-                        &[],
-                        &[barrier],
-                    );
-                }
-            });
+            self.handles.record(|commands| {
+                self.handles.device.cmd_pipeline_barrier(
+                    commands,
+                    stages,
+                    stages,
+                    vk::DependencyFlags::empty(),
+                    &[],
+                    &[],
+                    &[barrier],
+                );
+            })
         }
-        self.exporter.gpu.append(encoder.finish());
-        Ok(())
     }
 }
 
 impl Drop for Timeline {
     fn drop(&mut self) {
-        // SAFETY: once the device is idle or lost, no submission uses the semaphore. The timeline
-        // is dropped on the one thread that submits, so nothing else is using the queue.
-        unsafe {
-            let _ = self.exporter.device.device_wait_idle();
-            self.exporter.device.destroy_semaphore(self.semaphore, None);
-        }
+        self.handles.finish();
+        // SAFETY: no submission uses the semaphore any more.
+        unsafe { self.handles.device.destroy_semaphore(self.semaphore, None) };
     }
 }
