@@ -5,6 +5,8 @@ use std::sync::Arc;
 use crate::field::{Grid, Job};
 use crate::scene::Scene;
 
+/// The longest side of a canvas, in pixels.
+pub const MAX_SIDE: u32 = 16_384;
 /// How far bloom spreads, in canvas heights, and how many of its texels span the canvas's height.
 const BLOOM_REACH: f64 = 0.1;
 const BLOOM_ROWS: u32 = 180;
@@ -52,6 +54,11 @@ impl View {
     /// The position of the canvas's top left corner. Zoom keeps its middle in place.
     pub fn corner(&self, zoom: f64) -> [f64; 2] {
         self.canvas.map(|side| 0.5 * f64::from(side) / f64::from(self.canvas[1]) * (1.0 - 1.0 / zoom))
+    }
+
+    /// The scene's fields under the view, without the margins that a look needs.
+    pub fn bare_job(&self, scene: &Scene, clock: f64) -> Job {
+        scene.job(scene.time_at(clock), self.grid(scene.zoom, 0))
     }
 
     /// The samples under the view, and `margin` more on each side.

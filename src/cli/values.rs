@@ -7,13 +7,12 @@ use std::time::Duration;
 
 use crate::backend::{CudaRoute, Kind};
 use crate::field::simd::InstructionSet;
+use crate::frame::MAX_SIDE;
 use crate::host::Route;
 use crate::render::Kernel;
 use crate::scene::MAX_SECONDS;
 use crate::scene::table::suggest;
 use crate::settings;
-
-const MAX_SIDE: u32 = 16_384;
 
 /// `None` is `auto`.
 #[derive(Clone, Copy)]

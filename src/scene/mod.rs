@@ -17,7 +17,7 @@ use std::path::PathBuf;
 pub use built_in::{BENCHMARKS, DEFAULT_SCENE};
 pub use look::Look;
 pub use palette::{Palette, Srgb};
-pub use resolver::{NO_FILES, Resolver};
+pub use resolver::{NO_FILES, Resolver, Texts};
 
 use crate::field::{Field, Grid, Job};
 

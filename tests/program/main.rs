@@ -16,6 +16,7 @@ mod export;
 mod faults;
 mod files;
 mod layers;
+mod library;
 #[cfg(target_os = "linux")]
 mod process;
 mod render;
