@@ -54,7 +54,7 @@ fn r_starts_and_ends_a_race_in_the_ordinary_window() {
 
 #[test]
 #[ignore = "needs Xorg's dummy driver and openbox"]
-fn the_talk_fills_the_chosen_monitor_and_keeps_the_display_awake() {
+fn desktop_the_talk_fills_the_chosen_monitor_and_keeps_the_display_awake() {
     let sandbox = Sandbox::without_driver();
     let server = Server::xorg(&sandbox);
     server.run("xrandr --output DUMMY1 --mode wide --pos 400x0");

@@ -81,7 +81,7 @@ pub const XSCREENSAVER_SETTINGS: &str = "fade: False\nunfade: False\nlock: False
 
 #[test]
 #[ignore = "needs Xvfb and XScreenSaver"]
-fn xscreensaver_runs_what_install_registered_even_from_an_awkward_folder() {
+fn desktop_xscreensaver_runs_what_install_registered_even_from_an_awkward_folder() {
     let sandbox = still_sandbox(Sandbox::without_driver());
     let program = copy_of_program(&sandbox, "Zoë's $HOME; \"new\"/noisedrift");
     sandbox.write(".xscreensaver", XSCREENSAVER_SETTINGS);
@@ -92,7 +92,7 @@ fn xscreensaver_runs_what_install_registered_even_from_an_awkward_folder() {
 
 #[test]
 #[ignore = "needs Xvfb and xsecurelock"]
-fn xsecurelock_runs_it() {
+fn desktop_xsecurelock_runs_it() {
     let (sandbox, server) = (still_sandbox(Sandbox::without_driver()), Server::xvfb("320x200"));
     let expected = still_picture(&sandbox, 320, 200);
     let mut locker = sandbox.other("xsecurelock", "");

@@ -78,7 +78,7 @@ impl Drop for Installed {
 
 #[test]
 #[ignore = "needs Debian's packaging tools, XScreenSaver, and the right to install"]
-fn the_debian_package_is_clean_and_xscreensaver_runs_it() {
+fn package_for_debian_is_clean_and_xscreensaver_runs_it() {
     assert!(!std::path::Path::new("/usr/bin/noisedrift").exists(), "this test would replace the installed package");
     let sandbox = still_sandbox(Sandbox::without_driver());
     output_of(Command::new("packaging/deb").arg(env!("CARGO_BIN_EXE_noisedrift")).arg(sandbox.path("out")));

@@ -63,7 +63,7 @@ impl<'a> Sway<'a> {
 
 #[test]
 #[ignore = "needs sway and a graphics adapter"]
-fn outputs_of_mixed_scale_are_spanned_as_they_come_and_a_key_ends_it() {
+fn desktop_outputs_of_mixed_scale_are_spanned_as_they_come_and_a_key_ends_it() {
     let sandbox = still_sandbox(Sandbox::new());
     let [alone, span, doubled] =
         [(400, 240), (600, 300), (1200, 600)].map(|(width, height)| still_picture(&sandbox, width, height));
@@ -81,7 +81,7 @@ fn outputs_of_mixed_scale_are_spanned_as_they_come_and_a_key_ends_it() {
 /// Here sway's outputs are X11 windows, which can be closed, and which bring a pointer.
 #[test]
 #[ignore = "needs sway and Xvfb"]
-fn an_output_may_be_unplugged_and_only_a_real_movement_ends_it() {
+fn desktop_an_output_may_be_unplugged_and_only_a_real_movement_ends_it() {
     let sandbox = still_sandbox(Sandbox::without_driver());
     let [alone, span] = [400, 800].map(|width| still_picture(&sandbox, width, 240));
     for flags in ["", "--fullscreen"] {
@@ -117,7 +117,7 @@ fn an_output_may_be_unplugged_and_only_a_real_movement_ends_it() {
 
 #[test]
 #[ignore = "needs sway"]
-fn a_hidden_output_is_not_drawn_and_stalls_no_other() {
+fn desktop_a_hidden_output_is_not_drawn_and_stalls_no_other() {
     let sandbox = Sandbox::without_driver();
     let sway = Sway::start(&sandbox, "2");
     let mut saver = sway.noisedrift("saver --scene flat --fullscreen --stats stats.json");
@@ -137,7 +137,7 @@ fn a_hidden_output_is_not_drawn_and_stalls_no_other() {
 
 #[test]
 #[ignore = "needs sway and swayidle"]
-fn swayidle_starts_it() {
+fn desktop_swayidle_starts_it() {
     let sandbox = still_sandbox(Sandbox::without_driver());
     let (expected, sway) = (still_picture(&sandbox, 400, 240), Sway::start(&sandbox, "1"));
     let _idle = Process::start(sway.client("swayidle", "-w timeout 1").arg("bin/noisedrift saver &"));
@@ -146,7 +146,7 @@ fn swayidle_starts_it() {
 
 #[test]
 #[ignore = "needs sway and swayidle"]
-fn a_talk_keeps_the_desktop_from_idling_and_the_saver_does_not() {
+fn desktop_a_talk_keeps_the_desktop_from_idling_and_the_saver_does_not() {
     let sandbox = Sandbox::without_driver();
     let sway = Sway::start(&sandbox, "1");
     let is_red = |shot: &RgbImage| shot.get_pixel(200, 5).0 == [255, 0, 0];
@@ -163,7 +163,7 @@ fn a_talk_keeps_the_desktop_from_idling_and_the_saver_does_not() {
 
 #[test]
 #[ignore = "needs sway"]
-fn the_saver_and_the_window_end_with_a_message_when_the_compositor_does() {
+fn desktop_the_saver_and_the_window_end_with_a_message_when_the_compositor_does() {
     for arguments in ["saver", "saver --fullscreen", "--fullscreen"] {
         let sandbox = Sandbox::without_driver();
         let mut sway = Sway::start(&sandbox, "1");

@@ -63,7 +63,7 @@ fn is_a_gui_program(file: &std::path::Path) -> bool {
 
 #[test]
 #[ignore = "needs Wine, MinGW and a graphics adapter"]
-fn the_scr_runs_previews_configures_and_installs_under_wine() {
+fn desktop_the_scr_runs_previews_configures_and_installs_under_wine() {
     let sandbox = still_sandbox(Sandbox::new());
     let (whole, small) = (still_picture(&sandbox, 640, 480), still_picture(&sandbox, 152, 112));
     let (wine, settings) = (Wine::start(&sandbox), "--config noisedrift/config.toml");

@@ -74,7 +74,7 @@ fn input_and_sigterm_end_it_in_the_middle_of_a_slow_frame() {
 
 #[test]
 #[ignore = "needs Xorg's dummy driver"]
-fn monitors_are_spanned_cloned_or_left_black_and_may_come_and_go() {
+fn desktop_monitors_are_spanned_cloned_or_left_black_and_may_come_and_go() {
     let sandbox = still_sandbox(Sandbox::without_driver());
     let server = Server::xorg(&sandbox);
     let (left, right) = ([0, 0, 400, 240], [400, 40, 200, 300]);
@@ -145,7 +145,7 @@ fn broken_files_give_way_to_the_defaults_and_it_can_end_in_black() {
 
 #[test]
 #[ignore = "needs Xvfb and openbox"]
-fn it_also_runs_in_a_window_managers_full_screen_windows() {
+fn desktop_it_also_runs_in_a_window_managers_full_screen_windows() {
     let (sandbox, server) = (still_sandbox(Sandbox::without_driver()), white_desktop("320x200"));
     let _manager = server.launch(sandbox.other("openbox", "--startup").arg("touch managed"));
     crate::process::eventually("openbox", || sandbox.path("managed").exists().then_some(()));
