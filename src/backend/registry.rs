@@ -9,7 +9,7 @@ use super::threaded::{Reference, Threaded};
 use super::{Backend, CudaRoute, Kind, Method};
 use crate::error::{Error, Result};
 use crate::field::simd::{self, InstructionSet};
-use crate::gpu::{Compiler, Gpu};
+use crate::gpu::{Compiler, Gpu, Request};
 use crate::scene::Scene;
 use crate::system::machine::Machine;
 use crate::system::note;
@@ -26,6 +26,14 @@ impl Default for Options {
     fn default() -> Self {
         let threads = std::thread::available_parallelism().map_or(1, usize::from);
         Self { threads, instructions: InstructionSet::best(), cuda_route: None }
+    }
+}
+
+impl Options {
+    /// For the device of a run that may use `cuda`, or will not.
+    pub fn request(self, may_use_cuda: bool) -> Request {
+        let launches_cuda = may_use_cuda && self.cuda_route.is_none_or(|route| route == CudaRoute::Inline);
+        Request { launches_cuda, ..Request::default() }
     }
 }
 

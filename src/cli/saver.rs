@@ -3,6 +3,7 @@
 use super::arguments::{CommonArguments, SaverArguments};
 use super::hosts::WINDOW_VARIABLE;
 use super::values;
+use crate::backend::Kind;
 use crate::engine::{Director, Flags, SaverFlags};
 use crate::error::{Error, Result};
 use crate::host::saver::{self, Place, SaverOptions, Wall};
@@ -22,12 +23,17 @@ pub fn run(common: &CommonArguments, arguments: &SaverArguments) -> Result<()> {
     }
     let place = place(arguments)?;
     let director = director(common, arguments)?;
+    let backend = common.one_backend()?;
     let mut options = SaverOptions {
         time: common.time,
-        backend: common.one_backend()?,
+        backend,
         kernel: common.kernel,
         duration: common.duration,
-        setup: Setup { low_power: true, ..common.screen_setup(&arguments.window) },
+        setup: Setup {
+            low_power: true,
+            may_use_cuda: backend == Some(Kind::Cuda),
+            ..common.screen_setup(&arguments.window)
+        },
     };
     if cfg!(windows) && matches!(place, Place::Window(_)) {
         // The preview is tiny, and not every driver can present in another program's window.

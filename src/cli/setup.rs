@@ -69,6 +69,7 @@ impl CommonArguments {
             backends: self.backend_options(),
             route: window.present,
             low_power: false,
+            may_use_cuda: true,
             lose_device_after: window.lose_device,
         }
     }

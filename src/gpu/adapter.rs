@@ -16,6 +16,8 @@ pub struct Request {
     pub display: Option<Arc<dyn Display>>,
     /// Prefer an integrated GPU to a discrete one.
     pub low_power: bool,
+    /// Let the device launch CUDA's kernels, if it can. NVIDIA's driver then loads CUDA as the device opens.
+    pub launches_cuda: bool,
 }
 
 #[derive(Debug)]

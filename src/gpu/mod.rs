@@ -63,7 +63,7 @@ impl Gpu {
             ..Default::default()
         };
         #[cfg(any(target_os = "linux", windows))]
-        let for_cuda = vulkan::open_device(&adapter, &descriptor);
+        let for_cuda = vulkan::open_device(&adapter, &descriptor, request.launches_cuda);
         #[cfg(not(any(target_os = "linux", windows)))]
         let for_cuda = None;
         let (device, queue) = match for_cuda {
@@ -98,7 +98,7 @@ impl Gpu {
 
     #[cfg(test)]
     pub fn for_tests() -> Self {
-        Self::open(Request::default()).expect("this test needs a graphics adapter")
+        Self::open(Request { launches_cuda: true, ..Request::default() }).expect("this test needs a graphics adapter")
     }
 
     pub fn is_software(&self) -> bool {

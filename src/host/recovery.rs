@@ -27,6 +27,7 @@ pub struct Setup {
     /// `None` picks the best.
     pub route: Option<Route>,
     pub low_power: bool,
+    pub may_use_cuda: bool,
     /// Destroys each graphics device this long after its first frame, to rehearse losing one.
     pub lose_device_after: Option<Duration>,
 }
@@ -101,10 +102,14 @@ impl Recovery {
     }
 
     fn build(&mut self, state: &mut State, now: Instant) -> Result<Graphics> {
-        let Setup { backends, route, low_power, lose_device_after } = self.setup;
+        let Setup { backends, route, low_power, may_use_cuda, lose_device_after } = self.setup;
         let gpu = match &self.last_failure {
             Some(error) if self.failures > RETRIES => Err(error.clone()),
-            _ => Gpu::open(Request { display: Some(Arc::new(self.target.clone())), low_power }),
+            _ => Gpu::open(Request {
+                display: Some(Arc::new(self.target.clone())),
+                low_power,
+                ..backends.request(may_use_cuda)
+            }),
         };
         self.reopen = None;
         match (&gpu, self.failures) {

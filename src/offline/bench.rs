@@ -10,7 +10,7 @@ use crate::engine::Pane;
 use crate::error::{Error, Result};
 use crate::field::{Fields, reference};
 use crate::frame::{Frame, View};
-use crate::gpu::{Gpu, Request};
+use crate::gpu::Gpu;
 use crate::render::{FieldTexture, Form, Kernel};
 use crate::scene::Scene;
 use crate::system::{machine, note};
@@ -44,7 +44,8 @@ impl Bench {
                 format_args!("--size {width}x{height}"),
             )?;
         }
-        let backends = Backends::new(Gpu::open(Request::default()), self.options);
+        let may_use_cuda = self.backends.is_empty() || self.backends.contains(&Some(Kind::Cuda));
+        let backends = Backends::new(Gpu::open(self.options.request(may_use_cuda)), self.options);
         let kinds = self.kinds(&backends)?;
         let mut report = Report { machine: backends.machine(), results: Vec::new(), baselines: Vec::new() };
         for scene in &self.scenes {

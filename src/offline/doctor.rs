@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::field::simd::InstructionSet;
 use crate::field::{Job, WARPED_TOLERANCE, reference};
 use crate::frame::{Frame, View};
-use crate::gpu::{self, Gpu, Request};
+use crate::gpu::{self, Gpu};
 use crate::settings::Store;
 use crate::system::{guard, log};
 use crate::{host, scene};
@@ -46,7 +46,7 @@ pub fn examine(
     for adapter in gpu::describe_adapters() {
         doctor.say("adapter", adapter)?;
     }
-    let gpu = Gpu::open(Request::default());
+    let gpu = Gpu::open(options.request(true));
     doctor.say("drawing on", gpu.as_ref().map_or_else(|why| format!("the CPU alone: {why}"), Gpu::describe))?;
     let backends = Backends::new(gpu, options);
     doctor.say("processor", backends.machine().processor())?;

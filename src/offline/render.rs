@@ -63,7 +63,7 @@ impl Render {
     fn fields(&self, path: &Path) -> Result<()> {
         let mut draft = Draft::new(path)?;
         let needs_gpu = !matches!(self.backend, Some(Kind::Cpu | Kind::Reference));
-        let gpu = if needs_gpu { Gpu::open(Request::default()) } else { Err(Error::failure("none is needed")) };
+        let gpu = if needs_gpu { Gpu::open(self.request()) } else { Err(Error::failure("none is needed")) };
         let backends = Backends::new(gpu, self.options);
         let kind = self.backend.unwrap_or_else(|| backends.automatic());
         let mut backend = backends.open(kind.with(self.kernel)).map_err(cannot_run(kind))?;
@@ -80,8 +80,12 @@ impl Render {
         draft.finish()
     }
 
+    fn request(&self) -> Request {
+        self.options.request(self.backend == Some(Kind::Cuda))
+    }
+
     fn offscreen(&self) -> Result<Offscreen> {
-        let backends = Backends::new(Gpu::open(Request::default()), self.options);
+        let backends = Backends::new(Gpu::open(self.request()), self.options);
         let kind = self.backend.unwrap_or_else(|| backends.automatic());
         let offscreen = Offscreen::new(&backends, kind.with(self.kernel)).map_err(cannot_run(kind))?;
         if backends.gpu().is_none() && !self.scene.look.is_plain() {

@@ -12,7 +12,7 @@ use crate::engine::{Director, Player, SceneCommand, State};
 use crate::error::{Error, Result};
 use crate::field::{WARPED_TOLERANCE, reference};
 use crate::frame::View;
-use crate::gpu::{Gpu, Request};
+use crate::gpu::Gpu;
 use crate::system::interrupt;
 use crate::system::machine::{Machine, Usage};
 use crate::timing::{Percentiles, Samples, milliseconds};
@@ -66,7 +66,7 @@ struct Checked {
 
 impl Soak {
     pub fn run(&self, state: &mut State, mut director: Director) -> Result<Report> {
-        let backends = Backends::new(Gpu::open(Request::default()), self.options);
+        let backends = Backends::new(Gpu::open(self.options.request(true)), self.options);
         let opens = |&kind: &Kind| backends.open(kind.folded()).map(|_| kind).map_err(cannot_run(kind));
         let kinds: Vec<Kind> = match self.backends.is_empty() {
             true => [Kind::Cuda, Kind::Wgpu, Kind::Cpu].iter().flat_map(opens).collect(),

@@ -62,7 +62,6 @@ impl InlineRoute {
         // recorded. No layout changes, and nothing is dropped before `Handles::finish`.
         unsafe {
             handles.record(|commands| {
-                barrier(&handles.device, commands);
                 for (piece, offset) in tables.chunks(PIECE_BYTES).zip((0..).step_by(PIECE_BYTES)) {
                     handles.device.cmd_update_buffer(commands, self.tables.buffer, offset, piece);
                 }
