@@ -83,7 +83,7 @@ impl Cuda {
         self.start();
         self.advance(true);
         match &self.stage {
-            Stage::Inline(module) => Ok(Box::new(InlineRoute::new(module.clone(), kernel)?)),
+            Stage::Inline(module) => Ok(Box::new(InlineRoute::new(module.clone(), kernel))),
             Stage::Driver(driver, why_not_inline) => self.open_in_context(driver, why_not_inline, kernel),
             Stage::Missing(why) => Err(why.clone()),
             _ => Err(Error::failure("CUDA did not start")),

@@ -7,7 +7,7 @@ use crate::backend::Kind;
 use crate::engine::{Offscreen, Pane};
 use crate::frame::{Frame, View};
 use crate::picture::tests::finished;
-use crate::picture::{Photo, Pixels};
+use crate::picture::{Collage, Photo, Pixels};
 use crate::render::{Form, Mix};
 use crate::scene::{self, NO_FILES, Palette, Scene, colour};
 use crate::system::files::Draft;
@@ -240,4 +240,30 @@ fn a_looks_own_definitions_win_over_ours_and_change_nothing_else() {
     let scene = Scene { look, ..Scene::from_toml("[[field]]").unwrap() };
     let photo = photo_of(&mut Offscreen::new(&with_gpu(), Kind::Cpu.folded()).unwrap(), &scene.into(), [8, 8], 0.0);
     assert_eq!(photo.rgb, [[0, 255, 255]; 64]);
+}
+
+/// Each frame's look is recorded between its fields and the next frame's, and nothing is read until
+/// all have run: a missing barrier or a table that was overwritten too soon would show.
+#[test]
+#[ignore = "needs an NVIDIA GPU"]
+fn nvidia_frames_under_way_together_are_each_their_own() {
+    let (backends, scene) = (with_gpu(), Arc::new(Scene::built_in("ink").unwrap()));
+    let pictures = |kind: Kind| {
+        let (mut pane, view) = (Pane::new(&backends, kind.folded()).unwrap(), View::whole([1920, 1080]));
+        let copies: Vec<Collage> = (0..24)
+            .map(|frame| {
+                let mut copy = Collage::new(backends.gpu());
+                pane.draw(Frame::new(scene.clone(), 5.0 * f64::from(frame), view), Form::Light).unwrap();
+                copy.put(view, pane.picture().unwrap());
+                if frame % 8 < 4 {
+                    backends.gpu().unwrap().submit();
+                }
+                copy
+            })
+            .collect();
+        copies.iter().map(|copy| finished(backends.gpu(), Mix::of(copy.picture().unwrap()))).collect::<Vec<_>>()
+    };
+    for (frame, (ours, expected)) in pictures(Kind::Cuda).iter().zip(pictures(Kind::Wgpu)).enumerate() {
+        assert!(ours.difference(&expected).0 <= 1, "frame {frame}");
+    }
 }

@@ -65,9 +65,11 @@ impl Exporter {
         // SAFETY: the allocation is made to the image's own requirements.
         unsafe {
             let needs = device.get_image_memory_requirements(image);
-            let memory = self
-                .0
-                .allocate(needs, vk::MemoryAllocateInfo::default().push_next(&mut export).push_next(&mut dedicated))?;
+            let memory = self.0.allocate(
+                needs,
+                vk::MemoryPropertyFlags::empty(),
+                vk::MemoryAllocateInfo::default().push_next(&mut export).push_next(&mut dedicated),
+            )?;
             device.bind_image_memory(image, memory, 0).inspect_err(|_| device.free_memory(memory, None))?;
             Ok((memory, needs.size))
         }

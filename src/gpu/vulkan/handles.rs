@@ -41,18 +41,19 @@ impl Handles {
         })
     }
 
-    /// Memory on the device that meets `needs`. `request` says anything else about it.
+    /// Memory on the device that meets `needs` and has these `properties` too. `request` says anything else about it.
     ///
     /// # Safety
     /// The device must have been opened for whatever is chained to `request`.
     pub unsafe fn allocate(
         &self,
         needs: vk::MemoryRequirements,
+        properties: vk::MemoryPropertyFlags,
         request: vk::MemoryAllocateInfo,
     ) -> VkResult<vk::DeviceMemory> {
         let suits = |(index, kind): (usize, &vk::MemoryType)| {
             needs.memory_type_bits & (1 << index) != 0
-                && kind.property_flags.contains(vk::MemoryPropertyFlags::DEVICE_LOCAL)
+                && kind.property_flags.contains(vk::MemoryPropertyFlags::DEVICE_LOCAL | properties)
         };
         // SAFETY: the device is alive, and the type is one of its own.
         unsafe {

@@ -1,7 +1,11 @@
 //! CUDA's kernels launched from Vulkan's own command buffer, through `VK_NVX_binary_import`. There
 //! is no second context, so there is nothing to hand over.
+//!
+//! The driver orders a launch as it does a compute shader, so wgpu's own barriers round a storage
+//! texture cover it. Barriers across all stages would cost 8 µs a frame on an H100.
 
 mod objects;
+mod tables;
 
 use std::ffi::c_void;
 use std::sync::Arc;
@@ -9,7 +13,8 @@ use std::time::Instant;
 
 use ash::vk;
 pub use objects::Module;
-use objects::{Tables, Target};
+use objects::Target;
+use tables::Tables;
 
 use crate::backend::{self, Backend, Computed};
 use crate::error::{Error, Result};
@@ -19,10 +24,7 @@ use crate::render::Kernel;
 use crate::scene::{NO_FILES, Scene};
 use crate::timing::{Timing, milliseconds};
 
-/// The most that `vkCmdUpdateBuffer` takes at once.
-const PIECE_BYTES: usize = 64 * 1024;
-
-/// Both kernels, all fractals, reading and writing of the surface, and tables of more than one piece.
+/// Both kernels, all fractals, and both reading and writing the surface.
 const TRIAL: &str = "field = [{name = 'a', octaves = 12}, {name = 'b', fractal = 'billow'}, \
     {fractal = 'ridged', warp = {x = 'a', y = 'b', strength = 0.2}}]";
 
@@ -30,7 +32,7 @@ const TRIAL: &str = "field = [{name = 'a', octaves = 12}, {name = 'b', fractal =
 pub fn verify(module: &Arc<Module>) -> Result<()> {
     let grid = Grid { size: [71, 51], origin: [0.0; 2], pitch: 0.02 };
     let job = Scene::parse("trial", "trial", TRIAL, NO_FILES)?.job(1.0, grid);
-    let mut route = InlineRoute::new(module.clone(), Kernel::Folded)?;
+    let mut route = InlineRoute::new(module.clone(), Kernel::Folded);
     let error = backend::compute(&mut route, &job)?.to_memory()?.max_error(&reference::fields(&job)?);
     if error > WARPED_TOLERANCE { Err(Error::Failure(format!("a trial frame was off by {error:.1e}"))) } else { Ok(()) }
 }
@@ -40,39 +42,34 @@ pub struct InlineRoute {
     plan: Plan,
     tables: Tables,
     target: Option<Target>,
-    /// Spans the tables, the kernels and their barriers, and carries the host's share in milliseconds.
+    /// Spans the kernels and their barriers, and carries the host's share in milliseconds.
     timer: Timer<f64>,
     module: Arc<Module>,
 }
 
 impl InlineRoute {
-    pub fn new(module: Arc<Module>, kernel: Kernel) -> Result<Self> {
-        let (tables, timer) = (Tables::new(&module.handles)?, Timer::new(&module.handles.gpu));
-        Ok(Self { kernel, plan: Plan::default(), tables, target: None, timer, module })
+    pub fn new(module: Arc<Module>, kernel: Kernel) -> Self {
+        let timer = Timer::new(&module.handles.gpu);
+        Self { kernel, plan: Plan::default(), tables: Tables::default(), target: None, timer, module }
     }
 
-    fn record(&self, job: &Job, target: &Target) -> Result<()> {
+    fn record(&self, job: &Job, target: &Target, tables: vk::DeviceAddress) -> Result<()> {
         let Module { handles, calls, .. } = &*self.module;
         let entries = job.fields.iter().map(|field| self.kernel.entry(field));
         let kernels = entries.map(|entry| Ok((entry, self.module.function(entry)?))).collect::<Result<Vec<_>>>()?;
-        let tables: &[u8] = bytemuck::cast_slice(&self.plan.tables);
         handles.make_writable(&target.texture);
-        // SAFETY: the tables fit their buffer, which is sized for the largest scene, and the target has
-        // the job's shape. The arguments are those of BINDINGS in field.cu, and are copied as they are
-        // recorded. No layout changes, and nothing is dropped before `Handles::finish`.
+        // SAFETY: the target has the job's shape, and `tables` are the plan's. The arguments are those
+        // of BINDINGS in field.cu, and are copied as they are recorded. No layout changes, and nothing
+        // is dropped before `Handles::finish`.
         unsafe {
             handles.record(|commands| {
-                for (piece, offset) in tables.chunks(PIECE_BYTES).zip((0..).step_by(PIECE_BYTES)) {
-                    handles.device.cmd_update_buffer(commands, self.tables.buffer, offset, piece);
-                }
-                for (layer, ((entry, function), plan)) in kernels.into_iter().zip(&self.plan.fields).enumerate() {
-                    // The first waits for the tables, and a warped one for its sources.
-                    if layer == 0 || job.fields[layer].warp.is_some() {
+                for (((entry, function), plan), field) in kernels.into_iter().zip(&self.plan.fields).zip(&job.fields) {
+                    if field.warp.is_some() {
                         barrier(&handles.device, commands);
                     }
                     let arguments: [*const c_void; 3] = [
                         (plan as *const FieldPlan).cast(),
-                        (&raw const self.tables.address).cast(),
+                        (&raw const tables).cast(),
                         (&raw const target.surface).cast(),
                     ];
                     let ([across, down], [width, height]) = (entry.workgroups(job.grid.size), entry.threads);
@@ -80,20 +77,19 @@ impl InlineRoute {
                     let blocks = grid.block_dim_x(width).block_dim_y(height).block_dim_z(1);
                     (calls.cmd_cu_launch_kernel_nvx)(commands, &blocks.function(function).params(&arguments));
                 }
-                barrier(&handles.device, commands);
             })
         }
     }
 }
 
-/// Everything before, against everything after: the extension does not say at which stage a kernel runs.
+/// Between a field and one that it warps.
 ///
 /// # Safety
 /// `commands` is this device's, and is being recorded.
 unsafe fn barrier(device: &ash::Device, commands: vk::CommandBuffer) {
-    let everything = vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE;
-    let memory = vk::MemoryBarrier::default().src_access_mask(everything).dst_access_mask(everything);
-    let stages = vk::PipelineStageFlags::ALL_COMMANDS;
+    let access = vk::AccessFlags::SHADER_READ | vk::AccessFlags::SHADER_WRITE;
+    let memory = vk::MemoryBarrier::default().src_access_mask(access).dst_access_mask(access);
+    let stages = vk::PipelineStageFlags::COMPUTE_SHADER;
     // SAFETY: promised by the caller.
     unsafe { device.cmd_pipeline_barrier(commands, stages, stages, vk::DependencyFlags::empty(), &[memory], &[], &[]) };
 }
@@ -114,11 +110,14 @@ impl Backend for InlineRoute {
             }
             self.target = Some(Target::new(handles, job.shape())?);
         }
+        self.tables.make_room(handles)?;
         let started = Instant::now();
         self.plan.update(job);
+        let tables = self.tables.write(&self.plan.tables)?;
         let host_ms = milliseconds(started.elapsed());
         self.timer.begin();
-        self.target.as_ref().map_or(Ok(()), |target| self.record(job, target))?;
+        self.target.as_ref().map_or(Ok(()), |target| self.record(job, target, tables))?;
+        self.tables.release(handles);
         self.timer.end(host_ms);
         handles.gpu.check()
     }

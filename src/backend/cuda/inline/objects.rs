@@ -10,7 +10,7 @@ use ash::vk;
 use wgpu::hal::Device as _;
 use wgpu::hal::api::Vulkan;
 
-use crate::backend::cuda::ptx::{self, PTX, TABLE_BYTES};
+use crate::backend::cuda::ptx::{self, PTX};
 use crate::error::{Context, Error, Result};
 use crate::field::Shape;
 use crate::gpu::vulkan::Handles;
@@ -66,45 +66,6 @@ impl Drop for Module {
                 (self.calls.destroy_cu_function_nvx)(device, function, null());
             }
             (self.calls.destroy_cu_module_nvx)(device, self.module, null());
-        }
-    }
-}
-
-/// The buffer for a frame's corner tables. wgpu's own buffers have no address.
-pub struct Tables {
-    handles: Handles,
-    pub buffer: vk::Buffer,
-    memory: vk::DeviceMemory,
-    pub address: vk::DeviceAddress,
-}
-
-impl Tables {
-    pub fn new(handles: &Handles) -> Result<Self> {
-        use vk::BufferUsageFlags as Usage;
-        const FAILED: &str = "cannot make a buffer for CUDA's tables";
-        let device = &handles.device;
-        let usage = Usage::TRANSFER_DST | Usage::STORAGE_BUFFER | Usage::SHADER_DEVICE_ADDRESS;
-        let request = vk::BufferCreateInfo::default().size(TABLE_BYTES as u64).usage(usage);
-        let mut addressable = vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
-        // SAFETY: a device that launches has buffer addresses. `drop` frees both, and takes null memory.
-        unsafe {
-            let buffer = device.create_buffer(&request, None).context(FAILED)?;
-            let mut tables = Self { handles: handles.clone(), buffer, memory: vk::DeviceMemory::null(), address: 0 };
-            let request = vk::MemoryAllocateInfo::default().push_next(&mut addressable);
-            tables.memory = handles.allocate(device.get_buffer_memory_requirements(buffer), request).context(FAILED)?;
-            device.bind_buffer_memory(buffer, tables.memory, 0).context(FAILED)?;
-            tables.address = device.get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(buffer));
-            Ok(tables)
-        }
-    }
-}
-
-impl Drop for Tables {
-    fn drop(&mut self) {
-        // SAFETY: no command uses them any more.
-        unsafe {
-            self.handles.device.destroy_buffer(self.buffer, None);
-            self.handles.device.free_memory(self.memory, None);
         }
     }
 }
