@@ -33,10 +33,10 @@ pub fn read_as_every_format(text: &str) {
     assert!(!values::size(text).is_ok_and(|size| size.contains(&0)));
     #[cfg(not(windows))]
     {
-        use crate::install::xscreensaver::edit;
-        let installed = edit(text.as_bytes(), Some("/opt/noisedrift --root"));
-        assert_eq!(edit(&installed, Some("/opt/noisedrift --root")), installed);
-        edit(&installed, None);
+        use crate::install::xscreensaver::{add, remove};
+        let installed = add(text.as_bytes(), "/opt/noisedrift");
+        assert_eq!(add(&installed, "/opt/noisedrift"), installed);
+        remove(&installed, "/opt/noisedrift");
     }
 }
 

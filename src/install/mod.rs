@@ -62,12 +62,12 @@ fn this_program() -> Result<PathBuf> {
 
 pub fn install(dry_run: bool, print: &mut dyn FnMut(String) -> Result<()>) -> Result<()> {
     let program = this_program()?;
-    apply(system::changes(Some(&program))?, dry_run, print)?;
+    apply(system::changes(&program, true)?, dry_run, print)?;
     print(format!("\n{}", system::advice(&program)?))
 }
 
 pub fn uninstall(dry_run: bool, print: &mut dyn FnMut(String) -> Result<()>) -> Result<()> {
-    apply(system::changes(None)?, dry_run, print)
+    apply(system::changes(&this_program()?, false)?, dry_run, print)
 }
 
 fn apply(changes: Vec<Change>, dry_run: bool, print: &mut dyn FnMut(String) -> Result<()>) -> Result<()> {

@@ -16,15 +16,14 @@ const EARLIER: &str = r"Software\noisedrift\Replaced";
 const NAMES: [&str; 3] = ["SCRNSAVE.EXE", "ScreenSaveActive", "ScreenSaveTimeOut"];
 const FAILED: &str = "cannot write to the registry";
 
-/// With no `program`, the changes that uninstall.
-pub fn changes(program: Option<&Path>) -> Result<Vec<Change>> {
+pub fn changes(program: &Path, installs: bool) -> Result<Vec<Change>> {
     let folder = dirs::data_local_dir().ok_or_else(|| Error::failure("this account has no folder for programs"))?;
     let saver = folder.join("noisedrift").join("noisedrift.scr");
-    let contents = program.map(|program| without_console(read(program)?.unwrap_or_default())).transpose()?;
+    let contents = installs.then(|| without_console(read(program)?.unwrap_or_default())).transpose()?;
     let mut changes: Vec<Change> = Change::to_own_file(&saver, contents)?.into_iter().collect();
 
     let (saver, [current, _, timeout]) = (saver.display().to_string(), NAMES.map(|name| get(DESKTOP, name)));
-    if program.is_some() {
+    if installs {
         let timeout = timeout.filter(|seconds| seconds != "0").unwrap_or("600".into());
         let wanted = NAMES.into_iter().zip([saver, "1".into(), timeout]);
         changes.extend(wanted.filter(|(name, value)| get(DESKTOP, name).as_ref() != Some(value)).map(replace));

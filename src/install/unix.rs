@@ -1,36 +1,49 @@
-//! Registering with XScreenSaver, and with the desktops that read screensavers' desktop files.
+//! Registering with XScreenSaver, and advice for the other hosts.
 
 use std::path::Path;
 
-use super::{Change, read, xscreensaver};
+use super::xscreensaver::{self, shell_word};
+use super::{Change, read};
 use crate::error::{Error, Result};
 
-const DESKTOP_FILE: &str = include_str!("../../packaging/hack.desktop");
-/// The program's place in that file, which is the Debian package's.
-const PACKAGED: &str = "/usr/libexec/xscreensaver/noisedrift";
+/// Version 0.1 wrote it for MATE and Xfce. They run no program outside their own folders, and it
+/// hides the package's working one.
+const USELESS_DESKTOP_FILE: &str = "applications/screensavers/noisedrift.desktop";
 
-/// With no `program`, the changes that uninstall.
-pub fn changes(program: Option<&Path>) -> Result<Vec<Change>> {
+pub fn changes(program: &Path, installs: bool) -> Result<Vec<Change>> {
     if cfg!(target_os = "macos") {
         return Err(Error::failure("there is no screensaver for macOS"));
     }
     let (home, data) =
         dirs::home_dir().zip(dirs::data_dir()).ok_or_else(|| Error::failure("this account has no home folder"))?;
-    let program = program.map(as_text).transpose()?;
     let list = home.join(".xscreensaver");
     let earlier = read(&list)?;
     let mut changes = Vec::new();
     if earlier.is_some() || is_on_path("xscreensaver") {
-        let command = program.map(|program| format!("{} --root", for_xscreensaver(program)));
-        let edited = xscreensaver::edit(earlier.as_deref().unwrap_or_default(), command.as_deref());
-        let what = if program.is_some() { "add noisedrift to" } else { "remove noisedrift from" };
+        let file = earlier.as_deref().unwrap_or_default();
+        let (edited, what) = match installs {
+            true => (xscreensaver::add(file, as_text(program)?), "add noisedrift to"),
+            false => (xscreensaver::remove(file, &program.to_string_lossy()), "remove noisedrift from"),
+        };
         // A file that held only our entry was ours. A link is the user's, whatever it holds.
-        let is_kept = !edited.is_empty() || list.is_symlink() || earlier.is_some_and(|earlier| earlier.is_empty());
+        let is_kept = !edited.is_empty() || earlier.is_some_and(|earlier| earlier.is_empty() || list.is_symlink());
         changes.extend(Change::to_file(format!("{what} {}", list.display()), &list, is_kept.then_some(edited))?);
     }
-    let entry = data.join("applications/screensavers/noisedrift.desktop");
-    changes.extend(Change::to_own_file(&entry, program.map(|program| desktop_file(program).into()))?);
+    let entry = data.join(USELESS_DESKTOP_FILE);
+    if read(&entry)?.is_some_and(|text| is_as_we_wrote_it(&String::from_utf8_lossy(&text))) {
+        changes.extend(Change::to_own_file(&entry, None)?);
+    }
     Ok(changes)
+}
+
+/// The user may have put one of their own there, say to give the packaged saver flags.
+fn is_as_we_wrote_it(desktop_file: &str) -> bool {
+    fn settled(text: &str) -> impl Iterator<Item = &str> {
+        let names_the_program =
+            |line: &str| line.starts_with("TryExec=") || (line.starts_with("Exec=") && line.ends_with(" --root"));
+        text.lines().filter(move |line| !names_the_program(line))
+    }
+    settled(desktop_file).eq(settled(include_str!("../../packaging/hack.desktop")))
 }
 
 pub fn advice(program: &Path) -> Result<String> {
@@ -38,6 +51,7 @@ pub fn advice(program: &Path) -> Result<String> {
     let (as_one_word, in_background) = (shell_word(&saver), shell_word(&format!("{saver} &")));
     Ok(format!(
         "XScreenSaver: choose Noisedrift in xscreensaver-settings.
+MATE and Xfce run only screensavers in their own folders: install the Debian package.
 swayidle: add to its arguments
     timeout 300 {in_background}
 hypridle: add to hypridle.conf
@@ -70,30 +84,4 @@ fn as_text(program: &Path) -> Result<&str> {
 
 fn is_on_path(program: &str) -> bool {
     std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).any(|folder| folder.join(program).is_file())
-}
-
-fn is_plain(text: &str) -> bool {
-    text.chars().all(|letter| letter.is_ascii_alphanumeric() || "/._-+".contains(letter))
-}
-
-/// With no backslash, which XScreenSaver would take for its own.
-fn shell_word(text: &str) -> String {
-    if is_plain(text) { text.into() } else { format!("'{}'", text.replace('\'', r#"'"'"'"#)) }
-}
-
-/// XScreenSaver looks for the first word as a file, and knows no quotes there. Unlike `env`,
-/// `nice` takes any name for a program.
-fn for_xscreensaver(program: &str) -> String {
-    if is_plain(program) { program.into() } else { format!("nice -n 0 {}", shell_word(program)) }
-}
-
-fn desktop_file(program: &str) -> String {
-    let escaped = program.replace('"', r#"\\""#).replace('`', r"\\`").replace('$', r"\\$").replace('%', "%%");
-    let command = if is_plain(program) { escaped } else { format!("\"{escaped}\"") };
-    let line = |line: &str| match line.split_once('=') {
-        Some(("Exec", value)) => format!("Exec={}\n", value.replace(PACKAGED, &command)),
-        Some(("TryExec", _)) => format!("TryExec={program}\n"),
-        _ => format!("{line}\n"),
-    };
-    DESKTOP_FILE.lines().map(line).collect()
 }

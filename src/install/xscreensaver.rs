@@ -7,38 +7,53 @@ use std::ops::Range;
 
 const KEY: &[u8] = b"programs:";
 const END_OF_ENTRY: &[u8] = br"\n";
-const LABEL: &str = "\"Noisedrift\"";
+const LABEL: &str = "Noisedrift";
+/// XScreenSaver looks for the first word as a file, and knows no quotes there. Unlike `env`,
+/// `nice` takes any name for a program.
+const LAUNCHER: [&str; 3] = ["nice", "-n", "0"];
 
-/// `file` with an entry that runs `command`, or with none of ours.
-pub fn edit(file: &[u8], command: Option<&str>) -> Vec<u8> {
-    let mut file = file.to_vec();
-    let line_end = if file.windows(2).any(|pair| pair == b"\r\n") { "\r\n" } else { "\n" };
-    let entry = command.map(|command| format!("\\{line_end}  {LABEL} {command} \\n"));
-    let Some(list) = list(&file) else {
+/// `file` with an entry that runs `program`. Entries of ours that are there keep all but their path.
+pub fn add(file: &[u8], program: &str) -> Vec<u8> {
+    let word = shell_word(program);
+    let command = if word == program { word } else { format!("{} {word}", LAUNCHER.join(" ")) };
+    let entry = format!("\\{}  \"{LABEL}\" {command} --root \\n", line_end(file));
+    let Some(list) = list(file) else {
         // In front, because the file's last line may be unfinished.
-        let added = entry.map(|entry| format!("programs:{entry}{line_end}")).unwrap_or_default();
-        return [added.as_bytes(), &file].concat();
+        return [KEY, entry.as_bytes(), line_end(file).as_bytes(), file].concat();
     };
-    let entries = entries(&file, list.clone());
-    let ours: Vec<_> = entries.iter().filter(|entry| is_ours(&words(&file[(*entry).clone()]))).cloned().collect();
-    let program = command.map(|command| words(command.trim_end_matches(" --root").as_bytes()));
-    // The user may have given it options, or switched it off.
-    if program.is_some_and(|program| ours.iter().any(|entry| words(&file[entry.clone()]).contains(&program))) {
-        return file;
+    let (ours, mut edited) = (ours(file, list.clone(), program), file.to_vec());
+    if ours.is_empty() {
+        // At the end, because the chosen saver is stored as a position in the list.
+        let last = entries(file, list.clone()).into_iter().rfind(|entry| file[..entry.end].ends_with(END_OF_ENTRY));
+        let end = last.map_or(list.start, |entry| entry.end);
+        edited.splice(end..end, entry.bytes());
     }
-    // At the end, because the chosen saver is stored as a position in the list.
-    let end =
-        entries.iter().rfind(|entry| file[..entry.end].ends_with(END_OF_ENTRY)).map_or(list.start, |entry| entry.end);
-    let is_only_ours = ours.first() == Some(&list);
-    match entry {
-        Some(entry) if ours.is_empty() => drop(file.splice(end..end, entry.bytes())),
-        Some(entry) => drop(file.splice(ours[0].clone(), entry.bytes())),
-        None if is_only_ours && list.start == KEY.len() => {
-            drop(file.drain(..(list.end + line_end.len()).min(file.len())))
+    for (_, named) in ours.into_iter().rev().filter(|(_, named)| named.text != program.as_bytes()) {
+        edited.splice(named.place, command.bytes());
+    }
+    edited
+}
+
+/// `file` with no entry of ours.
+pub fn remove(file: &[u8], program: &str) -> Vec<u8> {
+    let (Some(list), mut edited) = (list(file), file.to_vec()) else { return file.into() };
+    match &ours(file, list.clone(), program)[..] {
+        [(only, _)] if *only == list && list.start == KEY.len() => {
+            edited.drain(..(list.end + line_end(file).len()).min(file.len()));
         }
-        None => ours.into_iter().rev().for_each(|entry| drop(file.drain(entry))),
+        ours => ours.iter().rev().for_each(|(entry, _)| drop(edited.drain(entry.clone()))),
     }
-    file
+    edited
+}
+
+/// With no backslash, which XScreenSaver would take for its own.
+pub fn shell_word(text: &str) -> String {
+    let is_plain = text.chars().all(|letter| letter.is_ascii_alphanumeric() || "/._-+".contains(letter));
+    if is_plain { text.into() } else { format!("'{}'", text.replace('\'', r#"'"'"'"#)) }
+}
+
+fn line_end(file: &[u8]) -> &'static str {
+    if file.windows(2).any(|pair| pair == b"\r\n") { "\r\n" } else { "\n" }
 }
 
 /// The value of `programs`, without its last line end.
@@ -66,14 +81,66 @@ fn entries(file: &[u8], list: Range<usize>) -> Vec<Range<usize>> {
     edges.windows(2).map(|pair| pair[0]..pair[1]).filter(|entry| !entry.is_empty()).collect()
 }
 
-/// An entry however XScreenSaver has wrapped and indented it.
-fn words(entry: &[u8]) -> String {
-    crate::error::one_line(&String::from_utf8_lossy(entry).replace("\\n", " ").replace('\\', " "))
+struct Word {
+    place: Range<usize>,
+    /// Without its quotes.
+    text: Vec<u8>,
 }
 
-/// XScreenSaver drops a label that only repeats the program's name.
-fn is_ours(entry: &str) -> bool {
-    entry.contains(LABEL) || entry.split(' ').any(|word| word.trim_end_matches('\'').ends_with("/noisedrift"))
+/// A command's words, however XScreenSaver has wrapped and indented them.
+fn words(file: &[u8], command: Range<usize>) -> Vec<Word> {
+    let (mut words, mut quote): (Vec<Word>, Option<u8>) = (Vec::new(), None);
+    for index in command {
+        let byte = file[index];
+        if quote.is_none() && is_gap(byte) {
+            continue;
+        }
+        let mut word =
+            words.pop_if(|word| word.place.end == index).unwrap_or(Word { place: index..index, text: vec![] });
+        word.place.end += 1;
+        match byte {
+            b'"' | b'\'' if quote.is_none() => quote = Some(byte),
+            _ if quote == Some(byte) => quote = None,
+            _ => word.text.push(byte),
+        }
+        words.push(word);
+    }
+    words
+}
+
+fn is_gap(byte: u8) -> bool {
+    byte.is_ascii_whitespace() || byte == b'\\'
+}
+
+/// The label and the program of `[-] [visual:] ["label"] command`.
+fn label_and_program(file: &[u8], entry: Range<usize>) -> Option<(&[u8], Word)> {
+    let end = if file[entry.clone()].ends_with(END_OF_ENTRY) { entry.end - END_OF_ENTRY.len() } else { entry.end };
+    let first = |from: usize, is_it: &dyn Fn(u8) -> bool| (from..end).find(|&index| is_it(file[index]));
+    let mut start = first(entry.start, &|byte| !is_gap(byte) && byte != b'-')?;
+    let colon = first(start, &|byte| is_gap(byte) || b":\"'/".contains(&byte)).filter(|&index| file[index] == b':');
+    start = first(colon.map_or(start, |colon| colon + 1), &|byte| !is_gap(byte))?;
+    let mut label: &[u8] = b"";
+    if file[start] == b'"' {
+        let closing = first(start + 1, &|byte| byte == b'"')?;
+        (label, start) = (&file[start + 1..closing], closing + 1);
+    }
+    let words = words(file, start..end);
+    let is_launched = words.iter().map(|word| &word.text[..]).take(LAUNCHER.len()).eq(LAUNCHER.map(str::as_bytes));
+    let start = words.first()?.place.start;
+    let Word { place, text } = words.into_iter().nth(if is_launched { LAUNCHER.len() } else { 0 })?;
+    Some((label, Word { place: start..place.end, text }))
+}
+
+/// Each entry whose program is ours, and the words that name that.
+fn ours(file: &[u8], list: Range<usize>, program: &str) -> Vec<(Range<usize>, Word)> {
+    let ours = |entry: Range<usize>| {
+        let (label, named) = label_and_program(file, entry.clone())?;
+        let name = named.text.rsplit(|&byte| byte == b'/').next()?;
+        // A copy may have a version in its name. XScreenSaver drops only a label that repeats the name.
+        let is_a_copy = label == LABEL.as_bytes() && name.starts_with(b"noisedrift");
+        (name == b"noisedrift" || is_a_copy || named.text == program.as_bytes()).then_some((entry, named))
+    };
+    entries(file, list).into_iter().filter_map(ours).collect()
 }
 
 #[cfg(test)]
@@ -82,23 +149,47 @@ mod tests {
 
     use super::*;
 
-    const COMMAND: Option<&str> = Some("/opt/noisedrift --root");
+    const PROGRAM: &str = "/opt/noisedrift";
+
+    fn listing(entries: &[&str]) -> Vec<u8> {
+        format!("programs: \\\n{}\n", entries.iter().map(|entry| format!("{entry} \\n\\\n")).collect::<String>()).into()
+    }
 
     #[test]
     fn the_entry_goes_at_the_end_of_the_list() {
         let file = b"# caf\xe9\nprograms: \\\n\tmaze --root \\n\\\n- GL: gears \\n\\\n\n\nmode: one\n";
         let expected = b"# caf\xe9\nprograms: \\\n\tmaze --root \\n\\\n- GL: gears \\n\\\n  \"Noisedrift\" /opt/noisedrift --root \\n\\\n\n\nmode: one\n";
-        assert_eq!(edit(file, COMMAND), expected);
+        assert_eq!(add(file, PROGRAM), expected);
     }
 
     #[test]
-    fn an_entry_that_xscreensaver_rewrote_is_recognised_and_a_moved_program_is_followed() {
-        let file =
-            b"programs: \\\n\tmaze \\n\\\n-\t\t/opt/noisedrift\t \\\n\t --root --fps 9\t\\n\\\n\tflame \\n\\\n\n";
-        assert_eq!(edit(file, COMMAND), file);
-        assert_eq!(edit(file, None), b"programs: \\\n\tmaze \\n\\\n\tflame \\n\\\n\n");
-        let moved = String::from_utf8(edit(file, Some("/usr/bin/noisedrift --root"))).unwrap();
-        assert!(moved.contains("/usr/bin/noisedrift") && !moved.contains("/opt"), "{moved}");
+    fn another_programs_entry_is_left_alone_whatever_it_mentions() {
+        for entry in [
+            "\"Clips\" mpv --loop /srv/clips/noisedrift",
+            "\"Noisedrift\" mpv noisedrift.mp4",
+            "\"from /bin/noisedrift now\" glslideshow",
+            "- GL: /opt/noisedrift/gears",
+            "/opt/noisedrift-viewer",
+            "nice -n 0 feh '/a b/noisedrift'",
+        ] {
+            let file = listing(&["maze", entry]);
+            assert_eq!(add(&file, PROGRAM), listing(&["maze", entry, "  \"Noisedrift\" /opt/noisedrift --root"]));
+            assert_eq!(remove(&file, PROGRAM), file, "{entry}");
+        }
+    }
+
+    #[test]
+    fn every_entry_of_ours_follows_a_move_and_keeps_the_rest() {
+        let entries =
+            ["-\t\"Joe's ink\" @ --root --scene ink", "maze", "-GL:@\t \\\n\t --root --fps 9", "GL: \"a: b\"@"];
+        let with = |command: &str| String::from_utf8(listing(&entries)).unwrap().replace('@', command).into_bytes();
+        let awkward = ("/it's new/noisedrift", r#"nice -n 0 '/it'"'"'s new/noisedrift'"#);
+        for old in ["/old/noisedrift", "noisedrift", "nice -n 0 \\\n\t'/old \\\n\tplace/noisedrift'", awkward.1] {
+            for (program, command) in [(PROGRAM, PROGRAM), awkward] {
+                assert_eq!(add(&with(old), program), with(command), "{old}");
+            }
+            assert_eq!(remove(&with(old), PROGRAM), b"programs:\\\nmaze \\n\\\n\n", "{old}");
+        }
     }
 
     proptest! {
@@ -107,15 +198,16 @@ mod tests {
         #[test]
         fn twice_is_once_and_removing_restores_every_byte(
             pieces in prop::collection::vec(
-                prop::sample::select(&["programs: ", "maze", " ", "\\n", "\\\n", "\n", "\r\n", "mode: one", "#", "é"][..]),
+                prop::sample::select(&["programs: ", "maze", " ", "\\n", "\\\n", "\n", "\r\n", "mode: one", "#", "é", "\""][..]),
                 0..12,
             ),
+            program in prop::sample::select(&[PROGRAM, "/a b/renamed"][..]),
         ) {
             let file = pieces.concat().into_bytes();
-            let installed = edit(&file, COMMAND);
-            prop_assert!(words(&installed[list(&installed).unwrap()]).contains("/opt/noisedrift --root"));
-            prop_assert_eq!(&edit(&installed, COMMAND), &installed);
-            prop_assert_eq!(edit(&installed, None), file);
+            let installed = add(&file, program);
+            prop_assert_eq!(ours(&installed, list(&installed).unwrap(), program).len(), 1);
+            prop_assert_eq!(&add(&installed, program), &installed);
+            prop_assert_eq!(remove(&installed, program), file);
         }
     }
 }

@@ -12,22 +12,36 @@ fn install_changes_nothing_on_trial_or_twice_and_uninstall_restores_every_byte()
     let list = || std::fs::read(sandbox.path(".xscreensaver")).unwrap();
 
     assert!(sandbox.succeed("install --dry-run").stdout.starts_with("Would add noisedrift to "));
-    assert!(list() == original && !sandbox.path(DESKTOP_FILE).exists());
+    assert_eq!(list(), original);
 
     let said = sandbox.succeed("install").stdout;
     assert!(
-        ["swayidle", "hypridle", "GNOME and KDE", "does not lock"].iter().all(|word| said.contains(word)),
+        ["MATE", "swayidle", "hypridle", "GNOME and KDE", "does not lock"].iter().all(|word| said.contains(word)),
         "{said}"
     );
     let installed = list();
-    assert!(installed != original && sandbox.text(DESKTOP_FILE).contains(env!("CARGO_BIN_EXE_noisedrift")));
+    assert!(installed != original && !sandbox.path(DESKTOP_FILE).exists());
     assert!(sandbox.succeed("install").stdout.starts_with("Nothing to change."));
     sandbox.succeed("uninstall --dry-run");
     assert_eq!(list(), installed);
 
     sandbox.succeed("uninstall");
-    assert!(list() == original && !sandbox.path(DESKTOP_FILE).exists());
+    assert_eq!(list(), original);
     assert_eq!(sandbox.succeed("uninstall").stdout, "Nothing to change.\n");
+}
+
+#[test]
+fn the_desktop_file_of_the_first_release_is_removed_and_the_users_own_is_not() {
+    let (sandbox, packaged) = (Sandbox::new(), include_str!("../../../packaging/hack.desktop"));
+    for command in ["install", "uninstall"] {
+        for (text, stays) in
+            [(packaged.replace("/usr/libexec", "/opt"), false), (packaged.replace("--root", "--root --fps 9"), true)]
+        {
+            sandbox.write(DESKTOP_FILE, text);
+            sandbox.succeed(command);
+            assert_eq!(sandbox.path(DESKTOP_FILE).exists(), stays, "{command}");
+        }
+    }
 }
 
 #[test]
