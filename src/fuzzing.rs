@@ -27,9 +27,9 @@ pub fn read_as_every_format(text: &str) {
     if let Ok(look) = Look::parse("", text) {
         assert!(look.reach.is_finite() && look.params.iter().all(|param| param.range.contains(&param.value)));
     }
-    if let Ok(settings) = Settings::parse("", text) {
-        assert!(settings.fps.is_none_or(|fps| fps >= 1.0) && settings.saver.black_after.is_finite());
-    }
+    let (settings, faults) = Settings::parse("", text);
+    assert!(settings.fps.is_none_or(|fps| fps >= 1.0) && settings.saver.black_after.is_finite());
+    assert!(!faults.is_empty() || crate::scene::table::Source::parse("", text).is_ok(), "a fault went unreported");
     assert!(!values::size(text).is_ok_and(|size| size.contains(&0)));
     #[cfg(not(windows))]
     {

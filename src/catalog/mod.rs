@@ -1,56 +1,113 @@
-//! Finding scenes by name or path: the built-in ones, then the user's.
+//! Finding scenes by name or path. The user's win over ours, so that no later built-in displaces one.
 
-mod folder;
+mod neighbours;
 mod picture;
+mod swatches;
 
+use std::collections::HashMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-pub use folder::Folder;
+pub use neighbours::Neighbours;
 
 use crate::error::{Error, Result};
-use crate::scene::Scene;
 use crate::scene::table::suggest;
+use crate::scene::{BENCHMARKS, Scene};
 use crate::system::files;
 
-/// The built-in scenes, then those in `user_folder`. A broken file is an error in its place.
-pub fn all(user_folder: Option<&Path>) -> Vec<Result<Scene>> {
-    let built_in = Scene::built_in_names().map(Scene::built_in);
-    built_in.chain(user_files(user_folder).iter().map(|path| load(path))).collect()
+/// A scene that has not been read yet.
+#[derive(Clone)]
+pub struct Entry {
+    /// What finds it again.
+    pub name: PathBuf,
+    /// `None` for a built-in.
+    file: Option<PathBuf>,
+    pub replaces_built_in: bool,
 }
 
-/// `wanted` is a scene's name, in any letter case, or a file.
-pub fn find(wanted: &Path, user_folder: Option<&Path>) -> Result<Scene> {
-    let text = wanted.to_string_lossy();
-    if Scene::built_in_names().any(|name| name.eq_ignore_ascii_case(&text)) {
-        return Scene::built_in(&text);
+impl Entry {
+    pub fn load(&self) -> Result<Scene> {
+        let Some(path) = &self.file else { return Scene::built_in(&self.name.to_string_lossy()) };
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        let mut scene = Scene::parse(&name, &path.display().to_string(), &files::read_text(path)?, &Neighbours(path))?;
+        scene.files.push(path.into());
+        Ok(scene)
     }
-    let user_files = user_files(user_folder);
-    if let Some(path) = user_files.iter().find(|path| stem(path).to_lowercase() == text.to_lowercase()) {
-        return load(path);
+
+    /// Benchmark scenes are left out of the gallery and the playlist.
+    pub fn is_showpiece(&self) -> bool {
+        self.file.is_some() || !BENCHMARKS.iter().any(|name| self.name == Path::new(name))
     }
-    if wanted.exists() || wanted.extension().is_some() || wanted.components().count() > 1 {
-        return load(wanted);
-    }
-    let built_in_names = Scene::built_in_names().map(String::from);
-    let names: Vec<String> = built_in_names.chain(user_files.iter().map(|path| stem(path))).collect();
-    Err(Error::Input(format!("there is no scene or file `{text}`; {}", suggest(&text, &names))))
 }
 
-fn load(path: &Path) -> Result<Scene> {
-    let folder = Folder(path.parent().unwrap_or(Path::new("")));
-    let mut scene = Scene::parse(&stem(path), &path.display().to_string(), &files::read_text(path)?, &folder)?;
-    scene.files.push(path.into());
-    Ok(scene)
+/// One listing of the user's folder. It reads no scene.
+pub struct Catalog {
+    /// The built-in scenes, each of which the user's may replace, and then the user's others.
+    pub entries: Vec<Entry>,
+    /// Places among those, by each name as it is and in lower case.
+    places: HashMap<OsString, usize>,
 }
 
-fn stem(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+impl Catalog {
+    pub fn new(user_folder: Option<&Path>) -> Self {
+        let built_in = |name: &str| Entry { name: name.into(), file: None, replaces_built_in: false };
+        let mut entries: Vec<Entry> = Scene::built_in_names().map(built_in).collect();
+        let mut places: HashMap<OsString, usize> = Scene::built_in_names().map(OsString::from).zip(0..).collect();
+        for path in user_files(user_folder) {
+            let stem = path.file_stem().unwrap_or_default().to_owned();
+            let replaced =
+                places.get(&lower_case(stem.as_ref())).copied().filter(|&place| entries[place].file.is_none());
+            // `a.toml` and `a.TOML` have one name between them, so the second goes by its path.
+            let is_taken = places.get(&stem).is_some_and(|&place| entries[place].name == stem && replaced.is_none());
+            let name = if is_taken { path.clone() } else { stem.into() };
+            let place = replaced.unwrap_or(entries.len());
+            places.insert(name.clone().into(), place);
+            places.entry(lower_case(&name)).or_insert(place);
+            let entry = Entry { name, file: Some(path), replaces_built_in: replaced.is_some() };
+            match replaced {
+                Some(place) => entries[place] = entry,
+                None => entries.push(entry),
+            }
+        }
+        Self { entries, places }
+    }
+
+    /// The place among the entries of the scene with this name, in any letter case.
+    pub fn place(&self, name: &Path) -> Option<usize> {
+        self.places.get(name.as_os_str()).or_else(|| self.places.get(&lower_case(name))).copied()
+    }
+
+    /// `wanted` is a scene's name or a file.
+    pub fn find(&self, wanted: &Path) -> Result<Entry> {
+        if let Some(place) = self.place(wanted) {
+            return Ok(self.entries[place].clone());
+        }
+        let path = files::with_home(wanted);
+        match path.metadata() {
+            Ok(_) => Ok(Entry { name: wanted.into(), file: Some(path), replaces_built_in: false }),
+            Err(cause) if path.extension().is_some() || path.components().count() > 1 => {
+                Err(Error::Input(format!("{}: {cause}", path.display())))
+            }
+            Err(_) => {
+                let text = wanted.to_string_lossy();
+                let names: Vec<_> = self.entries.iter().map(|entry| entry.name.to_string_lossy()).collect();
+                Err(Error::Input(format!("there is no scene or file `{text}`; {}", suggest(&text, &names))))
+            }
+        }
+    }
+}
+
+fn lower_case(name: &Path) -> OsString {
+    name.to_string_lossy().to_lowercase().into()
 }
 
 fn user_files(folder: Option<&Path>) -> Vec<PathBuf> {
-    let entries = folder.and_then(|folder| folder.read_dir().ok()).into_iter().flatten();
-    let mut paths: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
-    paths.retain(|path| files::extension(path) == "toml");
+    let entries = folder.and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
+    // Emacs' locks and macOS' resource forks.
+    let is_litter = |name: &[u8]| name.starts_with(b".#") || name.starts_with(b"._");
+    let mut paths: Vec<PathBuf> =
+        entries.filter(|entry| !is_litter(entry.file_name().as_encoded_bytes())).map(|entry| entry.path()).collect();
+    paths.retain(|path| files::extension(path) == "toml" && !path.is_dir());
     paths.sort();
     paths
 }
@@ -63,17 +120,37 @@ mod tests {
     fn every_scene_file_is_built_in_valid_and_described() {
         let on_disk = user_files(Some(Path::new("assets/scenes")));
         assert_eq!(on_disk.len(), Scene::built_in_names().count());
-        for scene in all(None) {
-            assert!(!scene.unwrap().description.is_empty());
+        for entry in Catalog::new(None).entries {
+            assert!(!entry.load().unwrap().description.is_empty());
         }
     }
 
-    #[test]
-    fn user_scenes_are_found_by_name_in_any_case() {
+    fn with_files(names: &[&str]) -> (tempfile::TempDir, Catalog) {
         let folder = tempfile::tempdir().unwrap();
-        std::fs::write(folder.path().join("Mine.TOML"), "seed = 9\n[[field]]").unwrap();
-        assert_eq!(find(Path::new("mine"), Some(folder.path())).unwrap().seed, 9);
-        let error = find(Path::new("flatt"), Some(folder.path())).unwrap_err();
-        assert!(error.to_string().contains("did you mean `flat`?"), "{error}");
+        for (name, seed) in names.iter().zip(100..) {
+            std::fs::write(folder.path().join(name), format!("seed = {seed}\n[[field]]")).unwrap();
+        }
+        let catalog = Catalog::new(Some(folder.path()));
+        (folder, catalog)
+    }
+
+    #[test]
+    fn the_users_scenes_are_found_in_any_case_and_win_over_ours() {
+        let (_folder, catalog) = with_files(&["Mine.TOML", "Ink.toml", "flat.toml", ".#Mine.toml", "._Mine.toml"]);
+        let find = |name: &str| catalog.find(name.as_ref());
+        assert_eq!(["mine", "ink", "FLAT"].map(|name| find(name).unwrap().load().unwrap().seed), [100, 101, 102]);
+        assert_eq!(catalog.entries.len(), Scene::built_in_names().count() + 1);
+        assert_eq!(["flat", "warp"].map(|name| find(name).unwrap().is_showpiece()), [true, false]);
+        assert!(find("flatt").err().unwrap().to_string().contains("did you mean `flat`?"));
+    }
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn scenes_whose_names_differ_only_in_case_can_all_be_reached() {
+        let (_folder, catalog) = with_files(&["A.toml", "a.TOML", "a.toml", "INK.toml", "ink.toml"]);
+        let seed = |entry: &Entry| catalog.find(&entry.name).unwrap().load().unwrap().seed;
+        let mut seeds: Vec<u32> = catalog.entries.iter().filter(|entry| entry.file.is_some()).map(seed).collect();
+        seeds.sort();
+        assert_eq!(seeds, [100, 101, 102, 103, 104]);
     }
 }

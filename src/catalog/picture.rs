@@ -1,50 +1,88 @@
-//! The main colours of a PNG or JPEG.
+//! The colours of a picture.
 
+use std::io::Read;
 use std::path::Path;
 
-use image::{ImageReader, Limits};
+use image::{DynamicImage, GenericImageView, ImageDecoder, ImageFormat, ImageReader, Limits};
+use moxcms::{CmsError, ColorProfile, DataColorSpace, Layout};
 use quantette::deps::palette::Srgb as Pixel;
 use quantette::{PaletteSize, Pipeline, QuantizeMethod};
 
+use super::swatches;
 use crate::error::{Error, Result};
 use crate::scene::Srgb;
 use crate::scene::colour::oklab;
+use crate::system::note;
 
 const MAX_PIXELS: u64 = 100_000_000;
-/// A PNG with no more colours than this is a row of swatches, and is taken as it stands.
-const MAX_SWATCHES: usize = 64;
 const MAIN_COLOURS: u8 = 6;
 const SAMPLED_SIDE: u32 = 256;
 
-pub fn main_colours(path: &Path) -> Result<Vec<Srgb>> {
-    let open = || ImageReader::open(path).and_then(ImageReader::with_guessed_format).map_err(Error::input);
-    let (width, height) = open()?.into_dimensions().map_err(Error::input)?;
+/// `None` for a text file. It goes by the contents: desktops keep wallpapers under any name.
+pub fn colours(path: &Path) -> Option<Result<Vec<Srgb>>> {
+    let mut start = Vec::new();
+    // A pipe can be read only once.
+    path.is_file().then(|| std::fs::File::open(path)?.take(64).read_to_end(&mut start))?.ok()?;
+    let refuse = |what: &str| Some(Err(Error::Input(format!("{what} cannot be read; save it as PNG, JPEG or WebP"))));
+    match image::guess_format(&start) {
+        Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP)) => Some(decode(path, format)),
+        // A list's title may begin as a BMP or a PNM does.
+        _ if !start.contains(&0) => None,
+        Ok(format) => refuse(&format!("a picture in {}", format!("{format:?}").to_uppercase())),
+        _ if start.get(4..8) == Some(b"ftyp") => refuse("a picture in HEIF or AVIF"),
+        _ if start.starts_with(b"ASEF") => {
+            Some(Err(Error::input("Adobe's ASE swatches cannot be read; export them as .gpl")))
+        }
+        _ => None,
+    }
+}
+
+fn decode(path: &Path, format: ImageFormat) -> Result<Vec<Srgb>> {
+    let (mut reader, mut limits) = (ImageReader::open(path).map_err(Error::input)?, Limits::default());
+    limits.max_alloc = Some(9 * MAX_PIXELS);
+    reader.limits(limits);
+    reader.set_format(format);
+    let mut decoder = reader.into_decoder().map_err(Error::input)?;
+    let (width, height) = decoder.dimensions();
     if u64::from(width) * u64::from(height) > MAX_PIXELS {
         return Err(Error::Input(format!("{width}x{height} is over the limit of 100 megapixels")));
     }
-    let (mut reader, mut limits) = (open()?, Limits::default());
-    limits.max_alloc = Some(9 * MAX_PIXELS);
-    reader.limits(limits);
-    let is_lossless = reader.format() == Some(image::ImageFormat::Png);
-    let picture = reader.decode().map_err(Error::input)?;
+    let profile = decoder.icc_profile().map_err(Error::input)?;
+    let picture = DynamicImage::from_decoder(decoder).map_err(Error::input)?;
 
-    // Picked and not averaged, which would invent colours between swatches.
-    let along = |side: u32| {
-        (0..side.min(SAMPLED_SIDE))
-            .map(move |index| (u64::from(index) * u64::from(side) / u64::from(side.min(SAMPLED_SIDE))) as u32)
-    };
-    let picks = along(height)
-        .flat_map(|y| along(width).map(move |x| (x, y)))
-        .map(|(x, y)| image::GenericImageView::get_pixel(&picture, x, y).0);
-    let samples: Vec<Srgb> =
-        picks.filter(|pixel| pixel[3] >= 128).map(|[red, green, blue, _]| [red, green, blue]).collect();
-
-    let mut seen = std::collections::HashSet::new();
-    let distinct: Vec<Srgb> =
-        samples.iter().copied().filter(|colour| seen.insert(*colour)).take(MAX_SWATCHES + 1).collect();
-    if distinct.is_empty() || (is_lossless && distinct.len() <= MAX_SWATCHES) {
-        return Ok(distinct);
+    let swatches = if format == ImageFormat::Jpeg { None } else { swatches::of(&picture) };
+    let (are_swatches, mut colours) = (swatches.is_some(), swatches.unwrap_or_else(|| samples(&picture)));
+    // Viewers too show a picture whose profile is damaged.
+    if let Some(Err(cause)) = profile.map(|profile| to_srgb(&profile, &mut colours)) {
+        note(format_args!("{}: taking it as sRGB, because its colour profile cannot be used: {cause}", path.display()));
     }
+    if are_swatches || colours.is_empty() { Ok(colours) } else { main_colours(colours) }
+}
+
+/// Picked and not averaged, which would invent colours at every edge.
+fn samples(picture: &DynamicImage) -> Vec<Srgb> {
+    let along = |side: u32| {
+        let count = side.min(SAMPLED_SIDE);
+        (0..count).map(move |index| (u64::from(index) * u64::from(side) / u64::from(count)) as u32)
+    };
+    let places = along(picture.height()).flat_map(|y| along(picture.width()).map(move |x| (x, y)));
+    places.filter_map(|(x, y)| swatches::visible(picture.get_pixel(x, y))).collect()
+}
+
+fn to_srgb(profile: &[u8], colours: &mut [Srgb]) -> std::result::Result<(), CmsError> {
+    let profile = ColorProfile::new_from_slice(profile)?;
+    let (layout, levels) = match profile.color_space {
+        DataColorSpace::Rgb => (Layout::Rgb, colours.as_flattened().to_vec()),
+        DataColorSpace::Gray => (Layout::Gray, colours.iter().map(|[grey, ..]| *grey).collect()),
+        // The decoder has already made RGB of its inks.
+        _ => return Ok(()),
+    };
+    let transform =
+        profile.create_transform_8bit(layout, &ColorProfile::new_srgb(), Layout::Rgb, Default::default())?;
+    transform.transform(&levels, colours.as_flattened_mut())
+}
+
+fn main_colours(samples: Vec<Srgb>) -> Result<Vec<Srgb>> {
     let pixels: Vec<Pixel<u8>> = samples.into_iter().map(Pixel::from).collect();
     let pipeline = Pipeline::new()
         .palette_size(PaletteSize::from_u8_clamped(MAIN_COLOURS))
@@ -58,25 +96,59 @@ pub fn main_colours(path: &Path) -> Result<Vec<Srgb>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::catalog::Folder;
-    use crate::scene::Palette;
 
     const SUNSET: [Srgb; 4] = [[0, 0, 128], [255, 0, 0], [255, 165, 0], [255, 255, 255]];
 
-    #[test]
-    fn swatches_keep_their_order_and_photos_give_their_main_colours() {
-        let folder = tempfile::tempdir().unwrap();
-        let swatch = |x: u32| SUNSET[x as usize / 100];
-        image::RgbImage::from_fn(400, 9, |x, _| swatch(x).into()).save(folder.path().join("swatches.png")).unwrap();
-        assert_eq!(
-            Palette::find("swatches.png", &Folder(folder.path())),
-            Palette::from_words(&["navy", "red", "orange", "white"])
-        );
+    fn swatch(x: u32) -> Srgb {
+        SUNSET[x as usize / 100]
+    }
 
+    fn of_file(name: &str, bytes: &[u8]) -> Option<Result<Vec<Srgb>>> {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join(name), bytes).unwrap();
+        colours(&folder.path().join(name))
+    }
+
+    #[test]
+    fn the_contents_and_not_the_name_say_what_a_file_is() {
+        for (name, format) in [("wallpaper", ImageFormat::Png), ("a.jpg", ImageFormat::WebP)] {
+            let mut bytes = std::io::Cursor::new(Vec::new());
+            image::RgbImage::from_fn(400, 9, |x, _| swatch(x).into()).write_to(&mut bytes, format).unwrap();
+            assert_eq!(of_file(name, bytes.get_ref()), Some(Ok(SUNSET.into())));
+        }
+        assert_eq!([of_file("a.png", b"BMW\n#0066b1"), of_file("a", b"P3 reds\n#f00")], [None, None]);
+        for (start, name) in
+            [(&b"\0\0\0 ftypavif"[..], "AVIF"), (b"\0\0\0 ftypheic", "HEIF"), (b"II*\0", "TIFF"), (b"ASEF\0", "ASE")]
+        {
+            assert!(of_file("a.png", start).unwrap().unwrap_err().to_string().contains(name), "{name}");
+        }
+    }
+
+    #[test]
+    fn a_colour_profile_is_honoured() {
+        use image::ImageEncoder;
+        // sRGB's red in Display P3, and 50% of the light.
+        let grey = ColorProfile::new_gray_with_gamma(1.0);
+        for (profile, pixel, kind, expected) in [
+            (ColorProfile::new_display_p3(), &[234, 51, 35][..], image::ExtendedColorType::Rgb8, [255, 0, 0]),
+            (grey, &[128], image::ExtendedColorType::L8, [188; 3]),
+        ] {
+            let mut bytes = Vec::new();
+            let mut encoder = image::codecs::png::PngEncoder::new(&mut bytes);
+            encoder.set_icc_profile(profile.encode().unwrap()).unwrap();
+            encoder.write_image(pixel, 1, 1, kind).unwrap();
+            let found = of_file("a.png", &bytes).unwrap().unwrap()[0];
+            assert!((0..3).all(|channel| found[channel].abs_diff(expected[channel]) <= 2), "{found:?}");
+        }
+    }
+
+    #[test]
+    fn a_photo_gives_its_main_colours_from_dark_to_light() {
+        let folder = tempfile::tempdir().unwrap();
         let grainy =
             |x: u32, y: u32| swatch(x).map(|channel| channel.saturating_sub(((x * 7 + y * 13) % 9) as u8)).into();
         image::RgbImage::from_fn(400, 300, grainy).save(folder.path().join("photo.jpg")).unwrap();
-        let found = main_colours(&folder.path().join("photo.jpg")).unwrap();
+        let found = colours(&folder.path().join("photo.jpg")).unwrap().unwrap();
         assert!(found.is_sorted_by_key(|colour| oklab(*colour)[0]));
         for wanted in SUNSET {
             assert!(

@@ -1,5 +1,6 @@
 //! The flags. Their names are a promise to scripts: add freely, rename nothing.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -77,7 +78,7 @@ pub struct CommonArguments {
     pub seed: Option<u32>,
     /// Replaces the scene's palette: a name, a file or a list of colours
     #[arg(long, global = true, value_name = "TEXT|FILE", allow_hyphen_values = true)]
-    pub palette: Option<String>,
+    pub palette: Option<OsString>,
     /// Frames a second [default: 60, or 25 for a GIF]
     #[arg(long, global = true, value_name = "N", allow_negative_numbers = true, value_parser = values::fps)]
     pub fps: Option<f64>,
@@ -88,7 +89,7 @@ pub struct CommonArguments {
     #[arg(long, global = true, value_name = "N", allow_negative_numbers = true, value_parser = values::threads)]
     pub threads: Option<u16>,
     /// The settings file; your scenes are in `scenes` beside it
-    #[arg(long, global = true, value_name = "FILE", allow_hyphen_values = true)]
+    #[arg(long, global = true, value_name = "FILE", allow_hyphen_values = true, value_parser = values::path())]
     pub config: Option<PathBuf>,
     /// The kernel of cuda and wgpu: folded or textbook
     #[arg(long, global = true, value_name = "NAME", default_value = "folded", value_parser = values::kernel)]
@@ -115,12 +116,12 @@ pub struct WindowArguments {
     pub monitor: Option<String>,
     /// Shuffle these scenes, each time with a fresh seed [default: all]
     #[arg(long, value_name = "NAMES", value_delimiter = ',', num_args = 0..=1, default_missing_value = "all")]
-    pub playlist: Option<Vec<String>>,
+    pub playlist: Option<Vec<OsString>>,
     /// How long the playlist stays on each scene [default: 180]
     #[arg(long, value_name = "SECONDS", allow_negative_numbers = true, value_parser = values::dwell)]
     pub dwell: Option<f64>,
     /// Write frame statistics as JSON at exit
-    #[arg(long, value_name = "FILE", allow_hyphen_values = true)]
+    #[arg(long, value_name = "FILE", allow_hyphen_values = true, value_parser = values::path())]
     pub stats: Option<PathBuf>,
     /// How frames reach the screen: surface, offscreen or cpu [default: the best that works]
     #[arg(long, value_name = "ROUTE", value_parser = values::route)]
@@ -133,7 +134,7 @@ pub struct WindowArguments {
 #[derive(Args)]
 pub struct DemoArguments {
     /// Your own steps and captions
-    #[arg(long, value_name = "FILE", allow_hyphen_values = true)]
+    #[arg(long, value_name = "FILE", allow_hyphen_values = true, value_parser = values::path())]
     pub talk: Option<PathBuf>,
     /// Only the race
     #[arg(long, conflicts_with = "talk")]
@@ -179,7 +180,7 @@ pub struct InstallArguments {
 #[derive(Args)]
 pub struct RenderArguments {
     /// A .png, or a .npy for the raw fields; with --duration: %04d.png, .mp4, .webm or .gif
-    #[arg(short, long, value_name = "OUT", allow_hyphen_values = true)]
+    #[arg(short, long, value_name = "OUT", allow_hyphen_values = true, value_parser = values::path())]
     pub output: PathBuf,
     /// Make the animation end where it began
     #[arg(long = "loop")]
@@ -195,6 +196,6 @@ pub struct BenchArguments {
     #[arg(long)]
     pub baselines: bool,
     /// Also write each scene's chart as SVG and PNG, and its samples as CSV, into this folder
-    #[arg(long, value_name = "DIR", allow_hyphen_values = true)]
+    #[arg(long, value_name = "DIR", allow_hyphen_values = true, value_parser = values::path())]
     pub report: Option<PathBuf>,
 }

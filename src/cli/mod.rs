@@ -103,9 +103,10 @@ fn soak(common: &CommonArguments, frames: u64) -> Result<()> {
 }
 
 fn scenes(common: &CommonArguments) -> Result<()> {
-    for scene in common.library().catalog() {
-        match scene {
-            Ok(scene) => print(format_args!("{:<10} {}\n", scene.name, scene.description))?,
+    for entry in common.library().catalog().entries {
+        let remark = if entry.replaces_built_in { "(yours, in place of the built-in one) " } else { "" };
+        match entry.load() {
+            Ok(scene) => print(format_args!("{:<10} {remark}{}\n", scene.name, scene.description))?,
             Err(error) => note(error),
         }
     }

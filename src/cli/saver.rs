@@ -1,4 +1,4 @@
-//! The `saver` command. Nobody is there to correct a file, so a broken one gives way to the defaults.
+//! The `saver` command. Nobody is there to correct a file, so what is broken gives way to the defaults.
 
 use super::arguments::{CommonArguments, SaverArguments};
 use super::hosts::WINDOW_VARIABLE;
@@ -62,8 +62,6 @@ fn director(common: &CommonArguments, arguments: &SaverArguments) -> Result<Dire
         note(format_args!("using the default settings: {error}"));
         Settings::default()
     });
-    // The playlist passes over them in silence.
-    common.library().catalog().into_iter().filter_map(Result::err).for_each(note);
     let SaverArguments { monitors, black_after, battery_fps, .. } = *arguments;
     let flags =
         Flags { saver: Some(SaverFlags { monitors, black_after, battery_fps }), ..common.flags(&arguments.window) };

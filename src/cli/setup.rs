@@ -12,7 +12,7 @@ use crate::offline::bench::Bench;
 use crate::scene::Scene;
 use crate::settings::{Settings, Store};
 use crate::system::files::{self, Draft};
-use crate::system::machine;
+use crate::system::{machine, note};
 use crate::timing::Clock;
 use crate::{backend, scene};
 
@@ -32,8 +32,15 @@ impl CommonArguments {
         self.config.clone().map(|path| Store { path }).or_else(Store::usual)
     }
 
+    /// Fails only for a file that `--config` names, and that has no text to read.
     pub fn settings(&self) -> Result<Settings> {
-        self.store().map_or(Ok(Settings::default()), |store| store.load())
+        match self.store().map_or(Ok(Settings::default()), |store| store.load()) {
+            Err(error) if self.config.is_none() => {
+                note(format_args!("using the default settings: {error}"));
+                Ok(Settings::default())
+            }
+            outcome => outcome,
+        }
     }
 
     pub fn library(&self) -> Library {
@@ -75,12 +82,11 @@ impl CommonArguments {
     }
 
     pub fn scene(&self) -> Result<Scene> {
-        self.load(self.scene.as_deref().unwrap_or(Path::new(scene::DEFAULT_SCENE)))
+        self.with_flags(self.library().load(self.scene.as_deref().unwrap_or(Path::new(scene::DEFAULT_SCENE)))?)
     }
 
-    fn load(&self, name: &Path) -> Result<Scene> {
+    fn with_flags(&self, scene: Scene) -> Result<Scene> {
         let chosen = self.flags(&WindowArguments::default()).find_palette()?;
-        let scene = self.library().load(name)?;
         let palette = chosen.map_or(scene.palette.clone(), |chosen| chosen.palette);
         Ok(Scene { seed: self.seed.unwrap_or(scene.seed), palette, ..scene })
     }
@@ -108,10 +114,11 @@ impl CommonArguments {
     }
 
     pub fn bench(&self, default_scenes: &[&str]) -> Result<Bench> {
-        let names: Vec<&Path> =
-            self.scene.as_deref().map_or_else(|| default_scenes.iter().map(Path::new).collect(), |name| vec![name]);
+        // Ours and never the user's of those names, so that figures can be compared.
+        let built_in = default_scenes.iter().map(|name| self.with_flags(Scene::built_in(name)?));
+        let scenes: Vec<Result<Scene>> = if self.scene.is_some() { vec![self.scene()] } else { built_in.collect() };
         Ok(Bench {
-            scenes: names.into_iter().map(|name| Ok(self.load(name)?.into())).collect::<Result<_>>()?,
+            scenes: scenes.into_iter().map(|scene| Ok(scene?.into())).collect::<Result<_>>()?,
             backends: self.backend.iter().map(|choice| choice.0).collect(),
             kernel: self.kernel,
             baselines: false,

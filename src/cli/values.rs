@@ -2,8 +2,11 @@
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
+
+use clap::builder::{PathBufValueParser, TypedValueParser};
 
 use crate::backend::{CudaRoute, Kind};
 use crate::field::simd::InstructionSet;
@@ -13,6 +16,7 @@ use crate::render::Kernel;
 use crate::scene::MAX_SECONDS;
 use crate::scene::table::suggest;
 use crate::settings;
+use crate::system::files;
 
 /// `None` is `auto`.
 #[derive(Clone, Copy)]
@@ -31,6 +35,10 @@ fn one_of<T: Copy>(text: &str, choices: &[(&str, T)]) -> Result<T, String> {
     found
         .map(|(_, value)| *value)
         .ok_or_else(|| suggest(text, &choices.iter().map(|(name, _)| name).collect::<Vec<_>>()))
+}
+
+pub fn path() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().map(|path| files::with_home(&path))
 }
 
 pub fn backend(text: &str) -> Result<BackendChoice, String> {

@@ -11,7 +11,7 @@ use crate::field::simd::InstructionSet;
 use crate::field::{Job, WARPED_TOLERANCE, reference};
 use crate::frame::{Frame, View};
 use crate::gpu::{self, Gpu};
-use crate::settings::Store;
+use crate::settings::{Settings, Store};
 use crate::system::{guard, log};
 use crate::{host, scene};
 
@@ -83,18 +83,19 @@ fn verify(backend: &mut dyn backend::Backend, job: &Job) -> Result<String> {
 
 fn examine_files(doctor: &mut Doctor, store: Option<Store>) -> Result<()> {
     let exists = |path: &Path| format!("{}{}", path.display(), if path.exists() { "" } else { " (none yet)" });
+    let mut settings = Settings::default();
     match &store {
         Some(store) => {
-            doctor.check("settings", store.load().map(|_| exists(&store.path)))?;
+            doctor.say("settings", exists(&store.path))?;
+            let faults;
+            (settings, faults) = store.read().unwrap_or_else(|fault| (settings, vec![fault]));
+            faults.into_iter().try_for_each(|fault| doctor.check("", Err(fault)))?;
+            settings.unknown_keys.iter().try_for_each(|key| doctor.say("", key))?;
             doctor.say("scenes", exists(&store.scenes()))?;
         }
         None => doctor.say("settings", "this account has no folder for them; use --config")?,
     }
-    for scene in (Library { store }).catalog() {
-        if let Err(error) = scene.and_then(|scene| crate::render::check(&scene.look)) {
-            doctor.check("scene", Err(error))?;
-        }
-    }
+    (Library { store }).faults(&settings).into_iter().try_for_each(|fault| doctor.check("", Err(fault)))?;
     let Some(path) = log::path() else { return Ok(()) };
     doctor.say("saver log", exists(&path))?;
     let text = crate::system::files::read_text(&path).unwrap_or_default();

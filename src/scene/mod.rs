@@ -52,11 +52,6 @@ pub struct Scene {
 }
 
 impl Scene {
-    /// Benchmark scenes are left out of the gallery and the playlist.
-    pub fn is_benchmark(&self) -> bool {
-        self.files.is_empty() && BENCHMARKS.contains(&self.name.as_str())
-    }
-
     /// Its fields at its own `time`.
     pub fn job(&self, time: f64, grid: Grid) -> Job {
         Job { fields: self.fields.clone(), seed: self.seed, time, grid }

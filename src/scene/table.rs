@@ -7,6 +7,8 @@ use toml_edit::{Document, Item, TableLike};
 
 use crate::error::{Error, Result};
 
+const MOST_LISTED: usize = 40;
+
 /// A parsed file and the name to blame in errors.
 pub struct Source<'a> {
     origin: &'a str,
@@ -17,10 +19,7 @@ impl<'a> Source<'a> {
     pub fn parse(origin: &'a str, text: &'a str) -> Result<Self> {
         let document = Document::parse(text).map_err(|error| {
             let line = line_of(text, error.span());
-            let written = text.lines().nth(line - 1).unwrap_or_default().trim();
-            let shown: String = written.chars().take(80).collect();
-            let cause = error.message();
-            Error::Input(format!("{origin}:{line}: {cause}, in `{shown}`{}", syntax_hint(written)))
+            syntax_error(origin, line, text.lines().nth(line - 1).unwrap_or_default(), error.message())
         })?;
         Ok(Self { origin, document })
     }
@@ -30,7 +29,11 @@ impl<'a> Source<'a> {
     }
 }
 
-fn line_of(text: &str, span: Option<Range<usize>>) -> usize {
+pub fn syntax_error(origin: &str, line: usize, written: &str, cause: &str) -> Error {
+    Error::Input(format!("{origin}:{line}: {cause}, in `{:.80}`{}", written.trim(), syntax_hint(written)))
+}
+
+pub fn line_of(text: &str, span: Option<Range<usize>>) -> usize {
     let start = span.map_or(0, |span| span.start);
     1 + text.bytes().take(start).filter(|&byte| byte == b'\n').count()
 }
@@ -56,6 +59,7 @@ pub fn suggest<S: AsRef<str>>(written: &str, names: &[S]) -> String {
     let distance = |name: &str| strsim::damerau_levenshtein(&written, name);
     match names.iter().min_by_key(|name| distance(name)) {
         Some(name) if distance(name) <= name.len() / 3 => format!("did you mean `{name}`?"),
+        Some(_) if names.len() > MOST_LISTED => format!("the choices begin with {}", names[..MOST_LISTED].join(", ")),
         Some(_) => format!("the choices are {}", names.join(", ")),
         None => "there are none to choose from".into(),
     }
@@ -110,7 +114,13 @@ impl<'a> Table<'a> {
     }
 
     pub fn require_version(&self, version: i64) -> Result<()> {
-        let wanted = format_args!("{version} (a later one needs a newer noisedrift)");
+        let wanted = match self.get("version") {
+            Some(item) if item.as_integer() > Some(version) => {
+                format!("{version} (a later one needs a newer noisedrift)")
+            }
+            Some(item) if item.is_str() => format!("{version}, without quotes"),
+            _ => version.to_string(),
+        };
         self.read("version", wanted, |item| item.as_integer().filter(|&written| written == version)).map(drop)
     }
 

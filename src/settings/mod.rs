@@ -1,5 +1,6 @@
 //! The user's settings file, and noticing when files change. Knows nothing of GPUs or windows.
 
+mod salvage;
 mod saver;
 mod watch;
 
@@ -12,15 +13,15 @@ use toml_edit::{DocumentMut, Item, Value};
 pub use watch::Watcher;
 
 use crate::error::{Error, Result};
-use crate::scene::table::{Source, as_written};
+use crate::scene::table::{Source, Table, as_written};
 use crate::scene::{BRIGHTNESS, SPEED, ZOOM};
 use crate::system::{files, note};
 
 const VERSION: i64 = 1;
 pub const FPS: RangeInclusive<f64> = 1.0..=1000.0;
 pub const DWELL: RangeInclusive<f64> = 1.0..=86_400.0;
-const KEYS: [&str; 10] =
-    ["version", "scene", "palette", "speed", "zoom", "brightness", "fps", "playlist", "dwell", "timings"];
+const KEYS: [&str; 11] =
+    ["version", "scene", "palette", "speed", "zoom", "brightness", "fps", "playlist", "dwell", "timings", "adapter"];
 
 /// `None` is a key that is not set.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -34,36 +35,54 @@ pub struct Settings {
     pub playlist: Option<Vec<String>>,
     pub dwell: Option<f64>,
     pub timings: Option<bool>,
+    pub adapter: Option<String>,
     pub saver: SaverSettings,
     /// A later release may have written these keys, so they are no reason to stop.
     pub unknown_keys: Vec<Error>,
 }
 
+#[derive(Default)]
+struct Faults(Vec<Error>);
+
+impl Faults {
+    /// A key that cannot be read counts as not set.
+    fn pass<T>(&mut self, read: Result<Option<T>>) -> Option<T> {
+        read.map_err(|fault| self.0.push(fault)).ok()?
+    }
+}
+
 impl Settings {
-    pub fn parse(origin: &str, text: &str) -> Result<Self> {
-        let source = Source::parse(origin, text)?;
-        let root = source.root();
-        root.integer("version", 1..=i64::from(u16::MAX))?;
+    /// All that can be read, and what is wrong with the rest.
+    pub fn parse(origin: &str, text: &str) -> (Self, Vec<Error>) {
+        let mut faults = Faults::default();
+        let text = salvage::valid_toml(origin, text, &mut faults.0);
+        let source = faults.pass(Source::parse(origin, &text).map(Some));
+        (source.map(|source| Self::read(&source.root(), &mut faults)).unwrap_or_default(), faults.0)
+    }
+
+    fn read(root: &Table, faults: &mut Faults) -> Self {
+        faults.pass(root.integer("version", 1..=i64::from(u16::MAX)));
         let names = |item: &Item| match item.as_str() {
             Some(names) => Some(names.split(',').map(|name| name.trim().to_owned()).collect()),
             None => item.as_array()?.iter().map(|name| name.as_str().map(String::from)).collect::<Option<Vec<_>>>(),
         };
         let palette = root.read("palette", "a list of colours in quotes, or one string", |item| {
             item.as_str().map(String::from).or_else(|| Some(names(item)?.join(", ")))
-        })?;
-        Ok(Self {
-            scene: root.text("scene")?.map(String::from),
-            palette,
-            speed: root.number("speed", SPEED)?,
-            zoom: root.number("zoom", ZOOM)?,
-            brightness: root.number("brightness", BRIGHTNESS)?,
-            fps: root.number("fps", FPS)?,
-            playlist: root.read("playlist", "\"all\" or a list of scenes in quotes", names)?,
-            dwell: root.number("dwell", DWELL)?,
-            timings: root.read("timings", "true or false", Item::as_bool)?,
-            saver: SaverSettings::read(&root)?,
+        });
+        Self {
+            scene: faults.pass(root.text("scene")).map(String::from),
+            palette: faults.pass(palette),
+            speed: faults.pass(root.number("speed", SPEED)),
+            zoom: faults.pass(root.number("zoom", ZOOM)),
+            brightness: faults.pass(root.number("brightness", BRIGHTNESS)),
+            fps: faults.pass(root.number("fps", FPS)),
+            playlist: faults.pass(root.read("playlist", "\"all\" or a list of scenes in quotes", names)),
+            dwell: faults.pass(root.number("dwell", DWELL)),
+            timings: faults.pass(root.read("timings", "true or false", Item::as_bool)),
+            adapter: faults.pass(root.text("adapter")).map(String::from),
+            saver: SaverSettings::read(root, faults),
             unknown_keys: root.unread(&[&KEYS[..], &saver::KEYS].concat()),
-        })
+        }
     }
 }
 
@@ -91,18 +110,19 @@ impl Store {
         if self.path.exists() { files::read_text(&self.path) } else { Ok(format!("version = {VERSION}\n")) }
     }
 
-    fn parse(&self, text: &str) -> Result<Settings> {
+    fn parse(&self, text: &str) -> (Settings, Vec<Error>) {
         Settings::parse(&self.path.display().to_string(), text)
     }
 
-    pub fn read(&self) -> Result<Settings> {
-        self.parse(&self.text()?)
+    /// Fails only if there is no text to read.
+    pub fn read(&self) -> Result<(Settings, Vec<Error>)> {
+        Ok(self.parse(&self.text()?))
     }
 
-    /// Reads, and reports the keys that mean nothing.
+    /// Reads, and reports the faults and the keys that mean nothing.
     pub fn load(&self) -> Result<Settings> {
-        let settings = self.read()?;
-        settings.unknown_keys.iter().for_each(note);
+        let (settings, faults) = self.read()?;
+        faults.iter().chain(&settings.unknown_keys).for_each(note);
         Ok(settings)
     }
 
@@ -114,7 +134,7 @@ impl Store {
     }
 
     /// Sets or removes these keys in the file as it is now, and leaves every other byte of it alone.
-    /// Returns the settings before and after, if both can be read.
+    /// Returns the settings before and after, if they have no fault.
     pub fn save(&self, changes: &[(&str, Option<Value>)]) -> Result<Option<(Settings, Settings)>> {
         files::make_folder(self.folder())?;
         let _turn = self.wait_for_turn();
@@ -139,7 +159,8 @@ impl Store {
         let updated = document.to_string();
         let updated = if text.contains("\r\n") { updated.replace("\r\n", "\n").replace('\n', "\r\n") } else { updated };
         files::write(&self.path, &updated)?;
-        Ok(self.parse(&text).ok().zip(self.parse(&updated).ok()))
+        let ((before, faults), (after, _)) = (self.parse(&text), self.parse(&updated));
+        Ok(faults.is_empty().then_some((before, after)))
     }
 }
 

@@ -4,8 +4,7 @@ use std::ops::RangeInclusive;
 
 use toml_edit::{Item, Value};
 
-use super::FPS;
-use crate::error::Result;
+use super::{FPS, Faults};
 use crate::scene::table::Table;
 
 pub const KEYS: [&str; 4] = ["saver_shuffle", "saver_monitors", "saver_black_after", "saver_battery_fps"];
@@ -45,14 +44,14 @@ impl Default for SaverSettings {
 }
 
 impl SaverSettings {
-    pub(super) fn read(root: &Table) -> Result<Self> {
+    pub(super) fn read(root: &Table, faults: &mut Faults) -> Self {
         let ([shuffle, monitors, black_after, battery_fps], default) = (KEYS, Self::default());
-        Ok(Self {
-            shuffle: root.read(shuffle, "true or false", Item::as_bool)?.unwrap_or(default.shuffle),
-            monitors: root.choice(monitors, &Monitors::NAMED)?.unwrap_or(default.monitors),
-            black_after: root.number(black_after, BLACK_AFTER)?.unwrap_or(default.black_after),
-            battery_fps: root.number(battery_fps, FPS)?.unwrap_or(default.battery_fps),
-        })
+        Self {
+            shuffle: faults.pass(root.read(shuffle, "true or false", Item::as_bool)).unwrap_or(default.shuffle),
+            monitors: faults.pass(root.choice(monitors, &Monitors::NAMED)).unwrap_or(default.monitors),
+            black_after: faults.pass(root.number(black_after, BLACK_AFTER)).unwrap_or(default.black_after),
+            battery_fps: faults.pass(root.number(battery_fps, FPS)).unwrap_or(default.battery_fps),
+        }
     }
 
     /// The keys whose values differ from `earlier`'s.

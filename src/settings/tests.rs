@@ -25,7 +25,7 @@ fn saving_keeps_comments_unknown_keys_and_line_ends() {
 #[test]
 fn a_broken_file_is_reported_and_never_overwritten() {
     let (_folder, store) = store("version = 1\nscene = \"in");
-    assert!(store.load().unwrap_err().to_string().contains("config.toml:2: "));
+    assert!(store.read().unwrap().1[0].to_string().contains("config.toml:2: "));
     assert!(store.save(&[("zoom", Some(1.5.into()))]).is_err());
     assert_eq!(std::fs::read_to_string(&store.path).unwrap(), "version = 1\nscene = \"in");
 }
@@ -47,6 +47,35 @@ fn a_file_cut_short_or_from_a_newer_version_loses_nothing_in_a_save() {
 }
 
 #[test]
+fn one_bad_item_costs_only_itself_and_is_named() {
+    let sound = Settings { brightness: Some(0.02), zoom: Some(2.0), ..Settings::default() };
+    for (bad, said) in [
+        ("speed = 9", "f:2: `speed` must be"),
+        ("speed = 0,5", "in `speed = 0,5`"),
+        ("scene = \"in", "in `scene = \"in`"),
+        ("playlist = [\n  'ink',\n  'sil", "f:2: "),
+        ("playlist = ['ink',", "in `playlist = ['ink',`"),
+        ("spe", "in `spe`"),
+        ("brightness = 1", "f:2: duplicate key"),
+        ("saver_monitors = 'both'", "f:2: `saver_monitors`"),
+        ("version = 'one'", "f:2: `version`"),
+    ] {
+        let (settings, faults) = Settings::parse("f", &format!("brightness = 0.02\n{bad}\nzoom = 2"));
+        assert_eq!(settings, sound, "{bad}");
+        assert!(faults.len() == 1 && faults[0].to_string().contains(said), "{bad}: {faults:?}");
+    }
+}
+
+#[test]
+fn a_file_that_is_cut_anywhere_keeps_all_that_came_before() {
+    let (head, tail) =
+        ("brightness = 0.02\r\n", "playlist = [\r\n  'a', # b = c\r\n]\r\npalette = \"\"\"\r\nred\"\"\"");
+    for length in 0..=tail.len() {
+        assert_eq!(Settings::parse("", &format!("{head}{}", &tail[..length])).0.brightness, Some(0.02), "{length}");
+    }
+}
+
+#[test]
 fn two_instances_saving_at_once_both_get_their_way() {
     let folder = tempfile::tempdir().unwrap();
     let store = &Store { path: folder.path().join("config.toml") };
@@ -65,7 +94,7 @@ fn only_the_screensavers_changed_keys_are_saved_and_they_read_back() {
     let saver = SaverSettings { monitors: Monitors::Clone, black_after: 20.0, ..Default::default() };
     let text: String =
         saver.changes_from(Default::default()).map(|(key, value)| format!("{key} = {value}\n")).collect();
-    assert_eq!((text.lines().count(), Settings::parse("", &text).unwrap().saver), (2, saver));
+    assert_eq!((text.lines().count(), Settings::parse("", &text).0.saver), (2, saver));
 }
 
 #[test]
@@ -80,6 +109,7 @@ fn version_1_settings_open_whole() {
         playlist: Some(vec!["everything".into(), "silk".into()]),
         dwell: Some(90.0),
         timings: Some(false),
+        adapter: None,
         saver: SaverSettings { shuffle: false, monitors: Monitors::Clone, black_after: 20.0, battery_fps: 24.0 },
         unknown_keys: Vec::new(),
     };
@@ -89,7 +119,7 @@ fn version_1_settings_open_whole() {
 #[test]
 fn every_misspelt_or_doubled_key_is_named() {
     let said: Vec<String> =
-        Settings::parse("f", "zom = 2\nfps = 9\nFPS = 8").unwrap().unknown_keys.iter().map(Error::to_string).collect();
+        Settings::parse("f", "zom = 2\nfps = 9\nFPS = 8").0.unknown_keys.iter().map(Error::to_string).collect();
     assert!(said[0].ends_with("did you mean `zoom`?") && said[1].starts_with("f:3: `FPS` is here twice"), "{said:?}");
 }
 

@@ -4,7 +4,8 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-type Stamp = Option<(SystemTime, u64)>;
+/// Where its links lead, and that file's time and length. In Nix's store all times are the same.
+type Stamp = Option<(Option<PathBuf>, SystemTime, u64)>;
 
 #[derive(Default)]
 pub struct Watcher {
@@ -13,7 +14,7 @@ pub struct Watcher {
 
 fn stamp(path: &Path) -> Stamp {
     let metadata = std::fs::metadata(path).ok()?;
-    Some((metadata.modified().ok()?, metadata.len()))
+    Some((path.canonicalize().ok(), metadata.modified().ok()?, metadata.len()))
 }
 
 impl Watcher {
@@ -28,5 +29,23 @@ impl Watcher {
             has_changed |= std::mem::replace(known, stamp(path)) != *known;
         }
         has_changed
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_link_to_another_file_of_the_same_time_and_length_is_a_change() {
+        let folder = tempfile::tempdir().unwrap();
+        let link = folder.path().join("link");
+        let mut watcher = Watcher::new([link.clone()]);
+        for name in ["a", "b"] {
+            std::fs::File::create(folder.path().join(name)).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+            let _ = std::fs::remove_file(&link);
+            std::os::unix::fs::symlink(name, &link).unwrap();
+            assert_eq!([watcher.has_changed(), watcher.has_changed()], [true, false]);
+        }
     }
 }

@@ -1,9 +1,10 @@
-//! Reading the text files that users write, and writing files that are whole or absent.
+//! Finding and reading the text files that users write, and writing our own.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Read};
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
+pub use super::draft::Draft;
 use crate::error::{Context, Error, Result};
 
 const MAX_TEXT_BYTES: u64 = 1 << 20;
@@ -26,9 +27,22 @@ pub fn read_text(path: &Path) -> Result<String> {
     Ok(if text.contains('\n') { text.into_owned() } else { text.replace('\r', "\n") })
 }
 
-/// `name` as a file in `folder` if there is one, and otherwise as it stands.
-pub fn beside(folder: &Path, name: &str) -> PathBuf {
-    Some(folder.join(name)).filter(|path| path.is_file()).unwrap_or(name.trim().into())
+/// A leading `~` is the home folder. No shell says so in a file, in quotes or after `--flag=`.
+pub fn with_home(path: &Path) -> PathBuf {
+    let in_home = path.strip_prefix("~").ok().and_then(|rest| Some(dirs::home_dir()?.join(rest)));
+    in_home.unwrap_or(path.into())
+}
+
+/// Where `name` leads when `file` says it: beside that, or if it is a link, beside its target.
+pub fn near(file: &Path, name: &Path) -> PathBuf {
+    let beside = |file: &Path| file.parent().unwrap_or(Path::new("")).join(with_home(name));
+    let behind_link = || Some(beside(&file.canonicalize().ok()?)).filter(|path| path.exists());
+    Some(beside(file)).filter(|path| path.exists()).or_else(behind_link).unwrap_or_else(|| beside(file))
+}
+
+/// `name` as a file near `file` if there is one, and otherwise as it stands.
+pub fn file_or_name(file: &Path, name: &str) -> PathBuf {
+    Some(near(file, name.as_ref())).filter(|path| path.is_file()).unwrap_or(name.trim().into())
 }
 
 /// The extension in lower case, or nothing.
@@ -37,68 +51,10 @@ pub fn extension(path: &Path) -> String {
     extension.to_string_lossy().to_lowercase()
 }
 
-/// A file that takes its name only once it is complete. Dropping it leaves any earlier file alone.
-pub struct Draft {
-    path: PathBuf,
-    file: tempfile::NamedTempFile,
-}
-
-/// A device or a pipe, like `/dev/stdout`, which must be written to and never replaced.
-fn is_special(path: &Path) -> bool {
-    path.metadata().is_ok_and(|metadata| !metadata.is_file())
-}
-
-impl Draft {
-    pub fn new(path: &Path) -> Result<Self> {
-        // A link, say into a folder of dotfiles, must stay a link.
-        let path = path.canonicalize().ok().filter(|_| path.is_symlink() && !is_special(path)).unwrap_or(path.into());
-        let folder = match path.parent() {
-            _ if is_special(&path) => std::env::temp_dir(),
-            Some(folder) if !folder.as_os_str().is_empty() => folder.into(),
-            _ => ".".into(),
-        };
-        let file = tempfile::Builder::new()
-            .prefix(".noisedrift-")
-            .suffix(".part")
-            // Ordinary permissions, not a temporary file's private ones.
-            .make_in(folder, |draft| File::create_new(draft))
-            .context(cannot_write(&path))?;
-        Ok(Self { path, file })
-    }
-
-    pub fn write(&mut self, fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> Result<()> {
-        let mut writer = BufWriter::new(self.file.as_file());
-        fill(&mut writer).and_then(|()| io::Write::flush(&mut writer)).context(cannot_write(&self.path))
-    }
-
-    /// Where the unfinished file is, for another program to fill.
-    pub fn location(&self) -> &Path {
-        self.file.path()
-    }
-
-    pub fn finish(self) -> Result<()> {
-        let failed = cannot_write(&self.path);
-        if is_special(&self.path) {
-            let target = File::options().write(true).open(&self.path);
-            return target
-                .and_then(|mut target| io::copy(&mut self.file.reopen()?, &mut target))
-                .map(drop)
-                .context(&failed);
-        }
-        if let Ok(earlier) = self.path.metadata() {
-            // Not every file system has permissions.
-            let _ = self.file.as_file().set_permissions(earlier.permissions());
-        }
-        self.file.as_file().sync_all().context(&failed)?;
-        self.file.persist(self.path).map_err(|refused| refused.error).context(&failed)?;
-        Ok(())
-    }
-}
-
 /// Replaces the file, whole or not at all.
 pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     let mut draft = Draft::new(path)?;
-    draft.write(|file| io::Write::write_all(file, contents.as_ref()))?;
+    draft.write(|file| file.write_all(contents.as_ref()))?;
     draft.finish()
 }
 
@@ -111,10 +67,6 @@ pub fn unused_among_pictures(name: &str, ending: &str) -> PathBuf {
 
 pub fn make_folder(folder: &Path) -> Result<()> {
     std::fs::create_dir_all(folder).context(format_args!("cannot make {}", folder.display()))
-}
-
-fn cannot_write(path: &Path) -> String {
-    format!("cannot write {}", path.display())
 }
 
 #[cfg(test)]
@@ -142,34 +94,13 @@ mod tests {
 
     #[cfg(unix)]
     #[test]
-    fn links_and_pipes_are_written_through_and_not_replaced() {
+    fn a_name_is_looked_for_beside_a_link_and_then_beside_its_target() {
         let folder = tempfile::tempdir().unwrap();
-        let [file, link, pipe] = ["file", "link", "pipe"].map(|name| folder.path().join(name));
-        std::fs::write(&file, "earlier").unwrap();
-        std::os::unix::fs::symlink(&file, &link).unwrap();
-        assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
-        let reader = std::thread::spawn({
-            let pipe = pipe.clone();
-            || std::fs::read(pipe).unwrap()
-        });
-        for path in [&link, &pipe] {
-            let mut draft = Draft::new(path).unwrap();
-            draft.write(|out| io::Write::write_all(out, b"new")).unwrap();
-            draft.finish().unwrap();
-        }
-        assert!(link.is_symlink() && is_special(&pipe));
-        assert_eq!([std::fs::read(&file).unwrap(), reader.join().unwrap()], [b"new"; 2]);
-    }
-
-    #[test]
-    fn a_failed_write_leaves_the_earlier_file_and_nothing_else() {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("picture");
-        std::fs::write(&path, b"earlier").unwrap();
-        let mut draft = Draft::new(&path).unwrap();
-        assert!(draft.write(|_| Err(io::Error::other("disk full"))).is_err());
-        drop(draft);
-        assert_eq!(std::fs::read(&path).unwrap(), b"earlier");
-        assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
+        let path = |name: &str| folder.path().canonicalize().unwrap().join(name);
+        std::fs::create_dir(path("real")).unwrap();
+        ["real/scene", "real/far", "real/both", "both"].iter().for_each(|name| std::fs::write(path(name), "").unwrap());
+        std::os::unix::fs::symlink("real/scene", path("link")).unwrap();
+        let found = ["far", "both", "neither"].map(|name| near(&path("link"), Path::new(name)));
+        assert_eq!(found, ["real/far", "both", "neither"].map(path));
     }
 }

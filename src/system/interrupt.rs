@@ -1,4 +1,4 @@
-//! Ctrl-C and SIGTERM as a request to stop, so that unfinished files are removed and settings saved.
+//! Ctrl-C, SIGTERM and a closed terminal as a request to stop, so that unfinished files are removed and settings saved.
 
 use std::ffi::c_int;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -8,16 +8,36 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::error::{Context, Error, Result};
 
-pub const SIGNALS: [c_int; 2] = [SIGINT, SIGTERM];
 pub const CANNOT_CATCH: &str = "cannot catch signals";
 
 static REQUESTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
+pub fn signals() -> impl Iterator<Item = c_int> {
+    [SIGINT, SIGTERM].into_iter().chain(hang_up())
+}
+
+/// `None` under `nohup`, which asks that it be ignored.
+#[cfg(unix)]
+#[expect(unsafe_code, reason = "only libc can ask what a signal does")]
+fn hang_up() -> Option<c_int> {
+    // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only fills it in.
+    let action = unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut action);
+        action
+    };
+    (action.sa_sigaction != libc::SIG_IGN).then_some(libc::SIGHUP)
+}
+
+#[cfg(not(unix))]
+fn hang_up() -> Option<c_int> {
+    None
+}
+
 /// From now on the first signal is only noted. A second Ctrl-C ends the process at once.
 pub fn catch() -> Result<()> {
     signal_hook::flag::register_conditional_shutdown(SIGINT, 1, REQUESTED.clone()).context(CANNOT_CATCH)?;
-    SIGNALS
-        .into_iter()
+    signals()
         .try_for_each(|signal| signal_hook::flag::register(signal, REQUESTED.clone()).map(drop))
         .context(CANNOT_CATCH)
 }

@@ -1,5 +1,6 @@
 //! What the program needs of the operating system.
 
+mod draft;
 pub mod energy;
 pub mod files;
 pub mod interrupt;

@@ -63,7 +63,7 @@ impl Script {
     }
 
     pub fn load(path: &Path) -> Result<Self> {
-        Self::parse(&path.display().to_string(), &files::read_text(path)?, path.parent().unwrap_or(Path::new("")))
+        Self::parse(&path.display().to_string(), &files::read_text(path)?, path)
     }
 
     /// The race alone, with no words.
@@ -72,7 +72,7 @@ impl Script {
         Self { scene: None, steps: vec![step] }
     }
 
-    pub fn parse(origin: &str, text: &str, folder: &Path) -> Result<Self> {
+    pub fn parse(origin: &str, text: &str, file: &Path) -> Result<Self> {
         let source = Source::parse(origin, text)?;
         let root = source.root();
         root.require_version(1)?;
@@ -81,7 +81,7 @@ impl Script {
         if steps.is_empty() {
             return Err(Error::Input(format!("{origin}: a talk needs at least one [[step]]")));
         }
-        Ok(Self { scene: root.text("scene")?.map(|name| files::beside(folder, name)), steps })
+        Ok(Self { scene: root.text("scene")?.map(|name| files::file_or_name(file, name)), steps })
     }
 
     /// Whether any step times the back ends one at a time.

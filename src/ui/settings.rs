@@ -136,7 +136,7 @@ impl SettingsPanel {
             let typed = ui.add(entry.desired_width(WIDTH - 70.0));
             let is_whole = typed.changed() && Palette::find(&self.palette_text, NO_FILES).is_ok();
             if ui.button("Use").clicked() || is_whole {
-                commands.push(SceneCommand::Palette(Some(self.palette_text.clone())));
+                commands.push(SceneCommand::Palette(Some(self.palette_text.clone().into())));
             }
         });
         ui.label(RichText::new("or drop a palette file or a picture on the window").size(11.5).color(FAINT));

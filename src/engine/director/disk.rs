@@ -1,10 +1,11 @@
 //! The director's errands, run on a thread of their own: watching, reading, checking and saving files.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::errands::{Cause, Errand, News};
-use super::library::ChosenPalette;
+use super::library::{ChosenPalette, playable};
 use super::{Flags, Library};
 use crate::engine::Exhibit;
 use crate::error::Result;
@@ -16,13 +17,12 @@ use crate::system::note;
 /// The scene last handed over.
 struct Shown {
     source: PathBuf,
-    name: String,
     files: Vec<PathBuf>,
 }
 
 impl Shown {
     fn new(source: PathBuf, scene: &Scene) -> Self {
-        Self { source, name: scene.name.clone(), files: scene.files.clone() }
+        Self { source, files: scene.files.clone() }
     }
 }
 
@@ -84,8 +84,9 @@ impl Disk {
             Errand::Step { is_backwards } => self.step(is_backwards),
             Errand::Palette(text) => {
                 self.choose_palette(text.as_deref(), Path::new(""))?;
-                let file = self.palette_file.as_ref().map(|file| file.to_string_lossy().into_owned());
-                self.news.push(News::PaletteChosen(file.or(text)));
+                let chosen = self.palette_file.clone().map(PathBuf::into_os_string).or(text);
+                // The settings are UTF-8, and cannot name every file.
+                self.news.extend(chosen.map(|text| text.into_string()).transpose().map(News::PaletteChosen));
             }
             Errand::Check => {
                 self.check_scene();
@@ -134,20 +135,21 @@ impl Disk {
     }
 
     fn step(&mut self, is_backwards: bool) {
-        let mut scenes: Vec<Scene> = self.library().showpieces().collect();
+        let catalog = self.library().catalog();
+        let (place, mut entries) = (catalog.place(&self.shown.source), catalog.entries);
+        entries.rotate_left(place.map_or(0, |place| place + usize::from(!is_backwards)));
         if is_backwards {
-            scenes.reverse();
+            entries.reverse();
         }
-        let place = scenes.iter().position(|scene| scene.name == self.shown.name);
-        scenes.rotate_left(place.map_or(0, |place| place + 1));
-        // A scene whose look is broken must not block the way to those beyond it.
-        if let Some(next) = scenes.into_iter().find(|scene| render::check(&scene.look).is_ok()) {
-            self.hand_over(next.name.clone().into(), Cause::User, Ok(next));
+        // A broken scene must not block the way to those beyond it.
+        let mut showpieces = entries.into_iter().filter(|entry| entry.is_showpiece());
+        if let Some((scene, source)) = showpieces.find_map(|entry| Some((playable(&entry).ok()?, entry.name))) {
+            self.hand_over(source, Cause::User, Ok(scene));
         }
     }
 
-    fn choose_palette(&mut self, text: Option<&str>, folder: &Path) -> Result<()> {
-        let chosen = text.map(|text| ChosenPalette::find(text, folder)).transpose()?;
+    fn choose_palette(&mut self, text: Option<&OsStr>, named_in: &Path) -> Result<()> {
+        let chosen = text.map(|text| ChosenPalette::find(text, named_in)).transpose()?;
         self.palette_file = chosen.as_ref().and_then(|chosen| chosen.file.clone());
         self.news.push(News::Palette(chosen.map(|chosen| chosen.palette)));
         self.watch();
@@ -173,7 +175,7 @@ impl Disk {
 
     fn reload(&mut self) -> Result<()> {
         if let Some(file) = self.palette_file.clone() {
-            self.choose_palette(Some(&file.to_string_lossy()), Path::new(""))?;
+            self.choose_palette(Some(file.as_ref()), Path::new(""))?;
         }
         // A built-in scene cannot have changed, and the panel's edits to it are kept.
         if !self.shown.files.is_empty() {
@@ -188,7 +190,12 @@ impl Disk {
     fn check_settings(&mut self) -> Result<()> {
         let (Some(followed), Some(store)) = (&mut self.settings, &self.flags.library.store) else { return Ok(()) };
         let was_stirring = std::mem::replace(&mut followed.is_stirring, followed.watcher.has_changed());
-        if was_stirring && !followed.is_stirring { self.adopt(store.read()?) } else { Ok(()) }
+        if !was_stirring || followed.is_stirring {
+            return Ok(());
+        }
+        // A slip in an edit leaves all as it was: a dim picture must not jump to the default.
+        let (settings, faults) = store.read()?;
+        faults.into_iter().next().map_or_else(|| self.adopt(settings), Err)
     }
 
     /// Reports how `read` differs from the settings that we knew.
@@ -203,13 +210,17 @@ impl Disk {
 
         let has_new_playlist = was.playlist != is.playlist;
         if has_new_playlist {
-            self.news.push(News::Playlist(is.playlist.clone().map(|names| self.library().playlist(names))));
+            let (names, missing) = is.playlist.as_ref().map(|names| self.library().playlist(names)).unzip();
+            let blame = |cause| News::Message(self.flags.library.blame("playlist", &cause).to_string());
+            self.news.extend(missing.into_iter().flatten().map(blame));
+            self.news.push(News::Playlist(names));
         }
         self.news.push(News::Dwell(is.dwell));
         if is.playlist.is_none() && (has_new_playlist || was.first != is.first) {
             self.show(is.first.unwrap_or(DEFAULT_SCENE.into()), Cause::Settings);
         }
-        let folder = self.flags.folder().to_owned();
-        palette.map_or(Ok(()), |text| self.choose_palette(text.as_deref(), &folder))
+        let file = self.library().settings_file().to_owned();
+        let chosen = palette.map_or(Ok(()), |text| self.choose_palette(text.as_ref().map(OsStr::new), &file));
+        chosen.map_err(|cause| self.library().blame("palette", &cause))
     }
 }

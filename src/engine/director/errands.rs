@@ -1,5 +1,6 @@
 //! What the director asks of the thread that has the disk, and what it hears back.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use super::unsaved::Changes;
@@ -14,7 +15,7 @@ pub enum Errand {
     Step {
         is_backwards: bool,
     },
-    Palette(Option<String>),
+    Palette(Option<OsString>),
     /// Looks for files that were saved.
     Check,
     Remember(Changes),

@@ -1,5 +1,6 @@
 //! What the command line asks to see. It wins over the settings, also when they are read again.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::Library;
@@ -15,7 +16,7 @@ pub struct Flags {
     pub library: Library,
     pub scene: Option<PathBuf>,
     pub seed: Option<u32>,
-    pub palette: Option<String>,
+    pub palette: Option<OsString>,
     pub playlist: Option<Vec<PathBuf>>,
     pub dwell: Option<f64>,
     pub fps: Option<f64>,
@@ -56,17 +57,12 @@ impl Flags {
         settings
     }
 
-    /// The settings' own files are looked for here.
-    pub(super) fn folder(&self) -> &Path {
-        self.library.store.as_ref().map_or(Path::new(""), |store| store.folder())
-    }
-
     pub(super) fn programme(&self, settings: &Settings) -> Programme {
         let dwell = settings.dwell.unwrap_or(USUAL_DWELL);
         if self.scene.is_some() || self.playlist.is_some() {
             return Programme { first: self.scene.clone(), playlist: self.playlist.clone(), dwell };
         }
-        let beside = |name: &String| files::beside(self.folder(), name);
+        let beside = |name: &String| files::file_or_name(self.library.settings_file(), name);
         let playlist = settings.playlist.as_ref().map(|names| names.iter().map(beside).collect());
         Programme { first: settings.scene.as_ref().filter(|_| playlist.is_none()).map(beside), playlist, dwell }
     }

@@ -1,12 +1,13 @@
 //! The user's scenes and palettes on the disk. Nothing here is for the frame's thread.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use crate::catalog::{self, Folder};
+use crate::catalog::{Catalog, Entry, Neighbours};
 use crate::error::{Error, Result};
 use crate::render;
 use crate::scene::{Palette, Scene};
-use crate::settings::Store;
+use crate::settings::{Settings, Store};
 use crate::system::files;
 
 /// A palette that replaces each scene's own.
@@ -16,10 +17,17 @@ pub struct ChosenPalette {
 }
 
 impl ChosenPalette {
-    /// A file is looked for in `folder`.
-    pub fn find(text: &str, folder: &Path) -> Result<Self> {
-        let file = Palette::file(text, &Folder(folder)).and_then(|file| std::path::absolute(file).ok());
-        Ok(Self { palette: Palette::find(text, &Folder(folder))?, file })
+    /// A file is looked for near `named_in`.
+    pub fn find(written: &OsStr, named_in: &Path) -> Result<Self> {
+        let disk = Neighbours(named_in);
+        let (palette, file) = match written.to_str() {
+            Some(text) => (Palette::find(text, &disk)?, Palette::file(text, &disk)),
+            None => {
+                let file = files::near(named_in, written.as_ref());
+                (Palette::read(&file, &disk)?, Some(file))
+            }
+        };
+        Ok(Self { palette, file: file.and_then(|file| std::path::absolute(file).ok()) })
     }
 }
 
@@ -34,25 +42,60 @@ impl Library {
         self.store.as_ref().map(Store::scenes)
     }
 
-    pub fn catalog(&self) -> Vec<Result<Scene>> {
-        catalog::all(self.folder().as_deref())
+    /// Empty where there is none.
+    pub(super) fn settings_file(&self) -> &Path {
+        self.store.as_ref().map_or(Path::new(""), |store| &store.path)
     }
 
-    /// The scenes that are meant to be looked at.
+    pub fn catalog(&self) -> Catalog {
+        Catalog::new(self.folder().as_deref())
+    }
+
+    /// The scenes that are meant to be looked at, and can be read.
     pub fn showpieces(&self) -> impl Iterator<Item = Scene> {
-        self.catalog().into_iter().flatten().filter(|scene| !scene.is_benchmark())
+        self.catalog().entries.into_iter().filter(Entry::is_showpiece).flat_map(|entry| entry.load())
     }
 
-    /// A scene as it is written, with a look that compiles.
     pub fn load(&self, name: &Path) -> Result<Scene> {
-        let scene = catalog::find(name, self.folder().as_deref())?;
-        render::check(&scene.look)?;
-        Ok(scene)
+        playable(&self.catalog().find(name)?)
     }
 
-    /// `names`, or every scene for the one word `all`.
-    pub fn playlist(&self, names: Vec<PathBuf>) -> Vec<PathBuf> {
-        if is_all(&names) { self.showpieces().map(|scene| scene.name.into()).collect() } else { names }
+    /// Those of `names` that are there, or every scene for the one word `all`; and why the others are not.
+    pub fn playlist(&self, names: &[PathBuf]) -> (Vec<PathBuf>, Vec<Error>) {
+        let (catalog, mut missing) = (self.catalog(), Vec::new());
+        if matches!(names, [only] if only.as_os_str().eq_ignore_ascii_case("all")) {
+            return (
+                catalog.entries.into_iter().filter(Entry::is_showpiece).map(|entry| entry.name).collect(),
+                missing,
+            );
+        }
+        let is_there = |name: &&PathBuf| catalog.find(name).map_err(|cause| missing.push(cause)).is_ok();
+        (names.iter().filter(is_there).cloned().collect(), missing)
+    }
+
+    /// Says that what the settings' `key` names cannot be used.
+    pub(super) fn blame(&self, key: &str, cause: &Error) -> Error {
+        Error::Input(format!("{}: `{key}`: {cause}", self.settings_file().display()))
+    }
+
+    /// All that is wrong with the user's scenes, and with what the settings name.
+    pub fn faults(&self, settings: &Settings) -> Vec<Error> {
+        let (catalog, file) = (self.catalog(), self.settings_file());
+        let mut faults: Vec<Error> = catalog.entries.iter().filter_map(|entry| playable(entry).err()).collect();
+        let listed =
+            settings.playlist.iter().filter(|names| !matches!(&names[..], [only] if only.eq_ignore_ascii_case("all")));
+        let named =
+            listed.flatten().map(|name| ("playlist", name)).chain(settings.scene.iter().map(|name| ("scene", name)));
+        for (key, name) in named.map(|(key, name)| (key, files::file_or_name(file, name))) {
+            if catalog.place(&name).is_none() {
+                faults.extend(
+                    catalog.find(&name).and_then(|entry| playable(&entry)).err().map(|cause| self.blame(key, &cause)),
+                );
+            }
+        }
+        let palette = settings.palette.as_ref().and_then(|text| ChosenPalette::find(text.as_ref(), file).err());
+        faults.extend(palette.map(|cause| self.blame("palette", &cause)));
+        faults
     }
 
     /// Adds a scene to the user's. It never replaces one.
@@ -67,9 +110,7 @@ impl Library {
         let folder =
             self.folder().ok_or_else(|| Error::failure("this account has no folder for settings; use --config"))?;
         let path = folder.join(format!("{name}.toml"));
-        if path.exists()
-            || self.catalog().iter().flatten().any(|known| known.name.to_lowercase() == name.to_lowercase())
-        {
+        if path.exists() || self.catalog().place(name.as_ref()).is_some() {
             return Err(Error::Input(format!("there is already a scene called `{name}`; choose another name")));
         }
         files::make_folder(&folder)?;
@@ -77,6 +118,9 @@ impl Library {
     }
 }
 
-pub fn is_all(names: &[PathBuf]) -> bool {
-    matches!(names, [only] if only.as_os_str().eq_ignore_ascii_case("all"))
+/// A scene as it is written, with a look that compiles.
+pub fn playable(entry: &Entry) -> Result<Scene> {
+    let scene = entry.load()?;
+    render::check(&scene.look)?;
+    Ok(scene)
 }

@@ -11,6 +11,7 @@ mod playlist;
 mod preferences;
 mod unsaved;
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -47,7 +48,7 @@ pub enum SceneCommand {
     Edit(Box<Scene>),
     /// `None` goes back to what each scene says.
     Turn(Dial, Option<f64>),
-    Palette(Option<String>),
+    Palette(Option<OsString>),
     SaveAs(String),
     Saver(SaverSettings),
 }
@@ -58,7 +59,7 @@ impl SceneCommand {
         if crate::system::files::extension(&path) == "toml" {
             Self::Show(path)
         } else {
-            Self::Palette(Some(path.to_string_lossy().into_owned()))
+            Self::Palette(Some(path.into()))
         }
     }
 }

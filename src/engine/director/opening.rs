@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::Flags;
-use super::library::{ChosenPalette, is_all};
+use super::library::ChosenPalette;
 use super::playlist::Playlist;
 use crate::error::{Error, Result};
 use crate::scene::{DEFAULT_SCENE, Scene};
@@ -19,26 +19,30 @@ pub struct Opening {
     pub dwell: f64,
 }
 
-/// What a flag names must be there. A file that the settings name may be gone, and costs only itself.
-fn ignore(key: &str, cause: Error) {
-    note(format_args!("ignoring `{key}` in the settings: {cause}"));
-}
-
 impl Opening {
+    /// What a flag names must be there. What the settings name may be gone, and costs only itself.
     pub fn find(flags: &Flags, settings: &Settings) -> Result<Self> {
+        let library = &flags.library;
+        let ignore = |key: &str, cause: Error| note(library.blame(key, &cause));
         let stored_palette = || {
-            let found = ChosenPalette::find(settings.palette.as_ref()?, flags.folder());
+            let found = ChosenPalette::find(settings.palette.as_ref()?.as_ref(), library.settings_file());
             found.map_err(|cause| ignore("palette", cause)).ok()
         };
         let palette = flags.find_palette()?.or_else(stored_palette);
-        for name in flags.playlist.iter().filter(|names| !is_all(names)).flatten() {
-            flags.library.load(name)?;
-        }
         let programme = flags.programme(settings);
-        let mut playlist =
-            programme.playlist.map(|names| Playlist::new(flags.library.playlist(names), fastrand::Rng::new()));
+        let mut playlist = None;
+        if let Some((names, missing)) = programme.playlist.map(|names| library.playlist(&names)) {
+            for cause in missing {
+                match flags.playlist {
+                    Some(_) if flags.saver.is_none() || names.is_empty() => return Err(cause),
+                    Some(_) => note(passed_over(&cause)),
+                    None => ignore("playlist", cause),
+                }
+            }
+            playlist = Some(Playlist::new(names, fastrand::Rng::new()));
+        }
 
-        let load = |source: PathBuf| flags.library.load(&source).map(|scene| (source, scene));
+        let load = |source: PathBuf| library.load(&source).map(|scene| (source, scene));
         let mut seed = flags.seed;
         let found = match (programme.first, &mut playlist) {
             (Some(source), _) if flags.scene.is_some() => Some(load(source)?),
@@ -50,7 +54,14 @@ impl Opening {
             }),
             (None, None) => None,
         };
-        let (source, scene) = found.map_or_else(|| load(DEFAULT_SCENE.into()), Ok)?;
+        if found.is_none() && flags.playlist.is_some() {
+            return Err(Error::input("--playlist: none of its scenes can be shown"));
+        }
+        // The user may have a scene of that name, and it may be broken.
+        let (source, scene) = match found.or_else(|| load(DEFAULT_SCENE.into()).map_err(note).ok()) {
+            Some(found) => found,
+            None => (DEFAULT_SCENE.into(), Scene::built_in(DEFAULT_SCENE)?),
+        };
         Ok(Self { source, scene, seed, palette, playlist, dwell: programme.dwell })
     }
 }

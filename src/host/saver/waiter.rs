@@ -6,7 +6,7 @@ use std::os::unix::net::UnixStream;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use crate::error::{Context, Result};
-use crate::system::interrupt::{CANNOT_CATCH, SIGNALS};
+use crate::system::interrupt::{self, CANNOT_CATCH};
 
 const LONGEST_SLEEP: Timespec = Timespec { tv_sec: 0, tv_nsec: 250_000_000 };
 
@@ -17,7 +17,7 @@ pub struct Waiter {
 impl Waiter {
     pub fn new() -> Result<Self> {
         let (signals, writer) = UnixStream::pair().context(CANNOT_CATCH)?;
-        for signal in SIGNALS {
+        for signal in interrupt::signals() {
             writer
                 .try_clone()
                 .and_then(|writer| signal_hook::low_level::pipe::register(signal, writer))

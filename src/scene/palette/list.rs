@@ -1,77 +1,159 @@
 //! Lists of colours, as people type, paste and export them. Lospec's `.hex` and Paint.NET's `.txt`
-//! are such lists.
+//! are such lists. Every line is colours, one colour with a label, a comment, or a title above them.
 
-use super::{Srgb, opaque};
+use super::Srgb;
+use super::spelling::{self, Word};
 use crate::error::{Error, Result};
-use crate::scene::table::is_slip_for;
 
-pub fn colour(word: &str) -> Result<Srgb> {
-    let word = word.trim();
-    let bare = word.strip_prefix("0x").or(word.strip_prefix("0X")).unwrap_or(word);
-    // "255 128 100" would otherwise pass for three short hex colours.
-    if matches!(word.len(), 3 | 4)
-        && word.bytes().all(|byte| byte.is_ascii_digit())
-        && word.bytes().any(|byte| byte != word.as_bytes()[0])
-    {
-        return Err(Error::Input(format!(
-            "`{word}` is ambiguous: write #{word} for hex, or rgb(…) for decimal channels"
-        )));
+struct Line<'a> {
+    number: usize,
+    words: Vec<(&'a str, Word)>,
+    /// It has a `:` or `=`, which only a label needs.
+    has_key: bool,
+    /// A style sheet's, like `--sky: teal`. Its name is not among the words.
+    is_variable: bool,
+}
+
+impl<'a> Line<'a> {
+    fn new(number: usize, text: &'a str) -> Self {
+        let text = text.split("//").next().unwrap_or_default().split("# ").next().unwrap_or_default().trim();
+        let text = if text.starts_with(';') { "" } else { text };
+        let variable =
+            text.split_once(':').filter(|(name, _)| ["--", "$", "@"].iter().any(|mark| name.starts_with(mark)));
+        let text = variable.map_or(text, |(_, value)| value);
+        let mut depth = 0;
+        let separates = |c: char| {
+            depth += i32::from(c == '(') - i32::from(c == ')');
+            depth <= 0 && (c.is_whitespace() || ",;|\"'“”[]{}:=".contains(c))
+        };
+        // Some labels put their colour in parentheses.
+        let unwrapped = |word: &'a str| word.strip_prefix('(').and_then(|word| word.strip_suffix(')')).unwrap_or(word);
+        let words = text.split(separates).filter(|word| word.contains(char::is_alphanumeric)).map(unwrapped);
+        let has_key = text.contains([':', '=']) || (text.contains(" ;") && text.matches(';').count() == 1);
+        Self {
+            number,
+            words: words.map(|word| (word, Word::of(word))).collect(),
+            has_key,
+            is_variable: variable.is_some(),
+        }
     }
-    csscolorparser::parse(bare).map(|colour| opaque(&colour)).map_err(|_| {
-        let shown: String = word.chars().take(40).collect();
-        Error::Input(format!("`{shown}` is not a colour"))
-    })
+
+    fn all(&self, kind: Word) -> impl Iterator<Item = &'a str> {
+        self.words.iter().filter(move |(_, its)| *its == kind).map(|(word, _)| *word)
+    }
+
+    fn count(&self, kind: Word) -> usize {
+        self.all(kind).count()
+    }
+
+    /// One numbered colour, and more words.
+    fn may_have_label(&self) -> bool {
+        self.words.len() > 1 && self.count(Word::Numbered) == 1 && self.count(Word::Misspelt) == 0
+    }
+
+    fn has_label(&self) -> bool {
+        self.may_have_label() && (self.has_key || self.all(Word::Other).any(|word| !spelling::is_near_a_name(word)))
+    }
+
+    /// Where colours go by their numbers alone, a name or two in a title are only words.
+    fn is_title(&self, names_are_words: bool) -> bool {
+        let is_prose = |word: &&str| word.contains(char::is_alphabetic) && !spelling::is_near_a_name(word);
+        let names =
+            self.count(Word::Named) + self.all(Word::Other).filter(|word| spelling::is_near_a_name(word)).count();
+        self.count(Word::Numbered) + self.count(Word::Misspelt) == 0
+            && !self.is_variable
+            && self.all(Word::Other).any(|word| is_prose(&word))
+            && 2 * names <= self.words.len()
+            && (names_are_words || self.count(Word::Named) == 0)
+    }
+
+    /// The three numbers that it begins with, if no fourth follows.
+    fn channels(&self) -> Option<[f64; 3]> {
+        let numbers = self
+            .words
+            .iter()
+            .map_while(|(word, _)| word.parse::<f64>().ok().filter(|_| !word.contains(char::is_alphabetic)));
+        numbers.collect::<Vec<_>>().try_into().ok()
+    }
+}
+
+fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
+    (1..).zip(text.lines()).map(|(number, text)| Line::new(number, text)).filter(|line| !line.words.is_empty())
+}
+
+pub fn has_numbered_colour(text: &str) -> bool {
+    lines(text).any(|line| line.count(Word::Numbered) > 0)
 }
 
 pub fn parse(text: &str) -> Result<Vec<Srgb>> {
-    let lines: Vec<(usize, Vec<&str>)> =
-        (1..).zip(text.lines().map(words)).filter(|(_, words)| !words.is_empty()).collect();
-    let titles = lines.iter().take(lines.len().saturating_sub(1)).take_while(|(_, words)| is_title(words)).count();
-
-    // Eight bare digits are Paint.NET's AARRGGBB, unless they are plainly CSS's opaque RRGGBBAA.
-    let is_long = |word: &str| word.len() == 8 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
-    let long = || lines[titles..].iter().flat_map(|(_, words)| words).filter(|word| is_long(word));
-    let alpha_first = long().all(|word| word[..2].eq_ignore_ascii_case("ff"))
-        || !long().all(|word| word[6..].eq_ignore_ascii_case("ff"));
-
-    let mut colours = Vec::new();
-    for (number, words) in &lines[titles..] {
-        for word in words {
-            let read = colour(if alpha_first && is_long(word) { &word[2..] } else { word });
-            colours.push(read.map_err(|cause| {
-                if lines.len() > 1 { Error::Input(format!("line {number}: {cause}")) } else { cause }
-            })?);
+    let lines: Vec<Line> = lines(text).collect();
+    let is_one_line = lines.len() == 1;
+    let blame = |line: &Line, cause: Error| match is_one_line {
+        true => cause,
+        false => Error::Input(format!("line {}: {cause}", line.number)),
+    };
+    let below_titles = |names_are_words: bool| {
+        &lines[lines
+            .iter()
+            .take(lines.len().saturating_sub(1))
+            .take_while(|line| line.is_title(names_are_words))
+            .count()..]
+    };
+    if let Some(colours) = decimal_rows(below_titles(true)) {
+        return colours;
+    }
+    let is_bare_numbers = |line: &Line| line.count(Word::Numbered) == line.words.len();
+    let body = below_titles(below_titles(true).iter().all(is_bare_numbers));
+    if let [first, rest @ ..] = body
+        && could_be_a_title(first, rest)
+    {
+        let word = first.words[0].0;
+        return Err(blame(
+            first,
+            Error::Input(format!("`{word}` could be a title or a colour; write #{word} or // {word}")),
+        ));
+    }
+    // Only other lines can show that in `#14213d navy`, or `#14213d ink`, the word is a label.
+    let has_labels =
+        !is_one_line && (body.iter().any(Line::has_label) || (body.len() > 1 && body.iter().all(Line::may_have_label)));
+    let mut words = Vec::new();
+    for line in body {
+        let is_labelled = has_labels && line.may_have_label();
+        for &(word, kind) in line.words.iter().filter(|(_, kind)| !is_labelled || *kind == Word::Numbered) {
+            if matches!(kind, Word::Misspelt | Word::Other) {
+                spelling::colour(word).map_err(|cause| blame(line, cause))?;
+            }
+            words.push(word);
         }
     }
-    Ok(colours)
+    spelling::colours(&words, text.lines().any(|line| line.trim_start().to_ascii_lowercase().starts_with(";paint.net")))
 }
 
-/// A line's words, without its comment. Separators inside `rgb(…)` do not split.
-fn words(line: &str) -> Vec<&str> {
-    let line = line.split("//").next().unwrap_or_default().trim();
-    let line = line.split("# ").next().unwrap_or_default();
-    if line.starts_with(';') || line == "#" {
-        return Vec::new();
+/// A word like `Decade`, alone above colours that are written another way.
+fn could_be_a_title(first: &Line, rest: &[Line]) -> bool {
+    let [(word, _)] = first.words[..] else { return false };
+    let is_capitalised = word.starts_with(char::is_uppercase) && word.contains(char::is_lowercase);
+    let has_hash = |line: &Line| line.words.iter().any(|(word, _)| word.starts_with('#'));
+    spelling::is_wordlike(word) && !rest.is_empty() && (is_capitalised || rest.iter().all(has_hash))
+}
+
+/// Rows of red, green and blue, from 0 to 255 or from 0 to 1. `None` if the lines are something else.
+fn decimal_rows(lines: &[Line]) -> Option<Result<Vec<Srgb>>> {
+    let rows: Vec<[f64; 3]> = lines.iter().map(Line::channels).collect::<Option<_>>()?;
+    let is_all_hex = lines.iter().all(|line| line.count(Word::Other) + line.count(Word::Misspelt) == 0);
+    if rows.len() < 2 || is_all_hex {
+        return None;
     }
-    let mut depth = 0;
-    let separates = |c: char| {
-        depth += i32::from(c == '(') - i32::from(c == ')');
-        depth <= 0 && (c.is_whitespace() || ",;|\"'“”[]".contains(c))
+    let has_fractions = rows.as_flattened().iter().any(|channel| channel.fract() != 0.0);
+    let is_within = |most: f64| rows.as_flattened().iter().all(|channel| (0.0..=most).contains(channel));
+    let scale = match (has_fractions, is_within(1.0)) {
+        (true, true) => 255.0,
+        (false, false) if is_within(255.0) => 1.0,
+        _ => {
+            return Some(Err(Error::input(
+                "rows of three numbers must be whole and run to 255, or be fractions up to 1",
+            )));
+        }
     };
-    line.split(separates).filter(|word| !word.is_empty()).collect()
-}
-
-/// Prose above the colours. A line of colours with a slip in it is no title: that must be reported.
-fn is_title(words: &[&str]) -> bool {
-    let is_attempt = |word: &&&str| {
-        let (lower, digits) = (word.to_lowercase(), word.chars().filter(char::is_ascii_hexdigit).count());
-        let near_a_name = || csscolorparser::NAMED_COLORS.keys().any(|name| is_slip_for(&lower, name.as_str()));
-        (digits >= 4 && word.contains(|c: char| c.is_ascii_digit()) && (5..=9).contains(&word.len()))
-            || colour(word).is_ok()
-            || lower.starts_with("rgb")
-            || near_a_name()
-    };
-    2 * words.iter().filter(is_attempt).count() <= words.len()
-        && colour(words[0].trim_end_matches(char::is_alphabetic)).is_err()
-        && words.iter().any(|word| !is_attempt(&word))
+    Some(Ok(rows.iter().map(|row| row.map(|channel| (channel * scale).round() as u8)).collect()))
 }

@@ -1,12 +1,15 @@
 //! Palettes: colours along [0, 1], blended in Oklab.
 
+mod css;
 mod formats;
+mod gimp_gradient;
 mod list;
+mod spelling;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::Resolver;
-use super::colour::{Triple, oklab};
+use super::colour::{Triple, encode_srgb, oklab, oklab_to_linear};
 use super::table::suggest;
 use crate::error::{Error, Result};
 
@@ -16,6 +19,11 @@ const BUILT_IN: &str = include_str!("../../../assets/palettes.txt");
 const POSITION_STEPS: f64 = 10_000.0;
 
 pub type Srgb = [u8; 3];
+/// A position and its colour.
+type Stop = (f64, Srgb);
+
+/// A name that ends in one of these was meant as a file.
+const EXTENSIONS: [&str; 11] = ["hex", "gpl", "ggr", "pal", "txt", "css", "png", "jpg", "jpeg", "webp", "json"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Palette {
@@ -48,13 +56,15 @@ impl Palette {
     /// `text` is a built-in's name, a file, or a palette in any of the text formats.
     pub fn find(text: &str, files: &dyn Resolver) -> Result<Self> {
         if let Some(path) = Self::file(text, files) {
-            let palette = match files.colours(&path) {
-                Some(colours) => colours.and_then(Self::even),
-                None => formats::parse(&files.text(&path)?),
-            };
-            return palette.map_err(|cause| Error::Input(format!("{}: {cause}", path.display())));
+            return Self::read(&path, files);
         }
+        let is_file = Path::new(text.trim())
+            .extension()
+            .is_some_and(|found| EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known)));
         formats::parse(Self::built_in(text).unwrap_or(text)).map_err(|cause| match text.trim() {
+            name if !name.contains('\n') && !name.contains("://") && (is_file || name.starts_with(['/', '~'])) => {
+                Error::Input(format!("there is no file `{}`", files.locate(name).display()))
+            }
             word if word.is_empty() || word.contains([' ', ',', '\n', '#', '(', ':']) => cause,
             word => {
                 let names: Vec<_> = Self::built_in_names().collect();
@@ -66,9 +76,17 @@ impl Palette {
         })
     }
 
+    pub fn read(path: &Path, files: &dyn Resolver) -> Result<Self> {
+        let palette = match files.colours(path) {
+            Some(colours) => colours.and_then(Self::even),
+            None => formats::parse(&files.text(path)?),
+        };
+        palette.map_err(|cause| Error::Input(format!("{}: {cause}", path.display())))
+    }
+
     /// Evenly spaced colours, each in any CSS spelling.
     pub fn from_words(words: &[&str]) -> Result<Self> {
-        Self::even(words.iter().map(|word| list::colour(word)).collect::<Result<_>>()?)
+        Self::even(spelling::colours(words, false)?)
     }
 
     fn even(colours: Vec<Srgb>) -> Result<Self> {
@@ -79,8 +97,8 @@ impl Palette {
     }
 
     /// Stops that are even but for rounding, like 33% and 67%, count as even.
-    fn positioned(mut stops: Vec<(f64, Srgb)>) -> Result<Self> {
-        let mut floor = 0.0;
+    fn positioned(stops: Vec<Stop>) -> Result<Self> {
+        let (mut stops, mut floor) = (within_the_ends(&stops), 0.0);
         for (position, _) in &mut stops {
             floor = ((*position * POSITION_STEPS).round() / POSITION_STEPS).min(1.0).max(floor);
             *position = floor;
@@ -109,8 +127,7 @@ impl Palette {
         let [low, high] = [next.saturating_sub(1).min(last), next.min(last)];
         let span = self.position(high) - self.position(low);
         let share = if span > 0.0 { (position - self.position(low)) / span } else { 0.0 };
-        let [low, high] = [low, high].map(|index| oklab(self.colours[index]));
-        std::array::from_fn(|axis| low[axis] + (high[axis] - low[axis]) * share)
+        mixed(self.colours[low], self.colours[high], share)
     }
 
     /// The palette as the shaders read it: Oklab at even steps.
@@ -132,6 +149,25 @@ impl std::fmt::Display for Palette {
             colours.zip(positions).map(|(colour, position)| format!("{colour} {:.2}%", 100.0 * position)).collect();
         write!(out, "linear-gradient({})", stops.join(", "))
     }
+}
+
+fn mixed(from: Srgb, to: Srgb, share: f64) -> Triple {
+    let [from, to] = [from, to].map(oklab);
+    std::array::from_fn(|axis| from[axis] + (to[axis] - from[axis]) * share)
+}
+
+fn levels(oklab: Triple) -> Srgb {
+    oklab_to_linear(oklab).map(|channel| (255.0 * encode_srgb(channel.clamp(0.0, 1.0))).round() as u8)
+}
+
+/// The part from 0 to 1 of a gradient that may reach beyond them.
+fn within_the_ends(stops: &[Stop]) -> Vec<Stop> {
+    let cut = |at: f64| {
+        let [from, to] = *stops.array_windows().find(|[from, to]| from.0 < at && at < to.0)?;
+        Some((at, levels(mixed(from.1, to.1, (at - from.0) / (to.0 - from.0)))))
+    };
+    let inside = stops.iter().copied().filter(|(position, _)| (0.0..=1.0).contains(position));
+    cut(0.0).into_iter().chain(inside).chain(cut(1.0)).collect()
 }
 
 fn opaque(colour: &csscolorparser::Color) -> Srgb {

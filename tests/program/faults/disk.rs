@@ -37,18 +37,45 @@ fn a_full_disk_or_a_read_only_folder_leaves_the_earlier_file_and_nothing_else() 
 
 #[test]
 #[ignore = "needs ffmpeg"]
-fn ctrl_c_in_an_export_leaves_the_earlier_file_and_nothing_else() {
-    for (name, flags) in EXPORTS {
+fn ctrl_c_or_a_closed_terminal_in_an_export_leaves_the_earlier_file_and_nothing_else() {
+    for ((name, flags), signal) in EXPORTS.into_iter().flat_map(|export| [(export, Signal::INT), (export, Signal::HUP)])
+    {
         let (sandbox, file) = (Sandbox::without_driver(), format!("out/{name}"));
         sandbox.write(&file, "earlier");
         sandbox.write("heavy.toml", HEAVY);
         let arguments = format!("render --scene heavy.toml --backend reference --threads 1 -o {file} {flags}");
-        let mut render = Process::start(&mut sandbox.logged(&arguments));
+        // The tests themselves may be running under nohup.
+        let mut render = sandbox.other("env", "--default-signal=HUP");
+        render.arg(env!("CARGO_BIN_EXE_noisedrift")).args(arguments.split_whitespace());
+        let mut render = Process::start(render.stderr(std::fs::File::create(sandbox.path("stderr")).unwrap()));
         eventually("a draft", || (files_in(&sandbox, "out").len() == 2).then_some(()));
-        kill_process_group(Pid::from_child(&render.0), Signal::INT).unwrap();
+        kill_process_group(Pid::from_child(&render.0), signal).unwrap();
         assert_eq!((render.ended(), sandbox.text("stderr").as_str()), (Some(1), "noisedrift: interrupted\n"));
         assert_eq!((files_in(&sandbox, "out"), sandbox.text(&file)), (vec![name.into()], "earlier".into()));
     }
+}
+
+#[test]
+fn a_draft_stays_while_its_writer_lives_even_under_nohup_and_goes_after_it_is_killed() {
+    let sandbox = Sandbox::without_driver();
+    sandbox.write("out/.noisedrift-my-own.notes.part", "");
+    sandbox.write("heavy.toml", HEAVY);
+    let mut nohup = sandbox.other("nohup", "");
+    nohup.arg(env!("CARGO_BIN_EXE_noisedrift")).stdout(std::process::Stdio::null());
+    let mut render = Process::start(
+        nohup.args("render --scene heavy.toml --backend reference --threads 1 --size 4k -o out/a.png".split(' ')),
+    );
+    eventually("a draft", || (files_in(&sandbox, "out").len() == 2).then_some(()));
+    render.signal(Signal::HUP);
+    crate::process::pause(500);
+    sandbox.succeed("render --size 8x8 -o out/b.png");
+    assert!(render.is_running() && files_in(&sandbox, "out").len() == 3);
+    render.signal(Signal::KILL);
+    render.ended();
+    sandbox.succeed("render --size 8x8 -o out/b.png");
+    let mut left = files_in(&sandbox, "out");
+    left.sort();
+    assert_eq!(left, [".noisedrift-my-own.notes.part", "b.png"]);
 }
 
 #[test]

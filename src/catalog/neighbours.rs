@@ -7,12 +7,12 @@ use crate::error::Result;
 use crate::scene::{Resolver, Srgb};
 use crate::system::files;
 
-/// Names are relative to this folder.
-pub struct Folder<'a>(pub &'a Path);
+/// Names are relative to this file. With an empty path they are relative to the working folder.
+pub struct Neighbours<'a>(pub &'a Path);
 
-impl Resolver for Folder<'_> {
+impl Resolver for Neighbours<'_> {
     fn locate(&self, name: &str) -> PathBuf {
-        self.0.join(name)
+        files::near(self.0, name.as_ref())
     }
 
     fn exists(&self, path: &Path) -> bool {
@@ -24,6 +24,6 @@ impl Resolver for Folder<'_> {
     }
 
     fn colours(&self, path: &Path) -> Option<Result<Vec<Srgb>>> {
-        matches!(files::extension(path).as_str(), "png" | "jpg" | "jpeg").then(|| picture::main_colours(path))
+        picture::colours(path)
     }
 }
