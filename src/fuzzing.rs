@@ -20,11 +20,14 @@ pub fn read_as_every_format(text: &str) {
     }
     if let Ok(palette) = Palette::find(text, NO_FILES) {
         assert!(palette.ramp().as_flattened().iter().all(|value| value.is_finite()));
+        Palette::find(&palette.to_string(), NO_FILES).expect("a saved palette opens");
     }
     if let Ok(script) = Script::parse("", text, Path::new("")) {
         assert!(!script.steps.is_empty() && script.steps.iter().all(|step| step.seconds.is_finite()));
     }
     if let Ok(look) = Look::parse("", text) {
+        #[cfg(fuzzing)]
+        let _ = crate::render::check(&look);
         assert!(look.reach.is_finite() && look.params.iter().all(|param| param.range.contains(&param.value)));
     }
     let (settings, faults) = Settings::parse("", text);

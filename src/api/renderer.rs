@@ -4,7 +4,7 @@ use super::scene::check_time;
 use super::{Error, Scene, View};
 use crate::field::{Job, Plan};
 use crate::frame::Frame;
-use crate::render::{self, FieldPass, FieldTexture, Finisher, Form, Kernel, Mix, Painter, Pipelines};
+use crate::render::{self, FieldPass, FieldTexture, Finisher, Form, Kernel, Mix, Painter, PassStamps, Pipelines};
 
 /// Records a scene, or just its fields, into your encoder. It never submits, waits or starts a
 /// thread. The first frame of a scene compiles its shaders.
@@ -87,14 +87,14 @@ impl Renderer {
         }
 
         let fields = record_fields(&mut self.fields, &mut self.plan, encoder, &frame.job)?;
-        let light = self.painter.record(encoder, &frame, fields, Form::Light);
+        let light = self.painter.record(encoder, &frame, fields, Form::Light, PassStamps::default());
         self.finisher.take_if(|(format, _)| *format != target.format());
         let (_, finisher) =
             self.finisher.get_or_insert_with(|| (target.format(), Finisher::new(&self.device, target.format())));
         let usage = Some(TextureUsages::RENDER_ATTACHMENT);
         let largest_level =
             target.create_view(&wgpu::TextureViewDescriptor { mip_level_count: Some(1), usage, ..Default::default() });
-        finisher.record(encoder, Some(Mix::of(light)), &largest_level, view.0.origin);
+        finisher.record(encoder, Some(Mix::of(light)), &largest_level, view.0.origin, PassStamps::default());
         Ok(())
     }
 
@@ -134,7 +134,7 @@ fn record_fields<'a>(
     job: &Job,
 ) -> Result<&'a FieldTexture, Error> {
     plan.update(job);
-    pass.record(encoder, job, plan).map_err(|cause| Error::TooLarge(cause.to_string()))
+    pass.record(encoder, job, plan, PassStamps::default()).map_err(|cause| Error::TooLarge(cause.to_string()))
 }
 
 fn check_target(target: &Texture, formats: &[TextureFormat], usage: TextureUsages) -> Result<(), Error> {

@@ -23,7 +23,7 @@ impl Compute {
             gpu: gpu.clone(),
             plan: Plan::default(),
             pass: FieldPass::new(&gpu.pipelines, kernel),
-            timer: Timer::new(gpu),
+            timer: Timer::new(gpu).of_passes(),
         }
     }
 }
@@ -38,8 +38,8 @@ impl Backend for Compute {
         let started = Instant::now();
         self.plan.update(job);
         let host_ms = milliseconds(started.elapsed());
-        self.timer.begin();
-        self.gpu.record(|encoder| self.pass.record(encoder, job, &self.plan))?;
+        let stamps = self.timer.begin();
+        self.gpu.record(|encoder| self.pass.record(encoder, job, &self.plan, stamps))?;
         self.timer.end(host_ms);
         self.gpu.check()
     }

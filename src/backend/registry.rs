@@ -14,26 +14,27 @@ use crate::scene::Scene;
 use crate::system::machine::Machine;
 use crate::system::note;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Options {
     pub threads: usize,
     pub instructions: InstructionSet,
     /// `None` for the first that works.
     pub cuda_route: Option<CudaRoute>,
+    pub adapter: Option<Arc<str>>,
 }
 
 impl Default for Options {
     fn default() -> Self {
         let threads = std::thread::available_parallelism().map_or(1, usize::from);
-        Self { threads, instructions: InstructionSet::best(), cuda_route: None }
+        Self { threads, instructions: InstructionSet::best(), cuda_route: None, adapter: None }
     }
 }
 
 impl Options {
     /// For the device of a run that may use `cuda`, or will not.
-    pub fn request(self, may_use_cuda: bool) -> Request {
+    pub fn request(&self, may_use_cuda: bool) -> Request {
         let launches_cuda = may_use_cuda && self.cuda_route.is_none_or(|route| route == CudaRoute::Inline);
-        Request { launches_cuda, ..Request::default() }
+        Request { launches_cuda, named: self.adapter.clone(), ..Request::default() }
     }
 }
 

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use super::values::{self, BackendChoice};
 use crate::backend::CudaRoute;
@@ -26,6 +26,24 @@ pub struct Arguments {
     pub common: CommonArguments,
     #[command(flatten)]
     pub window: WindowArguments,
+}
+
+/// The parser. Every command accepts the common flags; these do not offer the ones that they ignore.
+pub fn command() -> clap::Command {
+    let all = Arguments::command();
+    let quiet: [(&str, &[&str]); 4] = [
+        ("install", &[]),
+        ("uninstall", &[]),
+        ("scenes", &["config"]),
+        ("doctor", &["config", "adapter", "cuda_route"]),
+    ];
+    all.clone().mut_subcommands(|subcommand| {
+        let Some((_, offered)) = quiet.iter().find(|(name, _)| *name == subcommand.get_name()) else {
+            return subcommand;
+        };
+        let common = all.get_arguments().filter(|flag| flag.is_global_set());
+        subcommand.args(common.map(|flag| flag.clone().hide(!offered.contains(&flag.get_id().as_str()))))
+    })
 }
 
 #[derive(Subcommand)]
@@ -79,18 +97,21 @@ pub struct CommonArguments {
     /// Replaces the scene's palette: a name, a file or a list of colours
     #[arg(long, global = true, value_name = "TEXT|FILE", allow_hyphen_values = true)]
     pub palette: Option<OsString>,
-    /// Frames a second [default: 60, or 25 for a GIF]
+    /// The most frames a second [default: 60, or 25 for a GIF]
     #[arg(long, global = true, value_name = "N", allow_negative_numbers = true, value_parser = values::fps)]
     pub fps: Option<f64>,
     /// How long a window stays open, an animation lasts, or `bench` spends on each row
     #[arg(long, global = true, value_name = "SECONDS", allow_negative_numbers = true, value_parser = values::duration)]
     pub duration: Option<Duration>,
-    /// Threads for cpu and reference [default: one a core]
+    /// Threads for work on the CPU [default: one a core]
     #[arg(long, global = true, value_name = "N", allow_negative_numbers = true, value_parser = values::threads)]
     pub threads: Option<u16>,
     /// The settings file; your scenes are in `scenes` beside it
     #[arg(long, global = true, value_name = "FILE", allow_hyphen_values = true, value_parser = values::path())]
     pub config: Option<PathBuf>,
+    /// The graphics adapter, by any part of its name as `doctor` lists it
+    #[arg(long, global = true, value_name = "TEXT")]
+    pub adapter: Option<String>,
     /// The kernel of cuda and wgpu: folded or textbook
     #[arg(long, global = true, value_name = "NAME", default_value = "folded", value_parser = values::kernel)]
     pub kernel: Kernel,

@@ -12,7 +12,6 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use arguments::{Arguments, BenchArguments, Command, CommonArguments, RenderArguments, WindowArguments};
-use clap::CommandFactory;
 
 use crate::engine::{Director, Flags};
 use crate::error::{Context, Error, Result};
@@ -20,7 +19,7 @@ use crate::offline::bench::Bench;
 use crate::offline::doctor;
 use crate::offline::render::Render;
 use crate::offline::soak::Soak;
-use crate::system::{files, guard, interrupt, machine, note};
+use crate::system::{files, guard, interrupt, log, machine, note};
 use crate::talk::slides;
 use crate::{install, scene};
 
@@ -29,6 +28,7 @@ const FULL_HD: [u32; 2] = [1920, 1080];
 /// Runs the program with this process's arguments.
 pub fn main() -> ExitCode {
     machine::heap::keep_little_spare();
+    log::listen_to_libraries();
     let arguments = hosts::parse(std::env::args_os().collect());
     let code = match guard(|| run(&arguments)) {
         Ok(()) => 0,
@@ -47,6 +47,7 @@ pub fn main() -> ExitCode {
 
 fn run(arguments: &Arguments) -> Result<()> {
     let common = &arguments.common;
+    common.apply()?;
     match &arguments.command {
         None => window::plain(arguments),
         Some(_) if arguments.settings || arguments.window != WindowArguments::default() => {
@@ -114,7 +115,7 @@ fn scenes(common: &CommonArguments) -> Result<()> {
 }
 
 fn generate(what: &str) -> Result<()> {
-    let (mut command, mut text) = (Arguments::command(), Vec::new());
+    let (mut command, mut text) = (arguments::command(), Vec::new());
     match what.parse::<clap_complete::Shell>() {
         Ok(shell) => clap_complete::generate(shell, &mut command, "noisedrift", &mut text),
         Err(_) => manual::write(command, &mut text).context("cannot write the manual page")?,

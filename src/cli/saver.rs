@@ -32,7 +32,7 @@ pub fn run(common: &CommonArguments, arguments: &SaverArguments) -> Result<()> {
         setup: Setup {
             low_power: true,
             may_use_cuda: backend == Some(Kind::Cuda),
-            ..common.screen_setup(&arguments.window)
+            ..common.screen_setup(&arguments.window, &director)
         },
     };
     if cfg!(windows) && matches!(place, Place::Window(_)) {

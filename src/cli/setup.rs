@@ -1,12 +1,14 @@
 //! From flags and settings to the things that the commands run on.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::FULL_HD;
 use super::arguments::{CommonArguments, WindowArguments};
 use crate::engine::{Budget, Director, Flags, Library, Pane, State};
-use crate::error::{Error, Result};
+use crate::error::{Context, Error, Result};
+use crate::frame::{Frame, View};
 use crate::host::Setup;
 use crate::offline::bench::Bench;
 use crate::scene::Scene;
@@ -14,7 +16,7 @@ use crate::settings::{Settings, Store};
 use crate::system::files::{self, Draft};
 use crate::system::{machine, note};
 use crate::timing::Clock;
-use crate::{backend, scene};
+use crate::{backend, gpu, scene};
 
 impl WindowArguments {
     /// A trial, so that a bad path is reported before the run and not after it.
@@ -28,6 +30,17 @@ impl WindowArguments {
 }
 
 impl CommonArguments {
+    /// For the flags that every command obeys in the same way.
+    pub fn apply(&self) -> Result<()> {
+        if let Some(threads) = self.threads {
+            // The back ends have pools of their own. This one colours and finishes.
+            let threads = usize::from(threads).min(backend::Options::default().threads);
+            rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().context("cannot start threads")?;
+        }
+        let adapter = self.adapter.as_deref().map_or(Ok(()), gpu::check_adapter);
+        adapter.map_err(|cause| Error::Input(format!("--adapter: {cause}")))
+    }
+
     pub fn store(&self) -> Option<Store> {
         self.config.clone().map(|path| Store { path }).or_else(Store::usual)
     }
@@ -66,14 +79,22 @@ impl CommonArguments {
         state
     }
 
-    pub fn check_memory(&self, scene: &Scene) -> Result<()> {
+    pub fn check_memory(&self, scene: &Arc<Scene>) -> Result<()> {
         let Some([width, height]) = self.size else { return Ok(()) };
-        machine::check_memory(Pane::bytes_needed(scene, [width, height]), format_args!("--size {width}x{height}"))
+        let frame = Frame::new(scene.clone(), 0.0, View::whole([width, height]));
+        machine::check_memory(Pane::bytes_needed(&frame), format_args!("--size {width}x{height}"))
     }
 
-    pub fn screen_setup(&self, window: &WindowArguments) -> Setup {
+    pub fn screen_setup(&self, window: &WindowArguments, director: &Director) -> Setup {
+        let mut backends = self.backend_options();
+        // An external GPU that the settings name may be unplugged.
+        let is_there = |name: &&str| {
+            gpu::check_adapter(name).map_err(|cause| note(self.library().blame("adapter", &cause))).is_ok()
+        };
+        backends.adapter =
+            backends.adapter.or_else(|| director.preferences.adapter.as_deref().filter(is_there).map(Into::into));
         Setup {
-            backends: self.backend_options(),
+            backends,
             route: window.present,
             low_power: false,
             may_use_cuda: true,
@@ -110,6 +131,7 @@ impl CommonArguments {
             threads: self.threads.map_or(default.threads, usize::from),
             instructions: self.simd.unwrap_or(default.instructions),
             cuda_route: self.cuda_route.or(self.cuda_copy.then_some(backend::CudaRoute::Copied)),
+            adapter: self.adapter.as_deref().map(Into::into),
         }
     }
 

@@ -61,11 +61,13 @@ fn show(
         monitor: window.monitor.clone(),
         opens_settings,
         duration: common.duration,
-        setup: common.screen_setup(window),
+        setup: common.screen_setup(window, &session.controls.director),
     };
-    let outcome = host::run(events, &mut state, &mut session, options);
-    session.close(state.clock.time());
-    outcome.and(window.write_stats(|| state.report()))
+    let finish = |state: &State, session: &mut Session| {
+        session.close(state.clock.time());
+        window.write_stats(|| state.report())
+    };
+    host::run(events, &mut state, &mut session, options, Box::new(finish))
 }
 
 fn compare_without_display(common: &CommonArguments, why: &Error) -> Result<()> {

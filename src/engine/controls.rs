@@ -9,6 +9,7 @@ use crate::error::Result;
 use crate::frame::Frame;
 use crate::render::Kernel;
 use crate::system::files::{self, Draft};
+use crate::timing::frame_rate;
 
 /// What a key or a click asks of the engine.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,18 +24,20 @@ pub enum Command {
 pub struct Controls {
     pub director: Director,
     pub gallery: Gallery,
+    /// Of the monitor that the screen is on.
+    pub refresh_hz: Option<f64>,
 }
 
 impl Controls {
     pub fn new(director: Director) -> Self {
-        Self { director, gallery: Gallery::default() }
+        Self { director, gallery: Gallery::default(), refresh_hz: None }
     }
 
     /// Once a frame: passes on what the director has decided and heard, and draws a thumbnail.
     pub fn tick(&mut self, state: &mut State, player: &mut Player, now: Instant) -> Result<()> {
         self.director.tick(now, state.clock.time());
         state.showing = self.director.showing();
-        state.set_budget(Budget { fps: self.director.preferences.fps, share: 1.0 });
+        state.set_budget(Budget { fps: frame_rate(self.director.preferences.fps, self.refresh_hz), share: 1.0 });
         for message in self.director.take_messages() {
             state.announce(now, message);
         }

@@ -15,6 +15,7 @@ mod statistics;
 mod status;
 #[cfg(test)]
 mod tests;
+mod tiler;
 
 pub use controls::{Command, Controls};
 pub use director::{Dial, Director, Flags, Library, SaverFlags, SceneCommand};
@@ -27,6 +28,7 @@ pub use player::{Player, fitting_view};
 pub use state::{Budget, Showing, State};
 pub use statistics::Statistics;
 pub use status::{BackendStatus, SceneStatus, Status};
+pub use tiler::Tiler;
 
 /// Shown, once, wherever a scene's own look has to give way to `plain`.
 pub const NO_DRIVER_NOTICE: &str =

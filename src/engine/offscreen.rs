@@ -1,6 +1,6 @@
 //! Drawing whole pictures into main memory: for `render`, screenshots and thumbnails.
 
-use super::Pane;
+use super::{Pane, Tiler};
 use crate::backend::{Backends, Method};
 use crate::error::{Context, Error, Result};
 use crate::frame::{Frame, View};
@@ -8,41 +8,25 @@ use crate::gpu::Gpu;
 use crate::picture::{MemoryFinisher, Photo, Pixels};
 use crate::render::{Form, Mix};
 
-const TILE_STEP: u32 = 256;
-
 pub struct Offscreen {
     pane: Pane,
     gpu: Option<Gpu>,
     finisher: MemoryFinisher,
+    tiler: Tiler,
     tile: Pixels,
     photo: Photo,
 }
 
 impl Offscreen {
-    /// Larger canvases are drawn in tiles, which bounds the memory of both host and device.
-    pub const LARGEST_TILE: u32 = 4096;
-
     pub fn new(backends: &Backends, method: Method) -> Result<Self> {
         Ok(Self {
             pane: Pane::new(backends, method)?,
             gpu: backends.gpu().cloned(),
             finisher: MemoryFinisher::default(),
+            tiler: Tiler::default(),
             tile: Pixels::default(),
             photo: Photo::default(),
         })
-    }
-
-    /// Tiles of the canvas whose fields, with their margins, fit the device.
-    pub fn tiles(gpu: Option<&Gpu>, canvas: [u32; 2], frame: impl Fn(View) -> Frame) -> Result<Vec<View>> {
-        let fits =
-            |&side: &u32| View::tiles(canvas, side).next().zip(gpu).is_none_or(|(first, gpu)| gpu.fits(&frame(first)));
-        let side = (1..=Self::LARGEST_TILE / TILE_STEP).rev().map(|steps| steps * TILE_STEP).find(fits);
-        let too_far = || {
-            Error::failure(
-                "at this size and zoom the look reaches further than this adapter's largest texture; lower either",
-            )
-        };
-        Ok(View::tiles(canvas, side.ok_or_else(too_far)?).collect())
     }
 
     /// `frame` says what each part of the canvas shows.
@@ -53,7 +37,7 @@ impl Offscreen {
         rgb.try_reserve_exact(width * height).context(format_args!("cannot hold a picture of {width}x{height}"))?;
         rgb.resize(width * height, [0; 3]);
 
-        for view in Self::tiles(self.gpu.as_ref(), size, &frame)? {
+        for view in self.tiler.tiles(self.gpu.as_ref(), size, &frame)? {
             crate::system::interrupt::check()?;
             self.pane.draw(frame(view), Form::Finished)?;
             let picture = self.pane.picture().ok_or_else(|| Error::failure("the back end dropped its frame"))?;

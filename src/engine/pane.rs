@@ -8,7 +8,6 @@ use crate::frame::Frame;
 use crate::gpu::Gpu;
 use crate::picture::{Colourist, Picture};
 use crate::render::Form;
-use crate::scene::Scene;
 use crate::timing::Timing;
 
 /// A request for a copy of the next fields that are finished, to hold against the reference.
@@ -55,10 +54,12 @@ impl Pane {
         })
     }
 
-    /// At most, where the device's memory is the host's: the fields in a texture and in two staging
-    /// buffers, and the picture drawn, read back and shown.
-    pub fn bytes_needed(scene: &Scene, [width, height]: [u32; 2]) -> u64 {
-        u64::from(width) * u64::from(height) * 4 * 3 * (scene.fields.len() as u64 + 1)
+    /// At most, where the device's memory is the host's: the fields with their margins, in a texture
+    /// and two staging buffers; the effects' light and ink; and the picture drawn, read back and shown.
+    pub fn bytes_needed(frame: &Frame) -> u64 {
+        let (look, area) = (&frame.scene.look, |[width, height]: [u32; 2]| u64::from(width) * u64::from(height));
+        let effects = 8 * u64::from(look.bloom().is_some()) + 4 * u64::from(look.has_streamlines);
+        3 * 4 * (frame.job.shape().values() as u64 + area(frame.view.size)) + effects * area(frame.lit_size())
     }
 
     /// The last picture stays until the new back end has made one.

@@ -91,6 +91,7 @@ impl Player {
 
     fn collect(&mut self, state: &mut State, now: Instant, present_ms: f64) -> Result<bool> {
         let is_fresh = self.lane.collect(&mut self.backends)?;
+        state.governor.keeps_sharp = state.is_thrifty() && self.gpu().is_some_and(|gpu| !gpu.is_software());
         let pane = &mut self.lane.pane;
         if is_fresh {
             state.statistics.count_field(pane.method);

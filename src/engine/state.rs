@@ -72,7 +72,7 @@ impl State {
         }
     }
 
-    fn is_thrifty(&self) -> bool {
+    pub(super) fn is_thrifty(&self) -> bool {
         self.budget.share < 1.0
     }
 

@@ -58,6 +58,14 @@ impl Statistics {
         self.history.push_back(FrameRecord { interval_ms, backend, work_ms });
     }
 
+    /// Leaves out the time since the last frame: none was due while nothing could be seen.
+    pub fn rest(&mut self, now: Instant) {
+        if let Some((first, last)) = &mut self.first_and_last {
+            *first += now.saturating_duration_since(*last);
+            *last = now;
+        }
+    }
+
     pub fn count_field(&mut self, method: Method) {
         self.backends.entry(method).or_default().fields += 1;
     }

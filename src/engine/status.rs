@@ -67,7 +67,7 @@ pub struct SceneStatus {
 }
 
 impl SceneStatus {
-    pub fn of(Controls { director, gallery }: &Controls) -> Self {
+    pub fn of(Controls { director, gallery, .. }: &Controls) -> Self {
         Self {
             written: director.written().clone(),
             playing: director.showing().scene,

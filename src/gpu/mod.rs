@@ -3,7 +3,10 @@
 mod adapter;
 mod commands;
 mod compiler;
+mod lookout;
+mod outputs;
 mod readback;
+mod stamps;
 mod timer;
 mod upload;
 #[cfg(any(target_os = "linux", windows))]
@@ -12,9 +15,10 @@ pub mod vulkan;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
-pub use adapter::{Request, describe_adapters};
+pub use adapter::{Request, check_adapter, describe_adapters};
 pub use compiler::Compiler;
 pub use readback::Readback;
+pub use stamps::Stamping;
 pub use timer::Timer;
 pub use upload::{Staging, Uploader};
 
@@ -38,16 +42,22 @@ pub struct Gpu {
     pub queue: wgpu::Queue,
     pub pipelines: Pipelines,
     is_software: bool,
-    /// Whether [`Timer`] can use the device's own clock.
-    pub has_timestamps: bool,
+    /// `None` if [`Timer`] cannot use the device's own clock.
+    pub stamping: Option<Stamping>,
+    /// Whether it may then wait. A window's events must not, unless the device is the CPU anyway.
+    may_be_awaited: bool,
     /// The first thing that went wrong. Later errors only follow from it.
     fault: Arc<OnceLock<String>>,
     commands: Arc<Mutex<commands::Commands>>,
 }
 
 impl Gpu {
+    /// The best adapter that opens.
     pub fn open(request: Request) -> Result<Self> {
-        let (instance, adapter) = request.find()?;
+        request.first_that_opens(|instance, adapter| Self::open_on(instance, adapter, &request))
+    }
+
+    fn open_on(instance: wgpu::Instance, adapter: wgpu::Adapter, request: &Request) -> Result<Self> {
         let timers = wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::TIMESTAMP_QUERY_INSIDE_ENCODERS;
         let available = adapter.limits();
         let descriptor = wgpu::DeviceDescriptor {
@@ -84,8 +94,8 @@ impl Gpu {
         let is_software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
         Ok(Self {
             pipelines: Pipelines::new(&device),
-            // Mesa's software adapter offers timestamps, but takes both after the work is done.
-            has_timestamps: device.features().contains(wgpu::Features::TIMESTAMP_QUERY) && !is_software,
+            stamping: Stamping::of(device.features(), adapter.get_info().device_type),
+            may_be_awaited: is_software || request.display.is_none(),
             instance,
             adapter,
             device,

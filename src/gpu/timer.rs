@@ -4,83 +4,41 @@ use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
-use wgpu::{BufferUsages, Features};
-
 use super::Gpu;
-use crate::render::Objects;
+use super::lookout::{Lookout, Mark, Span};
+use super::stamps::{Stamping, Stamps};
+use crate::render::PassStamps;
 use crate::timing::milliseconds;
 
 /// Measurements in flight. Beyond this many, work goes untimed.
 const SLOTS: usize = 6;
 /// Reading timestamps back stalls the device for 10 to 20 µs, so some figures skip frames.
 const OCCASIONALLY: u64 = 8;
-
-/// Two timestamps, and the way back for them.
-struct Stamps {
-    queries: wgpu::QuerySet,
-    resolved: wgpu::Buffer,
-    readable: wgpu::Buffer,
-}
-
-impl Stamps {
-    fn new(device: &wgpu::Device) -> Self {
-        let descriptor = wgpu::QuerySetDescriptor { label: Some("timer"), ty: wgpu::QueryType::Timestamp, count: 2 };
-        Self {
-            queries: device.create_query_set(&descriptor),
-            resolved: device.buffer("timer", 16, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC),
-            readable: device.buffer("timer readback", 16, BufferUsages::MAP_READ | BufferUsages::COPY_DST),
-        }
-    }
-
-    fn stamp(&self, gpu: &Gpu, index: u32) {
-        if gpu.device.features().contains(Features::TIMESTAMP_QUERY_INSIDE_ENCODERS) {
-            return gpu.record(|encoder| encoder.write_timestamp(&self.queries, index));
-        }
-        let writes = wgpu::ComputePassTimestampWrites {
-            query_set: &self.queries,
-            beginning_of_pass_write_index: Some(index),
-            end_of_pass_write_index: None,
-        };
-        let descriptor = wgpu::ComputePassDescriptor { label: Some("timestamp"), timestamp_writes: Some(writes) };
-        gpu.record(|encoder| drop(encoder.begin_compute_pass(&descriptor)));
-    }
-
-    /// The flag is set when they can be read.
-    fn send_back(&self, gpu: &Gpu) -> Arc<OnceLock<()>> {
-        let has_arrived = Arc::new(OnceLock::new());
-        let flag = has_arrived.clone();
-        gpu.record(|encoder| {
-            encoder.resolve_query_set(&self.queries, 0..2, &self.resolved, 0);
-            encoder.copy_buffer_to_buffer(&self.resolved, 0, &self.readable, 0, 16);
-            encoder.map_buffer_on_submit(&self.readable, wgpu::MapMode::Read, .., move |_| _ = flag.set(()));
-        });
-        has_arrived
-    }
-
-    fn read_ms(&self, gpu: &Gpu) -> Option<f64> {
-        let [start, end]: [u64; 2] = bytemuck::pod_read_unaligned(&self.readable.get_mapped_range(..).ok()?);
-        self.readable.unmap();
-        Some(end.saturating_sub(start) as f64 * f64::from(gpu.queue.get_timestamp_period()) / 1e6)
-    }
-}
+/// After this many false readings in a row, the host's clock takes over.
+const MOST_FALSE_READINGS: u32 = 2;
 
 enum Start {
     OnDevice(Stamps),
-    OnHost(Instant),
+    Watched(Mark),
+    Awaited(Instant),
 }
 
 enum Reading {
-    OnItsWay(Stamps, Arc<OnceLock<()>>),
+    OnDevice(Stamps, Arc<OnceLock<()>>),
+    Watched(Span),
     Known(f64),
 }
 
 /// Each result comes back later, with the `T` that its span ended with. On the device's own clock
-/// it neither submits nor waits. Without one, a span can only be timed by running it alone.
+/// it neither submits nor waits. Without one, a span can only be timed by submitting it alone.
 pub struct Timer<T> {
     gpu: Gpu,
+    stamping: Option<Stamping>,
+    false_readings: u32,
     free: Vec<Stamps>,
+    lookout: Option<Lookout>,
     running: Option<Start>,
-    /// The device's clock times one span in this many.
+    /// Unless it waits for each, it times one span in this many.
     pub every: u64,
     spans: u64,
     pending: VecDeque<(Reading, T)>,
@@ -88,39 +46,66 @@ pub struct Timer<T> {
 
 impl<T> Timer<T> {
     pub fn new(gpu: &Gpu) -> Self {
-        let slots = if gpu.has_timestamps { SLOTS } else { 0 };
-        let free = (0..slots).map(|_| Stamps::new(&gpu.device)).collect();
-        Self { gpu: gpu.clone(), free, running: None, every: 1, spans: 0, pending: VecDeque::new() }
+        Self {
+            gpu: gpu.clone(),
+            stamping: gpu.stamping.filter(|&stamping| stamping == Stamping::Anywhere),
+            false_readings: 0,
+            free: Vec::new(),
+            lookout: None,
+            running: None,
+            every: 1,
+            spans: 0,
+            pending: VecDeque::new(),
+        }
     }
 
     pub fn occasional(gpu: &Gpu) -> Self {
         Self { every: OCCASIONALLY, ..Self::new(gpu) }
     }
 
-    pub fn begin(&mut self) {
-        // A span that never ended gives its stamps back.
-        if let Some(Start::OnDevice(stamps)) = self.running.take() {
-            self.free.push(stamps);
-        }
-        if !self.gpu.has_timestamps {
-            // A failure stays on record in `gpu`.
-            self.running = self.gpu.wait().ok().map(|()| Start::OnHost(Instant::now()));
-        } else if self.spans.is_multiple_of(self.every) {
-            self.running = self.free.pop().inspect(|stamps| stamps.stamp(&self.gpu, 0)).map(Start::OnDevice);
-        }
+    /// For spans whose passes are given what [`Self::begin`] returns.
+    pub fn of_passes(self) -> Self {
+        Self { stamping: self.gpu.stamping, ..self }
+    }
+
+    pub fn begin(&mut self) -> PassStamps {
+        let (is_its_turn, mut on_passes) = (self.spans.is_multiple_of(self.every), PassStamps::default());
         self.spans += 1;
+        self.running = match self.stamping {
+            _ if self.pending.len() >= SLOTS => None,
+            // A failure stays on record in `gpu`.
+            None if self.gpu.may_be_awaited => self.gpu.wait().ok().map(|()| Start::Awaited(Instant::now())),
+            _ if !is_its_turn => None,
+            None => Some(Start::Watched(Mark::submit(&self.gpu))),
+            Some(stamping) => {
+                // All at once, so that steady frames make nothing.
+                self.free.resize_with(SLOTS - self.pending.len(), || Stamps::new(&self.gpu.device));
+                let stamps = self.free.swap_remove(0);
+                match stamping {
+                    Stamping::Anywhere => self.gpu.record(|encoder| encoder.write_timestamp(&stamps.queries, 0)),
+                    Stamping::OnPasses => on_passes = PassStamps::new(&stamps.queries),
+                }
+                Some(Start::OnDevice(stamps))
+            }
+        };
+        on_passes
     }
 
     pub fn end(&mut self, payload: T) {
         let reading = match self.running.take() {
             Some(Start::OnDevice(stamps)) => {
-                stamps.stamp(&self.gpu, 1);
+                if self.stamping == Some(Stamping::Anywhere) {
+                    self.gpu.record(|encoder| encoder.write_timestamp(&stamps.queries, 1));
+                }
                 let has_arrived = stamps.send_back(&self.gpu);
-                Reading::OnItsWay(stamps, has_arrived)
+                Reading::OnDevice(stamps, has_arrived)
             }
-            Some(Start::OnHost(began)) if self.pending.len() < SLOTS && self.gpu.wait().is_ok() => {
-                Reading::Known(milliseconds(began.elapsed()))
+            Some(Start::Watched(earlier_work)) => {
+                self.lookout = self.lookout.take().or_else(|| Lookout::start(&self.gpu));
+                let Some(lookout) = &mut self.lookout else { return };
+                Reading::Watched(lookout.watch(&self.gpu, earlier_work))
             }
+            Some(Start::Awaited(began)) if self.gpu.wait().is_ok() => Reading::Known(milliseconds(began.elapsed())),
             _ => return,
         };
         self.pending.push_back((reading, payload));
@@ -129,16 +114,63 @@ impl<T> Timer<T> {
     /// The oldest finished measurement, in milliseconds, as of the last poll of the device.
     pub fn finished(&mut self) -> Option<(f64, T)> {
         let is_ready = |(reading, _): &mut (Reading, T)| match reading {
-            Reading::OnItsWay(_, has_arrived) => has_arrived.get().is_some(),
+            Reading::OnDevice(_, has_arrived) => has_arrived.get().is_some(),
+            Reading::Watched(span) => span.elapsed_ms().is_some(),
             Reading::Known(_) => true,
         };
         match self.pending.pop_front_if(is_ready)? {
             (Reading::Known(elapsed), payload) => Some((elapsed, payload)),
-            (Reading::OnItsWay(stamps, _), payload) => {
-                let elapsed = stamps.read_ms(&self.gpu)?;
+            (Reading::Watched(span), payload) => Some((span.elapsed_ms()?, payload)),
+            (Reading::OnDevice(stamps, _), payload) => {
+                let elapsed = stamps.read_ms(&self.gpu);
                 self.free.push(stamps);
-                Some((elapsed, payload))
+                self.false_readings = if elapsed.is_some() { 0 } else { self.false_readings + 1 };
+                self.stamping.take_if(|_| self.false_readings >= MOST_FALSE_READINGS);
+                elapsed.map(|elapsed| (elapsed, payload)).or_else(|| self.finished())
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::field::Plan;
+    use crate::render::{FieldPass, Kernel};
+    use crate::testing::cases;
+
+    /// Times the fields at these sizes, and only ever polls the device.
+    fn readings(gpu: &Gpu, sides: &[u32], stamps_the_pass: bool) -> Vec<f64> {
+        let (mut timer, mut readings) = (Timer::new(gpu).of_passes(), Vec::new());
+        let (mut pass, mut plan) = (FieldPass::new(&gpu.pipelines, Kernel::Folded), Plan::default());
+        for &side in sides {
+            let job = cases::built_in("flat", [side; 2], 0.0);
+            plan.update(&job);
+            let stamps = Some(timer.begin()).filter(|_| stamps_the_pass).unwrap_or_default();
+            gpu.record(|encoder| pass.record(encoder, &job, &plan, stamps).map(drop)).unwrap();
+            timer.end(());
+            gpu.submit();
+            while !timer.pending.is_empty() {
+                gpu.poll().unwrap();
+                readings.extend(timer.finished().map(|(ms, ())| ms));
+            }
+        }
+        readings
+    }
+
+    #[test]
+    #[ignore = "needs a graphics adapter"]
+    fn a_clock_that_stands_still_gives_way_to_a_lookout() {
+        let gpu = Gpu { stamping: Some(Stamping::OnPasses), may_be_awaited: false, ..Gpu::for_tests() };
+        let readings = readings(&gpu, &[64; 5], false);
+        assert!(readings.len() == 3 && readings.iter().all(|&ms| ms > 0.0), "{readings:?}");
+    }
+
+    #[test]
+    #[ignore = "needs an NVIDIA GPU"]
+    fn nvidia_stamps_on_passes_grow_with_the_work() {
+        let gpu = Gpu { stamping: Some(Stamping::OnPasses), ..Gpu::for_tests() };
+        let readings = readings(&gpu, &[64, 64, 8192], true);
+        assert!(readings.len() == 3 && readings[2] > readings[1], "{readings:?}");
     }
 }

@@ -26,7 +26,7 @@ impl Compositor {
             finisher: Finisher::new(&gpu.device, format),
             egui: egui_wgpu::Renderer::new(&gpu.device, format, options),
             uploaded: HashMap::new(),
-            timer: Timer::occasional(gpu),
+            timer: Timer::occasional(gpu).of_passes(),
             device_ms: 0.0,
         }
     }
@@ -49,13 +49,13 @@ impl Compositor {
             size_in_pixels: size_of_view(target),
             pixels_per_point: overlay.pixels_per_point,
         };
-        self.timer.begin();
+        let stamps = self.timer.begin();
         gpu.record(|encoder| {
             if !overlay.primitives.is_empty() {
                 self.egui.update_buffers(&gpu.device, &gpu.queue, encoder, &overlay.primitives, &screen);
             }
             let textures = picture.and_then(|mix| mix.filter_map(Picture::texture));
-            let mut pass = self.finisher.record(encoder, textures, target, origin).forget_lifetime();
+            let mut pass = self.finisher.record(encoder, textures, target, origin, stamps).forget_lifetime();
             self.egui.render(&mut pass, &overlay.primitives, &screen);
         });
         then(gpu);
@@ -95,7 +95,7 @@ mod tests {
     fn fields_look_finish_and_timers_are_one_submission_a_frame() {
         let mut gpu = Gpu::for_tests();
         // As on hardware. What the software adapter's timestamps say does not matter here.
-        gpu.has_timestamps = true;
+        gpu.stamping = Some(crate::gpu::Stamping::Anywhere);
         let director = Director::new(Flags { scene: Some("flow".into()), ..Flags::default() }, None, 0.0).unwrap();
         let mut state = State::new(director.showing(), Clock::new(0.0), Some(Kind::Wgpu), Kernel::Folded);
         let mut player = Player::new(Backends::new(Ok(gpu.clone()), Options::default())).unwrap();

@@ -1,9 +1,14 @@
 //! Checks on the desktop that keep libraries and drivers from crashing on it.
 
 use winit::event_loop::EventLoop;
+use winit::window::{Window, WindowAttributes};
 
 use super::target::Target;
-use crate::error::{Context, Error, Result};
+#[cfg(target_os = "linux")]
+use super::xserver;
+#[cfg(target_os = "linux")]
+use crate::error::Error;
+use crate::error::{Context, Result};
 use crate::gpu::Gpu;
 use crate::system::guard;
 
@@ -13,15 +18,21 @@ pub const ENDED: &str = "the connection to the display ended";
 #[cfg(target_os = "linux")]
 pub fn is_wayland() -> Result<bool> {
     let is_set = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-    let wayland = is_set("WAYLAND_DISPLAY") || is_set("WAYLAND_SOCKET");
-    if !wayland && !is_set("DISPLAY") {
-        return Err(crate::error::Error::failure("there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set"));
+    let socket = std::env::var_os("WAYLAND_DISPLAY").filter(|name| !name.is_empty());
+    // A terminal multiplexer keeps the name from a session that has ended.
+    let answers = |name: std::ffi::OsString| {
+        std::os::unix::net::UnixStream::connect(dirs::runtime_dir().unwrap_or_default().join(name)).is_ok()
+    };
+    match (is_set("WAYLAND_SOCKET"), socket, is_set("DISPLAY")) {
+        (true, ..) | (_, Some(_), false) => Ok(true),
+        (_, socket, true) => Ok(socket.is_some_and(answers)),
+        (_, None, false) => Err(Error::failure("there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set")),
     }
-    Ok(wayland)
 }
 
 /// Fails where there is no display.
 pub fn connect() -> Result<EventLoop<()>> {
+    let mut builder = EventLoop::builder();
     #[cfg(target_os = "linux")]
     {
         let wayland = is_wayland()?;
@@ -33,10 +44,12 @@ pub fn connect() -> Result<EventLoop<()>> {
         }
         if !wayland {
             replace_xlibs_last_words();
+            winit::platform::x11::EventLoopBuilderExtX11::with_x11(&mut builder);
         }
     }
     // winit's message begins with a path in its own source.
-    EventLoop::new()
+    builder
+        .build()
         .map_err(|error| error.to_string().rsplit(": ").next().unwrap_or_default().to_owned())
         .context("there is no display")
 }
@@ -59,26 +72,41 @@ fn replace_xlibs_last_words() {
 /// Runs an event loop. When the X server goes, winit may panic and drivers fail each in their own
 /// words, none of which name the cause.
 pub fn naming_a_lost_display(run: impl FnOnce() -> Result<()>) -> Result<()> {
-    let outcome = guard(run);
+    guard(run).map_err(|error| check().err().unwrap_or(error))
+}
+
+/// Fails if the X server has gone.
+pub fn check() -> Result<()> {
     #[cfg(target_os = "linux")]
-    if outcome.is_err() && is_wayland() == Ok(false) && x11rb::connect(None).is_err() {
-        return Err(crate::error::Error::failure(ENDED));
+    if xserver::is_lost() {
+        return Err(Error::failure(ENDED));
     }
-    outcome
+    Ok(())
+}
+
+/// With the name by which a desktop finds our icon.
+pub fn window_attributes() -> WindowAttributes {
+    let attributes = Window::default_attributes().with_title("noisedrift");
+    #[cfg(target_os = "linux")]
+    let attributes =
+        winit::platform::wayland::WindowAttributesExtWayland::with_name(attributes, "noisedrift", "noisedrift");
+    attributes
+}
+
+/// Wayland does not say. It stops asking for frames instead.
+pub fn is_minimised(window: &Window) -> bool {
+    #[cfg(target_os = "linux")]
+    if let Some((server, id)) = xserver::of(window) {
+        return xserver::is_unmapped(server, id) || window.is_minimized() == Some(true);
+    }
+    window.is_minimized() == Some(true)
 }
 
 /// NVIDIA's driver segfaults when asked about a surface on an X server without GLX.
 #[cfg(target_os = "linux")]
 pub fn may_ask_for_surface(gpu: &Gpu, window: &dyn Target) -> bool {
-    use winit::raw_window_handle::RawWindowHandle;
-    use x11rb::connection::RequestConnection;
-
-    let on_x11 = window
-        .window_handle()
-        .is_ok_and(|handle| matches!(handle.as_raw(), RawWindowHandle::Xlib(_) | RawWindowHandle::Xcb(_)));
-    let has_glx =
-        || x11rb::connect(None).is_ok_and(|(server, _)| matches!(server.extension_information("GLX"), Ok(Some(_))));
-    !on_x11 || gpu.adapter.get_info().vendor != crate::gpu::NVIDIA || has_glx()
+    gpu.adapter.get_info().vendor != crate::gpu::NVIDIA
+        || xserver::of(window).is_none_or(|(server, _)| xserver::has_glx(server))
 }
 
 #[cfg(not(target_os = "linux"))]

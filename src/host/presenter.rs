@@ -8,8 +8,9 @@ use wgpu::{CurrentSurfaceTexture, TextureFormat, TextureUsages};
 
 use super::compositor::Compositor;
 use super::desktop;
+use super::glass::{self, Glass};
 use super::target::Target;
-use crate::error::{Context, Error, Result};
+use crate::error::{Error, Result};
 use crate::frame::View;
 use crate::gpu::{Gpu, Readback};
 use crate::overlay::{Overlay, raster};
@@ -21,6 +22,10 @@ pub trait Presenter {
     /// Returns what that cost in milliseconds, leaving out waits for the display or earlier work;
     /// `None` if the surface took no frame this time.
     fn present(&mut self, window: View, picture: Option<Mix<Picture>>, overlay: &Overlay) -> Result<Option<f64>>;
+
+    fn has_surface(&self) -> bool {
+        false
+    }
 }
 
 /// The ways to present, the most direct first. One that does not work gives way to the next.
@@ -41,11 +46,8 @@ pub fn open(window: &Arc<dyn Target>, gpu: Option<&Gpu>, wanted: Option<Route>) 
     if let Some(swapchain) = gpu.filter(|_| route == Route::Surface).and_then(|gpu| Swapchain::new(window, gpu)) {
         return Ok(Box::new(swapchain));
     }
-    let context = softbuffer::Context::new(window.clone()).context(CANNOT_PRESENT)?;
     Ok(Box::new(Copying {
-        surface: softbuffer::Surface::new(&context, window.clone()).context(CANNOT_PRESENT)?,
-        context,
-        largest_area: 0,
+        glass: glass::open(window)?,
         gpu: gpu.cloned(),
         compositor: gpu.filter(|_| route != Route::Cpu).map(|gpu| Compositor::new(gpu, TextureFormat::Rgba8Unorm)),
         target: None,
@@ -53,8 +55,6 @@ pub fn open(window: &Arc<dyn Target>, gpu: Option<&Gpu>, wanted: Option<Route>) 
         finisher: MemoryFinisher::default(),
     }))
 }
-
-const CANNOT_PRESENT: &str = "cannot draw in the window";
 
 struct Swapchain {
     window: Arc<dyn Target>,
@@ -83,6 +83,10 @@ impl Swapchain {
 }
 
 impl Presenter for Swapchain {
+    fn has_surface(&self) -> bool {
+        true
+    }
+
     fn present(
         &mut self,
         View { size, origin, .. }: View,
@@ -120,10 +124,7 @@ fn usable(offered: CurrentSurfaceTexture, outdated: &mut bool) -> Result<Option<
 
 /// The CPU hands pixels to the display.
 struct Copying {
-    surface: softbuffer::Surface<Arc<dyn Target>, Arc<dyn Target>>,
-    context: softbuffer::Context<Arc<dyn Target>>,
-    /// In pixels, since the surface was made.
-    largest_area: u64,
+    glass: Box<dyn Glass>,
     gpu: Option<Gpu>,
     compositor: Option<Compositor>,
     target: Option<wgpu::TextureView>,
@@ -139,16 +140,6 @@ impl Presenter for Copying {
         overlay: &Overlay,
     ) -> Result<Option<f64>> {
         let [Some(width), Some(height)] = size.map(NonZeroU32::new) else { return Ok(None) };
-        let (window, area) = (self.surface.window().clone(), u64::from(size[0]) * u64::from(size[1]));
-        if area < self.largest_area / 4 {
-            // A surface never gives memory back.
-            self.surface = softbuffer::Surface::new(&self.context, window.clone()).context(CANNOT_PRESENT)?;
-            self.largest_area = 0;
-        }
-        self.largest_area = self.largest_area.max(area);
-        self.surface.resize(width, height).context(CANNOT_PRESENT)?;
-        let mut buffer = self.surface.buffer_mut().context(CANNOT_PRESENT)?;
-
         let compositor =
             self.compositor.as_mut().filter(|compositor| size[0].max(size[1]) <= compositor.gpu.max_side());
         let mut device_ms = 0.0;
@@ -164,18 +155,20 @@ impl Presenter for Copying {
         }
         self.gpu.as_ref().map_or(Ok(()), Gpu::wait)?;
 
-        let started = Instant::now();
-        if let Some((gpu, readback)) = readback {
-            read_pixels(gpu, readback, &mut buffer)?;
-        } else {
-            match picture {
-                Some(mix) => self.finisher.finish(self.gpu.as_ref(), mix, &mut buffer, size, origin)?,
-                None => buffer.fill(0),
+        let mut started = Instant::now();
+        self.glass.show([width, height], &mut |pixels| {
+            // Getting the buffer may have meant waiting for the display.
+            started = Instant::now();
+            if let Some((gpu, readback)) = readback {
+                return read_pixels(gpu, readback, pixels);
             }
-            raster::draw(overlay, &mut buffer, size);
-        }
-        window.before_present();
-        buffer.present().context(CANNOT_PRESENT)?;
+            match picture {
+                Some(mix) => self.finisher.finish(self.gpu.as_ref(), mix, pixels, size, origin)?,
+                None => pixels.fill(0),
+            }
+            raster::draw(overlay, pixels, size);
+            Ok(())
+        })?;
         Ok(Some(device_ms + milliseconds(started.elapsed())))
     }
 }

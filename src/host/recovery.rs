@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::desktop;
 use super::presenter::{self, Presenter, Route};
 use super::target::Target;
 use crate::backend::{self, Backends};
@@ -21,7 +22,7 @@ const RECOVERY: Duration = Duration::from_secs(30);
 const REOPEN_DELAY: Duration = Duration::from_secs(3);
 
 /// How to build a screen's [`Graphics`].
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Setup {
     pub backends: backend::Options,
     /// `None` picks the best.
@@ -37,6 +38,9 @@ pub struct Recovery {
     target: Arc<dyn Target>,
     setup: Setup,
     had_device: bool,
+    /// Windows ignores the CPU's drawing in a window that has once had a swapchain.
+    needs_surface: bool,
+    avoided: Vec<wgpu::AdapterInfo>,
     failures: u32,
     last_failure: Option<Error>,
     working_since: Option<Instant>,
@@ -52,6 +56,7 @@ pub struct Graphics {
     pub projector: Projector,
     /// What showing the last frame cost.
     pub present_ms: f64,
+    pub has_presented: bool,
     pub lose_device_after: Option<Duration>,
 }
 
@@ -62,6 +67,8 @@ impl Recovery {
             target,
             setup,
             had_device: false,
+            needs_surface: false,
+            avoided: Vec::new(),
             failures: 0,
             last_failure: None,
             working_since: None,
@@ -72,6 +79,10 @@ impl Recovery {
 
     pub fn has_graphics(&self) -> bool {
         self.graphics.is_some()
+    }
+
+    pub fn has_presented(&self) -> bool {
+        self.graphics.as_ref().is_some_and(|graphics| graphics.has_presented)
     }
 
     /// If `work` fails, the next call gets new ones. Fails only when no rebuilding can help.
@@ -92,8 +103,15 @@ impl Recovery {
             self.has_recovered = now - *self.working_since.get_or_insert(now) >= RECOVERY;
             return Ok(());
         };
+        desktop::check()?;
+        let gpu = self.graphics.as_ref().and_then(|graphics| graphics.projector.player.gpu());
+        // One that worked for a good while was only reset, and gets another chance.
+        if let Some(failed) = gpu.filter(|_| !self.has_recovered).map(|gpu| gpu.adapter.get_info()) {
+            self.avoided.retain(|earlier| *earlier != failed);
+            self.avoided.push(failed);
+        }
         // The device knows the first cause; what the work ran into may only follow from it.
-        let fault = self.graphics.as_ref().and_then(|graphics| graphics.projector.player.gpu()?.check().err());
+        let fault = gpu.and_then(|gpu| gpu.check().err());
         let _ = guard(|| {
             self.graphics = None;
             Ok(())
@@ -102,10 +120,17 @@ impl Recovery {
     }
 
     fn build(&mut self, state: &mut State, now: Instant) -> Result<Graphics> {
-        let Setup { backends, route, low_power, may_use_cuda, lose_device_after } = self.setup;
-        let gpu = match &self.last_failure {
-            Some(error) if self.failures > RETRIES => Err(error.clone()),
+        let Setup { backends, route, low_power, may_use_cuda, lose_device_after } = self.setup.clone();
+        let (device, route) = attempt(self.failures, route, self.needs_surface);
+        let gpu = match (&self.last_failure, device) {
+            (Some(error), Device::None) => Err(error.clone()),
+            (_, Device::Software) => Gpu::open(Request {
+                display: Some(Arc::new(self.target.clone())),
+                only_software: true,
+                ..Request::default()
+            }),
             _ => Gpu::open(Request {
+                avoided: self.avoided.clone(),
                 display: Some(Arc::new(self.target.clone())),
                 low_power,
                 ..backends.request(may_use_cuda)
@@ -118,11 +143,10 @@ impl Recovery {
             (Err(_), _) => {}
             (Ok(_), _) => self.had_device = true,
         }
-        // The last try with a device does without its surface, which may be what keeps failing.
-        let route = if self.failures == RETRIES { Some(Route::Cpu) } else { route };
         let presenter = presenter::open(&self.target, gpu.as_ref().ok(), route)?;
+        self.needs_surface |= cfg!(windows) && presenter.has_surface();
         let projector = Projector::new(Player::new(Backends::new(gpu, backends))?);
-        Ok(Graphics { presenter, projector, present_ms: 0.0, lose_device_after })
+        Ok(Graphics { presenter, projector, present_ms: 0.0, has_presented: false, lose_device_after })
     }
 
     fn forgive(&mut self, state: &mut State, now: Instant, error: Error) -> Result<()> {
@@ -133,10 +157,46 @@ impl Recovery {
         self.failures = if in_a_row { self.failures + 1 } else { 1 };
         let remedy = match self.failures {
             failures @ ..=RETRIES => format!("Restarting the picture, try {failures} of {RETRIES}"),
+            _ if self.needs_surface => "Carrying on with the CPU alone".into(),
             _ => "Carrying on with the CPU alone, in the plain look".into(),
         };
         state.announce(now, format!("{remedy}: {error}"));
         (self.last_failure, self.working_since) = (Some(error), None);
         Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Device {
+    Best,
+    /// On Windows there always is one: WARP.
+    Software,
+    None,
+}
+
+/// What to try after so many failures in a row.
+fn attempt(failures: u32, wanted: Option<Route>, needs_surface: bool) -> (Device, Option<Route>) {
+    match (failures, needs_surface) {
+        (..=RETRIES, true) => (Device::Best, Some(Route::Surface)),
+        (_, true) => (Device::Software, Some(Route::Surface)),
+        (..RETRIES, false) => (Device::Best, wanted),
+        // The last try with a device does without its surface, which may be what keeps failing.
+        (RETRIES, false) => (Device::Best, Some(Route::Cpu)),
+        (_, false) => (Device::None, wanted),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_window_that_only_a_swapchain_can_draw_in_ends_on_the_software_adapter() {
+        let tries = |needs_surface| [2, 3, 4].map(|failures| attempt(failures, None, needs_surface));
+        assert_eq!(tries(false), [(Device::Best, None), (Device::Best, Some(Route::Cpu)), (Device::None, None)]);
+        assert_eq!(
+            tries(true),
+            [Device::Best, Device::Best, Device::Software].map(|device| (device, Some(Route::Surface)))
+        );
     }
 }

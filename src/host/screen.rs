@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::glass;
 use super::recovery::{Graphics, Recovery, Setup};
 use super::target::Target;
 use crate::engine::{Player, State};
@@ -37,8 +38,9 @@ pub struct Screen {
 
 impl Screen {
     /// Frames fall on a grid that begins at `epoch`.
-    pub fn new(target: Arc<dyn Target>, setup: Setup, epoch: Instant) -> Self {
-        Self { recovery: Recovery::new(target, setup), pacer: Pacer::new(epoch), settled: None }
+    pub fn new(target: Arc<dyn Target>, setup: Setup, epoch: Instant) -> Result<Self> {
+        glass::check(&target)?;
+        Ok(Self { recovery: Recovery::new(target, setup), pacer: Pacer::new(epoch), settled: None })
     }
 
     /// Otherwise the first frame does it.
@@ -48,6 +50,12 @@ impl Screen {
 
     pub fn has_graphics(&self) -> bool {
         self.recovery.has_graphics()
+    }
+
+    /// Whether these graphics have yet to present. On Wayland, the desktop's call for the next frame
+    /// never comes after one that failed, and so must not be waited for.
+    pub fn owes_a_frame(&self) -> bool {
+        !self.recovery.has_presented()
     }
 
     pub fn deadline(&self) -> Instant {
@@ -125,8 +133,9 @@ fn present(
         Contents::Picture => (picture, &nothing, Some((window.size, false))),
         Contents::Overlaid(overlay) => (picture, overlay, None),
     };
-    if settled.is_none() || *settled != afterwards {
+    if settled.is_none() || *settled != afterwards || !graphics.has_presented {
         let cost = graphics.presenter.present(window, picture, overlay)?;
+        graphics.has_presented |= cost.is_some();
         graphics.present_ms = cost.unwrap_or(graphics.present_ms);
         // A picture that the surface skipped may be the last one of a still scene.
         *settled = cost.and(afterwards);

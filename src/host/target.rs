@@ -7,6 +7,9 @@ use wgpu::rwh::{HasDisplayHandle, HasWindowHandle};
 pub trait Target: HasWindowHandle + HasDisplayHandle + Debug + Send + Sync {
     /// Called just before each frame is handed over.
     fn before_present(&self);
+
+    /// Called after the CPU has handed one over. softbuffer leaves its requests in XCB's queue.
+    fn flush(&self) {}
 }
 
 impl Target for winit::window::Window {

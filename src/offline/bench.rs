@@ -40,12 +40,12 @@ impl Bench {
             // Half as much again for the reference's fields.
             let [width, height] = self.size;
             machine::check_memory(
-                Pane::bytes_needed(scene, self.size) * 3 / 2,
+                Pane::bytes_needed(&Frame::new(scene.clone(), 0.0, View::whole(self.size))) * 3 / 2,
                 format_args!("--size {width}x{height}"),
             )?;
         }
         let may_use_cuda = self.backends.is_empty() || self.backends.contains(&Some(Kind::Cuda));
-        let backends = Backends::new(Gpu::open(self.options.request(may_use_cuda)), self.options);
+        let backends = Backends::new(Gpu::open(self.options.request(may_use_cuda)), self.options.clone());
         let kinds = self.kinds(&backends)?;
         let mut report = Report { machine: backends.machine(), results: Vec::new(), baselines: Vec::new() };
         for scene in &self.scenes {

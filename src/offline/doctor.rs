@@ -40,6 +40,7 @@ pub fn examine(
     options: backend::Options,
     print: &mut dyn FnMut(String) -> Result<()>,
 ) -> Result<()> {
+    log::show_warnings();
     let mut doctor = Doctor { print, problems: 0 };
     let system = sysinfo::System::long_os_version().unwrap_or(std::env::consts::OS.into());
     doctor.say("noisedrift", format_args!("{} on {system}, {}", env!("CARGO_PKG_VERSION"), std::env::consts::ARCH))?;
@@ -48,7 +49,7 @@ pub fn examine(
     }
     let gpu = Gpu::open(options.request(true));
     doctor.say("drawing on", gpu.as_ref().map_or_else(|why| format!("the CPU alone: {why}"), Gpu::describe))?;
-    let backends = Backends::new(gpu, options);
+    let backends = Backends::new(gpu, options.clone());
     doctor.say("processor", backends.machine().processor())?;
     let sets: Vec<&str> = InstructionSet::available().map(|set| set.name).collect();
     doctor.say("SIMD", format_args!("{} (of {})", options.instructions.name, sets.join(", ")))?;
@@ -94,6 +95,9 @@ fn examine_files(doctor: &mut Doctor, store: Option<Store>) -> Result<()> {
             doctor.say("scenes", exists(&store.scenes()))?;
         }
         None => doctor.say("settings", "this account has no folder for them; use --config")?,
+    }
+    if let Some(Err(cause)) = settings.adapter.as_deref().map(gpu::check_adapter) {
+        doctor.check("", Err(Error::Input(format!("`adapter` in the settings: {cause}"))))?;
     }
     (Library { store }).faults(&settings).into_iter().try_for_each(|fault| doctor.check("", Err(fault)))?;
     let Some(path) = log::path() else { return Ok(()) };

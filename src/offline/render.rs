@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::video::{self, Encoder};
 use super::{cannot_run, npy, progress_bar};
 use crate::backend::{self, Backends, Kind};
-use crate::engine::{NO_DRIVER_NOTICE, Offscreen, Pane};
+use crate::engine::{NO_DRIVER_NOTICE, Offscreen, Tiler};
 use crate::error::{Error, Result};
 use crate::frame::{Frame, View};
 use crate::gpu::{Gpu, Request};
@@ -36,10 +36,11 @@ impl Render {
     pub fn to_file(&self, path: &Path) -> Result<()> {
         let refuse = |why: &str| Err(Error::Input(format!("{}: {why}", path.display())));
         let extension = files::extension(path);
-        machine::check_memory(
-            self.bytes_needed(extension != "npy"),
-            format_args!("--size {}x{}", self.size[0], self.size[1]),
-        )?;
+        if extension != "npy" {
+            // The whole picture as drawn and as encoded, and room for a driver. The tiles then fit what is left.
+            let [width, height] = self.size.map(u64::from);
+            machine::check_memory(3 * 3 * width * height, format_args!("--size {width}x{height}"))?;
+        }
         match (extension.as_str(), video::Format::named(&extension), self.duration) {
             (_, _, None) if self.looped => refuse("--loop needs --duration"),
             ("png", _, None) => self.still(path),
@@ -54,17 +55,11 @@ impl Render {
         }
     }
 
-    /// One tile, and for a picture all of it twice: as drawn and as encoded.
-    fn bytes_needed(&self, is_picture: bool) -> u64 {
-        let whole = if is_picture { 2 * 3 * u64::from(self.size[0]) * u64::from(self.size[1]) } else { 0 };
-        whole + Pane::bytes_needed(&self.scene, self.size.map(|side| side.min(Offscreen::LARGEST_TILE)))
-    }
-
     fn fields(&self, path: &Path) -> Result<()> {
         let mut draft = Draft::new(path)?;
         let needs_gpu = !matches!(self.backend, Some(Kind::Cpu | Kind::Reference));
         let gpu = if needs_gpu { Gpu::open(self.request()) } else { Err(Error::failure("none is needed")) };
-        let backends = Backends::new(gpu, self.options);
+        let backends = Backends::new(gpu, self.options.clone());
         let kind = self.backend.unwrap_or_else(|| backends.automatic());
         let mut backend = backends.open(kind.with(self.kernel)).map_err(cannot_run(kind))?;
 
@@ -72,7 +67,7 @@ impl Render {
         // Raw fields need no margin for a look.
         let scene = Arc::new(Scene { look: Look::find("plain", NO_FILES)?, ..Scene::clone(&self.scene) });
         let frame = |view: View| Frame::new(scene.clone(), self.time, view);
-        for tile in Offscreen::tiles(backends.gpu(), self.size, frame)? {
+        for tile in Tiler::default().tiles(backends.gpu(), self.size, frame)? {
             interrupt::check()?;
             let fields = backend::compute(backend.as_mut(), &frame(tile).job)?.to_memory()?;
             draft.write(|file| npy::write_tile(file, tile, &fields))?;
@@ -85,7 +80,7 @@ impl Render {
     }
 
     fn offscreen(&self) -> Result<Offscreen> {
-        let backends = Backends::new(Gpu::open(self.request()), self.options);
+        let backends = Backends::new(Gpu::open(self.request()), self.options.clone());
         let kind = self.backend.unwrap_or_else(|| backends.automatic());
         let offscreen = Offscreen::new(&backends, kind.with(self.kernel)).map_err(cannot_run(kind))?;
         if backends.gpu().is_none() && !self.scene.look.is_plain() {

@@ -66,7 +66,7 @@ struct Checked {
 
 impl Soak {
     pub fn run(&self, state: &mut State, mut director: Director) -> Result<Report> {
-        let backends = Backends::new(Gpu::open(self.options.request(true)), self.options);
+        let backends = Backends::new(Gpu::open(self.options.request(true)), self.options.clone());
         let opens = |&kind: &Kind| backends.open(kind.folded()).map(|_| kind).map_err(cannot_run(kind));
         let kinds: Vec<Kind> = match self.backends.is_empty() {
             true => [Kind::Cuda, Kind::Wgpu, Kind::Cpu].iter().flat_map(opens).collect(),

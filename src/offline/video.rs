@@ -14,6 +14,8 @@ const TO_TAGGED_YUV: &str = "-vf scale=out_color_matrix=bt709:out_range=tv:flags
     -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -color_range tv";
 /// A GIF's delays are whole hundredths of a second, and players slow down any below two.
 const FASTEST_GIF: f64 = 50.0;
+/// For the encoders that cannot aim at a quality.
+const BITS_A_PIXEL: f64 = 0.2;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {
@@ -23,21 +25,44 @@ pub enum Format {
 }
 
 impl Format {
+    const NAMED: [(&str, Self); 3] = [("mp4", Self::Mp4), ("webm", Self::Webm), ("gif", Self::Gif)];
+
     pub fn named(extension: &str) -> Option<Self> {
-        [("mp4", Self::Mp4), ("webm", Self::Webm), ("gif", Self::Gif)]
-            .into_iter()
-            .find(|(name, _)| *name == extension)
-            .map(|(_, format)| format)
+        Self::NAMED.into_iter().find(|(name, _)| *name == extension).map(|(_, format)| format)
     }
 
     pub fn usual_fps(self) -> f64 {
         if self == Self::Gif { 25.0 } else { 60.0 }
     }
 
+    /// Each one's name and then its options, the best first. Fedora's ffmpeg has no libx264.
+    fn encoders(self) -> &'static [&'static str] {
+        match self {
+            Self::Mp4 => {
+                &["libx264 -crf 16", "libopenh264 -b:v BITS", "h264_videotoolbox -b:v BITS", "h264_mf -b:v BITS"]
+            }
+            Self::Webm => &["libvpx-vp9 -crf 20 -b:v 0 -cpu-used 3 -row-mt 1"],
+            Self::Gif => &["gif"],
+        }
+    }
+
+    /// `listing` is what `ffmpeg -encoders` prints.
+    fn encoder(self, listing: &str) -> Result<&'static str> {
+        let has =
+            |encoder: &&str| listing.lines().any(|line| line.split_whitespace().nth(1) == encoder.split(' ').next());
+        // An ffmpeg that lists nothing says why when it is run.
+        self.encoders().iter().copied().find(|encoder| listing.is_empty() || has(encoder)).ok_or_else(|| {
+            let working = Self::NAMED.iter().filter(|(_, format)| format.encoders().iter().any(has));
+            let others: String = working.map(|(name, _)| format!(".{name} or ")).collect();
+            let wanted = self.encoders()[0].split(' ').next().unwrap_or_default();
+            Error::Failure(format!("this ffmpeg has no {wanted}, nor an encoder to stand in; write {others}%04d.png"))
+        })
+    }
+
     fn arguments(self) -> [&'static str; 2] {
         match self {
-            Self::Mp4 => [TO_TAGGED_YUV, "-c:v libx264 -crf 16 -movflags +faststart -f mp4"],
-            Self::Webm => [TO_TAGGED_YUV, "-c:v libvpx-vp9 -crf 20 -b:v 0 -cpu-used 3 -row-mt 1 -f webm"],
+            Self::Mp4 => [TO_TAGGED_YUV, "-movflags +faststart -f mp4"],
+            Self::Webm => [TO_TAGGED_YUV, "-f webm"],
             // A palette for each frame: one for the whole film would hold all of it in memory.
             Self::Gif => [
                 "-vf split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1:dither=bayer:bayer_scale=4",
@@ -62,13 +87,18 @@ impl Encoder {
         if format == Format::Gif && fps > FASTEST_GIF {
             note(format_args!("most players slow down a GIF of more than {FASTEST_GIF} frames a second"));
         }
+        let listing = Command::new("ffmpeg").args(["-v", "error", "-encoders"]).output().map(|output| output.stdout);
+        let bits = (BITS_A_PIXEL * f64::from(width) * f64::from(height) * fps).clamp(1e5, 2e8).round();
+        let encoder =
+            format.encoder(&String::from_utf8_lossy(&listing.unwrap_or_default()))?.replace("BITS", &bits.to_string());
         let messages = tempfile::tempfile().context("cannot make a temporary file")?;
         // The prefix keeps a name with a colon or a leading dash a file name.
         let mut target = std::ffi::OsString::from("file:");
         target.push(output);
         let started = Command::new("ffmpeg")
             .args(format!("-v error -y -f rawvideo -pixel_format rgb24 -video_size {width}x{height} -framerate {fps} -i pipe:0").split(' '))
-            .args(["-fflags", "+bitexact", "-flags:v", "+bitexact"])
+            .args(["-fflags", "+bitexact", "-flags:v", "+bitexact", "-c:v"])
+            .args(encoder.split(' '))
             .args(format.arguments().iter().flat_map(|arguments| arguments.split(' ')))
             .arg(target)
             .stdin(Stdio::piped())
@@ -110,5 +140,18 @@ impl Drop for Encoder {
     fn drop(&mut self) {
         let _ = self.ffmpeg.kill();
         let _ = self.ffmpeg.wait();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn without_libx264_another_encoder_stands_in_or_the_formats_that_work_are_named() {
+        let free = " V....D gif     GIF\n V....D libvpx-vp9   libvpx VP9\n V....D libx264rgb   libx264 RGB\n";
+        let error = Format::Mp4.encoder(free).unwrap_err().to_string();
+        assert!(error.ends_with("write .webm or .gif or %04d.png"), "{error}");
+        assert_eq!(Format::Mp4.encoder(&format!("{free} V....D libopenh264  OpenH264")), Ok("libopenh264 -b:v BITS"));
     }
 }

@@ -58,7 +58,9 @@ impl Collage {
         let size = mix.picture.size();
         if let (Some(gpu), Some(finisher)) = (&self.gpu, finisher) {
             let whole = gpu.device.sized_texture(&mut self.texture, "collage", size, Form::Light.format(), USAGE);
-            gpu.record(|encoder| drop(finisher.record(encoder, mix.filter_map(Picture::texture), whole, [0; 2])));
+            gpu.record(|encoder| {
+                drop(finisher.record(encoder, mix.filter_map(Picture::texture), whole, [0; 2], Default::default()))
+            });
         } else if let Some(Mix { picture, leaving }) = mix.filter_map(Picture::light) {
             let (leaving, share) = leaving.unwrap_or((picture, 0.0));
             self.light.mix(picture, leaving, share);

@@ -31,7 +31,7 @@ impl Colourist {
         let device = gpu.map(|gpu| OnDevice {
             gpu: gpu.clone(),
             painter: Painter::new(&gpu.pipelines),
-            timer: Timer::occasional(gpu),
+            timer: Timer::occasional(gpu).of_passes(),
         });
         Self { device, plain: PlainPainter::default(), untaken_ms: None, recent_ms: 0.0 }
     }
@@ -49,8 +49,8 @@ impl Colourist {
         while self.arrived().is_some() {}
         match (fields, &mut self.device) {
             (Computed::Texture(_, fields), Some(OnDevice { gpu, painter, timer })) => {
-                timer.begin();
-                gpu.record(|encoder| _ = painter.record(encoder, frame, fields, form));
+                let stamps = timer.begin();
+                gpu.record(|encoder| _ = painter.record(encoder, frame, fields, form, stamps));
                 timer.end(());
                 gpu.check()
             }

@@ -36,7 +36,9 @@ fn finished_on_device(gpu: &Gpu, mix: Mix<&Light>, size: [u32; 2], format: wgpu:
         format,
         wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
     );
-    gpu.record(|encoder| drop(Finisher::new(&gpu.device, format).record(encoder, Some(mix), &target, [0; 2])));
+    gpu.record(|encoder| {
+        drop(Finisher::new(&gpu.device, format).record(encoder, Some(mix), &target, [0; 2], Default::default()))
+    });
     let top = if format == wgpu::TextureFormat::Rgb10a2Unorm { 1023 } else { 255 };
     let grey = |texel: &[u8; 4]| {
         Pixels::pack([(f64::from(u32::from_le_bytes(*texel) & top) * 255.0 / f64::from(top)).round() as u8; 3])

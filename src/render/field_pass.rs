@@ -3,7 +3,7 @@
 use wgpu::{BindingResource, BindingType, BufferBindingType, BufferSize, BufferUsages};
 
 use super::objects::buffer_binding;
-use super::{Entry, FieldTexture, Kernel, Objects, Pipelines};
+use super::{Entry, FieldTexture, Kernel, Objects, PassStamps, Pipelines};
 use crate::error::Result;
 use crate::field::{Corner, FieldPlan, Job, MAX_FIELDS, MAX_OCTAVES, Plan};
 
@@ -72,7 +72,13 @@ impl FieldPass {
     }
 
     /// `plan` has been updated for `job`.
-    pub fn record(&mut self, encoder: &mut wgpu::CommandEncoder, job: &Job, plan: &Plan) -> Result<&FieldTexture> {
+    pub fn record(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        job: &Job,
+        plan: &Plan,
+        mut stamps: PassStamps,
+    ) -> Result<&FieldTexture> {
         self.send_plan(encoder, plan);
         let device = &self.pipelines.device;
         let kept = self.fields.take().filter(|fields| fields.shape == job.shape());
@@ -81,8 +87,8 @@ impl FieldPass {
         }
         let fields = self.fields.insert(kept.map_or_else(|| FieldTexture::new(device, job.shape()), Ok)?);
 
-        let mut pass =
-            encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("fields"), timestamp_writes: None });
+        let descriptor = wgpu::ComputePassDescriptor { label: Some("fields"), timestamp_writes: stamps.next_compute() };
+        let mut pass = encoder.begin_compute_pass(&descriptor);
         for (layer, field) in job.fields.iter().enumerate() {
             let entry = self.kernel.entry(field);
             let pipeline = self.pipelines.field(entry);

@@ -3,7 +3,7 @@
 use wgpu::{BindingResource, BindingType, TextureFormat, TextureView};
 
 use super::objects::{Uniform, buffer_binding};
-use super::{Form, Objects, size_of_view};
+use super::{Form, Objects, PassStamps, size_of_view};
 
 const SOURCE: &str = concat!(
     include_str!("../../shaders/colour.wgsl"),
@@ -118,8 +118,9 @@ impl Finisher {
         mix: Option<Mix<&TextureView>>,
         target: &TextureView,
         origin: [u32; 2],
+        stamps: PassStamps,
     ) -> wgpu::RenderPass<'a> {
-        let Some(Mix { picture, leaving }) = mix else { return begin(encoder, target) };
+        let Some(Mix { picture, leaving }) = mix else { return begin(encoder, target, stamps) };
         let (leaving, share) = leaving.unwrap_or((picture, 0.0));
         let pipeline = match Form::of(picture) {
             Form::Finished => &self.for_finished,
@@ -140,7 +141,7 @@ impl Finisher {
             ];
             ([picture.clone(), leaving.clone()], self.device.bind("finish", &self.layout, &resources))
         });
-        let mut pass = begin(encoder, target);
+        let mut pass = begin(encoder, target, stamps);
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &*bindings, &[]);
         pass.draw(0..3, 0..1);
@@ -148,7 +149,11 @@ impl Finisher {
     }
 }
 
-fn begin<'a>(encoder: &'a mut wgpu::CommandEncoder, view: &TextureView) -> wgpu::RenderPass<'a> {
+fn begin<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    view: &TextureView,
+    mut stamps: PassStamps,
+) -> wgpu::RenderPass<'a> {
     let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store: wgpu::StoreOp::Store };
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         label: Some("finish"),
@@ -158,6 +163,7 @@ fn begin<'a>(encoder: &'a mut wgpu::CommandEncoder, view: &TextureView) -> wgpu:
             resolve_target: None,
             ops,
         })],
+        timestamp_writes: stamps.next_render(),
         ..Default::default()
     })
 }

@@ -2,6 +2,7 @@
 //! device. It never opens a device, submits, waits, starts a thread, or reads a clock or the disk.
 
 mod effects;
+mod explain;
 mod field_pass;
 mod field_texture;
 mod finish;
@@ -12,6 +13,7 @@ mod painter;
 mod passes;
 mod pipelines;
 mod program;
+mod stamps;
 #[cfg(test)]
 pub mod testing;
 mod uniforms;
@@ -24,3 +26,4 @@ pub use objects::{Objects, size_of_view};
 pub use painter::{Form, Painter, fits};
 pub use pipelines::Pipelines;
 pub use program::check;
+pub use stamps::PassStamps;

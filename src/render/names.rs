@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use crate::scene::wgsl::Code;
 
 /// The shaders call a look's functions by it.
-const PREFIX: &str = "user_";
+pub const PREFIX: &str = "user_";
 
 /// What a look sees of ours, as `docs/looks.md` has it.
 const INTERFACE: [&str; 18] = [
@@ -65,6 +65,10 @@ pub fn separated(look: &str, ours: &HashSet<&str>) -> String {
         }
     }
     text + &look[copied..]
+}
+
+pub fn without_prefix(name: &str) -> &str {
+    name.strip_prefix(PREFIX).unwrap_or(name)
 }
 
 /// A compiler's message, with the names that it quotes as the look wrote them.

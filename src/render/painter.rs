@@ -7,7 +7,7 @@ use super::effects::{Bloom, Streamlines};
 use super::objects::Uniform;
 use super::passes::{LIGHT, PICTURE, Pass, Passes, USAGE, buffer, slot, texture};
 use super::uniforms::Uniforms;
-use super::{FieldTexture, Objects, Pipelines};
+use super::{FieldTexture, Objects, PassStamps, Pipelines};
 use crate::frame::Frame;
 use crate::scene::Palette;
 
@@ -64,12 +64,14 @@ impl Painter {
         frame: &Frame,
         fields: &FieldTexture,
         form: Form,
+        stamps: PassStamps,
     ) -> &TextureView {
         let (device, scene) = (&self.pipelines.device, &frame.scene);
         // The other form's bind group would keep its texture alive.
         let is_same_form = self.picture.as_ref().map(Form::of) == Some(form);
         self.passes.take_if(|passes| *passes.source() != scene.look.source || !is_same_form);
         let passes = self.passes.get_or_insert_with(|| Passes::new(&self.pipelines, &scene.look));
+        passes.stamps = stamps;
         self.ramp.take_if(|(palette, _)| *palette != scene.palette);
         let (_, ramp) = self.ramp.get_or_insert_with(|| (scene.palette.clone(), ramp(device, &scene.palette)));
         let picture = device.sized_texture(&mut self.picture, "picture", frame.view.size, form.format(), USAGE);

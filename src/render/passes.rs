@@ -7,7 +7,7 @@ use wgpu::{BindingType, BufferBindingType, TextureFormat, TextureUsages, Texture
 
 use super::objects::buffer_binding;
 use super::pipelines::Pipeline;
-use super::{Objects, Pipelines};
+use super::{Objects, PassStamps, Pipelines};
 use crate::scene::Look;
 
 const WORKGROUP: [u32; 2] = [16, 8];
@@ -156,11 +156,12 @@ pub struct Passes {
     pipelines: Pipelines,
     look: Look,
     bound: HashMap<Pass, (Vec<Binding>, Pipeline, wgpu::BindGroup)>,
+    pub stamps: PassStamps,
 }
 
 impl Passes {
     pub fn new(pipelines: &Pipelines, look: &Look) -> Self {
-        Self { pipelines: pipelines.clone(), look: look.clone(), bound: HashMap::new() }
+        Self { pipelines: pipelines.clone(), look: look.clone(), bound: HashMap::new(), stamps: PassStamps::default() }
     }
 
     pub fn device(&self) -> &wgpu::Device {
@@ -187,7 +188,10 @@ impl Passes {
                 self.pipelines.device.bind(pass.entry_point(), &pipeline.layout, &resources.collect::<Vec<_>>());
             (bindings.to_vec(), pipeline, group)
         });
-        let descriptor = wgpu::ComputePassDescriptor { label: Some(pass.entry_point()), timestamp_writes: None };
+        let descriptor = wgpu::ComputePassDescriptor {
+            label: Some(pass.entry_point()),
+            timestamp_writes: self.stamps.next_compute(),
+        };
         let mut compute = encoder.begin_compute_pass(&descriptor);
         compute.set_pipeline(&pipeline.compute);
         compute.set_bind_group(0, &*group, &[]);

@@ -1,9 +1,10 @@
 //! Joining a look's WGSL to the interface that it is written against.
 
 use naga::Span;
+use naga::common::wgsl::TypeContext;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
-use super::names;
+use super::{explain, names};
 use crate::error::{Error, Result};
 use crate::scene::Look;
 use crate::scene::wgsl::Code;
@@ -13,6 +14,10 @@ const INTERFACE: &str = concat!(
     include_str!("../../shaders/frame.wgsl"),
     include_str!("../../shaders/look.wgsl")
 );
+
+/// What our shaders call: each one's name, parameters and result.
+const CALLED: [(&str, &str, &str); 3] =
+    [("look", "vec2<f32>", "vec3<f32>"), ("flow", "vec2<f32>", "vec2<f32>"), ("stroke", "vec3<f32>, f32", "vec2<f32>")];
 
 const BLOOM: &str = concat!(include_str!("../../shaders/spline.wgsl"), include_str!("../../shaders/bloom.wgsl"));
 const STREAMLINES: &str = include_str!("../../shaders/streamlines.wgsl");
@@ -56,12 +61,29 @@ pub fn check(look: &Look) -> Result<()> {
     let blame = |spans: Vec<Span>, problem: String| {
         let problem = names::as_written(&problem);
         Error::Input(match spans.into_iter().rev().find(is_own) {
-            Some(span) => format!("{}:{}: {problem}", look.name, span.location(&source).line_number),
+            Some(span) => {
+                let line = span.location(&source).line_number;
+                let written = look.source.lines().nth(line as usize - 1).unwrap_or_default().trim();
+                format!("{}:{line}: {problem}, in `{written:.80}`", look.name)
+            }
             None => format!("{}: {problem}; {}", look.name, what_it_must_define(look)),
         })
     };
     let module = naga::front::wgsl::parse_str(&source)
         .map_err(|error| blame(error.labels().map(|(span, _)| span).take(1).collect(), error.message().into()))?;
+    let called = &CALLED[..if look.has_streamlines { CALLED.len() } else { 1 }];
+    for (handle, function) in module.functions.iter() {
+        let name = function.name.as_deref().and_then(|name| name.strip_prefix(names::PREFIX));
+        let Some((name, parameters, result)) = called.iter().find(|called| Some(called.0) == name) else { continue };
+        let named = |kind| module.to_ctx().type_to_string(kind);
+        let taken = function.arguments.iter().map(|argument| named(argument.ty)).collect::<Vec<_>>().join(", ");
+        let given = function.result.as_ref().map_or("nothing".into(), |result| named(result.ty));
+        if (taken.as_str(), given.as_str()) != (parameters, result) {
+            let problem =
+                format!("`{name}` must take {parameters} and return {result}, not take {taken} and return {given}");
+            return Err(blame(vec![module.functions.get_span(handle)], problem));
+        }
+    }
     // These would compile here, and then fail on the device.
     let bindings = module.global_variables.iter().filter(|(_, global)| global.space != naga::AddressSpace::Private);
     let mut spans = bindings
@@ -70,14 +92,11 @@ pub fn check(look: &Look) -> Result<()> {
     if let Some(span) = spans.find(is_own) {
         return Err(blame(vec![span], "a look cannot have bindings or overrides of its own; use `// @param`".into()));
     }
-    Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module).map_err(|error| {
-        let causes = std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |cause| cause.source());
-        blame(
-            error.spans().map(|(span, _)| *span).collect(),
-            causes.map(ToString::to_string).collect::<Vec<_>>().join(": "),
-        )
-    })?;
-    Ok(())
+    let outcome = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module);
+    outcome.map(drop).map_err(|error| {
+        let spans = error.spans().map(|(span, _)| *span).chain(explain::statement_at_fault(error.as_inner(), &module));
+        blame(spans.collect(), explain::validation(error.as_inner(), &module))
+    })
 }
 
 fn what_it_must_define(look: &Look) -> String {
@@ -150,7 +169,19 @@ mod tests {
             ),
             (
                 "fn look(position: vec2f) -> vec3f {\n  return position;\n}",
-                "mine.wgsl:1: Function [0] 'look' is invalid: The `return`",
+                "mine.wgsl:2: `look` must return vec3<f32>, not vec2<f32>, in `return position;`",
+            ),
+            (
+                "fn look(at: vec2f) -> vec3f {\n  return palette(at);\n}",
+                "mine.wgsl:2: argument 1 of `palette` must be f32, not vec2<f32>, in `return palette(at);`",
+            ),
+            (
+                "fn look(at: vec2f) -> vec3f {\n  return at * vec3(at.x);\n}",
+                ":2: cannot apply Multiply to vec2<f32> and vec3<f32>",
+            ),
+            (
+                "\nfn look(at: vec2f) -> vec4f { return vec4(1.0); }",
+                ":2: `look` must take vec2<f32> and return vec3<f32>, not",
             ),
             (
                 "\n@group(1) @binding(0) var<uniform> mine: f32;\nfn look(at: vec2f) -> vec3f { return vec3(mine); }",

@@ -4,13 +4,20 @@ use std::fmt::Display;
 use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, OnceLock};
 use std::time::SystemTime;
 
+use crate::error::one_line;
+use crate::sync::lock;
+
+/// A driver may warn once a frame.
+const MOST_WARNINGS: usize = 20;
 /// A log that has grown beyond this begins again.
 const MAX_BYTES: u64 = 256 * 1024;
 
 static KEPT_AT: OnceLock<PathBuf> = OnceLock::new();
+static SHOWS_WARNINGS: AtomicBool = AtomicBool::new(false);
 
 /// `None` on an account with no home folder.
 pub fn path() -> Option<PathBuf> {
@@ -29,6 +36,44 @@ pub fn keep() {
 pub fn note(message: impl Display) {
     let _ = writeln!(std::io::stderr(), "noisedrift: {message}");
     append(&message);
+}
+
+/// Libraries warn of much that is harmless, like each driver that is absent. So their warnings go only
+/// to the screensaver's log, unless `RUST_LOG` names a level to show.
+pub fn listen_to_libraries() {
+    static LISTENER: Listener = Listener(Mutex::new(Vec::new()));
+    let asked = std::env::var("RUST_LOG").ok().and_then(|level| level.parse::<log::LevelFilter>().ok());
+    SHOWS_WARNINGS.store(asked.is_some(), Ordering::Relaxed);
+    if log::set_logger(&LISTENER).is_ok() {
+        log::set_max_level(asked.unwrap_or(log::LevelFilter::Warn));
+    }
+}
+
+pub fn show_warnings() {
+    SHOWS_WARNINGS.store(true, Ordering::Relaxed);
+}
+
+/// Holds the warnings that it has passed on.
+struct Listener(Mutex<Vec<String>>);
+
+impl log::Log for Listener {
+    fn enabled(&self, metadata: &log::Metadata) -> bool {
+        metadata.level() <= log::max_level()
+    }
+
+    fn log(&self, record: &log::Record) {
+        let message = one_line(&format!("{}: {}", record.target(), record.args()));
+        if log::max_level() <= log::LevelFilter::Warn {
+            let mut said = lock(&self.0);
+            if said.len() >= MOST_WARNINGS || said.contains(&message) {
+                return;
+            }
+            said.push(message.clone());
+        }
+        if SHOWS_WARNINGS.load(Ordering::Relaxed) { note(message) } else { append(&message) }
+    }
+
+    fn flush(&self) {}
 }
 
 /// A log that cannot be written is no reason to stop, and there is nowhere to say so.

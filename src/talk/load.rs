@@ -46,7 +46,7 @@ impl Trial {
     fn begin(context: &StepContext, method: Method, load: usize) -> Result<Option<Self>> {
         let size = LOADS[load].1;
         let frame = Frame::new(scene(load)?, 0.0, View::whole(size));
-        let has_room = machine::check_memory(Pane::bytes_needed(&frame.scene, size), "").is_ok();
+        let has_room = machine::check_memory(Pane::bytes_needed(&frame), "").is_ok();
         if !has_room || context.backends.gpu().is_some_and(|gpu| !gpu.fits(&frame)) {
             return Ok(None);
         }

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 /// Each step about halves the samples.
 const SCALES: [f64; 5] = [1.0, 0.7, 0.5, 0.35, 0.25];
+const HALF: usize = 2;
 const LOWEST_FPS: f64 = 15.0;
 /// For one that must leave the machine to others: the scenes drift slowly enough to bear it.
 const LOWEST_THRIFTY_FPS: f64 = 4.0;
@@ -46,6 +47,9 @@ pub struct Governor {
     scale: usize,
     /// The share of each frame's period that we may use.
     share: f64,
+    /// Whether the rate falls before the resolution goes under half. A GPU with little to do lowers
+    /// its clocks, and then seems slower than it is.
+    pub keeps_sharp: bool,
     observed: Vec<Work>,
     observing_since: Option<Instant>,
     room_since: Option<Instant>,
@@ -57,14 +61,15 @@ impl Governor {
     pub fn new(fps: f64, share: f64) -> Self {
         let lowest = if share < 1.0 { LOWEST_THRIFTY_FPS } else { LOWEST_FPS };
         // Whole fractions of the rate stay in step with the display.
-        let mut rates: Vec<f64> =
-            [1.0, 2.0, 3.0, 4.0, 6.0, 10.0].iter().map(|divisor| fps / divisor).filter(|&rate| rate > lowest).collect();
-        rates.push(fps.min(lowest));
+        let most = (1.02 * fps / lowest).floor().max(1.0);
+        let divisors = [1.0, 2.0, 3.0, 4.0, 6.0, 10.0].into_iter().filter(|&divisor| divisor < most).chain([most]);
+        let rates = divisors.map(|divisor| fps / divisor).collect();
         Self {
             rates,
             rate: 0,
             scale: 0,
             share,
+            keeps_sharp: false,
             observed: Vec::new(),
             observing_since: None,
             room_since: None,
@@ -98,15 +103,18 @@ impl Governor {
             let (load, least) = (load(rate, scale), load(rate, smallest));
             load <= COMFORTABLE || (load <= OVERLOADED && load - least <= NEGLIGIBLE && self.scale > scale)
         };
+        let floor = |rate: usize| if self.keeps_sharp && rate < slowest { HALF } else { smallest };
         let at_rate = |rate: usize, best: usize| {
-            (rate, (best..smallest).find(|&scale| has_room(rate, scale)).unwrap_or(smallest))
+            (rate, (best..floor(rate)).find(|&scale| has_room(rate, scale)).unwrap_or(floor(rate)))
         };
         if load(rate, scale) > OVERLOADED {
             // The rate is the last resort: it falls only on work measured at the lowest resolution.
-            (self.rate, self.scale) = match scale < smallest {
-                true => (rate, (scale..smallest).find(|&scale| load(rate, scale) <= OVERLOADED).unwrap_or(smallest)),
+            (self.rate, self.scale) = match scale < floor(rate) {
+                true => {
+                    (rate, (scale..floor(rate)).find(|&scale| load(rate, scale) <= OVERLOADED).unwrap_or(floor(rate)))
+                }
                 false => {
-                    at_rate((rate..slowest).find(|&rate| load(rate, smallest) <= OVERLOADED).unwrap_or(slowest), 0)
+                    at_rate((rate..slowest).find(|&rate| load(rate, floor(rate)) <= OVERLOADED).unwrap_or(slowest), 0)
                 }
             };
             let bounced = self.last_rise.take().is_some_and(|risen| now - risen < LASTING);
@@ -189,6 +197,25 @@ mod tests {
     fn to_keep_to_a_share_of_the_machine_the_rate_falls_further() {
         let mut machine = Machine { governor: Governor::new(60.0, 0.25), ..Machine::new() };
         assert_eq!(machine.run(60, |_| 700.0), [(0.25, 60.0), (0.25, 4.0)]);
+    }
+
+    #[test]
+    fn on_a_gpu_a_thrifty_one_gives_up_its_rate_before_half_its_resolution() {
+        let on_a_gpu =
+            || Machine { governor: Governor { keeps_sharp: true, ..Governor::new(60.0, 0.25) }, ..Machine::new() };
+        assert_eq!(on_a_gpu().run(60, |_| 20.0), [(0.5, 60.0), (0.5, 30.0)]);
+        let mut machine = on_a_gpu();
+        assert_eq!(machine.run(60, |_| 700.0), [(0.5, 60.0), (0.25, 4.0)]);
+        assert!(machine.run(90, |_| 0.5).iter().all(|&(scale, fps)| scale >= 0.5 || fps == 4.0));
+        assert_eq!(machine.governor.quality(), Quality { scale: 1.0, fps: 60.0 });
+    }
+
+    #[test]
+    fn every_rate_stays_in_step_with_the_display() {
+        for (fps, share) in [(50.0, 1.0), (37.5, 1.0), (59.94, 0.25), (55.0, 0.25), (7.0, 1.0)] {
+            let rates = Governor::new(fps, share).rates;
+            assert!(rates.iter().all(|rate| (fps / rate - (fps / rate).round()).abs() < 1e-9), "{rates:?}");
+        }
     }
 
     #[test]

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 pub use clock::Clock;
 pub use governor::{Governor, Quality, Work};
-pub use pacer::Pacer;
+pub use pacer::{Pacer, Wait, frame_rate};
 pub use samples::{Percentiles, Samples};
 
 /// What one frame's fields cost.

@@ -63,7 +63,22 @@ impl Keys {
         (if self == Self::Talk { TALK } else { WINDOW }).iter().chain(EVERYWHERE)
     }
 
-    pub fn action_for(self, key: Key) -> Option<Action> {
-        self.bindings().find(|binding| binding.keys.contains(&key)).map(|binding| binding.action.clone())
+    /// Digits also go by their `place`, since a French keyboard has them behind Shift.
+    pub fn action_for(self, key: Key, place: Option<Key>) -> Option<Action> {
+        let bound = |key: Key| self.bindings().find(|binding| binding.keys.contains(&key));
+        let digit = place.filter(|place| place.name().parse::<u8>().is_ok());
+        bound(key).or_else(|| bound(digit?)).map(|binding| binding.action.clone())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn on_azerty_digits_go_by_place_and_letters_by_name() {
+        let action = |key, place| Keys::Window.action_for(key, Some(place));
+        assert_eq!(action(Key::Quote, Key::Num4), Some(Engine(Command::UseBackend(Kind::Reference))));
+        assert_eq!([action(Key::A, Key::Q), action(Key::Q, Key::A)], [None, Some(Action::Quit)]);
     }
 }

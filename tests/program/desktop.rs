@@ -5,7 +5,8 @@ use std::process::{Command, Stdio};
 
 use image::RgbImage;
 use x11rb::connection::Connection;
-use x11rb::protocol::xproto::{ConnectionExt, ImageFormat, Screen};
+use x11rb::image::{Image, PixelLayout};
+use x11rb::protocol::xproto::{ConnectionExt, CreateWindowAux, Screen, WindowClass};
 use x11rb::rust_connection::RustConnection;
 
 use crate::process::{Process, eventually};
@@ -18,8 +19,12 @@ pub struct Server {
 
 impl Server {
     pub fn xvfb(size: &str) -> Self {
+        Self::xvfb_at_depth(size, 24)
+    }
+
+    pub fn xvfb_at_depth(size: &str, depth: u8) -> Self {
         let mut xvfb = Command::new("Xvfb");
-        Self::start(xvfb.args(["-screen", "0", &format!("{size}x24"), "-dpi", "96"]))
+        Self::start(xvfb.args(["-screen", "0", &format!("{size}x{depth}"), "-dpi", "96"]))
     }
 
     /// A real Xorg, with RandR outputs DUMMY0 and DUMMY1 and modes `wide` (400x240) and `tall` (200x300).
@@ -72,22 +77,45 @@ impl Server {
     }
 
     fn picture_of(&self, window: u32) -> RgbImage {
-        let (server, _) = self.connect();
+        let (server, screen) = self.connect();
         // The window may change its size between the two requests.
         eventually("a screenshot", || {
             let place = server.get_geometry(window).unwrap().reply().unwrap();
-            let shot = server
-                .get_image(ImageFormat::Z_PIXMAP, window, 0, 0, place.width, place.height, !0)
-                .unwrap()
-                .reply()
-                .ok()?;
-            let rgb = shot.data.as_chunks().0.iter().flat_map(|&[blue, green, red, _]| [red, green, blue]).collect();
-            RgbImage::from_raw(place.width.into(), place.height.into(), rgb)
+            let (shot, _) = Image::get(&server, window, 0, 0, place.width, place.height).ok()?;
+            if place.depth == 24 {
+                let rgb =
+                    shot.data().as_chunks().0.iter().flat_map(|&[blue, green, red, _]| [red, green, blue]).collect();
+                return RgbImage::from_raw(place.width.into(), place.height.into(), rgb);
+            }
+            let visuals = screen.allowed_depths.iter().flat_map(|depth| &depth.visuals);
+            let layout = PixelLayout::from_visual_type(
+                *visuals.into_iter().find(|visual| visual.visual_id == screen.root_visual)?,
+            )
+            .ok()?;
+            Some(RgbImage::from_fn(place.width.into(), place.height.into(), |x, y| {
+                <[u16; 3]>::from(layout.decode(shot.get_pixel(x as u16, y as u16)))
+                    .map(|level| (level >> 8) as u8)
+                    .into()
+            }))
         })
     }
 
     pub fn shows(&self, what: &str, accept: impl FnMut(&RgbImage) -> bool) -> RgbImage {
         first_accepted(what, || self.screenshot(), accept)
+    }
+
+    /// A white window above all others, like a notification or a locker, until the connection is dropped.
+    pub fn cover(&self, width: u16, height: u16) -> RustConnection {
+        let (server, screen) = self.connect();
+        let (window, look) = (
+            server.generate_id().unwrap(),
+            CreateWindowAux::new().background_pixel(screen.white_pixel).override_redirect(1),
+        );
+        server
+            .create_window(0, window, screen.root, 0, 0, width, height, 0, WindowClass::INPUT_OUTPUT, 0, &look)
+            .unwrap();
+        server.map_window(window).unwrap().check().unwrap();
+        server
     }
 }
 
@@ -132,9 +160,9 @@ impl Window {
     }
 
     /// As minimising does.
-    pub fn hide_for(&self, ms: u64) {
+    pub fn hidden(&self, meanwhile: impl FnOnce()) {
         self.server.run(&format!("xdotool windowunmap --sync {}", self.id));
-        crate::process::pause(ms);
+        meanwhile();
         self.server.run(&format!("xdotool windowmap --sync {0} windowfocus --sync {0}", self.id));
     }
 

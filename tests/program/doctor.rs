@@ -25,6 +25,28 @@ fn broken_files_are_problems() {
 }
 
 #[test]
+fn what_the_settings_name_must_be_there() {
+    let sandbox = Sandbox::without_driver();
+    sandbox.write(
+        "config.toml",
+        "playlist = ['ink', 'gone']\nscene = 'lost.toml'\npalette = 'old.hex'\nadapter = 'Voodoo'",
+    );
+    let outcome = sandbox.run("doctor --config config.toml");
+    assert_eq!((outcome.code, outcome.stderr.as_str()), (Some(1), "noisedrift: found 4 problems\n"));
+    assert!(["`playlist`", "`scene`", "`palette`", "`adapter`"].iter().all(|key| outcome.stdout.contains(key)));
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn an_adapter_is_chosen_by_part_of_its_name() {
+    for (name, expected) in [("VULKAN", ", Vulkan"), ("gl", ", Gl"), ("Voodoo", "--adapter: no adapter has `Voodoo`")] {
+        let outcome = Sandbox::new().run(&format!("doctor --adapter {name}"));
+        let chosen = outcome.stdout.lines().find(|line| line.starts_with("drawing on")).unwrap_or(&outcome.stderr);
+        assert!(chosen.contains(expected), "{chosen}");
+    }
+}
+
+#[test]
 #[ignore = "needs an NVIDIA GPU"]
 fn nvidia_names_cudas_route() {
     for (flags, route) in

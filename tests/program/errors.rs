@@ -45,3 +45,17 @@ fn what_cannot_be_done_exits_with_1_and_leaves_the_earlier_file() {
     assert_eq!(std::fs::read(sandbox.path("out.png")).unwrap(), b"earlier");
     expect(&sandbox, "render -o absent/out.png", 1, "cannot write absent/out.png");
 }
+
+#[test]
+fn commands_offer_only_the_flags_that_they_use_and_accept_the_rest() {
+    let sandbox = Sandbox::without_driver();
+    for command in ["install", "uninstall", "scenes", "doctor"] {
+        let help = sandbox.succeed(&format!("{command} --help")).stdout;
+        assert!(!help.contains("--simd") && !help.contains("--fps") && help.contains("--help"), "{help}");
+    }
+    sandbox.write("own/scenes/mine.toml", "[[field]]");
+    for arguments in ["scenes --fps 9 --config own/c.toml", "--config own/c.toml --fps 9 scenes"] {
+        assert!(sandbox.succeed(arguments).stdout.contains("mine"));
+    }
+    assert!(sandbox.succeed("render --help").stdout.contains("--simd"));
+}

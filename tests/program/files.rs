@@ -67,3 +67,40 @@ fn a_version_1_scene_draws_as_it_did() {
     let expected = image::open(fixtures.join("everything.png")).unwrap().into_rgb8();
     assert!(largest_difference(&sandbox.picture("out.png"), &expected) <= 2);
 }
+
+#[test]
+fn the_users_scene_replaces_ours_but_not_in_a_benchmark() {
+    let sandbox = Sandbox::without_driver();
+    sandbox.write("noisedrift/scenes/ink.toml", "palette = 'red'\n[[field]]");
+    sandbox.write("noisedrift/scenes/flat.toml", "broken");
+    let listed = sandbox.succeed("scenes").stdout;
+    let inks: Vec<_> = listed.lines().filter(|line| line.starts_with("ink ")).collect();
+    assert!(inks.len() == 1 && inks[0].contains("yours"), "{listed}");
+    sandbox.succeed("render --scene ink --size 2x2 -o out.png");
+    assert_eq!(sandbox.picture("out.png").get_pixel(0, 0).0, [255, 0, 0]);
+    sandbox.succeed("bench --backend cpu --size 8x8 --duration 0");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn files_are_found_from_home_behind_links_and_by_any_bytes() {
+    use std::os::unix::ffi::OsStrExt;
+    let sandbox = Sandbox::without_driver();
+    let latin1 = std::ffi::OsStr::from_bytes(b"caf\xe9.hex");
+    sandbox.write("real/green.hex", "00ff00");
+    sandbox.write("real/near.toml", "palette = 'green.hex'\n[[field]]");
+    sandbox.write("real/home.toml", "palette = '~/real/green.hex'\n[[field]]");
+    std::os::unix::fs::symlink("real/near.toml", sandbox.path("link.toml")).unwrap();
+    std::fs::write(sandbox.path("").join(latin1), "00ff00").unwrap();
+    for (flag, name) in [
+        ("--scene", "link.toml".as_ref()),
+        ("--scene", "~/real/home.toml".as_ref()),
+        ("--palette", "~/real/green.hex".as_ref()),
+        ("--palette", latin1),
+    ] {
+        assert!(
+            sandbox.command("render --size 2x2 --output=~/out.png").arg(flag).arg(name).status().unwrap().success()
+        );
+        assert_eq!(sandbox.picture("out.png").get_pixel(0, 0).0, [0, 255, 0], "{name:?}");
+    }
+}

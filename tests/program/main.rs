@@ -9,6 +9,8 @@ mod bench;
 mod demo;
 #[cfg(target_os = "linux")]
 mod desktop;
+#[cfg(target_os = "linux")]
+mod displays;
 mod doctor;
 mod errors;
 mod export;

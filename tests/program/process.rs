@@ -34,6 +34,14 @@ impl Process {
         eventually("the program's end", || self.0.try_wait().unwrap()).code()
     }
 
+    /// Whether a thread of this name is running, or waiting only for a core.
+    pub fn has_busy_thread(&self, name: &str) -> bool {
+        let mut threads = std::fs::read_dir(format!("/proc/{}/task", self.0.id())).unwrap().flatten();
+        threads.any(|thread| {
+            std::fs::read_to_string(thread.path().join("stat")).is_ok_and(|stat| stat.contains(&format!("({name}) R")))
+        })
+    }
+
     /// A file of its folder in `/proc`.
     pub fn proc(&self, name: &str) -> String {
         std::fs::read_to_string(format!("/proc/{}/{name}", self.0.id())).unwrap()

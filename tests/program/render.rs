@@ -104,3 +104,15 @@ fn every_scene_renders_at_odd_sizes_and_on_opengl() {
         assert!(largest_difference(&vulkan.picture("a.png"), &opengl.picture("a.png")) <= 2, "{scene}");
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn threads_also_bounds_the_colouring() {
+    let sandbox = Sandbox::without_driver().with("RAYON_NUM_THREADS", "9");
+    let render = crate::process::Process::start(
+        &mut sandbox.command("render --threads 1 --size 64x64 --duration 9999 -o %d.png"),
+    );
+    crate::process::eventually("a picture", || sandbox.path("0.png").exists().then_some(()));
+    // The main one, one for fields and one for colours.
+    assert!(render.proc("status").contains("Threads:\t3\n"), "{}", render.proc("status"));
+}

@@ -74,7 +74,7 @@ impl Library {
     }
 
     /// Says that what the settings' `key` names cannot be used.
-    pub(super) fn blame(&self, key: &str, cause: &Error) -> Error {
+    pub fn blame(&self, key: &str, cause: &Error) -> Error {
         Error::Input(format!("{}: `{key}`: {cause}", self.settings_file().display()))
     }
 

@@ -35,6 +35,7 @@ pub struct Preferences {
     pub palette: Option<Palette>,
     pub fps: f64,
     pub shows_timings: bool,
+    pub adapter: Option<String>,
     pub saver: SaverSettings,
 }
 
@@ -45,6 +46,7 @@ impl Preferences {
             palette,
             fps: settings.fps.unwrap_or(USUAL_FPS),
             shows_timings: settings.timings.unwrap_or(true),
+            adapter: settings.adapter.clone(),
             saver: settings.saver,
         }
     }

@@ -122,3 +122,30 @@ fn frames_go_on_while_a_scenes_file_is_being_read() {
     std::fs::write(&pipe, "seed = 77\n[[field]]").unwrap();
     run.until(|run| run.frame() && run.state.showing.scene.seed == 77);
 }
+
+#[test]
+fn the_arrows_reach_every_scene_once_past_replaced_and_broken_ones() {
+    let plain = "[[field]]";
+    let home = Home::new(&[
+        ("ink.toml", plain),
+        ("wip.toml", "look = 'wip.wgsl'\n[[field]]"),
+        ("wip.wgsl", "fn"),
+        ("zebra.toml", plain),
+    ]);
+    let mut run = home.run(without_gpu(), showing("classic"));
+    let mut step = |command| {
+        run.direct(command);
+        let scene = run.controls.director.written();
+        format!("{} {}", scene.name, scene.look.name)
+    };
+    let visited = [
+        SceneCommand::Next,
+        SceneCommand::Next,
+        SceneCommand::Next,
+        SceneCommand::Previous,
+        SceneCommand::Previous,
+        SceneCommand::Previous,
+    ]
+    .map(&mut step);
+    assert_eq!(visited, ["zebra plain", "ink plain", "silk silk", "ink plain", "zebra plain", "classic classic"]);
+}

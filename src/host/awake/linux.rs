@@ -1,4 +1,4 @@
-//! Wayland's idle inhibitor, or resetting X11's idle time.
+//! Wayland's idle inhibitor or D-Bus's, or resetting X11's idle time.
 
 #![expect(unsafe_code, reason = "winit hands out its Wayland objects as raw pointers")]
 
@@ -20,6 +20,7 @@ use winit::window::Window;
 use x11rb::protocol::xproto::{ConnectionExt, ScreenSaver};
 
 use crate::error::{Context, Result};
+use crate::host::bus::Bus;
 use crate::system::threads;
 
 const RESET_INTERVAL: Duration = Duration::from_secs(1);
@@ -28,6 +29,7 @@ const RESETS_A_DEACTIVATION: u32 = 30;
 
 pub enum Hold {
     X11 { _running: Sender<()> },
+    Bus { _connection: Bus },
     Wayland { inhibitor: ZwpIdleInhibitorV1, _queue: EventQueue<Deaf>, _window: Arc<Window> },
 }
 
@@ -47,8 +49,11 @@ impl Hold {
         let connection = Connection::from_backend(backend);
         let surface = surface.and_then(|id| WlSurface::from_id(&connection, id)).context("no surface")?;
         let (globals, queue) = registry_queue_init::<Deaf>(&connection).context("no registry")?;
-        let manager: ZwpIdleInhibitManagerV1 =
-            globals.bind(&queue.handle(), 1..=1, ()).context("the compositor has no idle-inhibit")?;
+        let Ok(manager) = globals.bind::<ZwpIdleInhibitManagerV1, _, _>(&queue.handle(), 1..=1, ()) else {
+            // As GNOME before 45.
+            let bus = Bus::session()?;
+            return bus.inhibit_idling().map(|()| Self::Bus { _connection: bus });
+        };
         let inhibitor = manager.create_inhibitor(&surface, &queue.handle(), ());
         Ok(Self::Wayland { inhibitor, _queue: queue, _window: window.clone() })
     }

@@ -42,6 +42,13 @@ pub fn run(wall: &mut Wall, place: Place) -> Result<()> {
         return Err(Error::failure("there is no screensaver for macOS; use --playlist --fullscreen"));
     }
     #[cfg(target_os = "linux")]
+    if matches!(place, Place::Monitors | Place::FullScreen)
+        && std::env::var("XDG_CURRENT_DESKTOP").is_ok_and(|desktop| desktop.contains("GNOME"))
+    {
+        // Other desktops go by that name too, and have no overview.
+        let _ = super::bus::Bus::session().and_then(|bus| bus.leave_gnomes_overview());
+    }
+    #[cfg(target_os = "linux")]
     match place {
         Place::FullScreen => {}
         Place::Monitors if super::desktop::is_wayland()? => {

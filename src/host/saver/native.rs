@@ -17,6 +17,8 @@ pub trait Owner: Send + Sync {
     fn ask_for_next_frame(&self) -> bool {
         false
     }
+
+    fn flush(&self) {}
 }
 
 pub struct Native {
@@ -66,5 +68,9 @@ impl Target for Native {
         if !self.owner.ask_for_next_frame() {
             self.awaits_desktop.store(false, Ordering::SeqCst);
         }
+    }
+
+    fn flush(&self) {
+        self.owner.flush();
     }
 }

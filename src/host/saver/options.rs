@@ -1,4 +1,4 @@
-//! How the screensaver is to draw, and how brightly and how often at each moment.
+//! How the screensaver is to draw, and how brightly at each moment.
 
 use std::time::Duration;
 
@@ -28,12 +28,6 @@ pub fn light(black_after_minutes: f64, running: Duration, shown: Duration) -> Op
     (left > 0.0).then_some(ease(share).powi(2))
 }
 
-/// The highest rate up to `cap` that is in step with the monitor.
-pub fn frame_rate(cap: f64, refresh_hz: Option<f64>) -> f64 {
-    // A monitor at 60.05 Hz must not halve a cap of 60.
-    refresh_hz.filter(|&hz| hz >= 1.0).map_or(cap, |hz| hz / (0.98 * hz / cap).ceil())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -45,12 +39,5 @@ mod tests {
         };
         assert_eq!([at(0.0, 9.0, 0.0), at(0.0, 9.0, 1.0), at(0.0, 1e8, 1e8)], [Some(0.0), Some(0.25), Some(1.0)]);
         assert_eq!([at(1.0, 60.0, 59.0), at(1.0, 62.5, 61.0), at(1.0, 65.0, 64.0)], [Some(1.0), Some(0.25), None]);
-    }
-
-    #[test]
-    fn the_rate_is_a_whole_fraction_of_the_monitors() {
-        let rates = [None, Some(60.05), Some(144.0), Some(50.0), Some(0.0)].map(|hz| frame_rate(60.0, hz));
-        assert_eq!(rates, [60.0, 60.05, 48.0, 50.0, 60.0]);
-        assert_eq!(frame_rate(30.0, Some(60.0)), 30.0);
     }
 }

@@ -16,7 +16,7 @@ use crate::host::target::Target;
 use crate::overlay::Overlay;
 use crate::sync::lock;
 use crate::system::threads;
-use crate::timing::Clock;
+use crate::timing::{Clock, Wait};
 
 /// What the main thread wants of an output.
 #[derive(Clone, Default)]
@@ -44,10 +44,10 @@ impl Output {
     /// All outputs count time from one `epoch`.
     pub fn start(native: Native, options: &SaverOptions, showing: Showing, epoch: Instant) -> Result<Self> {
         let (native, orders) = (Arc::new(native), Arc::<Mutex<Orders>>::default());
-        let (target, read, setup) = (native.clone(), orders.clone(), options.setup);
+        let (target, read, setup) = (native.clone(), orders.clone(), options.setup.clone());
         let state = State::new(showing, Clock::anchored(options.time, epoch), options.backend, options.kernel);
         let draw = move || {
-            let screen = Screen::new(target.clone(), setup, epoch);
+            let screen = Screen::new(target.clone(), setup, epoch)?;
             let drawing = Drawing {
                 screen,
                 curtain: None,
@@ -105,7 +105,8 @@ impl Drawing {
             if orders.stop {
                 return Ok(self.state.report());
             }
-            if orders.is_hidden || orders.size.contains(&0) || self.native.awaits_desktop.load(Ordering::SeqCst) {
+            let awaits_desktop = self.native.awaits_desktop.load(Ordering::SeqCst) && !self.screen.owes_a_frame();
+            if orders.is_hidden || orders.size.contains(&0) || awaits_desktop {
                 std::thread::park();
                 continue;
             }
@@ -135,7 +136,7 @@ impl Drawing {
             return self.screen.show_black(&mut self.state, now, size);
         }
         let target: Arc<dyn Target> = self.native.clone();
-        // At a depth that the CPU cannot present in, the window's own black background has to do.
+        // If this fails, the window's own black background has to do.
         let curtain = self.curtain.take().or_else(|| presenter::open(&target, None, None).ok());
         if let Some(mut curtain) = curtain
             && curtain.present(View::whole(size), None, &Overlay::default()).is_ok()
@@ -147,7 +148,10 @@ impl Drawing {
 
     fn frame(&mut self, view: View, now: Instant) -> Result<()> {
         if now < self.screen.deadline() {
-            std::thread::park_timeout(self.screen.deadline() - now);
+            match Wait::of(self.screen.deadline() - now, Wait::PARKING_TICK) {
+                Wait::Park(time) => std::thread::park_timeout(time),
+                Wait::Sleep(time) => std::thread::sleep(time),
+            }
             return Ok(());
         }
         self.shown = Shown::Frames;

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-/// Opening a window brings events of its own: a pointer position, and on Windows an Alt key.
+/// Opening a window brings events of its own, like a pointer position.
 const GRACE: Duration = Duration::from_millis(500);
 /// In pixels.
 const JITTER: f64 = 10.0;

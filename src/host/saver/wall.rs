@@ -7,14 +7,14 @@ use std::time::{Duration, Instant};
 
 use super::layout::{self, Monitor};
 use super::native::Native;
-use super::options::{self, SaverOptions};
+use super::options::SaverOptions;
 use super::output::Output;
 use super::wake::Wake;
 use crate::engine::{Budget, Director};
 use crate::error::Result;
 use crate::settings::Monitors;
 use crate::system::{interrupt, note, threads};
-use crate::timing::Clock;
+use crate::timing::{Clock, frame_rate};
 
 /// The share of the time that all outputs together may spend drawing.
 const BUDGET: f64 = 0.25;
@@ -96,7 +96,7 @@ impl Wall {
             output.order(|orders| {
                 orders.size = monitor.pixels;
                 orders.showing = view.map(|view| (showing, view));
-                orders.budget = Budget { fps: options::frame_rate(cap, monitor.refresh_hz), share };
+                orders.budget = Budget { fps: frame_rate(cap, monitor.refresh_hz), share };
                 orders.black_after = saver.black_after;
             });
         }

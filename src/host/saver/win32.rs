@@ -15,8 +15,10 @@ use windows_sys::Win32::System::Power::{
 use windows_sys::Win32::System::SystemServices::GUID_CONSOLE_DISPLAY_STATE;
 use windows_sys::Win32::UI::WindowsAndMessaging::{
     DEVICE_NOTIFY_CALLBACK, GCLP_HBRBACKGROUND, GetClientRect, PBT_POWERSETTINGCHANGE, SetClassLongPtrW,
+    SetForegroundWindow,
 };
 use winit::dpi::{PhysicalPosition, PhysicalSize};
+use winit::monitor::MonitorHandle;
 use winit::window::{Window, WindowAttributes};
 
 static DISPLAY_IS_OFF: AtomicBool = AtomicBool::new(false);
@@ -54,6 +56,20 @@ pub fn paint_black(window: RawWindowHandle) {
     if let RawWindowHandle::Win32(window) = window {
         // SAFETY: the window is ours, and stock brushes last for ever.
         unsafe { SetClassLongPtrW(window.hwnd.get() as HWND, GCLP_HBRBACKGROUND, GetStockObject(BLACK_BRUSH) as _) };
+    }
+}
+
+pub fn focus(window: &Window) {
+    // SAFETY: Windows checks the handle, which is what winit's id holds.
+    unsafe { SetForegroundWindow(u64::from(window.id()) as HWND) };
+}
+
+/// A plain window does not follow its monitor's place, size or scale by itself.
+pub fn fit(window: &Window, monitor: Option<&MonitorHandle>) {
+    let Some(monitor) = monitor else { return };
+    if window.outer_position().ok() != Some(monitor.position()) || window.inner_size() != monitor.size() {
+        window.set_outer_position(monitor.position());
+        let _ = window.request_inner_size(monitor.size());
     }
 }
 

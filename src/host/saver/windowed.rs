@@ -19,6 +19,7 @@ use super::win32;
 use super::{Place, Wall};
 use crate::error::{Context, Error, Result};
 use crate::host::desktop;
+use crate::host::refresh::RefreshRate;
 
 /// Signals, new monitors and a host's window can only be looked for.
 const LOOK_INTERVAL: Duration = Duration::from_millis(50);
@@ -42,6 +43,7 @@ struct Cover {
     monitor: Option<MonitorHandle>,
     is_occluded: bool,
     is_wayland: bool,
+    refresh: RefreshRate,
 }
 
 impl Cover {
@@ -52,7 +54,7 @@ impl Cover {
         monitor: Option<MonitorHandle>,
     ) -> Result<Self> {
         const FAILED: &str = "cannot open a window";
-        let attributes = attributes.with_title("noisedrift").with_decorations(false).with_visible(false);
+        let attributes = attributes.with_decorations(false).with_visible(false);
         let window = Arc::new(events.create_window(attributes).context(FAILED)?);
         let (handle, display) =
             (window.window_handle().context(FAILED)?.as_raw(), window.display_handle().context(FAILED)?.as_raw());
@@ -65,14 +67,14 @@ impl Cover {
         // SAFETY: the owner holds the window, which holds the display. Win32, Xlib as winit sets it
         // up, and Wayland all allow drawing from another thread.
         wall.add(window.id().into(), unsafe { Native::new(handle, display, owner) })?;
-        Ok(Self { window, monitor, is_occluded: false, is_wayland })
+        Ok(Self { window, monitor, is_occluded: false, is_wayland, refresh: RefreshRate::default() })
     }
 
     fn id(&self) -> u64 {
         self.window.id().into()
     }
 
-    fn describe(&self, primary: Option<&MonitorHandle>) -> Monitor {
+    fn describe(&mut self, primary: Option<&MonitorHandle>) -> Monitor {
         let pixels: [u32; 2] = self.window.inner_size().into();
         let Some(monitor) = &self.monitor else { return Monitor::unscaled([0; 2], pixels) };
         // On Wayland, winit multiplies an output's place on the desktop by that output's scale.
@@ -82,7 +84,7 @@ impl Cover {
             position: monitor.position().to_logical::<i32>(scale).into(),
             extent: self.window.inner_size().to_logical::<u32>(window_scale).into(),
             pixels,
-            refresh_hz: monitor.refresh_rate_millihertz().map(|rate| f64::from(rate) / 1000.0),
+            refresh_hz: self.refresh.of(monitor),
             is_primary: Some(monitor) == primary,
         }
     }
@@ -132,7 +134,7 @@ impl Saver<'_> {
             Some(_) => return Ok(false),
         }
         let primary = events.primary_monitor();
-        self.wall.arrange(self.covers.iter().map(|cover| (cover.id(), cover.describe(primary.as_ref()))).collect());
+        self.wall.arrange(self.covers.iter_mut().map(|cover| (cover.id(), cover.describe(primary.as_ref()))).collect());
         for cover in &self.covers {
             let is_hidden = cover.is_occluded;
             #[cfg(windows)]
@@ -150,17 +152,23 @@ impl Saver<'_> {
         }
         for monitor in monitors {
             if self.covers.iter().all(|cover| cover.monitor != monitor) {
-                let mut attributes = Window::default_attributes()
+                // On Windows, winit presses Alt to focus a window or make it full screen. That counts as input.
+                let mut attributes = desktop::window_attributes()
                     .with_window_level(WindowLevel::AlwaysOnTop)
-                    .with_fullscreen(Some(Fullscreen::Borderless(monitor.clone())));
+                    .with_fullscreen((!cfg!(windows)).then(|| Fullscreen::Borderless(monitor.clone())));
                 if let Some(monitor) = &monitor {
                     attributes = attributes.with_position(monitor.position()).with_inner_size(monitor.size());
                 }
                 let cover = Cover::open(events, self.wall, attributes, monitor)?;
+                #[cfg(windows)]
+                win32::focus(&cover.window);
+                #[cfg(not(windows))]
                 cover.window.focus_window();
                 self.covers.push(cover);
             }
         }
+        #[cfg(windows)]
+        self.covers.iter().for_each(|cover| win32::fit(&cover.window, cover.monitor.as_ref()));
         Ok(())
     }
 }

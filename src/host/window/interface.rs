@@ -101,8 +101,10 @@ impl Interface {
         let mut actions = Vec::new();
         if !context.text_edit_focused() {
             input.events.retain(|event| match *event {
-                egui::Event::Key { key, pressed, repeat, modifiers, .. } if !(modifiers.command || modifiers.alt) => {
-                    let Some(action) = self.panels.keys.action_for(key) else { return true };
+                egui::Event::Key { key, physical_key, pressed, repeat, modifiers }
+                    if !(modifiers.command || modifiers.alt) =>
+                {
+                    let Some(action) = self.panels.keys.action_for(key, physical_key) else { return true };
                     actions.extend((pressed && !repeat).then_some(action));
                     false
                 }

@@ -10,13 +10,14 @@ use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
-use winit::window::{Fullscreen, Window, WindowAttributes, WindowId};
+use winit::window::{Fullscreen, WindowAttributes, WindowId};
 
 use interface::Interface;
 pub use session::Session;
 
 use super::awake::Awake;
 use super::recovery::Setup;
+use super::refresh::RefreshRate;
 use super::screen::Screen;
 use super::{desktop, monitors};
 use crate::engine::{SceneCommand, State};
@@ -37,16 +38,28 @@ pub struct WindowOptions {
     pub setup: Setup,
 }
 
-/// Returns when the window closes.
-pub fn run(events: EventLoop<()>, state: &mut State, session: &mut Session, options: WindowOptions) -> Result<()> {
-    let mut app = App { state, session, options, open: None, outcome: Ok(()) };
-    desktop::naming_a_lost_display(|| events.run_app(&mut app).context(desktop::ENDED).and(app.outcome.clone()))
+type Finish<'a> = Box<dyn FnOnce(&State, &mut Session) -> Result<()> + 'a>;
+
+/// Returns when the window closes. `finish` is called before that, since Cmd-Q on macOS never returns.
+pub fn run(
+    events: EventLoop<()>,
+    state: &mut State,
+    session: &mut Session,
+    options: WindowOptions,
+    finish: Finish,
+) -> Result<()> {
+    let mut app = App { state, session, options, finish: Some(finish), open: None, outcome: Ok(()) };
+    let outcome =
+        desktop::naming_a_lost_display(|| events.run_app(&mut app).context(desktop::ENDED).and(app.outcome.clone()));
+    app.finish();
+    outcome.and(app.outcome.clone())
 }
 
 struct App<'a> {
     state: &'a mut State,
     session: &'a mut Session,
     options: WindowOptions,
+    finish: Option<Finish<'a>>,
     open: Option<OpenWindow>,
     outcome: Result<()>,
 }
@@ -59,12 +72,21 @@ struct OpenWindow {
     end: Option<Instant>,
     /// A redraw has been requested and has not come. On Wayland a hidden window's never does.
     awaiting_redraw: bool,
+    is_covered: bool,
+    is_minimised: bool,
+    refresh: RefreshRate,
+    next_look: Instant,
 }
 
 impl App<'_> {
     fn fail(&mut self, events: &ActiveEventLoop, error: Error) {
         self.outcome = Err(error);
         events.exit();
+    }
+
+    fn finish(&mut self) {
+        let finished = self.finish.take().map_or(Ok(()), |finish| finish(self.state, self.session));
+        self.outcome = self.outcome.clone().and(finished);
     }
 }
 
@@ -87,6 +109,10 @@ impl ApplicationHandler for App<'_> {
                     self.fail(events, error);
                 }
             }
+            WindowEvent::Occluded(is_covered) => {
+                open.is_covered = is_covered;
+                open.next_look = Instant::now();
+            }
             WindowEvent::DroppedFile(path) => {
                 let director = &mut self.session.controls.director;
                 director.obey(Instant::now(), self.state.clock.time(), SceneCommand::for_dropped(path));
@@ -101,11 +127,19 @@ impl ApplicationHandler for App<'_> {
         if open.end.is_some_and(|end| now >= end) || interrupt::is_requested() {
             return events.exit();
         }
-        if now >= open.screen.deadline() && !open.awaiting_redraw {
+        open.look_round(now, self.session);
+        let rests = open.is_covered || open.is_minimised;
+        if rests {
+            self.state.statistics.rest(now);
+        } else if now >= open.screen.deadline() && open.screen.owes_a_frame() {
+            if let Err(error) = open.redraw(events, self.state, self.session) {
+                return self.fail(events, error);
+            }
+        } else if now >= open.screen.deadline() && !open.awaiting_redraw {
             open.awaiting_redraw = true;
             open.interface.window.request_redraw();
         }
-        let next_frame = (!open.awaiting_redraw).then(|| open.screen.deadline());
+        let next_frame = (!open.awaiting_redraw && !rests).then(|| open.screen.deadline());
         let next = next_frame.into_iter().chain(open.end).fold(now + LONGEST_SLEEP, Instant::min);
         events.set_control_flow(ControlFlow::WaitUntil(next));
     }
@@ -113,6 +147,7 @@ impl ApplicationHandler for App<'_> {
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // Surfaces must go while the connection to the display is still there.
         self.open = None;
+        self.finish();
     }
 }
 
@@ -122,9 +157,8 @@ fn attributes(events: &ActiveEventLoop, options: &WindowOptions) -> Result<Windo
     // Where no window manager makes a window full screen, as in a kiosk, its size has to.
     let filled = monitor.clone().or(events.primary_monitor()).or(events.available_monitors().next());
     let filling = filled.filter(|_| options.fullscreen).map(|monitor| monitor.size().into());
-    let mut attributes = Window::default_attributes()
-        .with_title("noisedrift")
-        .with_inner_size(asked.or(filling).unwrap_or(LogicalSize::new(1280, 720).into()));
+    let mut attributes =
+        desktop::window_attributes().with_inner_size(asked.or(filling).unwrap_or(LogicalSize::new(1280, 720).into()));
     attributes.position = monitor.as_ref().map(|monitor| monitor.position().into());
     Ok(attributes.with_fullscreen(options.fullscreen.then_some(Fullscreen::Borderless(monitor))))
 }
@@ -137,7 +171,7 @@ impl OpenWindow {
         options: &WindowOptions,
     ) -> Result<Self> {
         let window = Arc::new(events.create_window(attributes(events, options)?).context("cannot open a window")?);
-        let mut screen = Screen::new(window.clone(), options.setup, Instant::now());
+        let mut screen = Screen::new(window.clone(), options.setup.clone(), Instant::now())?;
         screen.open_graphics(state)?;
         Ok(Self {
             screen,
@@ -145,7 +179,21 @@ impl OpenWindow {
             interface: Interface::new(window, session, options.opens_settings),
             end: options.duration.map(|duration| Instant::now() + duration),
             awaiting_redraw: false,
+            is_covered: false,
+            is_minimised: false,
+            refresh: RefreshRate::default(),
+            next_look: Instant::now(),
         })
+    }
+
+    /// Follows what sends no event: being minimised, and the rate of the monitor that it is on.
+    fn look_round(&mut self, now: Instant, session: &mut Session) {
+        if now >= self.next_look {
+            let window = &self.interface.window;
+            self.next_look = now + LONGEST_SLEEP;
+            self.is_minimised = desktop::is_minimised(window);
+            session.controls.refresh_hz = self.refresh.beneath(window);
+        }
     }
 
     fn redraw(&mut self, events: &ActiveEventLoop, state: &mut State, session: &mut Session) -> Result<()> {

@@ -32,7 +32,7 @@ impl Session {
     }
 
     /// Waits for whatever is still to be saved.
-    pub fn close(mut self, clock: f64) {
+    pub fn close(&mut self, clock: f64) {
         self.controls.director.finish(Instant::now(), clock);
         self.controls.director.take_messages().into_iter().for_each(note);
     }

@@ -46,17 +46,18 @@ impl Machine {
 /// Refuses work that would not fit. An allocation is no test of that: the system grants what it does
 /// not have, and kills the process when it is touched.
 pub fn check_memory(bytes: u64, what: impl std::fmt::Display) -> Result<()> {
-    match spare_memory().filter(|&spare| bytes > spare) {
-        Some(spare) => Err(Error::Input(format!(
-            "{what} needs about {} MiB of memory, and {} MiB are free; ask for less",
-            bytes >> 20,
-            spare >> 20
-        ))),
-        None => Ok(()),
-    }
+    spare_memory().filter(|&spare| bytes > spare).map_or(Ok(()), |spare| Err(too_large(what, bytes, spare)))
 }
 
-fn spare_memory() -> Option<u64> {
+pub fn too_large(what: impl std::fmt::Display, bytes: u64, spare: u64) -> Error {
+    Error::Input(format!(
+        "{what} needs about {} MiB of memory, and {} MiB are free; ask for less",
+        bytes >> 20,
+        spare >> 20
+    ))
+}
+
+pub fn spare_memory() -> Option<u64> {
     let system = System::new_with_specifics(RefreshKind::nothing().with_memory(MemoryRefreshKind::everything()));
     let free = Some(system.available_memory()).filter(|&free| free > 0).map(|free| free + system.free_swap());
     let in_group = system.cgroup_limits().map(|group| group.total_memory.saturating_sub(group.rss));

@@ -21,7 +21,11 @@ fn loses_every_device(flags: &str, backend: &str, after: f64) {
     window.shows("movement", |shot| shot.get_pixel(470, 10) != first.get_pixel(470, 10));
     window.press("q");
     assert_eq!(window.closed(), Some(0), "{}", sandbox.text("stderr"));
-    assert!(restarts(&sandbox) == 3 && !sandbox.text("stderr").contains("panicked"), "{}", sandbox.text("stderr"));
+    assert!(
+        restarts(&sandbox) == 3 && !sandbox.text("stderr").contains("noisedrift: internal error"),
+        "{}",
+        sandbox.text("stderr")
+    );
 }
 
 #[test]
@@ -51,13 +55,13 @@ fn nvidia_routes_are_rebuilt_with_the_device() {
 #[ignore = "needs Xvfb and a graphics adapter"]
 fn a_rebuilt_window_shows_the_same_moment_and_a_talk_goes_on() {
     let sandbox = Sandbox::new();
-    let window = Window::open(&sandbox, "--scene warp --size 480x900 --backend cpu --lose-device 3");
+    let window = Window::open(&sandbox, "--scene warp --size 480x900 --backend cpu --lose-device 8");
     window.press("space h");
     let above_the_notice = |shot: &image::RgbImage| image::imageops::crop_imm(shot, 0, 0, 480, 700).to_image();
     window.shows("a picture", |shot| shot.iter().any(|&level| level > 100));
     let before = above_the_notice(&still(&window));
     let lost = restarts(&sandbox);
-    eventually("a restart", || (restarts(&sandbox) > lost || lost == 3).then_some(()));
+    eventually("a restart between the two pictures", || (restarts(&sandbox) > lost).then_some(()));
     pause(1000);
     window.shows("the same moment", |shot| largest_difference(&above_the_notice(shot), &before) <= 1);
 
@@ -97,7 +101,7 @@ fn any_size_and_500_quick_changes_leave_memory_and_descriptors_where_they_were()
         window.resize(width, height);
         pause(3000);
     }
-    window.hide_for(500);
+    window.hidden(|| pause(500));
     settle(&window);
     let level = crate::process::patiently(|| {
         Some(usage(&window)).filter(|now| now.0 <= megabytes + 40 && now.1 <= descriptors)
@@ -121,7 +125,7 @@ fn everything_ends_with_a_message_when_the_x_server_does() {
         server.process.ended();
         let (code, said) = (program.ended(), sandbox.text("stderr"));
         assert!(
-            code == Some(1) && said.contains("the connection to the display ended") && !said.contains("panicked"),
+            code == Some(1) && said.contains("the connection to the display ended") && said.lines().count() == 1,
             "{arguments}: {code:?} {said}"
         );
     }

@@ -11,6 +11,23 @@ fn huge_picture() -> Vec<u8> {
     png
 }
 
+fn within_2_gib(sandbox: &Sandbox, arguments: &str) -> std::process::Output {
+    let mut capped = sandbox.other("sh", "-c");
+    capped.arg(format!("ulimit -v 2097152; exec \"$0\" {arguments}")).arg(env!("CARGO_BIN_EXE_noisedrift"));
+    capped.output().unwrap()
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_large_picture_is_tiled_to_fit_2_gib() {
+    // Each thread takes address space, so the machine's cores must not decide.
+    let sandbox = Sandbox::new().with("LP_NUM_THREADS", "2");
+    sandbox.write("eight.toml", "[[field]]\noctaves = 1\n".repeat(8));
+    let output =
+        within_2_gib(&sandbox, "render -o out.png --scene eight.toml --size 4096x4096 --threads 2 --adapter software");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+}
+
 #[test]
 fn everything_beyond_a_limit_is_refused_by_name_within_2_gib() {
     let sandbox = Sandbox::without_driver();
@@ -43,12 +60,11 @@ fn everything_beyond_a_limit_is_refused_by_name_within_2_gib() {
         ("--size 16385x1", "from 1 to 16384"),
         ("--size 16384x16384", "MiB of memory"),
         ("render -o out.png --size 16384x16384", "MiB of memory"),
+        ("render -o out.png --scene flow --size 16x16384", "MiB of memory"),
         ("bench --size 16384x16384", "MiB of memory"),
         ("soak --size 16384x16384", "MiB of memory"),
     ] {
-        let mut capped = sandbox.other("sh", "-c");
-        capped.arg(format!("ulimit -v 2097152; exec \"$0\" {arguments}")).arg(env!("CARGO_BIN_EXE_noisedrift"));
-        let output = capped.output().unwrap();
+        let output = within_2_gib(&sandbox, arguments);
         let said = String::from_utf8_lossy(&output.stderr);
         assert!(output.status.code() == Some(2) && said.contains(message), "{arguments}: {said}");
     }

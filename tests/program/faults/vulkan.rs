@@ -62,7 +62,7 @@ impl Rigged {
     fn quit(self) -> String {
         self.window.press("q");
         let (code, said) = (self.window.closed(), self.sandbox.text("stderr"));
-        assert!(code == Some(0) && !said.contains("panicked"), "{code:?}: {said}");
+        assert!(code == Some(0) && !said.contains("noisedrift: internal error"), "{code:?}: {said}");
         said
     }
 }

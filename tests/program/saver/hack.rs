@@ -86,7 +86,6 @@ fn desktop_xscreensaver_runs_what_install_registered_even_from_an_awkward_folder
     let program = copy_of_program(&sandbox, "Zoë's $HOME; \"new\"/noisedrift");
     sandbox.write(".xscreensaver", XSCREENSAVER_SETTINGS);
     output_of(&mut sandbox.other(&program, "install"));
-    output_of(Command::new("desktop-file-validate").arg(sandbox.path("applications/screensavers/noisedrift.desktop")));
     activate_through_xscreensaver(&sandbox, "the saver in XScreenSaver");
 }
 

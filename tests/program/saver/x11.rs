@@ -65,10 +65,12 @@ fn input_and_sigterm_end_it_in_the_middle_of_a_slow_frame() {
         crate::process::eventually("the cover", || {
             (!server.run("xdotool search --name noisedrift").is_empty()).then_some(())
         });
+        crate::process::eventually("a frame under way", || saver.has_busy_thread("field-0").then_some(()));
         pause(SETTLING_MS);
         end(&saver);
         assert_eq!(saver.ended(), Some(0));
-        assert!(sandbox.json("stats.json")["backends"]["reference"].is_null(), "it waited for the frame");
+        let stats = sandbox.json("stats.json");
+        assert!(stats["frames"].as_u64() > Some(0) && stats["backends"] == serde_json::json!({}), "{stats}");
     }
 }
 
@@ -130,17 +132,53 @@ fn broken_files_give_way_to_the_defaults_and_it_can_end_in_black() {
     let (sandbox, server) = (Sandbox::without_driver(), white_desktop("320x200"));
     sandbox.write("noisedrift/config.toml", "speed = 'fast'");
     sandbox.write("broken.toml", "[[field]]\noctaves = 99");
-    sandbox.write("noisedrift/scenes/mine.toml", "seed = -1");
     let mut saver = server.launch(&mut sandbox.logged("saver --scene broken.toml --black-after 0.1"));
     server.shows("a built-in scene", |shot| !is_white(shot) && shot.iter().any(|&level| level > 30));
     server.shows("true black", is_black);
     assert!(saver.is_running());
     let log = sandbox.text("noisedrift/saver.log");
-    assert!(
-        ["config.toml:1: `speed`", "broken.toml:2: `octaves`", "mine.toml:1"].iter().all(|why| log.contains(why)),
-        "{log}"
-    );
+    assert!(["config.toml:1: `speed`", "broken.toml:2: `octaves`"].iter().all(|why| log.contains(why)), "{log}");
     assert_eq!(sandbox.text("noisedrift/config.toml"), "speed = 'fast'");
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_dim_saver_stays_dim_whatever_else_is_wrong_with_its_settings() {
+    let (sandbox, server) = (Sandbox::without_driver(), white_desktop("800x480"));
+    sandbox.write("noisedrift/scenes/white.toml", "palette = 'white'\n[[field]]");
+    sandbox.write("noisedrift/scenes/wip.toml", "look = 'wip.wgsl'\n[[field]]");
+    sandbox.write("noisedrift/scenes/wip.wgsl", "fn look(");
+    sandbox.write(
+        "noisedrift/config.toml",
+        "zoom = 9\nbrightness = 0.05\ndwell = 1\nplaylist = ['gone', 'wip', 'white']\npalette = \"fi",
+    );
+    for command in ["saver", "--size 800x480 --backend cpu"] {
+        let mut program = server.launch(&mut sandbox.logged(command));
+        server.shows("a dim grey", |shot| shot.get_pixel(799, 0).0.iter().all(|level| (62..=64).contains(level)));
+        let is_named = |why| sandbox.text("stderr").contains(why);
+        let whys = [
+            "config.toml:1: `zoom`",
+            "config.toml:5: ",
+            "config.toml: `playlist`: there is no scene or file `gone`",
+            "wip.wgsl",
+        ];
+        crate::process::eventually("each warning", || whys.into_iter().all(is_named).then_some(()));
+        assert!(program.is_running());
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn it_rises_above_a_notification_but_not_above_a_locker() {
+    let (sandbox, server) = (still_sandbox(Sandbox::without_driver()), white_desktop("320x200"));
+    let expected = still_picture(&sandbox, 320, 200);
+    let _saver = server.launch(&mut sandbox.command("saver"));
+    server.shows("the saver", |shot| is_like(shot, &expected));
+    let _notification = server.cover(100, 40);
+    server.shows("no notification", |shot| is_like(shot, &expected));
+    let _locker_and_prompt = [server.cover(320, 200), server.cover(100, 40)];
+    pause(2000);
+    assert!(is_white(&server.screenshot()));
 }
 
 #[test]

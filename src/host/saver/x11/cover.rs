@@ -3,13 +3,14 @@
 #![expect(unsafe_code, reason = "window handles are raw pointers")]
 
 use std::num::NonZeroU32;
+use std::ops::Range;
 use std::ptr::NonNull;
 
 use wgpu::rwh::{XcbDisplayHandle, XcbWindowHandle};
 use x11rb::connection::Connection;
 use x11rb::protocol::xproto::{
-    AtomEnum, ConfigureWindowAux, ConnectionExt, CreateGCAux, CreateWindowAux, Cursor, EventMask, PropMode, Rectangle,
-    Screen, StackMode, Window, WindowClass,
+    AtomEnum, ConfigureWindowAux, ConnectionExt, CreateGCAux, CreateWindowAux, Cursor, EventMask, MapState, PropMode,
+    Rectangle, Screen, StackMode, Window, WindowClass,
 };
 use x11rb::rust_connection::RustConnection;
 use x11rb::wrapper::ConnectionExt as _;
@@ -60,6 +61,25 @@ impl Cover {
         Ok(())
     }
 
+    /// Goes above a notification or a menu, but never above what may be a screen locker. A compositing
+    /// window manager sends no event for being covered, so this has to look.
+    pub fn stay_on_top(&self, server: &RustConnection, root: Window) -> Request<()> {
+        let place = |window: Window| {
+            let attributes = server.get_window_attributes(window).ok()?.reply().ok()?;
+            let shape = server.get_geometry(window).ok()?.reply().ok()?;
+            let [x, y] = [shape.x, shape.y].map(i32::from);
+            (attributes.map_state == MapState::VIEWABLE && attributes.class == WindowClass::INPUT_OUTPUT)
+                .then_some([x..x + i32::from(shape.width), y..y + i32::from(shape.height)])
+        };
+        let stack = server.query_tree(root)?.reply()?.children;
+        let above: Vec<Place> =
+            stack.into_iter().skip_while(|&window| window != self.window).skip(1).filter_map(place).collect();
+        if !above.is_empty() && place(self.window).is_some_and(|own| is_only_partly_covered(&own, &above)) {
+            server.configure_window(self.window, &ConfigureWindowAux::new().stack_mode(StackMode::ABOVE))?;
+        }
+        Ok(())
+    }
+
     /// With a connection of its own, so that its pictures never queue ahead of input or of another's.
     pub fn native(&self, screen: &Screen) -> Result<Native> {
         x11rb::xcb_ffi::load_libxcb().context("the display needs libxcb")?;
@@ -72,12 +92,28 @@ impl Cover {
     }
 }
 
+/// From left to right, and from top to bottom.
+type Place = [Range<i32>; 2];
+
+fn is_only_partly_covered(own: &Place, above: &[Place]) -> bool {
+    let touches =
+        |other: &Place| own.iter().zip(other).all(|(own, other)| other.start < own.end && own.start < other.end);
+    let covers =
+        |other: &Place| own.iter().zip(other).all(|(own, other)| other.start <= own.start && own.end <= other.end);
+    above.iter().any(touches) && !above.iter().any(covers)
+}
+
 struct Drawable {
     connection: XCBConnection,
     window: Window,
 }
 
-impl Owner for Drawable {}
+impl Owner for Drawable {
+    fn flush(&self) {
+        // The next frame finds out if the connection is gone.
+        let _ = self.connection.flush();
+    }
+}
 
 impl Drop for Drawable {
     fn drop(&mut self) {

@@ -6,7 +6,7 @@ mod monitors;
 
 use std::collections::BTreeMap;
 use std::os::fd::AsFd;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use cover::Cover;
 use x11rb::connection::Connection;
@@ -28,6 +28,9 @@ use crate::host::desktop::ENDED;
 /// All that X11 requests fail with.
 type Request<T> = std::result::Result<T, x11rb::errors::ReplyOrIdError>;
 
+/// How often it looks for windows above its own, and for the monitor that a host's window is on.
+const SURVEY_INTERVAL: Duration = Duration::from_millis(500);
+
 pub fn run(wall: &mut Wall, place: Place) -> Result<()> {
     let (server, screen) = x11rb::connect(None).context("there is no X display")?;
     let screen = server.setup().roots.get(screen).cloned().ok_or_else(|| Error::failure("DISPLAY names no screen"))?;
@@ -36,7 +39,8 @@ pub fn run(wall: &mut Wall, place: Place) -> Result<()> {
         Place::Root => Some(screen.root),
         Place::Monitors | Place::FullScreen => None,
     };
-    let mut desktop = Desktop { server, screen, host, covers: BTreeMap::new(), earlier_focus: None };
+    let mut desktop =
+        Desktop { server, screen, host, covers: BTreeMap::new(), earlier_focus: None, next_survey: Instant::now() };
     match (desktop.listen(wall), place) {
         (Err(_), Place::Window(id)) => return Err(Error::Input(format!("there is no window {id:#x} to draw in"))),
         (outcome, _) => outcome.context(ENDED)?,
@@ -55,6 +59,7 @@ struct Desktop {
     /// By RandR output; a hack has one.
     covers: BTreeMap<u64, Cover>,
     earlier_focus: Option<Window>,
+    next_survey: Instant,
 }
 
 impl Desktop {
@@ -141,7 +146,14 @@ impl Desktop {
     /// Follows what sends no event: the display's power, and windows above the host's being
     /// unmapped. Returns false once the host's window is gone.
     fn look_round(&mut self, wall: &mut Wall, is_stale: bool) -> Result<bool> {
-        let covered = if is_stale { self.cover(wall) } else { Ok(()) };
+        let is_survey = Instant::now() >= self.next_survey;
+        if is_survey {
+            self.next_survey = Instant::now() + SURVEY_INTERVAL;
+            for cover in self.covers.values().filter(|_| self.host.is_none()) {
+                cover.stay_on_top(&self.server, self.screen.root).context(ENDED)?;
+            }
+        }
+        let covered = if is_stale || (is_survey && self.host.is_some()) { self.cover(wall) } else { Ok(()) };
         let attributes = self.server.get_window_attributes(self.host.unwrap_or(self.screen.root)).context(ENDED)?;
         let Some(attributes) = attributes.reply_unchecked().context(ENDED)? else { return Ok(false) };
         covered?;
@@ -157,7 +169,7 @@ impl Desktop {
     fn cover(&mut self, wall: &mut Wall) -> Result<()> {
         let (server, screen) = (&self.server, &self.screen);
         let monitors: Vec<(u64, Monitor)> = match self.host {
-            Some(host) => vec![(0, monitors::whole(server, host).context(ENDED)?)],
+            Some(host) => vec![(0, monitors::of_host(server, host).context(ENDED)?)],
             None => monitors::all(server, screen.root).context(ENDED)?,
         };
         for (id, cover) in self.covers.extract_if(.., |id, _| monitors.iter().all(|(known, _)| known != id)) {

@@ -1,11 +1,12 @@
 //! The monitors as RandR has them now. winit's list goes stale while it runs.
 
-use x11rb::protocol::randr::{ConnectionExt as _, ModeInfo};
+use x11rb::protocol::randr::ConnectionExt as _;
 use x11rb::protocol::xproto::{ConnectionExt as _, Window};
 use x11rb::rust_connection::RustConnection;
 
 use super::Request;
 use crate::host::saver::layout::Monitor;
+use crate::host::xserver;
 
 /// Each with a number that stays the same while it is plugged in.
 pub fn all(server: &RustConnection, root: Window) -> Request<Vec<(u64, Monitor)>> {
@@ -15,7 +16,11 @@ pub fn all(server: &RustConnection, root: Window) -> Request<Vec<(u64, Monitor)>
     }
 }
 
-pub fn whole(server: &RustConnection, window: Window) -> Request<Monitor> {
+pub fn of_host(server: &RustConnection, host: Window) -> Request<Monitor> {
+    Ok(Monitor { refresh_hz: xserver::refresh_beneath(server, host), ..whole(server, host)? })
+}
+
+fn whole(server: &RustConnection, window: Window) -> Request<Monitor> {
     let geometry = server.get_geometry(window)?.reply()?;
     Ok(Monitor::unscaled([0; 2], [geometry.width.into(), geometry.height.into()]))
 }
@@ -28,7 +33,7 @@ fn from_randr(server: &RustConnection, root: Window) -> Request<Vec<(u64, Monito
         let info = server.randr_get_crtc_info(crtc, resources.config_timestamp)?.reply()?;
         let Some(&output) = info.outputs.first().filter(|_| info.width > 0 && info.height > 0) else { continue };
         let monitor = Monitor {
-            refresh_hz: resources.modes.iter().find(|mode| mode.id == info.mode).and_then(refresh_hz),
+            refresh_hz: resources.modes.iter().find(|mode| mode.id == info.mode).and_then(xserver::refresh_hz),
             is_primary: info.outputs.contains(&primary),
             ..Monitor::unscaled([info.x.into(), info.y.into()], [info.width.into(), info.height.into()])
         };
@@ -42,9 +47,4 @@ fn from_randr(server: &RustConnection, root: Window) -> Request<Vec<(u64, Monito
         }
     }
     Ok(monitors)
-}
-
-fn refresh_hz(mode: &ModeInfo) -> Option<f64> {
-    let dots = f64::from(mode.htotal) * f64::from(mode.vtotal);
-    (dots > 0.0).then(|| f64::from(mode.dot_clock) / dots)
 }
