@@ -39,6 +39,7 @@ impl Options {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(not(any(target_os = "linux", windows)), expect(dead_code, reason = "there is no CUDA"))]
 pub enum Availability {
     Ready,
     /// CUDA, which is not loaded until someone asks for it.

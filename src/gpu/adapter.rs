@@ -18,6 +18,7 @@ pub struct Request {
     /// Prefer an integrated GPU to a discrete one.
     pub low_power: bool,
     /// Let the device launch CUDA's kernels, if it can. NVIDIA's driver then loads CUDA as the device opens.
+    #[cfg_attr(not(any(target_os = "linux", windows)), expect(dead_code, reason = "there is no CUDA"))]
     pub launches_cuda: bool,
     /// Part of what [`describe`] says of the adapter, in any letter case.
     pub named: Option<Arc<str>>,

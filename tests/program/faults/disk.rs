@@ -58,14 +58,17 @@ fn ctrl_c_or_a_closed_terminal_in_an_export_leaves_the_earlier_file_and_nothing_
 #[test]
 fn a_draft_stays_while_its_writer_lives_even_under_nohup_and_goes_after_it_is_killed() {
     let sandbox = Sandbox::without_driver();
-    sandbox.write("out/.noisedrift-my-own.notes.part", "");
+    // As version 0.1 names them. One may still be in use.
+    sandbox.write("out/.noisedrift-recent.part", "");
+    let old = std::fs::File::create(sandbox.path("out/.noisedrift-oldest.part")).unwrap();
+    old.set_modified(std::time::SystemTime::UNIX_EPOCH).unwrap();
     sandbox.write("heavy.toml", HEAVY);
     let mut nohup = sandbox.other("nohup", "");
     nohup.arg(env!("CARGO_BIN_EXE_noisedrift")).stdout(std::process::Stdio::null());
     let mut render = Process::start(
         nohup.args("render --scene heavy.toml --backend reference --threads 1 --size 4k -o out/a.png".split(' ')),
     );
-    eventually("a draft", || (files_in(&sandbox, "out").len() == 2).then_some(()));
+    eventually("a draft", || render.has_busy_thread("field-0").then_some(()));
     render.signal(Signal::HUP);
     crate::process::pause(500);
     sandbox.succeed("render --size 8x8 -o out/b.png");
@@ -75,7 +78,7 @@ fn a_draft_stays_while_its_writer_lives_even_under_nohup_and_goes_after_it_is_ki
     sandbox.succeed("render --size 8x8 -o out/b.png");
     let mut left = files_in(&sandbox, "out");
     left.sort();
-    assert_eq!(left, [".noisedrift-my-own.notes.part", "b.png"]);
+    assert_eq!(left, [".noisedrift-recent.part", "b.png"]);
 }
 
 #[test]
