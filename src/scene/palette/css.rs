@@ -25,12 +25,12 @@ const GEOMETRY: [&str; 15] = [
 ];
 const UNITS: [&str; 10] = ["deg", "grad", "rad", "turn", "%", "px", "rem", "em", "vw", "vh"];
 
-/// Without `/* … */`, and with only the mark of each line that is a comment. Every line stays where it was.
+/// Without `/* … */`, and without the lines that are comments. Every line stays where it was.
 pub fn without_comments(text: &str) -> Result<String> {
     let (mut code, mut is_inside) = (String::new(), false);
     for mut line in text.lines() {
-        if !is_inside && ["//", "# ", "; "].iter().any(|mark| line.trim_start().starts_with(mark)) {
-            line = &line.trim_start()[..2];
+        if !is_inside && ["//", "# ", ";"].iter().any(|mark| line.trim_start().starts_with(mark)) {
+            line = "";
         }
         while let Some((before, after)) = line.split_once(if is_inside { "*/" } else { "/*" }) {
             code += if is_inside { " " } else { before };

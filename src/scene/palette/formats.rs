@@ -24,10 +24,11 @@ pub fn parse(text: &str) -> Result<Palette> {
     if let Some((_, arguments)) = code.to_ascii_lowercase().split_once("-gradient(") {
         return css::gradient(arguments);
     }
+    let is_paint_net = lines().any(|(_, line)| line.starts_with(';') && line.contains("paint.net"));
     // Beside colours, a link only says where they once came from.
     match lower.split_once("coolors.co/").filter(|_| !list::has_numbered_colour(&code)) {
         Some((_, path)) => coolors_link(path),
-        None => Palette::even(list::parse(&code)?),
+        None => Palette::even(list::parse(&code, is_paint_net)?),
     }
 }
 

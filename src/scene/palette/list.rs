@@ -57,7 +57,7 @@ impl<'a> Line<'a> {
 
     /// Where colours go by their numbers alone, a name or two in a title are only words.
     fn is_title(&self, names_are_words: bool) -> bool {
-        let is_prose = |word: &&str| word.contains(char::is_alphabetic) && !spelling::is_near_a_name(word);
+        let is_prose = |word: &&str| word.parse::<f64>().is_err() && !spelling::is_near_a_name(word);
         let names =
             self.count(Word::Named) + self.all(Word::Other).filter(|word| spelling::is_near_a_name(word)).count();
         self.count(Word::Numbered) + self.count(Word::Misspelt) == 0
@@ -85,7 +85,7 @@ pub fn has_numbered_colour(text: &str) -> bool {
     lines(text).any(|line| line.count(Word::Numbered) > 0)
 }
 
-pub fn parse(text: &str) -> Result<Vec<Srgb>> {
+pub fn parse(text: &str, is_paint_net: bool) -> Result<Vec<Srgb>> {
     let lines: Vec<Line> = lines(text).collect();
     let is_one_line = lines.len() == 1;
     let blame = |line: &Line, cause: Error| match is_one_line {
@@ -93,11 +93,8 @@ pub fn parse(text: &str) -> Result<Vec<Srgb>> {
         false => Error::Input(format!("line {}: {cause}", line.number)),
     };
     let below_titles = |names_are_words: bool| {
-        &lines[lines
-            .iter()
-            .take(lines.len().saturating_sub(1))
-            .take_while(|line| line.is_title(names_are_words))
-            .count()..]
+        let all_but_last = lines.iter().take(lines.len().saturating_sub(1));
+        &lines[all_but_last.take_while(|line| line.is_title(names_are_words)).count()..]
     };
     if let Some(colours) = decimal_rows(below_titles(true)) {
         return colours;
@@ -105,13 +102,10 @@ pub fn parse(text: &str) -> Result<Vec<Srgb>> {
     let is_bare_numbers = |line: &Line| line.count(Word::Numbered) == line.words.len();
     let body = below_titles(below_titles(true).iter().all(is_bare_numbers));
     if let [first, rest @ ..] = body
-        && could_be_a_title(first, rest)
+        && let Some(word) = perhaps_of_a_title(first, rest)
     {
-        let word = first.words[0].0;
-        return Err(blame(
-            first,
-            Error::Input(format!("`{word}` could be a title or a colour; write #{word} or // {word}")),
-        ));
+        let advice = "could be a title or a colour; put a title after //, or write a colour as #RRGGBB";
+        return Err(blame(first, Error::Input(format!("`{word}` {advice}"))));
     }
     // Only other lines can show that in `#14213d navy`, or `#14213d ink`, the word is a label.
     let has_labels =
@@ -126,15 +120,23 @@ pub fn parse(text: &str) -> Result<Vec<Srgb>> {
             words.push(word);
         }
     }
-    spelling::colours(&words, text.lines().any(|line| line.trim_start().to_ascii_lowercase().starts_with(";paint.net")))
+    spelling::colours(&words, is_paint_net)
 }
 
-/// A word like `Decade`, alone above colours that are written another way.
-fn could_be_a_title(first: &Line, rest: &[Line]) -> bool {
-    let [(word, _)] = first.words[..] else { return false };
-    let is_capitalised = word.starts_with(char::is_uppercase) && word.contains(char::is_lowercase);
+/// A word like `Decade`, or the number in `Palette #123`, above colours that are written another way.
+fn perhaps_of_a_title<'a>(first: &Line<'a>, rest: &[Line]) -> Option<&'a str> {
     let has_hash = |line: &Line| line.words.iter().any(|(word, _)| word.starts_with('#'));
-    spelling::is_wordlike(word) && !rest.is_empty() && (is_capitalised || rest.iter().all(has_hash))
+    let is_capitalised = |word: &str| word.starts_with(char::is_uppercase) && word.contains(char::is_lowercase);
+    let is_a_count =
+        |word: &&str| word.trim_start_matches('#').parse::<u32>().is_ok_and(|number| word.len() != 7 && number > 0);
+    match first.words[..] {
+        _ if rest.is_empty() => None,
+        [(word, _)] => {
+            (spelling::is_wordlike(word) && (is_capitalised(word) || rest.iter().all(has_hash))).then_some(word)
+        }
+        _ if first.has_label() && !rest.iter().any(Line::may_have_label) => first.all(Word::Numbered).find(is_a_count),
+        _ => None,
+    }
 }
 
 /// Rows of red, green and blue, from 0 to 255 or from 0 to 1. `None` if the lines are something else.

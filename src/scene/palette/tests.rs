@@ -7,7 +7,7 @@ fn read(text: &str) -> Result<Palette> {
     Palette::find(text, NO_FILES)
 }
 
-const SPELLINGS: [&str; 31] = [
+const SPELLINGS: [&str; 32] = [
     "#000080, #ff0000, #FFA500, #fff",
     "000080 FF0000 ffa500 ffffff",
     "Navy;RED;orange;White",
@@ -19,6 +19,7 @@ const SPELLINGS: [&str; 31] = [
     "ink (#000080)\nRed 500 = #ff0000\ncafe #ffa500\nwhite",
     "ff000080 ; blue\nffff0000\nffffa500\nffffffff",
     "; four\n80000080 ; one of them\nffff0000 ; bad\nffffa500\nffffffff",
+    "; paint.net Palette File\n2026-01-31\n10000080\n20ff0000\n30ffa500\n40ffffff",
     "000080c0\nff0000c0\nffa500c0\nffffffc0",
     "0xFF000080, 0xFFFF0000, 0xFFFFA500, 0xFFFFFFFF",
     ":root {\n  --base00: navy; /* was #123456 */\n  --b: #f00;\n/*\n  --old: #00ff00;\n*/\n  --c: rgb(255 165 0);\n  --d: #fff\n}",
@@ -110,6 +111,8 @@ fn slips_are_reported_and_never_skipped() {
         ("12 40 90\n#fff", "line 1: `12` is not a colour"),
         ("--a: var(--b);\n--b: #fff;", "line 1: `var(--b)` is not a colour"),
         ("Facade\n#123456", "line 1: `Facade` could be a title or a colour"),
+        ("Palette #123\n#123456", "line 1: `#123` could be a title"),
+        ("Exported 20260131\n#123456", "line 1: `20260131` could be a title"),
         ("0 0 1\n1 0 0", "rows of three numbers"),
         ("10 20 300\n1 0 0", "rows of three numbers"),
         ("11223344 55667788", "could be either"),
