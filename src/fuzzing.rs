@@ -26,8 +26,10 @@ pub fn read_as_every_format(text: &str) {
         assert!(!script.steps.is_empty() && script.steps.iter().all(|step| step.seconds.is_finite()));
     }
     if let Ok(look) = Look::parse("", text) {
-        #[cfg(fuzzing)]
-        let _ = crate::render::check(&look);
+        // Compiling takes longer than all the other parsers together.
+        if cfg!(fuzzing) && text.contains("fn look") {
+            let _ = crate::render::check(&look);
+        }
         assert!(look.reach.is_finite() && look.params.iter().all(|param| param.range.contains(&param.value)));
     }
     let (settings, faults) = Settings::parse("", text);

@@ -37,12 +37,11 @@ impl Span {
     }
 }
 
-pub struct Lookout(Worker<Mark, ()>);
+pub struct Lookout(Worker<(Gpu, Mark), ()>);
 
 impl Lookout {
-    pub fn start(gpu: &Gpu) -> Option<Self> {
-        let gpu = gpu.clone();
-        let watch = move |Mark(end)| {
+    pub fn start() -> Option<Self> {
+        let watch = |(gpu, Mark(end)): (Gpu, Mark)| {
             let started = Instant::now();
             while gpu.poll().is_ok() && end.get().is_none() && started.elapsed() < PATIENCE {
                 std::thread::sleep(LOOK_INTERVAL);
@@ -57,7 +56,14 @@ impl Lookout {
         // A failure stays on record in `gpu`.
         let _ = gpu.poll();
         let span = Span { earlier_work, submitted: Instant::now(), end: Mark::submit(gpu) };
-        self.0.ask(span.end.clone());
+        self.0.ask((gpu.clone(), span.end.clone()));
         span
+    }
+}
+
+impl Drop for Lookout {
+    /// A process that exits while another thread is inside a driver can crash.
+    fn drop(&mut self) {
+        while self.0.answer(true).is_some() {}
     }
 }

@@ -101,7 +101,7 @@ impl<T> Timer<T> {
                 Reading::OnDevice(stamps, has_arrived)
             }
             Some(Start::Watched(earlier_work)) => {
-                self.lookout = self.lookout.take().or_else(|| Lookout::start(&self.gpu));
+                self.lookout = self.lookout.take().or_else(Lookout::start);
                 let Some(lookout) = &mut self.lookout else { return };
                 Reading::Watched(lookout.watch(&self.gpu, earlier_work))
             }

@@ -23,7 +23,7 @@ pub fn of(window: &(impl HasWindowHandle + ?Sized)) -> Option<(&'static RustConn
 /// By the connection that we have: a server that has restarted would accept a new one.
 pub fn is_lost() -> bool {
     let is_dead = |server: &RustConnection| !server.get_input_focus().is_ok_and(|question| question.reply().is_ok());
-    SERVER.get().is_some_and(|server| server.as_ref().is_none_or(is_dead))
+    SERVER.get().and_then(Option::as_ref).is_some_and(is_dead)
 }
 
 pub fn has_glx(server: &RustConnection) -> bool {
