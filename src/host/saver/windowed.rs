@@ -145,7 +145,9 @@ impl Saver<'_> {
     }
 
     fn cover_monitors(&mut self, events: &ActiveEventLoop) -> Result<()> {
-        let monitors: Vec<Option<MonitorHandle>> = events.available_monitors().map(Some).collect();
+        // Wayland announces an output before its size, and ends a client that opens an empty window.
+        let has_size = |monitor: &MonitorHandle| monitor.size().width > 0 && monitor.size().height > 0;
+        let monitors: Vec<Option<MonitorHandle>> = events.available_monitors().filter(has_size).map(Some).collect();
         for cover in self.covers.extract_if(.., |cover| !monitors.contains(&cover.monitor)) {
             cover.window.set_visible(false);
             self.wall.remove(cover.id());
