@@ -62,17 +62,27 @@ impl<'a> Line<'a> {
             self.count(Word::Named) + self.all(Word::Other).filter(|word| spelling::is_near_a_name(word)).count();
         self.count(Word::Numbered) + self.count(Word::Misspelt) == 0
             && !self.is_variable
+            && self.numbers() < 3
             && self.all(Word::Other).any(|word| is_prose(&word))
             && 2 * names <= self.words.len()
             && (names_are_words || self.count(Word::Named) == 0)
     }
 
+    fn numbers(&self) -> usize {
+        self.words.iter().filter(|(word, _)| word.chars().all(|letter| letter.is_numeric() || letter == '.')).count()
+    }
+
+    /// Not a row with a bad cell, nor headings like `b,g,r` or `h,s,l`.
+    fn may_head_rows(&self) -> bool {
+        let letters: String = self.words.iter().map(|(word, _)| *word).filter(|word| word.len() == 1).collect();
+        self.numbers() < 2 && (letters.len() < 3 || letters.to_lowercase().starts_with("rgb"))
+    }
+
     /// The three numbers that it begins with, if no fourth follows.
     fn channels(&self) -> Option<[f64; 3]> {
-        let numbers = self
-            .words
-            .iter()
-            .map_while(|(word, _)| word.parse::<f64>().ok().filter(|_| !word.contains(char::is_alphabetic)));
+        let numbers = self.words.iter().map_while(|(word, _)| {
+            word.parse::<f64>().ok().filter(|_| word.contains('.') || !word.contains(char::is_alphabetic))
+        });
         numbers.collect::<Vec<_>>().try_into().ok()
     }
 }
@@ -97,7 +107,10 @@ pub fn parse(text: &str, is_paint_net: bool) -> Result<Vec<Srgb>> {
         &lines[all_but_last.take_while(|line| line.is_title(names_are_words)).count()..]
     };
     if let Some(colours) = decimal_rows(below_titles(true)) {
-        return colours;
+        let titles = &lines[..lines.len() - below_titles(true).len()];
+        let misfit = titles.iter().find(|title| !title.may_head_rows());
+        return misfit
+            .map_or(colours, |line| Err(blame(line, Error::input("expected red, green and blue, in that order"))));
     }
     let is_bare_numbers = |line: &Line| line.count(Word::Numbered) == line.words.len();
     let body = below_titles(below_titles(true).iter().all(is_bare_numbers));
