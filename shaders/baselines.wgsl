@@ -34,13 +34,14 @@ fn perlin(table: u32, cell: vec3u, d: vec3f) -> f32 {
 
 // The textbook kernel: a thread a pixel, eight hashes an octave.
 @compute @workgroup_size(16, 8)
-fn textbook_field(@builtin(global_invocation_id) id: vec3u) {
-    if any(id.xy >= plan.size) { return; }
+fn textbook_field(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id) group: vec3u) {
+    which = group.z;
+    if any(id.xy >= plans[which].size) { return; }
     var pushed = vec2(0.0);
     if WARPED { pushed = push(id.xy); }
     var sum = 0.0;
-    for (var index = plan.octave_count - 1u; index < 12u; index--) {
-        let octave = plan.octaves[index];
+    for (var index = plans[which].octave_count - 1u; index < 12u; index--) {
+        let octave = plans[which].octaves[index];
         let position = vec3(locate(octave, id.xy), octave.z);
         var cell = position >> vec3(24u);
         var d = vec3(fraction(position.x), fraction(position.y), fraction(position.z));
@@ -49,15 +50,16 @@ fn textbook_field(@builtin(global_invocation_id) id: vec3u) {
             cell += vec3(vec2u(vec2i(floor(point))), 0u);
             d = vec3(point - floor(point), d.z);
         }
-        sum = accumulate(sum, rescale(perlin((plan.first_table + index) * 256u, cell, d)), octave.amplitude);
+        sum = accumulate(sum, rescale(perlin((plans[which].first_table + index) * 256u, cell, d)), octave.amplitude);
     }
     store(id.xy, sum);
 }
 
 // The floor: every pixel written, nothing computed.
 @compute @workgroup_size(COLUMNS)
-fn fill_field(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= plan.size.x { return; }
-    let bottom = min((id.y + 1u) * FLAT_ROWS, plan.size.y);
+fn fill_field(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id) group: vec3u) {
+    which = group.z;
+    if id.x >= plans[which].size.x { return; }
+    let bottom = min((id.y + 1u) * FLAT_ROWS, plans[which].size.y);
     for (var y = id.y * FLAT_ROWS; y < bottom; y++) { store(vec2(id.x, y), f32(id.x + y)); }
 }

@@ -1,80 +1,89 @@
-// The passes of a look with a `bloom` parameter: its light is kept, blurred at two radii on a
-// coarse grid, and added back. That grid is fixed to the canvas, so panes and tiles agree.
+// The passes that follow a look with a `bloom` parameter: its light is blurred at two radii on a
+// coarse grid, and added back. Compiled after enlarge.wgsl.
 
-@group(0) @binding(5) var light_in: texture_2d<f32>;
-@group(0) @binding(6) var bilinear: sampler;
-@group(0) @binding(7) var tight_glow: texture_2d<f32>;
-@group(0) @binding(8) var wide_glow: texture_2d<f32>;
+@group(0) @binding(7) var second_in: texture_2d<f32>;
 
-// In canvas heights. BLOOM_REACH in src/frame.rs covers CUT_OFF times their sum.
+// In canvas heights. BLOOM_REACH in src/frame/mod.rs is CUT_OFF times the wider.
 const TIGHT_RADIUS = 0.007;
-const WIDE_RADIUS = 0.03;
+const WIDE_RADIUS = 0.0308;
 const CUT_OFF = 2.7;
+// How far each reaches when the canvas is the most texels high.
+const TIGHT_TAPS = 3;
+const WIDE_TAPS = 14;
 
-@compute @workgroup_size(16, 8)
-fn draw_unbloomed(@builtin(global_invocation_id) id: vec3u) {
-    if any(id.xy >= frame.lit) { return; }
-    textureStore(light_out, id.xy, vec4(colour_sample(vec2i(id.xy) + frame.inset), 1.0));
-}
-
-fn light_near(texel: vec2i) -> vec3f {
-    return textureLoad(light_in, clamp(texel, vec2(0), vec2i(textureDimensions(light_in)) - 1), 0).rgb;
-}
-
-// The texel of the light at which the first bloom texel begins.
-fn bloom_start() -> vec2i {
-    let first = frame.first_sample + frame.inset;
-    return vec2i(floor((vec2f(first) + 0.5) / f32(frame.bloom_step))) * frame.bloom_step - first;
-}
-
-@compute @workgroup_size(16, 8)
+@compute @workgroup_size(32, 4)
 fn gather_light(@builtin(global_invocation_id) id: vec3u) {
-    if any(id.xy >= textureDimensions(light_out)) { return; }
-    let first = bloom_start() + vec2i(id.xy) * frame.bloom_step;
+    if any(id.xy >= frame.bloom_texels) { return; }
     var sum = vec3(0.0);
-    for (var y = 0; y < frame.bloom_step; y++) {
-        for (var x = 0; x < frame.bloom_step; x++) { sum += light_near(first + vec2(x, y)); }
+    for (var x = 0; x < frame.bloom_step; x++) {
+        sum += textureLoad(light_in, vec2(i32(id.x) * frame.bloom_step + x, i32(id.y)), 0).rgb;
     }
-    textureStore(light_out, id.xy, vec4(sum / f32(frame.bloom_step * frame.bloom_step), 1.0));
+    textureStore(light_out, id.xy, vec4(sum / f32(frame.bloom_step), 1.0));
 }
 
-fn blur(texel: vec2u, direction: vec2i, radius: f32) {
-    if any(texel >= textureDimensions(light_out)) { return; }
+// Four texels in a line, which share their reads.
+fn blur(source: texture_2d<f32>, first: vec2i, direction: vec2i, radius: f32, taps: i32) -> mat4x3f {
     let sigma = radius * frame.canvas.y / f32(frame.bloom_step);
-    let taps = i32(CUT_OFF * sigma);
-    var sum = vec4(0.0);
-    for (var offset = -taps; offset <= taps; offset++) {
+    var sums: mat4x3f;
+    var weights = vec4(0.0);
+    var total = 0.0;
+    for (var offset = -taps; offset <= taps + 3; offset++) {
         // Lowered to end at zero, so that the cut leaves no square edge round bright spots.
-        let weight = exp(-0.5 * f32(offset * offset) / (sigma * sigma)) - exp(-0.5 * CUT_OFF * CUT_OFF);
-        sum += weight * vec4(light_near(vec2i(texel) + offset * direction), 1.0);
+        let weight = max(exp(-0.5 * f32(offset * offset) / (sigma * sigma)) - exp(-0.5 * CUT_OFF * CUT_OFF), 0.0);
+        weights = vec4(weight, weights.xyz);
+        total += weight;
+        let light = light_near(source, first + offset * direction);
+        sums += mat4x3f(light * weights.x, light * weights.y, light * weights.z, light * weights.w);
     }
-    textureStore(light_out, texel, sum / sum.w);
+    return sums * (1.0 / total);
 }
 
-@compute @workgroup_size(16, 8)
-fn blur_tight_across(@builtin(global_invocation_id) id: vec3u) { blur(id.xy, vec2(1, 0), TIGHT_RADIUS); }
-
-@compute @workgroup_size(16, 8)
-fn blur_tight_down(@builtin(global_invocation_id) id: vec3u) { blur(id.xy, vec2(0, 1), TIGHT_RADIUS); }
-
-@compute @workgroup_size(16, 8)
-fn blur_wide_across(@builtin(global_invocation_id) id: vec3u) { blur(id.xy, vec2(1, 0), WIDE_RADIUS); }
-
-@compute @workgroup_size(16, 8)
-fn blur_wide_down(@builtin(global_invocation_id) id: vec3u) { blur(id.xy, vec2(0, 1), WIDE_RADIUS); }
-
-fn bloomed(sample: vec2i) -> vec3f {
-    let place = (vec2f(sample - frame.inset - bloom_start()) + 0.5) / f32(frame.bloom_step);
-    let glow = smooth_sample(tight_glow, place) + tap(wide_glow, place / vec2f(textureDimensions(wide_glow)));
-    return film(light_near(sample - frame.inset) + frame.bloom * glow, position_of(sample));
+@compute @workgroup_size(32, 4)
+fn blur_across(@builtin(global_invocation_id) id: vec3u) {
+    let first = id.xy * vec2(4u, 1u);
+    if any(first >= frame.bloom_texels) { return; }
+    let tight = blur(light_in, vec2i(first), vec2(1, 0), TIGHT_RADIUS, TIGHT_TAPS);
+    let wide = blur(light_in, vec2i(first), vec2(1, 0), WIDE_RADIUS, WIDE_TAPS);
+    for (var x = 0u; x < 4u; x++) {
+        if first.x + x >= frame.bloom_texels.x { return; }
+        textureStore(light_out, first + vec2(x, 0u), vec4(tight[x], 1.0));
+        textureStore(second_out, first + vec2(x, 0u), vec4(wide[x], 1.0));
+    }
 }
 
-@compute @workgroup_size(16, 8)
+@compute @workgroup_size(32, 4)
+fn blur_down(@builtin(global_invocation_id) id: vec3u) {
+    let first = id.xy * vec2(1u, 4u);
+    if any(first >= frame.bloom_texels) { return; }
+    let tight = blur(light_in, vec2i(first), vec2(0, 1), TIGHT_RADIUS, TIGHT_TAPS);
+    let glow = tight + blur(second_in, vec2i(first), vec2(0, 1), WIDE_RADIUS, WIDE_TAPS);
+    for (var y = 0u; y < 4u; y++) {
+        if first.y + y >= frame.bloom_texels.y { return; }
+        textureStore(light_out, first + vec2(0u, y), vec4(glow[y], 1.0));
+    }
+}
+
+fn among_bloom_texels(place: vec2u) -> vec2f {
+    return (vec2f(sample_under(place) - frame.bloom_start) + 0.5) / f32(frame.bloom_step) - 0.5;
+}
+
+fn bloomed(place: vec2u, strip: ptr<function, Strip>) -> vec3f {
+    let glow = further_down(second_in, B_SPLINE, strip, among_bloom_texels(place).y);
+    return film(textureLoad(light_in, place, 0).rgb + frame.bloom * glow, position_of(sample_under(place)));
+}
+
+@compute @workgroup_size(32, 4)
 fn bloom_into_picture(@builtin(global_invocation_id) id: vec3u) {
-    if all(id.xy < frame.size) { store_picture(id.xy, bloomed(sample_under(id.xy))); }
+    let top = vec2(id.x, id.y * STRIP_ROWS);
+    if any(top >= frame.size) { return; }
+    var strip = strip_from(second_in, B_SPLINE, among_bloom_texels(top));
+    for (var y = top.y; y < min(top.y + STRIP_ROWS, frame.size.y); y++) { store_picture(vec2(id.x, y), bloomed(vec2(id.x, y), &strip)); }
 }
 
-@compute @workgroup_size(16, 8)
+@compute @workgroup_size(32, 4)
 fn bloom_into_light(@builtin(global_invocation_id) id: vec3u) {
-    if all(id.xy < frame.size) { store_light(id.xy, bloomed(sample_under(id.xy))); }
+    let top = vec2(id.x, id.y * STRIP_ROWS);
+    if any(top >= frame.size) { return; }
+    var strip = strip_from(second_in, B_SPLINE, among_bloom_texels(top));
+    for (var y = top.y; y < min(top.y + STRIP_ROWS, frame.size.y); y++) { store_light(vec2(id.x, y), bloomed(vec2(id.x, y), &strip)); }
 }

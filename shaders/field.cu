@@ -10,6 +10,8 @@ struct __align__(16) Octave {
     unsigned z;
 };
 
+struct Enlargement { uint2 start; unsigned step; unsigned short sheet, layer; };
+
 struct FieldPlan {
     uint2 size;
     float2 step;
@@ -18,8 +20,9 @@ struct FieldPlan {
     unsigned layer, octave_count, first_table;
     float bias;
     Octave octaves[12];
+    Enlargement coarse;
 };
-static_assert(sizeof(FieldPlan) == 624, "src/backend/cuda/ptx.rs asserts the same size");
+static_assert(sizeof(FieldPlan) == 640, "src/backend/cuda/ptx.rs asserts the same size");
 
 enum Fractal { FBM, BILLOW, RIDGED };
 
@@ -27,6 +30,7 @@ enum Fractal { FBM, BILLOW, RIDGED };
 constexpr unsigned COLUMNS = 64;
 constexpr unsigned FLAT_ROWS = 48;
 constexpr unsigned WARPED_ROWS = 6;
+constexpr unsigned ENLARGED_ROWS = 32;
 
 #define INLINE __device__ __forceinline__
 #define BINDINGS const FieldPlan plan, const Corner *__restrict__ tables, cudaSurfaceObject_t fields
@@ -213,6 +217,40 @@ template <Fractal FRACTAL> INLINE void warped_field(BINDINGS) {
 #pragma unroll
     for (unsigned r = 0; r < WARPED_ROWS; r++) {
         if (x < plan.size.x && top + r < plan.size.y) store<FRACTAL>(plan, fields, x, top + r, sums[r]);
+    }
+}
+
+// Lagrange's, for a point that is some fine samples beyond a coarse one.
+INLINE float4 cubic_weights(const FieldPlan &plan, unsigned beyond) {
+    const float t = __fdividef(beyond, plan.coarse.step), inner = t * (1.0f - t) * (1.0f / 6.0f), outer = (1.0f + t) * (2.0f - t) * 0.5f;
+    return {inner * (t - 2.0f), outer * (1.0f - t), outer * t, inner * (-1.0f - t)};
+}
+
+INLINE float dot(float4 a, float4 b) {
+    return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w;
+}
+
+// A cubic each way through a coarser sheet. Going down, a thread reads each coarse row once.
+extern "C" __global__ void enlarged_field_fbm(const FieldPlan plan, cudaSurfaceObject_t coarse, cudaSurfaceObject_t fields) {
+    const unsigned x = blockIdx.x * COLUMNS + threadIdx.x, top = blockIdx.y * ENLARGED_ROWS, step = plan.coarse.step;
+    if (x >= plan.size.x) return;
+    const uint2 place = {plan.coarse.start.x + x, plan.coarse.start.y + top};
+    const unsigned left = place.x / step;
+    unsigned next = place.y / step, beyond = place.y % step;
+    const float4 across = cubic_weights(plan, place.x % step);
+    float4 held = {};
+    const auto sample = [&](unsigned tap) { return surf2DLayeredread<float>(coarse, 4 * (left + tap), next, plan.coarse.layer); };
+    const auto move_down = [&] {
+        held = {held.y, held.z, held.w, dot(across, {sample(0), sample(1), sample(2), sample(3)})};
+        next++;
+    };
+    for (unsigned tap = 0; tap < 4; tap++) move_down();
+    for (unsigned y = top; y < min(top + ENLARGED_ROWS, plan.size.y); y++, beyond++) {
+        if (beyond == step) {
+            beyond = 0;
+            move_down();
+        }
+        surf2DLayeredwrite(dot(held, cubic_weights(plan, beyond)), fields, 4 * x, y, plan.layer);
     }
 }
 

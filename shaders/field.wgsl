@@ -1,4 +1,4 @@
-// One Perlin field per dispatch. field.cu is the same kernel in CUDA, with its functions in the
+// One Perlin field per layer of a dispatch. field.cu is the same kernel in CUDA, with its functions in the
 // same order; src/field/plan.rs describes the structs, and docs/method.md the three steps.
 
 struct Corner { gx: f32, gy: f32, c: f32, hash: u32 }
@@ -12,6 +12,8 @@ struct Octave {
     @size(16) z: u32,
 }
 
+struct Enlargement { @align(16) start: vec2u, step: u32, sheet_and_layer: u32 }
+
 struct FieldPlan {
     size: vec2u,
     step: vec2f,
@@ -22,6 +24,7 @@ struct FieldPlan {
     first_table: u32,
     bias: f32,
     octaves: array<Octave, 12>,
+    coarse: Enlargement,
 }
 
 const FBM = 0u;
@@ -34,10 +37,15 @@ override OCTAVES: u32 = 12u;
 const COLUMNS = 64u;
 const FLAT_ROWS = 48u;
 const WARPED_ROWS = 6u;
+const ENLARGED_ROWS = 32u;
 
-@group(0) @binding(0) var<uniform> plan: FieldPlan;
+@group(0) @binding(0) var<uniform> plans: array<FieldPlan, 8>;
 @group(0) @binding(1) var<storage, read> tables: array<Corner>;
 @group(0) @binding(2) var fields: texture_storage_2d_array<r32float, read_write>;
+@group(0) @binding(3) var coarse: texture_2d_array<f32>;
+
+// This workgroup's field, among those of the dispatch.
+var<private> which: u32;
 
 // 6t⁵ - 15t⁴ + 10t³, written about its middle: in f32 that loses a tenth as much to rounding.
 fn fade(t: f32) -> f32 {
@@ -73,14 +81,14 @@ fn accumulate(sum: f32, rescaled: f32, amplitude: f32) -> f32 {
 }
 
 fn push(pixel: vec2u) -> vec2f {
-    let inside = min(pixel, plan.size - 1u);
-    let x = textureLoad(fields, inside, plan.warp_layer.x).r;
-    let y = textureLoad(fields, inside, plan.warp_layer.y).r;
-    return plan.warp_strength * vec2(x, y);
+    let inside = min(pixel, plans[which].size - 1u);
+    let x = textureLoad(fields, inside, plans[which].warp_layer.x).r;
+    let y = textureLoad(fields, inside, plans[which].warp_layer.y).r;
+    return plans[which].warp_strength * vec2(x, y);
 }
 
 fn store(pixel: vec2u, sum: f32) {
-    textureStore(fields, pixel, plan.layer, vec4(sum / scale() - 1.0));
+    textureStore(fields, pixel, plans[which].layer, vec4(sum / scale() - 1.0));
 }
 
 // A cell's four corners, each as (gx, gy, c) with dx and dy counted from the top left one.
@@ -93,7 +101,7 @@ fn corner(table: u32, index: u32, offset: vec2f) -> vec3f {
 
 // Step 1 was done on the host: the table's corners have z folded in.
 fn read_cell(octave: u32, cell: vec2u) -> Cell {
-    let table = (plan.first_table + octave) * 256u;
+    let table = (plans[which].first_table + octave) * 256u;
     let left = tables[table + (cell.x & 255u)].hash;
     let right = tables[table + ((cell.x + 1u) & 255u)].hash;
     return Cell(
@@ -122,8 +130,8 @@ fn down_column(column: vec4f, dy: f32, weight: f32) -> f32 {
 
 // The octaves that rounding up adds have no amplitude; any table will do for them.
 fn column_at(octave: u32, pixel: vec2u) -> vec4f {
-    let position = locate(plan.octaves[octave], pixel);
-    let column = fold_x(read_cell(min(octave, plan.octave_count - 1u), position >> vec2(24u)), fraction(position.x));
+    let position = locate(plans[which].octaves[octave], pixel);
+    let column = fold_x(read_cell(min(octave, plans[which].octave_count - 1u), position >> vec2(24u)), fraction(position.x));
     return vec4(rescale(column.x), column.yzw * scale());
 }
 
@@ -135,24 +143,25 @@ var<workgroup> crossings: array<u32, FLAT_ROWS>;
 fn describe_row(r: u32, y: u32) {
     var crossing = 0u;
     for (var k = 0u; k < OCTAVES; k++) {
-        let position = locate(plan.octaves[k], vec2(y)).y;
+        let position = locate(plans[which].octaves[k], vec2(y)).y;
         rows[r][k] = vec2(fraction(position), fade(fraction(position)));
-        crossing |= u32(((position ^ locate(plan.octaves[k], vec2(y + 1u)).y) >> 24u) != 0u) << k;
+        crossing |= u32(((position ^ locate(plans[which].octaves[k], vec2(y + 1u)).y) >> 24u) != 0u) << k;
     }
     crossings[r] = crossing;
 }
 
 @compute @workgroup_size(COLUMNS)
-fn flat_field(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+fn flat_field(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) thread: u32, @builtin(workgroup_id) group: vec3u) {
+    which = group.z;
     let top = id.y * FLAT_ROWS;
     var columns: array<vec4f, 12>;
     for (var k = 0u; k < OCTAVES; k++) { columns[k] = column_at(k, vec2(id.x, top)); }
     if thread < FLAT_ROWS { describe_row(thread, top + thread); }
     workgroupBarrier();
-    if id.x >= plan.size.x { return; }
+    if id.x >= plans[which].size.x { return; }
 
     var crossing = 0u;
-    let count = min(FLAT_ROWS, plan.size.y - top);
+    let count = min(FLAT_ROWS, plans[which].size.y - top);
     for (var r = 0u; r < count; r++) {
         let pixel = vec2(id.x, top + r);
         if crossing != 0u {
@@ -163,24 +172,25 @@ fn flat_field(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocatio
         crossing = crossings[r];
         var sum = 0.0;
         for (var k = i32(OCTAVES) - 1; k >= 0; k--) {
-            sum = accumulate(sum, down_column(columns[k], rows[r][k].x, rows[r][k].y), plan.octaves[k].amplitude);
+            sum = accumulate(sum, down_column(columns[k], rows[r][k].x, rows[r][k].y), plans[which].octaves[k].amplitude);
         }
         store(pixel, sum);
     }
 }
 
 @compute @workgroup_size(COLUMNS)
-fn warped_field(@builtin(global_invocation_id) id: vec3u) {
+fn warped_field(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id) group: vec3u) {
+    which = group.z;
     let first = vec2(id.x, id.y * WARPED_ROWS);
     var points: array<vec2f, WARPED_ROWS>;
     for (var r = 0u; r < WARPED_ROWS; r++) {
         // Counted from the strip's first pixel, so that they stay small enough for f32.
-        points[r] = vec2(0.0, f32(r) * plan.step.y) + push(first + vec2(0u, r));
+        points[r] = vec2(0.0, f32(r) * plans[which].step.y) + push(first + vec2(0u, r));
     }
 
     var sums: array<f32, WARPED_ROWS>;
-    for (var index = plan.octave_count - 1u; index < 12u; index--) {
-        let octave = plan.octaves[index];
+    for (var index = plans[which].octave_count - 1u; index < 12u; index--) {
+        let octave = plans[which].octaves[index];
         let origin = locate(octave, first);
         var held: vec2f;
         var cell: Cell;
@@ -199,6 +209,45 @@ fn warped_field(@builtin(global_invocation_id) id: vec3u) {
     }
     for (var r = 0u; r < WARPED_ROWS; r++) {
         let pixel = first + vec2(0u, r);
-        if all(pixel < plan.size) { store(pixel, sums[r]); }
+        if all(pixel < plans[which].size) { store(pixel, sums[r]); }
+    }
+}
+
+// Lagrange's, for a point that is some fine samples beyond a coarse one.
+fn cubic_weights(beyond: u32) -> vec4f {
+    let t = f32(beyond) / f32(plans[which].coarse.step);
+    let inner = t * (1.0 - t) / 6.0;
+    let outer = (1.0 + t) * (2.0 - t) / 2.0;
+    return vec4(inner * (t - 2.0), outer * (1.0 - t), outer * t, inner * (-1.0 - t));
+}
+
+fn coarse_sample(x: u32, y: u32) -> f32 {
+    return textureLoad(coarse, vec2(x, y), plans[which].coarse.sheet_and_layer >> 16u, 0).r;
+}
+
+fn coarse_row(x: u32, y: u32, weights: vec4f) -> f32 {
+    return dot(weights, vec4(coarse_sample(x, y), coarse_sample(x + 1u, y), coarse_sample(x + 2u, y), coarse_sample(x + 3u, y)));
+}
+
+// A cubic each way through a coarser sheet. Going down, a thread reads each coarse row once.
+@compute @workgroup_size(COLUMNS)
+fn enlarged_field(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id) group: vec3u) {
+    which = group.z;
+    if id.x >= plans[which].size.x { return; }
+    let top = id.y * ENLARGED_ROWS;
+    let place = plans[which].coarse.start + vec2(id.x, top);
+    var at = place / plans[which].coarse.step;
+    var beyond = place.y % plans[which].coarse.step;
+    let across = cubic_weights(place.x % plans[which].coarse.step);
+    var held = vec4(0.0);
+    for (var tap = 0u; tap < 4u; tap++) { held = vec4(held.yzw, coarse_row(at.x, at.y + tap, across)); }
+    for (var y = top; y < min(top + ENLARGED_ROWS, plans[which].size.y); y++) {
+        if beyond == plans[which].coarse.step {
+            beyond = 0u;
+            at.y++;
+            held = vec4(held.yzw, coarse_row(at.x, at.y + 3u, across));
+        }
+        textureStore(fields, vec2(id.x, y), plans[which].layer, vec4(dot(held, cubic_weights(beyond))));
+        beyond++;
     }
 }

@@ -1,16 +1,17 @@
 // What every colour pass knows about the frame. src/render/uniforms.rs fills it in.
 
 struct Frame {
-    // The pane's top left pixel on the canvas, and its size.
+    // The picture's top left sample on the canvas, and its size. At full detail a sample is a pixel.
+    // Otherwise the first may be negative, and wraps.
     origin: vec2u,
     size: vec2u,
-    // The fields' first sample on the canvas, and their size. They reach beyond the pane.
+    // The fields' first sample on the canvas, and their size. They reach beyond the picture.
     first_sample: vec2i,
     samples: vec2u,
-    // The whole canvas in pixels, and the position of its top left corner.
+    // The whole canvas in samples, and the position of its top left corner.
     canvas: vec2f,
     corner: vec2f,
-    // The side of a pixel, in the units of positions.
+    // The side of a sample, in the units of positions.
     pitch: f32,
     brightness: f32,
     field_count: u32,
@@ -18,7 +19,7 @@ struct Frame {
     // Time repeats after `cycle` seconds. `ticks` is the share gone by, over the whole range of u32.
     cycle: f32,
     ticks: u32,
-    // The side of a bloom texel in pixels, and the bloom's strength.
+    // The side of a bloom texel in samples, and the bloom's strength.
     bloom_step: i32,
     bloom: f32,
     // The first of the squares that each root a streamline, and how many there are.
@@ -27,9 +28,50 @@ struct Frame {
     // The look is run on this many samples, from the one at `inset`.
     lit: vec2u,
     inset: vec2i,
+    // The sample at which the first bloom texel begins, and how many texels there are.
+    bloom_start: vec2i,
+    bloom_texels: vec2u,
+    // The view's top left pixel on the canvas, its size, and its corner in the picture.
+    first_pixel: vec2u,
+    pixels: vec2u,
+    view_start: vec2f,
+    // Pixels to a sample.
+    spacing: f32,
+    // Four bits for each index of a field: the layer that holds it.
+    layers: u32,
+    // Threads to one segment of a streamline.
+    pens: u32,
     params: array<vec4f, 4>,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;
 @group(0) @binding(1) var picture: texture_storage_2d<rgba8unorm, write>;
 @group(0) @binding(4) var light_out: texture_storage_2d<rgba16float, write>;
+@group(0) @binding(8) var second_out: texture_storage_2d<rgba16float, write>;
+
+fn on_screen(position: vec2f) -> vec2f {
+    return (position - frame.corner) / (frame.pitch * frame.canvas);
+}
+
+// A slight vignette, and a shoulder that bends any amount of light into range.
+fn film(light: vec3f, position: vec2f) -> vec3f {
+    let from_centre = on_screen(position) - 0.5;
+    let lit = max(light, vec3(0.0)) * (1.0 - 0.55 * dot(from_centre, from_centre));
+    return lit * inverseSqrt(sqrt(1.0 + lit * lit * lit * lit));
+}
+
+fn position_of(sample: vec2i) -> vec2f {
+    return frame.corner + (vec2f(sample + frame.first_sample) + 0.5) * frame.pitch;
+}
+
+fn store_picture(place: vec2u, light: vec3f) {
+    textureStore(picture, place, quantise(saturate(light) * frame.brightness, place + frame.origin));
+}
+
+fn store_light(place: vec2u, light: vec3f) {
+    textureStore(light_out, place, vec4(saturate(light) * frame.brightness, 1.0));
+}
+
+fn sample_under(place: vec2u) -> vec2i {
+    return vec2i(place + frame.origin) - frame.first_sample;
+}

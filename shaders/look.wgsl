@@ -2,16 +2,24 @@
 // src/render/names.rs lists what they see of it, and gives their own names the prefix `user_`.
 
 @group(0) @binding(2) var fields: texture_2d_array<f32>;
+// Only for looks of version 1 that read it themselves.
 @group(0) @binding(3) var<storage, read> ramp: array<vec4f, 841>;
+// src/render/swatch.rs describes its rows.
+@group(0) @binding(6) var swatch: texture_2d<f32>;
+@group(0) @binding(12) var nearest: sampler;
 
 const TAU = 6.2831853;
 
 // The sample being coloured.
 var<private> here: vec2i;
 
+fn layer_of(index: u32) -> u32 {
+    return (frame.layers >> (4u * min(index, 7u))) & 15u;
+}
+
 fn field_sample(index: u32, sample: vec2i) -> f32 {
     let inside = clamp(sample, vec2(0), vec2i(frame.samples) - 1);
-    return textureLoad(fields, inside, min(index, frame.field_count - 1u), 0).r;
+    return textureLoad(fields, inside, layer_of(index), 0).r;
 }
 
 // In samples, with whole numbers at their centres.
@@ -24,16 +32,17 @@ fn field_count() -> u32 {
 }
 
 fn field(index: u32) -> f32 {
-    return textureLoad(fields, here, min(index, frame.field_count - 1u), 0).r;
+    return textureLoad(fields, here, layer_of(index), 0).r;
 }
 
 fn field_at(index: u32, position: vec2f) -> f32 {
-    let place = sample_place(position);
-    let first = vec2i(floor(place));
-    let share = fract(place);
-    let top = mix(field_sample(index, first), field_sample(index, first + vec2(1, 0)), share.x);
-    let bottom = mix(field_sample(index, first + vec2(0, 1)), field_sample(index, first + 1), share.x);
-    return mix(top, bottom, share.y);
+    let last = vec2f(frame.samples - 1u);
+    let place = clamp(sample_place(position), vec2(0.0), last);
+    // The corner that four samples share.
+    let corner = min(floor(place) + 1.0, last);
+    let share = place + 1.0 - corner;
+    let four = textureGather(0, fields, nearest, corner / vec2f(textureDimensions(fields)), layer_of(index));
+    return mix(mix(four.w, four.z, share.x), mix(four.x, four.y, share.x), share.y);
 }
 
 fn slope(index: u32) -> vec2f {
@@ -44,10 +53,6 @@ fn slope(index: u32) -> vec2f {
 
 fn pixel_size() -> f32 {
     return frame.pitch;
-}
-
-fn on_screen(position: vec2f) -> vec2f {
-    return (position - frame.corner) / (frame.pitch * frame.canvas);
 }
 
 // The period is rounded to fit the cycle, and the product wraps as the phase does: it is as
@@ -62,20 +67,22 @@ fn random(cell: vec2i) -> vec3f {
     return vec3f(vec3(first, scramble(vec2(first, 1u)), scramble(vec2(first, 2u))) >> vec3(8u)) / 16777216.0;
 }
 
+fn swatch_at(row: u32, position: f32) -> vec3f {
+    let place = clamp(position * 840.0 + 91.0, 0.0, 1022.0);
+    let left = textureLoad(swatch, vec2(u32(place), row), 0).xyz;
+    return mix(left, textureLoad(swatch, vec2(u32(place) + 1u, row), 0).xyz, fract(place));
+}
+
 fn palette_oklab(position: f32) -> vec3f {
-    let place = saturate(position) * 840.0;
-    let index = min(u32(place), 839u);
-    return mix(ramp[index].xyz, ramp[index + 1u].xyz, place - f32(index));
+    return swatch_at(0u, position);
 }
 
 fn palette(position: f32) -> vec3f {
     return oklab_to_linear(palette_oklab(position));
 }
 
-// The eye sees a crease wherever a gradient turns at a stop; this rounds those corners off.
 fn soft_palette_oklab(position: f32) -> vec3f {
-    let inner = palette_oklab(position - 0.03) + palette_oklab(position + 0.03);
-    return 0.3 * inner + 0.2 * (palette_oklab(position - 0.09) + palette_oklab(position + 0.09));
+    return swatch_at(1u, position);
 }
 
 // Brings a colour inside sRGB by fading it towards the grey of its own lightness. The fade sets
@@ -89,22 +96,8 @@ fn fit_gamut(lab: vec3f) -> vec3f {
     return grey + tint * inverseSqrt(sqrt(1.0 + fourth.r + fourth.g + fourth.b));
 }
 
-// For things that shine: the palette's dark colours are raised, keeping their saturation.
 fn glowing_palette(position: f32) -> vec3f {
-    let lab = soft_palette_oklab(position);
-    let raised = sqrt(sqrt(lab.x * lab.x * lab.x * lab.x + 0.03));
-    return max(oklab_to_linear(vec3(raised, lab.yz * raised / max(lab.x, 0.1))), vec3(0.0));
-}
-
-// A slight vignette, and a shoulder that bends any amount of light into range.
-fn film(light: vec3f, position: vec2f) -> vec3f {
-    let from_centre = on_screen(position) - 0.5;
-    let lit = max(light, vec3(0.0)) * (1.0 - 0.55 * dot(from_centre, from_centre));
-    return lit * inverseSqrt(sqrt(1.0 + lit * lit * lit * lit));
-}
-
-fn position_of(sample: vec2i) -> vec2f {
-    return frame.corner + (vec2f(sample + frame.first_sample) + 0.5) * frame.pitch;
+    return swatch_at(2u, position);
 }
 
 fn colour_sample(sample: vec2i) -> vec3f {
@@ -113,24 +106,36 @@ fn colour_sample(sample: vec2i) -> vec3f {
     return defined(user_look(position_of(sample)));
 }
 
-fn store_picture(place: vec2u, light: vec3f) {
-    textureStore(picture, place, quantise(saturate(light) * frame.brightness, place + frame.origin));
-}
+// A thread walks down a strip, so what is the same at every sample is worked out once for it.
+const LOOK_ROWS = 4u;
 
-fn store_light(place: vec2u, light: vec3f) {
-    textureStore(light_out, place, vec4(saturate(light) * frame.brightness, 1.0));
-}
-
-fn sample_under(place: vec2u) -> vec2i {
-    return vec2i(place + frame.origin) - frame.first_sample;
-}
-
-@compute @workgroup_size(16, 8)
+@compute @workgroup_size(32, 4)
 fn draw_picture(@builtin(global_invocation_id) id: vec3u) {
-    if all(id.xy < frame.size) { store_picture(id.xy, colour_sample(sample_under(id.xy))); }
+    if id.x >= frame.size.x { return; }
+    for (var y = id.y * LOOK_ROWS; y < min((id.y + 1u) * LOOK_ROWS, frame.size.y); y++) {
+        store_picture(vec2(id.x, y), colour_sample(sample_under(vec2(id.x, y))));
+    }
 }
 
-@compute @workgroup_size(16, 8)
+@compute @workgroup_size(32, 4)
 fn draw_light(@builtin(global_invocation_id) id: vec3u) {
-    if all(id.xy < frame.size) { store_light(id.xy, colour_sample(sample_under(id.xy))); }
+    if id.x >= frame.size.x { return; }
+    for (var y = id.y * LOOK_ROWS; y < min((id.y + 1u) * LOOK_ROWS, frame.size.y); y++) {
+        store_light(vec2(id.x, y), colour_sample(sample_under(vec2(id.x, y))));
+    }
+}
+
+// A strip is one column of a bloom texel, whose mean is kept. Beyond the picture, nothing else is.
+@compute @workgroup_size(32, 4)
+fn draw_unbloomed(@builtin(global_invocation_id) id: vec3u) {
+    if any(id.xy >= frame.bloom_texels * vec2(u32(frame.bloom_step), 1u)) { return; }
+    let first = frame.bloom_start + vec2i(id.xy) * vec2(1, frame.bloom_step);
+    var sum = vec3(0.0);
+    for (var y = 0; y < frame.bloom_step; y++) {
+        let light = colour_sample(first + vec2(0, y));
+        let place = vec2u(first + vec2(0, y) - sample_under(vec2(0u)));
+        if all(place < frame.size) { textureStore(light_out, place, vec4(light, 1.0)); }
+        sum += light;
+    }
+    textureStore(second_out, id.xy, vec4(sum / f32(frame.bloom_step), 1.0));
 }

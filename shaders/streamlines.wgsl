@@ -3,8 +3,10 @@
 
 @group(0) @binding(9) var<storage, read_write> traced: array<vec2f>;
 @group(0) @binding(10) var<storage, read_write> inked: array<atomic<u32>>;
+// The same, once it is drawn.
+@group(0) @binding(11) var<storage, read> dry_ink: array<u32>;
 
-// src/frame.rs has the same three.
+// src/frame/mod.rs has the same three.
 const ROOTS_PER_UNIT = 60.0;
 const SEGMENTS = 24u;
 const STROKE_LENGTH = 0.15;
@@ -12,7 +14,7 @@ const STROKE_LENGTH = 0.15;
 const FULL_INK = 65536.0;
 
 fn strokes() -> f32 {
-    return f32(atomicLoad(&inked[u32(here.y - frame.inset.y) * frame.lit.x + u32(here.x - frame.inset.x)])) / FULL_INK;
+    return f32(dry_ink[u32(here.y - frame.inset.y) * frame.lit.x + u32(here.x - frame.inset.x)]) / FULL_INK;
 }
 
 fn root_square(line: u32) -> vec2i {
@@ -25,7 +27,7 @@ fn heading(position: vec2f) -> vec2f {
     return velocity * inverseSqrt(dot(velocity, velocity) + 0.04);
 }
 
-@compute @workgroup_size(16, 8)
+@compute @workgroup_size(32, 4)
 fn trace_lines(@builtin(global_invocation_id) id: vec3u) {
     if any(id.xy >= frame.roots) { return; }
     load_params();
@@ -38,16 +40,22 @@ fn trace_lines(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-// A thread draws one segment, which fades into the next. Sums of integers do not depend on order.
-@compute @workgroup_size(16, 8)
+// Each segment fades into the next. Sums of integers do not depend on order. A segment's threads take
+// turns along it, so that they add to neighbouring pixels, which a GPU does in one go.
+@compute @workgroup_size(32, 4)
 fn draw_lines(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= frame.roots.x * SEGMENTS || id.y >= frame.roots.y { return; }
+    let index = id.x / frame.pens;
+    if index >= frame.roots.x * SEGMENTS || id.y >= frame.roots.y { return; }
     load_params();
-    let line = id.y * frame.roots.x + id.x / SEGMENTS;
-    let segment = id.x % SEGMENTS;
+    let line = id.y * frame.roots.x + index / SEGMENTS;
+    let segment = index % SEGMENTS;
     let point = line * (SEGMENTS + 1u) + segment;
     let start = sample_place(traced[point]) - vec2f(frame.inset);
     let span = (traced[point + 1u] - traced[point]) / frame.pitch;
+    let last_sample = vec2f(frame.lit - 1u);
+    // A flow that returns NaN must not make a thread sweep the whole picture.
+    let most = 0.015 / frame.pitch + 2.0;
+    if !(all(abs(span) < vec2(most)) && all(start > vec2(-most)) && all(start < last_sample + most)) { return; }
     let chance = random(root_square(line) + 0x100000);
     let first = user_stroke(chance, f32(segment) / f32(SEGMENTS));
     let last = user_stroke(chance, f32(segment + 1u) / f32(SEGMENTS));
@@ -55,20 +63,28 @@ fn draw_lines(@builtin(global_invocation_id) id: vec3u) {
     // A line too thin for the pixels is drawn wider and fainter, which keeps it from crawling.
     let wanted = clamp(0.5 * max(first.y, last.y), 0.0, 0.005) / frame.pitch;
     let radius = max(wanted, 0.7);
-    let extent = max(length(span), 1e-3);
-    let direction = span / extent;
-    let low = max(vec2i(ceil(min(start, start + span) - 1.5 * radius - 0.7)), vec2(0));
-    let high = min(vec2i(floor(max(start, start + span) + 1.5 * radius + 0.7)), vec2i(frame.lit) - 1);
-    // A flow that returns NaN must not make a thread sweep the whole picture.
-    if any(vec2f(high - low) > vec2(0.025 / frame.pitch + 5.0)) { return; }
-    for (var y = low.y; y <= high.y; y++) {
-        for (var x = low.x; x <= high.x; x++) {
-            let offset = vec2f(vec2(x, y)) - start;
-            let along = dot(offset, direction);
+    let extent = length(span);
+    if extent < 1e-3 { return; }
+
+    // From here on, x is the axis that the segment is nearer to. Each step along it crosses the line once.
+    let is_steep = abs(span.y) > abs(span.x);
+    let origin = select(start, start.yx, is_steep);
+    let direction = select(span, span.yx, is_steep) / extent;
+    let limit = select(last_sample, last_sample.yx, is_steep);
+    let strides = select(vec2(1u, frame.lit.x), vec2(frame.lit.x, 1u), is_steep);
+    let overhang = radius * abs(direction.x) + (radius + 0.7) * abs(direction.y);
+    let half_width = (radius + 0.7) / abs(direction.x);
+    let end = min(origin.x + max(direction.x * extent, 0.0) + overhang, limit.x);
+    let inks = vec2(first.x, last.x) * (wanted / radius * FULL_INK);
+    let begin = max(ceil(origin.x + min(direction.x * extent, 0.0) - overhang), 0.0);
+    for (var x = begin + f32(id.x % frame.pens); x <= end; x += f32(frame.pens)) {
+        let middle = origin.y + (x - origin.x) * direction.y / direction.x;
+        for (var y = max(ceil(middle - half_width), 0.0); y <= min(middle + half_width, limit.y); y += 1.0) {
+            let along = dot(vec2(x, y) - origin, direction);
             let own = smoothstep(-radius, radius, along) - smoothstep(-radius, radius, along - extent);
-            let cover = 1.0 - smoothstep(radius - 0.7, radius + 0.7, abs(dot(offset, vec2(direction.y, -direction.x))));
-            let ink = own * cover * mix(first.x, last.x, saturate(along / extent)) * wanted / radius;
-            if ink > 0.0 { atomicAdd(&inked[u32(y) * frame.lit.x + u32(x)], u32(min(ink, 16.0) * FULL_INK + 0.5)); }
+            let cover = 1.0 - smoothstep(radius - 0.7, radius + 0.7, abs((y - middle) * direction.x));
+            let ink = own * cover * mix(inks.x, inks.y, saturate(along / extent));
+            if ink >= 0.5 { atomicAdd(&inked[u32(x) * strides.x + u32(y) * strides.y], u32(min(ink, 16.0 * FULL_INK) + 0.5)); }
         }
     }
 }

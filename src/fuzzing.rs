@@ -15,7 +15,7 @@ pub fn read_as_every_format(text: &str) {
         let again = Scene::from_toml(&scene.to_toml()).expect("a saved scene opens");
         assert_eq!((&again.fields, again.seed), (&scene.fields, scene.seed));
         let mut job = Frame::new(scene.into(), 1e9, View::whole([2, 2])).job;
-        job.grid.size = [2, 2];
+        job.fine.grid.size = [2, 2];
         reference::fields(&job).expect("four pixels fit");
     }
     if let Ok(palette) = Palette::find(text, NO_FILES) {

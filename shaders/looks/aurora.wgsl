@@ -5,6 +5,7 @@
 // @param rays = 1 in 0 to 2
 // @param stars = 1 in 0 to 3
 // @param bloom = 0.2 in 0 to 1
+// @detail 1300 rows, 20 levels
 
 fn curtain(above: f32, ray: f32, tall: f32) -> vec3f {
     let reach = params.height * tall * (0.7 + 0.6 * ray);

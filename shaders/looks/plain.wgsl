@@ -1,5 +1,5 @@
-// The last field's -1 to 1, through the palette.
+// The last field's -1 to 1, through the palette. An index past the last field reads the last.
 
 fn look(position: vec2f) -> vec3f {
-    return palette(0.5 + 0.5 * field(field_count() - 1u));
+    return palette(0.5 + 0.5 * field(7u));
 }

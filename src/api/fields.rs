@@ -31,11 +31,11 @@ impl Fields {
     pub fn compute(&mut self, scene: &Scene, seconds: f64, view: View) -> Result<(), Error> {
         check_time(seconds)?;
         let job = view.0.bare_job(&scene.inner, seconds);
+        let too_large = |cause: crate::error::Error| Error::TooLarge(cause.to_string());
         if self.values.shape != job.shape() {
-            self.values = field::Fields::new(job.shape()).map_err(|cause| Error::TooLarge(cause.to_string()))?;
+            self.values = field::Fields::new(job.shape()).map_err(too_large)?;
         }
-        self.evaluator.compute(&job, self.values.values_mut(), &false.into());
-        Ok(())
+        self.evaluator.compute(&job, self.values.values_mut(), &false.into()).map_err(too_large)
     }
 
     /// One field's values along row `y` of the view, counted from the top. `None` if there is no

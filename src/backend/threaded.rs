@@ -25,20 +25,19 @@ pub struct Reference;
 
 impl HostFiller for Reference {
     fn fill(&mut self, job: &Job, out: &mut [f32], cancelled: &AtomicBool) -> Result<Timing> {
-        Ok(timed(|| reference::compute(job, out, cancelled)))
+        timed(|| reference::compute(job, out, cancelled))
     }
 }
 
 impl HostFiller for simd::Evaluator {
     fn fill(&mut self, job: &Job, out: &mut [f32], cancelled: &AtomicBool) -> Result<Timing> {
-        Ok(timed(|| self.compute(job, out, cancelled)))
+        timed(|| self.compute(job, out, cancelled))
     }
 }
 
-fn timed(work: impl FnOnce()) -> Timing {
+fn timed(work: impl FnOnce() -> Result<()>) -> Result<Timing> {
     let started = Instant::now();
-    work();
-    Timing { field_ms: milliseconds(started.elapsed()), transfer_ms: 0.0 }
+    work().map(|()| Timing { field_ms: milliseconds(started.elapsed()), transfer_ms: 0.0 })
 }
 
 enum Destination {
@@ -87,8 +86,7 @@ impl Threaded {
     fn destination(&mut self, job: &Job) -> Result<Destination> {
         let shape = job.shape();
         let Some(gpu) = &self.gpu else {
-            let kept = Some(std::mem::take(&mut self.fields)).filter(|fields| fields.shape == shape);
-            return Ok(Destination::Memory(kept.map_or_else(|| Fields::new(shape), Ok)?));
+            return std::mem::take(&mut self.fields).with_shape(shape).map(Destination::Memory);
         };
         let kept = self.uploader.take().filter(|uploader| uploader.texture.shape == shape);
         let uploader = self.uploader.insert(kept.map_or_else(|| Uploader::new(gpu, shape), Ok)?);

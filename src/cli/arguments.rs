@@ -9,6 +9,7 @@ use clap::{Args, CommandFactory, Parser, Subcommand};
 use super::values::{self, BackendChoice};
 use crate::backend::CudaRoute;
 use crate::field::simd::InstructionSet;
+use crate::frame::Detail;
 use crate::host::Route;
 use crate::render::Kernel;
 use crate::settings::Monitors;
@@ -115,6 +116,10 @@ pub struct CommonArguments {
     /// The kernel of cuda and wgpu: folded or textbook
     #[arg(long, global = true, value_name = "NAME", default_value = "folded", value_parser = values::kernel)]
     pub kernel: Kernel,
+    /// auto draws the same picture from fewer samples; full computes every pixel [default: auto on
+    /// screen until a back end is picked, and otherwise full]
+    #[arg(long, global = true, value_name = "NAME", value_parser = values::detail)]
+    pub detail: Option<Detail>,
     /// The instruction set of cpu, such as avx2 or portable [default: the widest]
     #[arg(long, global = true, value_name = "NAME", value_parser = values::instruction_set)]
     pub simd: Option<InstructionSet>,

@@ -15,6 +15,7 @@ use arguments::{Arguments, BenchArguments, Command, CommonArguments, RenderArgum
 
 use crate::engine::{Director, Flags};
 use crate::error::{Context, Error, Result};
+use crate::frame::Detail;
 use crate::offline::bench::Bench;
 use crate::offline::doctor;
 use crate::offline::render::Render;
@@ -76,6 +77,7 @@ fn render(common: &CommonArguments, arguments: &RenderArguments) -> Result<()> {
         looped: arguments.looped,
         backend: common.one_backend()?,
         kernel: common.kernel,
+        detail: common.detail.unwrap_or(Detail::Full),
         options: common.backend_options(),
     };
     interrupt::catch()?;

@@ -28,6 +28,7 @@ pub fn run(common: &CommonArguments, arguments: &SaverArguments) -> Result<()> {
         time: common.time,
         backend,
         kernel: common.kernel,
+        detail: common.detail,
         duration: common.duration,
         setup: Setup {
             low_power: true,

@@ -8,7 +8,7 @@ use super::FULL_HD;
 use super::arguments::{CommonArguments, WindowArguments};
 use crate::engine::{Budget, Director, Flags, Library, Pane, State};
 use crate::error::{Context, Error, Result};
-use crate::frame::{Frame, View};
+use crate::frame::{Detail, Frame, View};
 use crate::host::Setup;
 use crate::offline::bench::Bench;
 use crate::scene::Scene;
@@ -75,6 +75,7 @@ impl CommonArguments {
 
     pub fn state(&self, director: &Director, wanted: Option<backend::Kind>) -> State {
         let mut state = State::new(director.showing(), Clock::new(self.time), wanted, self.kernel);
+        state.wanted_detail = self.detail;
         state.set_budget(Budget { fps: director.preferences.fps, share: 1.0 });
         state
     }
@@ -143,6 +144,7 @@ impl CommonArguments {
             scenes: scenes.into_iter().map(|scene| Ok(scene?.into())).collect::<Result<_>>()?,
             backends: self.backend.iter().map(|choice| choice.0).collect(),
             kernel: self.kernel,
+            detail: self.detail.unwrap_or(Detail::Full),
             baselines: false,
             size: self.size.unwrap_or(FULL_HD),
             time: self.time,

@@ -10,7 +10,7 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 
 use crate::backend::{CudaRoute, Kind};
 use crate::field::simd::InstructionSet;
-use crate::frame::MAX_SIDE;
+use crate::frame::{Detail, MAX_SIDE};
 use crate::host::Route;
 use crate::render::Kernel;
 use crate::scene::MAX_SECONDS;
@@ -44,6 +44,10 @@ pub fn path() -> impl TypedValueParser<Value = PathBuf> {
 pub fn backend(text: &str) -> Result<BackendChoice, String> {
     let choices: Vec<_> = [("auto", None)].into_iter().chain(Kind::ALL.map(|kind| (kind.name(), Some(kind)))).collect();
     one_of(text, &choices).map(BackendChoice)
+}
+
+pub fn detail(text: &str) -> Result<Detail, String> {
+    one_of(text, &[Detail::Auto, Detail::Full].map(|detail| (detail.name(), detail)))
 }
 
 pub fn kernel(text: &str) -> Result<Kernel, String> {

@@ -3,12 +3,13 @@
 use super::{Pane, Tiler};
 use crate::backend::{Backends, Method};
 use crate::error::{Context, Error, Result};
-use crate::frame::{Frame, View};
+use crate::frame::{Detail, Frame, View};
 use crate::gpu::Gpu;
 use crate::picture::{MemoryFinisher, Photo, Pixels};
-use crate::render::{Form, Mix};
+use crate::render::Mix;
 
 pub struct Offscreen {
+    pub detail: Detail,
     pane: Pane,
     gpu: Option<Gpu>,
     finisher: MemoryFinisher,
@@ -20,6 +21,7 @@ pub struct Offscreen {
 impl Offscreen {
     pub fn new(backends: &Backends, method: Method) -> Result<Self> {
         Ok(Self {
+            detail: Detail::Full,
             pane: Pane::new(backends, method)?,
             gpu: backends.gpu().cloned(),
             finisher: MemoryFinisher::default(),
@@ -39,7 +41,8 @@ impl Offscreen {
 
         for view in self.tiler.tiles(self.gpu.as_ref(), size, &frame)? {
             crate::system::interrupt::check()?;
-            self.pane.draw(frame(view), Form::Finished)?;
+            let (frame, form) = self.pane.at_detail(frame(view), self.detail);
+            self.pane.draw(frame, form)?;
             let picture = self.pane.picture().ok_or_else(|| Error::failure("the back end dropped its frame"))?;
             self.tile.resize(view.size);
             self.finisher.finish(self.gpu.as_ref(), Mix::of(picture), &mut self.tile.values, view.size, view.origin)?;

@@ -4,9 +4,9 @@
 use crate::backend::{Backend, Backends, Method};
 use crate::error::Result;
 use crate::field::{Fields, Shape};
-use crate::frame::Frame;
+use crate::frame::{Detail, Frame};
 use crate::gpu::Gpu;
-use crate::picture::{Colourist, Picture};
+use crate::picture::{Colourist, Picture, look_of};
 use crate::render::Form;
 use crate::timing::Timing;
 
@@ -59,7 +59,7 @@ impl Pane {
     pub fn bytes_needed(frame: &Frame) -> u64 {
         let (look, area) = (&frame.scene.look, |[width, height]: [u32; 2]| u64::from(width) * u64::from(height));
         let effects = 8 * u64::from(look.bloom().is_some()) + 4 * u64::from(look.has_streamlines);
-        3 * 4 * (frame.job.shape().values() as u64 + area(frame.view.size)) + effects * area(frame.lit_size())
+        3 * 4 * (frame.job.shape().values() as u64 + area(frame.view.size)) + effects * area(frame.lit().size)
     }
 
     /// The last picture stays until the new back end has made one.
@@ -123,6 +123,15 @@ impl Pane {
         }
         self.colourist.paint(&started.frame, fields, started.form)?;
         Ok(true)
+    }
+
+    /// `frame` at that detail, and the form in which it is soonest finished: the CPU enlarges a
+    /// picture many times faster than a software adapter does.
+    pub fn at_detail(&self, frame: Frame, detail: Detail) -> (Frame, Form) {
+        let scene = frame.scene.clone();
+        let frame = frame.at_detail(detail, look_of(&scene, self.gpu.as_ref()));
+        let is_left_to_cpu = frame.framing().is_coarse() && self.gpu.as_ref().is_some_and(Gpu::is_software);
+        (frame, if is_left_to_cpu { Form::Light } else { Form::Finished })
     }
 
     /// Requests a frame and collects it. The graphics device has yet to be given its share.

@@ -9,12 +9,12 @@ use std::time::Instant;
 use super::{Fade, Lane, Showing, State};
 use crate::backend::{Availability, Backends, Kind};
 use crate::error::Result;
-use crate::frame::{Frame, View};
+use crate::frame::{Detail, Frame, Framing, View, pixels_per_second};
 use crate::gpu::Gpu;
-use crate::picture::Picture;
+use crate::picture::{Picture, look_of};
 use crate::render::{Form, Mix};
 use crate::scene::Scene;
-use crate::timing::Work;
+use crate::timing::{Needs, Work};
 
 /// The scene that keeps moving while the next one fades in over it.
 struct Leaving {
@@ -30,7 +30,7 @@ pub struct Player {
     /// The state's, once that is compiled.
     showing: Option<Showing>,
     /// What the overlay's figures were measured on.
-    workload: Option<(Arc<Scene>, View)>,
+    workload: Option<(Arc<Scene>, View, Detail)>,
     /// The back end that the user has been told cannot run.
     excused: Option<Kind>,
 }
@@ -53,7 +53,7 @@ impl Player {
 
     /// In pixels, which may be fewer than the window's.
     pub fn canvas(&self) -> [u32; 2] {
-        self.workload.as_ref().map_or([0; 2], |(_, view)| view.canvas)
+        self.workload.as_ref().map_or([0; 2], |(_, view, _)| view.canvas)
     }
 
     /// Records one frame. `present_ms` is what showing the last one cost. Returns whether there is a
@@ -66,12 +66,17 @@ impl Player {
         let Some(Showing { scene, .. }) = &self.showing else { return Ok(is_fresh) };
 
         let frame = frame_of(scene, state, window, self.gpu());
-        let workload = Some((scene.clone(), frame.view));
+        let workload = Some((scene.clone(), frame.view, state.detail()));
         if self.workload != workload {
             self.workload = workload;
             state.statistics.workload_changed();
+            let look = look_of(scene, self.backends.gpu());
+            state.governor.needs = Needs {
+                scale: 1.0 / state.detail().spacing(scene, look, window.canvas[1]),
+                fps: if state.is_thrifty() { pixels_per_second(scene, look, window) } else { f64::INFINITY },
+            };
         }
-        let is_shown_as_it_is = frame.view.size == window.size && self.leaving.is_none();
+        let is_shown_as_it_is = frame.framing() == Framing::whole(window.size) && self.leaving.is_none();
         self.lane.request(&mut self.backends, frame, if is_shown_as_it_is { Form::Finished } else { Form::Light })?;
         Ok(is_fresh || was_fading)
     }
@@ -166,7 +171,9 @@ impl Player {
 
 fn frame_of(scene: &Arc<Scene>, state: &State, window: View, gpu: Option<&Gpu>) -> Frame {
     let view = fitting_view(scene, window, state.quality().scale, gpu);
-    Frame::new(scene.clone(), state.clock.time(), view).dimmed(state.light)
+    Frame::new(scene.clone(), state.clock.time(), view)
+        .at_detail(state.detail(), look_of(scene, gpu))
+        .dimmed(state.light)
 }
 
 /// `window` at `scale`, or smaller if the device's largest texture demands it. Finishing then

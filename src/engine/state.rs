@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::Statistics;
 use crate::backend::Kind;
+use crate::frame::Detail;
 use crate::render::Kernel;
 use crate::scene::Scene;
 use crate::system::note;
@@ -34,6 +35,8 @@ pub struct State {
     /// The user's choice, whatever is running in its place. `None` is `auto`.
     pub wanted: Option<Kind>,
     pub kernel: Kernel,
+    /// The user's choice, if they made one.
+    pub wanted_detail: Option<Detail>,
     /// Whether something is comparing the back ends side by side.
     pub is_comparing: bool,
     budget: Budget,
@@ -52,6 +55,7 @@ impl State {
             clock,
             wanted,
             kernel,
+            wanted_detail: None,
             is_comparing: false,
             budget,
             governor: Governor::new(budget.fps, budget.share),
@@ -68,7 +72,9 @@ impl State {
     pub fn set_budget(&mut self, budget: Budget) {
         if budget != self.budget {
             self.budget = budget;
+            let needs = self.governor.needs;
             self.governor = Governor::new(budget.fps, budget.share);
+            self.governor.needs = needs;
         }
     }
 
@@ -79,6 +85,10 @@ impl State {
     /// Whoever picks a back end or a kernel wants to compare, which a changing resolution would spoil.
     pub fn is_governed(&self) -> bool {
         self.is_thrifty() || (self.wanted.is_none() && self.kernel == Kernel::Folded && !self.is_comparing)
+    }
+
+    pub fn detail(&self) -> Detail {
+        self.wanted_detail.unwrap_or(if self.is_governed() { Detail::Auto } else { Detail::Full })
     }
 
     pub fn quality(&self) -> Quality {
@@ -93,6 +103,7 @@ impl State {
     pub fn report(&self) -> serde_json::Value {
         let mut report = self.statistics.to_json();
         report["governor"] = serde_json::json!(self.is_governed().then(|| self.quality()));
+        report["detail"] = self.detail().name().into();
         report
     }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::statistics::FrameRecord;
 use super::{Controls, Exhibit, Player, State};
 use crate::backend::{Availability, Kind};
+use crate::frame::Detail;
 use crate::render::Kernel;
 use crate::scene::Scene;
 use crate::settings::SaverSettings;
@@ -16,6 +17,7 @@ pub struct Status {
     pub canvas: [u32; 2],
     pub backend: Kind,
     pub kernel: Kernel,
+    pub detail: Detail,
     pub device: String,
     pub backends: [BackendStatus; 4],
     pub history: Vec<FrameRecord>,
@@ -38,6 +40,7 @@ impl Status {
             canvas: player.canvas(),
             backend: player.kind(),
             kernel: state.kernel,
+            detail: state.detail(),
             device: player.lane.pane.device(),
             backends: Kind::ALL.map(backend),
             history: state.statistics.history.iter().copied().collect(),

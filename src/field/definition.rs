@@ -23,6 +23,37 @@ impl Field {
     pub fn finest_frequency(&self) -> f64 {
         self.frequency * self.lacunarity.powi(self.octaves as i32 - 1)
     }
+
+    /// A coordinate in each octave's cells. It is scaled in the crate's order, so that large ones
+    /// round as they do there.
+    pub(super) fn in_each_octave(&self, coordinate: f64) -> impl Iterator<Item = f64> {
+        std::iter::successors(Some(coordinate * self.frequency), |cells| Some(cells * self.lacunarity))
+            .take(self.octaves)
+    }
+
+    /// Each octave's weight, with the crate's normalisation multiplied in. For clamped octave values v:
+    ///
+    /// - fBm is `Σ a·v`;
+    /// - billow is `Σ a·|v| - 1`;
+    /// - ridged is `Σ a·Π(1 - |v|)² - 1`, the product running over this octave and the coarser ones.
+    pub(super) fn amplitudes(&self) -> impl Iterator<Item = f64> {
+        let (count, persistence) = (self.octaves as i32, self.persistence);
+        let total: f64 = (0..count).map(|octave| persistence.powi(octave)).sum();
+        let (first, ratio) = match self.fractal {
+            Fractal::Fbm => (1.0 / total, persistence),
+            Fractal::Billow => (2.0 / total, persistence),
+            Fractal::Ridged => {
+                // The crate's divisor runs one octave further than its sum does.
+                let (mut signal, mut divisor) = (1.0, 1.0);
+                for octave in 1..=count {
+                    signal = (signal / 2f64.powi(octave)).min(1.0) * persistence.powi(octave);
+                    divisor += signal;
+                }
+                (2.0 / divisor, persistence / 2.0)
+            }
+        };
+        (0..count).map(move |octave| first * ratio.powi(octave))
+    }
 }
 
 impl Default for Field {
@@ -70,4 +101,12 @@ pub struct Warp {
     /// The index of the field that pushes along x, and along y.
     pub sources: [Option<usize>; 2],
     pub strength: f64,
+}
+
+impl Warp {
+    /// The field that each axis reads, and how strongly. One without a source reads the other's, at no strength.
+    pub fn pushes(self) -> [(usize, f64); 2] {
+        let any = self.sources[0].or(self.sources[1]).unwrap_or(0);
+        self.sources.map(|source| source.map_or((any, 0.0), |source| (source, self.strength)))
+    }
 }

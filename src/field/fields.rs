@@ -58,6 +58,15 @@ impl Fields {
         Ok(Self { shape, lines })
     }
 
+    /// The same memory if it has that shape already.
+    pub fn with_shape(self, shape: Shape) -> Result<Self> {
+        if self.shape == shape {
+            return Ok(self);
+        }
+        drop(self);
+        Self::new(shape)
+    }
+
     pub fn values(&self) -> &[f32] {
         bytemuck::cast_slice(&self.lines)
     }

@@ -5,9 +5,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::Job;
 use super::lattice::Lattice;
-use crate::field::{Field, Fractal, MAX_OCTAVES};
+use super::{Enlargement, Fractal, Job, MAX_FIELDS, MAX_OCTAVES, Sheet};
 
 /// A lattice corner with z folded in: its share of a sample is `gx * dx + gy * dy + c`.
 /// Corner (x, y) is entry `table[x].hash ^ y` of its octave's table.
@@ -65,49 +64,38 @@ pub struct FieldPlan {
     /// Added to the sum of the octaves. The GPU kernels have it as a constant.
     pub bias: f32,
     pub octaves: [Octave; MAX_OCTAVES],
+    /// For a layer that is enlarged, which needs only `size` and `layer` besides.
+    pub coarse: Enlargement,
 }
 
 /// Reused from frame to frame for its memory and its permutations; no noise value carries over.
 #[derive(Default)]
 pub struct Plan {
+    /// One per layer of each sheet.
     pub fields: Vec<FieldPlan>,
-    /// One per octave of each field.
+    /// One per octave of each field that is computed.
     pub tables: Vec<[Corner; 256]>,
     lattices: Vec<Lattice>,
 }
 
 impl Plan {
     pub fn update(&mut self, job: &Job) {
-        self.fields.clear();
-        self.tables.resize(job.fields.iter().map(|field| field.octaves).sum(), Zeroable::zeroed());
-        let mut table = 0;
-        for (layer, field) in job.fields.iter().enumerate() {
-            let mut plan = FieldPlan::new(job, layer, table);
-            let step = field.stretch.map(|stretch| stretch * job.grid.pitch);
-            let across = |axis: usize| {
-                job.grid.centre(axis, 0) * field.stretch[axis] + field.offset[axis] + field.drift[axis] * job.time
-            };
-            // Scaled in the crate's order, so that large coordinates round as they do there.
-            let mut point =
-                [across(0), across(1), field.offset[2] + field.speed * job.time].map(|axis| axis * field.frequency);
-            let mut frequency = field.frequency;
-            for (index, amplitude) in amplitudes(field).enumerate() {
-                let steps = step.map(|step| fixed_point(step * frequency, 40));
-                plan.octaves[index] = Octave {
-                    origin: [point[0], point[1]].map(|axis| fixed_point(axis, 24) as u32),
-                    step: steps.map(|step| (step >> 16) as u32),
-                    step_low: steps.map(|step| (step & 0xffff) as u32),
-                    frequency: frequency as f32,
-                    amplitude: amplitude as f32,
-                    z: fixed_point(point[2], 24) as u32,
-                    padding: [0; 3],
-                };
-                self.fold(table, job.octave_seed(layer, index), point[2]);
+        let is_used = |field: &usize| job.sheets().any(|sheet| sheet.layers.iter().any(|layer| layer.field == *field));
+        let used = || (0..job.fields.len()).filter(is_used);
+        self.tables.resize(used().map(|index| job.fields[index].octaves).sum(), Zeroable::zeroed());
+        let (mut first_tables, mut table) = ([0; MAX_FIELDS], 0);
+        for index in used() {
+            let field = &job.fields[index];
+            first_tables[index] = table;
+            for (octave, z) in field.in_each_octave(field.offset[2] + field.speed * job.time).enumerate() {
+                self.fold(table, job.octave_seed(index, octave), z);
                 table += 1;
-                point = point.map(|axis| axis * field.lacunarity);
-                frequency *= field.lacunarity;
             }
-            self.fields.push(plan);
+        }
+        self.fields.clear();
+        for sheet in job.sheets() {
+            let plan = |layer: usize| FieldPlan::new(job, sheet, layer, first_tables[sheet.layers[layer].field]);
+            self.fields.extend((0..sheet.layers.len()).map(plan));
         }
     }
 
@@ -119,33 +107,51 @@ impl Plan {
         self.lattices[table].fold_z(z.floor() as i64 as u8, z - z.floor(), &mut self.tables[table]);
     }
 
-    /// A field's octaves, each with its corners.
+    /// The octaves of one of [`Self::fields`], each with its corners.
     pub fn octaves(
         &self,
-        layer: usize,
+        index: usize,
     ) -> impl DoubleEndedIterator<Item = (&Octave, &[Corner; 256])> + ExactSizeIterator {
-        let field = &self.fields[layer];
+        let field = &self.fields[index];
         field.octaves[..field.octave_count as usize].iter().zip(&self.tables[field.first_table as usize..])
     }
 }
 
 impl FieldPlan {
-    fn new(job: &Job, layer: usize, first_table: usize) -> Self {
-        let field = &job.fields[layer];
-        // An axis without a source reads the first layer, at no strength.
-        let source = |axis: usize| {
-            field.warp.and_then(|warp| Some((warp.sources[axis]? as u32, warp.strength as f32))).unwrap_or((0, 0.0))
+    fn new(job: &Job, sheet: &Sheet, layer: usize, first_table: usize) -> Self {
+        let (field, grid) = (&job.fields[sheet.layers[layer].field], &sheet.grid);
+        let pushes = field.warp.map_or([(0, 0.0); 2], |warp| warp.pushes());
+        let step = field.stretch.map(|stretch| stretch * grid.pitch);
+        let across = |axis: usize| {
+            grid.centre(axis, 0) * field.stretch[axis] + field.offset[axis] + field.drift[axis] * job.time
         };
+        let [xs, ys, zs, frequencies] =
+            [across(0), across(1), field.offset[2] + field.speed * job.time, 1.0].map(|at| field.in_each_octave(at));
+        let mut octaves = [Octave::zeroed(); MAX_OCTAVES];
+        let each = xs.zip(ys).zip(zs).zip(frequencies).zip(field.amplitudes());
+        for (octave, ((((x, y), z), frequency), amplitude)) in octaves.iter_mut().zip(each) {
+            let steps = step.map(|step| fixed_point(step * frequency, 40));
+            *octave = Octave {
+                origin: [x, y].map(|axis| fixed_point(axis, 24) as u32),
+                step: steps.map(|step| (step >> 16) as u32),
+                step_low: steps.map(|step| (step & 0xffff) as u32),
+                frequency: frequency as f32,
+                amplitude: amplitude as f32,
+                z: fixed_point(z, 24) as u32,
+                padding: [0; 3],
+            };
+        }
         Self {
-            size: job.grid.size,
-            step: field.stretch.map(|stretch| (stretch * job.grid.pitch) as f32),
-            warp_layer: [source(0).0, source(1).0],
-            warp_strength: [source(0).1, source(1).1],
+            size: grid.size,
+            step: step.map(|step| step as f32),
+            warp_layer: pushes.map(|(source, _)| sheet.layer_of(source) as u32),
+            warp_strength: pushes.map(|(_, strength)| strength as f32),
             layer: layer as u32,
             octave_count: field.octaves as u32,
             first_table: first_table as u32,
             bias: if field.fractal == Fractal::Fbm { 0.0 } else { -1.0 },
-            octaves: Zeroable::zeroed(),
+            octaves,
+            coarse: sheet.layers[layer].from.unwrap_or(Zeroable::zeroed()),
         }
     }
 }
@@ -153,28 +159,4 @@ impl FieldPlan {
 /// `cells` modulo 256, with `bits` bits of fraction.
 fn fixed_point(cells: f64, bits: u32) -> u64 {
     ((cells - (cells / 256.0).floor() * 256.0) * (1u64 << bits) as f64).round() as u64
-}
-
-/// Each octave's weight, with the crate's normalisation multiplied in. For clamped octave values v:
-///
-/// - fBm is `Σ a·v`;
-/// - billow is `Σ a·|v| - 1`;
-/// - ridged is `Σ a·Π(1 - |v|)² - 1`, the product running over this octave and the coarser ones.
-fn amplitudes(field: &Field) -> impl Iterator<Item = f64> {
-    let (count, persistence) = (field.octaves as i32, field.persistence);
-    let total: f64 = (0..count).map(|octave| persistence.powi(octave)).sum();
-    let (first, ratio) = match field.fractal {
-        Fractal::Fbm => (1.0 / total, persistence),
-        Fractal::Billow => (2.0 / total, persistence),
-        Fractal::Ridged => {
-            // The crate's divisor runs one octave further than its sum does.
-            let (mut signal, mut divisor) = (1.0, 1.0);
-            for octave in 1..=count {
-                signal = (signal / 2f64.powi(octave)).min(1.0) * persistence.powi(octave);
-                divisor += signal;
-            }
-            (2.0 / divisor, persistence / 2.0)
-        }
-    };
-    (0..count).map(move |octave| first * ratio.powi(octave))
 }

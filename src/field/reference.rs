@@ -4,13 +4,24 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use noise::{Billow, Fbm, MultiFractal, NoiseFn, Perlin, RidgedMulti};
 
-use super::{Fields, Fractal, Job, MAX_FIELDS, bands};
+use super::{Enlargement, Fields, Fractal, Job, Layer, MAX_FIELDS, Sheet, bands};
 use crate::error::Result;
 
 /// Fills `out`, laid out as [`Job::shape`] says.
-pub fn compute(job: &Job, out: &mut [f32], cancelled: &AtomicBool) {
-    let shape = job.shape();
-    let fractals: Vec<_> = (0..shape.fields).map(|layer| fractal(job, layer)).collect();
+pub fn compute(job: &Job, out: &mut [f32], cancelled: &AtomicBool) -> Result<()> {
+    let mut coarse = Vec::new();
+    for sheet in &job.coarse {
+        let mut fields = Fields::new(sheet.shape())?;
+        fill(job, sheet, &coarse, fields.values_mut(), cancelled);
+        coarse.push(fields);
+    }
+    fill(job, &job.fine, &coarse, out, cancelled);
+    Ok(())
+}
+
+fn fill(job: &Job, sheet: &Sheet, coarse: &[Fields], out: &mut [f32], cancelled: &AtomicBool) {
+    let shape = sheet.shape();
+    let fractals: Vec<_> = sheet.layers.iter().map(|layer| fractal(job, layer.field)).collect();
     bands::for_each(out, shape.stride(), |row, out| {
         if cancelled.load(Ordering::Relaxed) {
             return;
@@ -18,9 +29,10 @@ pub fn compute(job: &Job, out: &mut [f32], cancelled: &AtomicBool) {
         // The destination may be write-combining memory, which is only fast for long runs.
         let mut line = vec![0.0; out.len()];
         for column in 0..shape.width {
-            let centre = [job.grid.centre(0, column), job.grid.centre(1, row)];
+            let centre = [sheet.grid.centre(0, column), sheet.grid.centre(1, row)];
             let mut values = [0.0; MAX_FIELDS];
-            for (layer, field) in job.fields.iter().enumerate() {
+            for (layer, &Layer { field: index, from }) in sheet.layers.iter().enumerate() {
+                let field = &job.fields[index];
                 let [x, y] = [0, 1].map(|axis| {
                     let push = field.warp.and_then(|warp| Some(warp.strength * values[warp.sources[axis]?]));
                     centre[axis] * field.stretch[axis]
@@ -28,24 +40,33 @@ pub fn compute(job: &Job, out: &mut [f32], cancelled: &AtomicBool) {
                         + field.drift[axis] * job.time
                         + push.unwrap_or(0.0)
                 });
-                values[layer] = fractals[layer].get([x, y, field.offset[2] + field.speed * job.time]);
-                line[layer * shape.pitch() + column] = values[layer] as f32;
+                values[index] = match from {
+                    None => fractals[layer].get([x, y, field.offset[2] + field.speed * job.time]),
+                    Some(from) => enlarged(from, coarse, column, row),
+                };
+                line[layer * shape.pitch() + column] = values[index] as f32;
             }
         }
         out.copy_from_slice(&line);
     });
 }
 
+fn enlarged(from: Enlargement, coarse: &[Fields], column: usize, row: usize) -> f64 {
+    let ((left, across), (top, down)) = (from.taps(0, column), from.taps(1, row));
+    let sample = |x: usize, y: usize| coarse[usize::from(from.sheet)].row(from.layer.into(), top + y)[left + x];
+    (0..4).flat_map(|y| (0..4).map(move |x| across[x] * down[y] * f64::from(sample(x, y)))).sum()
+}
+
 pub fn fields(job: &Job) -> Result<Fields> {
     let mut fields = Fields::new(job.shape())?;
-    compute(job, fields.values_mut(), &false.into());
+    compute(job, fields.values_mut(), &false.into())?;
     Ok(fields)
 }
 
-fn fractal(job: &Job, layer: usize) -> Box<dyn NoiseFn<f64, 3> + Sync> {
-    let field = &job.fields[layer];
+fn fractal(job: &Job, index: usize) -> Box<dyn NoiseFn<f64, 3> + Sync> {
+    let field = &job.fields[index];
     // `new(seed)` would make the same sources, but its `seed + octave` overflows near `u32::MAX`.
-    let sources = (0..field.octaves).map(|octave| Perlin::new(job.octave_seed(layer, octave))).collect();
+    let sources = (0..field.octaves).map(|octave| Perlin::new(job.octave_seed(index, octave))).collect();
     macro_rules! build {
         ($fractal:ident) => {
             Box::new(

@@ -9,9 +9,10 @@ use crate::backend::{self, Backends, Kind};
 use crate::engine::Pane;
 use crate::error::{Error, Result};
 use crate::field::{Fields, reference};
-use crate::frame::{Frame, View};
+use crate::frame::{Detail, Frame, View};
 use crate::gpu::Gpu;
-use crate::render::{FieldTexture, Form, Kernel};
+use crate::picture::{MemoryFinisher, Pixels, look_of};
+use crate::render::{FieldTexture, Form, Kernel, Mix};
 use crate::scene::Scene;
 use crate::system::{machine, note};
 use crate::talk::Rung;
@@ -25,6 +26,7 @@ pub struct Bench {
     /// `None` stands for `auto`. An empty list means all that can run.
     pub backends: Vec<Option<Kind>>,
     pub kernel: Kernel,
+    pub detail: Detail,
     /// Also time the textbook kernels, a bare fill and `write_texture`.
     pub baselines: bool,
     pub size: [u32; 2],
@@ -49,7 +51,8 @@ impl Bench {
         let kinds = self.kinds(&backends)?;
         let mut report = Report { machine: backends.machine(), results: Vec::new(), baselines: Vec::new() };
         for scene in &self.scenes {
-            let frame = Frame::new(scene.clone(), self.time, View::whole(self.size));
+            let frame = Frame::new(scene.clone(), self.time, View::whole(self.size))
+                .at_detail(self.detail, look_of(scene, backends.gpu()));
             let expected = reference::fields(&frame.job)?;
             for &kind in &kinds {
                 let mut kernels = if self.baselines {
@@ -101,9 +104,18 @@ impl Bench {
         let mut pane = Pane::new(backends, kind.with(kernel))?;
         let [mut field_ms, mut transfer_ms, mut look_ms] = <[Samples; 3]>::default();
         let mut time = self.time;
-        let latency_ms = self.repeat(kind.warm_up_frames(), |is_warm| {
+        let (mut finisher, mut pixels) = (MemoryFinisher::default(), Pixels::default());
+        // As far as a dithered picture of every pixel, wherever a window would finish it.
+        let mut draw = |pane: &mut Pane| {
             time += FRAME_STEP;
-            pane.draw(Frame::new(scene.clone(), time, View::whole(self.size)), Form::Finished)?;
+            let (frame, form) = pane.at_detail(Frame::new(scene.clone(), time, View::whole(self.size)), self.detail);
+            pane.draw(frame, form)?;
+            let Some(light) = pane.picture().filter(|_| form == Form::Light) else { return Ok(()) };
+            pixels.resize(self.size);
+            finisher.finish(backends.gpu(), Mix::of(light), &mut pixels.values, self.size, [0; 2])
+        };
+        let latency_ms = self.repeat(kind.warm_up_frames(), |is_warm| {
+            draw(&mut pane)?;
             backends.gpu().map_or(Ok(()), Gpu::wait)?;
             while let Some(ms) = pane.colourist.timing() {
                 if is_warm {
@@ -124,8 +136,7 @@ impl Bench {
         }
         let mut earlier = None;
         let frame_ms = self.repeat(kind.warm_up_frames(), |_| {
-            time += FRAME_STEP;
-            pane.draw(Frame::new(scene.clone(), time, View::whole(self.size)), Form::Finished)?;
+            draw(&mut pane)?;
             // As in a window, the host prepares one frame while the device finishes the last.
             if let Some(gpu) = backends.gpu() {
                 std::mem::replace(&mut earlier, gpu.submit()).map_or(Ok(()), |earlier| gpu.wait_for(earlier))?;
@@ -138,6 +149,7 @@ impl Bench {
             kernel: kind.has_kernels().then(|| kernel.name()),
             device: pane.device(),
             scene: scene.name.clone(),
+            detail: self.detail.name(),
             width: self.size[0],
             height: self.size[1],
             threads: if kind.has_kernels() { 1 } else { self.options.threads },

@@ -9,11 +9,11 @@ use super::{cannot_run, npy, progress_bar};
 use crate::backend::{self, Backends, Kind};
 use crate::engine::{NO_DRIVER_NOTICE, Offscreen, Tiler};
 use crate::error::{Error, Result};
-use crate::frame::{Frame, View};
+use crate::frame::{Detail, Frame, View};
 use crate::gpu::{Gpu, Request};
 use crate::picture::Photo;
 use crate::render::Kernel;
-use crate::scene::{Look, NO_FILES, Scene};
+use crate::scene::{Look, Scene};
 use crate::system::files::{self, Draft};
 use crate::system::{interrupt, machine, note};
 
@@ -29,6 +29,8 @@ pub struct Render {
     /// `None` is `auto`.
     pub backend: Option<Kind>,
     pub kernel: Kernel,
+    /// Of pictures. Raw fields are always exact.
+    pub detail: Detail,
     pub options: backend::Options,
 }
 
@@ -65,7 +67,7 @@ impl Render {
 
         draft.write(|file| npy::write_header(file, self.scene.fields.len(), self.size))?;
         // Raw fields need no margin for a look.
-        let scene = Arc::new(Scene { look: Look::find("plain", NO_FILES)?, ..Scene::clone(&self.scene) });
+        let scene = Arc::new(Scene { look: Look::plain().clone(), ..Scene::clone(&self.scene) });
         let frame = |view: View| Frame::new(scene.clone(), self.time, view);
         for tile in Tiler::default().tiles(backends.gpu(), self.size, frame)? {
             interrupt::check()?;
@@ -82,7 +84,8 @@ impl Render {
     fn offscreen(&self) -> Result<Offscreen> {
         let backends = Backends::new(Gpu::open(self.request()), self.options.clone());
         let kind = self.backend.unwrap_or_else(|| backends.automatic());
-        let offscreen = Offscreen::new(&backends, kind.with(self.kernel)).map_err(cannot_run(kind))?;
+        let mut offscreen = Offscreen::new(&backends, kind.with(self.kernel)).map_err(cannot_run(kind))?;
+        offscreen.detail = self.detail;
         if backends.gpu().is_none() && !self.scene.look.is_plain() {
             note(NO_DRIVER_NOTICE);
         }

@@ -24,6 +24,7 @@ pub struct Measurement {
     pub rung: Rung,
     pub device: String,
     pub scene: String,
+    pub detail: &'static str,
     pub width: u32,
     pub height: u32,
     pub threads: usize,
@@ -78,8 +79,8 @@ impl fmt::Display for Report {
             writeln!(out, "  {device}")
         };
         for scene in self.results.chunk_by(|a, b| a.scene == b.scene) {
-            let Measurement { scene: name, width, height, .. } = &scene[0];
-            writeln!(out, "\n{name}, {width}x{height}; medians in ms")?;
+            let Measurement { scene: name, detail, width, height, .. } = &scene[0];
+            writeln!(out, "\n{name}, {width}x{height}, {detail} detail; medians in ms")?;
             line(
                 out,
                 "back end",

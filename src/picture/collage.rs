@@ -3,9 +3,9 @@
 use wgpu::TextureUsages as Usage;
 
 use super::{Light, Picture};
-use crate::frame::View;
+use crate::frame::{Framing, View};
 use crate::gpu::Gpu;
-use crate::render::{Finisher, Form, Mix, Objects};
+use crate::render::{Finisher, Form, Mix, Objects, Painted, size_of_view};
 
 const USAGE: Usage =
     Usage::TEXTURE_BINDING.union(Usage::RENDER_ATTACHMENT).union(Usage::COPY_SRC).union(Usage::COPY_DST);
@@ -23,7 +23,7 @@ impl Collage {
 
     /// `view` is where `picture` belongs. A canvas of another size starts the collage again, black.
     pub fn put(&mut self, view: View, picture: Picture) {
-        if picture.size() != view.size || picture.form() != Form::Light {
+        if picture.framing() != Framing::whole(view.size) || picture.form() != Form::Light {
             return;
         }
         let ([x, y], [width, height]) = (view.origin, view.size);
@@ -44,7 +44,9 @@ impl Collage {
             wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z: 0 }, ..whole.texture().as_image_copy() };
         let extent = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
         if let Picture::Texture(part) = picture {
-            gpu.record(|encoder| encoder.copy_texture_to_texture(part.texture().as_image_copy(), place, extent));
+            gpu.record(|encoder| {
+                encoder.copy_texture_to_texture(part.texture.texture().as_image_copy(), place, extent)
+            });
         } else if let Picture::Light(part) = picture {
             // The queue's own writes would go ahead of what is recorded.
             gpu.submit();
@@ -69,6 +71,7 @@ impl Collage {
 
     pub fn picture(&self) -> Option<Picture<'_>> {
         let in_memory = (!self.light.values.is_empty()).then_some(Picture::Light(&self.light));
-        self.texture.as_ref().map(Picture::Texture).or(in_memory)
+        let whole = |texture| Picture::Texture(Painted { texture, framing: Framing::whole(size_of_view(texture)) });
+        self.texture.as_ref().map(whole).or(in_memory)
     }
 }

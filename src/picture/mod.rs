@@ -8,6 +8,7 @@ mod finish;
 mod memory;
 mod photo;
 mod plain;
+mod resample;
 #[cfg(test)]
 pub mod tests;
 
@@ -17,35 +18,47 @@ pub use finish::MemoryFinisher;
 pub use memory::{Light, Pixels, read_pixels};
 pub use photo::Photo;
 
-use crate::render::{Form, size_of_view};
+use crate::frame::Framing;
+use crate::gpu::Gpu;
+use crate::render::{Form, Painted};
+use crate::scene::{Look, Scene};
+
+/// The look that colours a scene. With no graphics device, that is `plain`.
+pub fn look_of<'a>(scene: &'a Scene, gpu: Option<&Gpu>) -> &'a Look {
+    if gpu.is_some() { &scene.look } else { Look::plain() }
+}
 
 #[derive(Clone, Copy)]
 pub enum Picture<'a> {
-    /// In either form.
-    Texture(&'a wgpu::TextureView),
+    Texture(Painted<'a>),
     Finished(&'a Pixels),
     Light(&'a Light),
 }
 
 impl<'a> Picture<'a> {
-    pub fn size(self) -> [u32; 2] {
+    pub fn framing(self) -> Framing {
         match self {
-            Self::Texture(view) => size_of_view(view),
-            Self::Finished(pixels) => pixels.size,
-            Self::Light(light) => light.size,
+            Self::Texture(painted) => painted.framing,
+            Self::Finished(pixels) => Framing::whole(pixels.size),
+            Self::Light(light) => Framing::whole(light.size),
         }
+    }
+
+    /// In pixels.
+    pub fn size(self) -> [u32; 2] {
+        self.framing().pixels
     }
 
     pub fn form(self) -> Form {
         match self {
-            Self::Texture(view) => Form::of(view),
+            Self::Texture(painted) => Form::of(painted.texture),
             Self::Finished(_) => Form::Finished,
             Self::Light(_) => Form::Light,
         }
     }
 
-    pub fn texture(self) -> Option<&'a wgpu::TextureView> {
-        if let Self::Texture(view) = self { Some(view) } else { None }
+    pub fn texture(self) -> Option<Painted<'a>> {
+        if let Self::Texture(painted) = self { Some(painted) } else { None }
     }
 
     fn light(self) -> Option<&'a Light> {

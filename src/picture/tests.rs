@@ -4,7 +4,7 @@ use crate::backend::Computed;
 use crate::field::Fields;
 use crate::frame::{Frame, View};
 use crate::gpu::{Gpu, Readback, Uploader};
-use crate::render::{Finisher, Mix, Objects};
+use crate::render::{Finisher, Mix, Objects, Painted};
 use crate::scene::{Scene, colour};
 use crate::timing::Timing;
 
@@ -25,11 +25,12 @@ fn finished_on_device(gpu: &Gpu, mix: Mix<&Light>, size: [u32; 2], format: wgpu:
     let upload = |light: &Light| {
         let mut collage = Collage::new(Some(gpu));
         collage.put(View::whole(light.size), Picture::Light(light));
-        collage.picture()?.texture().cloned()
+        collage.picture()?.texture().map(|painted| (painted.texture.clone(), painted.framing))
     };
     let textures = mix.filter_map(upload).unwrap();
-    let mix =
-        Mix { picture: &textures.picture, leaving: textures.leaving.as_ref().map(|(view, share)| (view, *share)) };
+    let leaving = textures.leaving.as_ref().map(|(picture, share)| (picture, *share));
+    let mix = Mix { picture: &textures.picture, leaving };
+    let mix = mix.filter_map(|(texture, framing)| Some(Painted { texture, framing: *framing })).unwrap();
     let target = gpu.device.texture(
         "target",
         size,

@@ -3,13 +3,20 @@
 use wgpu::BufferUsages;
 
 use super::Objects;
-use super::passes::{Binding, LIGHT, Pass, Passes, Resource, USAGE, buffer, slot, texture};
-use crate::frame::{Frame, SEGMENTS};
+use super::passes::{Binding, LIGHT, Pass, Passes, USAGE, buffer, slot, texture};
+use crate::frame::{Frame, SEGMENTS, STROKE_LENGTH};
+
+/// Threads to one segment of a streamline: about one for every two samples of its length.
+pub fn pens(frame: &Frame) -> u32 {
+    let samples = STROKE_LENGTH / f64::from(SEGMENTS) / frame.job.fine.grid.pitch;
+    ((samples / 2.0) as u32).clamp(1, 8).next_power_of_two()
+}
 
 #[derive(Default)]
 pub struct Streamlines {
     traced: Option<wgpu::Buffer>,
     inked: Option<wgpu::Buffer>,
+    blank: Option<wgpu::Buffer>,
 }
 
 impl Streamlines {
@@ -21,69 +28,48 @@ impl Streamlines {
         frame: &Frame,
         inputs: &mut Vec<Binding>,
     ) {
-        let ((_, roots), [width, height]) = (frame.roots(), frame.lit_size().map(|side| side as usize));
+        let ((_, roots), [width, height]) = (frame.roots(), frame.lit().size.map(|side| side as usize));
         let usage = BufferUsages::STORAGE | BufferUsages::COPY_DST;
         let points = roots[0] as usize * roots[1] as usize * (SEGMENTS as usize + 1);
         let traced = passes.device().sized_buffer(&mut self.traced, "streamline points", points * 8, usage);
         let inked = passes.device().sized_buffer(&mut self.inked, "streamline ink", width * height * 4, usage);
         encoder.clear_buffer(inked, 0, None);
-        inputs.extend([buffer(slot::TRACED, traced), buffer(slot::INKED, inked)]);
-        passes.run(encoder, Pass::TraceLines, inputs, roots);
-        passes.run(encoder, Pass::DrawLines, inputs, [roots[0] * SEGMENTS, roots[1]]);
+        // `flow` and `stroke` may call `strokes()` too. A pass cannot read what it writes, so they find none.
+        let blank = passes.device().sized_buffer(&mut self.blank, "no ink", 4, usage);
+        let own = [buffer(slot::TRACED, traced), buffer(slot::INKED, inked), buffer(slot::DRY_INK, blank)];
+        let bindings = [&inputs[..], &own].concat();
+        passes.add(Pass::TraceLines, &bindings, roots);
+        passes.add(Pass::DrawLines, &bindings, [roots[0] * SEGMENTS * pens(frame), roots[1]]);
+        inputs.push(buffer(slot::DRY_INK, inked));
     }
 }
 
+#[derive(Default)]
 pub struct Bloom {
-    bilinear: wgpu::Sampler,
     light: Option<wgpu::TextureView>,
+    columns: Option<wgpu::TextureView>,
     coarse: [Option<wgpu::TextureView>; 3],
 }
 
 impl Bloom {
-    pub fn new(device: &wgpu::Device) -> Self {
-        Self { bilinear: device.bilinear_sampler(), light: None, coarse: Default::default() }
-    }
-
     /// Runs the look on `inputs`, whose first is the uniforms, and has the `last` pass write `picture`.
-    pub fn draw(
-        &mut self,
-        passes: &mut Passes,
-        encoder: &mut wgpu::CommandEncoder,
-        frame: &Frame,
-        inputs: &[Binding],
-        (last, picture): (Pass, Binding),
-    ) {
-        let (samples, uniforms) = (frame.lit_size(), &inputs[0]);
-        // One more, because the canvas's grid of texels need not start where the samples do.
-        let texels = samples.map(|side| side.div_ceil(frame.view.bloom_step()) + 1);
-        let light = passes.device().sized_texture(&mut self.light, "light", samples, LIGHT, USAGE);
-        let [tight, wide, spare] =
-            self.coarse.each_mut().map(|slot| passes.device().sized_texture(slot, "bloom", texels, LIGHT, USAGE));
+    pub fn draw(&mut self, passes: &mut Passes, frame: &Frame, inputs: &[Binding], (last, picture): (Pass, Binding)) {
+        use slot::{LIGHT_IN, LIGHT_OUT, SECOND_IN, SECOND_OUT};
+        let ((step, _, texels), uniforms, device) = (frame.bloom_texels(), &inputs[..1], passes.device());
+        let strips = [texels[0] * step, texels[1]];
+        let light = device.sized_texture(&mut self.light, "light", frame.drawn.size, LIGHT, USAGE);
+        let columns = device.sized_texture(&mut self.columns, "bloom columns", strips, LIGHT, USAGE);
+        let [glow, tight, wide] =
+            self.coarse.each_mut().map(|slot| device.sized_texture(slot, "bloom", texels, LIGHT, USAGE));
 
-        passes.run(encoder, Pass::DrawUnbloomed, &[inputs, &[texture(slot::LIGHT_OUT, light)]].concat(), samples);
-        for (pass, from, to) in [
-            (Pass::GatherLight, light, tight),
-            (Pass::BlurTightAcross, tight, spare),
-            (Pass::BlurTightDown, spare, tight),
-            (Pass::BlurWideAcross, tight, spare),
-            (Pass::BlurWideDown, spare, wide),
-        ] {
-            passes.run(
-                encoder,
-                pass,
-                &[uniforms.clone(), texture(slot::LIGHT_IN, from), texture(slot::LIGHT_OUT, to)],
-                texels,
-            );
-        }
-        let sampler = (slot::SAMPLER, Resource::Sampler(self.bilinear.clone()));
-        let bindings = [
-            uniforms.clone(),
-            picture,
-            sampler,
-            texture(slot::LIGHT_IN, light),
-            texture(slot::TIGHT_GLOW, tight),
-            texture(slot::WIDE_GLOW, wide),
-        ];
-        passes.run(encoder, last, &bindings, frame.view.size);
+        let mut add = |pass: Pass, given: &[Binding], textures: &[(u32, &wgpu::TextureView)], size: [u32; 2]| {
+            let textures = textures.iter().map(|&(slot, view)| texture(slot, view));
+            passes.add(pass, &given.iter().cloned().chain(textures).collect::<Vec<_>>(), size);
+        };
+        add(Pass::DrawUnbloomed, inputs, &[(LIGHT_OUT, light), (SECOND_OUT, columns)], strips);
+        add(Pass::GatherLight, uniforms, &[(LIGHT_IN, columns), (LIGHT_OUT, glow)], texels);
+        add(Pass::BlurAcross, uniforms, &[(LIGHT_IN, glow), (LIGHT_OUT, tight), (SECOND_OUT, wide)], texels);
+        add(Pass::BlurDown, uniforms, &[(LIGHT_IN, tight), (SECOND_IN, wide), (LIGHT_OUT, glow)], texels);
+        add(last, &[inputs[0].clone(), picture], &[(LIGHT_IN, light), (SECOND_IN, glow)], frame.drawn.size);
     }
 }

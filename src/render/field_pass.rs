@@ -1,38 +1,36 @@
 //! `shaders/field.wgsl` as a compute pass.
 
+use std::collections::HashMap;
+
 use wgpu::{BindingResource, BindingType, BufferBindingType, BufferSize, BufferUsages};
 
 use super::objects::buffer_binding;
-use super::{Entry, FieldTexture, Kernel, Objects, PassStamps, Pipelines};
+use super::{Batch, Entry, FieldTexture, Kernel, Objects, PassStamps, Pipelines, passes};
 use crate::error::Result;
-use crate::field::{Corner, FieldPlan, Job, MAX_FIELDS, MAX_OCTAVES, Plan};
+use crate::field::{Corner, FieldPlan, Job, MAX_FIELDS, MAX_OCTAVES, MAX_SHEETS, Plan};
 
-const SOURCE: &str = concat!(include_str!("../../shaders/field.wgsl"), include_str!("../../shaders/baselines.wgsl"));
+pub(super) const SOURCE: &str =
+    concat!(include_str!("../../shaders/field.wgsl"), include_str!("../../shaders/baselines.wgsl"));
 
-// One buffer, so that a frame needs one copy: the fields' plans, then the corner tables.
-const PLAN_STRIDE: usize = size_of::<FieldPlan>().next_multiple_of(256);
-const TABLES_START: usize = MAX_FIELDS * PLAN_STRIDE;
-const BUFFER_SIZE: usize = TABLES_START + MAX_FIELDS * MAX_OCTAVES * size_of::<[Corner; 256]>();
+// One buffer, so that a frame needs one copy: the corner tables, and right after them each batch's plans.
+const TABLE_BYTES: usize = MAX_FIELDS * MAX_OCTAVES * size_of::<[Corner; 256]>();
+const BATCH_BYTES: usize = MAX_FIELDS * size_of::<FieldPlan>();
+const ALIGNMENT: usize = 256;
+const BUFFER_SIZE: usize =
+    TABLE_BYTES + MAX_SHEETS * MAX_FIELDS * size_of::<FieldPlan>().next_multiple_of(ALIGNMENT) + BATCH_BYTES;
 
-/// wgpu's guard against endless loops keeps drivers from unrolling them, which makes these kernels
-/// three times slower.
-#[expect(unsafe_code, reason = "wgpu has no safe way to drop that one check")]
-pub(super) fn shader(device: &wgpu::Device) -> wgpu::ShaderModule {
-    let descriptor =
-        wgpu::ShaderModuleDescriptor { label: Some("field"), source: wgpu::ShaderSource::Wgsl(SOURCE.into()) };
-    let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
-    // SAFETY: every loop in the source counts to a bound. Memory accesses are still checked.
-    unsafe { device.create_shader_module_trusted(descriptor, checks) }
-}
-
-pub(super) fn bindings() -> [(u32, BindingType); 3] {
+pub(super) fn bindings(entry: Entry) -> [(u32, BindingType); 3] {
     let plan = BindingType::Buffer { ty: BufferBindingType::Uniform, has_dynamic_offset: true, min_binding_size: None };
     let fields = BindingType::StorageTexture {
         access: wgpu::StorageTextureAccess::ReadWrite,
         format: wgpu::TextureFormat::R32Float,
         view_dimension: wgpu::TextureViewDimension::D2Array,
     };
-    [(0, plan), (1, buffer_binding(BufferBindingType::Storage { read_only: true })), (2, fields)]
+    let input = match entry == Entry::ENLARGING {
+        true => (3, passes::binding_type(passes::slot::FIELDS)),
+        false => (1, buffer_binding(BufferBindingType::Storage { read_only: true })),
+    };
+    [(0, plan), input, (2, fields)]
 }
 
 pub(super) fn constants(entry: Entry) -> [(&'static str, f64); 3] {
@@ -48,8 +46,9 @@ pub struct FieldPass {
     kernel: Kernel,
     buffer: wgpu::Buffer,
     belt: wgpu::util::StagingBelt,
-    fields: Option<FieldTexture>,
-    bindings: Option<wgpu::BindGroup>,
+    sheets: Vec<FieldTexture>,
+    /// By the sheet written, and the one enlarged.
+    bindings: HashMap<(usize, Option<usize>), wgpu::BindGroup>,
 }
 
 impl FieldPass {
@@ -61,14 +60,14 @@ impl FieldPass {
             kernel,
             buffer: device.buffer("frame plan", BUFFER_SIZE, usage),
             belt: wgpu::util::StagingBelt::new(device.clone(), BUFFER_SIZE as u64),
-            fields: None,
-            bindings: None,
+            sheets: Vec::new(),
+            bindings: HashMap::new(),
         }
     }
 
     /// The last fields recorded.
     pub fn fields(&self) -> Option<&FieldTexture> {
-        self.fields.as_ref()
+        self.sheets.last()
     }
 
     /// `plan` has been updated for `job`.
@@ -77,64 +76,60 @@ impl FieldPass {
         encoder: &mut wgpu::CommandEncoder,
         job: &Job,
         plan: &Plan,
-        mut stamps: PassStamps,
+        stamps: PassStamps,
     ) -> Result<&FieldTexture> {
-        self.send_plan(encoder, plan);
+        let batches = self.kernel.batches(job);
+        let offsets = self.send_plan(encoder, plan, &batches);
         let device = &self.pipelines.device;
-        let kept = self.fields.take().filter(|fields| fields.shape == job.shape());
-        if kept.is_none() {
-            self.bindings = None;
+        if !job.has_shapes(self.sheets.iter().map(|sheet| sheet.shape)) {
+            self.bindings.clear();
+            self.sheets.clear();
+            self.sheets = job.sheets().map(|sheet| FieldTexture::new(device, sheet.shape())).collect::<Result<_>>()?;
         }
-        let fields = self.fields.insert(kept.map_or_else(|| FieldTexture::new(device, job.shape()), Ok)?);
 
-        let descriptor = wgpu::ComputePassDescriptor { label: Some("fields"), timestamp_writes: stamps.next_compute() };
+        let descriptor = wgpu::ComputePassDescriptor { label: Some("fields"), timestamp_writes: stamps.for_compute() };
         let mut pass = encoder.begin_compute_pass(&descriptor);
-        for (layer, field) in job.fields.iter().enumerate() {
-            let entry = self.kernel.entry(field);
+        for (Batch { entry, workgroups: [across, down], plans, sheet, source }, offset) in
+            batches.into_iter().zip(offsets)
+        {
             let pipeline = self.pipelines.field(entry);
-            let bindings = self.bindings.get_or_insert_with(|| bind(device, &pipeline.layout, &self.buffer, fields));
-            let [across, down] = entry.workgroups(job.grid.size);
+            let bindings = self.bindings.entry((sheet, source)).or_insert_with(|| {
+                let range = |size: usize| {
+                    BindingResource::Buffer(wgpu::BufferBinding {
+                        buffer: &self.buffer,
+                        offset: 0,
+                        size: BufferSize::new(size as u64),
+                    })
+                };
+                let texture = |sheet: usize| BindingResource::TextureView(&self.sheets[sheet].view);
+                let input = source.map_or((1, range(TABLE_BYTES)), |source| (3, texture(source)));
+                device.bind("field", &pipeline.layout, &[(0, range(BATCH_BYTES)), input, (2, texture(sheet))])
+            });
             pass.set_pipeline(&pipeline.compute);
-            pass.set_bind_group(0, &*bindings, &[(layer * PLAN_STRIDE) as u32]);
-            pass.dispatch_workgroups(across, down, 1);
+            pass.set_bind_group(0, &*bindings, &[offset as u32]);
+            pass.dispatch_workgroups(across, down, plans.len() as u32);
         }
-        Ok(fields)
+        Ok(&self.sheets[job.coarse.len()])
     }
 
-    fn send_plan(&mut self, encoder: &mut wgpu::CommandEncoder, plan: &Plan) {
+    /// Returns where each batch's plans are.
+    fn send_plan(&mut self, encoder: &mut wgpu::CommandEncoder, plan: &Plan, batches: &[Batch]) -> Vec<usize> {
         let tables: &[u8] = bytemuck::cast_slice(&plan.tables);
-        let size = BufferSize::new((TABLES_START + tables.len()) as u64).unwrap_or(BufferSize::MIN);
-        let mut staging = self.belt.write_buffer(encoder, &self.buffer, 0, size);
-        for (layer, field) in plan.fields.iter().enumerate() {
-            staging
-                .slice(layer * PLAN_STRIDE..layer * PLAN_STRIDE + size_of::<FieldPlan>())
-                .copy_from_slice(bytemuck::bytes_of(field));
+        let plans = batches.iter().map(|batch| bytemuck::cast_slice::<_, u8>(&plan.fields[batch.plans.clone()]));
+        let (mut offsets, mut size) = (Vec::new(), tables.len());
+        for bytes in plans.clone() {
+            offsets.push(size);
+            size += bytes.len().next_multiple_of(ALIGNMENT);
         }
-        staging.slice(TABLES_START..).copy_from_slice(tables);
+        let size = BufferSize::new(size as u64).unwrap_or(BufferSize::MIN);
+        let mut staging = self.belt.write_buffer(encoder, &self.buffer, 0, size);
+        for (bytes, &offset) in plans.zip(&offsets).chain([(tables, &0)]) {
+            staging.slice(offset..offset + bytes.len()).copy_from_slice(bytes);
+        }
         drop(staging);
         self.belt.finish_and_recall_on_submit(encoder);
+        offsets
     }
-}
-
-fn bind(
-    device: &wgpu::Device,
-    layout: &wgpu::BindGroupLayout,
-    buffer: &wgpu::Buffer,
-    fields: &FieldTexture,
-) -> wgpu::BindGroup {
-    let range = |offset: usize, size: usize| {
-        BindingResource::Buffer(wgpu::BufferBinding {
-            buffer,
-            offset: offset as u64,
-            size: BufferSize::new(size as u64),
-        })
-    };
-    let resources = [
-        (0, range(0, size_of::<FieldPlan>())),
-        (1, range(TABLES_START, BUFFER_SIZE - TABLES_START)),
-        (2, BindingResource::TextureView(&fields.view)),
-    ];
-    device.bind("field", layout, &resources)
 }
 
 #[cfg(test)]
@@ -160,7 +155,8 @@ mod tests {
             octave_count,
             first_table,
             bias,
-            octaves
+            octaves,
+            coarse
         );
     }
 }

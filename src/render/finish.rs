@@ -3,13 +3,9 @@
 use wgpu::{BindingResource, BindingType, TextureFormat, TextureView};
 
 use super::objects::{Uniform, buffer_binding};
-use super::{Form, Objects, PassStamps, size_of_view};
+use super::{Form, Objects, Painted, PassStamps, size_of_view};
 
-const SOURCE: &str = concat!(
-    include_str!("../../shaders/colour.wgsl"),
-    include_str!("../../shaders/spline.wgsl"),
-    include_str!("../../shaders/finish.wgsl")
-);
+const SOURCE: &str = concat!(include_str!("../../shaders/colour.wgsl"), include_str!("../../shaders/finish.wgsl"));
 
 /// What is to be finished: one picture, or two in a cross-fade. Only light can be faded.
 #[derive(Clone, Copy)]
@@ -37,6 +33,24 @@ struct Finish {
     origin: [u32; 2],
     leaving_share: f32,
     padding: [u32; 3],
+    picture: Framing,
+    leaving: Framing,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+struct Framing {
+    start: [f32; 2],
+    extent: [f32; 2],
+    is_coarse: u32,
+    padding: [u32; 3],
+}
+
+impl Framing {
+    fn of(Painted { framing, .. }: Painted) -> Self {
+        let [start, extent] = [framing.start, framing.extent()].map(|pair| pair.map(|value| value as f32));
+        Self { start, extent, is_coarse: framing.is_coarse().into(), padding: [0; 3] }
+    }
 }
 
 pub struct Finisher {
@@ -115,22 +129,29 @@ impl Finisher {
     pub fn record<'a>(
         &mut self,
         encoder: &'a mut wgpu::CommandEncoder,
-        mix: Option<Mix<&TextureView>>,
+        mix: Option<Mix<Painted>>,
         target: &TextureView,
         origin: [u32; 2],
         stamps: PassStamps,
     ) -> wgpu::RenderPass<'a> {
         let Some(Mix { picture, leaving }) = mix else { return begin(encoder, target, stamps) };
         let (leaving, share) = leaving.unwrap_or((picture, 0.0));
-        let pipeline = match Form::of(picture) {
+        let pipeline = match Form::of(picture.texture) {
             Form::Finished => &self.for_finished,
             Form::Light => {
-                let finish =
-                    Finish { size: size_of_view(target), origin, leaving_share: share as f32, padding: [0; 3] };
+                let finish = Finish {
+                    size: size_of_view(target),
+                    origin,
+                    leaving_share: share as f32,
+                    padding: [0; 3],
+                    picture: Framing::of(picture),
+                    leaving: Framing::of(leaving),
+                };
                 self.uniform.write(encoder, bytemuck::bytes_of(&finish));
                 &self.for_light
             }
         };
+        let (picture, leaving) = (picture.texture, leaving.texture);
         self.bound.take_if(|(bound, _)| bound.each_ref() != [picture, leaving]);
         let (_, bindings) = self.bound.get_or_insert_with(|| {
             let resources = [
@@ -149,11 +170,7 @@ impl Finisher {
     }
 }
 
-fn begin<'a>(
-    encoder: &'a mut wgpu::CommandEncoder,
-    view: &TextureView,
-    mut stamps: PassStamps,
-) -> wgpu::RenderPass<'a> {
+fn begin<'a>(encoder: &'a mut wgpu::CommandEncoder, view: &TextureView, stamps: PassStamps) -> wgpu::RenderPass<'a> {
     let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store: wgpu::StoreOp::Store };
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         label: Some("finish"),
@@ -163,7 +180,7 @@ fn begin<'a>(
             resolve_target: None,
             ops,
         })],
-        timestamp_writes: stamps.next_render(),
+        timestamp_writes: stamps.for_render(),
         ..Default::default()
     })
 }
@@ -175,6 +192,7 @@ mod tests {
 
     #[test]
     fn the_shader_is_valid_and_its_struct_is_the_hosts() {
-        assert_same_layout!(validate(SOURCE), "Finish", Finish, size, origin, leaving_share);
+        assert_same_layout!(validate(SOURCE), "Finish", Finish, size, origin, leaving_share, picture, leaving);
+        assert_same_layout!(validate(SOURCE), "Framing", Framing, start, extent, is_coarse);
     }
 }

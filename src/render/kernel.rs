@@ -1,6 +1,8 @@
 //! Which GPU entry point computes a field, and over what grid. The WGSL and the CUDA agree on both.
 
-use crate::field::{Field, Fractal, MAX_OCTAVES};
+use std::ops::Range;
+
+use crate::field::{Field, Fractal, Job, MAX_OCTAVES};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kernel {
@@ -19,6 +21,32 @@ impl Kernel {
             Self::Textbook => "textbook",
             Self::Fill => "fill",
         }
+    }
+
+    /// In order. On a small grid, waiting for one layer before the next takes longer than either does.
+    pub fn batches(self, job: &Job) -> Vec<Batch> {
+        let (mut batches, mut first): (Vec<Batch>, usize) = (Vec::new(), 0);
+        for (index, sheet) in job.sheets().enumerate() {
+            for (layer, place) in sheet.layers.iter().zip(first..) {
+                let (field, source) = (&job.fields[layer.field], layer.from.map(|from| usize::from(from.sheet)));
+                let entry = if source.is_some() { Entry::ENLARGING } else { self.entry(field) };
+                let pushes = field.warp.filter(|_| source.is_none()).into_iter().flat_map(|warp| warp.pushes());
+                let last_read = pushes.map(|(field, _)| first + sheet.layer_of(field)).max();
+                let is_alike = |batch: &&mut Batch| (batch.entry, batch.sheet, batch.source) == (entry, index, source);
+                if let Some(batch) =
+                    batches.last_mut().filter(is_alike).filter(|batch| last_read < Some(batch.plans.start))
+                {
+                    batch.plans.end += 1;
+                    continue;
+                }
+                let [width, height] = sheet.grid.size;
+                let workgroups =
+                    [width.div_ceil(entry.threads[0]), height.div_ceil(entry.threads[1] * entry.rows_per_thread)];
+                batches.push(Batch { entry, workgroups, plans: place..place + 1, sheet: index, source });
+            }
+            first += sheet.layers.len();
+        }
+        batches
     }
 
     pub fn entry(self, field: &Field) -> Entry {
@@ -46,6 +74,19 @@ impl Kernel {
 const COLUMNS: u32 = 64;
 const FLAT_ROWS: u32 = 48;
 const WARPED_ROWS: u32 = 6;
+const ENLARGED_ROWS: u32 = 32;
+
+/// Layers that have one entry point, and read none of each other.
+pub struct Batch {
+    pub entry: Entry,
+    /// For each layer.
+    pub workgroups: [u32; 2],
+    /// Among the plan's fields.
+    pub plans: Range<usize>,
+    /// The sheet that it writes, and the one that it enlarges, if it does.
+    pub sheet: usize,
+    pub source: Option<usize>,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Entry {
@@ -61,9 +102,15 @@ pub struct Entry {
 }
 
 impl Entry {
-    pub fn workgroups(self, [width, height]: [u32; 2]) -> [u32; 2] {
-        [width.div_ceil(self.threads[0]), height.div_ceil(self.threads[1] * self.rows_per_thread)]
-    }
+    /// The same for every fractal.
+    pub const ENLARGING: Self = Self {
+        function: "enlarged_field",
+        fractal: Fractal::Fbm,
+        reads_warp: false,
+        octaves: None,
+        threads: [COLUMNS, 1],
+        rows_per_thread: ENLARGED_ROWS,
+    };
 }
 
 #[cfg(test)]
@@ -72,7 +119,12 @@ mod tests {
 
     #[test]
     fn both_shaders_use_the_hosts_strip_sizes() {
-        for (name, value) in [("COLUMNS", COLUMNS), ("FLAT_ROWS", FLAT_ROWS), ("WARPED_ROWS", WARPED_ROWS)] {
+        for (name, value) in [
+            ("COLUMNS", COLUMNS),
+            ("FLAT_ROWS", FLAT_ROWS),
+            ("WARPED_ROWS", WARPED_ROWS),
+            ("ENLARGED_ROWS", ENLARGED_ROWS),
+        ] {
             assert!(include_str!("../../shaders/field.wgsl").contains(&format!("const {name} = {value}u;")));
             assert!(include_str!("../../shaders/field.cu").contains(&format!("constexpr unsigned {name} = {value};")));
         }

@@ -73,6 +73,17 @@ pub trait Objects {
         self.maker().create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source })
     }
 
+    /// For sources that are all ours. wgpu's guard against endless loops keeps drivers from unrolling
+    /// them, which makes the field kernels three times slower.
+    #[expect(unsafe_code, reason = "wgpu has no safe way to drop that one check")]
+    fn own_shader(&self, label: &str, source: &'static str) -> wgpu::ShaderModule {
+        let descriptor =
+            wgpu::ShaderModuleDescriptor { label: Some(label), source: wgpu::ShaderSource::Wgsl(source.into()) };
+        let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
+        // SAFETY: every loop in our sources counts to a bound. Memory accesses are still checked.
+        unsafe { self.maker().create_shader_module_trusted(descriptor, checks) }
+    }
+
     /// One group of bindings, by number, and the layout of a pipeline that has only that group.
     fn layouts(
         &self,

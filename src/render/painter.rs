@@ -1,15 +1,14 @@
 //! Colouring fields with a scene's look.
 
-use wgpu::util::DeviceExt;
 use wgpu::{TextureFormat, TextureView};
 
 use super::effects::{Bloom, Streamlines};
 use super::objects::Uniform;
-use super::passes::{LIGHT, PICTURE, Pass, Passes, USAGE, buffer, slot, texture};
+use super::passes::{LIGHT, PICTURE, Pass, Passes, Resource, USAGE, buffer, slot, texture};
+use super::swatch::Swatch;
 use super::uniforms::Uniforms;
 use super::{FieldTexture, Objects, PassStamps, Pipelines};
-use crate::frame::Frame;
-use crate::scene::Palette;
+use crate::frame::{Frame, Framing};
 
 /// How far a picture is taken.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,14 +29,25 @@ impl Form {
     }
 }
 
+/// A picture on the device, in either form.
+#[derive(Clone, Copy)]
+pub struct Painted<'a> {
+    pub texture: &'a TextureView,
+    pub framing: Framing,
+}
+
 pub struct Painter {
     pipelines: Pipelines,
     uniforms: Uniform,
-    ramp: Option<(Palette, wgpu::Buffer)>,
+    swatch: Option<Swatch>,
+    nearest: wgpu::Sampler,
     passes: Option<Passes>,
     streamlines: Streamlines,
     bloom: Bloom,
+    /// Light on its way to being a finished picture of more pixels.
+    coarse: Option<TextureView>,
     picture: Option<TextureView>,
+    framing: Framing,
 }
 
 impl Painter {
@@ -45,17 +55,23 @@ impl Painter {
         Self {
             pipelines: pipelines.clone(),
             uniforms: Uniform::new(&pipelines.device, "frame", size_of::<Uniforms>()),
-            ramp: None,
+            swatch: None,
+            nearest: pipelines
+                .device
+                .maker()
+                .create_sampler(&wgpu::SamplerDescriptor { label: Some("nearest"), ..Default::default() }),
             passes: None,
             streamlines: Streamlines::default(),
-            bloom: Bloom::new(&pipelines.device),
+            bloom: Bloom::default(),
+            coarse: None,
             picture: None,
+            framing: Framing::whole([0; 2]),
         }
     }
 
     /// The last picture recorded.
-    pub fn picture(&self) -> Option<&TextureView> {
-        self.picture.as_ref()
+    pub fn picture(&self) -> Option<Painted<'_>> {
+        self.picture.as_ref().map(|texture| Painted { texture, framing: self.framing })
     }
 
     pub fn record(
@@ -65,52 +81,57 @@ impl Painter {
         fields: &FieldTexture,
         form: Form,
         stamps: PassStamps,
-    ) -> &TextureView {
+    ) -> Painted<'_> {
         let (device, scene) = (&self.pipelines.device, &frame.scene);
-        // The other form's bind group would keep its texture alive.
-        let is_same_form = self.picture.as_ref().map(Form::of) == Some(form);
-        self.passes.take_if(|passes| *passes.source() != scene.look.source || !is_same_form);
+        self.passes.take_if(|passes| *passes.source() != scene.look.source);
         let passes = self.passes.get_or_insert_with(|| Passes::new(&self.pipelines, &scene.look));
-        passes.stamps = stamps;
-        self.ramp.take_if(|(palette, _)| *palette != scene.palette);
-        let (_, ramp) = self.ramp.get_or_insert_with(|| (scene.palette.clone(), ramp(device, &scene.palette)));
-        let picture = device.sized_texture(&mut self.picture, "picture", frame.view.size, form.format(), USAGE);
-        let (output, straight, bloomed) = match form {
-            Form::Light => (texture(slot::LIGHT_OUT, picture), Pass::DrawLight, Pass::BloomIntoLight),
-            Form::Finished => (texture(slot::PICTURE, picture), Pass::DrawPicture, Pass::BloomIntoPicture),
+        self.swatch.take_if(|swatch| swatch.palette != scene.palette);
+        let swatch = self.swatch.get_or_insert_with(|| Swatch::new(device, encoder, &scene.palette));
+        let size = if form == Form::Light { frame.drawn.size } else { frame.view.size };
+        self.framing = if form == Form::Light { frame.framing() } else { Framing::whole(size) };
+        let picture = device.sized_texture(&mut self.picture, "picture", size, form.format(), USAGE);
+        let is_enlarged = self.framing != frame.framing();
+        self.coarse.take_if(|_| !is_enlarged);
+        let drawn = match is_enlarged {
+            true => device.sized_texture(&mut self.coarse, "coarse picture", frame.drawn.size, LIGHT, USAGE),
+            false => picture,
+        };
+        let (output, straight, bloomed) = match Form::of(drawn) {
+            Form::Light => (texture(slot::LIGHT_OUT, drawn), Pass::DrawLight, Pass::BloomIntoLight),
+            Form::Finished => (texture(slot::PICTURE, drawn), Pass::DrawPicture, Pass::BloomIntoPicture),
         };
 
         self.uniforms.write(encoder, bytemuck::bytes_of(&Uniforms::new(frame)));
+        let uniforms = buffer(slot::UNIFORMS, &self.uniforms.buffer);
         let mut inputs = vec![
-            buffer(slot::UNIFORMS, &self.uniforms.buffer),
+            uniforms.clone(),
             texture(slot::FIELDS, &fields.view),
-            buffer(slot::RAMP, ramp),
+            buffer(slot::RAMP, &swatch.ramp),
+            texture(slot::SWATCH, &swatch.texture),
+            (slot::NEAREST, Resource::Sampler(self.nearest.clone())),
         ];
         if scene.look.has_streamlines {
             self.streamlines.draw(passes, encoder, frame, &mut inputs);
         }
         if scene.look.bloom().is_some() {
-            self.bloom.draw(passes, encoder, frame, &inputs, (bloomed, output));
+            self.bloom.draw(passes, frame, &inputs, (bloomed, output));
         } else {
             inputs.push(output);
-            passes.run(encoder, straight, &inputs, frame.view.size);
+            passes.add(straight, &inputs, frame.drawn.size);
         }
-        picture
+        if is_enlarged {
+            let bindings = [uniforms, texture(slot::LIGHT_IN, drawn), texture(slot::PICTURE, picture)];
+            passes.add(Pass::Enlarge, &bindings, size);
+        }
+        passes.record(encoder, stamps);
+        Painted { texture: picture, framing: self.framing }
     }
-}
-
-fn ramp(device: &wgpu::Device, palette: &Palette) -> wgpu::Buffer {
-    device.maker().create_buffer_init(&wgpu::util::BufferInitDescriptor {
-        label: Some("palette"),
-        contents: bytemuck::cast_slice(&palette.ramp()),
-        usage: wgpu::BufferUsages::STORAGE,
-    })
 }
 
 /// Whether the device can draw the frame in one piece.
 pub fn fits(frame: &Frame, device: &wgpu::Device) -> bool {
-    let (limits, [width, height]) = (device.limits(), frame.lit_size().map(u64::from));
+    let (limits, [width, height]) = (device.limits(), frame.lit().size.map(u64::from));
     let ink_bytes = if frame.scene.look.has_streamlines { 4 * width * height } else { 0 };
-    frame.job.grid.size.iter().all(|&side| side <= limits.max_texture_dimension_2d)
+    frame.job.fine.grid.size.iter().all(|&side| side <= limits.max_texture_dimension_2d)
         && ink_bytes <= limits.max_storage_buffer_binding_size.min(limits.max_buffer_size)
 }

@@ -1,6 +1,5 @@
 //! The compute passes that colour fields, and running them.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use wgpu::{BindingType, BufferBindingType, TextureFormat, TextureUsages, TextureViewDimension};
@@ -10,7 +9,10 @@ use super::pipelines::Pipeline;
 use super::{Objects, PassStamps, Pipelines};
 use crate::scene::Look;
 
-const WORKGROUP: [u32; 2] = [16, 8];
+const WORKGROUP: [u32; 2] = [32, 4];
+/// The rows that one thread makes. The shaders have the same two.
+const LOOK_ROWS: u32 = 4;
+const STRIP_ROWS: u32 = 16;
 
 /// The binding numbers that all colour shaders share.
 pub mod slot {
@@ -20,11 +22,13 @@ pub mod slot {
     pub const RAMP: u32 = 3;
     pub const LIGHT_OUT: u32 = 4;
     pub const LIGHT_IN: u32 = 5;
-    pub const SAMPLER: u32 = 6;
-    pub const TIGHT_GLOW: u32 = 7;
-    pub const WIDE_GLOW: u32 = 8;
+    pub const SWATCH: u32 = 6;
+    pub const SECOND_IN: u32 = 7;
+    pub const SECOND_OUT: u32 = 8;
     pub const TRACED: u32 = 9;
     pub const INKED: u32 = 10;
+    pub const DRY_INK: u32 = 11;
+    pub const NEAREST: u32 = 12;
 }
 
 pub const PICTURE: TextureFormat = TextureFormat::Rgba8Unorm;
@@ -32,7 +36,7 @@ pub const LIGHT: TextureFormat = TextureFormat::Rgba16Float;
 pub const USAGE: TextureUsages =
     TextureUsages::STORAGE_BINDING.union(TextureUsages::TEXTURE_BINDING).union(TextureUsages::COPY_SRC);
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Pass {
     TraceLines,
     DrawLines,
@@ -42,12 +46,12 @@ pub enum Pass {
     /// The look, over the view and as far round it as its bloom reaches.
     DrawUnbloomed,
     GatherLight,
-    BlurTightAcross,
-    BlurTightDown,
-    BlurWideAcross,
-    BlurWideDown,
+    BlurAcross,
+    BlurDown,
     BloomIntoPicture,
     BloomIntoLight,
+    /// From coarse light to a finished picture.
+    Enlarge,
 }
 
 impl Pass {
@@ -59,15 +63,13 @@ impl Pass {
             Some(_) => &[
                 Self::DrawUnbloomed,
                 Self::GatherLight,
-                Self::BlurTightAcross,
-                Self::BlurTightDown,
-                Self::BlurWideAcross,
-                Self::BlurWideDown,
+                Self::BlurAcross,
+                Self::BlurDown,
                 Self::BloomIntoPicture,
                 Self::BloomIntoLight,
             ],
         };
-        lines.iter().chain(colours).copied()
+        lines.iter().chain(colours).copied().chain(look.detail().map(|_| Self::Enlarge))
     }
 
     pub fn entry_point(self) -> &'static str {
@@ -78,12 +80,22 @@ impl Pass {
             Self::DrawLight => "draw_light",
             Self::DrawUnbloomed => "draw_unbloomed",
             Self::GatherLight => "gather_light",
-            Self::BlurTightAcross => "blur_tight_across",
-            Self::BlurTightDown => "blur_tight_down",
-            Self::BlurWideAcross => "blur_wide_across",
-            Self::BlurWideDown => "blur_wide_down",
+            Self::BlurAcross => "blur_across",
+            Self::BlurDown => "blur_down",
             Self::BloomIntoPicture => "bloom_into_picture",
             Self::BloomIntoLight => "bloom_into_light",
+            Self::Enlarge => "enlarge_into_picture",
+        }
+    }
+
+    /// The columns and rows that one thread makes.
+    fn share(self) -> [u32; 2] {
+        match self {
+            Self::TraceLines | Self::DrawLines | Self::DrawUnbloomed | Self::GatherLight => [1, 1],
+            Self::DrawPicture | Self::DrawLight => [1, LOOK_ROWS],
+            Self::BlurAcross => [4, 1],
+            Self::BlurDown => [1, 4],
+            Self::BloomIntoPicture | Self::BloomIntoLight | Self::Enlarge => [1, STRIP_ROWS],
         }
     }
 
@@ -95,16 +107,19 @@ impl Pass {
     pub fn slots(self, look: &Look) -> Vec<u32> {
         use slot::*;
         let own: &[u32] = match self {
-            Self::TraceLines | Self::DrawLines => &[],
+            Self::TraceLines | Self::DrawLines => &[TRACED, INKED],
             Self::DrawPicture => &[PICTURE],
-            Self::DrawLight | Self::DrawUnbloomed => &[LIGHT_OUT],
-            Self::BloomIntoPicture => &[PICTURE, SAMPLER, LIGHT_IN, TIGHT_GLOW, WIDE_GLOW],
-            Self::BloomIntoLight => &[LIGHT_OUT, SAMPLER, LIGHT_IN, TIGHT_GLOW, WIDE_GLOW],
-            _ => &[LIGHT_IN, LIGHT_OUT],
+            Self::DrawLight => &[LIGHT_OUT],
+            Self::DrawUnbloomed => &[LIGHT_OUT, SECOND_OUT],
+            Self::GatherLight => &[LIGHT_IN, LIGHT_OUT],
+            Self::BlurAcross => &[LIGHT_IN, LIGHT_OUT, SECOND_OUT],
+            Self::BlurDown | Self::BloomIntoLight => &[LIGHT_IN, SECOND_IN, LIGHT_OUT],
+            Self::BloomIntoPicture => &[LIGHT_IN, SECOND_IN, PICTURE],
+            Self::Enlarge => &[LIGHT_IN, PICTURE],
         };
         let inputs: &[u32] = match self.runs_the_look() {
-            true if look.has_streamlines => &[UNIFORMS, FIELDS, RAMP, TRACED, INKED],
-            true => &[UNIFORMS, FIELDS, RAMP],
+            true if look.has_streamlines => &[UNIFORMS, FIELDS, RAMP, SWATCH, NEAREST, DRY_INK],
+            true => &[UNIFORMS, FIELDS, RAMP, SWATCH, NEAREST],
             false => &[UNIFORMS],
         };
         [inputs, own].concat()
@@ -117,20 +132,20 @@ pub fn binding_type(number: u32) -> BindingType {
         format,
         view_dimension: TextureViewDimension::D2,
     };
-    let input = |view_dimension, filterable| BindingType::Texture {
-        sample_type: wgpu::TextureSampleType::Float { filterable },
+    let input = |view_dimension| BindingType::Texture {
+        sample_type: wgpu::TextureSampleType::Float { filterable: false },
         view_dimension,
         multisampled: false,
     };
     match number {
         slot::UNIFORMS => buffer_binding(BufferBindingType::Uniform),
-        slot::RAMP => buffer_binding(BufferBindingType::Storage { read_only: true }),
+        slot::RAMP | slot::DRY_INK => buffer_binding(BufferBindingType::Storage { read_only: true }),
         slot::TRACED | slot::INKED => buffer_binding(BufferBindingType::Storage { read_only: false }),
         slot::PICTURE => output(PICTURE),
-        slot::LIGHT_OUT => output(LIGHT),
-        slot::FIELDS => input(TextureViewDimension::D2Array, false),
-        slot::SAMPLER => BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
-        _ => input(TextureViewDimension::D2, true),
+        slot::LIGHT_OUT | slot::SECOND_OUT => output(LIGHT),
+        slot::FIELDS => input(TextureViewDimension::D2Array),
+        slot::NEAREST => BindingType::Sampler(wgpu::SamplerBindingType::NonFiltering),
+        _ => input(TextureViewDimension::D2),
     }
 }
 
@@ -151,17 +166,26 @@ pub fn buffer(number: u32, buffer: &wgpu::Buffer) -> Binding {
     (number, Resource::Buffer(buffer.clone()))
 }
 
-/// One look's passes, with the bind group that each last had.
+struct Dispatch {
+    pass: Pass,
+    bindings: Vec<Binding>,
+    pipeline: Pipeline,
+    group: wgpu::BindGroup,
+    size: [u32; 2],
+}
+
+/// One look's passes.
 pub struct Passes {
     pipelines: Pipelines,
     look: Look,
-    bound: HashMap<Pass, (Vec<Binding>, Pipeline, wgpu::BindGroup)>,
-    pub stamps: PassStamps,
+    next: Vec<Dispatch>,
+    /// Kept for their bind groups.
+    last: Vec<Dispatch>,
 }
 
 impl Passes {
     pub fn new(pipelines: &Pipelines, look: &Look) -> Self {
-        Self { pipelines: pipelines.clone(), look: look.clone(), bound: HashMap::new(), stamps: PassStamps::default() }
+        Self { pipelines: pipelines.clone(), look: look.clone(), next: Vec::new(), last: Vec::new() }
     }
 
     pub fn device(&self) -> &wgpu::Device {
@@ -172,29 +196,43 @@ impl Passes {
         &self.look.source
     }
 
-    /// Runs a thread for each point of `size`. `bindings` fill the pass's [`Pass::slots`].
-    pub fn run(&mut self, encoder: &mut wgpu::CommandEncoder, pass: Pass, bindings: &[Binding], size: [u32; 2]) {
-        if self.bound.get(&pass).is_some_and(|(bound, ..)| bound != bindings) {
-            self.bound.remove(&pass);
-        }
-        let (_, pipeline, group) = self.bound.entry(pass).or_insert_with(|| {
+    /// Has `pass` make each point of `size`, after those added before. `bindings` fill its [`Pass::slots`].
+    pub fn add(&mut self, pass: Pass, bindings: &[Binding], size: [u32; 2]) {
+        let kept = self.last.iter().position(|last| last.pass == pass && last.bindings == bindings);
+        let dispatch = kept.map(|index| self.last.swap_remove(index)).unwrap_or_else(|| {
             let pipeline = self.pipelines.colour(pass, &self.look);
             let resources = bindings.iter().map(|(number, resource)| match resource {
                 Resource::Buffer(buffer) => (*number, buffer.as_entire_binding()),
                 Resource::Texture(view) => (*number, wgpu::BindingResource::TextureView(view)),
                 Resource::Sampler(sampler) => (*number, wgpu::BindingResource::Sampler(sampler)),
             });
-            let group =
-                self.pipelines.device.bind(pass.entry_point(), &pipeline.layout, &resources.collect::<Vec<_>>());
-            (bindings.to_vec(), pipeline, group)
+            let group = self.device().bind(pass.entry_point(), &pipeline.layout, &resources.collect::<Vec<_>>());
+            Dispatch { pass, bindings: bindings.to_vec(), pipeline, group, size }
         });
-        let descriptor = wgpu::ComputePassDescriptor {
-            label: Some(pass.entry_point()),
-            timestamp_writes: self.stamps.next_compute(),
-        };
+        self.next.push(Dispatch { size, ..dispatch });
+    }
+
+    /// Records all that was added.
+    pub fn record(&mut self, encoder: &mut wgpu::CommandEncoder, stamps: PassStamps) {
+        self.last = std::mem::take(&mut self.next);
+        let descriptor = wgpu::ComputePassDescriptor { label: Some("look"), timestamp_writes: stamps.for_compute() };
         let mut compute = encoder.begin_compute_pass(&descriptor);
-        compute.set_pipeline(&pipeline.compute);
-        compute.set_bind_group(0, &*group, &[]);
-        compute.dispatch_workgroups(size[0].div_ceil(WORKGROUP[0]), size[1].div_ceil(WORKGROUP[1]), 1);
+        for Dispatch { pass, pipeline, group, size, .. } in &self.last {
+            let [across, down] = [0, 1].map(|axis| size[axis].div_ceil(WORKGROUP[axis] * pass.share()[axis]));
+            compute.set_pipeline(&pipeline.compute);
+            compute.set_bind_group(0, group, &[]);
+            compute.dispatch_workgroups(across, down, 1);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_shaders_use_the_hosts_strip_sizes() {
+        assert!(include_str!("../../shaders/look.wgsl").contains(&format!("const LOOK_ROWS = {LOOK_ROWS}u;")));
+        assert!(include_str!("../../shaders/enlarge.wgsl").contains(&format!("const STRIP_ROWS = {STRIP_ROWS}u;")));
     }
 }

@@ -30,16 +30,11 @@ impl Key {
     }
 }
 
-struct FieldShader {
-    module: wgpu::ShaderModule,
-    layouts: (wgpu::BindGroupLayout, wgpu::PipelineLayout),
-}
-
 /// Clones share what is compiled.
 #[derive(Clone)]
 pub struct Pipelines {
     pub device: wgpu::Device,
-    field_shader: Arc<OnceLock<FieldShader>>,
+    field_shader: Arc<OnceLock<wgpu::ShaderModule>>,
     /// The one used last is last.
     kept: Arc<Mutex<Vec<(Key, Pipeline)>>>,
 }
@@ -67,11 +62,9 @@ impl Pipelines {
 
     pub(super) fn field(&self, entry: Entry) -> Pipeline {
         self.known_or(Key::Field(entry), || {
-            let FieldShader { module, layouts } = self.field_shader.get_or_init(|| FieldShader {
-                module: field_pass::shader(&self.device),
-                layouts: self.device.layouts("field", wgpu::ShaderStages::COMPUTE, &field_pass::bindings()),
-            });
-            self.compile(module, entry.function, layouts, &field_pass::constants(entry))
+            let module = self.field_shader.get_or_init(|| self.device.own_shader("field", field_pass::SOURCE));
+            let layouts = self.device.layouts("field", wgpu::ShaderStages::COMPUTE, &field_pass::bindings(entry));
+            self.compile(module, entry.function, &layouts, &field_pass::constants(entry))
         })
     }
 
@@ -80,7 +73,11 @@ impl Pipelines {
             let bindings: Vec<_> =
                 pass.slots(look).into_iter().map(|slot| (slot, passes::binding_type(slot))).collect();
             let layouts = self.device.layouts(pass.entry_point(), wgpu::ShaderStages::COMPUTE, &bindings);
-            self.compile(&self.device.shader(&look.name, &program::source(look)), pass.entry_point(), &layouts, &[])
+            let module = match pass.runs_the_look() {
+                true => self.device.shader(&look.name, &program::source(look)),
+                false => self.device.own_shader("after the look", program::AFTER_THE_LOOK),
+            };
+            self.compile(&module, pass.entry_point(), &layouts, &[])
         })
     }
 
@@ -130,7 +127,8 @@ impl Pipelines {
 }
 
 fn entries(scene: &Scene, kernel: Option<Kernel>) -> impl Iterator<Item = Entry> {
-    scene.fields.iter().filter_map(move |field| Some(kernel?.entry(field)))
+    let enlarging = kernel.and(scene.fields.iter().find_map(|field| field.warp)).map(|_| Entry::ENLARGING);
+    scene.fields.iter().filter_map(move |field| Some(kernel?.entry(field))).chain(enlarging)
 }
 
 #[cfg(all(test, feature = "app"))]
@@ -148,6 +146,6 @@ mod tests {
             pipelines.prepare(&scene, None);
             (was_prepared, COMPILED.get() - before)
         };
-        assert_eq!(["embers", "aurora", "embers"].map(compiled), [(false, 8), (false, 1), (true, 0)]);
+        assert_eq!(["embers", "aurora", "embers"].map(compiled), [(false, 7), (false, 1), (true, 0)]);
     }
 }

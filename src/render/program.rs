@@ -19,7 +19,13 @@ const INTERFACE: &str = concat!(
 const CALLED: [(&str, &str, &str); 3] =
     [("look", "vec2<f32>", "vec3<f32>"), ("flow", "vec2<f32>", "vec2<f32>"), ("stroke", "vec3<f32>, f32", "vec2<f32>")];
 
-const BLOOM: &str = concat!(include_str!("../../shaders/spline.wgsl"), include_str!("../../shaders/bloom.wgsl"));
+/// The passes that run nothing of a look's.
+pub const AFTER_THE_LOOK: &str = concat!(
+    include_str!("../../shaders/colour.wgsl"),
+    include_str!("../../shaders/frame.wgsl"),
+    include_str!("../../shaders/enlarge.wgsl"),
+    include_str!("../../shaders/bloom.wgsl")
+);
 const STREAMLINES: &str = include_str!("../../shaders/streamlines.wgsl");
 
 /// The compiler recurses once for each link of a chain. About four times these overflow a 1 MiB stack.
@@ -43,11 +49,10 @@ fn parts(look: &Look) -> [String; 2] {
     let members: String = params.iter().map(|name| format!("{name}: f32, ")).collect();
     let values: String =
         (0..params.len()).map(|index| format!("frame.params[{}][{}], ", index / 4, index % 4)).collect();
-    let bloom = if look.bloom().is_some() { BLOOM } else { "" };
     let streamlines = if look.has_streamlines { STREAMLINES } else { "" };
     let ours = format!(
         "\nstruct Params {{ {members}}}\nvar<private> params: Params;\n\
-         fn load_params() {{ params = Params({values}); }}\n{INTERFACE}{bloom}{streamlines}"
+         fn load_params() {{ params = Params({values}); }}\n{INTERFACE}{streamlines}"
     );
     [names::separated(&look.source, &Code::new(&ours).declared()), ours]
 }
@@ -132,13 +137,14 @@ mod tests {
     fn every_look_file_is_built_in_and_compiles() {
         let files: Vec<_> = std::fs::read_dir("shaders/looks").unwrap().map(|entry| entry.unwrap().path()).collect();
         assert!(!files.is_empty());
+        crate::render::testing::validate(AFTER_THE_LOOK);
         for file in files {
             let look = Look::find(file.file_stem().unwrap().to_str().unwrap(), NO_FILES).unwrap();
             check(&look).unwrap();
         }
     }
 
-    /// With bloom and streamlines, so that every shader of ours is beside it.
+    /// With streamlines, so that every shader of ours is beside it.
     #[test]
     fn a_helper_may_have_any_name_of_ours_or_of_wgsls_own() {
         let flow = Look::find("flow", NO_FILES).unwrap();

@@ -1,12 +1,14 @@
 //! The host's side of `shaders/frame.wgsl`.
 
+use super::effects::pens;
+use crate::field::MAX_FIELDS;
 use crate::frame::Frame;
 use crate::scene::Look;
 
 #[repr(C)]
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 pub struct Uniforms {
-    origin: [u32; 2],
+    origin: [i32; 2],
     size: [u32; 2],
     first_sample: [i32; 2],
     samples: [u32; 2],
@@ -24,32 +26,50 @@ pub struct Uniforms {
     roots: [u32; 2],
     lit: [u32; 2],
     inset: [u32; 2],
+    bloom_start: [u32; 2],
+    bloom_texels: [u32; 2],
+    first_pixel: [u32; 2],
+    pixels: [u32; 2],
+    view_start: [f32; 2],
+    spacing: f32,
+    layers: u32,
+    pens: u32,
+    padding: [u32; 3],
     params: [f32; Look::MAX_PARAMS],
 }
 
 impl Uniforms {
     pub fn new(frame: &Frame) -> Self {
-        let (Frame { job, view, .. }, scene) = (frame, &frame.scene);
-        let (first_root, roots) = frame.roots();
+        let (Frame { job, view, drawn, .. }, scene) = (frame, &frame.scene);
+        let ((first_root, roots), (bloom_step, bloom_start, bloom_texels)) = (frame.roots(), frame.bloom_texels());
         Self {
-            origin: view.origin,
-            size: view.size,
-            first_sample: view.origin.map(|pixel| pixel as i32 - frame.margin as i32),
-            samples: job.grid.size,
-            canvas: view.canvas.map(|side| side as f32),
+            origin: drawn.first,
+            size: drawn.size,
+            first_sample: drawn.grown(frame.margin).first,
+            samples: job.fine.grid.size,
+            canvas: view.canvas.map(|side| (f64::from(side) / drawn.spacing) as f32),
             corner: view.corner(scene.zoom).map(|start| start as f32),
-            pitch: job.grid.pitch as f32,
+            pitch: job.fine.grid.pitch as f32,
             brightness: frame.brightness as f32,
             field_count: scene.fields.len() as u32,
             seed: scene.seed,
             cycle: frame.cycle as f32,
             ticks: (frame.turn * 2f64.powi(32)) as u32,
-            bloom_step: view.bloom_step(),
+            bloom_step,
             bloom: scene.look.bloom().unwrap_or(0.0) as f32,
             first_root,
             roots,
-            lit: frame.lit_size(),
+            lit: frame.lit().size,
             inset: [frame.inset; 2],
+            bloom_start: bloom_start.map(|start| frame.inset + start),
+            bloom_texels,
+            first_pixel: view.origin,
+            pixels: view.size,
+            view_start: frame.framing().start.map(|start| start as f32),
+            spacing: drawn.spacing as f32,
+            layers: (0..MAX_FIELDS).map(|index| (job.fine.layer_of(index) as u32) << (4 * index)).sum(),
+            pens: pens(frame),
+            padding: [0; 3],
             params: std::array::from_fn(|index| scene.look.params.get(index).map_or(0.0, |param| param.value as f32)),
         }
     }
@@ -86,6 +106,14 @@ mod tests {
             roots,
             lit,
             inset,
+            bloom_start,
+            bloom_texels,
+            first_pixel,
+            pixels,
+            view_start,
+            spacing,
+            layers,
+            pens,
             params
         );
     }

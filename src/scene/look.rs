@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use super::Resolver;
 use super::table::{is_slip_for, suggest};
@@ -26,6 +26,20 @@ pub struct Look {
     /// Whether it may read the samples next to its own.
     pub reads_slopes: bool,
     pub has_streamlines: bool,
+    /// Whether it changes with time, even over fields that stand still.
+    pub is_animated: bool,
+    /// A bit for each index at which it may read a field.
+    indices: u8,
+    /// With every parameter at its default.
+    declared: Option<Fineness>,
+    defaults: Arc<[f64]>,
+}
+
+/// The samples that a look needs: for each canvas height, and for each unit by which a field changes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Fineness {
+    pub rows: f64,
+    pub levels: f64,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -56,6 +70,12 @@ impl Look {
         }
     }
 
+    /// What is shown where no shader can run.
+    pub fn plain() -> &'static Self {
+        static PLAIN: LazyLock<Look> = LazyLock::new(|| Look::of("plain", BUILT_IN[0].1));
+        &PLAIN
+    }
+
     pub fn is_plain(&self) -> bool {
         self.name == "plain"
     }
@@ -70,8 +90,25 @@ impl Look {
         self.params.iter().find(|param| param.name == "bloom").map(|param| param.value)
     }
 
+    /// Whether it may read this one of `count` fields. Indices past the last read the last.
+    pub fn reads(&self, field: usize, count: usize) -> bool {
+        if field + 1 == count { self.indices >> field != 0 } else { self.indices >> field & 1 != 0 }
+    }
+
+    /// `None` if it needs every pixel. Nothing says what a parameter does, so one that is at twice or
+    /// half its default is taken to need twice the samples.
+    pub fn detail(&self) -> Option<Fineness> {
+        let Fineness { rows, levels } = self.declared?;
+        let params = self.params.iter().zip(self.defaults.iter());
+        let moved = params.filter(|(param, default)| param.value != **default && param.name != "bloom");
+        let ratios = moved.map(|(param, default)| (param.value / default).max(0.0));
+        let factor = ratios.map(|ratio| ratio.max(ratio.abs().recip())).fold(1.0, f64::max);
+        factor.is_finite().then_some(Fineness { rows: rows * factor, levels: levels * factor })
+    }
+
     pub fn parse(name: &str, source: &str) -> Result<Self> {
         let (mut params, mut reach): (Vec<Param>, f64) = (Vec::new(), 0.0);
+        let mut declared = None;
         for (index, line) in source.lines().enumerate() {
             let refuse = |why: &str| Error::Input(format!("{name}:{}: {why}", index + 1));
             let Some(directive) = line.trim().strip_prefix("//").and_then(|comment| comment.trim().strip_prefix('@'))
@@ -80,6 +117,9 @@ impl Look {
             };
             let (word, rest) =
                 directive.split_at(directive.find(|c: char| !c.is_alphabetic()).unwrap_or(directive.len()));
+            if word.eq_ignore_ascii_case("detail") {
+                declared = Fineness::parse(rest).or(declared);
+            }
             // Other words are left alone: WGSL's own attributes may be commented out.
             match ["param", "reach"].into_iter().find(|known| is_slip_for(&word.to_lowercase(), known)) {
                 None => continue,
@@ -101,9 +141,44 @@ impl Look {
             }
             params.push(param);
         }
+        let defaults = params.iter().map(|param| param.value).collect();
+        Ok(Self { params, reach, declared, defaults, ..Self::of(name, source) })
+    }
+
+    /// What its code says, without the declarations in its comments.
+    fn of(name: &str, source: &str) -> Self {
         let code = Code::new(source);
-        let (reads_slopes, has_streamlines) = (code.mentions("slope"), code.calls_outside("strokes"));
-        Ok(Self { name: name.into(), source: source.into(), params, reach, reads_slopes, has_streamlines })
+        Self {
+            name: name.into(),
+            source: source.into(),
+            params: Vec::new(),
+            reach: 0.0,
+            reads_slopes: code.mentions("slope"),
+            has_streamlines: code.calls_outside("strokes"),
+            is_animated: code.mentions("phase") || code.mentions("frame"),
+            indices: indices_read(&code),
+            declared: None,
+            defaults: Arc::default(),
+        }
+    }
+}
+
+/// All of them, unless each is written as a number. Never none: there is always a texture of fields.
+fn indices_read(code: &Code) -> u8 {
+    let calls = ["field", "slope", "field_at", "field_sample"].into_iter().flat_map(|name| code.first_arguments(name));
+    let bits = calls.map(|index| index.map_or(u8::MAX, |index| 1 << index.min(u8::BITS - 1)));
+    if code.mentions("fields") { u8::MAX } else { bits.fold(0, |all, bit| all | bit).max(1) }
+}
+
+impl Fineness {
+    /// Reads `540 rows` or `540 rows, 100 levels`. Anything else is a comment, as it was in version 1.
+    fn parse(declaration: &str) -> Option<Self> {
+        let number = |word: &str| word.parse::<f64>().ok().filter(|number| (1.0..=1e6).contains(number));
+        match declaration.to_lowercase().replace("rows,", "rows ").split_whitespace().collect::<Vec<_>>()[..] {
+            [rows, "rows"] => Some(Self { rows: number(rows)?, levels: number(rows)? }),
+            [rows, "rows", levels, "levels", ..] => Some(Self { rows: number(rows)?, levels: number(levels)? }),
+            _ => None,
+        }
     }
 }
 

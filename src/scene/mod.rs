@@ -54,7 +54,7 @@ pub struct Scene {
 impl Scene {
     /// Its fields at its own `time`.
     pub fn job(&self, time: f64, grid: Grid) -> Job {
-        Job { fields: self.fields.clone(), seed: self.seed, time, grid }
+        Job::exact(self.fields.clone(), self.seed, time, grid)
     }
 }
 

@@ -82,6 +82,15 @@ impl<'a> Code<'a> {
         self.names().any(|index| self.tokens[index].text == name)
     }
 
+    /// For each call of `name`, its first argument, if that is a plain number.
+    pub fn first_arguments(&self, name: &str) -> impl Iterator<Item = Option<u32>> {
+        let calls = self.names().filter(move |&index| self.tokens[index].text == name && self.near(index, 1) == "(");
+        calls.map(|index| {
+            let number = self.near(index, 2).trim_end_matches('u').parse().ok();
+            number.filter(|_| matches!(self.near(index, 3), ")" | ","))
+        })
+    }
+
     /// Whether it calls a function of this name that is not its own.
     pub fn calls_outside(&self, name: &str) -> bool {
         let is_call = |index: usize| self.tokens[index].text == name && self.near(index, 1) == "(";

@@ -18,11 +18,24 @@ pub fn built_in(name: &str, size: [u32; 2], time: f64) -> Job {
     Scene::built_in(name).unwrap().job(time, Grid::canvas(size))
 }
 
+/// A field on each coarse grid, each of which warps a finer one.
+pub fn on_every_grid(size: [u32; 2]) -> Job {
+    let warped = |name: &str, source: &str, frequency: u32| {
+        format!("{{name = '{name}', frequency = {frequency}, octaves = 1, warp = {{x = '{source}', strength = 0.01}}}}")
+    };
+    let chain = [warped("b", "a", 2), warped("c", "b", 22), warped("d", "c", 55), warped("e", "d", 200)].join(", ");
+    let scene = Scene::from_toml(&format!("field = [{{name = 'a', octaves = 1}}, {chain}]")).unwrap();
+    let job =
+        scene.job(3.0, Grid { size, origin: [0.3, 0.1], pitch: 1e-3 }).thinned(|field| field > 0, [-13, 21], 0.01);
+    assert_eq!(job.sheets().map(|sheet| sheet.layers.len()).collect::<Vec<_>>(), [2, 2, 2, 4]);
+    job
+}
+
 /// Runs `compute` on the fixed frames and on `random` seeded random ones.
 pub fn hold_against_the_crate(random: u32, mut compute: impl FnMut(&Job) -> Fields) {
     for job in fixed_jobs() {
         if let Err(problem) = compare(&job, &compute(&job), 1e-4) {
-            panic!("{problem} in {:?} at {} s on {:?}", job.fields, job.time, job.grid);
+            panic!("{problem} in {:?} at {} s on {:?}", job.fields, job.time, job.fine.grid);
         }
     }
     let compute = RefCell::new(compute);
@@ -30,7 +43,7 @@ pub fn hold_against_the_crate(random: u32, mut compute: impl FnMut(&Job) -> Fiel
     let outcome = TestRunner::new(config)
         .run(&jobs(), |job| compare(&job, &compute.borrow_mut()(&job), 1e-3).map_err(TestCaseError::fail));
     if let Err(proptest::test_runner::TestError::Fail(problem, job)) = &outcome {
-        panic!("{problem} in {:?} at {} s on {:?}", job.fields, job.time, job.grid);
+        panic!("{problem} in {:?} at {} s on {:?}", job.fields, job.time, job.fine.grid);
     }
     outcome.unwrap();
 }
@@ -38,7 +51,7 @@ pub fn hold_against_the_crate(random: u32, mut compute: impl FnMut(&Job) -> Fiel
 fn compare(job: &Job, fields: &Fields, warped_tolerance: f32) -> Result<(), String> {
     assert_eq!(fields.shape, job.shape());
     let expected = expected(job);
-    for (layer, field) in job.fields.iter().enumerate() {
+    for (layer, field) in job.fine.layers.iter().map(|layer| &job.fields[layer.field]).enumerate() {
         let error = fields.max_difference(&expected, layer);
         if error > if field.warp.is_some() { warped_tolerance } else { 1e-4 } {
             return Err(format!("field {layer} is off by {error:e}"));
@@ -56,6 +69,7 @@ fn fixed_jobs() -> Vec<Job> {
             jobs.push(built_in(name, size, time));
         }
     }
+    jobs.extend([[1, 1], [131, 67], [700, 5]].map(on_every_grid));
     let custom = |text: &str, size, time| Scene::from_toml(text).unwrap().job(time, Grid::canvas(size));
     // Many cells, each tall enough for the polynomial, and a slice near the middle: where the clamp bites.
     for time in [0.4, 0.5, 7.6] {
@@ -82,9 +96,14 @@ fn jobs() -> impl Strategy<Value = Job> {
     let seed = prop_oneof![Just(u32::MAX), u32::MAX - 130.., any::<u32>()];
     let time = prop_oneof![Just(0.0), 0.0..100.0, 0.0..TEN_YEARS, Just(TEN_YEARS)];
     let fields = prop::collection::vec(fields(), 1..=MAX_FIELDS);
-    (size, seed, time, fields).prop_map(|(size, seed, time, mut fields)| {
+    // Zoomed in, so that some fields are smooth enough to be enlarged.
+    let thinning = prop::option::weighted(0.25, (any::<u8>(), [-99..99, -99..99], 1.0..999.0));
+    (size, seed, time, fields, thinning).prop_map(|(size, seed, time, mut fields, thinning)| {
         make_ordinary(&mut fields, f64::from(size[0]) / f64::from(size[1]));
-        Job { fields, seed, time, grid: Grid::canvas(size) }
+        let Some((wanted, first, zoom)) = thinning else { return Job::exact(fields, seed, time, Grid::canvas(size)) };
+        let (last, grid) = (fields.len() - 1, Grid::canvas(size));
+        let job = Job::exact(fields, seed, time, Grid { pitch: grid.pitch / zoom, ..grid });
+        job.thinned(|field| field == last || wanted >> field & 1 != 0, first, 0.1)
     })
 }
 

@@ -29,6 +29,15 @@ pub struct Quality {
     pub fps: f64,
 }
 
+/// Beyond these, a scene gains nothing.
+#[derive(Clone, Copy, Debug)]
+pub struct Needs {
+    /// Its samples over the window's pixels, each way. A larger picture has no more, and costs no more.
+    pub scale: f64,
+    /// At this rate it moves by a pixel a frame. Down to there, the rate falls before the resolution does.
+    pub fps: f64,
+}
+
 /// What one frame cost, not counting any wait for the display.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Work {
@@ -50,6 +59,7 @@ pub struct Governor {
     /// Whether the rate falls before the resolution goes under half. A GPU with little to do lowers
     /// its clocks, and then seems slower than it is.
     pub keeps_sharp: bool,
+    pub needs: Needs,
     observed: Vec<Work>,
     observing_since: Option<Instant>,
     room_since: Option<Instant>,
@@ -70,6 +80,7 @@ impl Governor {
             scale: 0,
             share,
             keeps_sharp: false,
+            needs: Needs { scale: 1.0, fps: f64::INFINITY },
             observed: Vec::new(),
             observing_since: None,
             room_since: None,
@@ -93,8 +104,9 @@ impl Governor {
         self.observed.clear();
         self.observing_since = None;
 
+        let sampled = |scale: usize| SCALES[scale].min(self.needs.scale);
         let load = |rate: usize, scale: usize| {
-            let cost_ms = typical.draw_ms * (SCALES[scale] / SCALES[self.scale]).powi(2) + typical.present_ms;
+            let cost_ms = typical.draw_ms * (sampled(scale) / sampled(self.scale)).powi(2) + typical.present_ms;
             cost_ms * self.rates[rate] / (1000.0 * self.share)
         };
         let (rate, scale, smallest, slowest) = (self.rate, self.scale, SCALES.len() - 1, self.rates.len() - 1);
@@ -103,11 +115,16 @@ impl Governor {
             let (load, least) = (load(rate, scale), load(rate, smallest));
             load <= COMFORTABLE || (load <= OVERLOADED && load - least <= NEGLIGIBLE && self.scale > scale)
         };
-        let floor = |rate: usize| if self.keeps_sharp && rate < slowest { HALF } else { smallest };
+        let floor = |rate: usize| match self.rates.get(rate + 1) {
+            Some(&next) if next >= self.needs.fps => 0,
+            Some(_) if self.keeps_sharp => HALF,
+            _ => smallest,
+        };
         let at_rate = |rate: usize, best: usize| {
             (rate, (best..floor(rate)).find(|&scale| has_room(rate, scale)).unwrap_or(floor(rate)))
         };
-        if load(rate, scale) > OVERLOADED {
+        // Another scene may have raised the floor.
+        if load(rate, scale) > OVERLOADED || scale > floor(rate) {
             // The rate is the last resort: it falls only on work measured at the lowest resolution.
             (self.rate, self.scale) = match scale < floor(rate) {
                 true => {

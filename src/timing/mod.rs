@@ -8,7 +8,7 @@ mod samples;
 use std::time::Duration;
 
 pub use clock::Clock;
-pub use governor::{Governor, Quality, Work};
+pub use governor::{Governor, Needs, Quality, Work};
 pub use pacer::{Pacer, Wait, frame_rate};
 pub use samples::{Percentiles, Samples};
 

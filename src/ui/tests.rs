@@ -19,6 +19,7 @@ fn status() -> Status {
             .then_some([Percentiles { p50: 1.234, p99: 56.78 }, Percentiles { p50: 0.0123, p99: 900.0 }]),
     };
     Status {
+        detail: crate::frame::Detail::Auto,
         scene: "classic".into(),
         canvas: [640, 360],
         backend: Kind::Cpu,

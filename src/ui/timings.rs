@@ -37,8 +37,8 @@ pub fn show(ui: &mut Ui, status: &Status, actions: &mut Vec<Action>) {
         ui.horizontal(|ui| backend_row(ui, backend, key, backend.kind == status.backend, actions));
     }
     ui.add_space(4.0);
-    let [width, height] = status.canvas;
-    ui.label(faint(format!("{}, {width}×{height}; {}; ? for keys", status.scene, governor(status))));
+    let ([width, height], detail) = (status.canvas, status.detail.name());
+    ui.label(faint(format!("{}, {width}×{height}, {detail} detail; {}; ? for keys", status.scene, governor(status))));
 }
 
 fn backend_row(ui: &mut Ui, backend: &BackendStatus, key: usize, is_current: bool, actions: &mut Vec<Action>) {

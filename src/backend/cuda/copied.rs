@@ -9,7 +9,7 @@ use std::time::Instant;
 use cudarc::driver::sys::{self, CUmemorytype};
 
 use super::driver::{Driver, Owned, cu};
-use super::launcher::{Launcher, Stopwatch, Surface, array_descriptor};
+use super::launcher::{Array, Launcher, Stopwatch};
 use crate::backend::threaded::HostFiller;
 use crate::error::Result;
 use crate::field::{Job, Shape};
@@ -17,10 +17,7 @@ use crate::render::Kernel;
 use crate::timing::{Timing, milliseconds};
 
 struct Target {
-    shape: Shape,
-    // Declared before the array, so that it is dropped first.
-    surface: Surface,
-    array: Owned<sys::CUarray>,
+    array: Array,
     /// Layer after layer, with no padding.
     pinned: Owned<*mut c_void>,
 }
@@ -28,23 +25,15 @@ struct Target {
 impl Target {
     fn new(driver: &Arc<Driver>, shape: Shape) -> Result<Self> {
         let bytes = shape.width * shape.height * shape.fields * 4;
-        // SAFETY: matching pairs of calls; the array outlives the surface.
-        unsafe {
-            let array = Owned::new(
-                driver,
-                |array| cu!(cuArray3DCreate_v2(array, &array_descriptor(shape))),
-                |array| cu!(cuArrayDestroy(array)),
-            )?;
-            let pinned = Owned::new(
-                driver,
-                |memory| cu!(cuMemHostAlloc(memory, bytes, 0)),
-                |memory| cu!(cuMemFreeHost(memory)),
-            )?;
-            Ok(Self { shape, surface: Surface::new(driver, array.handle)?, array, pinned })
-        }
+        // SAFETY: a matching pair of calls.
+        let pinned = unsafe {
+            Owned::new(driver, |memory| cu!(cuMemHostAlloc(memory, bytes, 0)), |memory| cu!(cuMemFreeHost(memory)))
+        }?;
+        Ok(Self { array: Array::new(driver, shape)?, pinned })
     }
 
     fn download(&self) -> sys::CUDA_MEMCPY3D {
+        let shape = self.array.shape;
         sys::CUDA_MEMCPY3D {
             srcXInBytes: 0,
             srcY: 0,
@@ -53,7 +42,7 @@ impl Target {
             srcMemoryType: CUmemorytype::CU_MEMORYTYPE_ARRAY,
             srcHost: null(),
             srcDevice: 0,
-            srcArray: self.array.handle,
+            srcArray: self.array.memory.handle,
             reserved0: null_mut(),
             srcPitch: 0,
             srcHeight: 0,
@@ -66,11 +55,11 @@ impl Target {
             dstDevice: 0,
             dstArray: null_mut(),
             reserved1: null_mut(),
-            dstPitch: self.shape.width * 4,
-            dstHeight: self.shape.height,
-            WidthInBytes: self.shape.width * 4,
-            Height: self.shape.height,
-            Depth: self.shape.fields,
+            dstPitch: shape.width * 4,
+            dstHeight: shape.height,
+            WidthInBytes: shape.width * 4,
+            Height: shape.height,
+            Depth: shape.fields,
         }
     }
 }
@@ -91,14 +80,14 @@ impl HostFiller for CopiedRoute {
     fn fill(&mut self, job: &Job, out: &mut [f32], _cancelled: &AtomicBool) -> Result<Timing> {
         let shape = job.shape();
         self.launcher.driver.bind()?;
-        let kept = self.target.take().filter(|target| target.shape == shape);
+        let kept = self.target.take().filter(|target| target.array.shape == shape);
         let target = self.target.insert(kept.map_or_else(|| Target::new(&self.launcher.driver, shape), Ok)?);
 
         let started = Instant::now();
         // SAFETY: the target has the job's shape, and we wait for the stream even after a failure.
         // Only when the copy has filled the pinned memory is that read.
         let values = unsafe {
-            let launched = self.launcher.launch(job, &target.surface, &mut self.stopwatch);
+            let launched = self.launcher.launch(job, &target.array.surface, &mut self.stopwatch);
             let copying =
                 launched.and_then(|()| cu!(cuMemcpy3DAsync_v2(&target.download(), self.launcher.stream.raw())));
             copying.and(self.launcher.stream.wait())?;

@@ -54,6 +54,28 @@ impl Surface {
     }
 }
 
+/// Fields in CUDA's own memory.
+pub struct Array {
+    pub shape: Shape,
+    // Declared before the memory, so that it is dropped first.
+    pub surface: Surface,
+    pub memory: Owned<sys::CUarray>,
+}
+
+impl Array {
+    pub fn new(driver: &Arc<Driver>, shape: Shape) -> Result<Self> {
+        // SAFETY: a matching pair of calls; the memory outlives the surface.
+        unsafe {
+            let memory = Owned::new(
+                driver,
+                |array| cu!(cuArray3DCreate_v2(array, &array_descriptor(shape))),
+                |array| cu!(cuArrayDestroy(array)),
+            )?;
+            Ok(Self { shape, surface: Surface::new(driver, memory.handle)?, memory })
+        }
+    }
+}
+
 /// Measures one frame's field time.
 pub struct Stopwatch {
     events: [Owned<sys::CUevent>; 2],
@@ -98,6 +120,7 @@ pub struct Launcher {
     kernel: Kernel,
     plan: Plan,
     tables: Owned<sys::CUdeviceptr>,
+    coarse: Vec<Array>,
 }
 
 impl Launcher {
@@ -118,7 +141,7 @@ impl Launcher {
                 )?,
             )
         };
-        Ok(Self { driver, stream: Arc::new(Stream(stream)), kernel, plan: Plan::default(), tables })
+        Ok(Self { driver, stream: Arc::new(Stream(stream)), kernel, plan: Plan::default(), tables, coarse: Vec::new() })
     }
 
     /// Queues the frame on the stream. The context must be bound.
@@ -126,6 +149,13 @@ impl Launcher {
     /// # Safety
     /// `surface` has the job's shape, and lives until the stream has finished.
     pub unsafe fn launch(&mut self, job: &Job, surface: &Surface, stopwatch: &mut Stopwatch) -> Result<()> {
+        if !job.has_shapes(self.coarse.iter().map(|array| array.shape).chain([job.shape()])) {
+            self.stream.wait()?;
+            self.coarse.clear();
+            self.coarse =
+                job.coarse.iter().map(|sheet| Array::new(&self.driver, sheet.shape())).collect::<Result<_>>()?;
+        }
+        let handle = |sheet: usize| self.coarse.get(sheet).map_or(surface, |array| &array.surface).0.handle;
         let started = Instant::now();
         self.plan.update(job);
         stopwatch.host_ms = milliseconds(started.elapsed());
@@ -134,21 +164,21 @@ impl Launcher {
         let tables: &[u8] = bytemuck::cast_slice(&self.plan.tables);
         // SAFETY: the tables fit the allocation, which is sized for the largest scene, and the
         // driver copies pageable memory and kernel arguments before it returns. The arguments
-        // are those of BINDINGS in field.cu.
+        // are those of field.cu.
         unsafe {
             cu!(cuEventRecord(stopwatch.events[0].handle, stream))?;
             for (piece, offset) in tables.chunks(PIECE_BYTES).zip((0..).step_by(PIECE_BYTES)) {
                 cu!(cuMemcpyHtoDAsync_v2(self.tables.handle + offset, piece.as_ptr().cast(), piece.len(), stream))?;
             }
-            for (field, plan) in job.fields.iter().zip(&self.plan.fields) {
-                let entry = self.kernel.entry(field);
-                let function = self.driver.function(entry)?;
-                let ([across, down], [width, height]) = (entry.workgroups(job.grid.size), entry.threads);
-                let mut arguments: [*const c_void; 3] = [
-                    (plan as *const FieldPlan).cast(),
-                    (&raw const self.tables.handle).cast(),
-                    (&raw const surface.0.handle).cast(),
-                ];
+            let batches = self.kernel.batches(job);
+            for (batch, plan) in
+                batches.iter().flat_map(|batch| batch.plans.clone().map(move |_| batch)).zip(&self.plan.fields)
+            {
+                let function = self.driver.function(batch.entry)?;
+                let ([across, down], [width, height]) = (batch.workgroups, batch.entry.threads);
+                let (input, output) = (batch.source.map_or(self.tables.handle, handle), handle(batch.sheet));
+                let mut arguments: [*const c_void; 3] =
+                    [(plan as *const FieldPlan).cast(), (&raw const input).cast(), (&raw const output).cast()];
                 cu!(cuLaunchKernel(
                     function,
                     across,

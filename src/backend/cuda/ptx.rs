@@ -5,7 +5,7 @@ use crate::render::Entry;
 
 /// With the NUL that drivers need.
 pub const PTX: &str = concat!(include_str!("../../../shaders/field.ptx"), "\0");
-const _: () = assert!(size_of::<crate::field::FieldPlan>() == 624, "shaders/field.cu asserts the same size");
+const _: () = assert!(size_of::<crate::field::FieldPlan>() == 640, "shaders/field.cu asserts the same size");
 
 /// The corner tables of the largest scene.
 pub const TABLE_BYTES: usize = MAX_FIELDS * MAX_OCTAVES * size_of::<[Corner; 256]>();
@@ -28,6 +28,7 @@ mod tests {
     #[test]
     fn the_ptx_has_every_entry_point_and_suits_old_drivers() {
         assert!(PTX.contains(".version 7.8") && PTX.contains(".target sm_50"));
+        assert!(symbols().any(|known| known == symbol(Entry::ENLARGING)));
         for kernel in [Kernel::Folded, Kernel::Textbook, Kernel::Fill] {
             for warp in [None, Some(Warp { sources: [Some(0); 2], strength: 1.0 })] {
                 for (fractal, octaves) in

@@ -10,7 +10,7 @@ use fearless_simd_macros::simd;
 
 use super::polynomial::{Octaves, Polynomial};
 use super::{Destination, LANES, Lanes, ROWS, Tile, accumulate, fade, for_fractal};
-use crate::field::{Corner, Field, Fractal, Plan, lattice};
+use crate::field::{Corner, Fractal, Plan, lattice};
 
 /// Below this many rows to a cell, building polynomials costs more than it saves.
 const MIN_POLYNOMIAL_ROWS: f32 = 7.0;
@@ -18,9 +18,9 @@ const MIN_POLYNOMIAL_ROWS: f32 = 7.0;
 /// Where each column and row of a field falls in each octave's lattice. Shared by all threads.
 #[derive(Default)]
 pub struct Axes {
-    layer: usize,
+    /// The place of the field in the plan.
+    index: usize,
     fractal: Fractal,
-    is_warp_source: bool,
     vectors: usize,
     pub octaves: Vec<OctaveAxes>,
 }
@@ -43,15 +43,12 @@ pub struct OctaveAxes {
 
 impl Axes {
     #[inline(always)]
-    pub fn update<S: Simd>(&mut self, _: S, plan: &Plan, fields: &[Field], layer: usize) {
-        let fractal = fields[layer].fractal;
-        self.is_warp_source =
-            fields.iter().filter_map(|field| field.warp).any(|warp| warp.sources.contains(&Some(layer)));
-        let field = &plan.fields[layer];
+    pub fn update<S: Simd>(&mut self, _: S, plan: &Plan, index: usize, fractal: Fractal) {
+        let field = &plan.fields[index];
         let [width, height] = field.size.map(|side| side as usize);
-        (self.layer, self.fractal, self.vectors) = (layer, fractal, width.div_ceil(LANES));
+        (self.index, self.fractal, self.vectors) = (index, fractal, width.div_ceil(LANES));
         self.octaves.resize_with(field.octave_count as usize, Default::default);
-        for (axes, (octave, _)) in self.octaves.iter_mut().zip(plan.octaves(layer)) {
+        for (axes, (octave, _)) in self.octaves.iter_mut().zip(plan.octaves(index)) {
             let row_step = field.step[1] * octave.frequency;
             axes.amplitude = octave.amplitude;
             axes.row_step = row_step.into();
@@ -203,16 +200,16 @@ impl Scanner {
         plan: &Plan,
         axes: &Axes,
         top: usize,
-        tiles: &mut [Tile],
+        (tiles, is_warp_source): (&mut [Tile], bool),
         out: &mut Destination,
     ) {
         let fractal = axes.fractal;
-        let field = &plan.fields[axes.layer];
+        let field = &plan.fields[axes.index];
         let tables = &plan.tables[field.first_table as usize..];
         let mut octaves = Octaves { axes: &axes.octaves, tables, cell_rows: &mut self.cell_rows };
         if axes.octaves.iter().all(|octave| octave.in_polynomial) {
             // Written as they are made, the stores' cache misses hide behind the arithmetic.
-            let tiles = if axes.is_warp_source { tiles } else { &mut [] };
+            let tiles = if is_warp_source { tiles } else { &mut [] };
             return self.polynomial.rows(simd, &mut octaves, top, tiles, out);
         } else if axes.octaves.iter().any(|octave| octave.in_polynomial) {
             self.polynomial.rows(simd, &mut octaves, top, tiles, &mut Destination::nowhere());

@@ -4,6 +4,7 @@
 //! its own cache, where warps find their sources, and then copies them out. The destination is
 //! only written, in long runs, so it can be a GPU's mapped memory.
 
+mod enlarged;
 mod flat;
 mod level;
 mod polynomial;
@@ -15,7 +16,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use fearless_simd::{dispatch, f32x16, prelude::*};
 pub use level::InstructionSet;
 
-use super::{Fractal, Job, Plan, bands};
+use super::{Fields, Fractal, Job, Layer, MAX_FIELDS, Plan, Sheet, bands};
+use crate::error::Result;
 use crate::sync::lock;
 
 /// Rows made together: the side of a warped field's square block.
@@ -134,34 +136,69 @@ impl<'a> Destination<'a> {
     }
 }
 
-/// One thread's working memory.
+/// One thread's working memory for one layer.
 #[derive(Default)]
-struct Workspace {
-    scanners: Vec<flat::Scanner>,
-    /// The current rows of each field.
-    tiles: Vec<Vec<Tile>>,
+struct Walker {
+    scanner: flat::Scanner,
+    window: enlarged::Window,
+    /// The current rows.
+    tiles: Vec<Tile>,
 }
 
 pub struct Evaluator {
     instructions: InstructionSet,
     plan: Plan,
+    /// One for each of the plan's fields, as each workspace has a walker.
     axes: Vec<flat::Axes>,
-    idle: Mutex<Vec<Workspace>>,
+    coarse: Vec<Fields>,
+    idle: Mutex<Vec<Vec<Walker>>>,
+}
+
+/// A sheet being made. `first` is where its layers begin among the plan's fields.
+#[derive(Clone, Copy)]
+struct Task<'a> {
+    job: &'a Job,
+    sheet: &'a Sheet,
+    first: usize,
+    cancelled: &'a AtomicBool,
+}
+
+impl Task<'_> {
+    fn is_warp_source(self, layer: usize) -> bool {
+        let computed = self.sheet.layers.iter().filter(|layer| layer.from.is_none());
+        let mut pushes = computed.filter_map(|layer| self.job.fields[layer.field].warp).flat_map(|warp| warp.pushes());
+        pushes.any(|(source, _)| source == self.sheet.layers[layer].field)
+    }
 }
 
 impl Evaluator {
     pub fn new(instructions: InstructionSet) -> Self {
-        Self { instructions, plan: Plan::default(), axes: Vec::new(), idle: Mutex::default() }
+        Self { instructions, plan: Plan::default(), axes: Vec::new(), coarse: Vec::new(), idle: Mutex::default() }
     }
 
     /// Fills `out`, laid out as [`Job::shape`] says.
-    pub fn compute(&mut self, job: &Job, out: &mut [f32], cancelled: &AtomicBool) {
-        let shape = job.shape();
-        let level = self.instructions.level;
+    pub fn compute(&mut self, job: &Job, out: &mut [f32], cancelled: &AtomicBool) -> Result<()> {
         self.plan.update(job);
-        self.axes.resize_with(shape.fields, Default::default);
-        for layer in (0..shape.fields).filter(|&layer| job.fields[layer].warp.is_none()) {
-            dispatch!(level, simd => self.axes[layer].update(simd, &self.plan, &job.fields, layer));
+        self.axes.resize_with(self.plan.fields.len(), Default::default);
+        self.coarse.resize_with(job.coarse.len(), Fields::default);
+        let mut first = 0;
+        for (index, sheet) in job.coarse.iter().enumerate() {
+            let mut fields = std::mem::take(&mut self.coarse[index]).with_shape(sheet.shape())?;
+            self.fill(Task { job, sheet, first, cancelled }, fields.values_mut());
+            self.coarse[index] = fields;
+            first += sheet.layers.len();
+        }
+        self.fill(Task { job, sheet: &job.fine, first, cancelled }, out);
+        Ok(())
+    }
+
+    fn fill(&mut self, task: Task, out: &mut [f32]) {
+        let (shape, level) = (task.sheet.shape(), self.instructions.level);
+        for (layer, index) in task.sheet.layers.iter().zip(task.first..) {
+            let field = &task.job.fields[layer.field];
+            if field.warp.is_none() {
+                dispatch!(level, simd => self.axes[index].update(simd, &self.plan, index, field.fractal));
+            }
         }
 
         // Every band starts by folding each octave anew, so bands are as tall as balance allows.
@@ -169,45 +206,44 @@ impl Evaluator {
         let band_count = if threads == 1 { 1 } else { 4 * threads };
         let band_rows = shape.height.div_ceil(band_count).next_multiple_of(4 * ROWS);
         bands::for_each(out, band_rows * shape.stride(), |band, out| {
-            let mut workspace = lock(&self.idle).pop().unwrap_or_default();
-            dispatch!(level, simd => self.band(simd, job, band * band_rows, &mut workspace, out, cancelled));
-            lock(&self.idle).push(workspace);
+            let mut walkers = lock(&self.idle).pop().unwrap_or_default();
+            walkers.resize_with(self.axes.len(), Default::default);
+            let own = &mut walkers[task.first..][..shape.fields];
+            dispatch!(level, simd => self.band(simd, task, band * band_rows, own, out));
+            lock(&self.idle).push(walkers);
         });
     }
 
     #[inline(always)]
-    fn band<S: Simd>(
-        &self,
-        simd: S,
-        job: &Job,
-        first_row: usize,
-        workspace: &mut Workspace,
-        out: &mut [f32],
-        cancelled: &AtomicBool,
-    ) {
-        let shape = job.shape();
+    fn band<S: Simd>(&self, simd: S, task: Task, first_row: usize, walkers: &mut [Walker], out: &mut [f32]) {
+        let (shape, axes) = (task.sheet.shape(), &self.axes[task.first..]);
         let vectors = shape.width.div_ceil(LANES);
-        let Workspace { scanners, tiles } = workspace;
-        scanners.resize_with(shape.fields, Default::default);
-        tiles.resize_with(shape.fields, Vec::new);
-        for layer in 0..shape.fields {
-            tiles[layer].resize(vectors, Tile::default());
-            scanners[layer].restart(&self.axes[layer]);
+        let is_source: [bool; MAX_FIELDS] =
+            std::array::from_fn(|layer| layer < shape.fields && task.is_warp_source(layer));
+        for (walker, axes) in walkers.iter_mut().zip(axes) {
+            walker.tiles.resize(vectors, Tile::default());
+            walker.scanner.restart(axes);
+            walker.window.restart();
         }
 
         for (group, out) in out.chunks_mut(ROWS * shape.stride()).enumerate() {
-            if cancelled.load(Ordering::Relaxed) {
+            if task.cancelled.load(Ordering::Relaxed) {
                 return;
             }
             let top = first_row + group * ROWS;
-            for (layer, field) in job.fields.iter().enumerate() {
-                let (earlier, rest) = tiles.split_at_mut(layer);
-                let tiles = &mut rest[0];
+            for (layer, &Layer { field, from }) in task.sheet.layers.iter().enumerate() {
+                let (earlier, rest) = walkers.split_at_mut(layer);
+                let (Walker { scanner, window, tiles }, field) = (&mut rest[0], &task.job.fields[field]);
                 let mut out = Destination::new(&mut out[layer * shape.pitch()..], shape.stride(), vectors);
-                if field.warp.is_none() {
-                    scanners[layer].rows(simd, &self.plan, &self.axes[layer], top, tiles, &mut out);
+                if let Some(from) = from {
+                    let tiles = if is_source[layer] { &mut tiles[..] } else { &mut [] };
+                    window.rows(simd, from, &self.coarse[usize::from(from.sheet)], top, tiles, &mut out);
+                } else if field.warp.is_none() {
+                    scanner.rows(simd, &self.plan, &axes[layer], top, (tiles, is_source[layer]), &mut out);
                 } else {
-                    warped::rows(simd, &self.plan, layer, field.fractal, top, earlier, tiles);
+                    let index = task.first + layer;
+                    let pushes = self.plan.fields[index].warp_layer.map(|source| &earlier[source as usize].tiles[..]);
+                    warped::rows(simd, &self.plan, index, field.fractal, top, pushes, tiles);
                     out.copy(simd, tiles);
                 }
             }
@@ -218,12 +254,11 @@ impl Evaluator {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::field::Fields;
     use crate::testing::cases;
 
     fn compute(evaluator: &mut Evaluator, job: &Job) -> Fields {
         let mut fields = Fields::new(job.shape()).unwrap();
-        evaluator.compute(job, fields.values_mut(), &AtomicBool::new(false));
+        evaluator.compute(job, fields.values_mut(), &AtomicBool::new(false)).unwrap();
         fields
     }
 

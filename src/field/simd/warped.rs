@@ -31,19 +31,19 @@ struct Block {
     pending: u16,
 }
 
-/// Makes the [`ROWS`] rows from `top`, given the same rows of the `earlier` fields.
+/// Makes the [`ROWS`] rows from `top`, given the same rows of the fields that push along x and y. `index` is
+/// the place of this one in the plan.
 #[simd]
 pub fn rows<S: Simd>(
     simd: S,
     plan: &Plan,
-    layer: usize,
+    index: usize,
     fractal: Fractal,
     top: usize,
-    earlier: &[Vec<Tile>],
+    [pushes_x, pushes_y]: [&[Tile]; 2],
     tiles: &mut [Tile],
 ) {
-    let field = &plan.fields[layer];
-    let [pushes_x, pushes_y] = field.warp_layer.map(|source| &earlier[source as usize]);
+    let field = &plan.fields[index];
     let columns = f32x16::from_fn(simd, |lane| (lane % ROWS) as f32);
     let rows = f32x16::from_fn(simd, |lane| (lane / ROWS) as f32) * field.step[1];
     let mut blocks = [Block::default(); BLOCKS];
@@ -56,7 +56,7 @@ pub fn rows<S: Simd>(
             block.y.store(square(simd, &pushes_y[tile], part).mul_add(field.warp_strength[1], rows));
             block.sum = Lanes::default();
         }
-        for (octave, table) in plan.octaves(layer).rev() {
+        for (octave, table) in plan.octaves(index).rev() {
             one_octave(simd, octave, table, [(first * LANES) as u32, top as u32], blocks);
             for_fractal!(fractal, fractal => for block in blocks.iter_mut() {
                 block.sum.store(accumulate(fractal, block.sum.load(simd), block.noise.load(simd), octave.amplitude));

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use crate::backend::Kind;
+use crate::frame::Detail;
 use crate::host::Setup;
 use crate::render::Kernel;
 use crate::timing::ease;
@@ -14,6 +15,7 @@ pub struct SaverOptions {
     pub time: f64,
     pub backend: Option<Kind>,
     pub kernel: Kernel,
+    pub detail: Option<Detail>,
     pub duration: Option<Duration>,
     pub setup: Setup,
 }

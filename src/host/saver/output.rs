@@ -45,7 +45,8 @@ impl Output {
     pub fn start(native: Native, options: &SaverOptions, showing: Showing, epoch: Instant) -> Result<Self> {
         let (native, orders) = (Arc::new(native), Arc::<Mutex<Orders>>::default());
         let (target, read, setup) = (native.clone(), orders.clone(), options.setup.clone());
-        let state = State::new(showing, Clock::anchored(options.time, epoch), options.backend, options.kernel);
+        let mut state = State::new(showing, Clock::anchored(options.time, epoch), options.backend, options.kernel);
+        state.wanted_detail = options.detail;
         let draw = move || {
             let screen = Screen::new(target.clone(), setup, epoch)?;
             let drawing = Drawing {

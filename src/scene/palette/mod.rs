@@ -130,6 +130,16 @@ impl Palette {
         mixed(self.colours[low], self.colours[high], share)
     }
 
+    /// The most that it changes in Oklab, per length of the palette. Infinite at a hard stop.
+    pub fn steepness(&self) -> f64 {
+        let colours: Vec<Triple> = self.colours.iter().copied().map(oklab).collect();
+        let slopes = colours.array_windows().enumerate().map(|(index, [from, to])| {
+            let distance = (0..3).map(|axis| (to[axis] - from[axis]).powi(2)).sum::<f64>().sqrt();
+            distance / (self.position(index + 1) - self.position(index))
+        });
+        slopes.fold(0.0, f64::max)
+    }
+
     /// The palette as the shaders read it: Oklab at even steps.
     pub fn ramp(&self) -> Vec<[f32; 4]> {
         let entry = |index: usize| {

@@ -41,7 +41,7 @@ pub struct InlineRoute {
     kernel: Kernel,
     plan: Plan,
     tables: Tables,
-    target: Option<Target>,
+    sheets: Vec<Target>,
     /// Spans the kernels and their barriers, and carries the host's share in milliseconds.
     timer: Timer<f64>,
     module: Arc<Module>,
@@ -50,39 +50,42 @@ pub struct InlineRoute {
 impl InlineRoute {
     pub fn new(module: Arc<Module>, kernel: Kernel) -> Self {
         let timer = Timer::new(&module.handles.gpu);
-        Self { kernel, plan: Plan::default(), tables: Tables::default(), target: None, timer, module }
+        Self { kernel, plan: Plan::default(), tables: Tables::default(), sheets: Vec::new(), timer, module }
     }
 
-    fn record(&self, job: &Job, target: &Target, tables: vk::DeviceAddress) -> Result<()> {
+    fn record(&self, job: &Job, tables: vk::DeviceAddress) -> Result<()> {
         let Module { handles, calls, .. } = &*self.module;
-        let entries = job.fields.iter().map(|field| self.kernel.entry(field));
-        let kernels = entries.map(|entry| Ok((entry, self.module.function(entry)?))).collect::<Result<Vec<_>>>()?;
-        handles.make_writable(&target.texture);
-        // SAFETY: the target has the job's shape, and `tables` are the plan's. The arguments are those
-        // of BINDINGS in field.cu, and are copied as they are recorded. No layout changes, and nothing
-        // is dropped before `Handles::finish`.
+        let kernels = self.kernel.batches(job).into_iter().map(|batch| Ok((self.module.function(batch.entry)?, batch)));
+        let kernels = kernels.collect::<Result<Vec<_>>>()?;
+        self.sheets.iter().for_each(|sheet| handles.make_writable(&sheet.texture));
+        // SAFETY: the sheets have the job's shapes, and `tables` are the plan's. The arguments are those
+        // of field.cu, and are copied as they are recorded. No layout changes, and nothing is dropped
+        // before `Handles::finish`.
         unsafe {
             handles.record(|commands| {
-                for (((entry, function), plan), field) in kernels.into_iter().zip(&self.plan.fields).zip(&job.fields) {
-                    if field.warp.is_some() {
+                for (function, batch) in kernels {
+                    if batch.plans.start > 0 {
                         barrier(&handles.device, commands);
                     }
-                    let arguments: [*const c_void; 3] = [
-                        (plan as *const FieldPlan).cast(),
-                        (&raw const tables).cast(),
-                        (&raw const target.surface).cast(),
-                    ];
-                    let ([across, down], [width, height]) = (entry.workgroups(job.grid.size), entry.threads);
+                    let input = batch.source.map_or(tables, |source| self.sheets[source].surface);
+                    let ([across, down], [width, height]) = (batch.workgroups, batch.entry.threads);
                     let grid = vk::CuLaunchInfoNVX::default().grid_dim_x(across).grid_dim_y(down).grid_dim_z(1);
-                    let blocks = grid.block_dim_x(width).block_dim_y(height).block_dim_z(1);
-                    (calls.cmd_cu_launch_kernel_nvx)(commands, &blocks.function(function).params(&arguments));
+                    let blocks = grid.block_dim_x(width).block_dim_y(height).block_dim_z(1).function(function);
+                    for plan in &self.plan.fields[batch.plans] {
+                        let arguments: [*const c_void; 3] = [
+                            (plan as *const FieldPlan).cast(),
+                            (&raw const input).cast(),
+                            (&raw const self.sheets[batch.sheet].surface).cast(),
+                        ];
+                        (calls.cmd_cu_launch_kernel_nvx)(commands, &blocks.params(&arguments));
+                    }
                 }
             })
         }
     }
 }
 
-/// Between a field and one that it warps.
+/// Between a batch and the next, which may read it.
 ///
 /// # Safety
 /// `commands` is this device's, and is being recorded.
@@ -102,13 +105,13 @@ impl Backend for InlineRoute {
     fn start(&mut self, job: &Job) -> Result<()> {
         let handles = &self.module.handles;
         handles.gpu.poll()?;
-        if self.target.as_ref().is_none_or(|target| target.texture.shape != job.shape()) {
-            // wgpu does not know that commands still name the last one's view.
-            if self.target.is_some() {
+        if !job.has_shapes(self.sheets.iter().map(|sheet| sheet.texture.shape)) {
+            // wgpu does not know that commands still name the last ones' views.
+            if !self.sheets.is_empty() {
                 handles.finish();
-                self.target = None;
+                self.sheets.clear();
             }
-            self.target = Some(Target::new(handles, job.shape())?);
+            self.sheets = job.sheets().map(|sheet| Target::new(handles, sheet.shape())).collect::<Result<_>>()?;
         }
         self.tables.make_room(handles)?;
         let started = Instant::now();
@@ -116,14 +119,14 @@ impl Backend for InlineRoute {
         let tables = self.tables.write(&self.plan.tables)?;
         let host_ms = milliseconds(started.elapsed());
         self.timer.begin();
-        self.target.as_ref().map_or(Ok(()), |target| self.record(job, target, tables))?;
+        self.record(job, tables)?;
         self.tables.release(handles);
         self.timer.end(host_ms);
         handles.gpu.check()
     }
 
     fn poll(&mut self, _wait: bool) -> Result<Option<Computed<'_>>> {
-        Ok(self.target.as_ref().map(|target| Computed::Texture(&self.module.handles.gpu, &target.texture)))
+        Ok(self.sheets.last().map(|sheet| Computed::Texture(&self.module.handles.gpu, &sheet.texture)))
     }
 
     fn timing(&mut self) -> Option<Timing> {

@@ -1,0 +1,94 @@
+//! Doing less for the same fields: leaving out those that nothing reads, and computing smooth ones
+//! on a coarser grid.
+
+use super::{Enlargement, Grid, Job, Layer, Roughness, Sheet};
+
+pub const MAX_SHEETS: usize = 4;
+/// Fine samples to one of each grid's, the coarsest first. At 8, next to nothing is left to save.
+const STEPS: [u32; MAX_SHEETS] = [8, 4, 2, 1];
+
+impl Job {
+    /// The cheapest job that delivers the fields that are `wanted`. `first` is the number of its first
+    /// sample on the canvas: coarse samples keep their places there, so that tiles agree. Enlarging
+    /// may change a field as much as moving it by `shift` samples would.
+    pub fn thinned(self, wanted: impl Fn(usize) -> bool, first: [i32; 2], shift: f64) -> Self {
+        let homes = self.homes(shift);
+        // Last field first, so that each is known to be needed before its sources are looked at.
+        let mut needed = vec![[false; STEPS.len()]; self.fields.len()];
+        for (field, &home) in homes.iter().enumerate().rev() {
+            needed[field][STEPS.len() - 1] |= wanted(field);
+            needed[field][home] |= needed[field][home..].contains(&true);
+            let sources = self.fields[field].warp.into_iter().flat_map(|warp| warp.pushes());
+            for ((source, _), level) in sources.flat_map(|push| (0..=home).map(move |level| (push, level))) {
+                needed[source][level] |= needed[field][level];
+            }
+        }
+
+        let levels = (0..STEPS.len()).filter(|&level| needed.iter().any(|needed| needed[level]));
+        let spans = Span { first, size: self.fine.grid.size, step: 1 }.under(levels.collect());
+        let mut sheets: Vec<Sheet> = Vec::new();
+        for &(level, span) in &spans {
+            let layer = |field: usize| {
+                let sheet = spans.iter().position(|&(other, _)| other == homes[field] && other < level);
+                let from = sheet.map(|sheet| span.enlargement(spans[sheet].1, sheet, sheets[sheet].layer_of(field)));
+                Layer { field, from }
+            };
+            let layers = (0..homes.len()).filter(|&field| needed[field][level]).map(layer).collect();
+            sheets.push(Sheet { grid: span.grid(&self.fine.grid, first), layers });
+        }
+        Self { fine: sheets.pop().unwrap_or(self.fine), coarse: sheets, ..self }
+    }
+
+    /// The coarsest of [`STEPS`] that suits each field. Computing a flat one costs no more than
+    /// enlarging it, so it is computed on whichever grid it is needed.
+    fn homes(&self, shift: f64) -> Vec<usize> {
+        let (pitch, mut homes) = (self.fine.grid.pitch, vec![STEPS.len() - 1; self.fields.len()]);
+        for (level, &step) in STEPS.iter().enumerate().rev().skip(1) {
+            for (field, roughness) in Roughness::of(&self.fields, pitch * f64::from(step)).iter().enumerate() {
+                if self.fields[field].warp.is_some() && roughness.error <= shift * roughness.slope * pitch {
+                    homes[field] = level;
+                }
+            }
+        }
+        homes
+    }
+}
+
+/// A rectangle of every `step`th fine sample, counted in those.
+#[derive(Clone, Copy)]
+struct Span {
+    first: [i32; 2],
+    size: [u32; 2],
+    step: u32,
+}
+
+impl Span {
+    /// One for each of `levels`, with all the samples that a cubic needs for the finer ones.
+    fn under(mut self, levels: Vec<usize>) -> Vec<(usize, Self)> {
+        let mut spans = Vec::new();
+        for level in levels.into_iter().rev() {
+            let ratio = (STEPS[level] / self.step) as i32;
+            if ratio > 1 {
+                let first = self.first.map(|first| first.div_euclid(ratio) - 1);
+                let last = |axis: usize| (self.first[axis] + self.size[axis] as i32 - 1).div_euclid(ratio) + 2;
+                self =
+                    Self { first, size: [0, 1].map(|axis| (last(axis) - first[axis] + 1) as u32), step: STEPS[level] };
+            }
+            spans.insert(0, (level, self));
+        }
+        spans
+    }
+
+    fn grid(self, fine: &Grid, fine_first: [i32; 2]) -> Grid {
+        let step = f64::from(self.step);
+        let offset = |axis: usize| f64::from(self.first[axis]) * step - f64::from(fine_first[axis]) + 0.5 - 0.5 * step;
+        let origin = [0, 1].map(|axis| fine.origin[axis] + offset(axis) * fine.pitch);
+        Grid { size: self.size, origin, pitch: fine.pitch * step }
+    }
+
+    fn enlargement(self, coarse: Self, sheet: usize, layer: usize) -> Enlargement {
+        let step = coarse.step / self.step;
+        let start = [0, 1].map(|axis| (self.first[axis] - (coarse.first[axis] + 1) * step as i32) as u32);
+        Enlargement { start, step, sheet: sheet as u16, layer: layer as u16 }
+    }
+}

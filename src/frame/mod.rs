@@ -1,0 +1,132 @@
+//! Which part of the canvas is drawn, and which field samples that takes.
+
+mod detail;
+mod view;
+
+use std::sync::Arc;
+
+pub use detail::{Detail, pixels_per_second};
+pub use view::{Framing, Patch, View};
+
+use crate::field::{Grid, Job};
+use crate::scene::{Look, Scene};
+
+/// The longest side of a canvas, in pixels.
+pub const MAX_SIDE: u32 = 16_384;
+/// How far bloom spreads, in canvas heights, and how many of its texels span the canvas's height.
+const BLOOM_REACH: f64 = 0.0832;
+const BLOOM_ROWS: u32 = 180;
+/// `shaders/streamlines.wgsl` has the same three.
+const ROOTS_PER_UNIT: f64 = 60.0;
+pub const SEGMENTS: u32 = 24;
+pub const STROKE_LENGTH: f64 = 0.15;
+/// Enough for a canvas fifteen times as wide as it is high, at the widest zoom.
+const MAX_ROOT_COLUMNS: u32 = 2048;
+/// Looks see time modulo this many seconds, unless a loop gives them another cycle.
+const CYCLE: f64 = 4096.0;
+
+/// Everything that decides one picture.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Frame {
+    pub scene: Arc<Scene>,
+    pub job: Job,
+    pub view: View,
+    /// The samples that the picture is made from.
+    pub drawn: Patch,
+    /// The fields reach this many samples further, so that neither the canvas's edge nor a tile's
+    /// is a special case. The look is run on all of them but the outer `inset`.
+    pub margin: u32,
+    pub inset: u32,
+    /// The look's time repeats after this many seconds, and this share of them has gone by.
+    pub cycle: f64,
+    pub turn: f64,
+    /// Scales the light: the scene's brightness, or less in a fade from or to black.
+    pub brightness: f64,
+}
+
+impl Frame {
+    /// At full detail.
+    pub fn new(scene: Arc<Scene>, clock: f64, view: View) -> Self {
+        let (time, drawn) = (scene.time_at(clock), view.patch(1.0));
+        let (margin, inset) = margins(&scene.look, scene.zoom, view.canvas[1].into());
+        Self {
+            brightness: scene.brightness,
+            job: scene.job(time, view.grid(scene.zoom, drawn.grown(margin))),
+            drawn,
+            scene,
+            view,
+            margin,
+            inset,
+            cycle: CYCLE,
+            turn: (time / CYCLE).rem_euclid(1.0),
+        }
+    }
+
+    /// The frame `turn` of the way round a loop of `seconds`, which begins near `clock`.
+    pub fn on_loop(scene: &Scene, clock: f64, view: View, seconds: f64, turn: f64) -> Self {
+        let cycle = seconds * scene.speed;
+        Self { cycle, turn, ..Self::new(scene.on_loop(scene.time_at(clock), cycle, turn).into(), clock, view) }
+    }
+
+    pub fn dimmed(self, light: f64) -> Self {
+        Self { brightness: self.brightness * light, ..self }
+    }
+
+    /// What the look is run on.
+    pub fn lit(&self) -> Patch {
+        self.drawn.grown(self.margin - self.inset)
+    }
+
+    pub fn framing(&self) -> Framing {
+        let Patch { first, spacing, .. } = self.drawn;
+        let start = [0, 1].map(|axis| f64::from(self.view.origin[axis]) / spacing - f64::from(first[axis]));
+        Framing { pixels: self.view.size, start, spacing }
+    }
+
+    /// The side of a bloom texel in samples, and the texels that lie wholly within [`Self::lit`]:
+    /// how far into it they begin, and their number. They are fixed to the canvas, so tiles agree.
+    pub fn bloom_texels(&self) -> (u32, [u32; 2], [u32; 2]) {
+        let (lit, step) = (self.lit(), bloom_step(f64::from(self.view.canvas[1]) / self.drawn.spacing));
+        let start = lit.first.map(|first| (-first).rem_euclid(step as i32) as u32);
+        (step, start, [0, 1].map(|axis| lit.size[axis].saturating_sub(start[axis]) / step))
+    }
+
+    /// The first of the squares under the fields that each root a streamline, and their number.
+    pub fn roots(&self) -> ([i32; 2], [u32; 2]) {
+        let Grid { origin, pitch, .. } = self.job.fine.grid;
+        // On a canvas of a few pixels the margin is many canvases wide; that much is not needed.
+        let margin = f64::from(self.margin) * pitch;
+        let needed = margin.min(0.5);
+        let first = origin.map(|start| ((start + margin - needed) * ROOTS_PER_UNIT).floor() as i32);
+        let count = |side: u32| ((f64::from(side) * pitch + 2.0 * needed) * ROOTS_PER_UNIT) as u32 + 2;
+        (first, self.drawn.size.map(|side| count(side).min(MAX_ROOT_COLUMNS)))
+    }
+}
+
+/// For a canvas that is `rows` samples high.
+fn bloom_step(rows: f64) -> u32 {
+    (rows / f64::from(BLOOM_ROWS)).ceil() as u32
+}
+
+/// [`Frame::margin`] and [`Frame::inset`].
+fn margins(look: &Look, zoom: f64, rows: f64) -> (u32, u32) {
+    let reach = look.reach + if look.has_streamlines { STROKE_LENGTH + 0.005 } else { 0.0 };
+    let neighbours = if reach > 0.0 { 3 } else { u32::from(look.reads_slopes) };
+    let (inset, step) = ((reach * rows * zoom).ceil() as u32 + neighbours, bloom_step(rows));
+    // Two more texels for the spline that enlarges the glow, and one that may be cut.
+    let spread = look.bloom().map_or(0, |_| ((BLOOM_REACH * rows) as u32 / step + 3) * step);
+    (inset + spread, inset)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_streamline_shader_has_the_same_constants() {
+        let expected = format!(
+            "const ROOTS_PER_UNIT = {ROOTS_PER_UNIT:?};\nconst SEGMENTS = {SEGMENTS}u;\nconst STROKE_LENGTH = {STROKE_LENGTH};"
+        );
+        assert!(include_str!("../../shaders/streamlines.wgsl").contains(&expected));
+    }
+}

@@ -1,0 +1,66 @@
+//! A palette, in the forms in which looks read it.
+
+use wgpu::util::DeviceExt;
+use wgpu::{BufferUsages, TextureFormat, TextureUsages};
+
+use super::Objects;
+use crate::scene::{Palette, colour};
+
+/// The ramp and `MARGIN` entries either side, over which the soft palette is still changing.
+/// `swatch_at` in `shaders/look.wgsl` has the same figures.
+const WIDTH: usize = 1024;
+const MARGIN: usize = (WIDTH - Palette::RAMP_LENGTH) / 2;
+const INTERVALS: f64 = (Palette::RAMP_LENGTH - 1) as f64;
+
+pub struct Swatch {
+    pub palette: Palette,
+    pub ramp: wgpu::Buffer,
+    /// A row each for `palette_oklab`, `soft_palette_oklab` and `glowing_palette`.
+    pub texture: wgpu::TextureView,
+}
+
+impl Swatch {
+    pub fn new(device: &wgpu::Device, encoder: &mut wgpu::CommandEncoder, palette: &Palette) -> Self {
+        let filled = |contents: &[[f32; 4]], usage: BufferUsages| {
+            let contents = bytemuck::cast_slice(contents);
+            device.maker().create_buffer_init(&wgpu::util::BufferInitDescriptor {
+                label: Some("palette"),
+                contents,
+                usage,
+            })
+        };
+        let (ramp, usage) = (palette.ramp(), TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST);
+        let texture = device.texture("palette", [WIDTH as u32, 3], TextureFormat::Rgba32Float, usage);
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(16 * WIDTH as u32), ..Default::default() };
+        let source = wgpu::TexelCopyBufferInfo { buffer: &filled(&rows(&ramp), BufferUsages::COPY_SRC), layout };
+        encoder.copy_buffer_to_texture(source, texture.texture().as_image_copy(), texture.texture().size());
+        Self { palette: palette.clone(), ramp: filled(&ramp, BufferUsages::STORAGE), texture }
+    }
+}
+
+fn rows(ramp: &[[f32; 4]]) -> Vec<[f32; 4]> {
+    let plain = |position: f64| -> colour::Triple {
+        let place = position.clamp(0.0, 1.0) * INTERVALS;
+        let index = (place as usize).min(ramp.len() - 2);
+        let [low, high] = [ramp[index], ramp[index + 1]].map(|entry| entry.map(f64::from));
+        std::array::from_fn(|axis| low[axis] + (high[axis] - low[axis]) * (place - index as f64))
+    };
+    // The eye sees a crease wherever a gradient turns at a stop; this rounds those corners off.
+    let soft = |position: f64| -> colour::Triple {
+        let taps = [(-0.09, 0.2), (-0.03, 0.3), (0.03, 0.3), (0.09, 0.2)];
+        let shares = taps.map(|(offset, weight)| plain(position + offset).map(|axis| weight * axis));
+        std::array::from_fn(|axis| shares.iter().map(|share| share[axis]).sum())
+    };
+    // For things that shine: dark colours are raised, keeping their saturation.
+    let glowing = |position: f64| {
+        let [lightness, a, b] = soft(position);
+        let raised = (lightness.powi(4) + 0.03).sqrt().sqrt();
+        let gain = raised / lightness.max(0.1);
+        colour::oklab_to_linear([raised, a * gain, b * gain]).map(|channel| channel.max(0.0))
+    };
+    let forms: [&dyn Fn(f64) -> colour::Triple; 3] = [&plain, &soft, &glowing];
+    let entries = forms
+        .into_iter()
+        .flat_map(|form| (0..WIDTH).map(move |index| form((index as f64 - MARGIN as f64) / INTERVALS)));
+    entries.map(|[x, y, z]| [x as f32, y as f32, z as f32, 0.0]).collect()
+}
