@@ -63,27 +63,43 @@ fn blur_down(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-fn among_bloom_texels(place: vec2u) -> vec2f {
-    return (vec2f(sample_under(place) - frame.bloom_start) + 0.5) / f32(frame.bloom_step) - 0.5;
+fn glow_strip(top: vec2u) -> Strip {
+    let step = 1.0 / f32(frame.bloom_step);
+    let point = (vec2f(sample_under(top) - frame.bloom_start) + 0.5) * step - 0.5;
+    return strip_from(second_in, B_SPLINE, top, frame.size.y, point, step);
 }
 
-fn bloomed(place: vec2u, strip: ptr<function, Strip>) -> vec3f {
-    let glow = further_down(second_in, B_SPLINE, strip, among_bloom_texels(place).y);
-    return film(textureLoad(light_in, place, 0).rgb + frame.bloom * glow, position_of(sample_under(place)));
+fn bloomed(strip: Strip) -> vec3f {
+    let light = textureLoad(light_in, strip.place, 0).rgb + frame.bloom * light_in_run(B_SPLINE, strip);
+    return film(light, position_of(sample_under(strip.place)));
 }
 
 @compute @workgroup_size(32, 4)
 fn bloom_into_picture(@builtin(global_invocation_id) id: vec3u) {
-    let top = vec2(id.x, id.y * STRIP_ROWS);
+    let top = id.xy * vec2(1u, STRIP_ROWS);
     if any(top >= frame.size) { return; }
-    var strip = strip_from(second_in, B_SPLINE, among_bloom_texels(top));
-    for (var y = top.y; y < min(top.y + STRIP_ROWS, frame.size.y); y++) { store_picture(vec2(id.x, y), bloomed(vec2(id.x, y), &strip)); }
+    var strip = glow_strip(top);
+    loop {
+        next_run(second_in, &strip);
+        loop {
+            store_picture(strip.place, bloomed(strip));
+            if next_row(&strip) { break; }
+        }
+        if strip.place.y >= strip.end { break; }
+    }
 }
 
 @compute @workgroup_size(32, 4)
 fn bloom_into_light(@builtin(global_invocation_id) id: vec3u) {
-    let top = vec2(id.x, id.y * STRIP_ROWS);
+    let top = id.xy * vec2(1u, STRIP_ROWS);
     if any(top >= frame.size) { return; }
-    var strip = strip_from(second_in, B_SPLINE, among_bloom_texels(top));
-    for (var y = top.y; y < min(top.y + STRIP_ROWS, frame.size.y); y++) { store_light(vec2(id.x, y), bloomed(vec2(id.x, y), &strip)); }
+    var strip = glow_strip(top);
+    loop {
+        next_run(second_in, &strip);
+        loop {
+            store_light(strip.place, bloomed(strip));
+            if next_row(&strip) { break; }
+        }
+        if strip.place.y >= strip.end { break; }
+    }
 }

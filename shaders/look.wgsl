@@ -106,22 +106,31 @@ fn colour_sample(sample: vec2i) -> vec3f {
     return defined(user_look(position_of(sample)));
 }
 
-// A thread walks down a strip, so what is the same at every sample is worked out once for it.
+// A thread walks down a strip, so what is the same at every sample is worked out once for it. Loops
+// that matter test at their end: Mesa's software adapter finishes the round in which a test fails.
 const LOOK_ROWS = 4u;
 
 @compute @workgroup_size(32, 4)
 fn draw_picture(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= frame.size.x { return; }
-    for (var y = id.y * LOOK_ROWS; y < min((id.y + 1u) * LOOK_ROWS, frame.size.y); y++) {
-        store_picture(vec2(id.x, y), colour_sample(sample_under(vec2(id.x, y))));
+    let top = id.xy * vec2(1u, LOOK_ROWS);
+    if any(top >= frame.size) { return; }
+    var place = top;
+    loop {
+        store_picture(place, colour_sample(sample_under(place)));
+        place.y++;
+        if place.y >= min(top.y + LOOK_ROWS, frame.size.y) { break; }
     }
 }
 
 @compute @workgroup_size(32, 4)
 fn draw_light(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= frame.size.x { return; }
-    for (var y = id.y * LOOK_ROWS; y < min((id.y + 1u) * LOOK_ROWS, frame.size.y); y++) {
-        store_light(vec2(id.x, y), colour_sample(sample_under(vec2(id.x, y))));
+    let top = id.xy * vec2(1u, LOOK_ROWS);
+    if any(top >= frame.size) { return; }
+    var place = top;
+    loop {
+        store_light(place, colour_sample(sample_under(place)));
+        place.y++;
+        if place.y >= min(top.y + LOOK_ROWS, frame.size.y) { break; }
     }
 }
 
@@ -129,13 +138,16 @@ fn draw_light(@builtin(global_invocation_id) id: vec3u) {
 @compute @workgroup_size(32, 4)
 fn draw_unbloomed(@builtin(global_invocation_id) id: vec3u) {
     if any(id.xy >= frame.bloom_texels * vec2(u32(frame.bloom_step), 1u)) { return; }
-    let first = frame.bloom_start + vec2i(id.xy) * vec2(1, frame.bloom_step);
+    let top = frame.bloom_start + vec2i(id.xy) * vec2(1, frame.bloom_step);
+    var sample = top;
     var sum = vec3(0.0);
-    for (var y = 0; y < frame.bloom_step; y++) {
-        let light = colour_sample(first + vec2(0, y));
-        let place = vec2u(first + vec2(0, y) - sample_under(vec2(0u)));
+    loop {
+        let light = colour_sample(sample);
+        let place = vec2u(sample - sample_under(vec2(0u)));
         if all(place < frame.size) { textureStore(light_out, place, vec4(light, 1.0)); }
         sum += light;
+        sample.y++;
+        if sample.y >= top.y + frame.bloom_step { break; }
     }
     textureStore(second_out, id.xy, vec4(sum / f32(frame.bloom_step), 1.0));
 }

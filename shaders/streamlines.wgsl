@@ -74,17 +74,26 @@ fn draw_lines(@builtin(global_invocation_id) id: vec3u) {
     let strides = select(vec2(1u, frame.lit.x), vec2(frame.lit.x, 1u), is_steep);
     let overhang = radius * abs(direction.x) + (radius + 0.7) * abs(direction.y);
     let half_width = (radius + 0.7) / abs(direction.x);
+    let begin = max(ceil(origin.x + min(direction.x * extent, 0.0) - overhang), 0.0);
     let end = min(origin.x + max(direction.x * extent, 0.0) + overhang, limit.x);
     let inks = vec2(first.x, last.x) * (wanted / radius * FULL_INK);
-    let begin = max(ceil(origin.x + min(direction.x * extent, 0.0) - overhang), 0.0);
-    for (var x = begin + f32(id.x % frame.pens); x <= end; x += f32(frame.pens)) {
-        let middle = origin.y + (x - origin.x) * direction.y / direction.x;
-        for (var y = max(ceil(middle - half_width), 0.0); y <= min(middle + half_width, limit.y); y += 1.0) {
+    let scales = 1.0 / vec3(2.0 * radius, extent, direction.x);
+    var x = begin + f32(id.x % frame.pens);
+    if x > end { return; }
+    loop {
+        let middle = origin.y + (x - origin.x) * direction.y * scales.z;
+        let bottom = min(middle + half_width, limit.y);
+        var y = max(ceil(middle - half_width), 0.0);
+        loop {
             let along = dot(vec2(x, y) - origin, direction);
-            let own = smoothstep(-radius, radius, along) - smoothstep(-radius, radius, along - extent);
-            let cover = 1.0 - smoothstep(radius - 0.7, radius + 0.7, abs((y - middle) * direction.x));
-            let ink = own * cover * mix(inks.x, inks.y, saturate(along / extent));
-            if ink >= 0.5 { atomicAdd(&inked[u32(x) * strides.x + u32(y) * strides.y], u32(min(ink, 16.0 * FULL_INK) + 0.5)); }
+            let own = smoothstep(0.0, 1.0, along * scales.x + 0.5) - smoothstep(0.0, 1.0, (along - extent) * scales.x + 0.5);
+            let cover = smoothstep(0.0, 1.0, (radius - abs((y - middle) * direction.x)) * (1.0 / 1.4) + 0.5);
+            let ink = min(own * cover * mix(inks.x, inks.y, saturate(along * scales.y)), 16.0 * FULL_INK);
+            if ink >= 0.5 && y <= bottom { atomicAdd(&inked[u32(i32(x)) * strides.x + u32(i32(y)) * strides.y], u32(i32(ink + 0.5))); }
+            y += 1.0;
+            if !(y <= bottom) { break; }
         }
+        x += f32(frame.pens);
+        if !(x <= end) { break; }
     }
 }

@@ -7,9 +7,10 @@ use super::passes::{Binding, LIGHT, Pass, Passes, USAGE, buffer, slot, texture};
 use crate::frame::{Frame, SEGMENTS, STROKE_LENGTH};
 
 /// Threads to one segment of a streamline: about one for every two samples of its length.
-pub fn pens(frame: &Frame) -> u32 {
+/// A software adapter gains nothing from more than one.
+pub fn pens(frame: &Frame, is_software: bool) -> u32 {
     let samples = STROKE_LENGTH / f64::from(SEGMENTS) / frame.job.fine.grid.pitch;
-    ((samples / 2.0) as u32).clamp(1, 8).next_power_of_two()
+    if is_software { 1 } else { ((samples / 2.0) as u32).clamp(1, 8).next_power_of_two() }
 }
 
 #[derive(Default)]
@@ -26,6 +27,7 @@ impl Streamlines {
         passes: &mut Passes,
         encoder: &mut wgpu::CommandEncoder,
         frame: &Frame,
+        pens: u32,
         inputs: &mut Vec<Binding>,
     ) {
         let ((_, roots), [width, height]) = (frame.roots(), frame.lit().size.map(|side| side as usize));
@@ -39,7 +41,7 @@ impl Streamlines {
         let own = [buffer(slot::TRACED, traced), buffer(slot::INKED, inked), buffer(slot::DRY_INK, blank)];
         let bindings = [&inputs[..], &own].concat();
         passes.add(Pass::TraceLines, &bindings, roots);
-        passes.add(Pass::DrawLines, &bindings, [roots[0] * SEGMENTS * pens(frame), roots[1]]);
+        passes.add(Pass::DrawLines, &bindings, [roots[0] * SEGMENTS * pens, roots[1]]);
         inputs.push(buffer(slot::DRY_INK, inked));
     }
 }

@@ -76,7 +76,7 @@ pub trait Objects {
     /// For sources that are all ours. wgpu's guard against endless loops keeps drivers from unrolling
     /// them, which makes the field kernels three times slower.
     #[expect(unsafe_code, reason = "wgpu has no safe way to drop that one check")]
-    fn own_shader(&self, label: &str, source: &'static str) -> wgpu::ShaderModule {
+    fn own_shader(&self, label: &str, source: &str) -> wgpu::ShaderModule {
         let descriptor =
             wgpu::ShaderModuleDescriptor { label: Some(label), source: wgpu::ShaderSource::Wgsl(source.into()) };
         let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };

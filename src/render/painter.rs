@@ -2,7 +2,7 @@
 
 use wgpu::{TextureFormat, TextureView};
 
-use super::effects::{Bloom, Streamlines};
+use super::effects::{Bloom, Streamlines, pens};
 use super::objects::Uniform;
 use super::passes::{LIGHT, PICTURE, Pass, Passes, Resource, USAGE, buffer, slot, texture};
 use super::swatch::Swatch;
@@ -38,6 +38,7 @@ pub struct Painted<'a> {
 
 pub struct Painter {
     pipelines: Pipelines,
+    is_software: bool,
     uniforms: Uniform,
     swatch: Option<Swatch>,
     nearest: wgpu::Sampler,
@@ -54,6 +55,7 @@ impl Painter {
     pub fn new(pipelines: &Pipelines) -> Self {
         Self {
             pipelines: pipelines.clone(),
+            is_software: pipelines.device.adapter_info().device_type == wgpu::DeviceType::Cpu,
             uniforms: Uniform::new(&pipelines.device, "frame", size_of::<Uniforms>()),
             swatch: None,
             nearest: pipelines
@@ -101,7 +103,8 @@ impl Painter {
             Form::Finished => (texture(slot::PICTURE, drawn), Pass::DrawPicture, Pass::BloomIntoPicture),
         };
 
-        self.uniforms.write(encoder, bytemuck::bytes_of(&Uniforms::new(frame)));
+        let pens = pens(frame, self.is_software);
+        self.uniforms.write(encoder, bytemuck::bytes_of(&Uniforms::new(frame, pens)));
         let uniforms = buffer(slot::UNIFORMS, &self.uniforms.buffer);
         let mut inputs = vec![
             uniforms.clone(),
@@ -111,7 +114,7 @@ impl Painter {
             (slot::NEAREST, Resource::Sampler(self.nearest.clone())),
         ];
         if scene.look.has_streamlines {
-            self.streamlines.draw(passes, encoder, frame, &mut inputs);
+            self.streamlines.draw(passes, encoder, frame, pens, &mut inputs);
         }
         if scene.look.bloom().is_some() {
             self.bloom.draw(passes, frame, &inputs, (bloomed, output));

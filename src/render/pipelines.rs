@@ -74,6 +74,7 @@ impl Pipelines {
                 pass.slots(look).into_iter().map(|slot| (slot, passes::binding_type(slot))).collect();
             let layouts = self.device.layouts(pass.entry_point(), wgpu::ShaderStages::COMPUTE, &bindings);
             let module = match pass.runs_the_look() {
+                true if look.is_built_in => self.device.own_shader(&look.name, &program::source(look)),
                 true => self.device.shader(&look.name, &program::source(look)),
                 false => self.device.own_shader("after the look", program::AFTER_THE_LOOK),
             };

@@ -1,6 +1,5 @@
 //! The host's side of `shaders/frame.wgsl`.
 
-use super::effects::pens;
 use crate::field::MAX_FIELDS;
 use crate::frame::Frame;
 use crate::scene::Look;
@@ -39,7 +38,7 @@ pub struct Uniforms {
 }
 
 impl Uniforms {
-    pub fn new(frame: &Frame) -> Self {
+    pub fn new(frame: &Frame, pens: u32) -> Self {
         let (Frame { job, view, drawn, .. }, scene) = (frame, &frame.scene);
         let ((first_root, roots), (bloom_step, bloom_start, bloom_texels)) = (frame.roots(), frame.bloom_texels());
         Self {
@@ -68,7 +67,7 @@ impl Uniforms {
             view_start: frame.framing().start.map(|start| start as f32),
             spacing: drawn.spacing as f32,
             layers: (0..MAX_FIELDS).map(|index| (job.fine.layer_of(index) as u32) << (4 * index)).sum(),
-            pens: pens(frame),
+            pens,
             padding: [0; 3],
             params: std::array::from_fn(|index| scene.look.params.get(index).map_or(0.0, |param| param.value as f32)),
         }

@@ -20,6 +20,7 @@ pub struct Look {
     /// A built-in's name, or the path of the file.
     pub name: String,
     pub source: Arc<str>,
+    pub is_built_in: bool,
     pub params: Vec<Param>,
     /// How far from its own position it reads fields.
     pub reach: f64,
@@ -59,7 +60,7 @@ impl Look {
             return Self::parse(&path.display().to_string(), &files.text(&path)?);
         }
         match BUILT_IN.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)) {
-            Some((name, source)) => Self::parse(name, source),
+            Some((name, source)) => Ok(Self { is_built_in: true, ..Self::parse(name, source)? }),
             None => {
                 let names: Vec<&str> = BUILT_IN.iter().map(|(name, _)| *name).collect();
                 Err(Error::Input(format!(
@@ -72,7 +73,7 @@ impl Look {
 
     /// What is shown where no shader can run.
     pub fn plain() -> &'static Self {
-        static PLAIN: LazyLock<Look> = LazyLock::new(|| Look::of("plain", BUILT_IN[0].1));
+        static PLAIN: LazyLock<Look> = LazyLock::new(|| Look { is_built_in: true, ..Look::of("plain", BUILT_IN[0].1) });
         &PLAIN
     }
 
@@ -151,6 +152,7 @@ impl Look {
         Self {
             name: name.into(),
             source: source.into(),
+            is_built_in: false,
             params: Vec::new(),
             reach: 0.0,
             reads_slopes: code.mentions("slope"),
