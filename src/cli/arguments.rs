@@ -221,6 +221,9 @@ pub struct BenchArguments {
     /// Also time the textbook kernels, a bare fill of the texture, and wgpu's write_texture
     #[arg(long)]
     pub baselines: bool,
+    /// Also measure the joules of a frame at --fps, where the hardware counts them
+    #[arg(long)]
+    pub energy: bool,
     /// Also write each scene's chart as SVG and PNG, and its samples as CSV, into this folder
     #[arg(long, value_name = "DIR", allow_hyphen_values = true, value_parser = values::path())]
     pub report: Option<PathBuf>,

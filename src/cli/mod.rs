@@ -87,7 +87,11 @@ fn render(common: &CommonArguments, arguments: &RenderArguments) -> Result<()> {
 
 fn bench(common: &CommonArguments, arguments: &BenchArguments) -> Result<()> {
     arguments.report.as_deref().map_or(Ok(()), files::make_folder)?;
-    let report = Bench { baselines: arguments.baselines, ..common.bench(&scene::BENCHMARKS)? }.run()?;
+    let energy_fps = arguments.energy.then(|| common.fps.unwrap_or(60.0));
+    let report = Bench { baselines: arguments.baselines, energy_fps, ..common.bench(&scene::BENCHMARKS)? }.run()?;
+    if arguments.energy && report.results.iter().any(|row| row.joules.is_none()) {
+        note("some rows have no joules: neither NVML nor RAPL can be read here, or a frame is lost in their noise");
+    }
     if arguments.json { print_json(&report) } else { print(&report) }?;
     let Some(folder) = &arguments.report else { return Ok(()) };
     report.ladders().try_for_each(|ladder| slides::save_chart(&ladder, &report.machine, folder))

@@ -146,6 +146,7 @@ impl CommonArguments {
             kernel: self.kernel,
             detail: self.detail.unwrap_or(Detail::Full),
             baselines: false,
+            energy_fps: None,
             size: self.size.unwrap_or(FULL_HD),
             time: self.time,
             duration: self.duration.unwrap_or(Duration::from_secs(1)),

@@ -6,6 +6,9 @@ use super::{Enlargement, Grid, Job, Layer, Roughness, Sheet};
 pub const MAX_SHEETS: usize = 4;
 /// Fine samples to one of each grid's, the coarsest first. At 8, next to nothing is left to save.
 const STEPS: [u32; MAX_SHEETS] = [8, 4, 2, 1];
+/// A slope may always be off by this share of itself, as the coarse grid's neighbours give it. The
+/// cubic's own is far closer.
+const LEAST_TILT: f64 = 0.05;
 
 impl Job {
     /// The cheapest job that delivers the fields that are `wanted`. `first` is the number of its first
@@ -45,7 +48,8 @@ impl Job {
         let (pitch, mut homes) = (self.fine.grid.pitch, vec![STEPS.len() - 1; self.fields.len()]);
         for (level, &step) in STEPS.iter().enumerate().rev().skip(1) {
             for (field, roughness) in Roughness::of(&self.fields, pitch * f64::from(step)).iter().enumerate() {
-                if self.fields[field].warp.is_some() && roughness.error <= shift * roughness.slope * pitch {
+                let is_close = roughness.error <= shift * roughness.slope * pitch && roughness.slope_error <= shift.max(LEAST_TILT) * roughness.slope;
+ if is_close && self.fields[field].warp.is_some() {
                     homes[field] = level;
                 }
             }
@@ -90,5 +94,58 @@ impl Span {
         let step = coarse.step / self.step;
         let start = [0, 1].map(|axis| (self.first[axis] - (coarse.first[axis] + 1) * step as i32) as u32);
         Enlargement { start, step, sheet: sheet as u16, layer: layer as u16 }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scene::Scene;
+    use crate::testing::cases;
+
+    fn steps(job: &Job) -> Vec<(f64, Vec<usize>)> {
+        let fields = |sheet: &Sheet| sheet.layers.iter().map(|layer| layer.field).collect();
+        job.sheets().map(|sheet| (sheet.grid.pitch / job.fine.grid.pitch, fields(sheet))).collect()
+    }
+
+    #[test]
+    fn a_fields_own_numbers_choose_its_grid_and_what_nothing_reads_is_left_out() {
+        let thinned = |keys: &str| {
+            let text =
+                format!("field = [{{name = 'a', octaves = 2}}, {{}}, {{warp = {{y = 'a', strength = 0.1}}, {keys}}}]");
+            steps(&Scene::from_toml(&text).unwrap().job(0.0, Grid::canvas([9, 2160])).thinned(
+                |field| field == 2,
+                [0; 2],
+                0.02,
+            ))
+        };
+        assert_eq!(thinned("octaves = 2"), [(8.0, vec![0, 2]), (1.0, vec![2])]);
+        assert_eq!(thinned("octaves = 2, frequency = 60"), [(2.0, vec![0, 2]), (1.0, vec![2])]);
+        for rough in ["octaves = 9", "frequency = 99", "octaves = 2, stretch = [1, -99]", "fractal = 'ridged'"] {
+            assert_eq!(thinned(rough), [(1.0, vec![0, 2])], "{rough}");
+        }
+    }
+
+    #[test]
+    fn an_enlarged_field_and_its_slope_are_as_close_as_promised() {
+        for (name, rows, shift) in
+            [("contours", 1080, 0.02), ("warp", 2160, 0.2), ("ink", 2160, 0.02), ("embers", 2160, 0.2)]
+        {
+            let exact = Scene::built_in(name).unwrap().job(37.0, Grid { size: [200, 150], ..Grid::canvas([1, rows]) });
+            let field = exact.fields.iter().rposition(|field| field.warp.is_some()).unwrap();
+            let thinned = exact.clone().thinned(|wanted| wanted == field, [0; 2], shift);
+            assert!(thinned.fine.layers[0].from.is_some(), "{name}");
+            let (exact, thinned) = (cases::expected(&exact), cases::expected(&thinned));
+            let (mut error, mut slope, mut slope_error) = (0.0, 0.0, 0.0);
+            for row in 0..150 {
+                for (exact, thinned) in exact.row(field, row).windows(2).zip(thinned.row(0, row).windows(2)) {
+                    error += f64::from(exact[0] - thinned[0]).powi(2);
+                    slope += f64::from(exact[1] - exact[0]).powi(2);
+                    slope_error += f64::from(exact[1] - exact[0] - thinned[1] + thinned[0]).powi(2);
+                }
+            }
+            let found = [error, slope_error].map(|squares| (squares / slope).sqrt());
+            assert!(found.iter().all(|&found| found > 0.0 && found < shift), "{name}: {found:?}");
+        }
     }
 }

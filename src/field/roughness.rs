@@ -49,7 +49,7 @@ impl Roughness {
             // Fitted to measurements. An absolute value has creases, which no cubic follows.
             let (error, slope_error) = match field.fractal {
                 Fractal::Fbm => (cells.powi(3) * (0.1 + 3.0 * cells), 3.0 * cells * cells),
-                Fractal::Billow | Fractal::Ridged => (0.4 * cells * cells.sqrt(), cells.sqrt()),
+                Fractal::Billow | Fractal::Ridged => (0.4 * cells * cells.sqrt(), 2.0 * cells.sqrt()),
             };
             let octave = Self {
                 slope: frequency,

@@ -80,3 +80,65 @@ impl Frame {
         Self { job, drawn, margin, inset, ..self }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const UHD: [u32; 2] = [3840, 2160];
+
+    fn spacing(text: &str) -> f64 {
+        let scene = Scene::from_toml(text).unwrap();
+        Detail::Auto.spacing(&scene, &scene.look, UHD[1])
+    }
+
+    #[test]
+    fn whatever_sharpens_the_picture_narrows_the_spacing() {
+        let silk =
+            |keys: &str, field: &str| spacing(&format!("look = 'silk'\n{keys}\nfield = [{{octaves = 1, {field}}}]"));
+        assert_eq!(silk("", "frequency = 1"), 3.0);
+        assert_eq!(silk("zoom = 2", "frequency = 1"), 6.0);
+        assert_eq!(silk("", "frequency = 2"), 2.0);
+        assert_eq!(silk("params = {folds = 60}", "frequency = 1"), 1.45);
+        assert_eq!(silk("params = {sheen = 0}", "frequency = 1"), 1.0);
+        assert_eq!(silk("palette = 'linear-gradient(red 50%, blue 50%)'", "frequency = 1"), 1.0);
+        assert_eq!(silk("palette = 'black white black white'", "frequency = 1"), 1.45);
+    }
+
+    #[test]
+    fn fine_octaves_need_samples_only_if_the_look_reads_them() {
+        let rough = "{octaves = 12, persistence = 0.8}";
+        assert_eq!(spacing(&format!("look = 'classic'\nfield = [{rough}]")), 1.0);
+        assert_eq!(
+            spacing(&format!("look = 'classic'\nfield = [{{octaves = 1}}, {{octaves = 1}}, {{octaves = 1}}, {rough}]")),
+            8.0
+        );
+    }
+
+    #[test]
+    fn a_look_that_declares_nothing_is_run_at_every_pixel() {
+        assert_eq!(spacing("field = [{frequency = 0.1, octaves = 1}]"), 1.0);
+    }
+
+    #[test]
+    fn ink_at_4k_holds_under_a_third_of_the_values() {
+        let scene = std::sync::Arc::new(Scene::built_in("ink").unwrap());
+        let full = Frame::new(scene.clone(), 0.0, View::whole(UHD));
+        let auto = full.clone().at_detail(Detail::Auto, &scene.look);
+        // Its coarse light counts too, at two values a sample.
+        let light = 2 * (auto.drawn.size[0] * auto.drawn.size[1]) as usize;
+        let held = light + auto.job.sheets().map(|sheet| sheet.shape().values()).sum::<usize>();
+        assert!(3 * held < full.job.shape().values(), "{held}");
+    }
+
+    #[test]
+    fn speed_is_the_drift_in_pixels_unless_the_look_has_a_clock() {
+        let speed = |look: &str| {
+            let text = format!("look = '{look}'\nspeed = 2\nfield = [{{speed = 0, drift = [0.003, 0.004]}}]");
+            let scene = Scene::from_toml(&text).unwrap();
+            pixels_per_second(&scene, &scene.look, View::whole([10, 1000]))
+        };
+        assert!((speed("plain") - 10.0).abs() < 1e-9);
+        assert_eq!(speed("flow"), f64::INFINITY);
+    }
+}

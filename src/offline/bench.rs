@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::cannot_run;
+use super::energy::joules_a_frame;
 use super::report::{Baseline, Measurement, Report};
 use crate::backend::{self, Backends, Kind};
 use crate::engine::Pane;
@@ -29,6 +30,8 @@ pub struct Bench {
     pub detail: Detail,
     /// Also time the textbook kernels, a bare fill and `write_texture`.
     pub baselines: bool,
+    /// Also measure the energy of a frame, at this rate.
+    pub energy_fps: Option<f64>,
     pub size: [u32; 2],
     pub time: f64,
     /// For each row of the table.
@@ -144,6 +147,8 @@ impl Bench {
             while pane.timing().is_some() {}
             Ok(())
         })?;
+        let paced = || draw(&mut pane).and_then(|()| backends.gpu().map_or(Ok(()), Gpu::wait));
+        let joules = self.energy_fps.map(|fps| joules_a_frame(fps, self.duration, paced)).transpose()?.flatten();
         Ok(Measurement {
             backend: kind.name(),
             kernel: kind.has_kernels().then(|| kernel.name()),
@@ -159,6 +164,7 @@ impl Bench {
             look_ms: summary(&look_ms)?,
             frame_ms,
             latency_ms,
+            joules,
             max_error,
             speed_up: None,
             rung: Rung {

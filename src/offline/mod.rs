@@ -2,6 +2,7 @@
 
 pub mod bench;
 pub mod doctor;
+mod energy;
 mod npy;
 pub mod render;
 pub mod report;

@@ -36,6 +36,8 @@ pub struct Measurement {
     pub frame_ms: Percentiles,
     /// From asking for one picture to having it.
     pub latency_ms: Percentiles,
+    /// A frame's, above idle.
+    pub joules: Option<f64>,
     pub max_error: Option<f32>,
     /// The median field time of `reference` over this one's.
     pub speed_up: Option<f64>,
@@ -104,7 +106,7 @@ impl fmt::Display for Report {
                     out,
                     &row.rung.method.label(),
                     [&field, &worst, &transfer, &look, &frame, &latency, &speed_up, &error],
-                    &row.device,
+                    &row.joules.map_or(row.device.clone(), |joules| format!("{}; {joules:.3} J a frame", row.device)),
                 )?;
             }
             for baseline in self.baselines.iter().filter(|baseline| baseline.scene == *name) {

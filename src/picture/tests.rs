@@ -20,6 +20,26 @@ fn finished_in_memory(gpu: Option<&Gpu>, mix: Mix<Picture>, size: [u32; 2]) -> P
     pixels
 }
 
+fn finish_into(gpu: &Gpu, mix: Mix<Painted>, size: [u32; 2], format: wgpu::TextureFormat) -> Readback {
+    let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
+    let (target, mut readback) = (gpu.device.texture("target", size, format, usage), Readback::default());
+    gpu.record(|encoder| {
+        drop(Finisher::new(&gpu.device, format).record(encoder, Some(mix), &target, [0; 2], Default::default()))
+    });
+    readback.record_whole(gpu, &target);
+    readback
+}
+
+/// As a screen's surface gets it, at its own size.
+pub fn finished_by_shader(gpu: &Gpu, mix: Mix<Picture>) -> Pixels {
+    let mut pixels = Pixels::default();
+    pixels.resize(mix.picture.size());
+    let readback =
+        finish_into(gpu, mix.filter_map(Picture::texture).unwrap(), pixels.size, wgpu::TextureFormat::Rgba8Unorm);
+    read_pixels(gpu, &readback, &mut pixels.values).unwrap();
+    pixels
+}
+
 /// The first channel of each texel, as a level from 0 to 255.
 fn finished_on_device(gpu: &Gpu, mix: Mix<&Light>, size: [u32; 2], format: wgpu::TextureFormat) -> Pixels {
     let upload = |light: &Light| {
@@ -31,21 +51,12 @@ fn finished_on_device(gpu: &Gpu, mix: Mix<&Light>, size: [u32; 2], format: wgpu:
     let leaving = textures.leaving.as_ref().map(|(picture, share)| (picture, *share));
     let mix = Mix { picture: &textures.picture, leaving };
     let mix = mix.filter_map(|(texture, framing)| Some(Painted { texture, framing: *framing })).unwrap();
-    let target = gpu.device.texture(
-        "target",
-        size,
-        format,
-        wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
-    );
-    gpu.record(|encoder| {
-        drop(Finisher::new(&gpu.device, format).record(encoder, Some(mix), &target, [0; 2], Default::default()))
-    });
+    let readback = finish_into(gpu, mix, size, format);
     let top = if format == wgpu::TextureFormat::Rgb10a2Unorm { 1023 } else { 255 };
     let grey = |texel: &[u8; 4]| {
         Pixels::pack([(f64::from(u32::from_le_bytes(*texel) & top) * 255.0 / f64::from(top)).round() as u8; 3])
     };
-    let (mut readback, mut values) = (Readback::default(), Vec::new());
-    readback.record_whole(gpu, &target);
+    let mut values = Vec::new();
     readback.rows(gpu, |_, row| values.extend(row.as_chunks().0.iter().map(grey))).unwrap();
     Pixels { size, values }
 }

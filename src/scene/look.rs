@@ -210,6 +210,35 @@ mod tests {
     }
 
     #[test]
+    fn it_reads_the_fields_that_it_names_or_else_all() {
+        for (code, expected) in [
+            ("field(1u) + slope( 3 ).x // field(0u)", &[1, 3][..]),
+            ("field_at(2u, at) + field(99u)", &[2, 4]),
+            ("let slope = a.field(3u);", &[0]),
+            ("field(1u + 1u)", &[0, 1, 2, 3, 4]),
+            ("field(0x2u)", &[0, 1, 2, 3, 4]),
+            ("field(field_count() - 1u)", &[0, 1, 2, 3, 4]),
+            ("textureLoad(fields, here, 1, 0)", &[0, 1, 2, 3, 4]),
+        ] {
+            let look = Look::parse("", code).unwrap();
+            assert_eq!((0..5).filter(|&field| look.reads(field, 5)).collect::<Vec<_>>(), expected, "{code}");
+        }
+        assert_eq!(Look::plain(), &Look::find("plain", crate::scene::NO_FILES).unwrap());
+    }
+
+    #[test]
+    fn detail_is_declared_in_rows_and_any_other_such_comment_stays_a_comment() {
+        let detail = |line: &str| Look::parse("", line).unwrap().detail().map(|found| (found.rows, found.levels));
+        assert_eq!(detail("// @detail 540 rows"), Some((540.0, 540.0)));
+        assert_eq!(detail("//@Detail 540 Rows,20 levels is plenty\r\n// @detail see above"), Some((540.0, 20.0)));
+        for comment in
+            ["@detail 3", "@details 3 rows", "@detail 3 rows of bricks", "@detail 0 rows", "@detail NaN rows"]
+        {
+            assert_eq!(detail(&format!("// {comment}")), None, "{comment}");
+        }
+    }
+
+    #[test]
     fn a_misspelt_declaration_is_named_and_other_comments_are_not() {
         assert_eq!(Look::parse("", "// @Reach 0.1\n// @compute\n// @parameters follow").unwrap().reach, 0.1);
         assert!(Look::parse("", "// @reach=0.1").is_err());

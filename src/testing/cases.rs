@@ -23,7 +23,7 @@ pub fn on_every_grid(size: [u32; 2]) -> Job {
     let warped = |name: &str, source: &str, frequency: u32| {
         format!("{{name = '{name}', frequency = {frequency}, octaves = 1, warp = {{x = '{source}', strength = 0.01}}}}")
     };
-    let chain = [warped("b", "a", 2), warped("c", "b", 22), warped("d", "c", 55), warped("e", "d", 200)].join(", ");
+    let chain = [warped("b", "a", 2), warped("c", "b", 11), warped("d", "c", 30), warped("e", "d", 200)].join(", ");
     let scene = Scene::from_toml(&format!("field = [{{name = 'a', octaves = 1}}, {chain}]")).unwrap();
     let job =
         scene.job(3.0, Grid { size, origin: [0.3, 0.1], pitch: 1e-3 }).thinned(|field| field > 0, [-13, 21], 0.01);

@@ -228,6 +228,30 @@ mod tests {
     }
 
     #[test]
+    fn a_slow_scene_gives_up_its_rate_before_any_sharpness() {
+        let moving = |fps| {
+            let governor = Governor { needs: Needs { scale: 1.0, fps }, ..Governor::new(60.0, 0.25) };
+            Machine { governor, ..Machine::new() }
+        };
+        assert_eq!(moving(14.0).run(60, |_| 8.0), [(1.0, 20.0)]);
+        let mut machine = moving(14.0);
+        machine.run(60, |_| 30.0);
+        assert_eq!(machine.governor.quality(), Quality { scale: 0.5, fps: 15.0 });
+        // After a quick scene, a slow one gets its sharpness back.
+        let mut machine = moving(100.0);
+        assert_eq!(machine.run(60, |_| 8.0), [(0.35, 60.0)]);
+        machine.governor.needs.fps = 14.0;
+        assert_eq!(machine.run(60, |_| 8.0), [(1.0, 20.0)]);
+    }
+
+    #[test]
+    fn steps_that_would_save_no_samples_are_passed_over() {
+        let governor = Governor { needs: Needs { scale: 0.5, fps: f64::INFINITY }, ..Governor::new(60.0, 1.0) };
+        let cost = |quality: Quality| 80.0 * (quality.scale.min(0.5) / quality.scale).powi(2);
+        assert_eq!(Machine { governor, ..Machine::new() }.run(60, cost), [(0.35, 60.0)]);
+    }
+
+    #[test]
     fn every_rate_stays_in_step_with_the_display() {
         for (fps, share) in [(50.0, 1.0), (37.5, 1.0), (59.94, 0.25), (55.0, 0.25), (7.0, 1.0)] {
             let rates = Governor::new(fps, share).rates;

@@ -75,7 +75,7 @@ fn commands(harness: &mut Harness<Vec<Action>>) -> Vec<SceneCommand> {
 #[test]
 fn the_overlay_shows_the_device_the_figures_and_the_governor() {
     let harness = overlay();
-    for text in ["AVX2, 2 threads", "1.23", "56.8", "0.012", "900", "50% resolution"] {
+    for text in ["AVX2, 2 threads", "1.23", "56.8", "0.012", "900", "auto detail", "50% resolution"] {
         assert!(harness.query_by_label_contains(text).is_some(), "{text}");
     }
 }

@@ -14,6 +14,7 @@ fn json_has_the_promised_keys() {
     assert_eq!(rows, [("flat", "cpu"), ("flat", "reference"), ("warp", "cpu"), ("warp", "reference")]);
     for row in results {
         assert_eq!([&row["width"], &row["height"], &row["threads"]], [96, 54, 2]);
+        assert_eq!((&row["detail"], &row["joules"]), (&"full".into(), &Value::Null));
         for key in ["field_ms", "transfer_ms", "frame_ms"] {
             assert!(row[key]["p50"].as_f64().unwrap() <= row[key]["p99"].as_f64().unwrap());
         }

@@ -116,3 +116,15 @@ fn threads_also_bounds_the_colouring() {
     // The main one, one for fields and one for colours.
     assert!(render.proc("status").contains("Threads:\t3\n"), "{}", render.proc("status"));
 }
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_file_has_full_detail_unless_auto_is_asked_for() {
+    let sandbox = Sandbox::new();
+    let [usual, full, auto] = ["", "--detail full", "--detail AUTO"].map(|flag| {
+        sandbox.succeed(&format!("render --scene classic --size 640x360 -o out.png {flag}"));
+        sandbox.picture("out.png")
+    });
+    assert!(usual == full && auto != full && auto.iter().zip(full.iter()).all(|(a, b)| a.abs_diff(*b) <= 2));
+    assert!(sandbox.run("render --detail ful -o out.png").stderr.contains("did you mean `full`?"));
+}

@@ -1,3 +1,4 @@
+mod detail;
 mod editing;
 mod scenes;
 mod settings;

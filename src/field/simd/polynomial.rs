@@ -174,8 +174,9 @@ impl Polynomial {
                     }
                 }
                 (sums[0], sums[1]) = (sums[0] + line[0], sums[1] + line[1]);
-                for (coefficient, sum) in coefficients.iter_mut().zip(sums) {
-                    set_register::<S>(coefficient, part, sum);
+                // By index: an iterator over `sums` is copied through the stack, at half this function's time.
+                for power in 0..7 {
+                    set_register::<S>(&mut coefficients[power], part, sums[power]);
                 }
             }
         }

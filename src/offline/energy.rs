@@ -1,0 +1,40 @@
+//! What a frame costs in joules at a screen's rate, at which the machine idles between frames.
+
+use std::time::{Duration, Instant};
+
+use crate::error::Result;
+use crate::system::energy::{BySensor, Meter};
+
+/// Clocks and counters both lag behind a change of load.
+const SETTLING: Duration = Duration::from_secs(1);
+const SHORTEST: Duration = Duration::from_secs(2);
+
+/// Above idle. `None` where there is no counter, or `frame` is lost in its noise.
+pub fn joules_a_frame(fps: f64, duration: Duration, frame: impl FnMut() -> Result<()>) -> Result<Option<f64>> {
+    let (meter, duration) = (Meter::start(), duration.max(SHORTEST));
+    let Some((idle, _)) = power(&meter, fps, duration, || Ok(()))? else { return Ok(None) };
+    let busy = power(&meter, fps, duration, frame)?;
+    Ok(busy.and_then(|(watts, rate)| Some(watts.above(idle)? / rate)))
+}
+
+/// The watts, and the frames a second that were reached.
+fn power(
+    meter: &Meter,
+    fps: f64,
+    duration: Duration,
+    mut frame: impl FnMut() -> Result<()>,
+) -> Result<Option<(BySensor, f64)>> {
+    let mut run_for = |duration: Duration| -> Result<f64> {
+        let (started, mut frames) = (Instant::now(), 0.0);
+        while started.elapsed() < duration {
+            frame()?;
+            frames += 1.0;
+            std::thread::sleep(Duration::from_secs_f64(frames / fps).saturating_sub(started.elapsed()));
+        }
+        Ok(frames / started.elapsed().as_secs_f64())
+    };
+    run_for(SETTLING)?;
+    let Some(first) = meter.latest() else { return Ok(None) };
+    let rate = run_for(duration)?;
+    Ok(meter.latest().and_then(|last| last.watts_since(first)).map(|watts| (watts, rate)))
+}
