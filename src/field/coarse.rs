@@ -48,8 +48,9 @@ impl Job {
         let (pitch, mut homes) = (self.fine.grid.pitch, vec![STEPS.len() - 1; self.fields.len()]);
         for (level, &step) in STEPS.iter().enumerate().rev().skip(1) {
             for (field, roughness) in Roughness::of(&self.fields, pitch * f64::from(step)).iter().enumerate() {
-                let is_close = roughness.error <= shift * roughness.slope * pitch && roughness.slope_error <= shift.max(LEAST_TILT) * roughness.slope;
- if is_close && self.fields[field].warp.is_some() {
+                let is_close = roughness.error <= shift * roughness.slope * pitch
+                    && roughness.slope_error <= shift.max(LEAST_TILT) * roughness.slope;
+                if is_close && self.fields[field].warp.is_some() {
                     homes[field] = level;
                 }
             }
@@ -120,7 +121,7 @@ mod tests {
             ))
         };
         assert_eq!(thinned("octaves = 2"), [(8.0, vec![0, 2]), (1.0, vec![2])]);
-        assert_eq!(thinned("octaves = 2, frequency = 60"), [(2.0, vec![0, 2]), (1.0, vec![2])]);
+        assert_eq!(thinned("octaves = 2, frequency = 35"), [(2.0, vec![0, 2]), (1.0, vec![2])]);
         for rough in ["octaves = 9", "frequency = 99", "octaves = 2, stretch = [1, -99]", "fractal = 'ridged'"] {
             assert_eq!(thinned(rough), [(1.0, vec![0, 2])], "{rough}");
         }

@@ -46,10 +46,11 @@ impl Roughness {
         let mut squares = Self::default();
         for (amplitude, frequency) in field.amplitudes().zip(field.in_each_octave(1.0).map(f64::abs)) {
             let cells = frequency * pitch;
-            // Fitted to measurements. An absolute value has creases, which no cubic follows.
+            // Fitted to measurements. An absolute value has creases, which no cubic follows, and at
+            // which the slope jumps however close the samples are.
             let (error, slope_error) = match field.fractal {
                 Fractal::Fbm => (cells.powi(3) * (0.1 + 3.0 * cells), 3.0 * cells * cells),
-                Fractal::Billow | Fractal::Ridged => (0.4 * cells * cells.sqrt(), 2.0 * cells.sqrt()),
+                Fractal::Billow | Fractal::Ridged => (0.4 * cells * cells.sqrt(), 1.0),
             };
             let octave = Self {
                 slope: frequency,

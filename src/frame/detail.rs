@@ -75,7 +75,9 @@ impl Frame {
         let (margin, inset) = margins(look, scene.zoom, f64::from(rows) / drawn.spacing);
         let samples = drawn.grown(margin);
         let fine = Sheet { grid: self.view.grid(scene.zoom, samples), ..self.job.fine };
-        let shift = look.detail().map_or(STRICT_SHIFT, |_| (DECLARED_SHIFT / steepness(scene)).max(STRICT_SHIFT));
+        // A picture that is itself enlarged has less error to spare.
+        let allowance = DECLARED_SHIFT / (steepness(scene) * drawn.spacing.powi(2));
+        let shift = look.detail().map_or(STRICT_SHIFT, |_| allowance.max(STRICT_SHIFT));
         let job = Job { fine, ..self.job }.thinned(|field| look.reads(field, scene.fields.len()), samples.first, shift);
         Self { job, drawn, margin, inset, ..self }
     }

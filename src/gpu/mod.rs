@@ -54,6 +54,9 @@ pub struct Gpu {
 impl Gpu {
     /// The best adapter that opens.
     pub fn open(request: Request) -> Result<Self> {
+        // NVIDIA's driver can hang for good when several threads start it at once.
+        static OPENING: Mutex<()> = Mutex::new(());
+        let _alone = crate::sync::lock(&OPENING);
         request.first_that_opens(|instance, adapter| Self::open_on(instance, adapter, &request))
     }
 
