@@ -23,7 +23,6 @@ const FREQUENCY: f32 = 2.0 / HEIGHT as f32;
 /// Shared machines have slow spells. So each round measures everything once, and every figure is
 /// its best median of this many rounds.
 const ROUNDS: usize = 4;
-const QUICK_NOISE_ONLY: &str = "--quick-noise-only";
 
 fn grid<A: Arch>(frame: u32) -> Grid<3, A> {
     Grid::<3, A>::new(WIDTH, HEIGHT, 1).seed(7).sample_position(0.0, 0.0, f64::from(frame))
@@ -84,30 +83,43 @@ fn quick_noise_native(scratch: &Path) -> Outcome<[f64; 2]> {
     std::fs::write(scratch.join("Cargo.toml"), manifest)?;
     std::fs::copy(Path::new(env!("CARGO_MANIFEST_DIR")).join("Cargo.lock"), scratch.join("Cargo.lock"))?;
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.current_dir(scratch).env("RUSTFLAGS", "-Ctarget-cpu=native").env_remove("CARGO_TARGET_DIR");
-    Ok(serde_json::from_value(json_from(cargo.args(["run", "--quiet", "--release", "--", QUICK_NOISE_ONLY]))?)?)
+    cargo.current_dir(scratch).env("RUSTFLAGS", "-Ctarget-cpu=native -Awarnings").env_remove("CARGO_TARGET_DIR");
+    Ok(serde_json::from_value(json_from(cargo.args(["run", "--quiet", "--release"]))?)?)
+}
+
+/// Our library, in the same loop as quick-noise.
+#[cfg(feature = "rival")]
+fn ours(scene: &str, [width, height]: [u32; 2], threads: usize) -> Outcome<f64> {
+    let (scene, view) = (noisedrift::Scene::parse(scene)?, noisedrift::View::new(width, height)?);
+    let mut fields = noisedrift::Fields::default();
+    let frame = |frame: u32, out: &mut [f32]| {
+        let computed = fields.compute(&scene, f64::from(frame) / 60.0, view).ok();
+        out[0] = computed.and_then(|()| fields.row(0, 0)).map_or(0.0, |row| row[0]);
+    };
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
+    Ok(pool.install(|| time(frame).map_err(|error| error.to_string()))?)
 }
 
 /// Every figure once, in milliseconds, by name.
+#[cfg(feature = "rival")]
 fn round(program: &str, scratch: &Path) -> Outcome<Vec<(String, f64)>> {
-    let ours = |backend: &str, scene: &Path, size: &str, threads: &str| -> Outcome<f64> {
+    let reference = |scene: &str| -> Outcome<f64> {
         let mut command = Command::new(program);
-        command
-            .args(["bench", "--json", "--backend", backend, "--size", size, "--threads", threads, "--scene"])
-            .arg(scene);
-        // With no adapter the fields go to ordinary memory, as quick-noise's do.
+        command.args(["bench", "--json", "--backend", "reference", "--threads", "1", "--scene", scene]);
         let report = json_from(command.env("WGPU_BACKEND", "noop"))?;
         Ok(report["results"][0]["field_ms"]["p50"].as_f64().ok_or("the report has no field time")?)
     };
+    let [flat, warp] = [include_str!("../assets/scenes/flat.toml"), include_str!("../assets/scenes/warp.toml")];
+    let size = [WIDTH as u32, HEIGHT as u32];
     let mut figures = vec![("filling the buffer".into(), time(|frame, out| out.fill(1.0 + frame as f32))?)];
     let (native, dispatched) = (quick_noise_native(scratch)?, quick_noise()?);
-    for (index, scene) in ["flat", "warp"].into_iter().enumerate() {
+    for (index, (scene, text)) in [("flat", flat), ("warp", warp)].into_iter().enumerate() {
         figures.extend([
-            (format!("{scene}: cpu"), ours("cpu", scene.as_ref(), "1080p", "1")?),
+            (format!("{scene}: cpu"), ours(text, size, 1)?),
             (format!("{scene}: quick-noise, run-time dispatch"), dispatched[index]),
             (format!("{scene}: quick-noise, target-cpu=native"), native[index]),
-            (format!("{scene}: reference"), ours("reference", scene.as_ref(), "1080p", "1")?),
-            (format!("{scene}: cpu, ten times the pixels"), ours("cpu", scene.as_ref(), "6072x3415", "1")?),
+            (format!("{scene}: reference"), reference(scene)?),
+            (format!("{scene}: cpu, ten times the pixels"), ours(text, [6072, 3415], 1)?),
         ]);
     }
     for (name, keys) in [
@@ -115,24 +127,24 @@ fn round(program: &str, scratch: &Path) -> Outcome<Vec<(String, f64)>> {
         ("ridged", "fractal = 'ridged'"),
         ("lacunarity 2.1 and drift", "lacunarity = 2.1\ndrift = [0.013, 0.021]"),
     ] {
-        let file = scratch.join("variant.toml");
-        std::fs::write(&file, format!("{}{keys}\n", include_str!("../assets/scenes/flat.toml")))?;
-        figures.push((format!("flat: cpu, {name}"), ours("cpu", &file, "1080p", "1")?));
+        figures.push((format!("flat: cpu, {name}"), ours(&format!("{flat}{keys}\n"), size, 1)?));
     }
-    figures.push(("warp at 4K: cpu, two threads".into(), ours("cpu", "warp".as_ref(), "4k", "2")?));
-    figures.push(("warp at 4K: cpu, one thread".into(), ours("cpu", "warp".as_ref(), "4k", "1")?));
+    figures.push(("warp at 4K: cpu, two threads".into(), ours(warp, [3840, 2160], 2)?));
+    figures.push(("warp at 4K: cpu, one thread".into(), ours(warp, [3840, 2160], 1)?));
     Ok(figures)
 }
 
+/// As built by [`quick_noise_native`].
+#[cfg(not(feature = "rival"))]
 fn main() -> Outcome<()> {
-    if std::env::args().any(|argument| argument == QUICK_NOISE_ONLY) {
-        println!("{:?}", quick_noise()?);
-        return Ok(());
-    }
-    let (program, scratch) = option_env!("CARGO_BIN_EXE_noisedrift")
-        .zip(option_env!("CARGO_TARGET_TMPDIR"))
-        .ok_or("run this with `cargo bench --features rival`")?;
-    let scratch = Path::new(scratch).join("cpu-bench");
+    println!("{:?}", quick_noise()?);
+    Ok(())
+}
+
+#[cfg(feature = "rival")]
+fn main() -> Outcome<()> {
+    let (program, scratch) =
+        (env!("CARGO_BIN_EXE_noisedrift"), Path::new(env!("CARGO_TARGET_TMPDIR")).join("cpu-bench"));
     std::fs::create_dir_all(&scratch)?;
 
     let mut best = round(program, &scratch)?;

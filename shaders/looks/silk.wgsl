@@ -3,7 +3,7 @@
 // @param folds = 30 in 4 to 60
 // @param depth = 1 in 0 to 2
 // @param sheen = 1 in 0 to 2
-// @detail 700 rows, 500 levels
+// @detail 1400 rows, 1000 levels
 
 fn look(position: vec2f) -> vec3f {
     let grain = vec2(0.55, 0.8);

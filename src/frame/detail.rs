@@ -98,13 +98,13 @@ mod tests {
     fn whatever_sharpens_the_picture_narrows_the_spacing() {
         let silk =
             |keys: &str, field: &str| spacing(&format!("look = 'silk'\n{keys}\nfield = [{{octaves = 1, {field}}}]"));
-        assert_eq!(silk("", "frequency = 1"), 3.0);
-        assert_eq!(silk("zoom = 2", "frequency = 1"), 6.0);
-        assert_eq!(silk("", "frequency = 2"), 2.0);
-        assert_eq!(silk("params = {folds = 60}", "frequency = 1"), 1.45);
+        assert_eq!(silk("", "frequency = 1"), 1.45);
+        assert_eq!(silk("zoom = 2", "frequency = 1"), 3.0);
+        assert_eq!(silk("zoom = 2", "frequency = 2"), 2.0);
+        assert_eq!(silk("zoom = 2\nparams = {folds = 60}", "frequency = 1"), 1.45);
         assert_eq!(silk("params = {sheen = 0}", "frequency = 1"), 1.0);
         assert_eq!(silk("palette = 'linear-gradient(red 50%, blue 50%)'", "frequency = 1"), 1.0);
-        assert_eq!(silk("palette = 'black white black white'", "frequency = 1"), 1.45);
+        assert_eq!(silk("zoom = 2\npalette = 'black white black white'", "frequency = 1"), 1.45);
     }
 
     #[test]

@@ -5,16 +5,16 @@ use std::time::{Duration, Instant};
 use crate::error::Result;
 use crate::system::energy::{BySensor, Meter};
 
-/// Clocks and counters both lag behind a change of load.
-const SETTLING: Duration = Duration::from_secs(1);
+/// Clocks and counters lag behind a change of load, and a chip that has run flat out takes seconds to cool.
+const SETTLING: Duration = Duration::from_secs(3);
 const SHORTEST: Duration = Duration::from_secs(2);
 
 /// Above idle. `None` where there is no counter, or `frame` is lost in its noise.
 pub fn joules_a_frame(fps: f64, duration: Duration, frame: impl FnMut() -> Result<()>) -> Result<Option<f64>> {
     let (meter, duration) = (Meter::start(), duration.max(SHORTEST));
-    let Some((idle, _)) = power(&meter, fps, duration, || Ok(()))? else { return Ok(None) };
-    let busy = power(&meter, fps, duration, frame)?;
-    Ok(busy.and_then(|(watts, rate)| Some(watts.above(idle)? / rate)))
+    let Some((busy, rate)) = power(&meter, fps, duration, frame)? else { return Ok(None) };
+    let idle = power(&meter, fps, duration, || Ok(()))?;
+    Ok(idle.and_then(|(idle, _)| Some(busy.above(idle)? / rate)))
 }
 
 /// The watts, and the frames a second that were reached.

@@ -47,18 +47,22 @@ impl Studio {
     }
 }
 
-fn gaps<'a>(a: &'a Pixels, b: &'a Pixels) -> impl Iterator<Item = f64> + 'a {
+/// The sum of the squared differences of the channels, and how many of those are over 6 levels.
+fn gaps(a: &Pixels, b: &Pixels) -> (f64, f64) {
     assert_eq!(a.size, b.size);
-    let channels = |pixels: &'a Pixels| pixels.values.iter().copied().flat_map(Pixels::unpack);
-    channels(a).zip(channels(b)).map(|(a, b)| f64::from(a.abs_diff(b)))
+    let (mut squares, mut far) = (0, 0);
+    for (a, b) in bytemuck::cast_slice::<_, u8>(&a.values).iter().zip(bytemuck::cast_slice(&b.values)) {
+        let gap = u64::from(a.abs_diff(*b));
+        squares = u64::wrapping_add(squares, gap * gap);
+        far += u32::from(gap > 6);
+    }
+    (squares as f64, far.into())
 }
 
 /// The peak signal-to-noise ratio in dB, and the share of values within 6 levels.
 fn likeness(a: &Pixels, b: &Pixels) -> (f64, f64) {
-    let (squares, near) =
-        gaps(a, b).fold((0.0, 0.0), |(squares, near), gap| (squares + gap * gap, near + f64::from(gap <= 6.0)));
-    let count = 3.0 * a.values.len() as f64;
-    (10.0 * (255.0 * 255.0 * count / squares).log10(), near / count)
+    let ((squares, far), count) = (gaps(a, b), 3.0 * a.values.len() as f64);
+    (10.0 * (255.0 * 255.0 * count / squares).log10(), 1.0 - far / count)
 }
 
 fn assert_alike((decibels, near): (f64, f64), what: impl std::fmt::Debug) {
@@ -69,6 +73,9 @@ fn assert_alike((decibels, near): (f64, f64), what: impl std::fmt::Debug) {
 #[ignore = "needs a graphics adapter"]
 fn auto_is_the_full_picture() {
     let mut studio = Studio::new(Kind::Cpu);
+    // Its folds are at their steepest here, and its highlights thinnest.
+    let silk = Scene { seed: 1005, ..Scene::built_in("silk").unwrap() };
+    assert_alike(studio.likeness(&silk, 0.0, View::whole(UHD)), "steep silk");
     for scene in scenes() {
         assert_alike(studio.likeness(&scene, 37.0, View::whole(HD)), &scene.name);
         let quarter = View { canvas: UHD, origin: [1001, 503], size: HD };
@@ -141,7 +148,7 @@ fn nothing_shimmers_as_the_picture_drifts_over_the_samples() {
         let [auto, full] = [Detail::Auto, Detail::Full].map(|detail| {
             let frames: Vec<_> =
                 (0..5).map(|step| studio.draw(&scene, 37.0 + f64::from(step) / 20.0, view, detail)).collect();
-            frames.windows(2).flat_map(|pair| gaps(&pair[0], &pair[1])).map(|gap| gap * gap).sum::<f64>().sqrt()
+            frames.windows(2).map(|pair| gaps(&pair[0], &pair[1]).0).sum::<f64>().sqrt()
         });
         assert!((auto / full - 1.0).abs() < 0.05, "{}: {auto} against {full}", scene.name);
     }
