@@ -35,20 +35,22 @@ fn field(index: u32) -> f32 {
     return textureLoad(fields, here, layer_of(index), 0).r;
 }
 
+// The four samples that share a corner: x and y below it, w and z above.
+fn four_round(index: u32, corner: vec2f) -> vec4f {
+    return textureGather(0, fields, nearest, corner / vec2f(textureDimensions(fields)), layer_of(index));
+}
+
 fn field_at(index: u32, position: vec2f) -> f32 {
     let last = vec2f(frame.samples - 1u);
     let place = clamp(sample_place(position), vec2(0.0), last);
-    // The corner that four samples share.
     let corner = min(floor(place) + 1.0, last);
     let share = place + 1.0 - corner;
-    let four = textureGather(0, fields, nearest, corner / vec2f(textureDimensions(fields)), layer_of(index));
+    let four = four_round(index, corner);
     return mix(mix(four.w, four.z, share.x), mix(four.x, four.y, share.x), share.y);
 }
 
 fn slope(index: u32) -> vec2f {
-    let across = field_sample(index, here + vec2(1, 0)) - field_sample(index, here - vec2(1, 0));
-    let down = field_sample(index, here + vec2(0, 1)) - field_sample(index, here - vec2(0, 1));
-    return vec2(across, down) / (2.0 * frame.pitch);
+    return (four_round(index, vec2f(here + 1)).zx - four_round(index, vec2f(here)).xz) / (2.0 * frame.pitch);
 }
 
 fn pixel_size() -> f32 {

@@ -49,9 +49,9 @@ impl Window {
             }
             let wide = [0, 1, 2, 3].map(|tap| &self.0[(first + tap) % 4].1[start..].as_chunks().0[..vectors]);
             let weights = weights.map(|weight| weight as f32);
-            for vector in 0..vectors {
-                let mut sum = f32x16::splat(simd, 0.0);
-                for tap in 0..4 {
+            for (vector, first) in wide[0].iter().enumerate() {
+                let mut sum = f32x16::load_array_ref(simd, first) * weights[0];
+                for tap in 1..4 {
                     sum = f32x16::load_array_ref(simd, &wide[tap][vector]).mul_add(weights[tap], sum);
                 }
                 out.put(row, vector, sum);
