@@ -80,10 +80,10 @@ mod ui;
 mod host;
 
 #[cfg(feature = "app")]
-mod offline;
+mod install;
 
 #[cfg(feature = "app")]
-mod install;
+mod offline;
 
 #[cfg(feature = "app")]
 mod cli;

@@ -32,9 +32,10 @@ pub struct Arguments {
 /// The parser. Every command accepts the common flags; these do not offer the ones that they ignore.
 pub fn command() -> clap::Command {
     let all = Arguments::command();
-    let quiet: [(&str, &[&str]); 4] = [
+    let quiet: [(&str, &[&str]); 5] = [
         ("install", &[]),
         ("uninstall", &[]),
+        ("set", &["config"]),
         ("scenes", &["config"]),
         ("doctor", &["config", "adapter", "cuda_route"]),
     ];
@@ -66,7 +67,13 @@ pub enum Command {
     Scenes,
     /// Run as a screensaver: over every monitor, or in a host's window
     Saver(SaverArguments),
-    /// Register the screensaver for this user
+    /// Stay in the background, and run the screensaver whenever you are away
+    Idle(IdleArguments),
+    /// Run as the live wallpaper
+    Wallpaper(WallpaperArguments),
+    /// Check and save one setting; whatever is running follows
+    Set(SetArguments),
+    /// Set up the screensaver, or the wallpaper, for this user and desktop
     Install(InstallArguments),
     /// Undo `install`
     Uninstall(InstallArguments),
@@ -176,16 +183,42 @@ pub struct DemoArguments {
 }
 
 #[derive(Args)]
-pub struct SaverArguments {
+pub struct WallpaperArguments {
     /// span, each, clone or primary [default: span]
     #[arg(long, value_name = "MODE", value_parser = values::monitors)]
     pub monitors: Option<Monitors>,
+    /// The most frames a second on battery [default: 30, or 15 for the wallpaper]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = values::fps)]
+    pub battery_fps: Option<f64>,
+    #[command(flatten)]
+    pub window: WindowArguments,
+}
+
+#[derive(Args)]
+pub struct IdleArguments {
+    /// How long you must be away, such as 90s or 5m; a bare number is minutes [default: 5m]
+    #[arg(long, value_name = "TIME", allow_hyphen_values = true, value_parser = values::after)]
+    pub after: Option<Duration>,
+    #[command(flatten)]
+    pub saver: SaverArguments,
+}
+
+#[derive(Args)]
+pub struct SetArguments {
+    /// A key of the settings file, such as scene or dark.palette
+    pub key: String,
+    #[arg(allow_hyphen_values = true, required_unless_present = "unset")]
+    pub value: Option<String>,
+    /// Remove the key instead
+    #[arg(long, conflicts_with = "value")]
+    pub unset: bool,
+}
+
+#[derive(Args)]
+pub struct SaverArguments {
     /// Fade to black after this long; 0 is never
     #[arg(long, value_name = "MINUTES", allow_negative_numbers = true, value_parser = values::black_after)]
     pub black_after: Option<f64>,
-    /// The most frames a second on battery [default: 30]
-    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = values::fps)]
-    pub battery_fps: Option<f64>,
     /// Draw in the window that XSCREENSAVER_WINDOW names, or else in the root window
     #[arg(long)]
     pub root: bool,
@@ -193,7 +226,7 @@ pub struct SaverArguments {
     #[arg(long, value_name = "ID", value_parser = values::window_id)]
     pub window_id: Option<u64>,
     #[command(flatten)]
-    pub window: WindowArguments,
+    pub screens: WallpaperArguments,
 }
 
 #[derive(Args)]
@@ -201,6 +234,9 @@ pub struct InstallArguments {
     /// Say what would change, and change nothing
     #[arg(long)]
     pub dry_run: bool,
+    /// The live wallpaper only; without this, `uninstall` removes both
+    #[arg(long)]
+    pub wallpaper: bool,
 }
 
 #[derive(Args)]

@@ -2,8 +2,10 @@
 
 mod arguments;
 mod hosts;
+mod idle;
 mod manual;
 mod saver;
+mod set;
 mod setup;
 pub mod values;
 mod window;
@@ -38,7 +40,7 @@ pub fn main() -> ExitCode {
             if matches!(error, Error::Input(_)) { 2 } else { 1 }
         }
     };
-    if matches!(arguments.command, Some(Command::Saver(_))) {
+    if matches!(arguments.command, Some(Command::Saver(_) | Command::Wallpaper(_))) {
         // Its threads may be in the middle of a slow frame, and an orderly exit would run the
         // drivers' destructors under them.
         signal_hook::low_level::exit(code.into());
@@ -52,7 +54,7 @@ fn run(arguments: &Arguments) -> Result<()> {
     match &arguments.command {
         None => window::plain(arguments),
         Some(_) if arguments.settings || arguments.window != WindowArguments::default() => {
-            Err(Error::input("a window's flags go after `saver` or `demo`, and with no other command"))
+            Err(Error::input("a window's flags go after `saver`, `wallpaper` or `demo`, and with no other command"))
         }
         Some(Command::Render(arguments)) => render(common, arguments),
         Some(Command::Bench(arguments)) => bench(common, arguments),
@@ -61,8 +63,11 @@ fn run(arguments: &Arguments) -> Result<()> {
         Some(Command::Soak { frames }) => soak(common, *frames),
         Some(Command::Scenes) => scenes(common),
         Some(Command::Saver(arguments)) => saver::run(common, arguments),
-        Some(Command::Install(arguments)) => install::install(arguments.dry_run, &mut print),
-        Some(Command::Uninstall(arguments)) => install::uninstall(arguments.dry_run, &mut print),
+        Some(Command::Idle(arguments)) => idle::run(common, arguments),
+        Some(Command::Wallpaper(arguments)) => saver::wallpaper(common, arguments),
+        Some(Command::Set(arguments)) => set::run(common, arguments),
+        Some(Command::Install(arguments)) => install::install(arguments.wallpaper, arguments.dry_run, &mut print),
+        Some(Command::Uninstall(arguments)) => install::uninstall(arguments.wallpaper, arguments.dry_run, &mut print),
         Some(Command::Generate { what }) => generate(what),
     }
 }

@@ -1,6 +1,7 @@
-//! The `saver` command. Nobody is there to correct a file, so what is broken gives way to the defaults.
+//! The `saver` and `wallpaper` commands. Nobody is there to correct a file, so what is broken gives
+//! way to the defaults.
 
-use super::arguments::{CommonArguments, SaverArguments};
+use super::arguments::{CommonArguments, SaverArguments, WallpaperArguments};
 use super::hosts::WINDOW_VARIABLE;
 use super::values;
 use crate::backend::Kind;
@@ -9,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::host::saver::{self, Place, SaverOptions, Wall};
 use crate::host::{Route, Setup};
 use crate::settings::Settings;
+use crate::system::resident::{Resident, Seat};
 use crate::system::{interrupt, log, note};
 
 pub fn run(common: &CommonArguments, arguments: &SaverArguments) -> Result<()> {
@@ -17,14 +19,46 @@ pub fn run(common: &CommonArguments, arguments: &SaverArguments) -> Result<()> {
     #[cfg(unix)]
     interrupt::ignore(signal_hook::consts::SIGUSR1)?;
     log::keep();
-    arguments.window.check_stats()?;
-    if arguments.window.monitor.is_some() {
-        return Err(Error::input("the screensaver covers every monitor; see --monitors"));
+    check(&arguments.screens)?;
+    show(common, &arguments.screens, place(arguments)?, arguments.black_after)
+}
+
+pub fn wallpaper(common: &CommonArguments, arguments: &WallpaperArguments) -> Result<()> {
+    check(arguments)?;
+    take_seat(Resident::Wallpaper)?
+        .map_or(Ok(()), |seat| seat.keep().and_then(|()| show(common, arguments, Place::Behind, None)))
+}
+
+/// Begins a stay in the background. `None` if another copy is there.
+pub fn take_seat(resident: Resident) -> Result<Option<Seat>> {
+    interrupt::catch()?;
+    let seat = resident.take_seat()?;
+    match seat {
+        Some(_) => log::keep(),
+        None => note(format_args!("`noisedrift {}` is running already", resident.command())),
     }
-    let place = place(arguments)?;
-    let director = director(common, arguments)?;
+    Ok(seat)
+}
+
+pub fn check(arguments: &WallpaperArguments) -> Result<()> {
+    if arguments.window.monitor.is_some() {
+        return Err(Error::input("the screensaver and the wallpaper cover every monitor; see --monitors"));
+    }
+    arguments.window.check_stats()
+}
+
+fn show(
+    common: &CommonArguments,
+    arguments: &WallpaperArguments,
+    place: Place,
+    black_after: Option<f64>,
+) -> Result<()> {
+    let WallpaperArguments { monitors, battery_fps, ref window } = *arguments;
+    let saver = SaverFlags { monitors, black_after, battery_fps, is_wallpaper: place == Place::Behind, scheme: None };
+    let director = director(common, Flags { saver: Some(saver), ..common.flags(window) })?;
     let backend = common.one_backend()?;
     let mut options = SaverOptions {
+        place,
         time: common.time,
         backend,
         kernel: common.kernel,
@@ -33,7 +67,7 @@ pub fn run(common: &CommonArguments, arguments: &SaverArguments) -> Result<()> {
         setup: Setup {
             low_power: true,
             may_use_cuda: backend == Some(Kind::Cuda),
-            ..common.screen_setup(&arguments.window, &director)
+            ..common.screen_setup(window, &director)
         },
     };
     if cfg!(windows) && matches!(place, Place::Window(_)) {
@@ -41,8 +75,7 @@ pub fn run(common: &CommonArguments, arguments: &SaverArguments) -> Result<()> {
         options.setup.route.get_or_insert(Route::Cpu);
     }
     let mut wall = Wall::new(options, director);
-    let outcome = saver::run(&mut wall, place);
-    outcome.and_then(|()| arguments.window.write_stats(|| wall.report()))
+    saver::run(&mut wall).and_then(|()| window.write_stats(|| wall.report()))
 }
 
 fn place(arguments: &SaverArguments) -> Result<Place> {
@@ -53,19 +86,16 @@ fn place(arguments: &SaverArguments) -> Result<Place> {
     Ok(match arguments.window_id.map(Ok).or_else(inherited).transpose()? {
         Some(id) => Place::Window(id),
         None if arguments.root => Place::Root,
-        None if arguments.window.fullscreen => Place::FullScreen,
+        None if arguments.screens.window.fullscreen => Place::FullScreen,
         None => Place::Monitors,
     })
 }
 
-fn director(common: &CommonArguments, arguments: &SaverArguments) -> Result<Director> {
+fn director(common: &CommonArguments, flags: Flags) -> Result<Director> {
     let settings = common.settings().unwrap_or_else(|error| {
         note(format_args!("using the default settings: {error}"));
         Settings::default()
     });
-    let SaverArguments { monitors, black_after, battery_fps, .. } = *arguments;
-    let flags =
-        Flags { saver: Some(SaverFlags { monitors, black_after, battery_fps }), ..common.flags(&arguments.window) };
     Director::new(flags.clone(), Some(settings.clone()), common.time).or_else(|error| {
         note(format_args!("showing what the settings say: {error}"));
         Director::new(Flags { scene: None, palette: None, playlist: None, ..flags }, Some(settings), common.time)

@@ -76,7 +76,7 @@ impl CommonArguments {
     pub fn state(&self, director: &Director, wanted: Option<backend::Kind>) -> State {
         let mut state = State::new(director.showing(), Clock::new(self.time), wanted, self.kernel);
         state.wanted_detail = self.detail;
-        state.set_budget(Budget { fps: director.preferences.fps, share: 1.0 });
+        state.set_budget(Budget { fps: director.preferences.fps, share: 1.0, lowest_fps: None });
         state
     }
 

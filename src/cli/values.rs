@@ -106,6 +106,14 @@ pub fn black_after(text: &str) -> Result<f64, String> {
     within(text, "a number", settings::BLACK_AFTER)
 }
 
+pub fn after(text: &str) -> Result<Duration, String> {
+    let minutes = text.trim().parse().ok().or_else(|| Some(humantime::parse_duration(text).ok()?.as_secs_f64() / 60.0));
+    let minutes = minutes.filter(|minutes| settings::AFTER.contains(minutes));
+    minutes
+        .map(|minutes| Duration::from_secs_f64(60.0 * minutes))
+        .ok_or("must be a time from 1s to 24h, such as 90s or 5m".into())
+}
+
 pub fn window_id(text: &str) -> Result<u64, String> {
     let text = text.trim().to_lowercase();
     let id = text.strip_prefix("0x").map_or_else(|| text.parse::<u64>(), |hex| u64::from_str_radix(hex, 16));

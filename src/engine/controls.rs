@@ -37,7 +37,11 @@ impl Controls {
     pub fn tick(&mut self, state: &mut State, player: &mut Player, now: Instant) -> Result<()> {
         self.director.tick(now, state.clock.time());
         state.showing = self.director.showing();
-        state.set_budget(Budget { fps: frame_rate(self.director.preferences.fps, self.refresh_hz), share: 1.0 });
+        state.set_budget(Budget {
+            fps: frame_rate(self.director.preferences.fps, self.refresh_hz),
+            share: 1.0,
+            lowest_fps: None,
+        });
         for message in self.director.take_messages() {
             state.announce(now, message);
         }

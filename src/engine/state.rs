@@ -27,6 +27,8 @@ pub struct Showing {
 pub struct Budget {
     pub fps: f64,
     pub share: f64,
+    /// In place of the governor's own lowest rate.
+    pub lowest_fps: Option<f64>,
 }
 
 pub struct State {
@@ -49,7 +51,7 @@ pub struct State {
 
 impl State {
     pub fn new(showing: Showing, clock: Clock, wanted: Option<Kind>, kernel: Kernel) -> Self {
-        let budget = Budget { fps: 60.0, share: 1.0 };
+        let budget = Budget { fps: 60.0, share: 1.0, lowest_fps: None };
         Self {
             showing,
             clock,
@@ -73,7 +75,10 @@ impl State {
         if budget != self.budget {
             self.budget = budget;
             let needs = self.governor.needs;
-            self.governor = Governor::new(budget.fps, budget.share);
+            self.governor = match budget.lowest_fps {
+                Some(lowest) => Governor::down_to(lowest, budget.fps, budget.share),
+                None => Governor::new(budget.fps, budget.share),
+            };
             self.governor.needs = needs;
         }
     }

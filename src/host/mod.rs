@@ -1,11 +1,13 @@
-//! Putting the engine on a desktop: the window, the screensaver, and the ways to present in them.
+//! Putting the engine on a desktop: the window, the screensaver, the wallpaper, and the ways to present in them.
 
 mod awake;
-#[cfg(target_os = "linux")]
-mod bus;
 mod compositor;
 mod desktop;
+#[cfg(target_os = "linux")]
+mod dispatch;
 mod glass;
+#[cfg(target_os = "linux")]
+pub mod idle;
 mod monitors;
 mod presenter;
 mod recovery;
@@ -13,6 +15,8 @@ mod refresh;
 pub mod saver;
 mod screen;
 mod target;
+#[cfg(target_os = "linux")]
+mod waiter;
 mod window;
 #[cfg(target_os = "linux")]
 mod xserver;

@@ -9,8 +9,8 @@ use wgpu::{CurrentSurfaceTexture, TextureFormat, TextureUsages};
 use super::compositor::Compositor;
 use super::desktop;
 use super::glass::{self, Glass};
-use super::target::Target;
-use crate::error::{Error, Result};
+use super::target::{Target, on_main_thread};
+use crate::error::{Context, Error, Result};
 use crate::frame::View;
 use crate::gpu::{Gpu, Readback};
 use crate::overlay::{Overlay, raster};
@@ -69,7 +69,9 @@ impl Swapchain {
         if !desktop::may_ask_for_surface(gpu, window.as_ref()) {
             return None;
         }
-        let surface = gpu.instance.create_surface(window.clone()).ok()?;
+        let instance = gpu.instance.clone();
+        let surface =
+            on_main_thread(window, move |window| instance.create_surface(window).context("no surface")).ok()?;
         let offered = surface.get_capabilities(&gpu.adapter).formats;
         let format = Finisher::SCREEN_FORMATS.into_iter().find(|format| offered.contains(format))?;
         // The default mode would be one that tears or that throws frames away.

@@ -1,7 +1,7 @@
 //! The frame step, which the window and the screensaver share: pace, draw, present, submit, count.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::glass;
 use super::recovery::{Graphics, Recovery, Setup};
@@ -34,13 +34,14 @@ pub struct Screen {
     pacer: Pacer,
     /// The size that is on display and whether it is black, if that needs no presenting again.
     settled: Option<([u32; 2], bool)>,
+    last_change: Instant,
 }
 
 impl Screen {
     /// Frames fall on a grid that begins at `epoch`.
     pub fn new(target: Arc<dyn Target>, setup: Setup, epoch: Instant) -> Result<Self> {
         glass::check(&target)?;
-        Ok(Self { recovery: Recovery::new(target, setup), pacer: Pacer::new(epoch), settled: None })
+        Ok(Self { recovery: Recovery::new(target, setup), pacer: Pacer::new(epoch), settled: None, last_change: epoch })
     }
 
     /// Otherwise the first frame does it.
@@ -56,6 +57,11 @@ impl Screen {
     /// never comes after one that failed, and so must not be waited for.
     pub fn owes_a_frame(&self) -> bool {
         !self.recovery.has_presented()
+    }
+
+    /// Whether the picture has been on display, and has not changed, for that long.
+    pub fn has_rested_for(&self, now: Instant, time: Duration) -> bool {
+        self.settled.is_some() && now.saturating_duration_since(self.last_change) >= time
     }
 
     pub fn deadline(&self) -> Instant {
@@ -90,7 +96,7 @@ impl Screen {
                 None => Contents::Picture,
             };
             if graphics.projector.advance(state, talk, due, window, graphics.present_ms)? {
-                self.settled = None;
+                (self.settled, self.last_change) = (None, now);
             }
             present(graphics, window, contents, &mut self.settled)?;
             state.statistics.count_frame(now, state.quality().fps, graphics.projector.player.kind());

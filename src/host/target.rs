@@ -1,8 +1,15 @@
 //! Something to present in: one of winit's windows, or one that a screensaver host made.
 
 use std::fmt::Debug;
+use std::sync::Arc;
+use std::sync::mpsc::channel;
 
 use wgpu::rwh::{HasDisplayHandle, HasWindowHandle};
+
+use crate::error::{Context, Result};
+use crate::system::guard;
+
+pub type Errand = Box<dyn FnOnce() + Send>;
 
 pub trait Target: HasWindowHandle + HasDisplayHandle + Debug + Send + Sync {
     /// Called just before each frame is handed over.
@@ -10,6 +17,21 @@ pub trait Target: HasWindowHandle + HasDisplayHandle + Debug + Send + Sync {
 
     /// Called after the CPU has handed one over. softbuffer leaves its requests in XCB's queue.
     fn flush(&self) {}
+
+    /// For one that is drawn in from another thread.
+    fn pass_to_main_thread(&self, errand: Errand) {
+        errand();
+    }
+}
+
+/// Has the main thread `make` a surface for `window`, and waits for it.
+pub fn on_main_thread<T: Send + 'static>(
+    window: &Arc<dyn Target>,
+    make: impl FnOnce(Arc<dyn Target>) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let ((answer, made), target) = (channel(), window.clone());
+    window.pass_to_main_thread(Box::new(move || drop(answer.send(guard(|| make(target))))));
+    made.recv().context("the window has closed")?
 }
 
 impl Target for winit::window::Window {

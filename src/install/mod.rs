@@ -1,7 +1,14 @@
-//! `install` and `uninstall`: registering the screensaver for the current user.
+//! `install` and `uninstall`: setting up the screensaver and the wallpaper for the current user.
 //!
 //! Each system lists the [`Change`]s that are still needed, so a second run finds none.
 
+#[cfg(not(windows))]
+mod autostart;
+#[cfg(not(windows))]
+mod blanking;
+#[cfg(not(windows))]
+mod desktop;
+mod launch;
 #[cfg(windows)]
 mod registry;
 #[cfg(not(windows))]
@@ -18,6 +25,7 @@ use unix as system;
 
 use crate::error::{Context, Result};
 use crate::system::files;
+use crate::system::resident::Resident;
 
 struct Change {
     /// In the imperative: "add noisedrift to ~/.xscreensaver".
@@ -60,17 +68,33 @@ fn this_program() -> Result<PathBuf> {
     std::env::current_exe().context("cannot find this program's file")
 }
 
-pub fn install(dry_run: bool, print: &mut dyn FnMut(String) -> Result<()>) -> Result<()> {
+type Print<'a> = &'a mut dyn FnMut(String) -> Result<()>;
+
+pub fn install(is_wallpaper: bool, dry_run: bool, print: Print) -> Result<()> {
     let program = this_program()?;
-    apply(system::changes(&program, true)?, dry_run, print)?;
-    print(format!("\n{}", system::advice(&program)?))
+    let changes = if is_wallpaper { system::wallpaper(&program, true) } else { system::saver(&program, true) };
+    apply(changes?, dry_run, print)?;
+    system::advice(&program, is_wallpaper)?.into_iter().try_for_each(|line| print(line + "\n"))
 }
 
-pub fn uninstall(dry_run: bool, print: &mut dyn FnMut(String) -> Result<()>) -> Result<()> {
-    apply(system::changes(&this_program()?, false)?, dry_run, print)
+pub fn uninstall(only_wallpaper: bool, dry_run: bool, print: Print) -> Result<()> {
+    let program = this_program()?;
+    let saver = if only_wallpaper { Vec::new() } else { system::saver(&program, false)? };
+    apply(saver.into_iter().chain(system::wallpaper(&program, false)?).collect(), dry_run, print)
 }
 
-fn apply(changes: Vec<Change>, dry_run: bool, print: &mut dyn FnMut(String) -> Result<()>) -> Result<()> {
+/// For `doctor`: what is installed and what is running, each with its topic.
+pub fn status() -> Vec<(&'static str, String)> {
+    let list = |all: Vec<String>| if all.is_empty() { "nothing".into() } else { all.join("; ") };
+    let installed = this_program().and_then(|program| system::installed(&program));
+    let running = Resident::ALL.into_iter().filter(|resident| resident.is_running());
+    vec![
+        ("installed", installed.map_or_else(|why| why.to_string(), list)),
+        ("running", list(running.map(|resident| resident.command().into()).collect())),
+    ]
+}
+
+fn apply(changes: Vec<Change>, dry_run: bool, print: Print) -> Result<()> {
     if changes.is_empty() {
         return print("Nothing to change.\n".into());
     }

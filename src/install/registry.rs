@@ -1,26 +1,57 @@
 //! Registering with Windows.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use windows_registry::CURRENT_USER;
 use windows_sys::Win32::UI::WindowsAndMessaging::{
     SPI_SETSCREENSAVEACTIVE, SPI_SETSCREENSAVETIMEOUT, SystemParametersInfoW,
 };
 
-use super::{Change, read};
+use super::{Change, launch, read};
 use crate::error::{Context, Error, Result};
+use crate::system::resident::Resident;
 
 const DESKTOP: &str = r"Control Panel\Desktop";
 /// What `install` replaced, for `uninstall` to put back. An empty text stands for no value.
 const EARLIER: &str = r"Software\noisedrift\Replaced";
 const NAMES: [&str; 3] = ["SCRNSAVE.EXE", "ScreenSaveActive", "ScreenSaveTimeOut"];
 const FAILED: &str = "cannot write to the registry";
+const AT_LOGIN: &str = r"Software\Microsoft\Windows\CurrentVersion\Run";
+const WALLPAPER: &str = "Noisedrift wallpaper";
 
-pub fn changes(program: &Path, installs: bool) -> Result<Vec<Change>> {
+/// Where our copy of the program by that name belongs, and what is needed to put it there or remove it.
+fn copy(name: &str, program: &Path, installs: bool) -> Result<(PathBuf, Option<Change>)> {
     let folder = dirs::data_local_dir().ok_or_else(|| Error::failure("this account has no folder for programs"))?;
-    let saver = folder.join("noisedrift").join("noisedrift.scr");
+    let path = folder.join("noisedrift").join(name);
     let contents = installs.then(|| without_console(read(program)?.unwrap_or_default())).transpose()?;
-    let mut changes: Vec<Change> = Change::to_own_file(&saver, contents)?.into_iter().collect();
+    Change::to_own_file(&path, contents).map(|change| (path, change))
+}
+
+pub fn wallpaper(program: &Path, installs: bool) -> Result<Vec<Change>> {
+    let (path, file) = copy("noisedrift-wallpaper.exe", program, installs)?;
+    // A program that is running can be neither replaced nor removed.
+    let stop = launch::stop(Resident::Wallpaper).filter(|_| file.is_some() || !installs);
+    let is_down = stop.is_some() || !Resident::Wallpaper.is_running();
+    let start = (installs && is_down).then(|| launch::start(Resident::Wallpaper, &path));
+    let line = installs.then(|| format!("\"{}\" wallpaper", path.display()));
+    let login = (get(AT_LOGIN, WALLPAPER) != line).then(|| Change {
+        what: format!(r"{} HKCU\{AT_LOGIN}\{WALLPAPER}", if installs { "set" } else { "remove" }),
+        make: Box::new(move || {
+            let key = CURRENT_USER.create(AT_LOGIN).context(FAILED)?;
+            line.map_or_else(|| key.remove_value(WALLPAPER), |line| key.set_string(WALLPAPER, &line)).context(FAILED)
+        }),
+    });
+    Ok([stop, file, login, start].into_iter().flatten().collect())
+}
+
+pub fn installed(_: &Path) -> Result<Vec<String>> {
+    let saver = get(DESKTOP, NAMES[0]).filter(|saver| saver.to_lowercase().ends_with("noisedrift.scr"));
+    Ok(saver.into_iter().chain(get(AT_LOGIN, WALLPAPER)).collect())
+}
+
+pub fn saver(program: &Path, installs: bool) -> Result<Vec<Change>> {
+    let (saver, file) = copy("noisedrift.scr", program, installs)?;
+    let mut changes: Vec<Change> = file.into_iter().collect();
 
     let (saver, [current, _, timeout]) = (saver.display().to_string(), NAMES.map(|name| get(DESKTOP, name)));
     if installs {
@@ -41,8 +72,11 @@ pub fn changes(program: &Path, installs: bool) -> Result<Vec<Change>> {
     Ok(changes)
 }
 
-pub fn advice(_: &Path) -> Result<String> {
-    Ok("The wait, the preview and locking are in Windows' Screen Saver Settings.\n".into())
+pub fn advice(_: &Path, is_wallpaper: bool) -> Result<Vec<String>> {
+    Ok(vec![match is_wallpaper {
+        true => "It starts at login. `noisedrift set scene NAME` chooses what it shows.".into(),
+        false => "The wait, the preview and locking are in Windows' Screen Saver Settings.".into(),
+    }])
 }
 
 fn get(key: &str, name: &str) -> Option<String> {

@@ -1,39 +1,83 @@
-//! Registering with XScreenSaver, and advice for the other hosts.
+//! Setting up on Linux: XScreenSaver's list where that is the screensaver, and otherwise autostart.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use super::desktop::{Desktop, has_variable};
 use super::xscreensaver::{self, shell_word};
-use super::{Change, read};
+use super::{Change, autostart, blanking, launch, read};
 use crate::error::{Error, Result};
+use crate::settings::Store;
+use crate::system::resident::Resident;
 
 /// Version 0.1 wrote it for MATE and Xfce. They run no program outside their own folders, and it
 /// hides the package's working one.
 const USELESS_DESKTOP_FILE: &str = "applications/screensavers/noisedrift.desktop";
 
-pub fn changes(program: &Path, installs: bool) -> Result<Vec<Change>> {
+fn folders() -> Result<(PathBuf, PathBuf)> {
     if cfg!(target_os = "macos") {
-        return Err(Error::failure("there is no screensaver for macOS"));
+        return Err(Error::failure("there is nothing to install on macOS; run `noisedrift saver`"));
     }
     let (home, data) =
         dirs::home_dir().zip(dirs::data_dir()).ok_or_else(|| Error::failure("this account has no home folder"))?;
-    let list = home.join(".xscreensaver");
-    let earlier = read(&list)?;
-    let mut changes = Vec::new();
-    if earlier.is_some() || is_on_path("xscreensaver") {
-        let file = earlier.as_deref().unwrap_or_default();
-        let (edited, what) = match installs {
-            true => (xscreensaver::add(file, as_text(program)?), "add noisedrift to"),
-            false => (xscreensaver::remove(file, &program.to_string_lossy()), "remove noisedrift from"),
-        };
-        // A file that held only our entry was ours. A link is the user's, whatever it holds.
-        let is_kept = !edited.is_empty() || earlier.is_some_and(|earlier| earlier.is_empty() || list.is_symlink());
-        changes.extend(Change::to_file(format!("{what} {}", list.display()), &list, is_kept.then_some(edited))?);
+    Ok((home.join(".xscreensaver"), data))
+}
+
+/// GNOME and KDE may have it installed, and do not use it.
+fn uses_xscreensaver(list: &Path) -> bool {
+    let is_possible = !matches!(Desktop::current(), Desktop::Gnome | Desktop::Kde) && !has_variable("WAYLAND_DISPLAY");
+    is_possible && (list.exists() || is_on_path("xscreensaver"))
+}
+
+pub fn saver(program: &Path, installs: bool) -> Result<Vec<Change>> {
+    let (list, data) = folders()?;
+    let (is_hack, mut changes) = (uses_xscreensaver(&list), Vec::new());
+    if is_hack || !installs {
+        changes.extend(listing(&list, program, installs)?);
     }
     let entry = data.join(USELESS_DESKTOP_FILE);
     if read(&entry)?.is_some_and(|text| is_as_we_wrote_it(&String::from_utf8_lossy(&text))) {
         changes.extend(Change::to_own_file(&entry, None)?);
     }
+    if !(is_hack && installs) {
+        changes.extend(resident(Resident::Idle, program, installs)?);
+    }
     Ok(changes)
+}
+
+pub fn wallpaper(program: &Path, installs: bool) -> Result<Vec<Change>> {
+    folders().and_then(|_| resident(Resident::Wallpaper, program, installs))
+}
+
+fn resident(resident: Resident, program: &Path, installs: bool) -> Result<Vec<Change>> {
+    let file = autostart::change(resident, installs.then(|| as_text(program)).transpose()?)?;
+    let process = match installs {
+        true => (has_display() && !resident.is_running()).then(|| launch::start(resident, program)),
+        false => launch::stop(resident),
+    };
+    Ok(file.into_iter().chain(process).collect())
+}
+
+fn has_display() -> bool {
+    has_variable("WAYLAND_DISPLAY") || has_variable("DISPLAY")
+}
+
+fn listing(list: &Path, program: &Path, installs: bool) -> Result<Option<Change>> {
+    let earlier = read(list)?;
+    let file = earlier.as_deref().unwrap_or_default();
+    let (edited, what) = match installs {
+        true => (xscreensaver::add(file, as_text(program)?), "add noisedrift to"),
+        false => (xscreensaver::remove(file, &program.to_string_lossy()), "remove noisedrift from"),
+    };
+    // A file that held only our entry was ours. A link is the user's, whatever it holds.
+    let is_kept = !edited.is_empty() || earlier.is_some_and(|earlier| earlier.is_empty() || list.is_symlink());
+    Change::to_file(format!("{what} {}", list.display()), list, is_kept.then_some(edited))
+}
+
+pub fn installed(program: &Path) -> Result<Vec<String>> {
+    let (list, _) = folders()?;
+    let listed = listing(&list, program, false)?.map(|_| list);
+    let started = Resident::ALL.into_iter().flat_map(autostart::path).filter(|path| path.exists());
+    Ok(listed.into_iter().chain(started).map(|path| path.display().to_string()).collect())
 }
 
 /// The user may have put one of their own there, say to give the packaged saver flags.
@@ -46,28 +90,40 @@ fn is_as_we_wrote_it(desktop_file: &str) -> bool {
     settled(desktop_file).eq(settled(include_str!("../../packaging/hack.desktop")))
 }
 
-pub fn advice(program: &Path) -> Result<String> {
-    let saver = format!("{} saver", shell_word(as_text(program)?));
-    let (as_one_word, in_background) = (shell_word(&saver), shell_word(&format!("{saver} &")));
-    Ok(format!(
-        "XScreenSaver: choose Noisedrift in xscreensaver-settings.
-MATE and Xfce run only screensavers in their own folders: install the Debian package.
-swayidle: add to its arguments
-    timeout 300 {in_background}
-hypridle: add to hypridle.conf
-    listener {{
-        timeout = 300
-        on-timeout = {saver}
-    }}
-xss-lock: add to its arguments
-    --notifier {as_one_word}
-GNOME and KDE have no way to register a screensaver. Bind this command to a key:
-    {saver}
-On KDE it can also be the script that Power Management runs when the computer is inactive.
-
-noisedrift does not lock the screen.
-"
-    ))
+pub fn advice(program: &Path, is_wallpaper: bool) -> Result<Vec<String>> {
+    const NO_LOCKER: &str = "noisedrift does not lock the screen.";
+    if !is_wallpaper && uses_xscreensaver(&folders()?.0) {
+        return Ok(vec!["Choose Noisedrift in xscreensaver-settings.".into(), NO_LOCKER.into()]);
+    }
+    let resident = if is_wallpaper { Resident::Wallpaper } else { Resident::Idle };
+    let (desktop, command) = (Desktop::current(), format!("{} {}", shell_word(as_text(program)?), resident.command()));
+    let mut lines = vec![match desktop {
+        Desktop::Bare { file, keyword } => {
+            format!("To start it at login, add this to {file}:\n    {keyword} {command}")
+        }
+        Desktop::Unknown => {
+            format!("It starts at login if this desktop runs autostart files. If not, have it run:\n    {command}")
+        }
+        _ => "It starts at login.".into(),
+    }];
+    if is_wallpaper {
+        lines.push("`noisedrift set scene NAME` chooses what it shows.".into());
+        return Ok(lines);
+    }
+    let after = Store::usual().and_then(|store| store.read().ok()).unwrap_or_default().0.after();
+    let time = humantime::format_duration;
+    lines.push(format!(
+        "The screensaver comes after {}; `noisedrift set saver_after MINUTES` changes that.",
+        time(after)
+    ));
+    if let Some(blanks) = blanking::blanks_after(desktop).filter(|&blanks| blanks <= after) {
+        lines.push(format!(
+            "WARNING: this desktop blanks or locks after {}, so you will not see it. Change either.",
+            time(blanks)
+        ));
+    }
+    lines.push(NO_LOCKER.into());
+    Ok(lines)
 }
 
 fn as_text(program: &Path) -> Result<&str> {

@@ -13,7 +13,7 @@ use crate::frame::{Frame, View};
 use crate::gpu::{self, Gpu};
 use crate::settings::{Settings, Store};
 use crate::system::{guard, log};
-use crate::{host, scene};
+use crate::{host, install, scene};
 
 const CANVAS: [u32; 2] = [320, 180];
 
@@ -64,6 +64,9 @@ pub fn examine(
     for monitor in host::list_monitors().unwrap_or_else(|why| vec![format!("none: {why}")]) {
         doctor.say("monitor", monitor)?;
     }
+    install::status().into_iter().try_for_each(|(topic, finding)| doctor.say(topic, finding))?;
+    #[cfg(target_os = "linux")]
+    examine_idling(&mut doctor)?;
     doctor.say("ffmpeg", ffmpeg_version().unwrap_or("not found; install it to export video".into()))?;
     examine_files(&mut doctor, store)?;
     match doctor.problems {
@@ -80,6 +83,16 @@ fn verify(backend: &mut dyn backend::Backend, job: &Job) -> Result<String> {
         return Err(Error::Failure(format!("{device} is off by {error:.1e}; update its driver")));
     }
     Ok(format!("ok, off by {error:.1e}: {device}"))
+}
+
+#[cfg(target_os = "linux")]
+fn examine_idling(doctor: &mut Doctor) -> Result<()> {
+    match host::idle::route() {
+        Ok(route) => doctor.say("idle by", route)?,
+        Err(why) => return doctor.say("idle by", format_args!("nothing: {why}")),
+    }
+    let holds = host::idle::Holds::default();
+    doctor.say("held off by", holds.lock().or_else(|| holds.inhibitor()).unwrap_or("nothing that can be asked".into()))
 }
 
 fn examine_files(doctor: &mut Doctor, store: Option<Store>) -> Result<()> {

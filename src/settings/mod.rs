@@ -1,5 +1,7 @@
 //! The user's settings file, and noticing when files change. Knows nothing of GPUs or windows.
 
+mod assignment;
+mod edit;
 mod salvage;
 mod saver;
 mod watch;
@@ -8,13 +10,15 @@ use std::fs::File;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-pub use saver::{BLACK_AFTER, Monitors, SaverSettings};
+pub use assignment::Assignment;
+pub use saver::{AFTER, BLACK_AFTER, Monitors, SaverSettings};
 use toml_edit::{DocumentMut, Item, Value};
 pub use watch::Watcher;
 
 use crate::error::{Error, Result};
 use crate::scene::table::{Source, Table, as_written};
 use crate::scene::{BRIGHTNESS, SPEED, ZOOM};
+use crate::system::scheme::Scheme;
 use crate::system::{files, note};
 
 const VERSION: i64 = 1;
@@ -22,6 +26,10 @@ pub const FPS: RangeInclusive<f64> = 1.0..=1000.0;
 pub const DWELL: RangeInclusive<f64> = 1.0..=86_400.0;
 const KEYS: [&str; 11] =
     ["version", "scene", "palette", "speed", "zoom", "brightness", "fps", "playlist", "dwell", "timings", "adapter"];
+const BACKGROUND_KEYS: [&str; 2] = ["saver_after", "wallpaper_fps"];
+/// The tables for each [`Scheme`], and the keys that they may have.
+pub const SCHEMES: [&str; 2] = ["light", "dark"];
+const SCHEME_KEYS: [&str; 7] = ["scene", "palette", "speed", "zoom", "brightness", "playlist", "dwell"];
 
 /// `None` is a key that is not set.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -37,6 +45,11 @@ pub struct Settings {
     pub timings: Option<bool>,
     pub adapter: Option<String>,
     pub saver: SaverSettings,
+    /// Minutes without input until `idle` starts the screensaver.
+    pub saver_after: Option<f64>,
+    pub wallpaper_fps: Option<f64>,
+    /// Those of [`SCHEMES`] that are there.
+    pub schemes: [Option<Box<Self>>; 2],
     /// A later release may have written these keys, so they are no reason to stop.
     pub unknown_keys: Vec<Error>,
 }
@@ -62,6 +75,49 @@ impl Settings {
 
     fn read(root: &Table, faults: &mut Faults) -> Self {
         faults.pass(root.integer("version", 1..=i64::from(u16::MAX)));
+        let mut unknown_keys = root.unread(&[&KEYS[..], &saver::KEYS, &BACKGROUND_KEYS, &SCHEMES].concat());
+        let schemes = SCHEMES.map(|name| {
+            let table = faults.pass(root.table(name))?;
+            unknown_keys.extend(table.unread(&SCHEME_KEYS));
+            Some(Self::read_picture(&table, faults).into())
+        });
+        Self {
+            fps: faults.pass(root.number("fps", FPS)),
+            timings: faults.pass(root.read("timings", "true or false", Item::as_bool)),
+            adapter: faults.pass(root.text("adapter")).map(String::from),
+            saver: SaverSettings::read(root, faults),
+            saver_after: faults.pass(root.number("saver_after", AFTER)),
+            wallpaper_fps: faults.pass(root.number("wallpaper_fps", FPS)),
+            schemes,
+            unknown_keys,
+            ..Self::read_picture(root, faults)
+        }
+    }
+
+    /// How long `idle` waits.
+    pub fn after(&self) -> std::time::Duration {
+        std::time::Duration::from_secs_f64(60.0 * self.saver_after.unwrap_or(5.0))
+    }
+
+    /// With that scheme's table over the other keys. Its scene or its playlist replaces both.
+    pub fn in_scheme(self, scheme: Scheme) -> Self {
+        let Some(table) = self.schemes[scheme as usize].clone() else { return self };
+        let names_scenes = table.scene.is_some() || table.playlist.is_some();
+        let (scene, playlist) = if names_scenes { (table.scene, table.playlist) } else { (self.scene, self.playlist) };
+        Self {
+            scene,
+            playlist,
+            palette: table.palette.or(self.palette),
+            speed: table.speed.or(self.speed),
+            zoom: table.zoom.or(self.zoom),
+            brightness: table.brightness.or(self.brightness),
+            dwell: table.dwell.or(self.dwell),
+            ..self
+        }
+    }
+
+    /// Only the [`SCHEME_KEYS`].
+    fn read_picture(root: &Table, faults: &mut Faults) -> Self {
         let names = |item: &Item| match item.as_str() {
             Some(names) => Some(names.split(',').map(|name| name.trim().to_owned()).collect()),
             None => item.as_array()?.iter().map(|name| name.as_str().map(String::from)).collect::<Option<Vec<_>>>(),
@@ -75,13 +131,9 @@ impl Settings {
             speed: faults.pass(root.number("speed", SPEED)),
             zoom: faults.pass(root.number("zoom", ZOOM)),
             brightness: faults.pass(root.number("brightness", BRIGHTNESS)),
-            fps: faults.pass(root.number("fps", FPS)),
             playlist: faults.pass(root.read("playlist", "\"all\" or a list of scenes in quotes", names)),
             dwell: faults.pass(root.number("dwell", DWELL)),
-            timings: faults.pass(root.read("timings", "true or false", Item::as_bool)),
-            adapter: faults.pass(root.text("adapter")).map(String::from),
-            saver: SaverSettings::read(root, faults),
-            unknown_keys: root.unread(&[&KEYS[..], &saver::KEYS].concat()),
+            ..Self::default()
         }
     }
 }
@@ -133,7 +185,8 @@ impl Store {
         lock.lock().ok().map(|()| lock)
     }
 
-    /// Sets or removes these keys in the file as it is now, and leaves every other byte of it alone.
+    /// Sets or removes these keys, like `zoom` or `dark.zoom`, in the file as it is now, and leaves
+    /// every other byte of it alone.
     /// Returns the settings before and after, if they have no fault.
     pub fn save(&self, changes: &[(&str, Option<Value>)]) -> Result<Option<(Settings, Settings)>> {
         files::make_folder(self.folder())?;
@@ -146,40 +199,21 @@ impl Store {
         }
         let mut document: DocumentMut = text.parse().map_err(|_| refuse("valid TOML"))?;
         for (key, value) in changes {
-            let key = &as_written(document.as_table(), key).to_owned();
-            match (value.clone(), document.get_mut(key).and_then(Item::as_value_mut)) {
-                (Some(mut value), Some(old)) => {
-                    *value.decor_mut() = old.decor().clone();
-                    *old = value;
-                }
-                (Some(value), None) => document[key] = Item::Value(value),
-                (None, _) => remove_keeping_comments(&mut document, key),
+            let Some((scheme, key)) = key.split_once('.') else {
+                edit::change(&mut document, None, key, value.clone());
+                continue;
+            };
+            let scheme = as_written(document.as_table(), scheme).to_owned();
+            if value.is_some() && !document.entry(&scheme).or_insert(toml_edit::table()).is_table_like() {
+                return Err(Error::Input(format!("`{scheme}` in {} is not a table", self.path.display())));
             }
+            edit::change(&mut document, Some(&scheme), key, value.clone());
         }
         let updated = document.to_string();
         let updated = if text.contains("\r\n") { updated.replace("\r\n", "\n").replace('\n', "\r\n") } else { updated };
         files::write(&self.path, &updated)?;
         let ((before, faults), (after, _)) = (self.parse(&text), self.parse(&updated));
         Ok(faults.is_empty().then_some((before, after)))
-    }
-}
-
-/// The comments above and beside a key belong to it in the parser's eyes, and would go with it.
-fn remove_keeping_comments(document: &mut DocumentMut, key: &str) {
-    let next = document.iter().map(|(key, _)| key.to_owned()).skip_while(|known| known != key).nth(1);
-    let Some((key, item)) = document.remove_entry(key) else { return };
-    let text = |raw: Option<&toml_edit::RawString>| raw.and_then(|raw| raw.as_str()).unwrap_or_default().to_owned();
-    let beside = text(item.as_value().and_then(|value| value.decor().suffix()));
-    let comments = text(key.leaf_decor().prefix()) + beside.trim() + if beside.trim().is_empty() { "" } else { "\n" };
-    match next.filter(|next| document[next].is_value()).and_then(|next| document.key_mut(&next)) {
-        Some(mut next) => {
-            let joined = comments + &text(next.leaf_decor().prefix());
-            next.leaf_decor_mut().set_prefix(joined);
-        }
-        None => {
-            let joined = comments + &text(Some(document.trailing()));
-            document.set_trailing(joined);
-        }
     }
 }
 

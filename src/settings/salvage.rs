@@ -16,7 +16,8 @@ pub fn valid_toml(origin: &str, text: &str, faults: &mut Vec<Error>) -> String {
     }
     let lines: Vec<&str> = text.split_inclusive('\n').collect();
     let (mut sound, mut keys, mut first_line) = (String::new(), HashSet::new(), 1);
-    for statement in lines.chunk_by(|_, next| !has_key(next)) {
+    let (mut tables, mut top_keys, mut is_in_broken_table) = (HashSet::new(), HashSet::new(), false);
+    for statement in lines.chunk_by(|_, next| !has_key(next) && !is_header(next)) {
         let (mut kept, whole) = (statement.len(), statement.concat());
         let mut report = |index: usize, cause: &str| {
             let fault = || syntax_error(origin, first_line + index, statement[index], cause);
@@ -30,14 +31,28 @@ pub fn valid_toml(origin: &str, text: &str, faults: &mut Vec<Error>) -> String {
         }
         let key =
             Document::parse(statement[..kept].concat()).ok().and_then(|alone| Some(alone.iter().next()?.0.to_owned()));
-        if key.is_some_and(|key| !keys.insert(key)) {
+        let is_new = match is_header(statement[0]) {
+            true => key.is_none_or(|name| tables.insert(name.clone()) && !top_keys.contains(&name)),
+            false => key.is_none_or(|key| if tables.is_empty() { &mut top_keys } else { &mut keys }.insert(key)),
+        };
+        if !is_new {
             report(0, "duplicate key");
             kept = 0;
         }
+        // Without their header, its keys would count as those of the table before.
+        if is_header(statement[0]) {
+            is_in_broken_table = kept == 0;
+            keys.clear();
+        }
+        kept = if is_in_broken_table { 0 } else { kept };
         sound += &(statement[..kept].concat() + &"\n".repeat(statement.len() - kept));
         first_line += statement.len();
     }
     sound
+}
+
+fn is_header(line: &str) -> bool {
+    line.trim_start().starts_with('[')
 }
 
 fn has_key(line: &str) -> bool {

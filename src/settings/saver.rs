@@ -11,6 +11,9 @@ pub const KEYS: [&str; 4] = ["saver_shuffle", "saver_monitors", "saver_black_aft
 /// In minutes; a week at most.
 pub const BLACK_AFTER: RangeInclusive<f64> = 0.0..=10_080.0;
 
+/// In minutes; from a little under a second to a day.
+pub const AFTER: RangeInclusive<f64> = 0.01..=1440.0;
+
 /// What several monitors show.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Monitors {

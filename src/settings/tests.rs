@@ -111,7 +111,7 @@ fn version_1_settings_open_whole() {
         timings: Some(false),
         adapter: None,
         saver: SaverSettings { shuffle: false, monitors: Monitors::Clone, black_after: 20.0, battery_fps: 24.0 },
-        unknown_keys: Vec::new(),
+        ..Settings::default()
     };
     assert_eq!(Store { path: "tests/fixtures/version-1/config.toml".into() }.load(), Ok(expected));
 }
@@ -129,4 +129,42 @@ fn letters_in_an_old_encoding_are_not_destroyed_by_a_save() {
     std::fs::write(&store.path, b"# caf\xe9\n").unwrap();
     assert!(store.save(&[("zoom", Some(2.0.into()))]).unwrap_err().to_string().contains("is not UTF-8"));
     assert_eq!(std::fs::read(&store.path).unwrap(), b"# caf\xe9\n");
+}
+
+#[test]
+fn a_schemes_table_goes_over_the_other_keys() {
+    let (settings, faults) =
+        Settings::parse("f", "playlist = 'all'\nzoom = 2\nspeed = 3\n[Dark]\nscene = 'ink'\nzoom = 1\nfps = 9");
+    assert!(faults.is_empty() && settings.unknown_keys[0].to_string().starts_with("f:7: `fps` is not a key here"));
+    assert_eq!(settings.clone().in_scheme(Scheme::Light), settings);
+    let dark = settings.in_scheme(Scheme::Dark);
+    assert_eq!(
+        (dark.scene.as_deref(), dark.playlist, dark.zoom, dark.speed, dark.fps),
+        (Some("ink"), None, Some(1.0), Some(3.0), None)
+    );
+}
+
+#[test]
+fn a_broken_line_leaves_each_key_in_its_own_table_or_in_none() {
+    for (middle, expected) in [("[dark]", Some(2.0)), ("[dark", None), ("[light]", None)] {
+        let (settings, faults) =
+            Settings::parse("", &format!("speed = 1\nfps = \n[light]\nspeed = 3\n{middle}\nspeed = 2\nzoom = 2"));
+        let [light, dark] = settings.schemes.clone().map(Option::unwrap_or_default);
+        assert_eq!(
+            [settings.speed, settings.zoom, light.speed, light.zoom],
+            [Some(1.0), None, Some(3.0), None],
+            "{middle}"
+        );
+        assert_eq!((dark.speed, faults.len()), (expected, 1 + usize::from(expected.is_none())), "{middle}");
+    }
+}
+
+#[test]
+fn keys_are_saved_into_their_tables_and_above_them() {
+    let (_folder, store) = store("zoom = 2\n\n[dark] # night\nzoom = 1 # near\nspeed = 1\n");
+    let changes =
+        [("dark.zoom", None), ("dark.speed", Some(2.into())), ("fps", Some(9.into())), ("light.zoom", Some(1.into()))];
+    store.save(&changes).unwrap();
+    let expected = "zoom = 2\nfps = 9\n\n[dark] # night\n# near\nspeed = 2\n\n[light]\nzoom = 1\n";
+    assert_eq!(std::fs::read_to_string(&store.path).unwrap(), expected);
 }

@@ -47,6 +47,10 @@ pub fn ignore(signal: c_int) -> Result<()> {
     signal_hook::flag::register(signal, Arc::new(AtomicBool::new(false))).map(drop).context(CANNOT_CATCH)
 }
 
+pub fn request() {
+    REQUESTED.store(true, Ordering::Relaxed);
+}
+
 pub fn is_requested() -> bool {
     REQUESTED.load(Ordering::Relaxed)
 }

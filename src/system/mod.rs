@@ -1,5 +1,7 @@
 //! What the program needs of the operating system.
 
+#[cfg(target_os = "linux")]
+pub mod bus;
 mod draft;
 pub mod energy;
 pub mod files;
@@ -7,6 +9,8 @@ pub mod interrupt;
 pub mod log;
 pub mod machine;
 mod panics;
+pub mod resident;
+pub mod scheme;
 pub mod threads;
 mod worker;
 

@@ -69,10 +69,14 @@ pub struct Governor {
 
 impl Governor {
     pub fn new(fps: f64, share: f64) -> Self {
-        let lowest = if share < 1.0 { LOWEST_THRIFTY_FPS } else { LOWEST_FPS };
+        Self::down_to(if share < 1.0 { LOWEST_THRIFTY_FPS } else { LOWEST_FPS }, fps, share)
+    }
+
+    pub fn down_to(lowest: f64, fps: f64, share: f64) -> Self {
         // Whole fractions of the rate stay in step with the display.
         let most = (1.02 * fps / lowest).floor().max(1.0);
-        let divisors = [1.0, 2.0, 3.0, 4.0, 6.0, 10.0].into_iter().filter(|&divisor| divisor < most).chain([most]);
+        let divisors =
+            [1.0, 2.0, 3.0, 4.0, 6.0, 10.0, 15.0].into_iter().filter(|&divisor| divisor < most).chain([most]);
         let rates = divisors.map(|divisor| fps / divisor).collect();
         Self {
             rates,

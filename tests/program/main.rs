@@ -4,6 +4,8 @@
 
 #![cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "the helpers of the tests that need Linux"))]
 
+#[cfg(target_os = "linux")]
+mod background;
 mod bench;
 #[cfg(target_os = "linux")]
 mod demo;
@@ -25,5 +27,6 @@ mod render;
 mod sandbox;
 #[cfg(target_os = "linux")]
 mod saver;
+mod set;
 #[cfg(target_os = "linux")]
 mod window;

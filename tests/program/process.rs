@@ -42,6 +42,26 @@ impl Process {
         })
     }
 
+    /// How often the threads of this name have gone to sleep.
+    pub fn naps(&self, name: &str) -> u64 {
+        let threads = std::fs::read_dir(format!("/proc/{}/task", self.0.id())).unwrap().flatten();
+        let statuses = threads.flat_map(|thread| std::fs::read_to_string(thread.path().join("status")));
+        let naps = |status: String| {
+            status.split_once("\nvoluntary_ctxt_switches:")?.1.split_whitespace().next()?.parse::<u64>().ok()
+        };
+        statuses.filter(|status| status.starts_with(&format!("Name:\t{name}\n"))).filter_map(naps).sum()
+    }
+
+    /// The numbers of the processes that it has started.
+    pub fn children(&self) -> Vec<Pid> {
+        let parent = format!("\nPPid:\t{}\n", self.0.id());
+        let is_child = |folder: &std::fs::DirEntry| {
+            std::fs::read_to_string(folder.path().join("status")).is_ok_and(|status| status.contains(&parent))
+        };
+        let children = std::fs::read_dir("/proc").unwrap().flatten().filter(is_child);
+        children.filter_map(|folder| Pid::from_raw(folder.file_name().to_str()?.parse().ok()?)).collect()
+    }
+
     /// A file of its folder in `/proc`.
     pub fn proc(&self, name: &str) -> String {
         std::fs::read_to_string(format!("/proc/{}/{name}", self.0.id())).unwrap()

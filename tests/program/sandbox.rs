@@ -69,14 +69,22 @@ impl Sandbox {
     pub fn other(&self, program: impl AsRef<std::ffi::OsStr>, arguments: &str) -> Command {
         let mut command = Command::new(program);
         command.args(arguments.split_whitespace()).current_dir(self.folder.path());
-        for name in ["DISPLAY", "WAYLAND_DISPLAY", "XSCREENSAVER_WINDOW", "SWAYSOCK"] {
+        for name in ["DISPLAY", "WAYLAND_DISPLAY", "XSCREENSAVER_WINDOW", "SWAYSOCK", "XDG_CURRENT_DESKTOP"] {
             command.env_remove(name);
         }
         for name in ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR", "HOME"] {
             command.env(name, self.folder.path());
         }
+        for name in ["DBUS_SESSION_BUS_ADDRESS", "DBUS_SYSTEM_BUS_ADDRESS"] {
+            command.env(name, self.bus_address());
+        }
         command.envs(self.environment.iter().cloned());
         command
+    }
+
+    /// Nothing is there until a test starts a bus.
+    pub fn bus_address(&self) -> String {
+        format!("unix:path={}", self.path("bus").display())
     }
 
     pub fn run(&self, arguments: &str) -> Outcome {

@@ -34,6 +34,13 @@ impl Current {
         self.written = Scene { seed: self.seed.unwrap_or(scene.seed), ..scene };
     }
 
+    /// Makes what has changed since `before` a cross-fade, if it is not one already.
+    pub fn fade_from(&mut self, before: &Showing, fade_seconds: f64) {
+        if self.showing.visit == before.visit && self.showing.scene != before.scene {
+            (self.showing.visit, self.showing.fade_seconds) = (VISITS.fetch_add(1, Ordering::Relaxed), fade_seconds);
+        }
+    }
+
     /// After any change to `written` or to the preferences.
     pub fn carry_on(&mut self, preferences: &Preferences, clock: f64) {
         let adjusted = preferences.applied_to(&self.written);

@@ -13,6 +13,10 @@ use crate::render;
 use crate::scene::{DEFAULT_SCENE, Scene};
 use crate::settings::{Settings, Watcher};
 use crate::system::note;
+use crate::system::scheme::SchemeReader;
+
+/// The desktop is asked for its colour scheme at every so many checks.
+const CHECKS_A_QUESTION: u32 = 8;
 
 /// The scene last handed over.
 struct Shown {
@@ -32,6 +36,8 @@ struct FollowedSettings {
     watcher: Watcher,
     /// An editor may empty or remove the file for a moment, so it is read once it has kept still.
     is_stirring: bool,
+    scheme: SchemeReader,
+    checks: u32,
 }
 
 pub struct Disk {
@@ -60,7 +66,13 @@ impl Disk {
             palette_file,
             watcher: Watcher::default(),
             has_problem: false,
-            settings: settings.map(|known| FollowedSettings { known, watcher, is_stirring: false }),
+            settings: settings.map(|known| FollowedSettings {
+                known,
+                watcher,
+                is_stirring: false,
+                scheme: SchemeReader::default(),
+                checks: 0,
+            }),
             news: Vec::new(),
         };
         disk.watch();
@@ -188,13 +200,18 @@ impl Disk {
     }
 
     fn check_settings(&mut self) -> Result<()> {
-        let (Some(followed), Some(store)) = (&mut self.settings, &self.flags.library.store) else { return Ok(()) };
+        let (Some(followed), Some(store)) = (&mut self.settings, self.flags.library.store.clone()) else {
+            return Ok(());
+        };
+        followed.checks = (followed.checks + 1) % CHECKS_A_QUESTION;
+        let has_new_scheme = followed.checks == 0 && self.flags.follow_scheme(&followed.known, &mut followed.scheme);
         let was_stirring = std::mem::replace(&mut followed.is_stirring, followed.watcher.has_changed());
-        if !was_stirring || followed.is_stirring {
+        if !(was_stirring || has_new_scheme) || followed.is_stirring {
             return Ok(());
         }
         // A slip in an edit leaves all as it was: a dim picture must not jump to the default.
         let (settings, faults) = store.read()?;
+        self.flags.follow_scheme(&settings, &mut followed.scheme);
         faults.into_iter().next().map_or_else(|| self.adopt(settings), Err)
     }
 

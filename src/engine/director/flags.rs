@@ -8,8 +8,10 @@ use super::library::ChosenPalette;
 use crate::error::{Error, Result};
 use crate::settings::{Monitors, Settings};
 use crate::system::files;
+use crate::system::scheme::{Scheme, SchemeReader};
 
 const USUAL_DWELL: f64 = 180.0;
+const WALLPAPER_FPS: f64 = 30.0;
 
 #[derive(Clone, Default)]
 pub struct Flags {
@@ -20,7 +22,7 @@ pub struct Flags {
     pub playlist: Option<Vec<PathBuf>>,
     pub dwell: Option<f64>,
     pub fps: Option<f64>,
-    /// `Some` for the screensaver, which shuffles unless it is told not to.
+    /// `Some` for the screensaver and the wallpaper, which shuffle unless they are told not to.
     pub saver: Option<SaverFlags>,
 }
 
@@ -29,6 +31,9 @@ pub struct SaverFlags {
     pub monitors: Option<Monitors>,
     pub black_after: Option<f64>,
     pub battery_fps: Option<f64>,
+    pub is_wallpaper: bool,
+    /// The desktop's, once the settings have made it matter.
+    pub scheme: Option<Scheme>,
 }
 
 /// Which scenes play.
@@ -43,6 +48,9 @@ pub struct Programme {
 impl Flags {
     /// `settings` as they apply to this run.
     pub(super) fn over(&self, mut settings: Settings) -> Settings {
+        if let Some(scheme) = self.saver.and_then(|flags| flags.scheme) {
+            settings = settings.in_scheme(scheme);
+        }
         settings.fps = self.fps.or(settings.fps);
         settings.dwell = self.dwell.or(settings.dwell);
         settings.palette.take_if(|_| self.palette.is_some());
@@ -52,9 +60,29 @@ impl Flags {
             saver.monitors = flags.monitors.unwrap_or(saver.monitors);
             saver.black_after = flags.black_after.unwrap_or(saver.black_after);
             saver.battery_fps = flags.battery_fps.unwrap_or(saver.battery_fps);
-            settings.playlist = saver.shuffle.then(|| settings.playlist.take().unwrap_or_else(|| vec!["all".into()]));
+            let all = || vec!["all".into()];
+            if flags.is_wallpaper {
+                let fps = self.fps.or(settings.wallpaper_fps).unwrap_or(WALLPAPER_FPS);
+                settings.fps = Some(fps);
+                saver.battery_fps = flags.battery_fps.unwrap_or(saver.battery_fps.min(fps / 2.0).max(1.0));
+                saver.black_after = 0.0;
+                // As in the window, so that `set scene` shows; but with nothing chosen, it shuffles.
+                settings.playlist = settings.playlist.or_else(|| settings.scene.is_none().then(all));
+            } else {
+                settings.playlist = saver.shuffle.then(|| settings.playlist.take().unwrap_or_else(all));
+            }
         }
         settings
+    }
+
+    /// Asks the desktop, if that could change anything. Returns whether its scheme is another now.
+    pub(super) fn follow_scheme(&mut self, settings: &Settings, reader: &mut SchemeReader) -> bool {
+        let Some(flags) = self.saver.as_mut().filter(|_| settings.schemes.iter().any(Option::is_some)) else {
+            return false;
+        };
+        // A portal that fails to answer once must not flip the picture.
+        let scheme = reader.read().or(flags.scheme).or(Some(Scheme::Light));
+        std::mem::replace(&mut flags.scheme, scheme) != scheme
     }
 
     pub(super) fn programme(&self, settings: &Settings) -> Programme {

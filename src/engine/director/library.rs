@@ -80,22 +80,25 @@ impl Library {
 
     /// All that is wrong with the user's scenes, and with what the settings name.
     pub fn faults(&self, settings: &Settings) -> Vec<Error> {
-        let (catalog, file) = (self.catalog(), self.settings_file());
-        let mut faults: Vec<Error> = catalog.entries.iter().filter_map(|entry| playable(entry).err()).collect();
+        let mut faults: Vec<Error> = self.catalog().entries.iter().filter_map(|entry| playable(entry).err()).collect();
+        for settings in [settings].into_iter().chain(settings.schemes.iter().flatten().map(Box::as_ref)) {
+            let named = self.faults_in_names(settings).into_iter();
+            let unsaid: Vec<_> = named.filter(|(_, cause)| !faults.contains(cause)).collect();
+            faults.extend(unsaid.iter().map(|(key, cause)| self.blame(key, cause)));
+        }
+        faults
+    }
+
+    /// Each key that names a scene or a palette which cannot be used, and why not.
+    pub fn faults_in_names(&self, settings: &Settings) -> Vec<(&'static str, Error)> {
+        let file = self.settings_file();
         let listed =
             settings.playlist.iter().filter(|names| !matches!(&names[..], [only] if only.eq_ignore_ascii_case("all")));
         let named =
             listed.flatten().map(|name| ("playlist", name)).chain(settings.scene.iter().map(|name| ("scene", name)));
-        for (key, name) in named.map(|(key, name)| (key, files::file_or_name(file, name))) {
-            if catalog.place(&name).is_none() {
-                faults.extend(
-                    catalog.find(&name).and_then(|entry| playable(&entry)).err().map(|cause| self.blame(key, &cause)),
-                );
-            }
-        }
+        let scenes = named.filter_map(|(key, name)| Some((key, self.load(&files::file_or_name(file, name)).err()?)));
         let palette = settings.palette.as_ref().and_then(|text| ChosenPalette::find(text.as_ref(), file).err());
-        faults.extend(palette.map(|cause| self.blame("palette", &cause)));
-        faults
+        scenes.chain(palette.map(|cause| ("palette", cause))).collect()
     }
 
     /// Adds a scene to the user's. It never replaces one.

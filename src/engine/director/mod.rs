@@ -85,9 +85,10 @@ pub struct Director {
 
 impl Director {
     /// With `settings`, it follows their file from now on.
-    pub fn new(flags: Flags, settings: Option<Settings>, clock: f64) -> Result<Self> {
-        let is_following = settings.is_some();
-        let settings = flags.over(settings.unwrap_or_default());
+    pub fn new(mut flags: Flags, settings: Option<Settings>, clock: f64) -> Result<Self> {
+        let (is_following, settings) = (settings.is_some(), settings.unwrap_or_default());
+        flags.follow_scheme(&settings, &mut Default::default());
+        let settings = flags.over(settings);
         let Opening { source, scene, seed, palette, playlist, dwell } = Opening::find(&flags, &settings)?;
         let palette_file = palette.as_ref().and_then(|chosen| chosen.file.clone());
         let preferences = Preferences::new(&settings, palette.map(|chosen| chosen.palette));
@@ -223,13 +224,17 @@ impl Director {
     }
 
     fn listen(&mut self, now: Instant, clock: f64, wait: bool) -> bool {
-        let mut had_news = false;
+        let (mut had_news, before) = (false, self.showing());
         while let Some(answer) = self.disk.answer(wait) {
             for news in answer.unwrap_or_else(|error| vec![News::Message(error.to_string())]) {
                 self.hear(now, clock, news);
                 self.current.carry_on(&self.preferences, clock);
                 had_news = true;
             }
+        }
+        // In the window someone is at work, and wants to see each change at once.
+        if had_news && self.flags.saver.is_some() {
+            self.current.fade_from(&before, QUICK_FADE);
         }
         had_news
     }

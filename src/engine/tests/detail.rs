@@ -185,7 +185,7 @@ fn it_is_auto_until_a_back_end_is_picked_unless_a_flag_or_the_saver_says_otherwi
     assert_eq!(run.state.detail(), Detail::Auto);
     run.apply(Command::UseBackend(Kind::Cpu));
     assert_eq!(run.state.detail(), Detail::Full);
-    run.state.set_budget(Budget { fps: 60.0, share: 0.25 });
+    run.state.set_budget(Budget { fps: 60.0, share: 0.25, lowest_fps: None });
     assert_eq!(run.state.detail(), Detail::Auto);
     run.state.wanted_detail = Some(Detail::Full);
     assert_eq!(run.state.report()["detail"], "full");

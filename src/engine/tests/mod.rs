@@ -161,7 +161,7 @@ fn keys_skip_what_is_missing_and_turn_the_governor_off() {
 fn a_screensavers_still_scene_is_sharp_once_it_has_faded_in() {
     let mut run = Run::new(without_gpu(), None);
     run.apply(Command::Scene(SceneCommand::Turn(Dial::Speed, Some(0.0))));
-    run.state.set_budget(Budget { fps: 60.0, share: 0.25 });
+    run.state.set_budget(Budget { fps: 60.0, share: 0.25, lowest_fps: None });
     run.state.light = 0.5;
     for second in 0..3 {
         let work = crate::timing::Work { draw_ms: 1000.0, present_ms: 0.0 };

@@ -9,9 +9,9 @@ use std::time::Duration;
 
 use smithay_client_toolkit::reexports::client::backend::{Backend, ObjectId};
 use smithay_client_toolkit::reexports::client::globals::{GlobalListContents, registry_queue_init};
-use smithay_client_toolkit::reexports::client::protocol::wl_registry::{self, WlRegistry};
+use smithay_client_toolkit::reexports::client::protocol::wl_registry::WlRegistry;
 use smithay_client_toolkit::reexports::client::protocol::wl_surface::WlSurface;
-use smithay_client_toolkit::reexports::client::{Connection, Dispatch, EventQueue, Proxy, QueueHandle, delegate_noop};
+use smithay_client_toolkit::reexports::client::{Connection, EventQueue, Proxy, delegate_noop};
 use smithay_client_toolkit::reexports::protocols::wp::idle_inhibit::zv1::client::{
     zwp_idle_inhibit_manager_v1::ZwpIdleInhibitManagerV1, zwp_idle_inhibitor_v1::ZwpIdleInhibitorV1,
 };
@@ -20,7 +20,8 @@ use winit::window::Window;
 use x11rb::protocol::xproto::{ConnectionExt, ScreenSaver};
 
 use crate::error::{Context, Result};
-use crate::host::bus::Bus;
+use crate::host::dispatch::on_event;
+use crate::system::bus::Bus;
 use crate::system::threads;
 
 const RESET_INTERVAL: Duration = Duration::from_secs(1);
@@ -88,17 +89,6 @@ impl Drop for Hold {
 
 pub struct Deaf;
 
-impl Dispatch<WlRegistry, GlobalListContents> for Deaf {
-    fn event(
-        _: &mut Self,
-        _: &WlRegistry,
-        _: wl_registry::Event,
-        _: &GlobalListContents,
-        _: &Connection,
-        _: &QueueHandle<Self>,
-    ) {
-    }
-}
-
+on_event!(Deaf: WlRegistry, GlobalListContents, |_, _, _, _| {});
 delegate_noop!(Deaf: ZwpIdleInhibitManagerV1);
 delegate_noop!(Deaf: ZwpIdleInhibitorV1);

@@ -6,7 +6,7 @@ mod other_depth;
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
-use super::target::Target;
+use super::target::{Target, on_main_thread};
 use crate::error::{Context, Result};
 
 const FAILED: &str = "cannot draw in the window";
@@ -25,9 +25,16 @@ pub fn open(window: &Arc<dyn Target>) -> Result<Box<dyn Glass>> {
     if let Some(glass) = for_other_depth(window)? {
         return Ok(glass);
     }
-    let context = softbuffer::Context::new(window.clone()).context(FAILED)?;
-    let surface = softbuffer::Surface::new(&context, window.clone()).context(FAILED)?;
-    Ok(Box::new(Softbuffer { surface, context, largest_area: 0 }))
+    let context = on_main_thread(window, |window| softbuffer::Context::new(window).context(FAILED))?.into();
+    Ok(Box::new(Softbuffer { surface: surface(&context, window)?, context, largest_area: 0 }))
+}
+
+type Surface = softbuffer::Surface<Arc<dyn Target>, Arc<dyn Target>>;
+type Connection = Arc<softbuffer::Context<Arc<dyn Target>>>;
+
+fn surface(context: &Connection, window: &Arc<dyn Target>) -> Result<Surface> {
+    let context = context.clone();
+    on_main_thread(window, move |window| Surface::new(&context, window).context(FAILED))
 }
 
 #[cfg(target_os = "linux")]
@@ -39,8 +46,8 @@ fn for_other_depth(_: &Arc<dyn Target>) -> Result<Option<Box<dyn Glass>>> {
 }
 
 struct Softbuffer {
-    surface: softbuffer::Surface<Arc<dyn Target>, Arc<dyn Target>>,
-    context: softbuffer::Context<Arc<dyn Target>>,
+    surface: Surface,
+    context: Connection,
     /// In pixels, since the surface was made.
     largest_area: u64,
 }
@@ -50,7 +57,7 @@ impl Glass for Softbuffer {
         let (window, area) = (self.surface.window().clone(), u64::from(width.get()) * u64::from(height.get()));
         if area < self.largest_area / 4 {
             // A surface never gives memory back.
-            self.surface = softbuffer::Surface::new(&self.context, window.clone()).context(FAILED)?;
+            self.surface = surface(&self.context, &window)?;
             self.largest_area = 0;
         }
         self.largest_area = self.largest_area.max(area);

@@ -1,12 +1,13 @@
-//! The screensaver. The main thread only listens to the desktop, so input ends it at once; each
+//! The screensaver and the wallpaper. The main thread only listens to the desktop, so input ends it at once; each
 //! output draws on a thread and a device of its own, so none can stall another.
 
+mod errands;
+#[cfg(target_os = "linux")]
+mod kwin;
 mod layout;
 mod native;
 mod options;
 mod output;
-#[cfg(target_os = "linux")]
-mod waiter;
 mod wake;
 mod wall;
 #[cfg(target_os = "linux")]
@@ -14,15 +15,21 @@ mod wayland;
 #[cfg(windows)]
 mod win32;
 mod windowed;
+#[cfg(windows)]
+mod workerw;
 #[cfg(target_os = "linux")]
 mod x11;
 
 pub use options::SaverOptions;
 pub use wall::Wall;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 
-/// Where the screensaver draws.
+#[cfg(target_os = "linux")]
+/// Between looks at all that sends no event.
+const LOOK_INTERVAL: std::time::Duration = std::time::Duration::from_millis(250);
+
+/// Where it draws.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Place {
     /// Over every monitor, until there is input.
@@ -33,27 +40,30 @@ pub enum Place {
     Window(u64),
     /// The same, in X11's root window.
     Root,
+    /// Behind the windows on every monitor, as the wallpaper.
+    Behind,
 }
 
 /// Returns when it is time to end, with the screens already uncovered.
-pub fn run(wall: &mut Wall, place: Place) -> Result<()> {
-    if cfg!(target_os = "macos") {
-        // AppKit allows no surface to be made off the main thread.
-        return Err(Error::failure("there is no screensaver for macOS; use --playlist --fullscreen"));
-    }
+pub fn run(wall: &mut Wall) -> Result<()> {
+    let place = wall.place();
     #[cfg(target_os = "linux")]
     if matches!(place, Place::Monitors | Place::FullScreen)
         && std::env::var("XDG_CURRENT_DESKTOP").is_ok_and(|desktop| desktop.contains("GNOME"))
     {
         // Other desktops go by that name too, and have no overview.
-        let _ = super::bus::Bus::session().and_then(|bus| bus.leave_gnomes_overview());
+        let _ = crate::system::bus::Bus::session().and_then(|bus| bus.leave_gnomes_overview());
     }
     #[cfg(target_os = "linux")]
     match place {
         Place::FullScreen => {}
-        Place::Monitors if super::desktop::is_wayland()? => {
-            if let Some(desktop) = wayland::Desktop::with_layer_shell()? {
+        Place::Monitors | Place::Behind if super::desktop::is_wayland()? => {
+            if let Some(desktop) = wayland::Desktop::with_layer_shell(place == Place::Behind)? {
                 return desktop.run(wall);
+            }
+            if place == Place::Behind {
+                // As on GNOME, which gives Xwayland's desktop windows the wallpaper's place.
+                return x11::run(wall, place);
             }
         }
         _ => return x11::run(wall, place),

@@ -8,7 +8,8 @@ use wgpu::rwh::{
     DisplayHandle, HandleError, HasDisplayHandle, HasWindowHandle, RawDisplayHandle, RawWindowHandle, WindowHandle,
 };
 
-use crate::host::target::Target;
+use super::errands::Asker;
+use crate::host::target::{Errand, Target};
 
 /// What keeps the handles valid.
 pub trait Owner: Send + Sync {
@@ -25,14 +26,20 @@ pub struct Native {
     window: RawWindowHandle,
     display: RawDisplayHandle,
     owner: Box<dyn Owner>,
+    main_thread: Asker,
     pub awaits_desktop: AtomicBool,
 }
 
 impl Native {
     /// # Safety
     /// The handles must be usable from any thread for as long as `owner` lives.
-    pub unsafe fn new(window: RawWindowHandle, display: RawDisplayHandle, owner: impl Owner + 'static) -> Self {
-        Self { window, display, owner: Box::new(owner), awaits_desktop: false.into() }
+    pub unsafe fn new(
+        window: RawWindowHandle,
+        display: RawDisplayHandle,
+        owner: impl Owner + 'static,
+        main_thread: Asker,
+    ) -> Self {
+        Self { window, display, owner: Box::new(owner), main_thread, awaits_desktop: false.into() }
     }
 }
 
@@ -72,5 +79,9 @@ impl Target for Native {
 
     fn flush(&self) {
         self.owner.flush();
+    }
+
+    fn pass_to_main_thread(&self, errand: Errand) {
+        self.main_thread.ask(errand);
     }
 }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::Place;
 use crate::backend::Kind;
 use crate::frame::Detail;
 use crate::host::Setup;
@@ -12,6 +13,7 @@ const FADE_IN: Duration = Duration::from_secs(2);
 const FADE_OUT: Duration = Duration::from_secs(5);
 
 pub struct SaverOptions {
+    pub place: Place,
     pub time: f64,
     pub backend: Option<Kind>,
     pub kernel: Kernel,

@@ -18,6 +18,9 @@ use crate::sync::lock;
 use crate::system::threads;
 use crate::timing::{Clock, Wait};
 
+/// A still picture needs a frame only this often, to notice a lost device or a look that has compiled.
+const DOZE: Duration = Duration::from_millis(500);
+
 /// What the main thread wants of an output.
 #[derive(Clone, Default)]
 pub struct Orders {
@@ -57,6 +60,7 @@ impl Output {
                 epoch,
                 first_picture: None,
                 shown: Shown::Nothing,
+                has_dozed: false,
             };
             drawing.run(&read)
         };
@@ -67,6 +71,10 @@ impl Output {
     pub fn order(&self, change: impl FnOnce(&mut Orders)) {
         change(&mut lock(&self.orders));
         self.thread.thread().unpark();
+    }
+
+    pub fn is_hidden(&self) -> bool {
+        lock(&self.orders).is_hidden
     }
 
     pub fn has_ended(&self) -> bool {
@@ -96,6 +104,8 @@ struct Drawing {
     epoch: Instant,
     first_picture: Option<Instant>,
     shown: Shown,
+    /// Since the last frame.
+    has_dozed: bool,
 }
 
 impl Drawing {
@@ -148,6 +158,11 @@ impl Drawing {
     }
 
     fn frame(&mut self, view: View, now: Instant) -> Result<()> {
+        let is_still = self.state.showing.scene.speed == 0.0 && self.state.light >= 1.0;
+        if is_still && self.screen.has_rested_for(now, DOZE) && !std::mem::replace(&mut self.has_dozed, true) {
+            std::thread::park_timeout(DOZE);
+            return Ok(());
+        }
         if now < self.screen.deadline() {
             match Wait::of(self.screen.deadline() - now, Wait::PARKING_TICK) {
                 Wait::Park(time) => std::thread::park_timeout(time),
@@ -155,7 +170,7 @@ impl Drawing {
             }
             return Ok(());
         }
-        self.shown = Shown::Frames;
+        (self.shown, self.has_dozed) = (Shown::Frames, false);
         if self.screen.step(&mut self.state, now, view, |_, _, _| Ok(Extras::default()))? {
             self.curtain = None;
             self.first_picture.get_or_insert_with(Instant::now);

@@ -5,6 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
+use super::Place;
+use super::errands::Errands;
 use super::layout::{self, Monitor};
 use super::native::Native;
 use super::options::SaverOptions;
@@ -17,7 +19,10 @@ use crate::system::{interrupt, note, threads};
 use crate::timing::{Clock, frame_rate};
 
 /// The share of the time that all outputs together may spend drawing.
-const BUDGET: f64 = 0.25;
+const SAVERS_SHARE: f64 = 0.25;
+const WALLPAPERS_SHARE: f64 = 0.05;
+/// To keep within so little, the wallpaper may all but stand still.
+const WALLPAPERS_LOWEST_FPS: f64 = 1.0;
 const BATTERY_INTERVAL: Duration = Duration::from_secs(10);
 
 pub struct Wall {
@@ -34,6 +39,7 @@ pub struct Wall {
     on_battery: Arc<AtomicBool>,
     was_on_battery: bool,
     pub(super) wake: Wake,
+    pub(super) errands: Errands,
 }
 
 impl Wall {
@@ -53,7 +59,12 @@ impl Wall {
             monitors: Vec::new(),
             on_battery,
             wake: Wake::new(epoch),
+            errands: Errands::new(),
         }
+    }
+
+    pub(super) fn place(&self) -> Place {
+        self.options.place
     }
 
     /// The output draws once [`Self::arrange`] has placed it.
@@ -82,7 +93,13 @@ impl Wall {
         let cap = if self.was_on_battery { fps.min(saver.battery_fps) } else { fps };
         let monitors: Vec<Monitor> = self.monitors.iter().map(|(_, monitor)| *monitor).collect();
         let views = layout::views(saver.monitors, &monitors);
-        let share = BUDGET / views.iter().flatten().count().max(1) as f64;
+        let (share, lowest_fps) = match self.place() {
+            Place::Behind => {
+                (WALLPAPERS_SHARE / if self.was_on_battery { 2.0 } else { 1.0 }, Some(WALLPAPERS_LOWEST_FPS))
+            }
+            _ => (SAVERS_SHARE, None),
+        };
+        let share = share / views.iter().flatten().count().max(1) as f64;
 
         let others = self.monitors.iter().skip(1).filter(|_| saver.monitors == Monitors::Each);
         let mut earlier = std::mem::take(&mut self.other_directors);
@@ -96,7 +113,7 @@ impl Wall {
             output.order(|orders| {
                 orders.size = monitor.pixels;
                 orders.showing = view.map(|view| (showing, view));
-                orders.budget = Budget { fps: frame_rate(cap, monitor.refresh_hz), share };
+                orders.budget = Budget { fps: frame_rate(cap, monitor.refresh_hz), share, lowest_fps };
                 orders.black_after = saver.black_after;
             });
         }
@@ -115,7 +132,7 @@ impl Wall {
 
     /// For desktops that say so. Wayland instead stops asking for frames.
     pub(super) fn hide(&self, id: u64, is_hidden: bool) {
-        if let Some(output) = self.outputs.get(&id) {
+        if let Some(output) = self.outputs.get(&id).filter(|output| output.is_hidden() != is_hidden) {
             output.order(|orders| orders.is_hidden = is_hidden);
         }
     }
@@ -137,8 +154,10 @@ impl Wall {
 
     /// Hosts call this after every batch of events, and a few times a second.
     pub(super) fn carries_on(&mut self) -> Result<bool> {
+        self.errands.run();
+        let is_woken = self.wake.is_woken && self.place() != Place::Behind;
         let is_over = self.options.duration.is_some_and(|duration| self.epoch.elapsed() >= duration);
-        if is_over || self.wake.is_woken || interrupt::is_requested() {
+        if is_over || is_woken || interrupt::is_requested() {
             return Ok(false);
         }
         let on_battery = self.on_battery.load(Ordering::Relaxed);
@@ -153,6 +172,8 @@ impl Wall {
     /// What `--stats` writes: the first output's figures, and under `outputs` those of all. This
     /// waits for the frames that are under way.
     pub fn report(self) -> serde_json::Value {
+        // A thread may be waiting for one.
+        drop(self.errands);
         self.outputs.values().for_each(|output| output.order(|orders| orders.stop = true));
         let reports: Vec<_> = self.outputs.into_values().filter_map(|output| output.finish().ok()).collect();
         let mut report = reports.first().cloned().unwrap_or_default();

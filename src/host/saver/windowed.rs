@@ -1,8 +1,9 @@
-//! The screensaver in winit's windows: on Windows, and on desktops that offer nothing better.
+//! The screensaver in winit's windows: on Windows and macOS, and on desktops that offer nothing
+//! better. Also the wallpaper on Windows.
 
 #![expect(unsafe_code, reason = "window handles are raw pointers")]
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use wgpu::rwh::{HasDisplayHandle, HasWindowHandle, RawWindowHandle};
@@ -16,24 +17,40 @@ use super::layout::Monitor;
 use super::native::{Native, Owner};
 #[cfg(windows)]
 use super::win32;
+#[cfg(windows)]
+use super::workerw::{self, Backdrop};
 use super::{Place, Wall};
 use crate::error::{Context, Error, Result};
 use crate::host::desktop;
 use crate::host::refresh::RefreshRate;
+use crate::sync::lock;
 
 /// Signals, new monitors and a host's window can only be looked for.
 const LOOK_INTERVAL: Duration = Duration::from_millis(50);
+/// The wallpaper looks through every window on the desktop, and does so all day.
+const WALLPAPERS_INTERVAL: Duration = Duration::from_millis(500);
 
 pub fn run(wall: &mut Wall, place: Place) -> Result<()> {
     let host = match place {
         Place::Window(id) if cfg!(windows) => Some(id),
         Place::Window(_) | Place::Root => return Err(Error::input("this desktop has no such window to draw in")),
-        Place::Monitors | Place::FullScreen => None,
+        Place::Behind if !cfg!(windows) => return Err(Error::failure("there is no wallpaper for this desktop")),
+        Place::Monitors | Place::FullScreen | Place::Behind => None,
     };
     #[cfg(windows)]
     win32::watch_display();
-    let mut saver = Saver { wall, host, covers: Vec::new(), next_look: Instant::now(), outcome: Ok(()) };
     let events = desktop::connect()?;
+    let proxy = Mutex::new(events.create_proxy());
+    wall.errands.wake_by(move || _ = lock(&proxy).send_event(()));
+    let mut saver = Saver {
+        wall,
+        host,
+        covers: Vec::new(),
+        #[cfg(windows)]
+        backdrop: None,
+        next_look: Instant::now(),
+        outcome: Ok(()),
+    };
     desktop::naming_a_lost_display(|| events.run_app(&mut saver).context(desktop::ENDED).and(saver.outcome.clone()))
 }
 
@@ -60,13 +77,13 @@ impl Cover {
             (window.window_handle().context(FAILED)?.as_raw(), window.display_handle().context(FAILED)?.as_raw());
         #[cfg(windows)]
         win32::paint_black(handle);
-        window.set_cursor_visible(monitor.is_none());
+        window.set_cursor_visible(monitor.is_none() || wall.place() == Place::Behind);
         window.set_visible(true);
         let is_wayland = matches!(handle, RawWindowHandle::Wayland(_));
         let owner = Shown { window: window.clone(), is_wayland };
         // SAFETY: the owner holds the window, which holds the display. Win32, Xlib as winit sets it
-        // up, and Wayland all allow drawing from another thread.
-        wall.add(window.id().into(), unsafe { Native::new(handle, display, owner) })?;
+        // up, Wayland and AppKit's layers all allow drawing from another thread.
+        wall.add(window.id().into(), unsafe { Native::new(handle, display, owner, wall.errands.asker()) })?;
         Ok(Self { window, monitor, is_occluded: false, is_wayland, refresh: RefreshRate::default() })
     }
 
@@ -109,6 +126,8 @@ struct Saver<'a> {
     wall: &'a mut Wall,
     host: Option<u64>,
     covers: Vec<Cover>,
+    #[cfg(windows)]
+    backdrop: Option<Backdrop>,
     next_look: Instant,
     outcome: Result<()>,
 }
@@ -117,6 +136,8 @@ impl Saver<'_> {
     /// Returns false once the host's window is gone.
     fn look_round(&mut self, events: &ActiveEventLoop) -> Result<bool> {
         match self.host {
+            #[cfg(windows)]
+            None if self.wall.place() == Place::Behind => return self.look_behind(events).map(|()| true),
             None => self.cover_monitors(events)?,
             #[cfg(windows)]
             Some(host) => match (win32::client_size(host), self.covers.first()) {
@@ -133,8 +154,7 @@ impl Saver<'_> {
             #[cfg(not(windows))]
             Some(_) => return Ok(false),
         }
-        let primary = events.primary_monitor();
-        self.wall.arrange(self.covers.iter_mut().map(|cover| (cover.id(), cover.describe(primary.as_ref()))).collect());
+        self.arrange(events);
         for cover in &self.covers {
             let is_hidden = cover.is_occluded;
             #[cfg(windows)]
@@ -144,33 +164,68 @@ impl Saver<'_> {
         Ok(true)
     }
 
-    fn cover_monitors(&mut self, events: &ActiveEventLoop) -> Result<()> {
-        // Wayland announces an output before its size, and ends a client that opens an empty window.
-        let has_size = |monitor: &MonitorHandle| monitor.size().width > 0 && monitor.size().height > 0;
-        let monitors: Vec<Option<MonitorHandle>> = events.available_monitors().filter(has_size).map(Some).collect();
-        for cover in self.covers.extract_if(.., |cover| !monitors.contains(&cover.monitor)) {
+    fn arrange(&mut self, events: &ActiveEventLoop) {
+        let primary = events.primary_monitor();
+        self.wall.arrange(self.covers.iter_mut().map(|cover| (cover.id(), cover.describe(primary.as_ref()))).collect());
+    }
+
+    fn close(&mut self, is_closing: impl Fn(&Cover) -> bool) {
+        for cover in self.covers.extract_if(.., |cover| is_closing(cover)) {
             cover.window.set_visible(false);
             self.wall.remove(cover.id());
         }
-        for monitor in monitors {
-            if self.covers.iter().all(|cover| cover.monitor != monitor) {
-                // On Windows, winit presses Alt to focus a window or make it full screen. That counts as input.
-                let mut attributes = desktop::window_attributes()
-                    .with_window_level(WindowLevel::AlwaysOnTop)
-                    .with_fullscreen((!cfg!(windows)).then(|| Fullscreen::Borderless(monitor.clone())));
-                if let Some(monitor) = &monitor {
-                    attributes = attributes.with_position(monitor.position()).with_inner_size(monitor.size());
-                }
-                let cover = Cover::open(events, self.wall, attributes, monitor)?;
-                #[cfg(windows)]
-                win32::focus(&cover.window);
-                #[cfg(not(windows))]
-                cover.window.focus_window();
-                self.covers.push(cover);
-            }
+    }
+
+    /// Closes the windows of monitors that have gone, and returns the monitors that have none.
+    fn bare_monitors(&mut self, events: &ActiveEventLoop) -> Vec<MonitorHandle> {
+        // Wayland announces an output before its size, and ends a client that opens an empty window.
+        let has_size = |monitor: &MonitorHandle| monitor.size().width > 0 && monitor.size().height > 0;
+        let mut monitors: Vec<MonitorHandle> = events.available_monitors().filter(has_size).collect();
+        self.close(|cover| cover.monitor.as_ref().is_none_or(|monitor| !monitors.contains(monitor)));
+        monitors.retain(|monitor| self.covers.iter().all(|cover| cover.monitor.as_ref() != Some(monitor)));
+        monitors
+    }
+
+    fn cover_monitors(&mut self, events: &ActiveEventLoop) -> Result<()> {
+        for monitor in self.bare_monitors(events) {
+            // On Windows, winit presses Alt to focus a window or make it full screen. That counts as input.
+            let attributes = desktop::window_attributes()
+                .with_window_level(WindowLevel::AlwaysOnTop)
+                .with_fullscreen((!cfg!(windows)).then(|| Fullscreen::Borderless(Some(monitor.clone()))))
+                .with_position(monitor.position())
+                .with_inner_size(monitor.size());
+            let cover = Cover::open(events, self.wall, attributes, Some(monitor))?;
+            #[cfg(windows)]
+            win32::focus(&cover.window);
+            #[cfg(not(windows))]
+            cover.window.focus_window();
+            self.covers.push(cover);
         }
         #[cfg(windows)]
         self.covers.iter().for_each(|cover| win32::fit(&cover.window, cover.monitor.as_ref()));
+        Ok(())
+    }
+
+    /// While Explorer is starting or restarting, there is nowhere to draw.
+    #[cfg(windows)]
+    fn look_behind(&mut self, events: &ActiveEventLoop) -> Result<()> {
+        if self.backdrop.take_if(|backdrop| !backdrop.is_there()).is_some() {
+            self.close(|_| true);
+        }
+        let Some(backdrop) = self.backdrop.take().or_else(Backdrop::find) else { return Ok(()) };
+        for monitor in self.bare_monitors(events) {
+            match Cover::open(events, self.wall, win32::child_of(backdrop.parent(), monitor.size()), Some(monitor)) {
+                Err(_) if !backdrop.is_there() => {}
+                opened => self.covers.push(opened?),
+            }
+        }
+        let (obstacles, is_away) = (backdrop.obstacles(), win32::is_display_off() || workerw::is_desktop_away());
+        for cover in &mut self.covers {
+            cover.monitor.iter().for_each(|monitor| backdrop.fit(&cover.window, monitor));
+            self.wall.hide(cover.id(), is_away || cover.describe(None).is_hidden_by(&obstacles));
+        }
+        self.arrange(events);
+        self.backdrop = Some(backdrop);
         Ok(())
     }
 }
@@ -182,6 +237,7 @@ impl ApplicationHandler for Saver<'_> {
         let (now, wall) = (Instant::now(), &mut *self.wall);
         let Some(cover) = self.covers.iter_mut().find(|cover| cover.window.id() == id) else { return };
         match event {
+            WindowEvent::Destroyed if wall.place() == Place::Behind => self.close(|cover| cover.window.id() == id),
             WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
             WindowEvent::RedrawRequested if !wall.frame_wanted(cover.id()) => wall.expose(cover.id()),
             WindowEvent::Occluded(is_occluded) => cover.is_occluded = is_occluded,
@@ -204,7 +260,8 @@ impl ApplicationHandler for Saver<'_> {
         let mut outcome = Ok(!events.exiting());
         if outcome == Ok(true) && Instant::now() >= self.next_look {
             outcome = self.look_round(events);
-            self.next_look = Instant::now() + LOOK_INTERVAL;
+            self.next_look =
+                Instant::now() + if self.wall.place() == Place::Behind { WALLPAPERS_INTERVAL } else { LOOK_INTERVAL };
         }
         match outcome.and_then(|is_open| Ok(is_open && self.wall.carries_on()?)) {
             Ok(true) => events.set_control_flow(ControlFlow::WaitUntil(self.next_look)),

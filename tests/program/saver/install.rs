@@ -15,10 +15,7 @@ fn install_changes_nothing_on_trial_or_twice_and_uninstall_restores_every_byte()
     assert_eq!(list(), original);
 
     let said = sandbox.succeed("install").stdout;
-    assert!(
-        ["MATE", "swayidle", "hypridle", "GNOME and KDE", "does not lock"].iter().all(|word| said.contains(word)),
-        "{said}"
-    );
+    assert!(said.contains("xscreensaver-settings") && said.contains("does not lock"), "{said}");
     let installed = list();
     assert!(installed != original && !sandbox.path(DESKTOP_FILE).exists());
     assert!(sandbox.succeed("install").stdout.starts_with("Nothing to change."));

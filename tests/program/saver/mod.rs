@@ -2,8 +2,8 @@
 
 mod hack;
 mod install;
-mod power;
-mod wayland;
+pub mod power;
+pub mod wayland;
 mod wine;
 mod x11;
 

@@ -4,15 +4,15 @@ use super::*;
 use crate::desktop::{Server, first_accepted};
 use crate::process::{Process, eventually, output_of, pause};
 
-struct Sway<'a> {
-    process: Process,
+pub struct Sway<'a> {
+    pub process: Process,
     sandbox: &'a Sandbox,
-    program: PathBuf,
+    pub program: PathBuf,
 }
 
 impl<'a> Sway<'a> {
     /// The second output is left of the first, and has two pixels to each of the desktop's units.
-    fn start(sandbox: &'a Sandbox, outputs: &str) -> Self {
+    pub fn start(sandbox: &'a Sandbox, outputs: &str) -> Self {
         Self::start_with(sandbox, &[("WLR_BACKENDS", "headless"), ("WLR_HEADLESS_OUTPUTS", outputs)])
     }
 
@@ -32,7 +32,7 @@ impl<'a> Sway<'a> {
         sway
     }
 
-    fn client(&self, program: impl AsRef<std::ffi::OsStr>, arguments: &str) -> Command {
+    pub fn client(&self, program: impl AsRef<std::ffi::OsStr>, arguments: &str) -> Command {
         let mut client = unprivileged(self.sandbox, program, arguments);
         client.env("WAYLAND_DISPLAY", "wayland-1").env("SWAYSOCK", self.sandbox.path("sway.sock"));
         client
@@ -47,7 +47,7 @@ impl<'a> Sway<'a> {
         first_accepted(what, || self.screenshot(output), accept)
     }
 
-    fn screenshot(&self, output: &str) -> RgbImage {
+    pub fn screenshot(&self, output: &str) -> RgbImage {
         output_of(&mut self.client("grim", &format!("-o {output} shot.png")));
         self.sandbox.picture("shot.png")
     }

@@ -1,9 +1,9 @@
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 
 use super::*;
 use crate::desktop::Server;
-use crate::process::{Process, eventually, output_of};
+use crate::process::{Process, eventually, output_of, pause};
 
 /// A Wine prefix with the unpacked zip beside it. Dropping it ends all its programs.
 struct Wine<'a> {
@@ -19,7 +19,10 @@ impl<'a> Wine<'a> {
         output_of(sandbox.other("unzip", "-q").arg(archive.trim()));
         sandbox.write("random.c", include_str!("random.c"));
         sandbox.write("host.c", include_str!("preview-host.c"));
-        for arguments in ["-o host.exe host.c", "-shared -o bcryptprimitives.dll random.c"] {
+        sandbox.write("explorer.c", include_str!("explorer.c"));
+        for arguments in
+            ["-o host.exe host.c", "-o desktop.exe explorer.c -lgdi32", "-shared -o bcryptprimitives.dll random.c"]
+        {
             output_of(&mut sandbox.other("x86_64-w64-mingw32-gcc", arguments));
         }
         let server = Server::xvfb("640x480");
@@ -113,4 +116,44 @@ fn desktop_the_scr_runs_previews_configures_and_installs_under_wine() {
     assert!(wine.output("noisedrift.exe install").starts_with("Nothing to change."));
     wine.output("noisedrift.exe uninstall");
     assert!(desktop() == before && !installed.exists(), "{before} became {}", desktop());
+}
+
+#[test]
+#[ignore = "needs Wine and MinGW"]
+fn desktop_the_wallpaper_finds_its_place_in_either_window_tree_under_wine() {
+    let sandbox = Sandbox::without_driver();
+    let wine = Wine::start(&sandbox);
+    for (version, tree) in
+        [("", "Window Class deaf;"), ("24H2", "SHELLDLL_DefView; Window Class layered deaf; WorkerW;")]
+    {
+        let mut desktop = Process::start(
+            wine.command("wine", &format!("desktop.exe {version}")).stdin(Stdio::piped()).stdout(Stdio::piped()),
+        );
+        let (mut orders, mut answers) =
+            (desktop.0.stdin.take().unwrap(), BufReader::new(desktop.0.stdout.take().unwrap()).lines());
+        let mut order = |order: &str| writeln!(orders, "{order}").map(|()| answers.next().unwrap().unwrap()).unwrap();
+        wine.output("noisedrift.exe set palette fire");
+        assert!(wine.output("noisedrift.exe install --wallpaper").contains("start `noisedrift wallpaper`"));
+        eventually(tree, || (order("t").trim() == tree).then_some(()));
+        assert!(wine.output("noisedrift.exe install --wallpaper").starts_with("Nothing to change."));
+        if version.is_empty() {
+            let is_fire = |pixel: &&image::Rgb<u8>| pixel[0] > pixel[2].saturating_add(60);
+            wine.server.shows("the wallpaper under Wine", |shot| {
+                shot.pixels().filter(is_fire).count() > 100_000 && shot.get_pixel(9, 9).0 == [255; 3]
+            });
+        }
+        order("r");
+        eventually("the same after a restart", || (order("t").trim() == tree).then_some(()));
+        assert!(wine.output("noisedrift.exe uninstall").contains("remove HKCU"));
+        eventually("the wallpaper's end", || (!order("t").contains("Window Class")).then_some(()));
+        assert!(wine.output("noisedrift.exe uninstall").starts_with("Nothing to change."));
+
+        order("m");
+        pause(500);
+        wine.output("noisedrift.exe wallpaper --duration 4 --stats stats.json");
+        assert_eq!(sandbox.json("stats.json")["frames"], 0, "a maximised window hides it");
+        order("m");
+        wine.output("noisedrift.exe wallpaper --duration 4 --stats stats.json");
+        assert_ne!(sandbox.json("stats.json")["frames"], 0);
+    }
 }

@@ -1,4 +1,4 @@
-//! One output's overlay.
+//! One output's layer surface: over everything, or as the wallpaper.
 
 #![expect(unsafe_code, reason = "window handles are raw pointers")]
 
@@ -14,6 +14,7 @@ use wgpu::rwh::{WaylandDisplayHandle, WaylandWindowHandle};
 
 use super::Listener;
 use crate::error::{Error, Result};
+use crate::host::saver::errands::Asker;
 use crate::host::saver::layout::Monitor;
 use crate::host::saver::native::{Native, Owner};
 
@@ -30,12 +31,20 @@ impl Cover {
     pub fn new(listener: &Listener, queue: &QueueHandle<Listener>, output: &WlOutput) -> Self {
         let surface = listener.compositor.create_surface(queue);
         let viewport = listener.viewporter.as_ref().map(|viewporter| viewporter.get_viewport(&surface, queue, ()));
-        let layer =
-            listener.layer_shell.create_layer_surface(queue, surface, Layer::Overlay, Some("noisedrift"), Some(output));
+        if listener.behind.is_some() {
+            let nowhere = listener.compositor.wl_compositor().create_region(queue, ());
+            surface.set_input_region(Some(&nowhere));
+            nowhere.destroy();
+        }
+        let (layer, keys) = match &listener.behind {
+            Some(behind) => (behind.layer, KeyboardInteractivity::None),
+            None => (Layer::Overlay, KeyboardInteractivity::Exclusive),
+        };
+        let layer = listener.layer_shell.create_layer_surface(queue, surface, layer, Some("noisedrift"), Some(output));
         layer.set_anchor(Anchor::all());
-        // Over the panels too.
+        // Where the panels are too.
         layer.set_exclusive_zone(-1);
-        layer.set_keyboard_interactivity(KeyboardInteractivity::Exclusive);
+        layer.set_keyboard_interactivity(keys);
         layer.commit();
         Self { layer, viewport, output: output.clone(), extent: None }
     }
@@ -68,14 +77,25 @@ impl Cover {
         self.layer.commit();
     }
 
-    pub fn native(&self, connection: &Connection, queue: &QueueHandle<Listener>, id: u64) -> Result<Native> {
+    pub fn native(
+        &self,
+        connection: &Connection,
+        queue: &QueueHandle<Listener>,
+        id: u64,
+        main_thread: Asker,
+    ) -> Result<Native> {
         let surface = NonNull::new(self.layer.wl_surface().id().as_ptr().cast());
         let display = NonNull::new(connection.backend().display_ptr().cast());
         let (surface, display) = surface.zip(display).ok_or_else(|| Error::failure("cannot open a window"))?;
         let owner = Surface { layer: self.layer.clone(), queue: queue.clone(), id, _connection: connection.clone() };
         // SAFETY: libwayland is thread-safe, and the owner holds both the surface and the connection.
         Ok(unsafe {
-            Native::new(WaylandWindowHandle::new(surface).into(), WaylandDisplayHandle::new(display).into(), owner)
+            Native::new(
+                WaylandWindowHandle::new(surface).into(),
+                WaylandDisplayHandle::new(display).into(),
+                owner,
+                main_thread,
+            )
         })
     }
 }

@@ -10,10 +10,11 @@ use smithay_client_toolkit::reexports::client::protocol::wl_compositor::WlCompos
 use smithay_client_toolkit::reexports::client::protocol::wl_keyboard::{self, KeyState, WlKeyboard};
 use smithay_client_toolkit::reexports::client::protocol::wl_output::WlOutput;
 use smithay_client_toolkit::reexports::client::protocol::wl_pointer::{self, ButtonState, WlPointer};
+use smithay_client_toolkit::reexports::client::protocol::wl_region::WlRegion;
 use smithay_client_toolkit::reexports::client::protocol::wl_seat::WlSeat;
 use smithay_client_toolkit::reexports::client::protocol::wl_surface::WlSurface;
 use smithay_client_toolkit::reexports::client::protocol::wl_touch::{self, WlTouch};
-use smithay_client_toolkit::reexports::client::{Connection, Dispatch, Proxy, QueueHandle, WEnum, delegate_noop};
+use smithay_client_toolkit::reexports::client::{Connection, QueueHandle, WEnum, delegate_noop};
 use smithay_client_toolkit::reexports::protocols::wp::viewporter::client::{wp_viewport, wp_viewporter};
 use smithay_client_toolkit::registry::{ProvidesRegistryState, RegistryState};
 use smithay_client_toolkit::seat::{Capability, SeatHandler, SeatState};
@@ -22,6 +23,7 @@ use smithay_client_toolkit::shell::wlr_layer::{LayerShellHandler, LayerSurface, 
 use smithay_client_toolkit::{delegate_layer, delegate_output, delegate_registry, delegate_seat, registry_handlers};
 
 use super::Listener;
+use crate::host::dispatch::on_event;
 use crate::host::saver::Wall;
 
 /// What the wall has yet to be told.
@@ -52,37 +54,19 @@ impl Listener {
     }
 }
 
-/// Implements `Dispatch` with a body that names the listener, the object, the event and the data.
-macro_rules! on_event {
-    ($object:ty, $data:ty, |$listener:pat_param, $proxy:pat_param, $event:pat_param, $value:pat_param| $body:expr) => {
-        impl Dispatch<$object, $data> for Listener {
-            fn event(
-                $listener: &mut Self,
-                $proxy: &$object,
-                $event: <$object as Proxy>::Event,
-                $value: &$data,
-                _: &Connection,
-                _: &QueueHandle<Self>,
-            ) {
-                $body
-            }
-        }
-    };
-}
-
-on_event!(WlKeyboard, (), |listener, _, event, _| {
+on_event!(Listener: WlKeyboard, (), |listener, _, event, _| {
     if let wl_keyboard::Event::Key { state: WEnum::Value(KeyState::Pressed), .. } = event {
         listener.heard.push(Heard::Press);
     }
 });
 
-on_event!(WlTouch, (), |listener, _, event, _| {
+on_event!(Listener: WlTouch, (), |listener, _, event, _| {
     if let wl_touch::Event::Down { .. } = event {
         listener.heard.push(Heard::Press);
     }
 });
 
-on_event!(WlPointer, (), |listener, pointer, event, _| match event {
+on_event!(Listener: WlPointer, (), |listener, pointer, event, _| match event {
     wl_pointer::Event::Enter { serial, surface, surface_x, surface_y } => {
         pointer.set_cursor(serial, None, 0, 0);
         let cover = listener.covers.values().find(|cover| *cover.layer.wl_surface() == surface);
@@ -97,14 +81,15 @@ on_event!(WlPointer, (), |listener, pointer, event, _| match event {
     _ => {}
 });
 
-on_event!(WlCallback, u64, |listener, _, event, id| {
+on_event!(Listener: WlCallback, u64, |listener, _, event, id| {
     if let wl_callback::Event::Done { .. } = event {
         listener.heard.push(Heard::FrameWanted(*id));
     }
 });
 
-on_event!(WlCompositor, GlobalData, |_, _, _, _| {});
-on_event!(WlSurface, SurfaceData, |_, _, _, _| {});
+on_event!(Listener: WlCompositor, GlobalData, |_, _, _, _| {});
+on_event!(Listener: WlSurface, SurfaceData, |_, _, _, _| {});
+delegate_noop!(Listener: WlRegion);
 delegate_noop!(Listener: wp_viewporter::WpViewporter);
 delegate_noop!(Listener: wp_viewport::WpViewport);
 
@@ -135,6 +120,7 @@ impl SeatHandler for Listener {
 
     fn new_capability(&mut self, _: &Connection, queue: &QueueHandle<Self>, seat: WlSeat, capability: Capability) {
         match capability {
+            _ if self.behind.is_some() => {}
             Capability::Keyboard => drop(seat.get_keyboard(queue, ())),
             Capability::Pointer => drop(seat.get_pointer(queue, ())),
             Capability::Touch => drop(seat.get_touch(queue, ())),

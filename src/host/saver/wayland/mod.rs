@@ -1,14 +1,15 @@
-//! The screensaver on Wayland: a layer-shell overlay on every output.
+//! The screensaver or the wallpaper on Wayland: a layer surface on every output.
 
+mod behind;
 mod cover;
 mod events;
 
 use std::collections::BTreeMap;
 
+use behind::Behind;
 use cover::Cover;
 use smithay_client_toolkit::compositor::CompositorState;
 use smithay_client_toolkit::output::OutputState;
-use smithay_client_toolkit::reexports::client::backend::WaylandError;
 use smithay_client_toolkit::reexports::client::globals::{GlobalList, registry_queue_init};
 use smithay_client_toolkit::reexports::client::{Connection, EventQueue, QueueHandle};
 use smithay_client_toolkit::reexports::protocols::wp::viewporter::client::wp_viewporter::WpViewporter;
@@ -16,10 +17,10 @@ use smithay_client_toolkit::registry::RegistryState;
 use smithay_client_toolkit::seat::SeatState;
 use smithay_client_toolkit::shell::wlr_layer::LayerShell;
 
-use super::Wall;
-use super::waiter::Waiter;
+use super::{LOOK_INTERVAL, Wall};
 use crate::error::{Context, Result};
 use crate::host::desktop::ENDED;
+use crate::host::waiter::Waiter;
 
 pub struct Desktop {
     connection: Connection,
@@ -39,14 +40,16 @@ struct Listener {
     covers: BTreeMap<u64, Cover>,
     heard: Vec<events::Heard>,
     pointer_corner: [i32; 2],
+    /// `Some` for the wallpaper.
+    behind: Option<Behind>,
 }
 
 impl Desktop {
     /// `None` on a compositor that has no layer-shell.
-    pub fn with_layer_shell() -> Result<Option<Self>> {
+    pub fn with_layer_shell(is_wallpaper: bool) -> Result<Option<Self>> {
         let connection = Connection::connect_to_env().context("there is no Wayland display")?;
         let (globals, queue) = registry_queue_init(&connection).context(ENDED)?;
-        Ok(Listener::new(&globals, &queue.handle()).map(|listener| Self { connection, queue, listener }))
+        Ok(Listener::new(&globals, &queue.handle(), is_wallpaper).map(|listener| Self { connection, queue, listener }))
     }
 
     pub fn run(mut self, wall: &mut Wall) -> Result<()> {
@@ -58,30 +61,21 @@ impl Desktop {
 
     fn listen(&mut self, wall: &mut Wall) -> Result<()> {
         let waiter = Waiter::new()?;
+        wall.errands.wake_by(waiter.waker()?);
         loop {
             self.queue.dispatch_pending(&mut self.listener).context(ENDED)?;
             self.listener.tell(wall);
             self.listener.cover(wall, &self.connection, &self.queue.handle())?;
-            unless_busy(self.connection.flush())?;
             if !wall.carries_on()? {
                 return Ok(());
             }
-            if let Some(reading) = self.queue.prepare_read().filter(|reading| waiter.wait(reading.connection_fd())) {
-                unless_busy(reading.read().map(drop))?;
-            }
+            waiter.wait_for_wayland(&self.queue, LOOK_INTERVAL)?;
         }
     }
 }
 
-fn unless_busy(outcome: std::result::Result<(), WaylandError>) -> Result<()> {
-    match outcome {
-        Err(WaylandError::Io(error)) if error.kind() == std::io::ErrorKind::WouldBlock => Ok(()),
-        outcome => outcome.context(ENDED),
-    }
-}
-
 impl Listener {
-    fn new(globals: &GlobalList, queue: &QueueHandle<Self>) -> Option<Self> {
+    fn new(globals: &GlobalList, queue: &QueueHandle<Self>, is_wallpaper: bool) -> Option<Self> {
         Some(Self {
             layer_shell: LayerShell::bind(globals, queue).ok()?,
             compositor: CompositorState::bind(globals, queue).ok()?,
@@ -92,6 +86,7 @@ impl Listener {
             covers: BTreeMap::new(),
             heard: Vec::new(),
             pointer_corner: [0; 2],
+            behind: is_wallpaper.then(|| Behind::new(globals, queue)),
         })
     }
 
@@ -107,10 +102,13 @@ impl Listener {
         for (&id, (info, output)) in &outputs {
             if !self.covers.contains_key(&id) {
                 let cover = Cover::new(self, queue, output);
-                wall.add(id, cover.native(connection, queue, id)?)?;
+                wall.add(id, cover.native(connection, queue, id, wall.errands.asker())?)?;
                 self.covers.insert(id, cover);
             }
-            monitors.extend(self.covers.get(&id).and_then(|cover| cover.monitor(info)).map(|monitor| (id, monitor)));
+            if let Some(monitor) = self.covers.get(&id).and_then(|cover| cover.monitor(info)) {
+                wall.hide(id, self.behind.as_ref().is_some_and(|behind| behind.is_hidden(output, &monitor)));
+                monitors.push((id, monitor));
+            }
         }
         wall.arrange(monitors);
         Ok(())

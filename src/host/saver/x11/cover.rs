@@ -16,19 +16,25 @@ use x11rb::rust_connection::RustConnection;
 use x11rb::wrapper::ConnectionExt as _;
 use x11rb::xcb_ffi::XCBConnection;
 
-use super::Request;
+use super::pulse::Pulse;
+use super::{Request, Role};
 use crate::error::{Context, Error, Result};
+use crate::host::saver::errands::Asker;
 use crate::host::saver::layout::Monitor;
 use crate::host::saver::native::{Native, Owner};
 
 pub struct Cover {
     pub window: Window,
     pub is_obscured: bool,
+    pub monitor: Monitor,
+    /// For the wallpaper under Xwayland.
+    pub pulse: Option<Pulse>,
 }
 
 impl Cover {
-    /// Inside `host`, which keeps the input and the cursor, or else above everything.
-    pub fn new(server: &RustConnection, screen: &Screen, host: Option<Window>, monitor: &Monitor) -> Request<Self> {
+    pub fn new(server: &RustConnection, screen: &Screen, role: &Role, monitor: &Monitor) -> Request<Self> {
+        let (is_above, is_managed) =
+            (matches!(role, Role::Above), role.behind().is_some_and(|behind| behind.is_managed));
         let input = EventMask::KEY_PRESS | EventMask::BUTTON_PRESS | EventMask::POINTER_MOTION;
         let seen = EventMask::EXPOSURE | EventMask::VISIBILITY_CHANGE;
         // With the root's visual, and so a colormap and a border of its own: a child that took
@@ -37,17 +43,19 @@ impl Cover {
             .background_pixel(screen.black_pixel)
             .border_pixel(0)
             .colormap(screen.default_colormap)
-            .override_redirect(1)
-            .event_mask(if host.is_some() { seen } else { seen | input })
-            .cursor(host.is_none().then(|| invisible_cursor(server, screen.root)).transpose()?);
-        let (window, parent, class) = (server.generate_id()?, host.unwrap_or(screen.root), WindowClass::INPUT_OUTPUT);
+            .override_redirect(u32::from(!is_managed))
+            .event_mask(if is_above { seen | input } else { seen })
+            .cursor(is_above.then(|| invisible_cursor(server, screen.root)).transpose()?);
+        let (window, parent, class) =
+            (server.generate_id()?, role.host().unwrap_or(screen.root), WindowClass::INPUT_OUTPUT);
         server
             .create_window(screen.root_depth, window, parent, 0, 0, 1, 1, 0, class, screen.root_visual, &attributes)?
             .check()?;
         server.change_property8(PropMode::REPLACE, window, AtomEnum::WM_NAME, AtomEnum::STRING, b"noisedrift")?;
-        let cover = Self { window, is_obscured: false };
+        let mut cover = Self { window, is_obscured: false, monitor: *monitor, pulse: None };
         cover.place(server, monitor)?;
-        if host.is_some() {
+        role.behind().map_or(Ok(()), |behind| behind.introduce(server, window))?;
+        if !is_above {
             // Under whatever else the host has there: a password prompt, or the desktop's windows.
             server.configure_window(window, &ConfigureWindowAux::new().stack_mode(StackMode::BELOW))?;
         }
@@ -55,7 +63,8 @@ impl Cover {
         Ok(cover)
     }
 
-    pub fn place(&self, server: &RustConnection, monitor: &Monitor) -> Request<()> {
+    pub fn place(&mut self, server: &RustConnection, monitor: &Monitor) -> Request<()> {
+        self.monitor = *monitor;
         let ([x, y], [width, height]) = (monitor.position, monitor.pixels);
         server.configure_window(self.window, &ConfigureWindowAux::new().x(x).y(y).width(width).height(height))?;
         Ok(())
@@ -81,14 +90,16 @@ impl Cover {
     }
 
     /// With a connection of its own, so that its pictures never queue ahead of input or of another's.
-    pub fn native(&self, screen: &Screen) -> Result<Native> {
+    pub fn native(&self, screen: &Screen, main_thread: Asker) -> Result<Native> {
         x11rb::xcb_ffi::load_libxcb().context("the display needs libxcb")?;
         let (connection, number) = XCBConnection::connect(None).context("there is no X display")?;
         let mut window = XcbWindowHandle::new(NonZeroU32::new(self.window).ok_or_else(|| Error::failure("no window"))?);
         window.visual_id = NonZeroU32::new(screen.root_visual);
         let display = XcbDisplayHandle::new(NonNull::new(connection.get_raw_xcb_connection()), number as i32);
         // SAFETY: XCB is thread-safe, and the owner holds the connection. A window is only a number.
-        Ok(unsafe { Native::new(window.into(), display.into(), Drawable { connection, window: self.window }) })
+        Ok(unsafe {
+            Native::new(window.into(), display.into(), Drawable { connection, window: self.window }, main_thread)
+        })
     }
 }
 

@@ -1,14 +1,18 @@
 //! The screensaver on X11: over every monitor, or as a hack inside XScreenSaver's, MATE's or
-//! xsecurelock's window.
+//! xsecurelock's window. Also the wallpaper, there and under Xwayland.
 
+mod behind;
 mod cover;
 mod monitors;
+mod pulse;
 
 use std::collections::BTreeMap;
 use std::os::fd::AsFd;
 use std::time::{Duration, Instant};
 
+use behind::Behind;
 use cover::Cover;
+use pulse::Pulse;
 use x11rb::connection::Connection;
 use x11rb::protocol::Event;
 use x11rb::protocol::dpms::{ConnectionExt as _, DPMSMode};
@@ -19,11 +23,11 @@ use x11rb::protocol::xproto::{
 };
 use x11rb::rust_connection::RustConnection;
 
-use super::layout::Monitor;
-use super::waiter::Waiter;
-use super::{Place, Wall};
+use super::layout::{Monitor, Obstacle};
+use super::{LOOK_INTERVAL, Place, Wall};
 use crate::error::{Context, Error, Result};
-use crate::host::desktop::ENDED;
+use crate::host::desktop::{self, ENDED};
+use crate::host::waiter::Waiter;
 
 /// All that X11 requests fail with.
 type Request<T> = std::result::Result<T, x11rb::errors::ReplyOrIdError>;
@@ -34,13 +38,23 @@ const SURVEY_INTERVAL: Duration = Duration::from_millis(500);
 pub fn run(wall: &mut Wall, place: Place) -> Result<()> {
     let (server, screen) = x11rb::connect(None).context("there is no X display")?;
     let screen = server.setup().roots.get(screen).cloned().ok_or_else(|| Error::failure("DISPLAY names no screen"))?;
-    let host = match place {
-        Place::Window(id) => Some(u32::try_from(id).unwrap_or(0)),
-        Place::Root => Some(screen.root),
-        Place::Monitors | Place::FullScreen => None,
+    let role = match place {
+        Place::Window(id) => Role::Inside(u32::try_from(id).unwrap_or(0)),
+        Place::Root => Role::Inside(screen.root),
+        Place::Monitors | Place::FullScreen => Role::Above,
+        Place::Behind => Role::Behind(Behind::new(&server, screen.root).context(ENDED)?),
     };
-    let mut desktop =
-        Desktop { server, screen, host, covers: BTreeMap::new(), earlier_focus: None, next_survey: Instant::now() };
+    let is_xwayland = place == Place::Behind && desktop::is_wayland()?;
+    let mut desktop = Desktop {
+        server,
+        screen,
+        role,
+        is_xwayland,
+        covers: BTreeMap::new(),
+        obstacles: Vec::new(),
+        earlier_focus: None,
+        next_survey: Instant::now(),
+    };
     match (desktop.listen(wall), place) {
         (Err(_), Place::Window(id)) => return Err(Error::Input(format!("there is no window {id:#x} to draw in"))),
         (outcome, _) => outcome.context(ENDED)?,
@@ -51,11 +65,29 @@ pub fn run(wall: &mut Wall, place: Place) -> Result<()> {
     outcome
 }
 
+enum Role {
+    Above,
+    /// A host's window, which keeps the input and the cursor.
+    Inside(Window),
+    Behind(Behind),
+}
+
+impl Role {
+    fn host(&self) -> Option<Window> {
+        if let Self::Inside(host) = self { Some(*host) } else { None }
+    }
+
+    fn behind(&self) -> Option<&Behind> {
+        if let Self::Behind(behind) = self { Some(behind) } else { None }
+    }
+}
+
 struct Desktop {
     server: RustConnection,
     screen: Screen,
-    /// The window that we draw in as a hack.
-    host: Option<Window>,
+    role: Role,
+    is_xwayland: bool,
+    obstacles: Vec<Obstacle>,
     /// By RandR output; a hack has one.
     covers: BTreeMap<u64, Cover>,
     earlier_focus: Option<Window>,
@@ -65,7 +97,7 @@ struct Desktop {
 impl Desktop {
     fn listen(&mut self, wall: &mut Wall) -> Request<()> {
         let (server, root) = (&self.server, self.screen.root);
-        if let Some(host) = self.host {
+        if let Some(host) = self.role.host() {
             let changes = ChangeWindowAttributesAux::new().event_mask(EventMask::STRUCTURE_NOTIFY);
             return Ok(server.change_window_attributes(host, &changes)?.check()?);
         }
@@ -73,6 +105,9 @@ impl Desktop {
         let _ = server.randr_query_version(1, 3).map(|version| version.reply());
         let _ = server
             .randr_select_input(root, NotifyMask::SCREEN_CHANGE | NotifyMask::CRTC_CHANGE | NotifyMask::OUTPUT_CHANGE);
+        if self.role.behind().is_some() {
+            return Ok(());
+        }
         // Raw events come whoever has the focus or a grab. So we need no grab of our own, which
         // would keep a screen locker from taking one.
         let raw = XIEventMask::RAW_KEY_PRESS
@@ -90,6 +125,7 @@ impl Desktop {
 
     fn run(&mut self, wall: &mut Wall) -> Result<()> {
         let (waiter, mut is_stale) = (Waiter::new()?, true);
+        wall.errands.wake_by(waiter.waker()?);
         loop {
             // Before the events, so that none that these replies bring along is left waiting.
             if !self.look_round(wall, std::mem::take(&mut is_stale))? {
@@ -102,7 +138,7 @@ impl Desktop {
             }
             match wall.carries_on() {
                 Ok(true) if had_events => {}
-                Ok(true) => drop(waiter.wait(self.server.stream().as_fd())),
+                Ok(true) => drop(waiter.wait(Some(self.server.stream().as_fd()), LOOK_INTERVAL)),
                 // Drawing fails when the host destroys its window, which is its way to say stop.
                 Err(_) if !self.look_round(wall, false)? => return Ok(()),
                 outcome => return outcome.map(drop),
@@ -128,6 +164,9 @@ impl Desktop {
                     cover.is_obscured = change.state == Visibility::FULLY_OBSCURED;
                 }
             }
+            Event::PresentCompleteNotify(refresh) => covers
+                .filter_map(|(_, cover)| cover.pulse.as_mut())
+                .try_for_each(|pulse| pulse.hear(&self.server, refresh))?,
             Event::RandrNotify(_) | Event::RandrScreenChangeNotify(_) => {
                 wall.wake.settle(Instant::now());
                 return Ok(true);
@@ -149,44 +188,68 @@ impl Desktop {
         let is_survey = Instant::now() >= self.next_survey;
         if is_survey {
             self.next_survey = Instant::now() + SURVEY_INTERVAL;
-            for cover in self.covers.values().filter(|_| self.host.is_none()) {
-                cover.stay_on_top(&self.server, self.screen.root).context(ENDED)?;
-            }
+            self.survey().context(ENDED)?;
         }
-        let covered = if is_stale || (is_survey && self.host.is_some()) { self.cover(wall) } else { Ok(()) };
-        let attributes = self.server.get_window_attributes(self.host.unwrap_or(self.screen.root)).context(ENDED)?;
+        let covered = if is_stale || (is_survey && (self.role.host().is_some() || self.is_xwayland)) {
+            self.cover(wall)
+        } else {
+            Ok(())
+        };
+        let attributes =
+            self.server.get_window_attributes(self.role.host().unwrap_or(self.screen.root)).context(ENDED)?;
         let Some(attributes) = attributes.reply_unchecked().context(ENDED)? else { return Ok(false) };
         covered?;
         let power = self.server.dpms_info().ok().and_then(|info| info.reply().ok());
         let is_off = power.is_some_and(|power| power.state && power.power_level != DPMSMode::ON);
         for (&id, cover) in &self.covers {
-            wall.hide(id, is_off || cover.is_obscured || attributes.map_state != MapState::VIEWABLE);
+            let is_covered =
+                cover.monitor.is_hidden_by(&self.obstacles) || cover.pulse.as_ref().is_some_and(|pulse| pulse.is_slow);
+            wall.hide(id, is_off || is_covered || cover.is_obscured || attributes.map_state != MapState::VIEWABLE);
         }
         Ok(true)
+    }
+
+    fn survey(&mut self) -> Request<()> {
+        let (server, mut covers) = (&self.server, self.covers.values_mut());
+        match &self.role {
+            Role::Above => covers.try_for_each(|cover| cover.stay_on_top(server, self.screen.root)),
+            Role::Inside(_) => Ok(()),
+            Role::Behind(behind) => {
+                self.obstacles = behind.obstacles(server);
+                covers.filter_map(|cover| cover.pulse.as_mut()).try_for_each(|pulse| pulse.take(server))
+            }
+        }
     }
 
     /// Makes, moves and drops windows until there is one for each monitor.
     fn cover(&mut self, wall: &mut Wall) -> Result<()> {
         let (server, screen) = (&self.server, &self.screen);
-        let monitors: Vec<(u64, Monitor)> = match self.host {
+        let mut monitors: Vec<(u64, Monitor)> = match self.role.host() {
             Some(host) => vec![(0, monitors::of_host(server, host).context(ENDED)?)],
             None => monitors::all(server, screen.root).context(ENDED)?,
         };
+        // A strip under a panel would count as in view, and a maximised window would never hide us.
+        if let Some(behind) = self.role.behind().filter(|_| self.is_xwayland) {
+            monitors.iter_mut().for_each(|(_, monitor)| *monitor = behind.work_area(server, *monitor));
+        }
         for (id, cover) in self.covers.extract_if(.., |id, _| monitors.iter().all(|(known, _)| known != id)) {
             server.unmap_window(cover.window).context(ENDED)?;
             wall.remove(id);
         }
         for (id, monitor) in &monitors {
-            if let Some(cover) = self.covers.get(id) {
-                cover.place(server, monitor).context(ENDED)?;
+            if let Some(cover) = self.covers.get_mut(id) {
+                if cover.monitor != *monitor {
+                    cover.place(server, monitor).context(ENDED)?;
+                }
                 continue;
             }
-            let cover = Cover::new(server, screen, self.host, monitor).context("cannot open a window")?;
-            wall.add(*id, cover.native(screen)?)?;
+            let mut cover = Cover::new(server, screen, &self.role, monitor).context("cannot open a window")?;
+            cover.pulse = self.is_xwayland.then(|| Pulse::new(server, cover.window).ok()).flatten();
+            wall.add(*id, cover.native(screen, wall.errands.asker())?)?;
             self.covers.insert(*id, cover);
         }
         // The key that ends the saver must not be typed into the window behind it.
-        if let Some(cover) = self.covers.values().next().filter(|_| self.host.is_none()) {
+        if let Some(cover) = self.covers.values().next().filter(|_| matches!(self.role, Role::Above)) {
             server.set_input_focus(InputFocus::POINTER_ROOT, cover.window, x11rb::CURRENT_TIME).context(ENDED)?;
         }
         wall.arrange(monitors);

@@ -2,62 +2,80 @@
 
 use std::time::Duration;
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use zbus::blocking::Connection;
 use zbus::blocking::connection::Builder;
+use zbus::zvariant::{DynamicType, OwnedValue, Type, Value};
 
 use crate::error::{Context, Result};
 
 /// A service that hangs must not hold up a talk.
 const PATIENCE: Duration = Duration::from_secs(1);
 /// In GNOME's session manager.
-const INHIBITS_IDLE: u32 = 8;
+pub const INHIBITS_IDLE: u32 = 8;
 
-pub struct Bus(Connection);
+/// A service's name, an object's path, and an interface of that object.
+pub type Object<'a> = [&'a str; 3];
+
+const DAEMON: Object = ["org.freedesktop.DBus", "/org/freedesktop/DBus", "org.freedesktop.DBus"];
+const PROPERTIES: &str = "org.freedesktop.DBus.Properties";
+pub const GNOME_SESSION: Object = ["org.gnome.SessionManager", "/org/gnome/SessionManager", "org.gnome.SessionManager"];
+
+#[derive(Clone)]
+pub struct Bus(pub Connection);
 
 impl Bus {
     pub fn session() -> Result<Self> {
         Self::connect(Builder::session())
     }
 
-    fn connect(address: zbus::Result<Builder>) -> Result<Self> {
-        address
-            .and_then(|address| address.method_timeout(PATIENCE).build())
-            .map(Self)
-            .context("there is no session bus")
+    pub fn system() -> Result<Self> {
+        Self::connect(Builder::system())
     }
 
-    /// `service` also names the interface, and with slashes the object.
-    fn call(
+    fn connect(address: zbus::Result<Builder>) -> Result<Self> {
+        address.and_then(|address| address.method_timeout(PATIENCE).build()).map(Self).context("there is no D-Bus")
+    }
+
+    /// Starts the service if it is not running and can be started.
+    pub fn call<Answer: DeserializeOwned + Type>(
         &self,
-        service: &str,
+        [service, path, interface]: Object,
         method: &str,
-        arguments: &(impl serde::Serialize + zbus::zvariant::DynamicType),
-    ) -> zbus::Result<()> {
-        self.0
-            .call_method(Some(service), format!("/{}", service.replace('.', "/")), Some(service), method, arguments)
-            .map(drop)
+        arguments: &(impl Serialize + DynamicType),
+    ) -> zbus::Result<Answer> {
+        self.0.call_method(Some(service), path, Some(interface), method, arguments)?.body().deserialize()
+    }
+
+    pub fn property<Answer: TryFrom<OwnedValue>>(
+        &self,
+        [service, path, interface]: Object,
+        name: &str,
+    ) -> Option<Answer> {
+        self.call::<OwnedValue>([service, path, PROPERTIES], "Get", &(interface, name)).ok()?.try_into().ok()
+    }
+
+    /// The connection that is the service now, if it is running.
+    pub fn owner(&self, service: &str) -> Option<String> {
+        self.call(DAEMON, "GetNameOwner", &service).ok()
     }
 
     /// Until this is dropped.
     pub fn inhibit_idling(&self) -> Result<()> {
         let (program, reason) = ("noisedrift", "A talk is on");
-        self.call("org.freedesktop.ScreenSaver", "Inhibit", &(program, reason))
-            .or_else(|_| self.call("org.gnome.SessionManager", "Inhibit", &(program, 0u32, reason, INHIBITS_IDLE)))
+        let common = ["org.freedesktop.ScreenSaver", "/org/freedesktop/ScreenSaver", "org.freedesktop.ScreenSaver"];
+        self.call::<u32>(common, "Inhibit", &(program, reason))
+            .or_else(|_| self.call(GNOME_SESSION, "Inhibit", &(program, 0u32, reason, INHIBITS_IDLE)))
+            .map(drop)
             .context("the desktop has no idle inhibitor")
     }
 
     /// In GNOME's overview a full-screen window is a thumbnail, and gets no keys.
     pub fn leave_gnomes_overview(&self) -> Result<()> {
-        let (shell, change) =
-            ("org.gnome.Shell", ("org.gnome.Shell", "OverviewActive", zbus::zvariant::Value::from(false)));
-        let reply = self.0.call_method(
-            Some(shell),
-            "/org/gnome/Shell",
-            Some("org.freedesktop.DBus.Properties"),
-            "Set",
-            &change,
-        );
-        reply.map(drop).context("cannot leave GNOME's overview")
+        let change = ("org.gnome.Shell", "OverviewActive", Value::from(false));
+        self.call(["org.gnome.Shell", "/org/gnome/Shell", PROPERTIES], "Set", &change)
+            .context("cannot leave GNOME's overview")
     }
 }
 

@@ -1,0 +1,61 @@
+//! The `idle` command.
+
+use super::arguments::{CommonArguments, IdleArguments};
+use crate::error::Result;
+
+#[cfg(not(target_os = "linux"))]
+pub fn run(_: &CommonArguments, _: &IdleArguments) -> Result<()> {
+    Err(crate::error::Error::failure(
+        "`idle` is for Linux; Windows starts the screensaver itself after `noisedrift install`",
+    ))
+}
+
+#[cfg(target_os = "linux")]
+pub fn run(common: &CommonArguments, arguments: &IdleArguments) -> Result<()> {
+    use crate::error::Context;
+    use crate::settings::Watcher;
+    use crate::system::resident::Resident;
+
+    super::saver::check(&arguments.saver.screens)?;
+    common.one_backend()?;
+    let Some(seat) = super::saver::take_seat(Resident::Idle)? else { return Ok(()) };
+    // Found now: once the package is upgraded, the system names a file that is gone.
+    let mut saver = std::process::Command::new(std::env::current_exe().context("cannot find this program's file")?);
+    saver.arg("saver").args(flags_for_the_saver()).stdin(std::process::Stdio::null());
+
+    let store = common.store().filter(|_| arguments.after.is_none());
+    let mut watcher = Watcher::new(store.iter().map(|store| store.path.clone()));
+    let mut after = arguments.after.map_or_else(|| common.settings().map(|settings| settings.after()), Ok)?;
+    let followed = || {
+        let read = store.as_ref().filter(|_| watcher.has_changed()).and_then(|store| store.read().ok());
+        after = read.filter(|(_, faults)| faults.is_empty()).map_or(after, |(settings, _)| settings.after());
+        after
+    };
+    crate::host::idle::run(&seat, followed, saver)
+}
+
+/// All that were given, but for `--after`.
+#[cfg(target_os = "linux")]
+fn flags_for_the_saver() -> Vec<std::ffi::OsString> {
+    let mut parser = super::arguments::command();
+    parser.build();
+    let matches = parser.clone().get_matches();
+    let (Some(idle), Some(given)) = (parser.find_subcommand("idle"), matches.subcommand_matches("idle")) else {
+        return Vec::new();
+    };
+    let is_given = |name: &str| {
+        given.try_contains_id(name).is_ok() && given.value_source(name) == Some(clap::parser::ValueSource::CommandLine)
+    };
+    let flags = idle.get_arguments().filter(|flag| flag.get_id() != "after" && is_given(flag.get_id().as_str()));
+    let written = |flag: &clap::Arg| {
+        let mut word = std::ffi::OsString::from(format!("--{}", flag.get_long()?));
+        for (index, value) in
+            given.get_raw(flag.get_id().as_str())?.enumerate().filter(|_| flag.get_action().takes_values())
+        {
+            word.push(if index == 0 { "=" } else { "," });
+            word.push(value);
+        }
+        Some(word)
+    };
+    flags.filter_map(written).collect()
+}

@@ -1,0 +1,80 @@
+//! GNOME's idle monitor. Its watches wait while anything inhibits idling, which its idle time does not.
+
+use std::sync::mpsc::{Receiver, channel};
+use std::time::{Duration, Instant};
+
+use zbus::blocking::MessageIterator;
+
+use super::Sensor;
+use crate::error::{Context, Error, Result};
+use crate::host::desktop::ENDED;
+use crate::host::waiter::Waiter;
+use crate::system::bus::{Bus, Object};
+use crate::system::threads;
+
+const SERVICE: &str = "org.gnome.Mutter.IdleMonitor";
+const CORE: Object = [SERVICE, "/org/gnome/Mutter/IdleMonitor/Core", SERVICE];
+/// On X11 the shell can restart within a session. The bus outlives the session itself.
+const LONGEST_ABSENCE: Duration = Duration::from_secs(10);
+
+pub struct Monitor {
+    bus: Bus,
+    after: Duration,
+    fired: Receiver<u32>,
+    /// The shell that has our watch, and that watch's number.
+    watch: Option<(String, u32)>,
+    last_seen: Instant,
+    is_away: bool,
+}
+
+impl Monitor {
+    /// `None` on any other desktop.
+    pub fn open(after: Duration, waiter: &Waiter) -> Result<Option<Self>> {
+        let Some(bus) = Bus::session().ok().filter(|bus| bus.owner(SERVICE).is_some()) else { return Ok(None) };
+        let rule = format!("type='signal',interface='{SERVICE}',member='WatchFired'");
+        let signals = MessageIterator::for_match_rule(rule.as_str(), &bus.0, None).context("cannot listen to GNOME")?;
+        let ((tell, fired), wake) = (channel(), waiter.waker()?);
+        threads::spawn("idle-watch", move || {
+            for watch in signals.map_while(|signal| signal.ok()?.body().deserialize().ok()) {
+                let _ = tell.send(watch);
+                wake();
+            }
+        })?;
+        Ok(Some(Self { bus, after, fired, watch: None, last_seen: Instant::now(), is_away: false }))
+    }
+
+    fn keep_watch(&mut self) -> Result<()> {
+        let shell = self.bus.owner(SERVICE);
+        if self.watch.as_ref().map(|(owner, _)| owner) != shell.as_ref() {
+            let add =
+                |shell| Some((shell, self.bus.call(CORE, "AddIdleWatch", &(self.after.as_millis() as u64)).ok()?));
+            (self.watch, self.is_away) = (shell.and_then(add), false);
+        }
+        if self.watch.is_some() {
+            self.last_seen = Instant::now();
+        }
+        if self.last_seen.elapsed() > LONGEST_ABSENCE { Err(Error::failure(ENDED)) } else { Ok(()) }
+    }
+}
+
+impl Sensor for Monitor {
+    fn wait(&mut self, waiter: &Waiter, longest: Duration) -> Result<bool> {
+        self.keep_watch()?;
+        waiter.wait(None, longest);
+        for watch in self.fired.try_iter() {
+            self.is_away = self.watch.as_ref().is_some_and(|(_, ours)| *ours == watch);
+            // The other watch is this one, which fires once.
+            self.is_away = self.is_away && self.bus.call::<u32>(CORE, "AddUserActiveWatch", &()).is_ok();
+        }
+        // The user may have come back before that watch was set.
+        let is_long_enough = |idle_ms: u64| u128::from(idle_ms) + 100 >= self.after.as_millis();
+        Ok(self.is_away && self.bus.call(CORE, "GetIdletime", &()).is_ok_and(is_long_enough))
+    }
+}
+
+impl Drop for Monitor {
+    /// That removes the watches, and ends the thread.
+    fn drop(&mut self) {
+        let _ = self.bus.0.clone().close();
+    }
+}

@@ -1,0 +1,72 @@
+//! The X server's idle time, and its ways to keep a screensaver off.
+
+use std::os::fd::AsFd;
+use std::time::Duration;
+
+use x11rb::connection::Connection;
+use x11rb::protocol::res::ConnectionExt as _;
+use x11rb::protocol::screensaver::ConnectionExt as _;
+use x11rb::protocol::xproto::{ConnectionExt as _, CreateWindowAux, GrabMode, GrabStatus, Window, WindowClass};
+use x11rb::rust_connection::RustConnection;
+
+use super::Sensor;
+use crate::error::{Context, Result};
+use crate::host::desktop::ENDED;
+use crate::host::waiter::Waiter;
+
+pub struct Server {
+    connection: RustConnection,
+    /// Never shown.
+    window: Window,
+    after: Duration,
+}
+
+impl Server {
+    pub fn open(after: Duration) -> Result<Self> {
+        let (connection, screen) = x11rb::connect(None).context("there is no X display")?;
+        let root = connection.setup().roots.get(screen).map_or(0, |screen| screen.root);
+        let window = connection.generate_id().context(ENDED)?;
+        connection
+            .create_window(0, window, root, 0, 0, 1, 1, 0, WindowClass::INPUT_ONLY, 0, &CreateWindowAux::new())
+            .context(ENDED)?;
+        let server = Self { connection, window, after };
+        server.time_left().context("this X server does not tell when the user is away")?;
+        Ok(server)
+    }
+
+    fn time_left(&self) -> std::result::Result<Duration, x11rb::errors::ReplyError> {
+        let info = self.connection.screensaver_query_info(self.window)?.reply()?;
+        Ok(self.after.saturating_sub(Duration::from_millis(info.ms_since_user_input.into())))
+    }
+
+    /// Video players call `XScreenSaverSuspend`, through which the idle time runs on. No request asks
+    /// for it, but each client that has called it holds a resource of this type.
+    pub fn is_suspended(&self) -> Option<bool> {
+        let kind = self.connection.intern_atom(false, b"SaverSuspend").ok()?.reply().ok()?.atom;
+        let clients = self.connection.res_query_clients().ok()?.reply().ok()?.clients;
+        let questions: Vec<_> = clients
+            .iter()
+            .flat_map(|client| self.connection.res_query_client_resources(client.resource_base))
+            .collect();
+        let mut held = questions.into_iter().flat_map(|question| question.reply()).flat_map(|reply| reply.types);
+        Some(held.any(|resources| resources.resource_type == kind && resources.count > 0))
+    }
+
+    /// As every locker does. A grab for a window that is not shown cannot succeed, so this keeps none
+    /// from starting; the server names another's grab first.
+    pub fn is_keyboard_grabbed(&self) -> Option<bool> {
+        let grab =
+            self.connection.grab_keyboard(false, self.window, x11rb::CURRENT_TIME, GrabMode::ASYNC, GrabMode::ASYNC);
+        Some(grab.ok()?.reply().ok()?.status == GrabStatus::ALREADY_GRABBED)
+    }
+}
+
+impl Sensor for Server {
+    fn wait(&mut self, waiter: &Waiter, longest: Duration) -> Result<bool> {
+        let left = self.time_left().context(ENDED)?;
+        waiter.wait(Some(self.connection.stream().as_fd()), if left.is_zero() { longest } else { left.min(longest) });
+        // Every client is told of a change of keyboard.
+        while self.connection.poll_for_event().context(ENDED)?.is_some() {}
+        Ok(self.time_left().context(ENDED)?.is_zero())
+    }
+}

@@ -1,0 +1,57 @@
+//! Which desktop this is.
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Desktop {
+    Gnome,
+    Kde,
+    Cinnamon,
+    Mate,
+    /// Another that runs XDG's autostart files.
+    Complete,
+    /// A bare compositor or window manager, which starts only what its own configuration names.
+    Bare {
+        file: &'static str,
+        keyword: &'static str,
+    },
+    Unknown,
+}
+
+impl Desktop {
+    pub fn current() -> Self {
+        Self::named(&std::env::var("XDG_CURRENT_DESKTOP").unwrap_or_default())
+    }
+
+    /// The most particular name comes first, as in `ubuntu:GNOME`.
+    fn named(names: &str) -> Self {
+        let known = |name: &str| match name {
+            "gnome" | "budgie" => Some(Self::Gnome),
+            "kde" => Some(Self::Kde),
+            "x-cinnamon" | "cinnamon" => Some(Self::Cinnamon),
+            "mate" => Some(Self::Mate),
+            "xfce" | "lxqt" | "lxde" | "pantheon" | "deepin" | "unity" | "cosmic" | "niri" => Some(Self::Complete),
+            "sway" => Some(Self::Bare { file: "sway's config", keyword: "exec" }),
+            "i3" => Some(Self::Bare { file: "i3's config", keyword: "exec --no-startup-id" }),
+            "hyprland" => Some(Self::Bare { file: "hyprland.conf", keyword: "exec-once =" }),
+            _ => None,
+        };
+        names.to_lowercase().split(':').find_map(known).unwrap_or(Self::Unknown)
+    }
+}
+
+pub fn has_variable(name: &str) -> bool {
+    std::env::var_os(name).is_some_and(|value| !value.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_known_name_counts() {
+        let found = ["ubuntu:GNOME", "KDE", "X-Cinnamon", "Unity:GNOME", "GNOME-ish", ""].map(Desktop::named);
+        assert_eq!(
+            found,
+            [Desktop::Gnome, Desktop::Kde, Desktop::Cinnamon, Desktop::Complete, Desktop::Unknown, Desktop::Unknown]
+        );
+    }
+}

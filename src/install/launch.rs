@@ -1,0 +1,47 @@
+//! Making an installation take effect at once.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use super::Change;
+use crate::error::{Context, Error, Result};
+use crate::system::resident::Resident;
+
+/// One that cannot work on this desktop has said so by then.
+const TRIAL: Duration = Duration::from_millis(1500);
+const PATIENCE: Duration = Duration::from_secs(30);
+
+/// `None` if it is not running.
+pub fn stop(resident: Resident) -> Option<Change> {
+    resident.is_running().then(|| Change {
+        what: format!("end `noisedrift {}`", resident.command()),
+        make: Box::new(move || resident.stop()),
+    })
+}
+
+pub fn start(resident: Resident, program: &Path) -> Change {
+    let program = program.to_owned();
+    Change {
+        what: format!("start `noisedrift {}`", resident.command()),
+        make: Box::new(move || launch(resident, &program)),
+    }
+}
+
+fn launch(resident: Resident, program: &Path) -> Result<()> {
+    let failed = format!("cannot start `noisedrift {}`", resident.command());
+    let mut command = Command::new(program);
+    command.arg(resident.command()).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    // It must hold on to neither this folder nor this terminal.
+    command.current_dir(program.ancestors().last().unwrap_or(program));
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    let (mut child, started) = (command.spawn().context(&failed)?, Instant::now());
+    while started.elapsed() < TRIAL || !resident.is_running() {
+        if child.try_wait().context(&failed)?.is_some_and(|status| !status.success()) || started.elapsed() > PATIENCE {
+            return Err(Error::Failure(format!("{failed}; run that to see why")));
+        }
+        std::thread::sleep(Duration::from_millis(100));
+    }
+    Ok(())
+}

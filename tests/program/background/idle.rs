@@ -1,0 +1,165 @@
+use rustix::process::{Signal, kill_process};
+use x11rb::protocol::screensaver::ConnectionExt as _;
+use x11rb::protocol::xproto::{ConnectionExt as _, GrabMode, GrabStatus};
+
+use super::desk::{Desk, Kind};
+use super::services::*;
+use super::*;
+use crate::process::{Process, eventually, output_of, pause};
+use crate::sandbox::Sandbox;
+
+const IDLE: &str = "idle --after 1s --scene flat --palette red,red";
+
+fn shows_the_saver(desk: &Desk, what: &str) {
+    desk.shows(what, |shot| share(shot, RED) > 0.99);
+}
+
+/// For longer than `idle` takes to look round.
+fn stays_off(desk: &Desk, idle: &Process) {
+    for _ in 0..25 {
+        pause(200);
+        assert_eq!(idle.children(), []);
+    }
+    assert!(share(&desk.screenshot(), RED) < 0.01);
+}
+
+/// Something holds the saver off until `release`.
+fn comes_and_goes(desk: &Desk, release: impl FnOnce()) {
+    let mut idle = desk.start(IDLE);
+    stays_off(desk, &idle);
+    release();
+    shows_the_saver(desk, "the saver after idling");
+    let first = idle.children();
+    desk.shows("the desktop after a key", |shot| {
+        desk.press();
+        share(shot, RED) < 0.01
+    });
+    shows_the_saver(desk, "the saver once more");
+    assert_ne!(idle.children(), first);
+    idle.signal(Signal::TERM);
+    assert_eq!(idle.ended(), Some(0));
+    desk.shows("the desktop after idle", |shot| share(shot, RED) < 0.01);
+}
+
+fn talk(desk: &Desk) -> Process {
+    let talk = desk.start("demo --race --backend cpu --palette blue,blue --fps 5");
+    desk.shows("a talk", |shot| share(shot, BLUE) > 0.3);
+    talk
+}
+
+#[test]
+#[ignore = "needs GNOME Shell"]
+fn desktop_on_gnome_it_waits_for_an_inhibitor_and_ends_with_the_shell() {
+    let sandbox = Sandbox::without_driver();
+    let desk = Desk::gnome(&sandbox);
+    let video = serve(&desk.bus, "org.gnome.SessionManager", "/org/gnome/SessionManager", GnomeSession);
+    comes_and_goes(&desk, || video.set(false));
+    assert!(desk.run("doctor").contains("Mutter's idle monitor"));
+    let mut idle = desk.start("idle");
+    eventually("idle", || (!desk.run("install --dry-run").contains("start `")).then_some(()));
+    drop(desk.kind);
+    assert_eq!(idle.ended(), Some(1));
+}
+
+#[test]
+#[ignore = "needs KWin"]
+fn desktop_on_kwin_it_waits_for_a_talk_and_for_a_player() {
+    let sandbox = Sandbox::without_driver();
+    let desk = Desk::kwin(&sandbox);
+    let talk = talk(&desk);
+    comes_and_goes(&desk, || drop(talk));
+    let video =
+        serve(&desk.bus, "org.kde.Solid.PowerManagement", "/org/kde/Solid/PowerManagement/PolicyAgent", PowerDevil);
+    let idle = desk.start(IDLE);
+    stays_off(&desk, &idle);
+    video.set(false);
+    shows_the_saver(&desk, "the saver after a video");
+}
+
+#[test]
+#[ignore = "needs sway"]
+fn desktop_on_sway_it_waits_for_a_talk_and_for_a_locker() {
+    let sandbox = Sandbox::without_driver();
+    let desk = Desk::sway(&sandbox);
+    let talk = talk(&desk);
+    comes_and_goes(&desk, || drop(talk));
+    let Kind::Sway(sway) = &desk.kind else { unreachable!() };
+    output_of(&mut sandbox.other("cp", "/bin/sleep swaylock"));
+    let locker = Process::start(&mut sway.client(sandbox.path("swaylock"), "600"));
+    let mut idle = desk.start(IDLE);
+    stays_off(&desk, &idle);
+    drop(locker);
+    shows_the_saver(&desk, "the saver after a lock");
+    sway.process.signal(Signal::KILL);
+    assert_eq!(idle.ended(), Some(1));
+}
+
+#[test]
+#[ignore = "needs openbox and D-Bus"]
+fn desktop_on_x11_it_waits_for_a_player_and_gives_way_to_a_locker() {
+    let sandbox = Sandbox::without_driver();
+    let desk = Desk::x11(&sandbox, true);
+    let Kind::X11 { server, .. } = &desk.kind else { unreachable!() };
+    let (player, screen) = server.connect();
+    player.screensaver_suspend(1).unwrap().check().unwrap();
+    assert!(desk.run("doctor").contains("through XScreenSaverSuspend"));
+    comes_and_goes(&desk, || player.screensaver_suspend(0).unwrap().check().unwrap());
+
+    let idle = desk.start(IDLE);
+    shows_the_saver(&desk, "the saver before a lock");
+    let (locker, _) = server.connect();
+    let grab = locker.grab_keyboard(false, screen.root, x11rb::CURRENT_TIME, GrabMode::ASYNC, GrabMode::ASYNC);
+    assert_eq!(grab.unwrap().reply().unwrap().status, GrabStatus::SUCCESS);
+    eventually("the saver's end", || idle.children().is_empty().then_some(()));
+    stays_off(&desk, &idle);
+    let quiet = player.screensaver_query_info(screen.root).unwrap().reply().unwrap().ms_since_user_input;
+    assert!(quiet > 7000, "the display's own blanking must not be put off: {quiet}");
+}
+
+#[test]
+#[ignore = "needs Xvfb and D-Bus"]
+fn desktop_doctor_names_each_hold_that_is_known_over_d_bus() {
+    let sandbox = Sandbox::without_driver();
+    let desk = Desk::x11(&sandbox, false);
+    for (switch, said) in [
+        (
+            serve(&desk.bus, "org.freedesktop.login1", "/org/freedesktop/login1/session/auto", LoginSession),
+            "the session is locked",
+        ),
+        (
+            serve(&desk.bus, "org.freedesktop.ScreenSaver", "/ScreenSaver", Locker),
+            "org.freedesktop.ScreenSaver is active",
+        ),
+        (
+            serve(&desk.bus, "org.freedesktop.login1", "/org/freedesktop/login1", LoginManager),
+            "a program inhibits idling through logind",
+        ),
+        (Switch::default(), "nothing"),
+    ] {
+        let report = desk.run("doctor");
+        assert!(report.contains(&format!("held off by {said}")), "{report}");
+        switch.set(false);
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb, D-Bus and a graphics adapter"]
+fn desktop_it_follows_the_settings_outlives_a_failed_saver_and_is_there_only_once() {
+    let sandbox = Sandbox::new();
+    let desk = Desk::x11(&sandbox, false);
+    let mut idle = desk.start("idle --scene flat --palette red,red --monitors clone");
+    eventually("idle", || (!desk.run("install --dry-run").contains("start `")).then_some(()));
+    let second = desk.command("idle").output().unwrap();
+    assert!(second.status.success() && String::from_utf8(second.stderr).unwrap().contains("is running already"));
+    assert_eq!(idle.children(), []);
+
+    desk.run("set saver_after 0.02");
+    shows_the_saver(&desk, "the saver from the settings");
+    let first = idle.children();
+    kill_process(first[0], Signal::KILL).unwrap();
+    eventually("another saver", || Some(idle.children()).filter(|now| !now.is_empty() && *now != first));
+    assert!(sandbox.text("noisedrift/saver.log").contains("the screensaver failed"));
+    assert!(!idle.proc("maps").contains("libvulkan"));
+    drop(desk.kind);
+    assert_eq!(idle.ended(), Some(1));
+}

@@ -1,0 +1,174 @@
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use rustix::process::Signal;
+
+use super::desk::{Desk, Kind};
+use super::services::{Portal, serve};
+use super::*;
+use crate::desktop::Server;
+use crate::process::{Process, eventually, output_of, pause};
+use crate::sandbox::Sandbox;
+
+const WINDOW: &str = "--config window.toml --size 300x200 --scene flat --palette blue,blue --fps 5";
+
+fn with_settings(sandbox: Sandbox) -> Sandbox {
+    sandbox.write("window.toml", "timings = false");
+    sandbox
+}
+
+/// Drawing threads sleep between frames, and for good while they rest.
+fn naps_in_a_second(wallpaper: &Process) -> u64 {
+    let before = wallpaper.naps("output");
+    pause(1000);
+    wallpaper.naps("output").saturating_sub(before)
+}
+
+fn rests(wallpaper: &Process) {
+    eventually("rest", || (0..3).all(|_| naps_in_a_second(wallpaper) == 0).then_some(()));
+}
+
+fn moves(wallpaper: &Process) {
+    eventually("movement", || (0..3).all(|_| naps_in_a_second(wallpaper) > 0).then_some(()));
+}
+
+fn lies_behind_follows_and_rests(desk: &Desk) {
+    desk.show_the_desktop();
+    desk.run("set palette red,red");
+    let mut wallpaper = desk.start("wallpaper");
+    desk.shows("the wallpaper", |shot| share(shot, RED) > 0.9);
+    let window = desk.start(WINDOW);
+    if let Kind::Sway(sway) = &desk.kind {
+        eventually("a window", || {
+            sway.client("swaymsg", "floating enable; resize set 200 100")
+                .output()
+                .unwrap()
+                .status
+                .success()
+                .then_some(())
+        });
+    }
+    desk.shows("a window over the wallpaper", |shot| share(shot, BLUE) > 0.1 && share(shot, RED) > 0.5);
+    desk.run("set palette lime,lime");
+    desk.press();
+    desk.shows("another palette", |shot| share(shot, BLUE) > 0.1 && share(shot, GREEN) > 0.5);
+    moves(&wallpaper);
+
+    desk.maximise();
+    desk.shows("a maximised window", |shot| share(shot, BLUE) > 0.8);
+    rests(&wallpaper);
+    drop(window);
+    moves(&wallpaper);
+    let window = desk.start(&format!("{WINDOW} --fullscreen"));
+    desk.shows("a full-screen window", |shot| share(shot, BLUE) > 0.98);
+    rests(&wallpaper);
+    drop(window);
+    desk.run("set palette red,red");
+    desk.shows("the wallpaper once more", |shot| share(shot, RED) > 0.9);
+
+    wallpaper.signal(Signal::TERM);
+    assert_eq!(wallpaper.ended(), Some(0));
+    desk.shows("the old wallpaper", |shot| share(shot, RED) < 0.01);
+}
+
+#[test]
+#[ignore = "needs GNOME Shell"]
+fn desktop_on_gnome() {
+    lies_behind_follows_and_rests(&Desk::gnome(&with_settings(Sandbox::without_driver())));
+}
+
+#[test]
+#[ignore = "needs KWin"]
+fn desktop_on_kwin() {
+    lies_behind_follows_and_rests(&Desk::kwin(&with_settings(Sandbox::without_driver())));
+}
+
+#[test]
+#[ignore = "needs sway"]
+fn desktop_on_sway() {
+    lies_behind_follows_and_rests(&Desk::sway(&with_settings(Sandbox::without_driver())));
+}
+
+#[test]
+#[ignore = "needs openbox and D-Bus"]
+fn desktop_on_x11() {
+    lies_behind_follows_and_rests(&Desk::x11(&with_settings(Sandbox::without_driver()), true));
+}
+
+#[test]
+#[ignore = "needs Xvfb and D-Bus"]
+fn desktop_it_fades_to_the_colour_scheme_and_takes_neither_clicks_nor_keys() {
+    let sandbox = Sandbox::without_driver();
+    let desk = Desk::x11(&sandbox, false);
+    let Kind::X11 { server, .. } = &desk.kind else { unreachable!() };
+    let is_dark = serve(&desk.bus, "org.freedesktop.portal.Desktop", "/org/freedesktop/portal/desktop", Portal);
+    sandbox.write("noisedrift/config.toml", "palette = 'red red'\n[dark]\npalette = 'blue blue'");
+    let _earlier = server.cover(100, 100);
+    let mut wallpaper = desk.start("wallpaper");
+    desk.shows("the dark wallpaper", |shot| {
+        assert_eq!(share(shot, RED), 0.0);
+        share(shot, BLUE) > 0.9 && shot.get_pixel(50, 50).0 == [255; 3]
+    });
+    // A slow machine may show no frame of one fade.
+    let mut turns = [(false, RED), (true, BLUE)].into_iter().cycle().take(9);
+    assert!(turns.any(|(is_on, colour)| {
+        is_dark.set(is_on);
+        let mut has_faded = false;
+        desk.shows("the other scheme", |shot| {
+            let [red, _, blue] = shot.get_pixel(400, 300).0;
+            has_faded |= red > 20 && blue > 20;
+            share(shot, colour) > 0.9
+        });
+        has_faded
+    }));
+
+    server.run("xdotool mousemove 400 300 click 1 key a");
+    let (connection, screen) = server.connect();
+    use x11rb::protocol::xproto::ConnectionExt;
+    assert_eq!(connection.query_pointer(screen.root).unwrap().reply().unwrap().child, x11rb::NONE);
+    assert_eq!(connection.get_input_focus().unwrap().reply().unwrap().focus, 1, "the focus is still the pointer's");
+    assert!(
+        String::from_utf8(desk.command("wallpaper").output().unwrap().stderr).unwrap().contains("is running already")
+    );
+    assert!(wallpaper.is_running());
+    drop(desk.kind);
+    assert_eq!(wallpaper.ended(), Some(1));
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn it_rests_while_the_display_is_off_and_dozes_at_no_speed() {
+    let (sandbox, server, is_off) =
+        (Sandbox::without_driver(), Server::xvfb("320x200"), Arc::new(AtomicBool::new(false)));
+    let display = crate::saver::power::with_dpms(&server.display, is_off.clone());
+    let wallpaper = Process::start(sandbox.command("wallpaper --palette red,red").env("DISPLAY", display));
+    server.shows("a wallpaper with no manager", |shot| share(shot, RED) > 0.99);
+    is_off.store(true, Ordering::Relaxed);
+    rests(&wallpaper);
+    is_off.store(false, Ordering::Relaxed);
+    moves(&wallpaper);
+    sandbox.succeed("set speed 0");
+    eventually("a doze", || (0..3).all(|_| naps_in_a_second(&wallpaper) <= 3).then_some(()));
+    sandbox.succeed("set brightness 0");
+    server.shows("a still wallpaper that follows", |shot| share(shot, [0; 3]) > 0.99);
+}
+
+#[test]
+#[ignore = "needs Xorg and a graphics adapter"]
+fn desktop_it_survives_a_new_monitor_a_suspend_and_a_lost_device() {
+    let sandbox = Sandbox::new();
+    let server = Server::xorg(&sandbox);
+    let mut wallpaper = server.launch(&mut sandbox.logged("wallpaper --scene flat --palette red,red --lose-device 1"));
+    eventually("a lost device", || sandbox.text("stderr").contains("Restarting the picture").then_some(()));
+    server.run("xrandr --output DUMMY1 --mode wide --pos 400x0");
+    server.shows("a wallpaper on two monitors", |shot| shot.width() == 800 && share(shot, RED) > 0.99);
+    wallpaper.signal(Signal::STOP);
+    server.run("xrandr --output DUMMY1 --off");
+    output_of(&mut sandbox.command("set brightness 0"));
+    pause(3000);
+    wallpaper.signal(Signal::CONT);
+    server.shows("a wallpaper after a suspend", |shot| shot.width() == 400 && share(shot, [0; 3]) > 0.99);
+    sandbox.succeed("set brightness 1");
+    server.shows("a wallpaper that still follows", |shot| share(shot, RED) > 0.99);
+    assert!(wallpaper.is_running());
+}

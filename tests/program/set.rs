@@ -1,0 +1,53 @@
+use crate::sandbox::Sandbox;
+
+#[test]
+fn a_value_is_saved_as_its_kind_and_the_rest_of_the_file_stays() {
+    let sandbox = Sandbox::without_driver();
+    sandbox.write("c.toml", "# mine\r\nSpeed = 1 # slow\r\nzoom = 2\r\n");
+    for words in [
+        "speed .5",
+        "zoom --unset",
+        "saver-shuffle False",
+        "palette 123456,#abcdef",
+        "playlist ink,silk",
+        "dark.scene aurora",
+    ] {
+        sandbox.succeed(&format!("set --config c.toml {words}"));
+    }
+    let expected = "# mine\nSpeed = 0.5 # slow\nsaver_shuffle = false\npalette = \"123456,#abcdef\"\n\
+        playlist = [\"ink\", \"silk\"]\n\n[dark]\nscene = \"aurora\"\n";
+    assert_eq!(sandbox.text("c.toml"), expected.replace('\n', "\r\n"));
+    assert!(sandbox.succeed("set --config c.toml scene flow").stderr.contains("the playlist comes first"));
+}
+
+#[test]
+fn a_file_is_found_again_from_any_folder() {
+    let sandbox = Sandbox::without_driver();
+    let name = "it's.toml";
+    sandbox.write(name, "[[field]]");
+    sandbox.succeed(&format!("set --config elsewhere/c.toml scene {name}"));
+    assert!(!sandbox.succeed("doctor --config elsewhere/c.toml").stdout.contains("PROBLEM"));
+}
+
+#[test]
+fn a_bad_key_or_value_is_named_and_nothing_is_saved() {
+    let sandbox = Sandbox::without_driver();
+    for (words, said) in [
+        ("zom 2", "did you mean `zoom`?"),
+        ("dark.fps 9", "`dark.fps` is not a setting"),
+        ("version 2", "`version` is not a setting"),
+        ("zoom -1", ": `zoom` must be a number from 0.5 to 2.5, not -1"),
+        ("speed 0,5", "`speed` must be a number"),
+        ("speed nan", "`speed` must be a number"),
+        ("timings yes", "true or false"),
+        ("saver_monitors spam", "did you mean `span`?"),
+        ("light.scene inc", "did you mean `ink`?"),
+        ("playlist ink,nothing", "`playlist`: "),
+        ("palette lagon", "did you mean `lagoon`?"),
+        ("zoom", "required"),
+    ] {
+        let outcome = sandbox.run(&format!("set --config c.toml {words}"));
+        assert!(outcome.code == Some(2) && outcome.stderr.contains(said), "{words}: {}", outcome.stderr);
+        assert!(!sandbox.path("c.toml").exists());
+    }
+}
