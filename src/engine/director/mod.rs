@@ -35,6 +35,8 @@ use crate::system::{Worker, note};
 /// Seconds of cross-fade after a key or a click, and in the playlist.
 const QUICK_FADE: f64 = 0.8;
 const SLOW_FADE: f64 = 5.0;
+/// After a change of settings under the screensaver or the wallpaper, whose rate may be low.
+const UNATTENDED_FADE: f64 = 2.5;
 const CHECK_INTERVAL: Duration = Duration::from_millis(250);
 
 /// What the user can do to the scene.
@@ -234,7 +236,7 @@ impl Director {
         }
         // In the window someone is at work, and wants to see each change at once.
         if had_news && self.flags.saver.is_some() {
-            self.current.fade_from(&before, QUICK_FADE);
+            self.current.fade_from(&before, UNATTENDED_FADE);
         }
         had_news
     }
@@ -244,6 +246,7 @@ impl Director {
             News::Scene(source, cause, Ok(scene)) => {
                 let (seed, since, fade_seconds) = match cause {
                     Cause::Playlist { seed, since, fade_seconds } => (Some(seed), since, fade_seconds),
+                    Cause::Settings if self.flags.saver.is_some() => (None, clock, UNATTENDED_FADE),
                     Cause::User | Cause::Settings => (None, clock, QUICK_FADE),
                 };
                 self.current = Current::new(*scene, seed, &self.preferences, since, fade_seconds);

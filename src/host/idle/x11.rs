@@ -16,6 +16,7 @@ use crate::host::waiter::Waiter;
 
 pub struct Server {
     connection: RustConnection,
+    root: Window,
     /// Never shown.
     window: Window,
     after: Duration,
@@ -29,13 +30,13 @@ impl Server {
         connection
             .create_window(0, window, root, 0, 0, 1, 1, 0, WindowClass::INPUT_ONLY, 0, &CreateWindowAux::new())
             .context(ENDED)?;
-        let server = Self { connection, window, after };
+        let server = Self { connection, root, window, after };
         server.time_left().context("this X server does not tell when the user is away")?;
         Ok(server)
     }
 
     fn time_left(&self) -> std::result::Result<Duration, x11rb::errors::ReplyError> {
-        let info = self.connection.screensaver_query_info(self.window)?.reply()?;
+        let info = self.connection.screensaver_query_info(self.root)?.reply()?;
         Ok(self.after.saturating_sub(Duration::from_millis(info.ms_since_user_input.into())))
     }
 

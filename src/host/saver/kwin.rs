@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use super::layout::Obstacle;
+use super::obstacle::Obstacle;
 use crate::error::{Context, Result};
 use crate::sync::lock;
 use crate::system::bus::{Bus, Object};

@@ -20,29 +20,6 @@ impl Monitor {
     }
 }
 
-/// Another program's window, in the desktop's units.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
-pub struct Obstacle {
-    pub position: [f64; 2],
-    pub extent: [f64; 2],
-    /// Or full screen.
-    pub is_maximised: bool,
-}
-
-impl Monitor {
-    /// Whether no wallpaper that is worth moving shows. Panels and docks take their share of a monitor.
-    pub fn is_hidden_by(&self, obstacles: &[Obstacle]) -> bool {
-        obstacles.iter().any(|window| {
-            let share = |axis: usize| {
-                let (start, length) = (f64::from(self.position[axis]), f64::from(self.extent[axis]));
-                let end = (window.position[axis] + window.extent[axis]).min(start + length);
-                (end - window.position[axis].max(start)).max(0.0) / length
-            };
-            share(0) * share(1) > if window.is_maximised { 0.6 } else { 0.95 }
-        })
-    }
-}
-
 /// A view for each monitor, or `None` where it stays black.
 pub fn views(mode: Monitors, monitors: &[Monitor]) -> Vec<Option<View>> {
     let primary = monitors.iter().position(|monitor| monitor.is_primary).unwrap_or(0);
@@ -88,18 +65,6 @@ mod tests {
             Some(View { canvas: [3200, 1200], origin: [1280, 0], size: [1920, 1080] }),
         ];
         assert_eq!(views(Monitors::Span, &laptop_left_of_a_monitor()), expected);
-    }
-
-    #[test]
-    fn a_window_hides_the_monitor_that_it_fills_and_no_other() {
-        let hides = |position, extent, is_maximised| {
-            laptop_left_of_a_monitor()
-                .map(|monitor| monitor.is_hidden_by(&[Obstacle { position, extent, is_maximised }]))
-        };
-        assert_eq!(hides([-1216.0, 432.0], [1216.0, 700.0], true), [true, false]);
-        assert_eq!(hides([-1216.0, 432.0], [1216.0, 700.0], false), [false, false]);
-        assert_eq!(hides([-8.0, 20.0], [1936.0, 1068.0], false), [false, true]);
-        assert_eq!(hides([0.0, 0.0], [960.0, 1080.0], true), [false, false]);
     }
 
     #[test]

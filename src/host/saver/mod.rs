@@ -6,6 +6,8 @@ mod errands;
 mod kwin;
 mod layout;
 mod native;
+#[cfg(any(target_os = "linux", windows))]
+mod obstacle;
 mod options;
 mod output;
 mod wake;

@@ -13,7 +13,7 @@ use windows_sys::core::{PCWSTR, w};
 use winit::monitor::MonitorHandle;
 use winit::window::Window;
 
-use super::layout::Obstacle;
+use super::obstacle::Obstacle;
 
 /// Has Explorer put a window between the wallpaper and the icons. It is not documented.
 const SPLIT_DESKTOP: u32 = 0x052c;

@@ -40,6 +40,7 @@ impl<'a> Desk<'a> {
         let log = File::create(sandbox.path("shell.log")).unwrap();
         shell.env("XDG_CURRENT_DESKTOP", "GNOME").env("LIBGL_ALWAYS_SOFTWARE", "1").env("GSETTINGS_BACKEND", "keyfile");
         sandbox.write("glib-2.0/settings/keyfile", "[org/gnome/shell]\nwelcome-dialog-last-shown-version='999'\n[org/gnome/desktop/interface]\nenable-animations=false\nenable-hot-corners=false\n");
+        sandbox.write("gnome-shell/lock-warning-shown", "");
         let _shell = Process::start(shell.stdout(log.try_clone().unwrap()).stderr(log));
         let log = eventually("GNOME Shell", || {
             Some(sandbox.text("shell.log")).filter(|log| log.contains("GNOME Shell started"))

@@ -7,7 +7,9 @@ use x11rb::rust_connection::RustConnection;
 use x11rb::wrapper::ConnectionExt as _;
 
 use super::Request;
-use crate::host::saver::layout::{Monitor, Obstacle};
+use super::pulse::Pulse;
+use crate::host::saver::layout::Monitor;
+use crate::host::saver::obstacle::Obstacle;
 
 x11rb::atom_manager! {
     Atoms: AtomsCookie {
@@ -15,6 +17,7 @@ x11rb::atom_manager! {
         _NET_CLIENT_LIST,
         _NET_SUPPORTED,
         _NET_WM_DESKTOP,
+        _NET_WM_FRAME_TIMINGS,
         _NET_WM_STATE,
         _NET_WM_STATE_BELOW,
         _NET_WM_STATE_FULLSCREEN,
@@ -24,6 +27,7 @@ x11rb::atom_manager! {
         _NET_WM_STATE_SKIP_PAGER,
         _NET_WM_STATE_SKIP_TASKBAR,
         _NET_WM_STATE_STICKY,
+        _NET_WM_SYNC_REQUEST_COUNTER,
         _NET_WM_WINDOW_TYPE,
         _NET_WM_WINDOW_TYPE_DESKTOP,
     }
@@ -34,6 +38,8 @@ pub struct Behind {
     root: Window,
     /// Whether the window manager knows desktop windows. If not, ours is kept from it, and lowered.
     pub is_managed: bool,
+    /// Whether it is Mutter on Wayland, most of whose windows X11 knows nothing of.
+    pub needs_pulse: bool,
 }
 
 /// Empty if the window has gone, or has no such property.
@@ -46,14 +52,15 @@ fn numbers(server: &RustConnection, window: Window, property: Atom) -> Vec<u32> 
 }
 
 impl Behind {
-    pub fn new(server: &RustConnection, root: Window) -> Request<Self> {
+    pub fn new(server: &RustConnection, root: Window, is_wayland: bool) -> Request<Self> {
         let atoms = Atoms::new(server)?.reply()?;
-        let is_managed = numbers(server, root, atoms._NET_SUPPORTED).contains(&atoms._NET_WM_WINDOW_TYPE_DESKTOP);
-        Ok(Self { atoms, root, is_managed })
+        let known = numbers(server, root, atoms._NET_SUPPORTED);
+        let needs_pulse = is_wayland && known.contains(&atoms._NET_WM_FRAME_TIMINGS);
+        Ok(Self { is_managed: known.contains(&atoms._NET_WM_WINDOW_TYPE_DESKTOP), needs_pulse, atoms, root })
     }
 
     /// Before `window` is mapped.
-    pub fn introduce(&self, server: &RustConnection, window: Window) -> Request<()> {
+    pub fn introduce(&self, server: &RustConnection, window: Window) -> Request<Option<Pulse>> {
         let atoms = &self.atoms;
         let states = [
             atoms._NET_WM_STATE_BELOW,
@@ -80,7 +87,8 @@ impl Behind {
         WmSizeHints { position: chosen, size: chosen, ..WmSizeHints::new() }.set_normal_hints(server, window)?;
         // Clicks go to whatever is beneath. Without the extension, they are only ignored.
         let _ = server.shape_rectangles(SO::SET, SK::INPUT, ClipOrdering::UNSORTED, window, 0, 0, &[]);
-        Ok(())
+        let names = [atoms._NET_WM_SYNC_REQUEST_COUNTER, atoms._NET_WM_FRAME_TIMINGS];
+        self.needs_pulse.then(|| Pulse::new(server, window, names)).transpose()
     }
 
     /// `monitor` without GNOME's panels.

@@ -54,7 +54,7 @@ impl Cover {
         server.change_property8(PropMode::REPLACE, window, AtomEnum::WM_NAME, AtomEnum::STRING, b"noisedrift")?;
         let mut cover = Self { window, is_obscured: false, monitor: *monitor, pulse: None };
         cover.place(server, monitor)?;
-        role.behind().map_or(Ok(()), |behind| behind.introduce(server, window))?;
+        cover.pulse = role.behind().map_or(Ok(None), |behind| behind.introduce(server, window))?;
         if !is_above {
             // Under whatever else the host has there: a password prompt, or the desktop's windows.
             server.configure_window(window, &ConfigureWindowAux::new().stack_mode(StackMode::BELOW))?;

@@ -12,7 +12,6 @@ use std::time::{Duration, Instant};
 
 use behind::Behind;
 use cover::Cover;
-use pulse::Pulse;
 use x11rb::connection::Connection;
 use x11rb::protocol::Event;
 use x11rb::protocol::dpms::{ConnectionExt as _, DPMSMode};
@@ -23,7 +22,8 @@ use x11rb::protocol::xproto::{
 };
 use x11rb::rust_connection::RustConnection;
 
-use super::layout::{Monitor, Obstacle};
+use super::layout::Monitor;
+use super::obstacle::Obstacle;
 use super::{LOOK_INTERVAL, Place, Wall};
 use crate::error::{Context, Error, Result};
 use crate::host::desktop::{self, ENDED};
@@ -42,14 +42,12 @@ pub fn run(wall: &mut Wall, place: Place) -> Result<()> {
         Place::Window(id) => Role::Inside(u32::try_from(id).unwrap_or(0)),
         Place::Root => Role::Inside(screen.root),
         Place::Monitors | Place::FullScreen => Role::Above,
-        Place::Behind => Role::Behind(Behind::new(&server, screen.root).context(ENDED)?),
+        Place::Behind => Role::Behind(Behind::new(&server, screen.root, desktop::is_wayland()?).context(ENDED)?),
     };
-    let is_xwayland = place == Place::Behind && desktop::is_wayland()?;
     let mut desktop = Desktop {
         server,
         screen,
         role,
-        is_xwayland,
         covers: BTreeMap::new(),
         obstacles: Vec::new(),
         earlier_focus: None,
@@ -86,7 +84,6 @@ struct Desktop {
     server: RustConnection,
     screen: Screen,
     role: Role,
-    is_xwayland: bool,
     obstacles: Vec<Obstacle>,
     /// By RandR output; a hack has one.
     covers: BTreeMap<u64, Cover>,
@@ -164,9 +161,9 @@ impl Desktop {
                     cover.is_obscured = change.state == Visibility::FULLY_OBSCURED;
                 }
             }
-            Event::PresentCompleteNotify(refresh) => covers
-                .filter_map(|(_, cover)| cover.pulse.as_mut())
-                .try_for_each(|pulse| pulse.hear(&self.server, refresh))?,
+            Event::ClientMessage(message) => {
+                covers.filter_map(|(_, cover)| cover.pulse.as_mut()).for_each(|pulse| pulse.hear(message))
+            }
             Event::RandrNotify(_) | Event::RandrScreenChangeNotify(_) => {
                 wall.wake.settle(Instant::now());
                 return Ok(true);
@@ -190,7 +187,10 @@ impl Desktop {
             self.next_survey = Instant::now() + SURVEY_INTERVAL;
             self.survey().context(ENDED)?;
         }
-        let covered = if is_stale || (is_survey && (self.role.host().is_some() || self.is_xwayland)) {
+        let covered = if is_stale
+            || (is_survey
+                && (self.role.host().is_some() || self.role.behind().is_some_and(|behind| behind.needs_pulse)))
+        {
             self.cover(wall)
         } else {
             Ok(())
@@ -202,8 +202,8 @@ impl Desktop {
         let power = self.server.dpms_info().ok().and_then(|info| info.reply().ok());
         let is_off = power.is_some_and(|power| power.state && power.power_level != DPMSMode::ON);
         for (&id, cover) in &self.covers {
-            let is_covered =
-                cover.monitor.is_hidden_by(&self.obstacles) || cover.pulse.as_ref().is_some_and(|pulse| pulse.is_slow);
+            let is_covered = cover.monitor.is_hidden_by(&self.obstacles)
+                || cover.pulse.as_ref().is_some_and(|pulse| pulse.is_hidden);
             wall.hide(id, is_off || is_covered || cover.is_obscured || attributes.map_state != MapState::VIEWABLE);
         }
         Ok(true)
@@ -229,7 +229,7 @@ impl Desktop {
             None => monitors::all(server, screen.root).context(ENDED)?,
         };
         // A strip under a panel would count as in view, and a maximised window would never hide us.
-        if let Some(behind) = self.role.behind().filter(|_| self.is_xwayland) {
+        if let Some(behind) = self.role.behind().filter(|behind| behind.needs_pulse) {
             monitors.iter_mut().for_each(|(_, monitor)| *monitor = behind.work_area(server, *monitor));
         }
         for (id, cover) in self.covers.extract_if(.., |id, _| monitors.iter().all(|(known, _)| known != id)) {
@@ -243,8 +243,7 @@ impl Desktop {
                 }
                 continue;
             }
-            let mut cover = Cover::new(server, screen, &self.role, monitor).context("cannot open a window")?;
-            cover.pulse = self.is_xwayland.then(|| Pulse::new(server, cover.window).ok()).flatten();
+            let cover = Cover::new(server, screen, &self.role, monitor).context("cannot open a window")?;
             wall.add(*id, cover.native(screen, wall.errands.asker())?)?;
             self.covers.insert(*id, cover);
         }

@@ -1,47 +1,58 @@
-//! Whether a window under Xwayland is in view. Wayland's own windows cannot be seen from there; but
-//! when the compositor stops asking for a window's frames, Xwayland slows its refresh to once a second.
+//! Whether a window under GNOME's Xwayland is in view. Wayland's own windows cannot be seen from
+//! there; but Mutter reports on each frame that a window announces (`_NET_WM_FRAME_TIMINGS`), and
+//! gives no times for one that was hidden.
 
 use std::time::{Duration, Instant};
 
 use x11rb::connection::Connection;
-use x11rb::protocol::present::{CompleteKind, CompleteNotifyEvent, ConnectionExt as _, EventMask};
-use x11rb::protocol::xproto::Window;
+use x11rb::protocol::sync::{ConnectionExt as _, Counter, Int64};
+use x11rb::protocol::xproto::{Atom, AtomEnum, ClientMessageEvent, PropMode, Window};
 use x11rb::rust_connection::RustConnection;
+use x11rb::wrapper::ConnectionExt as _;
 
 use super::Request;
 
-const SLOW: Duration = Duration::from_millis(700);
+/// Behind the lock screen no frame is drawn, and so none is reported on.
+const SILENCE: Duration = Duration::from_secs(2);
+const ASK_AGAIN: Duration = Duration::from_secs(10);
+/// What the protocol adds to the counter for a finished frame.
+const FRAME: Int64 = Int64 { hi: 0, lo: 4 };
 
 pub struct Pulse {
     window: Window,
+    counter: Counter,
+    report: Atom,
     asked: Option<Instant>,
-    pub is_slow: bool,
+    pub is_hidden: bool,
 }
 
 impl Pulse {
-    pub fn new(server: &RustConnection, window: Window) -> Request<Self> {
-        server.present_select_input(server.generate_id()?, window, EventMask::COMPLETE_NOTIFY)?;
-        Ok(Self { window, asked: None, is_slow: false })
+    /// Before `window` is mapped. The atoms are the counters' property and the report's type.
+    pub fn new(server: &RustConnection, window: Window, [property, report]: [Atom; 2]) -> Request<Self> {
+        server.sync_initialize(3, 1)?.reply()?;
+        // The first is for resizing, and only has to be there.
+        let counters = [server.generate_id()?, server.generate_id()?];
+        for counter in counters {
+            server.sync_create_counter(counter, Int64::default())?;
+        }
+        server.change_property32(PropMode::REPLACE, window, property, AtomEnum::CARDINAL, &counters)?;
+        Ok(Self { window, counter: counters[1], report, asked: None, is_hidden: false })
     }
 
-    /// Asks to be told of the next refresh, unless that question is still open.
+    /// Announces a frame, unless the last is still to be reported on.
     pub fn take(&mut self, server: &RustConnection) -> Request<()> {
-        match self.asked {
-            Some(asked) => self.is_slow |= asked.elapsed() > SLOW,
-            None => {
-                server.present_notify_msc(self.window, 0, 0, 1, 0)?;
-                server.flush()?;
-                self.asked = Some(Instant::now());
-            }
+        self.is_hidden |= self.asked.is_some_and(|asked| asked.elapsed() > SILENCE);
+        if self.asked.is_none_or(|asked| asked.elapsed() > ASK_AGAIN) {
+            server.sync_change_counter(self.counter, FRAME)?;
+            self.asked = Some(Instant::now());
         }
         Ok(())
     }
 
-    pub fn hear(&mut self, server: &RustConnection, event: &CompleteNotifyEvent) -> Request<()> {
-        let is_ours = event.window == self.window && event.kind == CompleteKind::NOTIFY_MSC;
-        let Some(asked) = self.asked.take_if(|_| is_ours) else { return Ok(()) };
-        self.is_slow = asked.elapsed() > SLOW;
-        // At once, so that the next answer takes a whole second if nothing has changed.
-        if self.is_slow { self.take(server) } else { Ok(()) }
+    pub fn hear(&mut self, message: &ClientMessageEvent) {
+        if (message.window, message.type_) == (self.window, self.report) {
+            let [_, _, presented, refresh_interval, _] = message.data.as_data32();
+            (self.asked, self.is_hidden) = (None, presented == 0 && refresh_interval == 0);
+        }
     }
 }
