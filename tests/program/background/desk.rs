@@ -129,6 +129,12 @@ impl<'a> Desk<'a> {
         command
     }
 
+    pub fn other(&self, program: &str, arguments: &str) -> Command {
+        let mut command = self.sandbox.other(program, arguments);
+        command.envs(self.environment.iter().cloned());
+        command
+    }
+
     pub fn start(&self, arguments: &str) -> Process {
         Process::start(&mut self.command(arguments))
     }
@@ -140,7 +146,7 @@ impl<'a> Desk<'a> {
     pub fn screenshot(&self) -> RgbImage {
         match &self.kind {
             Kind::Gnome { .. } => {
-                output_of(self.sandbox.other("gnome-screenshot", "-f shot.png").envs(self.environment.iter().cloned()));
+                output_of(&mut self.other("gnome-screenshot", "-f shot.png"));
                 self.sandbox.picture("shot.png")
             }
             Kind::Kwin { server, .. } | Kind::X11 { server, .. } => server.screenshot(),

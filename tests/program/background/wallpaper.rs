@@ -10,7 +10,29 @@ use crate::desktop::Server;
 use crate::process::{Process, eventually, output_of, pause};
 use crate::sandbox::Sandbox;
 
-const WINDOW: &str = "--config window.toml --size 300x200 --scene flat --palette blue,blue --fps 5";
+const WINDOW: &str = "--config window.toml --scene flat --palette blue,blue --fps 5";
+
+const GTK_WINDOW: &str = "
+    imports.gi.versions.Gtk = '3.0';
+    const { Gtk } = imports.gi;
+    Gtk.init(null);
+    const [window, style] = [new Gtk.Window({ default_width: 300, default_height: 200 }), new Gtk.CssProvider()];
+    style.load_from_data('window { background: blue; }');
+    Gtk.StyleContext.add_provider_for_screen(window.get_screen(), style, 800);
+    window.show_all();
+    Gtk.main();";
+
+fn blue_window(desk: &Desk) -> Process {
+    match &desk.kind {
+        // GNOME's programs say which parts of their title bars are opaque, and winit does not.
+        Kind::Gnome { .. } => Process::start(desk.other("gjs", "-c").arg(GTK_WINDOW)),
+        Kind::Sway(sway) => {
+            output_of(&mut sway.client("swaymsg", "for_window [shell=xdg_shell] floating enable"));
+            desk.start(&format!("{WINDOW} --size 200x100"))
+        }
+        _ => desk.start(&format!("{WINDOW} --size 300x200")),
+    }
+}
 
 fn with_settings(sandbox: Sandbox) -> Sandbox {
     sandbox.write("window.toml", "timings = false");
@@ -37,17 +59,7 @@ fn lies_behind_follows_and_rests(desk: &Desk) {
     desk.run("set palette red,red");
     let mut wallpaper = desk.start("wallpaper");
     desk.shows("the wallpaper", |shot| share(shot, RED) > 0.9);
-    let window = desk.start(WINDOW);
-    if let Kind::Sway(sway) = &desk.kind {
-        eventually("a window", || {
-            sway.client("swaymsg", "floating enable; resize set 200 100")
-                .output()
-                .unwrap()
-                .status
-                .success()
-                .then_some(())
-        });
-    }
+    let window = blue_window(desk);
     desk.shows("a window over the wallpaper", |shot| share(shot, BLUE) > 0.1 && share(shot, RED) > 0.5);
     desk.run("set palette lime,lime");
     desk.press();
