@@ -42,14 +42,14 @@ impl Process {
         })
     }
 
-    /// How often the threads of this name have gone to sleep.
-    pub fn naps(&self, name: &str) -> u64 {
+    /// How often the threads whose names start so have gone to sleep.
+    pub fn naps(&self, prefix: &str) -> u64 {
         let threads = std::fs::read_dir(format!("/proc/{}/task", self.0.id())).unwrap().flatten();
         let statuses = threads.flat_map(|thread| std::fs::read_to_string(thread.path().join("status")));
         let naps = |status: String| {
             status.split_once("\nvoluntary_ctxt_switches:")?.1.split_whitespace().next()?.parse::<u64>().ok()
         };
-        statuses.filter(|status| status.starts_with(&format!("Name:\t{name}\n"))).filter_map(naps).sum()
+        statuses.filter(|status| status.starts_with(&format!("Name:\t{prefix}"))).filter_map(naps).sum()
     }
 
     /// The numbers of the processes that it has started.

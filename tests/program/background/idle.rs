@@ -152,6 +152,12 @@ fn desktop_it_follows_the_settings_outlives_a_failed_saver_and_is_there_only_onc
     let second = desk.command("idle").output().unwrap();
     assert!(second.status.success() && String::from_utf8(second.stderr).unwrap().contains("is running already"));
     assert_eq!(idle.children(), []);
+    eventually("seconds in which no thread wakes", || {
+        let before = idle.naps("");
+        assert!(before > 0);
+        pause(2500);
+        (idle.naps("") == before).then_some(())
+    });
 
     desk.run("set saver_after 0.02");
     shows_the_saver(&desk, "the saver from the settings");
