@@ -76,7 +76,7 @@ impl Governor {
         // Whole fractions of the rate stay in step with the display.
         let most = (1.02 * fps / lowest).floor().max(1.0);
         let divisors =
-            [1.0, 2.0, 3.0, 4.0, 6.0, 10.0, 15.0].into_iter().filter(|&divisor| divisor < most).chain([most]);
+            [1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 10.0, 15.0].into_iter().filter(|&divisor| divisor < most).chain([most]);
         let rates = divisors.map(|divisor| fps / divisor).collect();
         Self {
             rates,
