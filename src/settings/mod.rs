@@ -95,6 +95,7 @@ impl Settings {
     }
 
     /// How long `idle` waits.
+    #[cfg(unix)]
     pub fn after(&self) -> std::time::Duration {
         std::time::Duration::from_secs_f64(60.0 * self.saver_after.unwrap_or(5.0))
     }

@@ -29,8 +29,8 @@ pub struct Backdrop {
 
 /// Those of that class, or of any, in `parent` or at the top; the frontmost first.
 fn windows(parent: HWND, class: PCWSTR) -> impl Iterator<Item = HWND> {
-    // SAFETY: Windows checks the handles, and the class is null or a constant.
     let next = move |after: HWND| {
+        // SAFETY: Windows checks the handles, and the class is null or a constant.
         Some(unsafe { FindWindowExW(parent, after, class, null()) }).filter(|found| !found.is_null())
     };
     // Windows that change places meanwhile could make a circle.
