@@ -36,6 +36,8 @@ fn launch(resident: Resident, program: &Path) -> Result<()> {
     command.current_dir(program.ancestors().last().unwrap_or(program));
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    #[cfg(windows)]
+    keep_streams_from_children();
     let (mut child, started) = (command.spawn().context(&failed)?, Instant::now());
     while started.elapsed() < TRIAL || !resident.is_running() {
         if child.try_wait().context(&failed)?.is_some_and(|status| !status.success()) || started.elapsed() > PATIENCE {
@@ -44,4 +46,19 @@ fn launch(resident: Resident, program: &Path) -> Result<()> {
         std::thread::sleep(Duration::from_millis(100));
     }
     Ok(())
+}
+
+/// A child inherits our streams whatever it is given as its own, and a script that reads them would wait for its end.
+#[cfg(windows)]
+#[expect(unsafe_code, reason = "Win32 is a C API")]
+fn keep_streams_from_children() {
+    use std::os::windows::io::AsRawHandle;
+    use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
+
+    for stream in
+        [std::io::stdin().as_raw_handle(), std::io::stdout().as_raw_handle(), std::io::stderr().as_raw_handle()]
+    {
+        // SAFETY: Windows checks the handle.
+        unsafe { SetHandleInformation(stream, HANDLE_FLAG_INHERIT, 0) };
+    }
 }
