@@ -2,6 +2,7 @@
  * Each line of standard input is an order, and is answered with a line:
  *   t  the children of the window that a wallpaper belongs in, the frontmost first
  *   m  shows a maximised window, or hides it
+ *   s  lets that window's wallpaper be seen on the X server
  *   r  restarts the desktop */
 #include <stdio.h>
 #include <windows.h>
@@ -9,10 +10,13 @@
 static BOOL is_new;
 static HWND manager, holder, worker, maximised;
 
+/* Never active, and short of the whole screen: Wine gives other windows to the X window manager, which restacks them. */
 static HWND make(const char *class, DWORD extended, HWND parent) {
-    const DWORD style = WS_VISIBLE | WS_CLIPCHILDREN | WS_CLIPSIBLINGS | (parent ? WS_CHILD : WS_POPUP);
+    const DWORD style = WS_CLIPCHILDREN | WS_CLIPSIBLINGS | (parent ? WS_CHILD : WS_POPUP);
     const int side = strcmp(class, "SHELLDLL_DefView") ? 0 : 40;
-    return CreateWindowExA(extended, class, "", style, 0, 0, side ? side : 640, side ? side : 480, parent, 0, 0, 0);
+    const HWND window = CreateWindowExA(extended, class, "", style, 0, 0, 0, 0, parent, 0, 0, 0);
+    SetWindowPos(window, HWND_TOP, 0, 0, side ? side : 640, side ? side : 479, SWP_SHOWWINDOW | SWP_NOACTIVATE);
+    return window;
 }
 
 static void start(void) {
@@ -23,9 +27,9 @@ static void start(void) {
 
 static void split(void) {
     worker = make("WorkerW", 0, is_new ? manager : 0);
-    if (is_new) return;
+    if (is_new) return (void)SetWindowPos(worker, HWND_BOTTOM, 0, 0, 0, 0, SWP_NOMOVE | SWP_NOSIZE | SWP_NOACTIVATE);
     holder = make("WorkerW", 0, 0);
-    SetWindowPos(holder, HWND_TOP, 0, 0, 40, 40, 0);
+    SetWindowPos(holder, HWND_TOP, 0, 0, 40, 40, SWP_NOACTIVATE);
     make("SHELLDLL_DefView", 0, holder);
 }
 
@@ -38,10 +42,18 @@ static void print_tree(void) {
     }
 }
 
+/* Wine 8 finds no X window for another process's child unless its parent is a child that names one. */
+static void show_wallpaper(void) {
+    const HWND wallpaper = GetWindow(worker, GW_CHILD), between = make("Editor", 0, worker);
+    SetPropA(between, "__wine_x11_whole_window", GetPropA(worker, "__wine_x11_whole_window"));
+    SetParent(wallpaper, between);
+}
+
 static LRESULT CALLBACK obey(HWND window, UINT message, WPARAM order, LPARAM data) {
     if (message == 0x052C && window == manager && !worker) split();
     if (message != WM_APP) return DefWindowProcA(window, message, order, data);
     if (order == 't') print_tree();
+    if (order == 's') show_wallpaper();
     if (order == 'm') ShowWindow(maximised, IsWindowVisible(maximised) ? SW_HIDE : SW_MAXIMIZE);
     if (order == 'r') DestroyWindow(holder), DestroyWindow(worker), DestroyWindow(manager), start();
     puts("");

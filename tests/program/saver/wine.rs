@@ -28,6 +28,9 @@ impl<'a> Wine<'a> {
         let server = Server::xvfb("640x480");
         let wine = Self { _manager: server.launch(&mut sandbox.other("openbox", "")), sandbox, server };
         assert_eq!(wine.launch("wineboot --init").ended(), Some(0));
+        // For the copies that `install` makes too.
+        let system = sandbox.path("prefix/drive_c/windows/system32/bcryptprimitives.dll");
+        std::fs::rename(sandbox.path("bcryptprimitives.dll"), system).unwrap();
         wine
     }
 
@@ -51,6 +54,16 @@ impl<'a> Wine<'a> {
         let file = std::fs::File::create(self.sandbox.path("stdout")).unwrap();
         assert_eq!(Process::start(self.command("wine", arguments).stdout(file)).ended(), Some(0), "{arguments}");
         self.sandbox.text("stdout")
+    }
+
+    /// As a script reads it: until nothing holds the pipe. Wine's services must be running already.
+    fn piped(&self, arguments: &str) -> String {
+        let mut program = Process::start(self.command("wine", arguments).stdout(Stdio::piped()));
+        let pipe = program.0.stdout.take().unwrap();
+        let reader = std::thread::spawn(move || std::io::read_to_string(pipe).unwrap());
+        assert_eq!(program.ended(), Some(0), "{arguments}");
+        eventually("the pipe's end", || reader.is_finished().then_some(()));
+        reader.join().unwrap()
     }
 }
 
@@ -132,11 +145,14 @@ fn desktop_the_wallpaper_finds_its_place_in_either_window_tree_under_wine() {
         let (mut orders, mut answers) =
             (desktop.0.stdin.take().unwrap(), BufReader::new(desktop.0.stdout.take().unwrap()).lines());
         let mut order = |order: &str| writeln!(orders, "{order}").map(|()| answers.next().unwrap().unwrap()).unwrap();
+        order("t");
+        wine.output("noisedrift.exe set scene ink");
         wine.output("noisedrift.exe set palette fire");
-        assert!(wine.output("noisedrift.exe install --wallpaper").contains("start `noisedrift wallpaper`"));
+        assert!(wine.piped("noisedrift.exe install --wallpaper").contains("start `noisedrift wallpaper`"));
         eventually(tree, || (order("t").trim() == tree).then_some(()));
         assert!(wine.output("noisedrift.exe install --wallpaper").starts_with("Nothing to change."));
         if version.is_empty() {
+            order("s");
             let is_fire = |pixel: &&image::Rgb<u8>| pixel[0] > pixel[2].saturating_add(60);
             wine.server.shows("the wallpaper under Wine", |shot| {
                 shot.pixels().filter(is_fire).count() > 100_000 && shot.get_pixel(9, 9).0 == [255; 3]
