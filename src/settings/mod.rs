@@ -16,7 +16,7 @@ use toml_edit::{DocumentMut, Item, Value};
 pub use watch::Watcher;
 
 use crate::error::{Error, Result};
-use crate::scene::table::{Source, Table, as_written};
+use crate::scene::table::{Source, Table, as_written, line_of, syntax_error};
 use crate::scene::{BRIGHTNESS, SPEED, ZOOM};
 use crate::system::scheme::Scheme;
 use crate::system::{files, note};
@@ -193,12 +193,15 @@ impl Store {
         files::make_folder(self.folder())?;
         let _turn = self.wait_for_turn();
         let text = self.text()?;
-        let refuse =
-            |what: &str| Error::Input(format!("{} is not {what}, so nothing was saved to it", self.path.display()));
+        let origin = self.path.display().to_string();
         if text.contains(char::REPLACEMENT_CHARACTER) {
-            return Err(refuse("UTF-8"));
+            return Err(Error::Input(format!("{origin} is not UTF-8, so nothing was saved to it")));
         }
-        let mut document: DocumentMut = text.parse().map_err(|_| refuse("valid TOML"))?;
+        let mut document = text.parse::<DocumentMut>().map_err(|error| {
+            let line = line_of(&text, error.span());
+            let fault = syntax_error(&origin, line, text.lines().nth(line - 1).unwrap_or_default(), error.message());
+            Error::Input(format!("nothing was saved, because the file is not valid TOML: {fault}"))
+        })?;
         for (key, value) in changes {
             let Some((scheme, key)) = key.split_once('.') else {
                 edit::change(&mut document, None, key, value.clone());

@@ -132,6 +132,15 @@ fn letters_in_an_old_encoding_are_not_destroyed_by_a_save() {
 }
 
 #[test]
+fn a_save_into_a_broken_file_names_the_line_and_changes_nothing() {
+    let text = "fps = 9\nspeed\u{a0}= 2\n";
+    let (_folder, store) = store(text);
+    let said = store.save(&[("zoom", Some(2.0.into()))]).unwrap_err().to_string();
+    assert!(said.contains("nothing was saved") && said.contains(":2: ") && said.contains("no-break space"), "{said}");
+    assert_eq!(std::fs::read_to_string(&store.path).unwrap(), text);
+}
+
+#[test]
 fn a_schemes_table_goes_over_the_other_keys() {
     let (settings, faults) =
         Settings::parse("f", "playlist = 'all'\nzoom = 2\nspeed = 3\n[Dark]\nscene = 'ink'\nzoom = 1\nfps = 9");
