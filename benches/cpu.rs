@@ -47,7 +47,8 @@ fn quick_noise_warp(frame: u32, pushes: &mut [Vec<f32>; 2], out: &mut [f32]) {
 fn time(mut work: impl FnMut(u32, &mut [f32])) -> Outcome<f64> {
     let (mut out, mut times) = (vec![0.0; WIDTH * HEIGHT], Vec::new());
     let started = Instant::now();
-    while started.elapsed() < Duration::from_millis(500) {
+    // The first frame allocates, and must not be the median.
+    while times.len() < 5 || started.elapsed() < Duration::from_millis(500) {
         let frame_started = Instant::now();
         work(times.len() as u32, black_box(&mut out));
         times.push(frame_started.elapsed().as_secs_f64() * 1e3);
