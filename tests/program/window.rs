@@ -21,11 +21,12 @@ pub fn title(screenshot: &RgbImage) -> Option<&'static str> {
     COLOURS.into_iter().find(|(_, colour)| has(*colour)).map(|(name, _)| name)
 }
 
-/// Waits until two screenshots some way apart are the same.
+/// Waits until no field is under way, and two screenshots some way apart are the same.
 pub fn still(window: &Window) -> RgbImage {
     window.shows("a still picture", |first| {
+        let is_computing = window.program.has_busy_thread("field-0");
         std::thread::sleep(std::time::Duration::from_millis(700));
-        *first == window.screenshot() && title(first).is_none()
+        !is_computing && *first == window.screenshot() && title(first).is_none()
     })
 }
 
@@ -38,6 +39,8 @@ fn tour(sandbox: &Sandbox, flags: &str, stops: &[(&str, &str)]) {
     let first = window.shows("the overlay", |shot| title(shot) == Some("cpu"));
     window.shows("movement", |shot| *shot.view(450, 0, 30, 200).to_image() != *first.view(450, 0, 30, 200).to_image());
     window.press("space h");
+    // Panels are tinted, and the picture is grey.
+    window.shows("no notice", |shot| shot.pixels().all(|pixel| pixel[0].abs_diff(pixel[2]) <= 2));
     let paused = still(&window);
     assert!(paused.iter().max().unwrap() - paused.iter().min().unwrap() > 60, "the picture is blank");
     for (key, name) in stops {
