@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::ops::{Range, RangeInclusive};
 
-use toml_edit::{Document, Item, TableLike};
+use toml_edit::{Document, DocumentMut, Item, TableLike};
 
 use crate::error::{Error, Result};
 
@@ -26,6 +26,10 @@ impl<'a> Source<'a> {
 
     pub fn root(&self) -> Table<'_> {
         Table { source: self, entries: self.document.as_table(), span: None }
+    }
+
+    pub fn into_editable(self) -> DocumentMut {
+        self.document.into_mut()
     }
 }
 

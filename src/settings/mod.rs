@@ -12,11 +12,11 @@ use std::path::{Path, PathBuf};
 
 pub use assignment::Assignment;
 pub use saver::{AFTER, BLACK_AFTER, Monitors, SaverSettings};
-use toml_edit::{DocumentMut, Item, Value};
+use toml_edit::{Item, Value};
 pub use watch::Watcher;
 
 use crate::error::{Error, Result};
-use crate::scene::table::{Source, Table, as_written, line_of, syntax_error};
+use crate::scene::table::{Source, Table, as_written};
 use crate::scene::{BRIGHTNESS, SPEED, ZOOM};
 use crate::system::scheme::Scheme;
 use crate::system::{files, note};
@@ -197,11 +197,9 @@ impl Store {
         if text.contains(char::REPLACEMENT_CHARACTER) {
             return Err(Error::Input(format!("{origin} is not UTF-8, so nothing was saved to it")));
         }
-        let mut document = text.parse::<DocumentMut>().map_err(|error| {
-            let line = line_of(&text, error.span());
-            let fault = syntax_error(&origin, line, text.lines().nth(line - 1).unwrap_or_default(), error.message());
-            Error::Input(format!("nothing was saved, because the file is not valid TOML: {fault}"))
-        })?;
+        let mut document = Source::parse(&origin, &text)
+            .map_err(|fault| Error::Input(format!("nothing was saved, because the file is not valid TOML: {fault}")))?
+            .into_editable();
         for (key, value) in changes {
             let Some((scheme, key)) = key.split_once('.') else {
                 edit::change(&mut document, None, key, value.clone());

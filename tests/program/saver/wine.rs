@@ -145,6 +145,7 @@ fn desktop_the_wallpaper_finds_its_place_in_either_window_tree_under_wine() {
         let (mut orders, mut answers) =
             (desktop.0.stdin.take().unwrap(), BufReader::new(desktop.0.stdout.take().unwrap()).lines());
         let mut order = |order: &str| writeln!(orders, "{order}").map(|()| answers.next().unwrap().unwrap()).unwrap();
+        // Its answer shows that Wine's services are running.
         order("t");
         wine.output("noisedrift.exe set scene ink");
         wine.output("noisedrift.exe set palette fire");
