@@ -14,6 +14,13 @@
     <option id="flow" _label="Flow" arg-set="--scene flow"/>
     <option id="aurora" _label="Aurora" arg-set="--scene aurora"/>
     <option id="classic" _label="Classic" arg-set="--scene classic"/>
+    <option id="hills" _label="Hills" arg-set="--scene hills"/>
+    <option id="range" _label="Range" arg-set="--scene range"/>
+    <option id="sea" _label="Sea" arg-set="--scene sea"/>
+    <option id="cumulus" _label="Cumulus" arg-set="--scene cumulus"/>
+    <option id="nebula" _label="Nebula" arg-set="--scene nebula"/>
+    <option id="caustics" _label="Caustics" arg-set="--scene caustics"/>
+    <option id="dunes" _label="Dunes" arg-set="--scene dunes"/>
   </select>
 
   <select id="palette">

@@ -1,5 +1,27 @@
 // What every colour pass knows about the frame. src/render/uniforms.rs fills it in.
 
+// Only looks with depth read it. src/render/space.rs fills it in.
+struct Space {
+    // The camera's place in the table of noise, and below it the time for which noise has moved
+    // forward and aside. All wrap over the whole range of u32.
+    travel: vec3u,
+    eye_height: f32,
+    noise_time: vec2u,
+    vanishing_point: vec2f,
+    // One sample, as a share of a map.
+    map_texel: vec2f,
+    focal_length: f32,
+    view_width: f32,
+    // The draft's first sample on the canvas, and the look's samples to one of its.
+    draft_first: vec2i,
+    draft_step: f32,
+    // The longest reach of any field.
+    furthest: f32,
+    // For each index of a field: its samples to a unit and the one under the camera; 1 over its reach.
+    maps: array<vec4f, 8>,
+    nearness: array<vec4f, 2>,
+}
+
 struct Frame {
     // The picture's top left sample on the canvas, and its size. At full detail a sample is a pixel.
     // Otherwise the first may be negative, and wraps.
@@ -42,6 +64,8 @@ struct Frame {
     // Threads to one segment of a streamline.
     pens: u32,
     params: array<vec4f, 4>,
+    colours: array<vec4f, 8>,
+    space: Space,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;

@@ -12,6 +12,8 @@ const TAU = 6.2831853;
 
 // The sample being coloured.
 var<private> here: vec2i;
+// How many of those a sample of this pass is across.
+var<private> coarseness = 1.0;
 
 fn layer_of(index: u32) -> u32 {
     return (frame.layers >> (4u * min(index, 7u))) & 15u;
@@ -54,7 +56,7 @@ fn slope(index: u32) -> vec2f {
 }
 
 fn pixel_size() -> f32 {
-    return frame.pitch;
+    return frame.pitch * coarseness;
 }
 
 // The period is rounded to fit the cycle, and the product wraps as the phase does: it is as
@@ -108,13 +110,10 @@ fn colour_sample(sample: vec2i) -> vec3f {
     return defined(user_look(position_of(sample)));
 }
 
-// A thread walks down a strip, so what is the same at every sample is worked out once for it. Loops
-// that matter test at their end: Mesa's software adapter finishes the round in which a test fails.
-const LOOK_ROWS = 4u;
-
-@compute @workgroup_size(32, 4)
-fn draw_picture(@builtin(global_invocation_id) id: vec3u) {
-    let top = id.xy * vec2(1u, LOOK_ROWS);
+// Loops that matter test at their end: Mesa's software adapter finishes the round in which a test fails.
+@compute @workgroup_size(LOOK_GROUP.x, LOOK_GROUP.y)
+fn draw_picture(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+    let top = thread_place(id, groups) * vec2(1u, LOOK_ROWS);
     if any(top >= frame.size) { return; }
     var place = top;
     loop {
@@ -124,9 +123,9 @@ fn draw_picture(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-@compute @workgroup_size(32, 4)
-fn draw_light(@builtin(global_invocation_id) id: vec3u) {
-    let top = id.xy * vec2(1u, LOOK_ROWS);
+@compute @workgroup_size(LOOK_GROUP.x, LOOK_GROUP.y)
+fn draw_light(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+    let top = thread_place(id, groups) * vec2(1u, LOOK_ROWS);
     if any(top >= frame.size) { return; }
     var place = top;
     loop {
@@ -137,10 +136,11 @@ fn draw_light(@builtin(global_invocation_id) id: vec3u) {
 }
 
 // A strip is one column of a bloom texel, whose mean is kept. Beyond the picture, nothing else is.
-@compute @workgroup_size(32, 4)
-fn draw_unbloomed(@builtin(global_invocation_id) id: vec3u) {
-    if any(id.xy >= frame.bloom_texels * vec2(u32(frame.bloom_step), 1u)) { return; }
-    let top = frame.bloom_start + vec2i(id.xy) * vec2(1, frame.bloom_step);
+@compute @workgroup_size(LOOK_GROUP.x, LOOK_GROUP.y)
+fn draw_unbloomed(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+    let column = thread_place(id, groups);
+    if any(column >= frame.bloom_texels * vec2(u32(frame.bloom_step), 1u)) { return; }
+    let top = frame.bloom_start + vec2i(column) * vec2(1, frame.bloom_step);
     var sample = top;
     var sum = vec3(0.0);
     loop {
@@ -151,5 +151,5 @@ fn draw_unbloomed(@builtin(global_invocation_id) id: vec3u) {
         sample.y++;
         if sample.y >= top.y + frame.bloom_step { break; }
     }
-    textureStore(second_out, id.xy, vec4(sum / f32(frame.bloom_step), 1.0));
+    textureStore(second_out, column, vec4(sum / f32(frame.bloom_step), 1.0));
 }

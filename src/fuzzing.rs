@@ -13,7 +13,7 @@ use crate::talk::Script;
 pub fn read_as_every_format(text: &str) {
     if let Ok(scene) = Scene::from_toml(text) {
         let again = Scene::from_toml(&scene.to_toml()).expect("a saved scene opens");
-        assert_eq!((&again.fields, again.seed), (&scene.fields, scene.seed));
+        assert_eq!((&again.fields, again.seed, again.camera), (&scene.fields, scene.seed, scene.camera));
         let mut job = Frame::new(scene.into(), 1e9, View::whole([2, 2])).job;
         job.fine.grid.size = [2, 2];
         reference::fields(&job).expect("four pixels fit");
@@ -50,9 +50,11 @@ mod tests {
     use proptest::prelude::*;
     use proptest::sample::{Index, select};
 
-    const FILES: [&str; 6] = [
+    const FILES: [&str; 8] = [
         include_str!("../assets/talk.toml"),
         include_str!("../assets/scenes/ink.toml"),
+        include_str!("../assets/scenes/range.toml"),
+        include_str!("../docs/examples/flight.wgsl"),
         include_str!("../docs/examples/ripples.wgsl"),
         include_str!("../tests/fixtures/version-1/config.toml"),
         "palette = ['#102030', 'red']\nfield = [{name = 'a', octaves = 12}, {warp = {x = 'a', strength = 100}}]",

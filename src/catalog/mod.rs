@@ -12,7 +12,7 @@ pub use neighbours::Neighbours;
 
 use crate::error::{Error, Result};
 use crate::scene::table::suggest;
-use crate::scene::{BENCHMARKS, Scene};
+use crate::scene::{BENCHMARKS, Scene, VERSION_1_SCENES};
 use crate::system::files;
 
 /// A scene that has not been read yet.
@@ -79,10 +79,14 @@ impl Catalog {
 
     /// `wanted` is a scene's name or a file.
     pub fn find(&self, wanted: &Path) -> Result<Entry> {
-        if let Some(place) = self.place(wanted) {
-            return Ok(self.entries[place].clone());
-        }
         let path = files::with_home(wanted);
+        let is_new =
+            |entry: &Entry| entry.file.is_none() && !VERSION_1_SCENES.iter().any(|name| entry.name == Path::new(name));
+        if let Some(entry) = self.place(wanted).map(|place| &self.entries[place])
+            && !(is_new(entry) && path.is_file())
+        {
+            return Ok(entry.clone());
+        }
         match path.metadata() {
             Ok(_) => Ok(Entry { name: wanted.into(), file: Some(path), replaces_built_in: false }),
             Err(cause) if path.extension().is_some() || path.components().count() > 1 => {

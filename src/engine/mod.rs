@@ -25,7 +25,7 @@ pub use lane::Lane;
 pub use offscreen::Offscreen;
 pub use pane::Pane;
 pub use player::{Player, fitting_view};
-pub use state::{Budget, Showing, State};
+pub use state::{Budget, Showing, State, Strain};
 pub use statistics::Statistics;
 pub use status::{BackendStatus, SceneStatus, Status};
 pub use tiler::Tiler;

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::{Fade, Lane, Showing, State};
+use super::{Fade, Lane, Showing, State, Strain};
 use crate::backend::{Availability, Backends, Kind};
 use crate::error::Result;
 use crate::frame::{Detail, Frame, Framing, View, pixels_per_second};
@@ -15,6 +15,9 @@ use crate::picture::{Picture, look_of};
 use crate::render::{Form, Mix};
 use crate::scene::Scene;
 use crate::timing::{Needs, Work};
+
+/// Below this rate, a flight judders.
+const FLIGHT_FPS: f64 = 24.0;
 
 /// The scene that keeps moving while the next one fades in over it.
 struct Leaving {
@@ -74,6 +77,7 @@ impl Player {
             state.governor.needs = Needs {
                 scale: 1.0 / state.detail().spacing(scene, look, window.canvas[1]),
                 fps: if state.is_thrifty() { pixels_per_second(scene, look, window) } else { f64::INFINITY },
+                least_fps: if scene.camera.is_some() { FLIGHT_FPS } else { 0.0 },
             };
         }
         let is_shown_as_it_is = frame.framing() == Framing::whole(window.size) && self.leaving.is_none();
@@ -96,7 +100,13 @@ impl Player {
 
     fn collect(&mut self, state: &mut State, now: Instant, present_ms: f64) -> Result<bool> {
         let is_fresh = self.lane.collect(&mut self.backends)?;
-        state.governor.keeps_sharp = state.is_thrifty() && self.gpu().is_some_and(|gpu| !gpu.is_software());
+        let has_gpu = self.gpu().is_some_and(|gpu| !gpu.is_software());
+        state.governor.keeps_sharp = state.is_thrifty() && has_gpu;
+        state.strain = match &self.showing {
+            _ if !has_gpu => Some(Strain::NoGpu),
+            Some(showing) if state.governor.falls_short() => Some(Strain::TooSlow { visit: showing.visit }),
+            _ => None,
+        };
         let pane = &mut self.lane.pane;
         if is_fresh {
             state.statistics.count_field(pane.method);
@@ -122,6 +132,9 @@ impl Player {
             self.lane.switch(&mut self.backends, method)?;
         }
         let earlier = self.showing.replace(state.showing.clone());
+        if earlier.as_ref().is_none_or(|earlier| earlier.visit != state.showing.visit) {
+            state.governor.shortfalls = 0;
+        }
         // A pane with no picture yet has nothing to fade from, and can serve the new scene.
         if let Some(Showing { scene, visit, .. }) = earlier
             && visit != state.showing.visit

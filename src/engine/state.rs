@@ -31,6 +31,15 @@ pub struct Budget {
     pub lowest_fps: Option<f64>,
 }
 
+/// Why a screen cannot show flights well.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Strain {
+    /// Any of them: its adapter is software, or it has none.
+    NoGpu,
+    /// This one: it would judder even at the lowest resolution.
+    TooSlow { visit: u64 },
+}
+
 pub struct State {
     pub showing: Showing,
     pub clock: Clock,
@@ -43,6 +52,7 @@ pub struct State {
     pub is_comparing: bool,
     budget: Budget,
     pub governor: Governor,
+    pub strain: Option<Strain>,
     /// From 0 for black to 1 for the scene's own brightness.
     pub light: f64,
     pub statistics: Statistics,
@@ -61,6 +71,7 @@ impl State {
             is_comparing: false,
             budget,
             governor: Governor::new(budget.fps, budget.share),
+            strain: None,
             light: 1.0,
             statistics: Statistics::default(),
             notice: None,

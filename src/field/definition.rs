@@ -17,6 +17,8 @@ pub struct Field {
     pub stretch: [f64; 2],
     pub offset: [f64; 3],
     pub warp: Option<Warp>,
+    /// How far ahead of the camera it is computed, where it lies on the ground.
+    pub reach: f64,
 }
 
 impl Field {
@@ -70,6 +72,7 @@ impl Default for Field {
             stretch: [1.0; 2],
             offset: [0.0; 3],
             warp: None,
+            reach: 40.0,
         }
     }
 }

@@ -54,7 +54,8 @@ fn steepness(scene: &Scene) -> f64 {
 
 fn read_by(look: &Look, scene: &Scene, pitch: f64) -> impl Iterator<Item = Roughness> {
     let all = Roughness::of(&scene.fields, pitch).into_iter().enumerate();
-    all.filter(|(field, _)| look.reads(*field, scene.fields.len())).map(|(_, roughness)| roughness)
+    all.filter(|(field, _)| !look.reads_ground() && look.reads(*field, scene.fields.len()))
+        .map(|(_, roughness)| roughness)
 }
 
 /// About how fast the picture moves. Infinite for a look with a clock of its own, which could do anything.
@@ -73,6 +74,10 @@ impl Frame {
         let (scene, rows) = (&self.scene, self.view.canvas[1]);
         let drawn = self.view.patch(detail.spacing(scene, look, rows));
         let (margin, inset) = margins(look, scene.zoom, f64::from(rows) / drawn.spacing);
+        // Maps do not depend on the look's samples, and coarser ones would not keep their places on the ground.
+        if scene.look.reads_ground() {
+            return Self { drawn, margin, inset, ..self };
+        }
         let samples = drawn.grown(margin);
         let fine = Sheet { grid: self.view.grid(scene.zoom, samples), ..self.job.fine };
         // A picture that is itself enlarged has less error to spare.

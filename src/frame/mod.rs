@@ -1,15 +1,17 @@
 //! Which part of the canvas is drawn, and which field samples that takes.
 
 mod detail;
+mod flight;
 mod view;
 
 use std::sync::Arc;
 
 pub use detail::{Detail, pixels_per_second};
+pub use flight::Flight;
 pub use view::{Framing, Patch, View};
 
 use crate::field::{Grid, Job};
-use crate::scene::{Look, Scene};
+use crate::scene::{Look, Scene, round_loop};
 
 /// The longest side of a canvas, in pixels.
 pub const MAX_SIDE: u32 = 16_384;
@@ -40,6 +42,8 @@ pub struct Frame {
     /// The look's time repeats after this many seconds, and this share of them has gone by.
     pub cycle: f64,
     pub turn: f64,
+    /// The seconds for which `moving_noise` has gone forward, and on a loop aside.
+    pub noise_time: [f64; 2],
     /// Scales the light: the scene's brightness, or less in a fade from or to black.
     pub brightness: f64,
 }
@@ -49,9 +53,13 @@ impl Frame {
     pub fn new(scene: Arc<Scene>, clock: f64, view: View) -> Self {
         let (time, drawn) = (scene.time_at(clock), view.patch(1.0));
         let (margin, inset) = margins(&scene.look, scene.zoom, view.canvas[1].into());
+        let job = match Flight::new(&scene, time, view) {
+            Some(flight) if scene.look.reads_ground() => flight.job(&scene, time),
+            _ => scene.job(time, view.grid(scene.zoom, drawn.grown(margin))),
+        };
         Self {
             brightness: scene.brightness,
-            job: scene.job(time, view.grid(scene.zoom, drawn.grown(margin))),
+            job,
             drawn,
             scene,
             view,
@@ -59,13 +67,16 @@ impl Frame {
             inset,
             cycle: CYCLE,
             turn: (time / CYCLE).rem_euclid(1.0),
+            noise_time: [time, 0.0],
         }
     }
 
     /// The frame `turn` of the way round a loop of `seconds`, which begins near `clock`.
     pub fn on_loop(scene: &Scene, clock: f64, view: View, seconds: f64, turn: f64) -> Self {
-        let cycle = seconds * scene.speed;
-        Self { cycle, turn, ..Self::new(scene.on_loop(scene.time_at(clock), cycle, turn).into(), clock, view) }
+        let (time, cycle) = (scene.time_at(clock), seconds * scene.speed);
+        let [forward, aside] = round_loop(cycle, turn);
+        let noise_time = [time + forward, aside];
+        Self { cycle, turn, noise_time, ..Self::new(scene.on_loop(time, cycle, turn).into(), clock, view) }
     }
 
     pub fn dimmed(self, light: f64) -> Self {
@@ -75,6 +86,35 @@ impl Frame {
     /// What the look is run on.
     pub fn lit(&self) -> Patch {
         self.drawn.grown(self.margin - self.inset)
+    }
+
+    /// That, and the margin that it can read. The fields have these samples, unless they lie on the ground.
+    pub fn grid(&self) -> Grid {
+        self.view.grid(self.scene.zoom, self.drawn.grown(self.margin))
+    }
+
+    pub fn flight(&self) -> Option<Flight> {
+        Flight::new(&self.scene, self.job.time, self.view)
+    }
+
+    /// The samples of the look's draft, if it has one: all that a cubic needs for [`Self::lit`].
+    pub fn draft(&self) -> Option<Patch> {
+        let (lit, step) = (self.lit(), self.scene.look.depth?.draft?.step);
+        let first = lit.first.map(|first| first.div_euclid(step as i32));
+        let last = |axis: usize| (lit.first[axis] + lit.size[axis] as i32 - 1).div_euclid(step as i32);
+        let size = [0, 1].map(|axis| (last(axis) - first[axis] + 1) as u32);
+        Some(Patch { first, size, spacing: lit.spacing * f64::from(step) }.grown(2))
+    }
+
+    /// The fields' column (`axis` 0) or row under one of the view's, at full detail. Fields on the
+    /// ground are seen from above, with the far end at the top.
+    pub fn sample_under(&self, axis: usize, pixel: usize) -> usize {
+        if !self.scene.look.reads_ground() {
+            return pixel + self.margin as usize;
+        }
+        let side = self.job.fine.grid.size[axis] as usize;
+        let sample = ((self.view.origin[axis] as usize + pixel) * side / self.view.canvas[axis] as usize).min(side - 1);
+        if axis == 0 { sample } else { side - 1 - sample }
     }
 
     pub fn framing(&self) -> Framing {

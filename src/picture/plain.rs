@@ -114,11 +114,16 @@ fn in_batches<T: Send>(
     out: &mut [T],
     colour: impl Fn(&[f32], [u32; 2], &mut [T]) + Sync,
 ) {
-    let (view, margin) = (frame.view, frame.margin as usize);
+    let view = frame.view;
     out.par_chunks_mut(view.size[0] as usize).enumerate().with_min_len(16).for_each(|(row, out)| {
-        let values = &fields.row(fields.shape.fields - 1, row + margin)[margin..];
-        for (batch, (out, values)) in out.chunks_mut(BATCH).zip(values.chunks(BATCH)).enumerate() {
-            colour(values, [view.origin[0] + (batch * BATCH) as u32, view.origin[1] + row as u32], out);
+        let values = fields.row(fields.shape.fields - 1, frame.sample_under(1, row));
+        for (start, out) in (0..).step_by(BATCH).zip(out.chunks_mut(BATCH)) {
+            let first = [view.origin[0] + start as u32, view.origin[1] + row as u32];
+            if frame.scene.look.reads_ground() {
+                colour(&std::array::from_fn::<_, BATCH, _>(|at| values[frame.sample_under(0, start + at)]), first, out);
+            } else {
+                colour(&values[frame.sample_under(0, start)..][..out.len()], first, out);
+            }
         }
     });
 }

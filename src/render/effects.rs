@@ -64,11 +64,12 @@ impl Bloom {
         let [glow, tight, wide] =
             self.coarse.each_mut().map(|slot| device.sized_texture(slot, "bloom", texels, LIGHT, USAGE));
 
+        let unbloomed = [inputs, &[texture(LIGHT_OUT, light), texture(SECOND_OUT, columns)]].concat();
+        passes.add_costing(Pass::DrawUnbloomed, &unbloomed, strips, frame.lit().size);
         let mut add = |pass: Pass, given: &[Binding], textures: &[(u32, &wgpu::TextureView)], size: [u32; 2]| {
             let textures = textures.iter().map(|&(slot, view)| texture(slot, view));
             passes.add(pass, &given.iter().cloned().chain(textures).collect::<Vec<_>>(), size);
         };
-        add(Pass::DrawUnbloomed, inputs, &[(LIGHT_OUT, light), (SECOND_OUT, columns)], strips);
         add(Pass::GatherLight, uniforms, &[(LIGHT_IN, columns), (LIGHT_OUT, glow)], texels);
         add(Pass::BlurAcross, uniforms, &[(LIGHT_IN, glow), (LIGHT_OUT, tight), (SECOND_OUT, wide)], texels);
         add(Pass::BlurDown, uniforms, &[(LIGHT_IN, tight), (SECOND_IN, wide), (LIGHT_OUT, glow)], texels);

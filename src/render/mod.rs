@@ -1,6 +1,7 @@
 //! The drawing core: records fields, look and finish into the caller's encoder, on the caller's
 //! device. It never opens a device, submits, waits, starts a thread, or reads a clock or the disk.
 
+mod depth;
 mod effects;
 mod explain;
 mod field_pass;
@@ -13,6 +14,7 @@ mod painter;
 mod passes;
 mod pipelines;
 mod program;
+mod space;
 mod stamps;
 mod swatch;
 #[cfg(test)]

@@ -4,6 +4,7 @@
 
 use std::collections::HashSet;
 
+use crate::scene::Depth;
 use crate::scene::wgsl::Code;
 
 /// The shaders call a look's functions by it.
@@ -31,6 +32,10 @@ const INTERFACE: [&str; 18] = [
     "strokes",
 ];
 
+fn interface() -> impl Iterator<Item = &'static str> {
+    INTERFACE.into_iter().chain(Depth::names())
+}
+
 /// Never documented, but within reach in version 1, so stored looks may read them. Add none.
 const VERSION_1_HELPERS: [&str; 13] = [
     "encode_srgb",
@@ -53,8 +58,7 @@ const VERSION_1_HELPERS: [&str; 13] = [
 pub fn separated(look: &str, ours: &HashSet<&str>) -> String {
     let code = Code::new(look);
     let own = code.declared();
-    let is_hidden =
-        |name: &str| ours.contains(name) && !INTERFACE.contains(&name) && !VERSION_1_HELPERS.contains(&name);
+    let is_hidden = |name: &str| ours.contains(name) && !interface().chain(VERSION_1_HELPERS).any(|seen| seen == name);
     let (mut text, mut copied) = (String::new(), 0);
     for token in code.names().map(|index| code.tokens[index]) {
         // A name that has the prefix already gets another, so that no two names become one.
@@ -83,7 +87,7 @@ mod tests {
     #[test]
     fn the_interface_is_the_documented_one() {
         let manual = include_str!("../../docs/looks.md");
-        for name in super::INTERFACE {
+        for name in super::interface() {
             assert!(["(", "`", "."].iter().any(|end| manual.contains(&format!("`{name}{end}"))), "{name}");
         }
     }

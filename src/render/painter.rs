@@ -2,6 +2,7 @@
 
 use wgpu::{TextureFormat, TextureView};
 
+use super::depth::{DepthInputs, draft_size};
 use super::effects::{Bloom, Streamlines, pens};
 use super::objects::Uniform;
 use super::passes::{LIGHT, PICTURE, Pass, Passes, Resource, USAGE, buffer, slot, texture};
@@ -45,6 +46,7 @@ pub struct Painter {
     passes: Option<Passes>,
     streamlines: Streamlines,
     bloom: Bloom,
+    depth: Option<DepthInputs>,
     /// Light on its way to being a finished picture of more pixels.
     coarse: Option<TextureView>,
     picture: Option<TextureView>,
@@ -65,6 +67,7 @@ impl Painter {
             passes: None,
             streamlines: Streamlines::default(),
             bloom: Bloom::default(),
+            depth: None,
             coarse: None,
             picture: None,
             framing: Framing::whole([0; 2]),
@@ -116,6 +119,9 @@ impl Painter {
         if scene.look.has_streamlines {
             self.streamlines.draw(passes, encoder, frame, pens, &mut inputs);
         }
+        if scene.look.depth.is_some() {
+            self.depth.get_or_insert_with(|| DepthInputs::new(device)).draw(passes, frame, &mut inputs);
+        }
         if scene.look.bloom().is_some() {
             self.bloom.draw(passes, frame, &inputs, (bloomed, output));
         } else {
@@ -135,6 +141,7 @@ impl Painter {
 pub fn fits(frame: &Frame, device: &wgpu::Device) -> bool {
     let (limits, [width, height]) = (device.limits(), frame.lit().size.map(u64::from));
     let ink_bytes = if frame.scene.look.has_streamlines { 4 * width * height } else { 0 };
-    frame.job.fine.grid.size.iter().all(|&side| side <= limits.max_texture_dimension_2d)
+    let sizes = [frame.grid().size, draft_size(frame).unwrap_or_default()];
+    sizes.as_flattened().iter().all(|&side| side <= limits.max_texture_dimension_2d)
         && ink_bytes <= limits.max_storage_buffer_binding_size.min(limits.max_buffer_size)
 }

@@ -76,6 +76,7 @@ impl Pipelines {
             let module = match pass.runs_the_look() {
                 true if look.is_built_in => self.device.own_shader(&look.name, &program::source(look)),
                 true => self.device.shader(&look.name, &program::source(look)),
+                false if pass == Pass::MakeNoise => self.device.own_shader("noise", program::MAKING_NOISE),
                 false => self.device.own_shader("after the look", program::AFTER_THE_LOOK),
             };
             self.compile(&module, pass.entry_point(), &layouts, &[])

@@ -15,9 +15,55 @@ const INTERFACE: &str = concat!(
     include_str!("../../shaders/look.wgsl")
 );
 
-/// What our shaders call: each one's name, parameters and result.
-const CALLED: [(&str, &str, &str); 3] =
-    [("look", "vec2<f32>", "vec3<f32>"), ("flow", "vec2<f32>", "vec2<f32>"), ("stroke", "vec3<f32>, f32", "vec2<f32>")];
+const STRIPS: &str = include_str!("../../shaders/strips.wgsl");
+const DEPTH: &str = concat!(
+    include_str!("../../shaders/depth/bands.wgsl"),
+    include_str!("../../shaders/depth/noise.wgsl"),
+    include_str!("../../shaders/depth/camera.wgsl"),
+    include_str!("../../shaders/depth/sky.wgsl")
+);
+
+/// A function that our shaders call: its name, parameters and result, and how the manual writes them.
+type Called = (&'static str, &'static str, &'static str, &'static str);
+const LOOK: Called = ("look", "vec2<f32>", "vec3<f32>", "(position: vec2f) -> vec3f");
+
+/// A part of the interface that calls more of a look's functions.
+struct Extension {
+    name: &'static str,
+    source: &'static str,
+    calls: &'static [Called],
+}
+
+const STREAMLINES: Extension = Extension {
+    name: "strokes",
+    source: include_str!("../../shaders/streamlines.wgsl"),
+    calls: &[
+        ("flow", "vec2<f32>", "vec2<f32>", "(position: vec2f) -> vec2f"),
+        ("stroke", "vec3<f32>, f32", "vec2<f32>", "(chance: vec3f, along: f32) -> vec2f"),
+    ],
+};
+const DRAFT: Extension = Extension {
+    name: "drafted",
+    source: concat!(include_str!("../../shaders/depth/draft.wgsl"), include_str!("../../shaders/depth/drafted.wgsl")),
+    calls: &[("draft", "vec2<f32>", "vec4<f32>", "(position: vec2f) -> vec4f")],
+};
+const TERRAIN: Extension = Extension {
+    name: "terrain",
+    source: concat!(include_str!("../../shaders/depth/draft.wgsl"), include_str!("../../shaders/depth/terrain.wgsl")),
+    calls: &[
+        ("height", "vec2<f32>", "f32", "(place: vec2f) -> f32"),
+        ("bounds", "f32", "vec2<f32>", "(distance: f32) -> vec2f"),
+        ("surface", "vec3<f32>", "vec3<f32>", "(point: vec3f) -> vec3f"),
+    ],
+};
+
+fn extension(look: &Look) -> Option<Extension> {
+    match look.depth.and_then(|depth| depth.draft) {
+        Some(draft) if draft.is_for_terrain => Some(TERRAIN),
+        Some(_) => Some(DRAFT),
+        None => look.has_streamlines.then_some(STREAMLINES),
+    }
+}
 
 /// The passes that run nothing of a look's.
 pub const AFTER_THE_LOOK: &str = concat!(
@@ -26,7 +72,11 @@ pub const AFTER_THE_LOOK: &str = concat!(
     include_str!("../../shaders/enlarge.wgsl"),
     include_str!("../../shaders/bloom.wgsl")
 );
-const STREAMLINES: &str = include_str!("../../shaders/streamlines.wgsl");
+pub const MAKING_NOISE: &str = concat!(
+    include_str!("../../shaders/colour.wgsl"),
+    include_str!("../../shaders/frame.wgsl"),
+    include_str!("../../shaders/depth/noise.wgsl")
+);
 
 /// The compiler recurses once for each link of a chain. About four times these overflow a 1 MiB stack.
 const MAX_OPERATORS: usize = 500;
@@ -41,18 +91,24 @@ pub fn source(look: &Look) -> String {
 
 /// The look's part of the shader, and ours.
 fn parts(look: &Look) -> [String; 2] {
-    let mut params: Vec<&str> = look.params.iter().map(|param| param.name.as_str()).collect();
-    if params.is_empty() {
-        // A struct may not be empty.
-        params.push("none");
+    let (mut members, mut values) = (String::new(), String::new());
+    for (index, param) in look.params.iter().enumerate() {
+        members += &format!("{}: f32, ", param.name);
+        values += &format!("frame.params[{}][{}], ", index / 4, index % 4);
     }
-    let members: String = params.iter().map(|name| format!("{name}: f32, ")).collect();
-    let values: String =
-        (0..params.len()).map(|index| format!("frame.params[{}][{}], ", index / 4, index % 4)).collect();
-    let streamlines = if look.has_streamlines { STREAMLINES } else { "" };
+    for (index, colour) in look.colours.iter().enumerate() {
+        members += &format!("{}: vec3f, ", colour.name);
+        values += &format!("frame.colours[{index}].rgb, ");
+    }
+    if members.is_empty() {
+        // A struct may not be empty.
+        members += "none: f32";
+    }
+    let threads = if look.depth.is_some() { DEPTH } else { STRIPS };
+    let extension = extension(look).map_or("", |extension| extension.source);
     let ours = format!(
         "\nstruct Params {{ {members}}}\nvar<private> params: Params;\n\
-         fn load_params() {{ params = Params({values}); }}\n{INTERFACE}{streamlines}"
+         fn load_params() {{ params = Params({values}); }}\n{INTERFACE}{threads}{extension}"
     );
     [names::separated(&look.source, &Code::new(&ours).declared()), ours]
 }
@@ -76,10 +132,10 @@ pub fn check(look: &Look) -> Result<()> {
     };
     let module = naga::front::wgsl::parse_str(&source)
         .map_err(|error| blame(error.labels().map(|(span, _)| span).take(1).collect(), error.message().into()))?;
-    let called = &CALLED[..if look.has_streamlines { CALLED.len() } else { 1 }];
+    let called = [&[LOOK][..], extension(look).map_or(&[][..], |extension| extension.calls)].concat();
     for (handle, function) in module.functions.iter() {
         let name = function.name.as_deref().and_then(|name| name.strip_prefix(names::PREFIX));
-        let Some((name, parameters, result)) = called.iter().find(|called| Some(called.0) == name) else { continue };
+        let Some((name, parameters, result, _)) = called.iter().find(|called| Some(called.0) == name) else { continue };
         let named = |kind| module.to_ctx().type_to_string(kind);
         let taken = function.arguments.iter().map(|argument| named(argument.ty)).collect::<Vec<_>>().join(", ");
         let given = function.result.as_ref().map_or("nothing".into(), |result| named(result.ty));
@@ -105,9 +161,11 @@ pub fn check(look: &Look) -> Result<()> {
 }
 
 fn what_it_must_define(look: &Look) -> String {
-    let streamlines = ", and for `strokes()` also `fn flow(position: vec2f) -> vec2f` and \
-        `fn stroke(chance: vec3f, along: f32) -> vec2f`";
-    format!("a look defines `fn look(position: vec2f) -> vec3f`{}", if look.has_streamlines { streamlines } else { "" })
+    let written = |(name, _, _, signature): &Called| format!("`fn {name}{signature}`");
+    let more = extension(look).map(|Extension { name, calls, .. }| {
+        format!(", and for `{name}()` also {}", calls.iter().map(written).collect::<Vec<_>>().join(" and "))
+    });
+    format!("a look defines {}{}", written(&LOOK), more.unwrap_or_default())
 }
 
 fn check_chains(look: &Look) -> Result<()> {
@@ -138,6 +196,7 @@ mod tests {
         let files: Vec<_> = std::fs::read_dir("shaders/looks").unwrap().map(|entry| entry.unwrap().path()).collect();
         assert!(!files.is_empty());
         crate::render::testing::validate(AFTER_THE_LOOK);
+        crate::render::testing::validate(MAKING_NOISE);
         for file in files {
             let look = Look::find(file.file_stem().unwrap().to_str().unwrap(), NO_FILES).unwrap();
             check(&look).unwrap();
@@ -198,6 +257,11 @@ mod tests {
             (&format!("fn f() {{ var a = 0.5;{} }}", " a *= a;".repeat(50_000)), "use loops"),
             ("fn colour() {}", "a look defines `fn look("),
             ("fn look(at: vec2f) -> vec3f { return vec3(strokes()); }", "also `fn flow("),
+            ("fn look(at: vec2f) -> vec3f { return terrain(at).rgb; }", "and for `terrain()` also `fn height("),
+            (
+                "fn draft(at: vec2f) -> f32 { return 0.0; }\nfn look(at: vec2f) -> vec3f { return drafted().rgb; }",
+                ":1: `draft` must take vec2<f32> and return vec4<f32>",
+            ),
             (
                 "fn look(at: vec2f) -> vec3f {\n return colour_sample(vec2(0)); }",
                 ":2: no definition in scope for identifier: `colour_sample`",

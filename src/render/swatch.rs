@@ -11,11 +11,13 @@ use crate::scene::{Palette, colour};
 const WIDTH: usize = 1024;
 const MARGIN: usize = (WIDTH - Palette::RAMP_LENGTH) / 2;
 const INTERVALS: f64 = (Palette::RAMP_LENGTH - 1) as f64;
+/// In Oklab. No sky is more saturated.
+const SKY_CHROMA: f64 = 0.15;
 
 pub struct Swatch {
     pub palette: Palette,
     pub ramp: wgpu::Buffer,
-    /// A row each for `palette_oklab`, `soft_palette_oklab` and `glowing_palette`.
+    /// A row each for `palette_oklab`, `soft_palette_oklab`, `glowing_palette` and `sky_palette`.
     pub texture: wgpu::TextureView,
 }
 
@@ -30,7 +32,7 @@ impl Swatch {
             })
         };
         let (ramp, usage) = (palette.ramp(), TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST);
-        let texture = device.texture("palette", [WIDTH as u32, 3], TextureFormat::Rgba32Float, usage);
+        let texture = device.texture("palette", [WIDTH as u32, 4], TextureFormat::Rgba32Float, usage);
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(16 * WIDTH as u32), ..Default::default() };
         let source = wgpu::TexelCopyBufferInfo { buffer: &filled(&rows(&ramp), BufferUsages::COPY_SRC), layout };
         encoder.copy_buffer_to_texture(source, texture.texture().as_image_copy(), texture.texture().size());
@@ -58,7 +60,15 @@ fn rows(ramp: &[[f32; 4]]) -> Vec<[f32; 4]> {
         let gain = raised / lightness.max(0.1);
         colour::oklab_to_linear([raised, a * gain, b * gain]).map(|channel| channel.max(0.0))
     };
-    let forms: [&dyn Fn(f64) -> colour::Triple; 3] = [&plain, &soft, &glowing];
+    // Light and shade only read as such if they run from dark to light, whatever the palette does.
+    let is_reversed = plain(0.0)[0] > plain(1.0)[0];
+    let sky = |position: f64| {
+        let [lightness, a, b] = soft(if is_reversed { 1.0 - position } else { position });
+        let wanted = 0.22 + 0.68 * position.clamp(0.0, 1.0);
+        let gain = (wanted / lightness.max(0.01)).min(1.3).min(SKY_CHROMA / a.hypot(b).max(1e-6));
+        colour::oklab_to_linear([wanted, a * gain, b * gain]).map(|channel| channel.max(0.0))
+    };
+    let forms: [&dyn Fn(f64) -> colour::Triple; 4] = [&plain, &soft, &glowing, &sky];
     let entries = forms
         .into_iter()
         .flat_map(|form| (0..WIDTH).map(move |index| form((index as f64 - MARGIN as f64) / INTERVALS)));

@@ -1,8 +1,9 @@
 //! The host's side of `shaders/frame.wgsl`.
 
+use super::space::Space;
 use crate::field::MAX_FIELDS;
 use crate::frame::Frame;
-use crate::scene::Look;
+use crate::scene::{Look, colour};
 
 #[repr(C)]
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -35,6 +36,8 @@ pub struct Uniforms {
     pens: u32,
     padding: [u32; 3],
     params: [f32; Look::MAX_PARAMS],
+    colours: [[f32; 4]; Look::MAX_COLOURS],
+    space: Space,
 }
 
 impl Uniforms {
@@ -45,10 +48,10 @@ impl Uniforms {
             origin: drawn.first,
             size: drawn.size,
             first_sample: drawn.grown(frame.margin).first,
-            samples: job.fine.grid.size,
+            samples: frame.grid().size,
             canvas: view.canvas.map(|side| (f64::from(side) / drawn.spacing) as f32),
             corner: view.corner(scene.zoom).map(|start| start as f32),
-            pitch: job.fine.grid.pitch as f32,
+            pitch: frame.grid().pitch as f32,
             brightness: frame.brightness as f32,
             field_count: scene.fields.len() as u32,
             seed: scene.seed,
@@ -70,6 +73,11 @@ impl Uniforms {
             pens,
             padding: [0; 3],
             params: std::array::from_fn(|index| scene.look.params.get(index).map_or(0.0, |param| param.value as f32)),
+            colours: std::array::from_fn(|index| {
+                let [red, green, blue] = scene.look.colours.get(index).map_or([0; 3], |colour| colour.value);
+                [red, green, blue, 0].map(|level| colour::decode_srgb(f64::from(level) / 255.0) as f32)
+            }),
+            space: Space::new(frame),
         }
     }
 }
@@ -113,7 +121,9 @@ mod tests {
             spacing,
             layers,
             pens,
-            params
+            params,
+            colours,
+            space
         );
     }
 }

@@ -6,12 +6,17 @@ use crate::error::{Error, Result};
 
 pub const DEFAULT_SCENE: &str = "ink";
 pub const BENCHMARKS: [&str; 2] = ["flat", "warp"];
+/// These win over a file of the same name. A later one does not, since a script may mean the file.
+pub const VERSION_1_SCENES: [&str; 10] =
+    ["ink", "silk", "contours", "clouds", "embers", "flow", "aurora", "classic", "flat", "warp"];
 
 macro_rules! embed {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../assets/scenes/", $name, ".toml")))),*] };
 }
-const BUILT_IN: &[(&str, &str)] =
-    embed!("ink", "silk", "contours", "clouds", "embers", "flow", "aurora", "classic", "flat", "warp");
+const BUILT_IN: &[(&str, &str)] = embed!(
+    "ink", "silk", "contours", "clouds", "embers", "flow", "aurora", "classic", "hills", "range", "sea", "cumulus",
+    "nebula", "caustics", "dunes", "flat", "warp"
+);
 
 impl Scene {
     pub fn built_in_names() -> impl Iterator<Item = &'static str> {

@@ -1,19 +1,22 @@
 //! A look as data: its WGSL text and the parameters that the text declares.
 
-use std::ops::RangeInclusive;
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use super::Resolver;
+use super::param::{ColourParam, Param};
 use super::table::{is_slip_for, suggest};
 use super::wgsl::Code;
+use super::{Depth, Resolver};
 use crate::error::{Error, Result};
 
 macro_rules! embed {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../shaders/looks/", $name, ".wgsl")))),*] };
 }
-const BUILT_IN: &[(&str, &str)] =
-    embed!("plain", "classic", "ink", "silk", "contours", "clouds", "embers", "flow", "aurora");
+const BUILT_IN: &[(&str, &str)] = embed!(
+    "plain", "classic", "ink", "silk", "contours", "clouds", "embers", "flow", "aurora", "hills", "range", "sea",
+    "cumulus", "nebula", "caustics", "dunes"
+);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Look {
@@ -22,6 +25,8 @@ pub struct Look {
     pub source: Arc<str>,
     pub is_built_in: bool,
     pub params: Vec<Param>,
+    pub colours: Vec<ColourParam>,
+    pub depth: Option<Depth>,
     /// How far from its own position it reads fields.
     pub reach: f64,
     /// Whether it may read the samples next to its own.
@@ -43,15 +48,9 @@ pub struct Fineness {
     pub levels: f64,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Param {
-    pub name: String,
-    pub value: f64,
-    pub range: RangeInclusive<f64>,
-}
-
 impl Look {
     pub const MAX_PARAMS: usize = 16;
+    pub const MAX_COLOURS: usize = 8;
 
     /// `name` is a built-in look, or a `.wgsl` file.
     pub fn find(name: &str, files: &dyn Resolver) -> Result<Self> {
@@ -91,6 +90,15 @@ impl Look {
         self.params.iter().find(|param| param.name == "bloom").map(|param| param.value)
     }
 
+    pub fn param_names(&self) -> impl Iterator<Item = &str> {
+        let numbers = self.params.iter().map(|param| param.name.as_str());
+        numbers.chain(self.colours.iter().map(|colour| colour.name.as_str()))
+    }
+
+    pub fn reads_ground(&self) -> bool {
+        self.depth.is_some_and(|depth| depth.reads_ground)
+    }
+
     /// Whether it may read this one of `count` fields. Indices past the last read the last.
     pub fn reads(&self, field: usize, count: usize) -> bool {
         if field + 1 == count { self.indices >> field != 0 } else { self.indices >> field & 1 != 0 }
@@ -108,8 +116,7 @@ impl Look {
     }
 
     pub fn parse(name: &str, source: &str) -> Result<Self> {
-        let (mut params, mut reach): (Vec<Param>, f64) = (Vec::new(), 0.0);
-        let mut declared = None;
+        let (mut look, mut draft) = (Self::of(name, source), None);
         for (index, line) in source.lines().enumerate() {
             let refuse = |why: &str| Error::Input(format!("{name}:{}: {why}", index + 1));
             let Some(directive) = line.trim().strip_prefix("//").and_then(|comment| comment.trim().strip_prefix('@'))
@@ -119,7 +126,9 @@ impl Look {
             let (word, rest) =
                 directive.split_at(directive.find(|c: char| !c.is_alphabetic()).unwrap_or(directive.len()));
             if word.eq_ignore_ascii_case("detail") {
-                declared = Fineness::parse(rest).or(declared);
+                look.declared = Fineness::parse(rest).or(look.declared);
+            } else if word.eq_ignore_ascii_case("draft") {
+                draft = Some(rest);
             }
             // Other words are left alone: WGSL's own attributes may be commented out.
             match ["param", "reach"].into_iter().find(|known| is_slip_for(&word.to_lowercase(), known)) {
@@ -129,21 +138,37 @@ impl Look {
                 }
                 Some("reach") => {
                     let distance = rest.trim().parse().ok().filter(|distance| (0.0..=0.25).contains(distance));
-                    reach = distance.ok_or_else(|| refuse("`@reach` must be a number from 0 to 0.25"))?;
+                    look.reach = distance.ok_or_else(|| refuse("`@reach` must be a number from 0 to 0.25"))?;
                     continue;
                 }
                 Some(_) => {}
             }
-            let param = Param::parse(rest).ok_or_else(|| {
-                refuse("write a parameter as `// @param name = 0.5 in 0 to 1`, with the default inside the range")
-            })?;
-            if params.len() == Self::MAX_PARAMS || params.iter().any(|earlier| earlier.name == param.name) {
-                return Err(refuse("a look has at most 16 parameters, each with its own name"));
-            }
-            params.push(param);
+            look.declare_param(rest).map_err(refuse)?;
         }
-        let defaults = params.iter().map(|param| param.value).collect();
-        Ok(Self { params, reach, declared, defaults, ..Self::of(name, source) })
+        look.defaults = look.params.iter().map(|param| param.value).collect();
+        look.depth = Depth::of(&Code::new(source), draft).map_err(|why| Error::Input(format!("{name}: {why}")))?;
+        look.is_animated |= look.depth.is_some();
+        Ok(look)
+    }
+
+    fn declare_param(&mut self, declaration: &str) -> std::result::Result<(), &'static str> {
+        match (Param::parse(declaration), ColourParam::parse(declaration)) {
+            (Some(number), _) => self.params.push(number),
+            (_, Some(colour)) => self.colours.push(colour),
+            _ => {
+                return Err(
+                    "write a parameter as `// @param name = 0.5 in 0 to 1`, with the default inside the range, \
+                    or as `// @param name = #c08040`",
+                );
+            }
+        }
+        let is_repeated = self.param_names().collect::<HashSet<_>>().len() < self.param_names().count();
+        if is_repeated || self.params.len() > Self::MAX_PARAMS || self.colours.len() > Self::MAX_COLOURS {
+            return Err(
+                "a look has at most 16 parameters that are numbers and 8 that are colours, each with its own name",
+            );
+        }
+        Ok(())
     }
 
     /// What its code says, without the declarations in its comments.
@@ -154,6 +179,8 @@ impl Look {
             source: source.into(),
             is_built_in: false,
             params: Vec::new(),
+            colours: Vec::new(),
+            depth: None,
             reach: 0.0,
             reads_slopes: code.mentions("slope"),
             has_streamlines: code.calls_outside("strokes"),
@@ -184,19 +211,6 @@ impl Fineness {
     }
 }
 
-impl Param {
-    /// Reads `name = 0.5 in 0 to 1`. Words after the range are a comment.
-    fn parse(declaration: &str) -> Option<Self> {
-        let (name, rest) = declaration.split_once('=')?;
-        let [value, "in", low, "to", high, ..] = rest.split_whitespace().collect::<Vec<_>>()[..] else { return None };
-        let number = |word: &str| word.parse::<f64>().ok().filter(|number| (*number as f32).is_finite());
-        let param = Self { name: name.trim().into(), value: number(value)?, range: number(low)?..=number(high)? };
-        let is_name =
-            param.name.starts_with(char::is_alphabetic) && param.name.chars().all(|c| c.is_alphanumeric() || c == '_');
-        (is_name && param.range.contains(&param.value)).then_some(param)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -207,6 +221,9 @@ mod tests {
         assert_eq!(look.params, [Param { name: "glow".into(), value: 0.5, range: -1.0..=2.0 }]);
         let error = Look::parse("mine.wgsl", "\n// @param glow = 3 in 0 to 1").unwrap_err();
         assert!(error.to_string().starts_with("mine.wgsl:2: "), "{error}");
+        for wrong in ["a = 100200", "a = #12345", "a = #10203g", "a = #fff\n// @param a = 1 in 0 to 1"] {
+            assert!(Look::parse("", &format!("// @param {wrong}")).is_err(), "{wrong}");
+        }
     }
 
     #[test]

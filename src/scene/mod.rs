@@ -1,10 +1,13 @@
 //! Validated scenes: noise fields, a look and a palette. Knows no GPU, and never touches the disk itself.
 
 mod built_in;
+mod camera;
 pub mod colour;
+mod depth;
 mod look;
 mod motion;
 mod palette;
+mod param;
 mod parse;
 mod resolver;
 pub mod table;
@@ -14,8 +17,11 @@ mod write;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-pub use built_in::{BENCHMARKS, DEFAULT_SCENE};
+pub use built_in::{BENCHMARKS, DEFAULT_SCENE, VERSION_1_SCENES};
+pub use camera::Camera;
+pub use depth::Depth;
 pub use look::Look;
+pub use motion::round_loop;
 pub use palette::{Palette, Srgb};
 pub use resolver::{NO_FILES, Resolver, Texts};
 
@@ -46,6 +52,8 @@ pub struct Scene {
     pub zoom: f64,
     /// Scales the light.
     pub brightness: f64,
+    /// There is one if the look uses it.
+    pub camera: Option<Camera>,
     /// What it was read from: the scene's, the look's and the palette's files, if any.
     pub files: Vec<PathBuf>,
     pub fields: Vec<Field>,

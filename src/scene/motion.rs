@@ -15,6 +15,11 @@ impl Field {
     }
 }
 
+/// How far, in seconds of travel, something that circles once in `seconds` has gone forward and aside.
+pub fn round_loop(seconds: f64, turn: f64) -> [f64; 2] {
+    <[f64; 2]>::from((TAU * turn).sin_cos()).map(|share| share * seconds / TAU)
+}
+
 impl Scene {
     /// The scene's own time when the clock shows `clock`.
     pub fn time_at(&self, clock: f64) -> f64 {
@@ -34,12 +39,15 @@ impl Scene {
                     playing.offset[axis] - written.offset[axis] + (playing.velocity()[axis] - velocity[axis]) * time;
             }
         }
+        if let (Some(camera), Some(playing), Some(written)) = (&mut next.camera, self.camera, written.camera) {
+            camera.offset[1] += playing.offset[1] - written.offset[1] + (playing.speed - camera.speed) * time;
+        }
         next
     }
 
     /// The scene `turn` of the way (0 to 1) round a loop of `seconds` of its own time, which begins
-    /// near `time`. Each field circles through the noise at its usual speed. Every frame is so an
-    /// ordinary frame, with none of the lost contrast of a cross-fade.
+    /// near `time`. Each field circles through the noise at its usual speed, and so does the camera.
+    /// Every frame is so an ordinary frame, with none of the lost contrast of a cross-fade.
     pub fn on_loop(&self, time: f64, seconds: f64, turn: f64) -> Self {
         let mut scene = self.clone();
         for (index, field) in scene.fields.iter_mut().enumerate() {
@@ -50,6 +58,12 @@ impl Scene {
                 *offset += velocity[axis] * time + (velocity[axis] * forward + sideways[axis] * aside) * seconds / TAU;
             }
             (field.drift, field.speed) = ([0.0; 2], 0.0);
+        }
+        if let Some(camera) = &mut scene.camera {
+            let [forward, aside] = round_loop(seconds, turn);
+            camera.offset = camera.place(time + forward);
+            camera.offset[0] += camera.speed * aside;
+            camera.speed = 0.0;
         }
         scene
     }
@@ -77,5 +91,16 @@ mod tests {
         ] {
             assert!((0..3).all(|axis| (found[axis] - expected[axis]).abs() < 1e-9), "{found:?}");
         }
+    }
+
+    #[test]
+    fn the_camera_carries_on_from_where_it_was_and_circles_on_a_loop() {
+        let flight = |keys: &str| Scene::from_toml(&format!("look = 'sea'\n{keys}\n[[field]]")).unwrap();
+        let (first, second) = (flight("camera.speed = 0.5"), flight("speed = 2\ncamera.speed = 3"));
+        let playing = first.continued_as(&first, &second, 100.0);
+        assert_eq!([100.0, 101.0].map(|clock| playing.camera.unwrap().place(playing.time_at(clock))[1]), [50.0, 56.0]);
+        let on_loop = |turn: f64| first.on_loop(100.0, TAU, turn).camera.unwrap().place(9e9).map(|at| at as f32);
+        assert_eq!([on_loop(0.0), on_loop(0.5), on_loop(1.0)], [[0.5, 50.0], [-0.5, 50.0], [0.5, 50.0]]);
+        assert_eq!(on_loop(0.25)[1], 50.5);
     }
 }

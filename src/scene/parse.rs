@@ -3,8 +3,9 @@
 use std::ops::RangeInclusive;
 use std::path::Path;
 
+use super::palette::parse_colour;
 use super::table::{Source, Table, suggest};
-use super::{BRIGHTNESS, Look, MAX_FINEST_FREQUENCY, MAX_SECONDS, Palette, Resolver, SPEED, Scene, ZOOM};
+use super::{BRIGHTNESS, Camera, Look, MAX_FINEST_FREQUENCY, MAX_SECONDS, Palette, Resolver, SPEED, Scene, ZOOM};
 use crate::error::Result;
 use crate::field::{Field, Fractal, MAX_FIELDS, MAX_OCTAVES, Warp};
 
@@ -16,6 +17,7 @@ const PERSISTENCE: RangeInclusive<f64> = 0.001..=4.0;
 const RATE: RangeInclusive<f64> = -100.0..=100.0;
 const STRETCH: RangeInclusive<f64> = -1000.0..=1000.0;
 const OFFSET: RangeInclusive<f64> = -1e9..=1e9;
+const REACH: RangeInclusive<f64> = 0.01..=10_000.0;
 const STRENGTH: RangeInclusive<f64> = -100.0..=100.0;
 
 impl Scene {
@@ -34,9 +36,11 @@ impl Scene {
             "zoom",
             "brightness",
             "params",
+            "camera",
             "field",
         ])?;
 
+        let look = look(&root, files)?;
         let mut fields = Vec::new();
         for table in root.tables("field")? {
             if fields.len() == MAX_FIELDS {
@@ -44,7 +48,7 @@ impl Scene {
                     table.error("field", format_args!("may appear 1 to {MAX_FIELDS} times; this is one too many"))
                 );
             }
-            fields.push(field(&table, &fields)?);
+            fields.push(field(&table, &fields, &look)?);
         }
         if fields.is_empty() {
             return Err(
@@ -53,7 +57,6 @@ impl Scene {
         }
 
         let comment = text.lines().next().and_then(|line| line.strip_prefix('#'));
-        let look = look(&root, files)?;
         let palette_file = root.get("palette").and_then(|item| Palette::file(item.as_str()?, files));
         Ok(Scene {
             name: name.into(),
@@ -62,6 +65,7 @@ impl Scene {
             speed: root.number("speed", SPEED)?.unwrap_or(1.0),
             zoom: root.number("zoom", ZOOM)?.unwrap_or(1.0),
             brightness: root.number("brightness", BRIGHTNESS)?.unwrap_or(1.0),
+            camera: camera(&root, &look)?,
             files: look.file().map(Path::to_owned).into_iter().chain(palette_file).collect(),
             look,
             palette: palette(&root, files)?,
@@ -76,12 +80,25 @@ fn look(root: &Table, files: &dyn Resolver) -> Result<Look> {
     let mut look =
         Look::find(name, files).map_err(|cause| root.error("look", format_args!("cannot be used: {cause}")))?;
     if let Some(params) = root.table("params")? {
-        params.allow_only(&look.params.iter().map(|param| &param.name).collect::<Vec<_>>())?;
+        params.allow_only(&look.param_names().collect::<Vec<_>>())?;
         for param in &mut look.params {
             param.value = params.number(&param.name, param.range.clone())?.unwrap_or(param.value);
         }
+        for param in &mut look.colours {
+            let colour = params.read(&param.name, "a colour in quotes", |item| parse_colour(item.as_str()?).ok())?;
+            param.value = colour.unwrap_or(param.value);
+        }
     }
     Ok(look)
+}
+
+fn camera(root: &Table, look: &Look) -> Result<Option<Camera>> {
+    let is_used = look.depth.is_some_and(|depth| depth.has_camera);
+    match root.table("camera")? {
+        Some(_) if !is_used => Err(root.error("camera", "would do nothing: the look calls no function of the camera")),
+        Some(table) => Camera::parse(&table).map(Some),
+        None => Ok(is_used.then(Camera::default)),
+    }
 }
 
 fn palette(root: &Table, files: &dyn Resolver) -> Result<Palette> {
@@ -96,7 +113,7 @@ fn palette(root: &Table, files: &dyn Resolver) -> Result<Palette> {
     palette.map_err(|cause| root.error("palette", format_args!("cannot be used: {cause}")))
 }
 
-fn field(table: &Table, earlier: &[Field]) -> Result<Field> {
+fn field(table: &Table, earlier: &[Field], look: &Look) -> Result<Field> {
     table.allow_only(&[
         "name",
         "fractal",
@@ -109,6 +126,7 @@ fn field(table: &Table, earlier: &[Field]) -> Result<Field> {
         "stretch",
         "offset",
         "warp",
+        "reach",
     ])?;
     let name = table.text("name")?;
     if name.is_some() && earlier.iter().any(|field| field.name.as_deref() == name) {
@@ -131,7 +149,16 @@ fn field(table: &Table, earlier: &[Field]) -> Result<Field> {
         stretch: table.numbers("stretch", STRETCH)?.unwrap_or(default.stretch),
         offset: table.numbers("offset", OFFSET)?.unwrap_or(default.offset),
         warp: table.table("warp")?.map(|entries| warp(&entries, earlier)).transpose()?,
+        reach: table.number("reach", REACH)?.unwrap_or(default.reach),
     };
+    if table.get("reach").is_some() && !look.reads_ground() {
+        return Err(table.error("reach", "would do nothing: the look reads no field on the ground"));
+    }
+    let mut sources = field.warp.into_iter().flat_map(|warp| warp.sources).flatten();
+    if let Some(source) = sources.find(|&source| earlier[source].reach != field.reach) {
+        let wanted = earlier[source].reach;
+        return Err(table.error("reach", format_args!("must be {wanted}, like that of the field which warps this one")));
+    }
     let finest = field.finest_frequency();
     if finest > MAX_FINEST_FREQUENCY {
         return Err(table.error(
@@ -213,6 +240,13 @@ mod tests {
             ("look = 'clasic'\n[[field]]", "did you mean `classic`?"),
             ("palette = ['red', 'rad']\n[[field]]", "1: `palette` cannot be used: `rad` is not a colour"),
             ("look = 'classic'\n[params]\nchroma = 9\n[[field]]", "3: `chroma` must be a number from 0 to"),
+            ("look = 'sea'\nparams.water = 3\n[[field]]", "2: `water` must be a colour in quotes, not 3"),
+            ("look = 'sea'\nparams.water = 'tael'\n[[field]]", "2: `water` must be a colour in quotes"),
+            ("look = 'sea'\ncamera.hieght = 1\n[[field]]", "2: `hieght` is not a key here; did you mean `height`?"),
+            ("look = 'sea'\ncamera.speed = 11\n[[field]]", "2: `speed` must be a number from -10 to 10"),
+            ("[[field]]\n[camera]", "2: `camera` would do nothing"),
+            ("[[field]]\nreach = 5", "2: `reach` would do nothing"),
+            ("look = 'sea'\nfield = [{name = 'a', reach = 9},\n{warp.x = 'a'}]", "3: `reach` must be 9, like that of"),
             ("", "1: `field` is missing"),
             (&nine, "9: `field` may appear 1 to 8 times"),
         ] {

@@ -3,6 +3,7 @@
 use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, value};
 
 use super::Scene;
+use super::param::ColourParam;
 use super::parse::VERSION;
 use crate::field::Field;
 
@@ -20,7 +21,14 @@ impl Scene {
         {
             file[key] = value(number);
         }
-        file["params"] = Item::Table(self.look.params.iter().map(|param| (&param.name, param.value)).collect());
+        let mut params: Table = self.look.params.iter().map(|param| (&param.name, param.value)).collect();
+        for ColourParam { name, value: [red, green, blue] } in &self.look.colours {
+            params[name] = value(format!("#{red:02x}{green:02x}{blue:02x}"));
+        }
+        file["params"] = Item::Table(params);
+        if let Some(camera) = self.camera {
+            file["camera"] = Item::Table(camera.to_table());
+        }
         file["field"] =
             Item::ArrayOfTables(self.fields.iter().map(|field| self.field_table(field)).collect::<ArrayOfTables>());
         format!("# {}\n{file}", self.description)
@@ -43,6 +51,9 @@ impl Scene {
         }
         for (key, numbers) in [("drift", &field.drift[..]), ("stretch", &field.stretch), ("offset", &field.offset)] {
             table[key] = value(numbers.iter().copied().collect::<Array>());
+        }
+        if self.look.reads_ground() {
+            table["reach"] = value(field.reach);
         }
         if let Some(warp) = field.warp {
             let named =

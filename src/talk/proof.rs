@@ -106,13 +106,14 @@ fn largest(errors: &[f32]) -> f32 {
 }
 
 fn errors(fields: &Fields, expected: &Fields, frame: &Frame) -> Vec<f32> {
-    let ([width, height], margin) = (frame.view.size.map(|side| side as usize), frame.margin as usize);
+    let [width, height] = frame.view.size.map(|side| side as usize);
     let mut errors = vec![0f32; width * height];
     for (row, errors) in errors.chunks_mut(width).enumerate() {
         for field in 0..fields.shape.fields {
-            let pairs = fields.row(field, row + margin).iter().zip(expected.row(field, row + margin)).skip(margin);
-            for (error, (&ours, &theirs)) in errors.iter_mut().zip(pairs) {
-                *error = error.max(Fields::gap(ours, theirs));
+            let [ours, theirs] = [fields, expected].map(|fields| fields.row(field, frame.sample_under(1, row)));
+            for (column, error) in errors.iter_mut().enumerate() {
+                let sample = frame.sample_under(0, column);
+                *error = error.max(Fields::gap(ours[sample], theirs[sample]));
             }
         }
     }

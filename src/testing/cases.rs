@@ -119,6 +119,7 @@ fn fields() -> impl Strategy<Value = Field> {
     let offset = [-500.0..500.0, -500.0..500.0, -500.0..500.0];
     (fractal, frequency, 1..=MAX_OCTAVES, lacunarity, 0.2..0.9, -1.0..1.0, drift, stretch, offset, warp).prop_map(
         |(fractal, frequency, octaves, lacunarity, persistence, speed, drift, stretch, offset, warp)| Field {
+            reach: Field::default().reach,
             name: None,
             fractal,
             frequency,

@@ -12,6 +12,8 @@ const LOWEST_THRIFTY_FPS: f64 = 4.0;
 /// One decision is taken on the median of this much time, so that single hiccups are ignored.
 const OBSERVATION: Duration = Duration::from_millis(500);
 const FEWEST_OBSERVED: usize = 3;
+/// Enough for a GPU to raise its clocks, and for another program's burst to pass.
+const LASTING_SHORTFALLS: u32 = 4;
 /// Quality drops above the first share of the budget, and rises if it would stay below the second.
 const OVERLOADED: f64 = 0.9;
 const COMFORTABLE: f64 = 0.7;
@@ -36,6 +38,8 @@ pub struct Needs {
     pub scale: f64,
     /// At this rate it moves by a pixel a frame. Down to there, the rate falls before the resolution does.
     pub fps: f64,
+    /// Below this rate it judders, so the resolution goes to its lowest first.
+    pub least_fps: f64,
 }
 
 /// What one frame cost, not counting any wait for the display.
@@ -60,6 +64,8 @@ pub struct Governor {
     /// its clocks, and then seems slower than it is.
     pub keeps_sharp: bool,
     pub needs: Needs,
+    /// The decisions in a row at which even the lowest resolution could not have given the least rate.
+    pub shortfalls: u32,
     observed: Vec<Work>,
     observing_since: Option<Instant>,
     room_since: Option<Instant>,
@@ -84,7 +90,8 @@ impl Governor {
             scale: 0,
             share,
             keeps_sharp: false,
-            needs: Needs { scale: 1.0, fps: f64::INFINITY },
+            needs: Needs { scale: 1.0, fps: f64::INFINITY, least_fps: 0.0 },
+            shortfalls: 0,
             observed: Vec::new(),
             observing_since: None,
             room_since: None,
@@ -95,6 +102,11 @@ impl Governor {
 
     pub fn quality(&self) -> Quality {
         Quality { scale: SCALES[self.scale], fps: self.rates[self.rate] }
+    }
+
+    /// Whether the scene's least rate has been out of reach for a while.
+    pub fn falls_short(&self) -> bool {
+        self.shortfalls >= LASTING_SHORTFALLS
     }
 
     /// `work` was measured at the current [`Self::quality`].
@@ -119,9 +131,12 @@ impl Governor {
             let (load, least) = (load(rate, scale), load(rate, smallest));
             load <= COMFORTABLE || (load <= OVERLOADED && load - least <= NEGLIGIBLE && self.scale > scale)
         };
+        let last_smooth = self.rates.iter().rposition(|&fps| fps >= self.needs.least_fps).unwrap_or(0);
+        let is_short = self.needs.least_fps > 0.0 && load(last_smooth, smallest) > OVERLOADED;
+        self.shortfalls = if is_short { self.shortfalls + 1 } else { 0 };
         let floor = |rate: usize| match self.rates.get(rate + 1) {
             Some(&next) if next >= self.needs.fps => 0,
-            Some(_) if self.keeps_sharp => HALF,
+            Some(_) if self.keeps_sharp && rate != last_smooth => HALF,
             _ => smallest,
         };
         let at_rate = |rate: usize, best: usize| {
@@ -234,7 +249,7 @@ mod tests {
     #[test]
     fn a_slow_scene_gives_up_its_rate_before_any_sharpness() {
         let moving = |fps| {
-            let governor = Governor { needs: Needs { scale: 1.0, fps }, ..Governor::new(60.0, 0.25) };
+            let governor = Governor { needs: Needs { scale: 1.0, fps, least_fps: 0.0 }, ..Governor::new(60.0, 0.25) };
             Machine { governor, ..Machine::new() }
         };
         assert_eq!(moving(14.0).run(60, |_| 8.0), [(1.0, 20.0)]);
@@ -250,7 +265,8 @@ mod tests {
 
     #[test]
     fn steps_that_would_save_no_samples_are_passed_over() {
-        let governor = Governor { needs: Needs { scale: 0.5, fps: f64::INFINITY }, ..Governor::new(60.0, 1.0) };
+        let governor =
+            Governor { needs: Needs { scale: 0.5, fps: f64::INFINITY, least_fps: 0.0 }, ..Governor::new(60.0, 1.0) };
         let cost = |quality: Quality| 80.0 * (quality.scale.min(0.5) / quality.scale).powi(2);
         assert_eq!(Machine { governor, ..Machine::new() }.run(60, cost), [(0.35, 60.0)]);
     }
@@ -287,5 +303,20 @@ mod tests {
         let mut machine = Machine::new();
         machine.run(600, cliff);
         assert!(machine.run(600, cliff).len() <= 6);
+    }
+
+    #[test]
+    fn a_flight_gives_up_resolution_to_stay_smooth_and_says_when_it_cannot() {
+        let fly = |least_fps: f64, full_cost_ms: f64| {
+            let mut machine = Machine { governor: Governor::new(60.0, 0.25), ..Machine::new() };
+            machine.governor.keeps_sharp = true;
+            machine.governor.needs.least_fps = least_fps;
+            machine.run(10, |_| full_cost_ms);
+            let Quality { scale, fps } = machine.governor.quality();
+            (scale, fps, machine.governor.falls_short())
+        };
+        assert_eq!(fly(0.0, 80.0), (0.5, 10.0, false));
+        assert_eq!(fly(24.0, 80.0), (0.25, 30.0, false));
+        assert!(fly(24.0, 160.0).2 && !fly(0.0, 1e3).2);
     }
 }

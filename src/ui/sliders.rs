@@ -38,6 +38,16 @@ pub fn edit_scene(ui: &mut Ui, scene: &mut Scene) {
     for param in &mut scene.look.params {
         ui.add(slider(&mut param.value, param.range.clone(), &param.name.replace('_', " ")));
     }
+    for colour in &mut scene.look.colours {
+        ui.horizontal(|ui| {
+            let button = ui.color_edit_button_srgb(&mut colour.value);
+            button.labelled_by(ui.label(colour.name.replace('_', " ")).id);
+        });
+    }
+    if let Some(camera) = &mut scene.camera {
+        ui.add(slider(&mut camera.speed, 0.0..=1.0, "flight speed").logarithmic(true).smallest_positive(0.005));
+        ui.add(slider(&mut camera.horizon, 0.0..=1.0, "horizon"));
+    }
     for (index, field) in scene.fields.iter_mut().enumerate() {
         let title = field.name.as_ref().map_or(format!("field {index}"), |name| format!("field {index}: {name}"));
         CollapsingHeader::new(title).show(ui, |ui| edit_field(ui, field));

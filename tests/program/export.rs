@@ -115,3 +115,17 @@ fn the_documented_example_look_runs() {
     let (first, second) = (sandbox.picture("0.png"), sandbox.picture("1.png"));
     assert!(first.iter().max().unwrap() - first.iter().min().unwrap() > 150 && first != second);
 }
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn the_manuals_flight_has_sky_over_land_and_moves() {
+    let (sandbox, look) = (Sandbox::new(), include_str!("../../docs/examples/flight.wgsl"));
+    assert!(include_str!("../../docs/looks.md").contains(look));
+    sandbox.write("flight.wgsl", look);
+    // A file that has a new built-in's name is still the one that is meant.
+    sandbox.write("sea", include_str!("../../docs/examples/flight.toml"));
+    sandbox.succeed("render --scene sea --size 160x90 --duration 1 --fps 2 -o %d.png");
+    let [first, second] = ["0.png", "1.png"].map(|name| image::open(sandbox.path(name)).unwrap().into_rgb8());
+    let ([red, _, blue], [_, green, other_blue]) = (first[(5, 0)].0, first[(80, 85)].0);
+    assert!(blue > red && green > other_blue && first != second);
+}

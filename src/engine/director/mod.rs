@@ -9,6 +9,7 @@ mod library;
 mod opening;
 mod playlist;
 mod preferences;
+mod unfit;
 mod unsaved;
 
 use std::ffi::OsString;
@@ -24,9 +25,10 @@ use opening::Opening;
 use playlist::Playlist;
 pub use preferences::Dial;
 use preferences::Preferences;
+use unfit::Unfit;
 use unsaved::Unsaved;
 
-use super::{Exhibit, Showing};
+use super::{Exhibit, Showing, Strain};
 use crate::error::{Error, Result};
 use crate::scene::{MAX_FINEST_FREQUENCY, Scene};
 use crate::settings::{SaverSettings, Settings};
@@ -75,8 +77,9 @@ pub struct Director {
     playlist: Option<Playlist>,
     dwell: f64,
     shown_since: f64,
-    /// The playlist's scenes that have failed in a row.
+    /// The playlist's scenes that have failed, or been passed over, in a row.
     failures: usize,
+    unfit: Unfit,
     unsaved: Unsaved,
     disk: Worker<Errand, Vec<News>>,
     last_check: Option<Instant>,
@@ -105,6 +108,7 @@ impl Director {
             dwell,
             shown_since: clock,
             failures: 0,
+            unfit: Unfit::default(),
             unsaved: Unsaved::default(),
             disk: Worker::start("files", move |errand| disk.run(errand))?,
             last_check: None,
@@ -176,6 +180,14 @@ impl Director {
         had_news
     }
 
+    /// Moves the playlist on if the screens that show its scene have just found that they cannot do so well.
+    pub fn heed(&mut self, strains: &[Strain]) {
+        if self.unfit.learn(&self.current.showing, strains) && self.playlist.is_some() {
+            // From the same moment, so the next change stays on the schedule that all directors share.
+            self.play_next(self.shown_since, UNATTENDED_FADE);
+        }
+    }
+
     /// Waits until every errand is run and every choice is saved.
     pub fn finish(&mut self, now: Instant, clock: f64) {
         self.listen(now, clock, true);
@@ -225,6 +237,11 @@ impl Director {
         }
     }
 
+    /// Twice its length spans a whole round. After that, it is one try a turn.
+    fn has_others_to_try(&self) -> bool {
+        self.playlist.as_ref().is_some_and(|playlist| self.failures < 2 * playlist.length())
+    }
+
     fn listen(&mut self, now: Instant, clock: f64, wait: bool) -> bool {
         let (mut had_news, before) = (false, self.showing());
         while let Some(answer) = self.disk.answer(wait) {
@@ -243,6 +260,12 @@ impl Director {
 
     fn hear(&mut self, now: Instant, clock: f64, news: News) {
         match news {
+            News::Scene(_, Cause::Playlist { since, fade_seconds, .. }, Ok(scene))
+                if self.unfit.includes(&scene) && self.has_others_to_try() =>
+            {
+                self.failures += 1;
+                self.play_next(since, fade_seconds);
+            }
             News::Scene(source, cause, Ok(scene)) => {
                 let (seed, since, fade_seconds) = match cause {
                     Cause::Playlist { seed, since, fade_seconds } => (Some(seed), since, fade_seconds),
@@ -259,8 +282,7 @@ impl Director {
             News::Scene(_, Cause::Playlist { since, fade_seconds, .. }, Err(error)) => {
                 self.messages.push(opening::passed_over(&error));
                 self.failures += 1;
-                // Twice its length spans a whole round. After that, it is one try a turn.
-                if self.playlist.as_ref().is_some_and(|playlist| self.failures < 2 * playlist.length()) {
+                if self.has_others_to_try() {
                     self.play_next(since, fade_seconds);
                 }
             }

@@ -14,8 +14,9 @@ use crate::scene::{BENCHMARKS, NO_FILES, Palette, Scene};
 const HD: [u32; 2] = [1920, 1080];
 const UHD: [u32; 2] = [3840, 2160];
 
+/// All but the flights.
 fn scenes() -> impl Iterator<Item = Scene> {
-    let showpieces: Vec<Scene> = Library::default().showpieces().collect();
+    let showpieces: Vec<Scene> = Library::default().showpieces().filter(|scene| scene.camera.is_none()).collect();
     showpieces.into_iter().chain(BENCHMARKS.map(|name| Scene::built_in(name).unwrap()))
 }
 
@@ -80,6 +81,14 @@ fn auto_is_the_full_picture() {
         assert_alike(studio.likeness(&scene, 37.0, View::whole(HD)), &scene.name);
         let quarter = View { canvas: UHD, origin: [1001, 503], size: HD };
         assert_alike(studio.likeness(&Scene { seed: 2011, ..scene.clone() }, 5e5, quarter), &scene.name);
+    }
+}
+
+#[test]
+fn a_flight_is_the_same_frame_at_either_detail() {
+    for scene in Library::default().showpieces().filter(|scene| scene.camera.is_some()).map(Arc::new) {
+        let full = Frame::new(scene.clone(), 37.0, View::whole(UHD));
+        assert!(full.clone().at_detail(Detail::Auto, &scene.look) == full, "{}", scene.name);
     }
 }
 

@@ -132,7 +132,7 @@ fn the_arrows_reach_every_scene_once_past_replaced_and_broken_ones() {
         ("wip.wgsl", "fn"),
         ("zebra.toml", plain),
     ]);
-    let mut run = home.run(without_gpu(), showing("classic"));
+    let mut run = home.run(without_gpu(), showing("dunes"));
     let mut step = |command| {
         run.direct(command);
         let scene = run.controls.director.written();
@@ -147,5 +147,5 @@ fn the_arrows_reach_every_scene_once_past_replaced_and_broken_ones() {
         SceneCommand::Previous,
     ]
     .map(&mut step);
-    assert_eq!(visited, ["zebra plain", "ink plain", "silk silk", "ink plain", "zebra plain", "classic classic"]);
+    assert_eq!(visited, ["zebra plain", "ink plain", "silk silk", "ink plain", "zebra plain", "dunes dunes"]);
 }

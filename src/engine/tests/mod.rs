@@ -1,7 +1,9 @@
+mod depth;
 mod detail;
 mod editing;
 mod scenes;
 mod settings;
+mod shuffle;
 mod steady;
 
 use std::time::{Duration, Instant};

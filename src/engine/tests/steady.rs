@@ -52,6 +52,7 @@ fn steady_frames_make_no_large_allocation_and_no_gpu_object() {
         (with_gpu(), "warp", Form::Finished),
         (with_gpu(), "flow", Form::Light),
         (with_gpu(), "flow", Form::Finished),
+        (with_gpu(), "dunes", Form::Light),
         (without_gpu(), "warp", Form::Finished),
         (without_gpu(), "warp", Form::Light),
     ] {

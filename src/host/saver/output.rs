@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::native::Native;
 use super::options::{self, SaverOptions};
-use crate::engine::{Budget, Showing, State};
+use crate::engine::{Budget, Showing, State, Strain};
 use crate::error::{Error, Result};
 use crate::frame::View;
 use crate::host::presenter::{self, Presenter};
@@ -39,6 +39,7 @@ pub struct Orders {
 pub struct Output {
     pub native: Arc<Native>,
     orders: Arc<Mutex<Orders>>,
+    strain: Arc<Mutex<Option<Strain>>>,
     /// It returns what `--stats` writes.
     thread: JoinHandle<Result<serde_json::Value>>,
 }
@@ -50,6 +51,8 @@ impl Output {
         let (target, read, setup) = (native.clone(), orders.clone(), options.setup.clone());
         let mut state = State::new(showing, Clock::anchored(options.time, epoch), options.backend, options.kernel);
         state.wanted_detail = options.detail;
+        let strain = Arc::<Mutex<Option<Strain>>>::default();
+        let reported = strain.clone();
         let draw = move || {
             let screen = Screen::new(target.clone(), setup, epoch)?;
             let drawing = Drawing {
@@ -62,10 +65,10 @@ impl Output {
                 shown: Shown::Nothing,
                 has_dozed: false,
             };
-            drawing.run(&read)
+            drawing.run(&read, &reported)
         };
         let thread = threads::spawn("output", draw)?;
-        Ok(Self { native, orders, thread })
+        Ok(Self { native, orders, strain, thread })
     }
 
     pub fn order(&self, change: impl FnOnce(&mut Orders)) {
@@ -75,6 +78,11 @@ impl Output {
 
     pub fn is_hidden(&self) -> bool {
         lock(&self.orders).is_hidden
+    }
+
+    /// As of its last frame.
+    pub fn strain(&self) -> Option<Strain> {
+        *lock(&self.strain)
     }
 
     pub fn has_ended(&self) -> bool {
@@ -109,7 +117,7 @@ struct Drawing {
 }
 
 impl Drawing {
-    fn run(mut self, orders: &Mutex<Orders>) -> Result<serde_json::Value> {
+    fn run(mut self, orders: &Mutex<Orders>, strain: &Mutex<Option<Strain>>) -> Result<serde_json::Value> {
         let mut exposures = 0;
         loop {
             let orders = lock(orders).clone();
@@ -133,6 +141,7 @@ impl Drawing {
                     self.state.light = light;
                     self.state.set_budget(orders.budget);
                     self.frame(view, now)?;
+                    *lock(strain) = self.state.strain;
                 }
                 _ if !is_exposed && self.shown == (Shown::Black { size: orders.size }) => std::thread::park(),
                 _ => self.black(orders.size, now)?,

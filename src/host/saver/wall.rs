@@ -123,7 +123,10 @@ impl Wall {
     fn tick(&mut self, now: Instant) -> bool {
         self.clock.tick(now);
         let mut had_news = false;
+        // A strain names its visit, so each director can be told of them all.
+        let strains: Vec<_> = self.outputs.values().filter_map(Output::strain).collect();
         for director in self.other_directors.values_mut().chain([&mut self.director]) {
+            director.heed(&strains);
             had_news |= director.tick(now, self.clock.time());
             director.take_messages().into_iter().for_each(note);
         }

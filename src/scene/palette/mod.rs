@@ -8,6 +8,8 @@ mod spelling;
 
 use std::path::{Path, PathBuf};
 
+pub(super) use spelling::colour as parse_colour;
+
 use super::Resolver;
 use super::colour::{Triple, encode_srgb, oklab, oklab_to_linear};
 use super::table::suggest;

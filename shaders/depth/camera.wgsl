@@ -1,0 +1,63 @@
+// The camera, and the fields on the ground round it. Points are counted from the ground under the
+// camera, so they stay small however far it has flown. src/frame/flight.rs lays out the maps.
+
+fn eye() -> vec3f {
+    return vec3(0.0, frame.space.eye_height, 0.0);
+}
+
+fn camera_ray(position: vec2f) -> vec3f {
+    return normalize(vec3((position - frame.space.vanishing_point) * vec2(1.0, -1.0), frame.space.focal_length));
+}
+
+fn pixel_angle() -> f32 {
+    return pixel_size() / frame.space.focal_length;
+}
+
+fn view_width() -> f32 {
+    return frame.space.view_width;
+}
+
+fn in_reach(index: u32, place: vec2f) -> f32 {
+    let field = min(index, 7u);
+    let left = saturate(2.5 - 2.5 * place.y * frame.space.nearness[field / 4u][field % 4u]);
+    return left * left * (3.0 - 2.0 * left);
+}
+
+// In samples, with whole numbers at their centres.
+fn map_place(index: u32, place: vec2f) -> vec2f {
+    let map = frame.space.maps[min(index, 7u)];
+    return place * map.xy + map.zw;
+}
+
+fn four_on_map(index: u32, corner: vec2f) -> vec4f {
+    return textureGather(0, fields, nearest, corner * frame.space.map_texel, layer_of(index));
+}
+
+fn ground(index: u32, place: vec2f) -> f32 {
+    let at = map_place(index, place);
+    let share = fract(at);
+    let four = four_on_map(index, floor(at) + 1.0);
+    let rows = mix(four.wx, four.zy, share.x);
+    return mix(rows.x, rows.y, share.y);
+}
+
+// A cubic B-spline's four weights, and their slopes.
+fn spline_weights(t: f32) -> mat2x4f {
+    let s = 1.0 - t;
+    let values = vec4(s * s * s, 4.0 + t * t * (3.0 * t - 6.0), 4.0 + s * s * (3.0 * s - 6.0), t * t * t) / 6.0;
+    return mat2x4f(values, 0.5 * vec4(-s * s, t * (3.0 * t - 4.0), s * (4.0 - 3.0 * s), t * t));
+}
+
+fn ground_slope(index: u32, place: vec2f) -> vec3f {
+    let at = map_place(index, place);
+    let corner = floor(at);
+    let a = four_on_map(index, corner);
+    let b = four_on_map(index, corner + vec2(2.0, 0.0));
+    let c = four_on_map(index, corner + vec2(0.0, 2.0));
+    let d = four_on_map(index, corner + 2.0);
+    let rows = mat4x4f(vec4(a.wz, b.wz), vec4(a.xy, b.xy), vec4(c.wz, d.wz), vec4(c.xy, d.xy));
+    let across = spline_weights(at.x - corner.x);
+    let blended = rows * spline_weights(at.y - corner.y);
+    let slope = vec2(dot(blended[0], across[1]), dot(blended[1], across[0]));
+    return vec3(dot(blended[0], across[0]), slope * frame.space.maps[min(index, 7u)].xy);
+}

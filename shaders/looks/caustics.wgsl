@@ -1,0 +1,79 @@
+// The bed of a shallow sea. Sunlight gathers where fields 3 and 4 cross zero, and field 2 is the sand.
+
+// @param focus = 1 in 0.4 to 2
+// @param shafts = 1 in 0 to 2
+// @param sand = #f0e8d8
+// @draft 4
+
+const BED = 0.6;
+// Sunbeams go this far to the left for each unit that they fall.
+const SLANT = 0.3;
+
+fn water(ray: vec3f) -> vec3f {
+    let above = ray - normalize(vec3(0.3 * view_width() * (1.0 + sin(TAU * phase(310.0))), 0.4, 1.0));
+    let hour = 0.035 * sin(TAU * phase(150.0));
+    // It is lighter towards the surface, and over the sand.
+    let lighter = 0.2 * smoothstep(-0.15, 0.35, ray.y) + 0.3 * smoothstep(0.1, 0.6, -ray.y);
+    return sky_palette(0.22 + hour + lighter + 0.36 * exp(-5.0 * dot(above, above)));
+}
+
+// The light of the beams that the ray passes through.
+fn draft(position: vec2f) -> vec4f {
+    let ray = camera_ray(position);
+    let last = min(9.0, eye().y / max(-ray.y, 0.01));
+    var sum = 0.0;
+    for (var step = 0.5; step < 28.0; step += 1.0) {
+        let distance = 0.6 + (last - 0.6) * step / 28.0;
+        let point = eye() + distance * ray;
+        let place = point.xz + vec2(SLANT * (eye().y + 1.0 - point.y), 0.0);
+        let beam = smoothstep(0.1, 0.65, ground(0u, place));
+        sum += beam * exp(1.5 * (point.y - eye().y) - 0.3 * distance) * smoothstep(0.6, 1.6, distance);
+    }
+    return vec4(sum * (last - 0.6) / 28.0);
+}
+
+// Red, green and blue are bent by different amounts, so each has its line in a slightly different place.
+fn net(wave: vec3f, blur: f32) -> vec3f {
+    let steepness = length(wave.yz);
+    let width = 0.05 / params.focus + 0.6 * blur * steepness;
+    let off = (wave.x + vec3(-0.006, 0.0, 0.006) * dot(wave.yz, vec2(0.8, 0.6))) / width;
+    return 0.05 / (params.focus * width) / (1.0 + off * off);
+}
+
+fn bed(point: vec3f, blur: f32) -> vec3f {
+    let dune = ground_slope(2u, point.xz);
+    let bend = noise(point * vec3(1.0, 0.0, 1.0), 1.4);
+    let patches = noise(point * vec3(1.0, 0.0, 1.0), 0.5);
+    let course = vec2(30.0, 0.0) + 40.0 * dune.yz + 5.0 * bend.yw;
+    let ripple = 30.0 * point.x + 40.0 * dune.x + 3.6 * bend.x;
+    let ripples = smoothstep(-0.6, 0.3, patches.x) * saturate(1.5 - 45.0 * blur);
+    let grain = noise(point, 60.0).x * saturate(1.5 - 150.0 * blur) + noise(point, 150.0).x * saturate(1.5 - 400.0 * blur);
+    let normal = normalize(vec3(-BED * dune.yz - 0.011 * ripples * cos(ripple + 0.4 * cos(ripple)) * course, 1.0).xzy);
+    let place = point.xz + 0.012 * ripples * sin(ripple);
+    let first = net(ground_slope(3u, place), blur);
+    let second = net(ground_slope(4u, place), blur);
+    let gathered = 0.4 + (1.15 * first + 0.6 * second + 4.2 * first * second) * (1.0 + 0.9 * ground(1u, place));
+    let sunlight = gathered * saturate(dot(normal, normalize(vec3(0.75, 1.0, 0.4)))) * 1.9 * sky_palette(0.86);
+    return params.sand * (1.0 + 0.2 * grain + 0.1 * ripples * sin(ripple)) * (sunlight + 0.3 * sky_palette(0.55));
+}
+
+fn look(position: vec2f) -> vec3f {
+    let ray = camera_ray(position);
+    var light = water(ray);
+    if ray.y < -0.02 {
+        // The bed is so gentle that a few guesses find it.
+        var point = eye();
+        var level = 0.0;
+        for (var guess = 0; guess < 4; guess++) {
+            point = eye() + ray * (level - eye().y) / ray.y;
+            level = mix(level, BED * ground(2u, point.xz) * min(eye().y, 1.0) * smoothstep(0.05, 0.4, -ray.y), 0.8);
+        }
+        let distance = length(point - eye());
+        // Water takes the colours that it does not have itself first.
+        let own = sky_palette(0.55);
+        let lacking = 1.0 - own / max(max(own.r, own.g), own.b);
+        let clear = exp(-distance * (0.05 + 0.035 * distance + 0.26 * lacking)) * in_reach(3u, point.xz);
+        light = mix(light, bed(point, distance * pixel_angle() / sqrt(-ray.y)), clear);
+    }
+    return film(light + 0.85 * params.shafts * drafted().x * sky_palette(0.74), position);
+}

@@ -1,0 +1,148 @@
+// Above the clouds. Field 0 is the top of the deck and its gaps, and towers rise where field 1 is high.
+
+// @param cover = 0.5 in 0 to 1
+// @param towers = 1 in 0 to 1.5
+// @draft 2
+
+const HIGHEST = 4.6;
+const LOWEST = -2.6;
+const FURTHEST = 60.0;
+// More than all the billows together can add.
+const CLEARANCE = 1.6;
+const MOST_STEPS = 300;
+// A cloud that lets less than this through is taken to let none.
+const SOLID = 0.03;
+const THICK_AIR = 0.0006;
+const SIZES = array(0.82, 0.43, 0.21, 0.099, 0.046, 0.022);
+const FREQUENCIES = array(0.6, 1.34, 2.98, 6.65, 14.8, 33.1);
+
+fn sun() -> vec3f {
+    return normalize(vec3(-0.62 * view_width() * cos(TAU * phase(730.0) + 0.4), 0.14 + 0.025 * sin(TAU * phase(270.0)), 1.0));
+}
+
+// How deep in cloud a point is, before any billows. Towers are domes, which keep clear of the camera's path.
+fn mass_at(point: vec3f) -> f32 {
+    let deck = ground(0u, point.xz) + 0.6 * (params.cover - 0.5);
+    let layer = 0.85 * (1.1 * deck - 1.6 * smoothstep(0.05, 0.6, -deck) - point.y - 0.35);
+    let up = max(point.y + 0.4, 0.0);
+    let path = 2.4 / (5.0 + point.x * point.x);
+    let tower = 4.6 * ((1.0 - path) * ground(1u, point.xz) + 0.25 * deck + 0.3 * params.towers - 0.46 - 0.25 * path) - 0.11 * up * up;
+    let blend = max(0.6 - abs(layer - tower), 0.0);
+    let cloud = max(layer, tower) + 0.4 * blend * blend;
+    return min(cloud, min(length(vec2(0.8 * point.x, min(point.y - eye().y, 0.0))) - CLEARANCE, HIGHEST - 1.0 - point.y));
+}
+
+fn billows(point: vec3f, first: i32, last: i32, blur: f32) -> f32 {
+    var sum = 0.0;
+    for (var octave = first; octave <= last; octave++) {
+        let frequency = FREQUENCIES[octave];
+        let puff = moving_noise(point, frequency, vec3(0.0, 0.006, 0.0)).x;
+        sum += SIZES[octave] * saturate(1.5 - 2.5 * frequency * blur) * (abs(puff) - 0.22);
+    }
+    return sum;
+}
+
+fn rough_depth(point: vec3f, last_octave: i32, blur: f32) -> f32 {
+    return mass_at(point) + billows(point, 0, last_octave, blur);
+}
+
+// It leaves out the octaves that could not bring the cloud within reach.
+fn depth_at(point: vec3f, blur: f32) -> f32 {
+    var depth = rough_depth(point, 0, blur);
+    if depth < -0.7 { return depth; }
+    depth += saturate(3.5 + 5.0 * depth) * billows(point, 1, 2, blur);
+    if depth < -0.15 || FREQUENCIES[3] * blur > 0.6 { return depth; }
+    return depth + saturate(3.0 + 20.0 * depth) * billows(point, 3, 5, blur);
+}
+
+fn glow(point: vec3f, to_sun: vec3f, forward: f32, blur: f32) -> vec3f {
+    var shade = 0.08 * smoothstep(-0.03, 0.1, rough_depth(point + 0.05 * to_sun, 4, blur));
+    shade += 0.2 * smoothstep(-0.08, 0.2, rough_depth(point + 0.18 * to_sun, 2, blur));
+    shade += 0.4 * smoothstep(-0.15, 0.35, rough_depth(point + 0.5 * to_sun, 1, blur));
+    for (var step = 1; step <= 4; step++) {
+        let along = 0.6 + 0.36 * f32(step * step);
+        shade += 0.35 * along * smoothstep(-0.2, 0.8, mass_at(point + along * to_sun));
+    }
+    let open = saturate(0.4 - 3.2 * rough_depth(point + vec3(-0.04, 0.1, -0.06), 3, blur));
+    let out = saturate(0.35 - 1.1 * rough_depth(point + vec3(-0.15, 0.35, -0.25), 1, blur));
+    // Light that has bounced about inside reaches further than the sun's own, and is redder.
+    let sunlight = sky_palette(1.0) * (forward * exp(-7.0 * shade) * sky_palette(1.0) + 0.75 * exp(-1.6 * shade) * sky_palette(0.86));
+    let skylight = sky_palette(0.36) * (0.75 + 0.7 * open) + sky_palette(0.66) * 0.55 * open * out;
+    return sunlight + skylight * smoothstep(-4.0, 0.6, point.y);
+}
+
+// Two distances, and the first one's share, that have the same mean, variance and skew as those at which
+// cloud took a ray's light. They are exact for the edge of one cloud over another, and never jump.
+fn two_distances(moments: vec4f) -> vec3f {
+    let means = moments.yzw / moments.x;
+    let variance = max(means.y - means.x * means.x, 1e-6);
+    let lean = 0.5 * (means.z - means.x * (3.0 * variance + means.x * means.x)) / variance;
+    let half = sqrt(variance + lean * lean);
+    return vec3(means.x + lean - half, means.x + lean + half, 0.5 + 0.5 * lean / half);
+}
+
+// Light, and how much of the sky shows through.
+fn draft(position: vec2f) -> vec4f {
+    let ray = camera_ray(position);
+    let last = min(FURTHEST / ray.z, (select(LOWEST, HIGHEST, ray.y > 0.0) - eye().y) / select(ray.y, -1e-6, ray.y == 0.0));
+    let boldness = min(0.22 + 140.0 * pixel_angle(), 1.1);
+    // Of the distances beyond `first`, which keeps them small.
+    var moments = vec4(0.0);
+    var first = 0.0;
+    var clear = 1.0;
+    var distance = 0.8;
+    var before = vec2(distance, -1.0);
+    for (var steps = 0; steps < MOST_STEPS && clear > 0.0 && distance < last; steps++) {
+        let blur = distance * pixel_angle();
+        let depth = depth_at(eye() + distance * ray, blur);
+        let shortest = 0.008 + 2.2 * blur;
+        // Too deep for a straight line between the two to find the cloud's edge.
+        if before.y < 0.0 && depth > 2.0 * shortest && distance - before.x > 1.5 * shortest {
+            distance = mix(before.x, distance, clamp(before.y / (before.y - depth), 0.2, 0.8));
+            continue;
+        }
+        if depth > 0.0 || before.y > 0.0 {
+            // Density rises with depth, and depth is taken to be linear between samples, so no step shows.
+            let inside = max(before.y, 0.0) + max(depth, 0.0);
+            let wet = (distance - before.x) * inside / (abs(before.y) + abs(depth));
+            let thickness = inside * wet * 240.0 / (1.0 + 170.0 * blur);
+            let taken = min(clear, (clear + SOLID) * (1.0 - exp(-thickness)));
+            let start = select(before.x, distance - wet, before.y < 0.0);
+            if moments.x == 0.0 { first = start; }
+            let at = start - first + wet * select(0.5, 0.667, before.y < 0.0) * inverseSqrt(1.0 + 0.57 * thickness);
+            moments += taken * vec4(1.0, at, at * at, at * at * at);
+            clear -= taken;
+        }
+        before = vec2(distance, depth);
+        distance += boldness * max(-depth, 0.0) + shortest;
+    }
+
+    let to_sun = sun();
+    let forward = 1.35 + 5.5 * exp(-4.0 * length(ray - to_sun));
+    let air = haze(ray, to_sun);
+    var light = vec3(0.0);
+    if moments.x > 0.0 {
+        let two = two_distances(moments);
+        for (var which = 0; which < 2; which++) {
+            let far = first + two[which];
+            // Coarse rays see softer clouds and go deeper, which should not darken them.
+            let point = eye() + far * (ray + vec3(0.0, 0.9 * pixel_angle(), 0.0));
+            let seen = exp(-THICK_AIR * far * far) * in_reach(0u, point.xz);
+            light += select(two.z, 1.0 - two.z, which == 1) * mix(air, glow(point, to_sun, forward, far * pixel_angle()), seen);
+        }
+    }
+    let down = smoothstep(0.0, 0.03, -ray.y);
+    let below = mix(air, 0.4 * sky_palette(0.36), exp(-THICK_AIR * distance * distance));
+    return vec4(moments.x * light + clear * down * below, clear * (1.0 - down));
+}
+
+fn look(position: vec2f) -> vec3f {
+    let clouds = drafted();
+    var light = clouds.rgb;
+    if clouds.a > 0.002 {
+        let ray = camera_ray(position);
+        light += min(clouds.a, 1.0) * sky(ray, sun());
+    }
+    // Far clouds by the sun are slow and as bright as can be, so the exposure changes too.
+    return film(light, position) * (0.945 + 0.055 * sin(TAU * phase(140.0)));
+}

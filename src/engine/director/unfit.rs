@@ -1,0 +1,29 @@
+//! The flights that this machine cannot show well, which the screensaver's shuffle passes over. A flat
+//! scene bears a low rate, and a flight does not.
+
+use std::collections::HashSet;
+
+use crate::engine::{Showing, Strain};
+use crate::scene::Scene;
+
+#[derive(Default)]
+pub struct Unfit {
+    has_no_gpu: bool,
+    too_slow: HashSet<String>,
+}
+
+impl Unfit {
+    pub fn includes(&self, scene: &Scene) -> bool {
+        scene.camera.is_some() && (self.has_no_gpu || self.too_slow.contains(&scene.name))
+    }
+
+    /// Returns whether the screens' `strains` add the scene that is showing.
+    pub fn learn(&mut self, showing: &Showing, strains: &[Strain]) -> bool {
+        let was_included = self.includes(&showing.scene);
+        self.has_no_gpu = strains.contains(&Strain::NoGpu);
+        if strains.contains(&Strain::TooSlow { visit: showing.visit }) {
+            self.too_slow.insert(showing.scene.name.clone());
+        }
+        !was_included && self.includes(&showing.scene)
+    }
+}

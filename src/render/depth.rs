@@ -1,0 +1,69 @@
+//! What a look with depth is given beyond the others: the table of noise, and its draft.
+
+use wgpu::{TextureUsages, TextureView};
+
+use super::Objects;
+use super::passes::{Binding, LIGHT, Pass, Passes, Resource, USAGE, slot, texture};
+use crate::frame::Frame;
+
+/// `shaders/depth/noise.wgsl` has the same.
+const NOISE_SIDE: u32 = 64;
+
+/// Of the texture that holds all the draft's layers.
+pub fn draft_size(frame: &Frame) -> Option<[u32; 2]> {
+    let [width, height] = frame.draft()?.size;
+    Some([width, height * frame.scene.look.depth?.draft?.layers()])
+}
+
+pub struct DepthInputs {
+    noise: TextureView,
+    /// The seed that the table holds.
+    seed: Option<u32>,
+    repeating: wgpu::Sampler,
+    draft: Option<TextureView>,
+    blank: TextureView,
+}
+
+impl DepthInputs {
+    pub fn new(device: &wgpu::Device) -> Self {
+        let noise = device.maker().create_texture(&wgpu::TextureDescriptor {
+            label: Some("noise"),
+            size: wgpu::Extent3d { width: NOISE_SIDE, height: NOISE_SIDE, depth_or_array_layers: NOISE_SIDE },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D3,
+            format: LIGHT,
+            usage: TextureUsages::STORAGE_BINDING | TextureUsages::TEXTURE_BINDING,
+            view_formats: &[],
+        });
+        let repeating = device.maker().create_sampler(&wgpu::SamplerDescriptor {
+            label: Some("repeating"),
+            address_mode_u: wgpu::AddressMode::Repeat,
+            address_mode_v: wgpu::AddressMode::Repeat,
+            address_mode_w: wgpu::AddressMode::Repeat,
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            ..Default::default()
+        });
+        let blank = device.texture("no draft", [1, 1], LIGHT, USAGE);
+        Self { noise: noise.create_view(&Default::default()), seed: None, repeating, draft: None, blank }
+    }
+
+    /// Adds what the look needs to `inputs`, whose first is the uniforms.
+    pub fn draw(&mut self, passes: &mut Passes, frame: &Frame, inputs: &mut Vec<Binding>) {
+        if self.seed.replace(frame.scene.seed) != Some(frame.scene.seed) {
+            let bindings = [inputs[0].clone(), texture(slot::NOISE_OUT, &self.noise)];
+            passes.add(Pass::MakeNoise, &bindings, [NOISE_SIDE, NOISE_SIDE * NOISE_SIDE]);
+        }
+        inputs
+            .extend([texture(slot::NOISE, &self.noise), (slot::REPEATING, Resource::Sampler(self.repeating.clone()))]);
+        // `draft` may call `drafted()` too. A pass cannot read what it writes, so it finds nothing.
+        let mut drafted = &self.blank;
+        if let Some(size) = draft_size(frame) {
+            drafted = passes.device().sized_texture(&mut self.draft, "draft", size, LIGHT, USAGE);
+            let own = [texture(slot::DRAFT, &self.blank), texture(slot::LIGHT_OUT, drafted)];
+            passes.add(Pass::DrawDraft, &[&inputs[..], &own].concat(), size);
+        }
+        inputs.push(texture(slot::DRAFT, drafted));
+    }
+}

@@ -1,0 +1,105 @@
+//! What a look asks of the interface for depth, as its code and its `@draft` line say.
+
+use super::wgsl::Code;
+
+const GROUND: [&str; 4] = ["ground", "ground_slope", "in_reach", "terrain"];
+const CAMERA: [&str; 4] = ["eye", "camera_ray", "pixel_angle", "view_width"];
+const ANYWHERE: [&str; 6] = ["noise", "moving_noise", "sky", "haze", "sky_palette", "drafted"];
+const CANVAS: [&str; 4] = ["field", "slope", "field_at", "field_sample"];
+
+const USUAL_DRAFT_STEP: u32 = 2;
+const LARGEST_DRAFT_STEP: u32 = 16;
+const TERRAIN_STEP: u32 = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Depth {
+    pub has_camera: bool,
+    /// Whether the scene's fields lie on the ground rather than on the canvas.
+    pub reads_ground: bool,
+    pub draft: Option<Draft>,
+}
+
+/// A pass before the look, with one sample for each square of `step` of the look's.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Draft {
+    pub step: u32,
+    /// Whether it is ours, which finds where `terrain` may begin its rays.
+    pub is_for_terrain: bool,
+}
+
+impl Draft {
+    /// `DRAFT_LAYERS` in the shaders.
+    pub fn layers(self) -> u32 {
+        if self.is_for_terrain { 4 } else { 1 }
+    }
+}
+
+impl Depth {
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        GROUND.into_iter().chain(CAMERA).chain(ANYWHERE)
+    }
+
+    /// `None` if the look calls nothing of it. `declared` is what follows its `@draft`, if it has one.
+    pub(super) fn of(code: &Code, declared: Option<&str>) -> Result<Option<Self>, String> {
+        let called = |names: &[&'static str]| names.iter().copied().find(|name| code.calls_outside(name));
+        let Some(any) = Self::names().find(|name| code.calls_outside(name)) else { return Ok(None) };
+        let exclusive = [
+            (called(&GROUND), called(&CANVAS), "fields lie either on the ground or on the canvas"),
+            (called(&["terrain"]), called(&["drafted"]), "the terrain takes up the draft"),
+            (Some(any), called(&["strokes"]), "streamlines are flat"),
+        ];
+        for clash in exclusive {
+            if let (Some(one), Some(other), why) = clash {
+                return Err(format!("a look cannot call both `{one}` and `{other}`: {why}"));
+            }
+        }
+        let draft = if code.calls_outside("terrain") {
+            Some(Draft { step: TERRAIN_STEP, is_for_terrain: true })
+        } else if code.calls_outside("drafted") {
+            Some(Draft { step: declared.map_or(Ok(USUAL_DRAFT_STEP), draft_step)?, is_for_terrain: false })
+        } else {
+            None
+        };
+        let reads_ground = called(&GROUND).is_some();
+        Ok(Some(Self { has_camera: reads_ground || called(&CAMERA).is_some(), reads_ground, draft }))
+    }
+}
+
+fn draft_step(declared: &str) -> Result<u32, String> {
+    let step = declared.split_whitespace().next().and_then(|word| word.parse().ok());
+    step.filter(|step| (1..=LARGEST_DRAFT_STEP).contains(step))
+        .ok_or_else(|| format!("`@draft` must be a whole number from 1 to {LARGEST_DRAFT_STEP}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::scene::Look;
+
+    #[test]
+    fn a_look_has_depth_only_by_calling_our_functions() {
+        let depth = |source: &str| Look::parse("mine.wgsl", source).unwrap().depth;
+        assert_eq!(
+            depth("// @draft of a look\nfn noise() {} fn f() { let sky = noise(); a.ground(field(0u)); }"),
+            None
+        );
+        let flat = depth("noise(a, 1.0) + field(0u)").unwrap();
+        assert!(!flat.has_camera && !flat.reads_ground && flat.draft.is_none());
+        let backdrop = depth("camera_ray(at) * field(0u)").unwrap();
+        assert!(backdrop.has_camera && !backdrop.reads_ground);
+        let steps = ["drafted()", "// @Draft 5 is enough\ndrafted()", "terrain(at)"];
+        assert_eq!(steps.map(|source| depth(source).unwrap().draft.unwrap().step), [2, 5, 4]);
+    }
+
+    #[test]
+    fn what_cannot_go_together_is_named() {
+        for (source, expected) in [
+            ("ground(0u, at) + field(0u)", "mine.wgsl: a look cannot call both `ground` and `field`"),
+            ("terrain(at) + drafted()", "both `terrain` and `drafted`"),
+            ("sky(a, b) * strokes()", "both `sky` and `strokes`"),
+            ("// @draft 1.5\ndrafted()", "`@draft` must be a whole number from 1 to 16"),
+        ] {
+            let error = Look::parse("mine.wgsl", source).unwrap_err().to_string();
+            assert!(error.contains(expected), "{error}");
+        }
+    }
+}

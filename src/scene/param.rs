@@ -1,0 +1,49 @@
+//! A look's parameters: numbers and colours, each declared by a comment.
+
+use std::ops::RangeInclusive;
+
+use super::Srgb;
+use super::palette::parse_colour;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Param {
+    pub name: String,
+    pub value: f64,
+    pub range: RangeInclusive<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ColourParam {
+    pub name: String,
+    pub value: Srgb,
+}
+
+/// A declaration's name, and what follows its `=`.
+fn named(declaration: &str) -> Option<(String, &str)> {
+    let (name, rest) = declaration.split_once('=')?;
+    let name = name.trim();
+    let is_name = name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+    is_name.then(|| (name.into(), rest.trim()))
+}
+
+impl Param {
+    /// Reads `name = 0.5 in 0 to 1`. Words after the range are a comment.
+    pub(super) fn parse(declaration: &str) -> Option<Self> {
+        let (name, rest) = named(declaration)?;
+        let [value, "in", low, "to", high, ..] = rest.split_whitespace().collect::<Vec<_>>()[..] else { return None };
+        let number = |word: &str| word.parse::<f64>().ok().filter(|number| (*number as f32).is_finite());
+        let param = Self { name, value: number(value)?, range: number(low)?..=number(high)? };
+        param.range.contains(&param.value).then_some(param)
+    }
+}
+
+impl ColourParam {
+    /// Reads `name = #c08040`. Only that spelling, so that a number without its range is never taken
+    /// for a colour, nor a comment for part of one.
+    pub(super) fn parse(declaration: &str) -> Option<Self> {
+        let (name, rest) = named(declaration)?;
+        let word =
+            rest.split_whitespace().next().filter(|word| word.starts_with('#') && matches!(word.len(), 4 | 7))?;
+        Some(Self { name, value: parse_colour(word).ok()? })
+    }
+}
