@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::compute::Compute;
 use super::cuda::Cuda;
+use super::precedence::Cores;
 use super::threaded::{Reference, Threaded};
 use super::{Backend, CudaRoute, Kind, Method};
 use crate::error::{Error, Result};
@@ -53,6 +54,7 @@ pub struct Backends {
     pub options: Options,
     compiler: Compiler,
     cuda: RefCell<Cuda>,
+    cores: Arc<Cores>,
     /// Why each back end broke while running.
     broken: [Option<Error>; 4],
 }
@@ -61,7 +63,7 @@ impl Backends {
     /// `gpu` is the device that will read the fields, or why there is none.
     pub fn new(gpu: Result<Gpu>, options: Options) -> Self {
         let cuda = Cuda::new(gpu.as_ref().ok(), options.cuda_route).into();
-        Self { gpu, options, compiler: Compiler::default(), cuda, broken: Default::default() }
+        Self { gpu, options, compiler: Compiler::default(), cuda, cores: Arc::default(), broken: Default::default() }
     }
 
     pub fn gpu(&self) -> Option<&Gpu> {
@@ -70,7 +72,12 @@ impl Backends {
 
     /// What `auto` means here.
     pub fn automatic(&self) -> Kind {
-        if self.gpu().is_some_and(|gpu| !gpu.is_software()) { Kind::Wgpu } else { Kind::Cpu }
+        if self.has_hardware() { Kind::Wgpu } else { Kind::Cpu }
+    }
+
+    /// Whether the looks run on a GPU, and not on a software adapter or on nothing.
+    pub fn has_hardware(&self) -> bool {
+        self.gpu().is_some_and(|gpu| !gpu.is_software())
     }
 
     pub fn availability(&self, kind: Kind) -> Availability {
@@ -128,18 +135,20 @@ impl Backends {
     /// Waits for CUDA if that is still starting.
     pub fn open(&self, Method { kind, kernel }: Method) -> Result<Box<dyn Backend>> {
         let Options { threads, instructions, .. } = self.options;
-        let on_threads = |what: &str| format!("{what}, {threads} thread{}", if threads == 1 { "" } else { "s" });
         Ok(match kind {
             Kind::Cuda => self.cuda.borrow_mut().open(kernel)?,
             Kind::Wgpu => Box::new(Compute::new(self.computing_gpu()?, kernel)),
-            Kind::Cpu => Box::new(Threaded::new(
-                on_threads(instructions.name),
-                simd::Evaluator::new(instructions),
-                threads,
-                self.gpu(),
-            )?),
-            Kind::Reference => Box::new(Threaded::new(on_threads("noise crate"), Reference, threads, self.gpu())?),
+            Kind::Cpu => {
+                let (device, evaluator) = (on_threads(instructions.name, threads), simd::Evaluator::new(instructions));
+                Box::new(Threaded::new(device, evaluator, threads, self.gpu())?.going_first_on(self.cores.clone()))
+            }
+            Kind::Reference => self.open_reference(threads)?,
         })
+    }
+
+    pub fn open_reference(&self, threads: usize) -> Result<Box<dyn Backend>> {
+        let device = on_threads("noise crate", threads);
+        Ok(Box::new(Threaded::new(device, Reference(self.cores.clone()), threads, self.gpu())?))
     }
 
     fn computing_gpu(&self) -> Result<&Gpu> {
@@ -150,4 +159,8 @@ impl Backends {
         }
         Ok(gpu)
     }
+}
+
+fn on_threads(what: &str, threads: usize) -> String {
+    format!("{what}, {threads} thread{}", if threads == 1 { "" } else { "s" })
 }

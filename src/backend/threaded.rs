@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
+use super::precedence::Cores;
 use super::{Backend, Computed};
 use crate::error::{Context, Error, Result};
 use crate::field::{Fields, Job, reference, simd};
@@ -21,11 +22,16 @@ pub trait HostFiller: Send {
     fn fill(&mut self, job: &Job, out: &mut [f32], cancelled: &AtomicBool) -> Result<Timing>;
 }
 
-pub struct Reference;
+/// It gives way to any claim on the cores.
+pub struct Reference(pub Arc<Cores>);
 
 impl HostFiller for Reference {
     fn fill(&mut self, job: &Job, out: &mut [f32], cancelled: &AtomicBool) -> Result<Timing> {
-        timed(|| reference::compute(job, out, cancelled))
+        let carries_on = || {
+            self.0.give_way();
+            !cancelled.load(Ordering::Relaxed)
+        };
+        timed(|| reference::compute(job, out, &carries_on))
     }
 }
 
@@ -56,6 +62,8 @@ pub struct Threaded {
     device: String,
     gpu: Option<Gpu>,
     pool: rayon::ThreadPool,
+    /// Claimed for each frame.
+    cores: Option<Arc<Cores>>,
     /// Away with the worker while a frame is running.
     filler: Option<Box<dyn HostFiller>>,
     running: Option<Receiver<Finished>>,
@@ -74,6 +82,7 @@ impl Threaded {
             device,
             gpu: gpu.cloned(),
             pool: pool.context(format_args!("cannot start {threads} threads"))?,
+            cores: None,
             filler: Some(Box::new(filler)),
             running: None,
             cancelled: Arc::default(),
@@ -81,6 +90,11 @@ impl Threaded {
             fields: Fields::default(),
             timing: None,
         })
+    }
+
+    pub fn going_first_on(mut self, cores: Arc<Cores>) -> Self {
+        self.cores = Some(cores);
+        self
     }
 
     fn destination(&mut self, job: &Job) -> Result<Destination> {
@@ -108,11 +122,13 @@ impl Backend for Threaded {
         let mut destination = self.destination(job)?;
         let mut filler = self.filler.take().ok_or_else(worker_lost)?;
         let (job, cancelled, (sender, receiver)) = (job.clone(), self.cancelled.clone(), channel());
+        let claim = self.cores.as_ref().map(Cores::claim);
         self.pool.spawn(move || {
             let outcome = match &mut destination {
                 Destination::Staging(staging) => staging.fill(|out| filler.fill(&job, out, &cancelled)),
                 Destination::Memory(fields) => filler.fill(&job, fields.values_mut(), &cancelled),
             };
+            drop(claim);
             drop(sender.send(Finished { filler, destination, outcome }));
         });
         self.running = Some(receiver);
@@ -173,6 +189,26 @@ impl Drop for Threaded {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn reference_stands_still_until_the_back_end_that_goes_first_has_finished() {
+        struct Held(Receiver<()>);
+        impl HostFiller for Held {
+            fn fill(&mut self, _: &Job, _: &mut [f32], _: &AtomicBool) -> Result<Timing> {
+                timed(|| self.0.recv().context("dropped"))
+            }
+        }
+        let (cores, job) = (Arc::<Cores>::default(), crate::testing::cases::built_in("flat", [4, 4], 0.0));
+        let mut reference = Threaded::new(String::new(), Reference(cores.clone()), 2, None).unwrap();
+        let (release, held) = channel();
+        let mut first = Threaded::new(String::new(), Held(held), 1, None).unwrap().going_first_on(cores);
+        first.start(&job).unwrap();
+        reference.start(&job).unwrap();
+        std::thread::sleep(Duration::from_millis(200));
+        let has_finished_early = reference.poll(false).unwrap().is_some();
+        release.send(()).unwrap();
+        assert!(!has_finished_early && reference.poll(true).unwrap().is_some());
+    }
 
     #[test]
     fn a_panic_on_a_field_thread_is_an_error() {

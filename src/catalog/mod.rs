@@ -1,5 +1,6 @@
 //! Finding scenes by name or path. The user's win over ours, so that no later built-in displaces one.
 
+mod decode;
 mod neighbours;
 mod picture;
 mod swatches;
@@ -8,6 +9,7 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+pub use decode::{Decoded, decode};
 pub use neighbours::Neighbours;
 
 use crate::error::{Error, Result};

@@ -1,62 +1,27 @@
 //! The colours of a picture.
 
-use std::io::Read;
 use std::path::Path;
 
-use image::{DynamicImage, GenericImageView, ImageDecoder, ImageFormat, ImageReader, Limits};
-use moxcms::{CmsError, ColorProfile, DataColorSpace, Layout};
+use image::{DynamicImage, GenericImageView, ImageFormat};
 use quantette::deps::palette::Srgb as Pixel;
 use quantette::{PaletteSize, Pipeline, QuantizeMethod};
 
-use super::swatches;
+use super::{Decoded, decode, swatches};
 use crate::error::{Error, Result};
 use crate::scene::Srgb;
 use crate::scene::colour::oklab;
-use crate::system::note;
 
-const MAX_PIXELS: u64 = 100_000_000;
 const MAIN_COLOURS: u8 = 6;
 const SAMPLED_SIDE: u32 = 256;
 
-/// `None` for a text file. It goes by the contents: desktops keep wallpapers under any name.
+/// `None` for a text file.
 pub fn colours(path: &Path) -> Option<Result<Vec<Srgb>>> {
-    let mut start = Vec::new();
-    // A pipe can be read only once.
-    path.is_file().then(|| std::fs::File::open(path)?.take(64).read_to_end(&mut start))?.ok()?;
-    let refuse = |what: &str| Some(Err(Error::Input(format!("{what} cannot be read; save it as PNG, JPEG or WebP"))));
-    match image::guess_format(&start) {
-        Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP)) => Some(decode(path, format)),
-        // A list's title may begin as a BMP or a PNM does.
-        _ if !start.contains(&0) => None,
-        Ok(format) => refuse(&format!("a picture in {}", format!("{format:?}").to_uppercase())),
-        _ if start.get(4..8) == Some(b"ftyp") => refuse("a picture in HEIF or AVIF"),
-        _ if start.starts_with(b"ASEF") => {
-            Some(Err(Error::input("Adobe's ASE swatches cannot be read; export them as .gpl")))
-        }
-        _ => None,
-    }
-}
-
-fn decode(path: &Path, format: ImageFormat) -> Result<Vec<Srgb>> {
-    let (mut reader, mut limits) = (ImageReader::open(path).map_err(Error::input)?, Limits::default());
-    limits.max_alloc = Some(9 * MAX_PIXELS);
-    reader.limits(limits);
-    reader.set_format(format);
-    let mut decoder = reader.into_decoder().map_err(Error::input)?;
-    let (width, height) = decoder.dimensions();
-    if u64::from(width) * u64::from(height) > MAX_PIXELS {
-        return Err(Error::Input(format!("{width}x{height} is over the limit of 100 megapixels")));
-    }
-    let profile = decoder.icc_profile().map_err(Error::input)?;
-    let picture = DynamicImage::from_decoder(decoder).map_err(Error::input)?;
-
-    let swatches = if format == ImageFormat::Jpeg { None } else { swatches::of(&picture) };
-    let (are_swatches, mut colours) = (swatches.is_some(), swatches.unwrap_or_else(|| samples(&picture)));
-    // Viewers too show a picture whose profile is damaged.
-    if let Some(Err(cause)) = profile.map(|profile| to_srgb(&profile, &mut colours)) {
-        note(format_args!("{}: taking it as sRGB, because its colour profile cannot be used: {cause}", path.display()));
-    }
-    if are_swatches || colours.is_empty() { Ok(colours) } else { main_colours(colours) }
+    Some(decode(path)?.and_then(|Decoded { image, format, profile, .. }| {
+        let swatches = if format == ImageFormat::Jpeg { None } else { swatches::of(&image) };
+        let (are_swatches, mut colours) = (swatches.is_some(), swatches.unwrap_or_else(|| samples(&image)));
+        profile.make_srgb(&mut colours, path);
+        if are_swatches || colours.is_empty() { Ok(colours) } else { main_colours(colours) }
+    }))
 }
 
 /// Picked and not averaged, which would invent colours at every edge.
@@ -67,19 +32,6 @@ fn samples(picture: &DynamicImage) -> Vec<Srgb> {
     };
     let places = along(picture.height()).flat_map(|y| along(picture.width()).map(move |x| (x, y)));
     places.filter_map(|(x, y)| swatches::visible(picture.get_pixel(x, y))).collect()
-}
-
-fn to_srgb(profile: &[u8], colours: &mut [Srgb]) -> std::result::Result<(), CmsError> {
-    let profile = ColorProfile::new_from_slice(profile)?;
-    let (layout, levels) = match profile.color_space {
-        DataColorSpace::Rgb => (Layout::Rgb, colours.as_flattened().to_vec()),
-        DataColorSpace::Gray => (Layout::Gray, colours.iter().map(|[grey, ..]| *grey).collect()),
-        // The decoder has already made RGB of its inks.
-        _ => return Ok(()),
-    };
-    let transform =
-        profile.create_transform_8bit(layout, &ColorProfile::new_srgb(), Layout::Rgb, Default::default())?;
-    transform.transform(&levels, colours.as_flattened_mut())
 }
 
 fn main_colours(samples: Vec<Srgb>) -> Result<Vec<Srgb>> {
@@ -127,6 +79,7 @@ mod tests {
     #[test]
     fn a_colour_profile_is_honoured() {
         use image::ImageEncoder;
+        use moxcms::ColorProfile;
         // sRGB's red in Display P3, and 50% of the light.
         let grey = ColorProfile::new_gray_with_gamma(1.0);
         for (profile, pixel, kind, expected) in [

@@ -99,7 +99,8 @@ fn bench(common: &CommonArguments, arguments: &BenchArguments) -> Result<()> {
     }
     if arguments.json { print_json(&report) } else { print(&report) }?;
     let Some(folder) = &arguments.report else { return Ok(()) };
-    report.ladders().try_for_each(|ladder| slides::save_chart(&ladder, &report.machine, folder))
+    let view = slides::ChartView { has_details: true, is_linear: false };
+    report.ladders().try_for_each(|ladder| slides::save_chart(&ladder, &report.machine, view, folder))
 }
 
 fn soak(common: &CommonArguments, frames: u64) -> Result<()> {

@@ -108,9 +108,7 @@ impl CommonArguments {
     }
 
     fn with_flags(&self, scene: Scene) -> Result<Scene> {
-        let chosen = self.flags(&WindowArguments::default()).find_palette()?;
-        let palette = chosen.map_or(scene.palette.clone(), |chosen| chosen.palette);
-        Ok(Scene { seed: self.seed.unwrap_or(scene.seed), palette, ..scene })
+        self.flags(&WindowArguments::default()).applied_to(scene)
     }
 
     /// Without `auto`.

@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::host::{self, Session, WindowOptions};
 use crate::offline::bench::Bench;
 use crate::system::{interrupt, note};
-use crate::talk::{BUILT_IN_TALK, Script, Talk};
+use crate::talk::{BUILT_IN_TALK, Scenes, Script, Talk};
 
 pub fn plain(Arguments { common, window, settings: opens_settings, .. }: &Arguments) -> Result<()> {
     let director = Director::new(common.flags(window), Some(common.settings()?), common.time)?;
@@ -26,17 +26,18 @@ pub fn demo(common: &CommonArguments, arguments: &DemoArguments) -> Result<()> {
         return print(BUILT_IN_TALK);
     }
     if arguments.window.playlist.is_some() {
-        return Err(Error::input("a talk has one scene; use --scene, not --playlist"));
+        return Err(Error::input("a talk has no playlist; use --scene, or name scenes in its steps"));
     }
-    let script = match &arguments.talk {
-        Some(path) => Script::load(path)?,
-        None if arguments.race => Script::race(),
-        None => Script::built_in()?,
-    };
-    let scene = common.scene.clone().or(script.scene.clone());
-    let director = Director::new(Flags { scene, ..common.flags(&arguments.window) }, None, common.time)?;
+    let script = arguments.talk.as_deref().map_or_else(Script::built_in, Script::load)?;
+    let flags = common.flags(&arguments.window);
+    let playing = flags.scene.clone().or(script.scene.clone().filter(|_| !arguments.race));
+    let director = Director::new(Flags { scene: playing.clone(), ..flags.clone() }, None, common.time)?;
     let state = common.state(&director, None);
-    let talk = Talk::new(script, common.named_backends(), arguments.auto);
+    let talk = if arguments.race {
+        Talk::race(common.named_backends())
+    } else {
+        Talk::open(&script, arguments.talk.clone(), Scenes { flags, playing }, common.named_backends(), arguments.auto)?
+    };
     // A size asks for a rehearsal in a window.
     let fullscreen = arguments.window.fullscreen || common.size.is_none();
     let window = WindowArguments { fullscreen, ..arguments.window.clone() };

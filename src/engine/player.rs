@@ -100,7 +100,7 @@ impl Player {
 
     fn collect(&mut self, state: &mut State, now: Instant, present_ms: f64) -> Result<bool> {
         let is_fresh = self.lane.collect(&mut self.backends)?;
-        let has_gpu = self.gpu().is_some_and(|gpu| !gpu.is_software());
+        let has_gpu = self.backends.has_hardware();
         state.governor.keeps_sharp = state.is_thrifty() && has_gpu;
         state.strain = match &self.showing {
             _ if !has_gpu => Some(Strain::NoGpu),

@@ -1,34 +1,35 @@
 //! The definition of a field: the `noise` crate, pixel by pixel, in f64.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use noise::{Billow, Fbm, MultiFractal, NoiseFn, Perlin, RidgedMulti};
 
 use super::{Enlargement, Fields, Fractal, Job, Layer, MAX_FIELDS, Sheet, bands};
 use crate::error::Result;
 
-/// Fills `out`, laid out as [`Job::shape`] says.
-pub fn compute(job: &Job, out: &mut [f32], cancelled: &AtomicBool) -> Result<()> {
+/// Some tens of microseconds of work.
+const COLUMNS_A_CHECK: usize = 32;
+
+/// Fills `out`, laid out as [`Job::shape`] says, for as long as `carries_on` says so.
+pub fn compute(job: &Job, out: &mut [f32], carries_on: &(impl Fn() -> bool + Sync)) -> Result<()> {
     let mut coarse = Vec::new();
     for sheet in &job.coarse {
         let mut fields = Fields::new(sheet.shape())?;
-        fill(job, sheet, &coarse, fields.values_mut(), cancelled);
+        fill(job, sheet, &coarse, fields.values_mut(), carries_on);
         coarse.push(fields);
     }
-    fill(job, &job.fine, &coarse, out, cancelled);
+    fill(job, &job.fine, &coarse, out, carries_on);
     Ok(())
 }
 
-fn fill(job: &Job, sheet: &Sheet, coarse: &[Fields], out: &mut [f32], cancelled: &AtomicBool) {
+fn fill(job: &Job, sheet: &Sheet, coarse: &[Fields], out: &mut [f32], carries_on: &(impl Fn() -> bool + Sync)) {
     let shape = sheet.shape();
     let fractals: Vec<_> = sheet.layers.iter().map(|layer| fractal(job, layer.field)).collect();
     bands::for_each(out, shape.stride(), |row, out| {
-        if cancelled.load(Ordering::Relaxed) {
-            return;
-        }
         // The destination may be write-combining memory, which is only fast for long runs.
         let mut line = vec![0.0; out.len()];
         for column in 0..shape.width {
+            if column % COLUMNS_A_CHECK == 0 && !carries_on() {
+                return;
+            }
             let centre = [sheet.grid.centre(0, column), sheet.grid.centre(1, row)];
             let mut values = [0.0; MAX_FIELDS];
             for (layer, &Layer { field: index, from }) in sheet.layers.iter().enumerate() {
@@ -59,7 +60,7 @@ fn enlarged(from: Enlargement, coarse: &[Fields], column: usize, row: usize) -> 
 
 pub fn fields(job: &Job) -> Result<Fields> {
     let mut fields = Fields::new(job.shape())?;
-    compute(job, fields.values_mut(), &false.into())?;
+    compute(job, fields.values_mut(), &|| true)?;
     Ok(fields)
 }
 

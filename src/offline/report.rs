@@ -57,7 +57,7 @@ impl Report {
             let mut rows: Vec<&Measurement> = rows.iter().collect();
             rows.sort_by(|a, b| b.field_ms.p50.total_cmp(&a.field_ms.p50));
             let rungs = rows.iter().filter(|row| row.max_error.is_some()).map(|row| row.rung.clone()).collect();
-            Ladder { scene: rows[0].scene.clone(), size: [rows[0].width, rows[0].height], rungs }
+            Ladder { scene: rows[0].scene.clone(), size: [rows[0].width, rows[0].height], rungs, one_core_ms: None }
         })
     }
 

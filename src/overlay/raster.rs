@@ -38,6 +38,8 @@ fn triangle(mut corners: [Vertex; 3], image: &ColorImage, clip: Rect, pixels: &m
     // Panels are mostly large triangles of one colour.
     let is_flat = corners.iter().all(|corner| (corner.color, corner.uv) == (top.color, top.uv));
     let flat = is_flat.then(|| shade(&corners, [1.0, 0.0, 0.0], image));
+    let is_picture = corners.iter().all(|corner| corner.color == Color32::WHITE);
+    let uv_step = ((middle.uv - top.uv) * to_bottom.y - (bottom.uv - top.uv) * to_middle.y) / area;
     for row in first_pixel(top.pos.y.max(clip.top()))..first_pixel(bottom.pos.y.min(clip.bottom())) {
         let y = row as f32 + 0.5;
         let crossing = |from: Pos2, to: Pos2| from.x + (y - from.y) * (to.x - from.x) / (to.y - from.y);
@@ -49,24 +51,41 @@ fn triangle(mut corners: [Vertex; 3], image: &ColorImage, clip: Rect, pixels: &m
             span.iter_mut().for_each(|pixel| *pixel = blend(colour, *pixel));
             continue;
         }
-        for (pixel, column) in span.iter_mut().zip(columns) {
+        let weights = |column: usize| {
             let offset = Pos2::new(column as f32 + 0.5, y) - top.pos;
             let second = (offset.x * to_bottom.y - offset.y * to_bottom.x) / area;
             let third = (to_middle.x * offset.y - to_middle.y * offset.x) / area;
-            *pixel = blend(shade(&corners, [1.0 - second - third, second, third], image), *pixel);
+            [1.0 - second - third, second, third]
+        };
+        if is_picture {
+            let first = uv_at(&corners, weights(columns.start));
+            for (index, pixel) in span.iter_mut().enumerate() {
+                *pixel = blend(texel(image, first + uv_step * index as f32), *pixel);
+            }
+            continue;
+        }
+        for (pixel, column) in span.iter_mut().zip(columns) {
+            *pixel = blend(shade(&corners, weights(column), image), *pixel);
         }
     }
 }
 
-/// egui puts glyphs on whole pixels, so the nearest texel is the right one.
+fn uv_at(corners: &[Vertex; 3], weights: [f32; 3]) -> Pos2 {
+    (0..3).fold(Pos2::ZERO, |sum, index| sum + corners[index].uv.to_vec2() * weights[index])
+}
+
+/// Glyphs and pictures lie on whole pixels, so the nearest texel is the right one.
+#[inline]
+fn texel(image: &ColorImage, uv: Pos2) -> Color32 {
+    let [width, height] = image.resolution();
+    image[(((uv.x * width as f32) as usize).min(width - 1), ((uv.y * height as f32) as usize).min(height - 1))]
+}
+
 fn shade(corners: &[Vertex; 3], weights: [f32; 3], image: &ColorImage) -> Color32 {
-    let mix = |value: &dyn Fn(&Vertex) -> f32| (0..3).map(|index| weights[index] * value(&corners[index])).sum::<f32>();
-    let texel = |axis: usize| {
-        ((mix(&|corner| corner.uv[axis]) * image.resolution()[axis] as f32) as usize).min(image.resolution()[axis] - 1)
-    };
-    let texel = image[(texel(0), texel(1))];
-    let [red, green, blue, alpha] = [0, 1, 2, 3]
-        .map(|channel| (mix(&|corner| corner.color[channel].into()) * f32::from(texel[channel]) / 255.0 + 0.5) as u8);
+    let tint = |channel: usize| (0..3).map(move |index| weights[index] * f32::from(corners[index].color[channel]));
+    let texel = texel(image, uv_at(corners, weights));
+    let [red, green, blue, alpha] =
+        [0, 1, 2, 3].map(|channel| (tint(channel).sum::<f32>() * f32::from(texel[channel]) / 255.0 + 0.5) as u8);
     Color32::from_rgba_premultiplied(red, green, blue, alpha)
 }
 

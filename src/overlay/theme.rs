@@ -1,6 +1,10 @@
-//! The colours of panels and slides.
+//! The colours and fonts of panels and slides.
 
+use std::sync::{Arc, LazyLock};
+
+use egui::epaint::text::{FallbackRequest, FontProvider};
 use egui::{Color32, Context};
+use egui_system_font_provider::SystemFontProvider;
 
 use crate::backend::Kind;
 
@@ -9,8 +13,12 @@ pub const TEXT: Color32 = Color32::from_gray(235);
 pub const BUDGET: Color32 = Color32::from_rgb(255, 110, 90);
 pub const FAINT: Color32 = Color32::from_gray(165);
 
+/// Not listed until a letter needs them.
+static SYSTEM_FONTS: LazyLock<SystemFontProvider> = LazyLock::new(SystemFontProvider::new);
+
 pub fn new_context() -> Context {
     let context = Context::default();
+    context.add_font_provider(Arc::new(|request: &FallbackRequest| SYSTEM_FONTS.font_for(request)));
     context.set_theme(egui::Theme::Dark);
     context.all_styles_mut(|style| {
         style.interaction.selectable_labels = false;

@@ -55,9 +55,8 @@ impl Collage {
         }
     }
 
-    /// Becomes the light of `mix`. `finisher` is for the format of light, and is needed on a device.
-    pub fn fill(&mut self, mix: Mix<Picture>, finisher: Option<&mut Finisher>) {
-        let size = mix.picture.size();
+    /// Becomes the light of `mix`, at `size`. `finisher` is for the format of light, and is needed on a device.
+    pub fn fill(&mut self, size: [u32; 2], mix: Mix<Picture>, finisher: Option<&mut Finisher>) {
         if let (Some(gpu), Some(finisher)) = (&self.gpu, finisher) {
             let whole = gpu.device.sized_texture(&mut self.texture, "collage", size, Form::Light.format(), USAGE);
             gpu.record(|encoder| {
@@ -66,6 +65,7 @@ impl Collage {
         } else if let Some(Mix { picture, leaving }) = mix.filter_map(Picture::light) {
             let (leaving, share) = leaving.unwrap_or((picture, 0.0));
             self.light.mix(picture, leaving, share);
+            self.light.stretch(size);
         }
     }
 

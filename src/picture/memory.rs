@@ -27,6 +27,16 @@ impl<T: Clone + Default> Raster<T> {
         self.values.shrink_to_fit();
     }
 
+    /// By the nearest values, which is good enough for a picture that is about to be replaced.
+    pub(super) fn stretch(&mut self, size: [u32; 2]) {
+        if size != self.size {
+            let nearest = |axis: usize, at: u32| at as usize * self.size[axis] as usize / size[axis] as usize;
+            let rows = (0..size[1]).map(|y| self.row(nearest(1, y)));
+            let values = rows.flat_map(|row| (0..size[0]).map(|x| row[nearest(0, x)].clone())).collect();
+            *self = Self { size, values };
+        }
+    }
+
     pub fn row(&self, row: usize) -> &[T] {
         &self.values[row * self.size[0] as usize..][..self.size[0] as usize]
     }

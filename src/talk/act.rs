@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::Findings;
 use super::board::Board;
 use crate::backend::Backends;
-use crate::engine::Lane;
+use crate::engine::{Lane, Statistics};
 use crate::error::Result;
 use crate::frame::{Frame, View};
 use crate::render::{Form, Kernel};
@@ -28,9 +28,12 @@ pub struct Cast {
 /// The moment that a frame stands for.
 pub struct Moment {
     pub now: Instant,
+    /// The step's, and the one that the window plays.
     pub scene: Arc<Scene>,
+    pub usual_scene: Arc<Scene>,
     pub clock: f64,
-    pub canvas: [u32; 2],
+    pub is_paused: bool,
+    pub window: View,
     /// What showing the last frame cost.
     pub present_ms: f64,
 }
@@ -44,9 +47,12 @@ pub struct StepContext<'a> {
     pub energy: Option<Reading>,
     /// For the act to raise, if it wants more readings.
     pub attention: Attention,
+    /// For the act to set, if the machine is too slow for the scene.
+    pub is_strained: bool,
     pub backends: &'a mut Backends,
     pub board: &'a mut Board,
     pub findings: &'a mut Findings,
+    pub statistics: &'a mut Statistics,
 }
 
 impl StepContext<'_> {
@@ -73,7 +79,8 @@ impl StepContext<'_> {
     /// Shows the lane's last frame if that is finished, and starts `frame`. Returns whether it was.
     pub fn play(&mut self, lane: &mut Lane, frame: Frame) -> Result<bool> {
         let is_fresh = lane.collect(self.backends)?;
-        if is_fresh {
+        // A picture that was started before a change of resolution has the wrong size.
+        if is_fresh && lane.pane.picture().is_some_and(|picture| picture.size() == frame.view.size) {
             self.show(lane, frame.view);
         }
         self.request(lane, frame).map(|()| is_fresh)

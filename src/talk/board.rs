@@ -34,8 +34,16 @@ impl Board {
     pub fn dissolve_to_next(&mut self) {
         let Some(mix) = shown(&self.current, self.dissolve.as_ref()) else { return };
         let mut earlier = Collage::new(self.gpu.as_ref());
-        earlier.fill(mix, self.finisher.as_mut());
+        earlier.fill(mix.picture.size(), mix, self.finisher.as_mut());
         self.dissolve = Some(Dissolve { earlier, fade: Fade::new(DISSOLVE_SECONDS), has_arrived: false });
+    }
+
+    /// After [`Self::dissolve_to_next`], so that a slow strip is not black until it has a picture of the new size.
+    pub fn resize(&mut self, canvas: [u32; 2]) {
+        let earlier = self.dissolve.as_ref().and_then(|dissolve| dissolve.earlier.picture());
+        if let Some(earlier) = earlier.filter(|earlier| earlier.size() != canvas) {
+            self.current.fill(canvas, Mix::of(earlier), self.finisher.as_mut());
+        }
     }
 
     pub fn put(&mut self, view: View, picture: Picture) {

@@ -1,5 +1,6 @@
 //! What a talk has measured in this run. Nothing else is ever shown as a figure.
 
+use super::threads::SlowMotion;
 use crate::backend::{Kind, Method};
 use crate::engine::Lane;
 use crate::system::energy::BySensor;
@@ -11,6 +12,8 @@ use crate::timing::Samples;
 pub struct Rung {
     pub method: Method,
     pub device: String,
+    /// A software adapter is none.
+    pub is_gpu: bool,
     /// Milliseconds, in the order of [`Rung::STAGES`].
     pub stages: [Samples; 4],
     /// For one frame, above idle.
@@ -20,16 +23,18 @@ pub struct Rung {
 impl Rung {
     pub const STAGES: [&str; 4] = ["field", "transfer", "look", "present"];
 
-    pub fn new(method: Method, device: String) -> Self {
-        Self { method, device, stages: Default::default(), joules: None }
+    pub fn new(method: Method, device: String, is_gpu: bool) -> Self {
+        Self { method, device, is_gpu, stages: Default::default(), joules: None }
     }
 
     pub fn medians(&self) -> [Option<f64>; 4] {
         self.stages.each_ref().map(|samples| samples.percentiles().map(|all| all.p50))
     }
 
-    pub fn field_ms(&self) -> Option<f64> {
-        self.medians()[0]
+    /// Field and transfer: all that differs between back ends, and so what every comparison uses.
+    pub fn ms(&self) -> Option<f64> {
+        let [field, transfer] = [0, 1].map(|stage| self.stages[stage].percentiles());
+        Some(field?.p50 + transfer?.p50).filter(|&ms| ms > 0.0)
     }
 }
 
@@ -39,16 +44,29 @@ pub struct Ladder {
     pub scene: String,
     pub size: [u32; 2],
     pub rungs: Vec<Rung>,
+    /// What `reference` takes on one thread.
+    pub one_core_ms: Option<f64>,
 }
 
 impl Ladder {
+    pub fn rung(&self, kind: Kind) -> Option<&Rung> {
+        self.rungs.iter().find(|rung| rung.method.kind == kind)
+    }
+
+    /// `reference`, `cpu` and the best GPU, each with its time, as far as they were measured.
+    pub fn milestones(&self) -> Vec<(&Rung, f64)> {
+        let timed = |rung| Some((rung, Rung::ms(rung)?));
+        let gpu = self.rungs.iter().filter(|rung| rung.is_gpu).filter_map(timed).min_by(|a, b| a.1.total_cmp(&b.1));
+        [Kind::Reference, Kind::Cpu].into_iter().filter_map(|kind| timed(self.rung(kind)?)).chain(gpu).collect()
+    }
+
     /// What the others are compared with: `reference`, or without it the first.
     pub fn baseline(&self) -> Option<&Rung> {
-        self.rungs.iter().find(|rung| rung.method.kind == Kind::Reference).or(self.rungs.first())
+        self.rung(Kind::Reference).or(self.rungs.first())
     }
 
     pub fn speed_up(&self, rung: &Rung) -> Option<f64> {
-        Some(self.baseline()?.field_ms()? / rung.field_ms().filter(|&ms| ms > 0.0)?)
+        Some(self.baseline()?.ms()? / rung.ms()?)
     }
 }
 
@@ -59,7 +77,8 @@ pub struct Strip {
     /// The back end whose strip it was until that failed.
     pub stands_in_for: Option<Kind>,
     pub device: String,
-    pub field_ms: Option<f64>,
+    /// Field and transfer.
+    pub ms: Option<f64>,
     pub fields_per_second: Option<f64>,
     pub max_error: Option<f32>,
 }
@@ -71,7 +90,7 @@ impl Strip {
             kind: lane.pane.method.kind,
             stands_in_for: lane.is_stand_in().then_some(lane.wanted.kind),
             device: lane.pane.device(),
-            field_ms: None,
+            ms: None,
             fields_per_second: None,
             max_error: None,
         }
@@ -104,12 +123,31 @@ pub struct LatticeSketch {
     pub gradients: Vec<([f32; 2], [f32; 2])>,
 }
 
+/// A back end that was left out or has failed.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Absence {
+    pub kind: Kind,
+    pub why: String,
+    /// The one step that says so: the first comparison since.
+    pub shown_on: Option<usize>,
+}
+
+/// How the race is going, beyond its strips.
+#[derive(Clone, Debug, Default)]
+pub struct Conditions {
+    pub canvas: [u32; 2],
+    /// The window's. No strip can beat it, and on a software adapter it is what holds them all back.
+    pub fps: Option<f64>,
+    pub is_paused: bool,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Findings {
     pub is_warm: bool,
     pub machine: Machine,
-    /// The back ends that were left out or have failed, and why.
-    pub absent: Vec<(Kind, String)>,
+    /// How many each back end on the CPU has.
+    pub threads: usize,
+    pub absent: Vec<Absence>,
     pub idle_watts: Option<BySensor>,
     pub ladder: Ladder,
     /// How many rungs the whole ladder has, and how many are finished.
@@ -119,7 +157,10 @@ pub struct Findings {
     pub max_error: Option<f32>,
     pub loads: Vec<LoadRow>,
     // The rest belongs to the present step.
+    pub seconds: f64,
     pub strips: Vec<Strip>,
+    pub race: Option<Conditions>,
+    pub slow_motion: Option<SlowMotion>,
     pub lattice: Option<LatticeSketch>,
     /// A few words beside the title.
     pub remark: String,
@@ -127,12 +168,12 @@ pub struct Findings {
 
 impl Findings {
     pub(super) fn clear_step(&mut self) {
-        (self.strips, self.lattice, self.remark) = Default::default();
+        (self.seconds, self.strips, self.race, self.slow_motion, self.lattice, self.remark) = Default::default();
     }
 
     pub(super) fn leave_out(&mut self, kind: Kind, why: String) {
-        if self.absent.iter().all(|(known, _)| *known != kind) {
-            self.absent.push((kind, why));
+        if self.absent.iter().all(|absence| absence.kind != kind) {
+            self.absent.push(Absence { kind, why, shown_on: None });
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::act::{Act, Cast, StepContext};
-use super::lesson::Finished;
+use super::backdrop::Backdrop;
 use super::{Ladder, Rung};
 use crate::backend::Kind;
 use crate::engine::Lane;
@@ -29,18 +29,19 @@ pub struct LadderAct {
     /// The lane whose turn it is.
     next: Option<usize>,
     turn: Option<Turn>,
+    afterwards: Backdrop,
 }
 
 impl LadderAct {
     pub fn new(starts_over: bool) -> Self {
-        Self { starts_over, next: None, turn: None }
+        Self { starts_over, next: None, turn: None, afterwards: Backdrop::default() }
     }
 
     /// Keeps the finished rungs if they are of this picture. Returns the first lane without one.
     fn begin(&self, cast: &Cast, context: &mut StepContext) -> usize {
         let (findings, scene) = (&mut *context.findings, &context.moment.scene.name);
         if self.starts_over || (&findings.ladder.scene, findings.ladder.size) != (scene, context.canvas) {
-            findings.ladder = Ladder { scene: scene.clone(), size: context.canvas, rungs: Vec::new() };
+            findings.ladder = Ladder { scene: scene.clone(), size: context.canvas, ..Ladder::default() };
             findings.rungs_finished = 0;
         }
         findings.ladder.rungs.truncate(findings.rungs_finished);
@@ -54,9 +55,11 @@ impl Act for LadderAct {
     fn advance(&mut self, cast: &mut Cast, context: &mut StepContext) -> Result<bool> {
         let (now, index) = (context.now, self.next.unwrap_or_else(|| self.begin(cast, context)));
         self.next = Some(index);
-        let Some(lane) = cast.lanes.get_mut(index) else { return Finished.advance(cast, context).map(|_| true) };
+        let Some(lane) = cast.lanes.get_mut(index) else { return self.afterwards.advance(cast, context).map(|_| true) };
         let turn = self.turn.get_or_insert_with(|| {
-            context.findings.ladder.rungs.push(Rung::new(lane.wanted, lane.pane.device()));
+            let kind = lane.wanted.kind;
+            let is_gpu = kind == Kind::Cuda || (kind == Kind::Wgpu && context.backends.has_hardware());
+            context.findings.ladder.rungs.push(Rung::new(lane.wanted, lane.pane.device(), is_gpu));
             Turn { began: now, fields: 0, last_finished: now, first_reading: None }
         });
         // Before the next picture discards them.

@@ -17,7 +17,10 @@ const WARP_SECONDS: f64 = 4.0;
 pub fn plain(scene: &Scene) -> Result<Scene> {
     // Steepest in the middle, where most of the values are.
     let palette = Palette::from_words(&["#000000", "#161616", "#707070", "#e8e8e8", "#ffffff"])?;
-    Ok(Scene { look: Look::find("plain", NO_FILES)?, palette, ..scene.clone() })
+    // A flight's fields are measured on the ground, so its zoom says nothing of how they fill a canvas.
+    let from_above = scene.fields.last().filter(|_| scene.look.reads_ground());
+    let zoom = from_above.map_or(scene.zoom, |field| field.frequency / CELLS);
+    Ok(Scene { look: Look::find("plain", NO_FILES)?, palette, zoom, camera: None, ..scene.clone() })
 }
 
 pub struct Lesson {
@@ -57,16 +60,6 @@ impl Act for Lesson {
         }
         context.play(&mut cast.narrator, frame)?;
         Ok(if self.show == Show::Warp { progress >= 1.0 } else { self.show == Show::Lattice || octaves == all })
-    }
-}
-
-/// The scene as it is meant to be seen.
-pub struct Finished;
-
-impl Act for Finished {
-    fn advance(&mut self, cast: &mut Cast, context: &mut StepContext) -> Result<bool> {
-        let frame = context.whole_frame();
-        context.play(&mut cast.narrator, frame)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::act::{Act, Cast, StepContext};
-use super::lesson::Finished;
+use super::backdrop::Backdrop;
 use super::{Cell, LoadRow};
 use crate::backend::{Backend, Method};
 use crate::engine::Pane;
@@ -80,6 +80,7 @@ impl Trial {
 pub struct Load {
     has_begun: bool,
     trial: Option<Trial>,
+    afterwards: Backdrop,
 }
 
 impl Act for Load {
@@ -101,7 +102,7 @@ impl Act for Load {
         let measured = |row: &LoadRow| row.cells.iter().filter(|&&cell| cell != Cell::Measuring).count();
         let rows = context.findings.loads.iter().map(measured).zip(0..);
         let Some((load, index)) = rows.min().filter(|&(load, _)| load < LOADS.len()) else {
-            return Finished.advance(cast, context).map(|_| true);
+            return self.afterwards.advance(cast, context).map(|_| true);
         };
         let row = &context.findings.loads[index];
         let (method, kind) = (row.method, row.method.kind);

@@ -2,32 +2,52 @@
 //! the slides read, and `Stage` is all that can be lost with a device.
 
 mod act;
+mod backdrop;
 mod board;
+mod deck;
 mod findings;
 mod ladder;
 mod lesson;
+mod listing;
 mod load;
+mod passage;
+mod pictures;
 mod projector;
+mod prompter;
 mod proof;
 mod race;
 mod script;
 pub mod slides;
+mod source;
 mod stage;
 #[cfg(test)]
 mod tests;
+mod threads;
+mod warm_up;
 
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+pub use deck::Scenes;
+use deck::{Deck, Material, Slide};
 pub use findings::{Cell, Findings, Ladder, LatticeSketch, LoadRow, Rung, Strip};
 pub use load::{BUDGET_MS, LOADS};
 pub use projector::Projector;
+use prompter::Prompter;
 use script::Step;
 pub use script::{BUILT_IN_TALK, Script, Show};
+use slides::ChartView;
+use source::Source;
 
 use crate::backend::Kind;
+use crate::error::Result;
 use crate::system::energy::Meter;
+use crate::system::note;
 
-/// What a clicker asks for.
+/// The steps that need every back end timed alone.
+const ON_THE_LADDER: [Show; 3] = [Show::Ladder, Show::Threads, Show::Result];
+
+/// What a clicker or a key asks for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cue {
     Next,
@@ -35,11 +55,15 @@ pub enum Cue {
     First,
     Race,
     Blank,
+    Heavier,
+    Lighter,
+    ToggleDetails,
+    ToggleAxis,
 }
 
 pub struct Talk {
-    pub script: Script,
-    pub place: usize,
+    deck: Deck,
+    place: usize,
     /// Counts entries into steps, so that the stage knows when to begin one.
     visits: u64,
     pub is_blank: bool,
@@ -47,27 +71,57 @@ pub struct Talk {
     is_automatic: bool,
     /// Empty for all that can run.
     backends: Vec<Kind>,
+    /// How many times the race's pixels are doubled, or below 0 halved.
+    doublings: i32,
+    pub chart: ChartView,
     pub findings: Findings,
     meter: Option<Meter>,
+    source: Option<Source>,
+    prompter: Option<Prompter>,
 }
 
 impl Talk {
-    pub fn new(script: Script, backends: Vec<Kind>, is_automatic: bool) -> Self {
-        let meter = script.measures().then(Meter::start);
+    fn new(deck: Deck, backends: Vec<Kind>, is_automatic: bool) -> Self {
         Self {
-            script,
+            meter: deck.shows_any(&ON_THE_LADDER).then(Meter::start),
+            deck,
             place: 0,
             visits: 0,
             is_blank: false,
             is_automatic,
             backends,
+            doublings: 0,
+            chart: ChartView::default(),
             findings: Findings::default(),
-            meter,
+            source: None,
+            prompter: None,
         }
     }
 
-    pub fn step(&self) -> &Step {
-        &self.script.steps[self.place]
+    pub fn race(backends: Vec<Kind>) -> Self {
+        Self::new(Deck::race(), backends, false)
+    }
+
+    /// With the `file` that the script came from, it follows that from now on.
+    pub fn open(
+        script: &Script,
+        file: Option<PathBuf>,
+        scenes: Scenes,
+        backends: Vec<Kind>,
+        is_automatic: bool,
+    ) -> Result<Self> {
+        let deck = Deck::prepare(script, &scenes)?;
+        deck.warnings.iter().for_each(note);
+        let source = file.map(|file| Source::follow(file, script, &deck, scenes)).transpose()?;
+        Ok(Self { source, prompter: Some(Prompter::start()?), ..Self::new(deck, backends, is_automatic) })
+    }
+
+    fn slide(&self) -> &Slide {
+        &self.deck.slides[self.place]
+    }
+
+    fn step(&self) -> &Step {
+        &self.slide().step
     }
 
     pub fn follow(&mut self, cue: Cue) {
@@ -75,28 +129,67 @@ impl Talk {
         if std::mem::take(&mut self.is_blank) {
             return;
         }
-        let place = match cue {
-            Cue::Next => Some(self.place + 1).filter(|&next| next < self.script.steps.len()),
-            Cue::Previous => self.place.checked_sub(1),
-            Cue::First => Some(0),
-            Cue::Race => self.script.steps.iter().position(|step| step.show == Show::Race),
-            Cue::Blank => return self.is_blank = true,
-        };
-        if let Some(place) = place {
-            self.enter(place);
+        match cue {
+            Cue::Next if self.place + 1 < self.deck.slides.len() => self.enter(self.place + 1),
+            Cue::Previous if self.place > 0 => self.enter(self.place - 1),
+            Cue::First => {
+                self.prompter.iter_mut().for_each(Prompter::restart_clock);
+                self.enter(0);
+            }
+            Cue::Race => {
+                if let Some(place) = self.deck.slides.iter().position(|slide| slide.step.show == Show::Race) {
+                    self.enter(place);
+                }
+            }
+            Cue::Blank => self.is_blank = true,
+            Cue::Heavier if self.step().show == Show::Race => self.doublings += 1,
+            Cue::Lighter if self.step().show == Show::Race => self.doublings -= 1,
+            Cue::ToggleDetails => self.chart.has_details ^= true,
+            Cue::ToggleAxis => self.chart.is_linear ^= true,
+            Cue::Next | Cue::Previous | Cue::Heavier | Cue::Lighter => {}
         }
     }
 
     fn enter(&mut self, place: usize) {
-        (self.place, self.visits) = (place, self.visits + 1);
+        self.place = place;
+        self.visits += 1;
+        self.doublings = 0;
         self.findings.clear_step();
+        self.prompt();
+    }
+
+    fn prompt(&self) {
+        if let Some(prompter) = self.prompter.as_ref().filter(|_| self.findings.is_warm) {
+            prompter.prompt(&self.deck, self.place);
+        }
+    }
+
+    /// Takes up the talk's file if that was saved.
+    fn follow_source(&mut self, now: Instant) {
+        if let Some(deck) = self.source.as_mut().and_then(|source| source.saved_deck(now)) {
+            self.replace_deck(deck);
+        }
+    }
+
+    /// Stays on the present step, also if that has moved.
+    fn replace_deck(&mut self, deck: Deck) {
+        let same = deck.slides.iter().enumerate().filter(|(_, slide)| slide.step == *self.step());
+        let nearest = same.map(|(place, _)| place).min_by_key(|place| place.abs_diff(self.place));
+        let earlier_show = self.step().show;
+        self.place = nearest.unwrap_or(self.place.min(deck.slides.len() - 1));
+        self.deck = deck;
+        self.findings.absent.iter_mut().for_each(|absence| absence.shown_on = None);
+        if self.meter.is_none() && self.deck.shows_any(&ON_THE_LADDER) {
+            self.meter = Some(Meter::start());
+        }
+        if self.step().show == earlier_show { self.prompt() } else { self.enter(self.place) }
     }
 
     /// `done_since` is when the step had shown all that it has to show.
     fn move_on_if_due(&mut self, now: Instant, done_since: Instant) {
         let is_due = now.saturating_duration_since(done_since) >= Duration::from_secs_f64(self.step().seconds);
-        if self.is_automatic && is_due && !self.is_blank && self.script.steps.len() > 1 {
-            self.enter((self.place + 1) % self.script.steps.len());
+        if self.is_automatic && is_due && !self.is_blank && self.deck.slides.len() > 1 {
+            self.enter((self.place + 1) % self.deck.slides.len());
         }
     }
 }

@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::Talk;
 use super::act::Moment;
 use super::stage::Stage;
-use crate::engine::{Player, State, fitting_view};
+use crate::engine::{Player, State};
 use crate::error::Result;
 use crate::frame::View;
 use crate::picture::Picture;
@@ -35,18 +35,17 @@ impl Projector {
             let had_stage = self.stage.take().is_some();
             return Ok(self.player.advance(state, now, window, present_ms)? || had_stage);
         };
-        if self.stage.is_none() {
+        talk.follow_source(now);
+        if !self.stage.as_ref().is_some_and(|stage| stage.suits(talk)) {
             self.stage = Stage::open(&mut self.player.backends, talk)?;
         }
         let Some(stage) = &mut self.stage else { return self.player.advance(state, now, window, present_ms) };
         self.player.rest()?;
-        let scene = state.showing.scene.clone();
-        let canvas = fitting_view(&scene, window, 1.0, self.player.gpu()).canvas;
-        stage.advance(
-            &mut self.player.backends,
-            talk,
-            &Moment { now, scene, clock: state.clock.time(), canvas, present_ms },
-        )
+        let usual_scene = state.showing.scene.clone();
+        let scene = stage.scene(&self.player.backends, talk).unwrap_or(&usual_scene).clone();
+        let is_paused = state.clock.paused || scene.speed == 0.0;
+        let moment = Moment { now, scene, usual_scene, clock: state.clock.time(), is_paused, window, present_ms };
+        stage.advance(&mut self.player.backends, talk, &moment, &mut state.statistics)
     }
 
     pub fn picture(&self) -> Option<Mix<Picture<'_>>> {

@@ -1,30 +1,45 @@
 //! The race: a strip for each back end, each drawn as often as it can be.
 
 use std::collections::VecDeque;
+use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
 use super::Strip;
 use super::act::{self, Act, Cast, StepContext};
-use crate::engine::Lane;
+use super::findings::Conditions;
+use crate::engine::{Lane, Pane};
 use crate::error::Result;
+use crate::frame::Frame;
+use crate::gpu::Gpu;
+use crate::system::machine;
 use crate::timing::Samples;
 
+/// The lightest and the heaviest load: twice 8K is beyond any processor that we know of.
+const PIXELS: RangeInclusive<u64> = 10_000..=68_000_000;
 /// The figures cover this much time, or two frames if those take longer.
 const MEMORY: Duration = Duration::from_secs(2);
 /// Figures that changed with every frame could not be read.
 const LABEL_INTERVAL: Duration = Duration::from_millis(500);
 
+/// Whether the race may be run on this frame's canvas.
+pub fn can_bear(frame: &Frame, gpu: Option<&Gpu>) -> bool {
+    let pixels = u64::from(frame.view.size[0]) * u64::from(frame.view.size[1]);
+    // The strips' light, the board, and what that dissolves from.
+    let bytes = Pane::bytes_needed(frame) + 3 * 8 * pixels;
+    PIXELS.contains(&pixels) && gpu.is_none_or(|gpu| gpu.fits(frame)) && machine::check_memory(bytes, "").is_ok()
+}
+
 #[derive(Default)]
 struct Record {
     finished: VecDeque<Instant>,
-    field_ms: Samples,
+    ms: Samples,
 }
 
 impl Record {
     fn strip(&self, lane: &Lane) -> Strip {
         let span = self.finished.front().zip(self.finished.back()).map(|(first, last)| (*last - *first).as_secs_f64());
         Strip {
-            field_ms: self.field_ms.recent_percentiles(self.finished.len()).map(|recent| recent.p50),
+            ms: self.ms.recent_percentiles(self.finished.len()).map(|recent| recent.p50),
             fields_per_second: span.filter(|&span| span > 0.0).map(|span| (self.finished.len() - 1) as f64 / span),
             ..Strip::of(lane)
         }
@@ -41,20 +56,25 @@ pub struct Race {
 
 impl Act for Race {
     fn advance(&mut self, cast: &mut Cast, context: &mut StepContext) -> Result<bool> {
-        let now = context.now;
-        let is_label_due = self.labelled.is_none_or(|last| now - last >= LABEL_INTERVAL);
+        let (now, is_paused) = (context.now, context.moment.is_paused);
+        let conditions =
+            context.findings.race.get_or_insert(Conditions { canvas: context.canvas, ..Default::default() });
+        // The figures stand as they were, and a pause counts in none afterwards.
+        if std::mem::replace(&mut conditions.is_paused, is_paused) && !is_paused {
+            *self = Self::default();
+        }
+        let is_label_due = self.labelled.is_none_or(|last| !is_paused && now - last >= LABEL_INTERVAL);
         self.frames += 1;
         if is_label_due {
-            // No strip can beat this, and on a software adapter it is what holds them all back.
             let frames = f64::from(std::mem::take(&mut self.frames));
-            let rate = self.labelled.replace(now).map(|last| frames / (now - last).as_secs_f64());
-            context.findings.remark = rate.map(|rate| format!("window at {rate:.0} fps")).unwrap_or_default();
+            conditions.fps = self.labelled.replace(now).map(|last| frames / (now - last).as_secs_f64());
             context.findings.strips.clear();
         }
         for ((lane, view), record) in act::strips(&mut cast.lanes, context.canvas).zip(&mut self.records) {
             let (frame, kind) = (context.frame(view), lane.pane.method.kind);
             if context.play(lane, frame)? {
                 record.finished.push_back(now);
+                context.statistics.count_field(lane.pane.method);
             }
             if lane.pane.method.kind != kind {
                 *record = Record::default();
@@ -63,7 +83,8 @@ impl Act for Race {
                 record.finished.pop_front();
             }
             while let Some(timing) = lane.pane.timing() {
-                record.field_ms.push(timing.field_ms);
+                record.ms.push(timing.field_ms + timing.transfer_ms);
+                context.statistics.record(lane.pane.method, timing);
             }
             context.findings.strips.extend(is_label_due.then(|| record.strip(lane)));
         }

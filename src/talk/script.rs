@@ -11,46 +11,112 @@ pub const BUILT_IN_TALK: &str = include_str!("../../assets/talk.toml");
 const LONGEST_TITLE: usize = 60;
 const LONGEST_CAPTION: usize = 200;
 const USUAL_SECONDS: f64 = 6.0;
+const KEYS: [&str; 7] = ["show", "title", "caption", "seconds", "notes", "scene", "fallback"];
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Show {
     Lattice,
     Octaves,
     Warp,
+    #[default]
     Colour,
+    Fold,
+    Code,
     Ladder,
+    Threads,
     Race,
     Proof,
     Difference,
     Load,
     Result,
+    Text,
+    Picture,
+    Link,
 }
 
-const SHOWS: [(&str, Show); 11] = [
+const SHOWS: [(&str, Show); 17] = [
     ("lattice", Show::Lattice),
     ("octaves", Show::Octaves),
     ("warp", Show::Warp),
     ("colour", Show::Colour),
     ("color", Show::Colour),
+    ("fold", Show::Fold),
+    ("code", Show::Code),
     ("ladder", Show::Ladder),
+    ("threads", Show::Threads),
     ("race", Show::Race),
     ("proof", Show::Proof),
     ("difference", Show::Difference),
     ("load", Show::Load),
     ("result", Show::Result),
+    ("text", Show::Text),
+    ("picture", Show::Picture),
+    ("link", Show::Link),
 ];
 
-#[derive(Clone, Debug, PartialEq)]
+impl Show {
+    /// Whether it sets the back ends against each other.
+    pub fn compares(self) -> bool {
+        matches!(
+            self,
+            Self::Ladder | Self::Threads | Self::Race | Self::Proof | Self::Difference | Self::Load | Self::Result
+        )
+    }
+
+    fn own_keys(self) -> &'static [&'static str] {
+        match self {
+            Self::Text => &["text"],
+            Self::Picture => &["file"],
+            Self::Code => &["file", "lines"],
+            Self::Link => &["url"],
+            _ => &[],
+        }
+    }
+}
+
+/// What a step's own keys say.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Subject {
+    #[default]
+    None,
+    Text(String),
+    Picture(PathBuf),
+    Kernels,
+    /// The first and the last line, counted from 1.
+    Code {
+        file: PathBuf,
+        lines: Option<[usize; 2]>,
+    },
+    Link(String),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Step {
     pub show: Show,
+    pub subject: Subject,
     pub title: String,
     pub caption: String,
+    /// For the speaker alone.
+    pub notes: String,
     /// How long `--auto` stays once the step has shown everything.
     pub seconds: f64,
+    /// A scene's name or file, in place of the talk's; and one for a machine that cannot show that well.
+    pub scene: Option<PathBuf>,
+    pub fallback: Option<PathBuf>,
+}
+
+impl Step {
+    /// Its title, or what it shows.
+    pub fn name(&self) -> &str {
+        let show = || SHOWS.iter().find(|(_, show)| *show == self.show).map_or("", |(name, _)| name);
+        if self.title.is_empty() { show() } else { &self.title }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Script {
+    /// Its name in messages.
+    pub origin: String,
     /// A scene's name or file.
     pub scene: Option<PathBuf>,
     /// At least one.
@@ -66,32 +132,38 @@ impl Script {
         Self::parse(&path.display().to_string(), &files::read_text(path)?, path)
     }
 
-    /// The race alone, with no words.
-    pub fn race() -> Self {
-        let step = Step { show: Show::Race, title: String::new(), caption: String::new(), seconds: USUAL_SECONDS };
-        Self { scene: None, steps: vec![step] }
-    }
-
     pub fn parse(origin: &str, text: &str, file: &Path) -> Result<Self> {
         let source = Source::parse(origin, text)?;
         let root = source.root();
         root.require_version(1)?;
         root.allow_only(&["version", "scene", "step"])?;
-        let steps = root.tables("step")?.iter().map(step).collect::<Result<Vec<_>>>()?;
+        let steps = root.tables("step")?.iter().map(|table| step(table, file)).collect::<Result<Vec<_>>>()?;
         if steps.is_empty() {
             return Err(Error::Input(format!("{origin}: a talk needs at least one [[step]]")));
         }
-        Ok(Self { scene: root.text("scene")?.map(|name| files::file_or_name(file, name)), steps })
+        Ok(Self { origin: origin.into(), scene: scene(&root, "scene", file)?, steps })
     }
 
-    /// Whether any step times the back ends one at a time.
-    pub(super) fn measures(&self) -> bool {
-        self.steps.iter().any(|step| matches!(step.show, Show::Ladder | Show::Result))
+    /// The files that its steps name, whether or not they are there.
+    pub(super) fn files(&self) -> impl Iterator<Item = PathBuf> {
+        self.steps.iter().flat_map(|step| {
+            let subject = match &step.subject {
+                Subject::Picture(file) | Subject::Code { file, .. } => Some(file.clone()),
+                _ => None,
+            };
+            [subject, step.scene.clone(), step.fallback.clone()].into_iter().flatten()
+        })
     }
 }
 
-fn step(table: &Table) -> Result<Step> {
-    table.allow_only(&["show", "title", "caption", "seconds"])?;
+fn scene(table: &Table, key: &str, file: &Path) -> Result<Option<PathBuf>> {
+    Ok(table.text(key)?.map(|name| files::file_or_name(file, name)))
+}
+
+fn step(table: &Table, file: &Path) -> Result<Step> {
+    let show = table.choice("show", &SHOWS)?;
+    table.allow_only(&[&KEYS[..], show.map_or(&["text", "file", "lines", "url"][..], Show::own_keys)].concat())?;
+    let show = show.ok_or_else(|| table.error("show", "is missing from this step"))?;
     let words = |key: &str, longest: usize| match one_line(table.text(key)?.unwrap_or_default()) {
         words if words.chars().count() > longest => {
             Err(table.error(key, format_args!("is longer than {longest} letters")))
@@ -99,9 +171,43 @@ fn step(table: &Table) -> Result<Step> {
         words => Ok(words),
     };
     Ok(Step {
-        show: table.choice("show", &SHOWS)?.ok_or_else(|| table.error("show", "is missing from this step"))?,
+        show,
+        subject: subject(table, show, file)?,
         title: words("title", LONGEST_TITLE)?,
         caption: words("caption", LONGEST_CAPTION)?,
+        notes: table.text("notes")?.unwrap_or_default().into(),
         seconds: table.number("seconds", 0.0..=3600.0)?.unwrap_or(USUAL_SECONDS),
+        scene: scene(table, "scene", file)?,
+        fallback: scene(table, "fallback", file)?,
+    })
+}
+
+fn subject(table: &Table, show: Show, talk: &Path) -> Result<Subject> {
+    let needed = |key: &str| match table.text(key)? {
+        Some(text) if text.trim().is_empty() => Err(table.error(key, "is empty")),
+        text => text.ok_or_else(|| table.error(key, "is missing from this step")),
+    };
+    let file = || needed("file").map(|name| files::near(talk, name.trim().as_ref()));
+    Ok(match show {
+        Show::Text => Subject::Text(needed("text")?.into()),
+        Show::Picture => Subject::Picture(file()?),
+        Show::Code if table.get("file").is_none() && table.get("lines").is_none() => Subject::Kernels,
+        Show::Code => Subject::Code { file: file()?, lines: lines(table)? },
+        Show::Link => match needed("url")?.trim() {
+            url if url.contains(char::REPLACEMENT_CHARACTER) => {
+                return Err(table.error("url", "has letters that cannot be read; save the file as UTF-8"));
+            }
+            url if url.contains(char::is_whitespace) => return Err(table.error("url", "has a space in it; write %20")),
+            url => Subject::Link(url.into()),
+        },
+        _ => Subject::None,
+    })
+}
+
+fn lines(table: &Table) -> Result<Option<[usize; 2]>> {
+    table.read("lines", "the first and the last line, as in [10, 24]", |item| {
+        let numbers = item.as_array()?.iter().map(|number| usize::try_from(number.as_integer()?).ok());
+        let [first, last] = numbers.collect::<Option<Vec<_>>>()?.try_into().ok()?;
+        (1..=last).contains(&first).then_some([first, last])
     })
 }

@@ -1,29 +1,30 @@
-//! Running a talk's steps: warming up, and handing each frame to the present step's act.
+//! Running a talk's steps: handing each frame to the present step's act.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::act::{Act, Cast, Moment, StepContext};
+use super::backdrop::Backdrop;
 use super::board::Board;
-use super::{Show, Talk, ladder, lesson, load, proof, race};
+use super::warm_up::WarmUp;
+use super::{ON_THE_LADDER, Show, Step, Talk, ladder, lesson, load, proof, race, slides, threads};
 use crate::backend::{Availability, Backends, Kind, Method};
-use crate::engine::{Lane, Pane};
+use crate::engine::{Lane, Statistics, fitting_view};
 use crate::error::Result;
-use crate::frame::{Frame, View};
+use crate::frame::Frame;
 use crate::picture::Picture;
-use crate::render::{Form, Kernel, Mix};
+use crate::render::{Kernel, Mix};
 use crate::scene::Scene;
 use crate::system::energy::{Attention, Reading};
 
 /// A software adapter takes a fifth of a second to colour 1080 rows, and would hide every stutter.
 const SOFTWARE_ROWS: f64 = 360.0;
-const WARM_UP_CANVAS: [u32; 2] = [64, 36];
 const IDLE_LIMIT: Duration = Duration::from_secs(3);
 
 struct Performance {
     act: Box<dyn Act>,
-    /// The talk's visit and the canvas that it was begun for.
-    occasion: (u64, [u32; 2]),
+    /// The talk's visit, the canvas, and the step's own scene that it was begun for.
+    occasion: (u64, [u32; 2], Option<Arc<Scene>>),
     began: Instant,
     done_since: Option<Instant>,
 }
@@ -31,8 +32,12 @@ struct Performance {
 pub struct Stage {
     cast: Cast,
     board: Board,
-    /// Still to be opened and warmed up, the last first.
-    cold: Vec<Method>,
+    warm_up: WarmUp,
+    has_textbook: bool,
+    /// The steps whose scenes this machine has turned out to be too slow for.
+    too_slow: Vec<Step>,
+    /// The talk's, as far as the machine has room for them.
+    doublings: i32,
     /// When the machine was left idle to measure that, and the first reading since.
     idle: Option<(Instant, Option<Reading>)>,
     performance: Option<Performance>,
@@ -57,14 +62,43 @@ impl Stage {
         }
         let mut cold: Vec<Method> = kinds.iter().map(|&kind| kind.folded()).collect();
         let gpus = kinds.iter().filter(|kind| kind.has_kernels()).count();
-        if gpus > 0
-            && talk.script.steps.iter().any(|step| matches!(step.show, Show::Ladder | Show::Load | Show::Result))
-        {
+        let has_textbook = needs_textbook(talk);
+        if gpus > 0 && has_textbook {
             cold.insert(gpus, kinds[0].with(Kernel::Textbook));
         }
         let cast = Cast { lanes: Vec::new(), narrator: Lane::open(backends, backends.automatic().folded())? };
+        let mut uncompiled = Vec::new();
+        for slide in &talk.deck.slides {
+            let scene = if backends.has_hardware() { &slide.scene } else { &slide.fallback };
+            let compared = cold.iter().filter(|_| slide.step.show.compares());
+            uncompiled.extend(compared.chain([&cast.narrator.wanted]).map(|&method| (scene.clone(), method)));
+        }
         talk.findings.machine = backends.machine();
-        Ok(Some(Self { cast, board: Board::new(backends.gpu()), cold, idle: None, performance: None }))
+        talk.findings.threads = backends.options.threads;
+        // The load may be what the last device was lost to.
+        talk.doublings = 0;
+        Ok(Some(Self {
+            cast,
+            board: Board::new(backends.gpu()),
+            warm_up: WarmUp { cold, uncompiled },
+            has_textbook,
+            too_slow: Vec::new(),
+            doublings: 0,
+            idle: None,
+            performance: None,
+        }))
+    }
+
+    /// A talk that was read again may need more than it did.
+    pub fn suits(&self, talk: &Talk) -> bool {
+        self.has_textbook || !needs_textbook(talk)
+    }
+
+    /// The present step's own scene, if it has one.
+    pub fn scene<'a>(&self, backends: &Backends, talk: &'a Talk) -> Option<&'a Arc<Scene>> {
+        let slide = talk.slide();
+        let is_too_slow = self.too_slow.contains(&slide.step);
+        if is_too_slow || !backends.has_hardware() { slide.fallback.as_ref() } else { slide.scene.as_ref() }
     }
 
     pub fn picture(&self) -> Option<Mix<Picture<'_>>> {
@@ -72,60 +106,78 @@ impl Stage {
     }
 
     /// Returns whether there is a new picture.
-    pub fn advance(&mut self, backends: &mut Backends, talk: &mut Talk, moment: &Moment) -> Result<bool> {
-        let (now, canvas, show) = (moment.now, canvas(backends, moment), talk.step().show);
-        let is_warm = self.cold.is_empty() && self.has_idled(talk, now);
-        if is_warm && self.performance.as_ref().is_none_or(|running| running.occasion != (talk.visits, canvas)) {
+    pub fn advance(
+        &mut self,
+        backends: &mut Backends,
+        talk: &mut Talk,
+        moment: &Moment,
+        statistics: &mut Statistics,
+    ) -> Result<bool> {
+        let (now, canvas, show) = (moment.now, self.canvas(backends, talk, moment), talk.step().show);
+        let is_warm = self.warm_up.is_over() && self.has_idled(talk, now);
+        let occasion = (talk.visits, canvas, self.scene(backends, talk).cloned());
+        if is_warm && self.performance.as_ref().is_none_or(|running| running.occasion != occasion) {
             self.performance = None;
             let Cast { lanes, narrator } = &mut self.cast;
             lanes.iter_mut().chain([narrator]).try_for_each(|lane| lane.pane.rest())?;
             self.board.dissolve_to_next();
+            self.board.resize(canvas);
             talk.findings.clear_step();
-            self.performance =
-                Some(Performance { act: act(show), occasion: (talk.visits, canvas), began: now, done_since: None });
+            self.performance = Some(Performance { act: act(show), occasion, began: now, done_since: None });
         }
-        talk.findings.is_warm = is_warm;
+        if std::mem::replace(&mut talk.findings.is_warm, is_warm) != is_warm {
+            talk.prompt();
+        }
+        let elapsed =
+            self.performance.as_ref().map_or(Duration::ZERO, |running| now.saturating_duration_since(running.began));
+        talk.findings.seconds = elapsed.as_secs_f64();
         let mut context = StepContext {
             now,
-            elapsed: self
-                .performance
-                .as_ref()
-                .map_or(Duration::ZERO, |running| now.saturating_duration_since(running.began)),
+            elapsed,
             moment,
             canvas,
             energy: talk.meter.as_ref().and_then(|meter| meter.latest()),
             attention: if is_warm { Attention::Off } else { Attention::Close },
+            is_strained: false,
             backends,
             board: &mut self.board,
             findings: &mut talk.findings,
+            statistics,
         };
         if let Some(running) = &mut self.performance {
             if running.act.advance(&mut self.cast, &mut context)? {
                 running.done_since.get_or_insert(now);
             }
-        } else if context.board.picture().is_none() {
-            let frame = context.whole_frame();
-            context.play(&mut self.cast.narrator, frame)?;
-        } else if let Some(&method) = self.cold.last()
-            && context.backends.prepare(&moment.scene, method)?
-        {
-            // One a frame, so that keys are heard between them.
-            self.cold.pop();
-            match warmed(context.backends, method, &moment.scene) {
-                Ok(lane) => self.cast.lanes.push(lane),
-                Err(error) => context.backends.set_aside(method.kind, error)?,
-            }
+        } else {
+            self.warm_up.advance(&mut self.cast, &mut context)?;
         }
-        for kind in Kind::ALL {
-            if let Some(error) = context.backends.failure(kind) {
-                context.findings.leave_out(kind, format!("failed: {error}"));
-            }
+        let StepContext { attention, is_strained, .. } = context;
+        talk.meter.iter().for_each(|meter| meter.attend(attention));
+        if is_strained && !self.too_slow.contains(talk.step()) {
+            self.too_slow.push(talk.step().clone());
         }
-        talk.meter.iter().for_each(|meter| meter.attend(context.attention));
+        note_absences(backends, talk);
         if let Some(done_since) = self.performance.as_ref().and_then(|running| running.done_since) {
             talk.move_on_if_due(now, done_since);
         }
         Ok(self.board.finish(now))
+    }
+
+    fn canvas(&mut self, backends: &Backends, talk: &mut Talk, moment: &Moment) -> [u32; 2] {
+        let is_software = backends.gpu().is_some_and(|gpu| gpu.is_software());
+        let usual = if is_software { (SOFTWARE_ROWS / f64::from(moment.window.canvas[1])).min(1.0) } else { 1.0 };
+        let scale = |doublings: i32| usual * 2f64.powf(f64::from(doublings) / 2.0);
+        // Stepwise, so that keys pressed in one frame go as far as they can.
+        while self.doublings != talk.doublings {
+            let next = self.doublings + (talk.doublings - self.doublings).signum();
+            let frame = || Frame::new(moment.scene.clone(), 0.0, moment.window.scaled(scale(next)));
+            if next.abs() < self.doublings.abs() || race::can_bear(&frame(), backends.gpu()) {
+                self.doublings = next;
+            } else {
+                talk.doublings = self.doublings;
+            }
+        }
+        fitting_view(&moment.scene, moment.window, scale(self.doublings), backends.gpu()).canvas
     }
 
     /// Leaves the machine idle until its power is known, if there is a meter to know it by.
@@ -142,11 +194,17 @@ impl Stage {
     }
 }
 
+fn needs_textbook(talk: &Talk) -> bool {
+    talk.deck.shows_any(&ON_THE_LADDER) || talk.deck.shows_any(&[Show::Load])
+}
+
 fn act(show: Show) -> Box<dyn Act> {
     match show {
         Show::Lattice | Show::Octaves | Show::Warp => Box::new(lesson::Lesson::new(show)),
-        Show::Colour => Box::new(lesson::Finished),
+        Show::Colour | Show::Code | Show::Text | Show::Picture | Show::Link => Box::new(Backdrop::default()),
+        Show::Fold => Box::new(Backdrop::lasting(slides::FOLD_SECONDS)),
         Show::Ladder | Show::Result => Box::new(ladder::LadderAct::new(show == Show::Ladder)),
+        Show::Threads => Box::new(threads::Threads::default()),
         Show::Race => Box::new(race::Race::default()),
         Show::Proof => Box::new(proof::Lockstep::default()),
         Show::Difference => Box::new(proof::Difference::default()),
@@ -154,16 +212,15 @@ fn act(show: Show) -> Box<dyn Act> {
     }
 }
 
-fn canvas(backends: &Backends, moment: &Moment) -> [u32; 2] {
-    let is_software = backends.gpu().is_some_and(|gpu| gpu.is_software());
-    let scale = if is_software { (SOFTWARE_ROWS / f64::from(moment.canvas[1])).min(1.0) } else { 1.0 };
-    View::whole(moment.canvas).scaled(scale).canvas
-}
-
-/// A lane that has drawn the scene once.
-fn warmed(backends: &Backends, method: Method, scene: &Arc<Scene>) -> Result<Lane> {
-    let mut pane = Pane::new(backends, method)?;
-    pane.colourist.time_every_picture();
-    pane.draw(Frame::new(scene.clone(), 0.0, View::whole(WARM_UP_CANVAS)), Form::Light)?;
-    Ok(Lane { wanted: method, pane })
+fn note_absences(backends: &Backends, talk: &mut Talk) {
+    for kind in Kind::ALL {
+        if let Some(error) = backends.failure(kind) {
+            talk.findings.leave_out(kind, format!("failed: {error}"));
+        }
+    }
+    if talk.findings.is_warm && talk.step().show.compares() {
+        for absence in &mut talk.findings.absent {
+            absence.shown_on.get_or_insert(talk.place);
+        }
+    }
 }

@@ -21,9 +21,17 @@ struct Run {
     now: Instant,
 }
 
-fn script(shows: &[&str]) -> Script {
-    let steps: String = shows.iter().map(|show| format!("[[step]]\nshow = '{show}'\nseconds = 1\n")).collect();
-    Script::parse("talk.toml", &steps, Path::new("")).unwrap()
+pub fn deck(text: &str) -> Result<Deck> {
+    let scenes = Scenes { playing: Some("ink".into()), ..Scenes::default() };
+    Deck::prepare(&Script::parse("talk.toml", text, Path::new(""))?, &scenes)
+}
+
+pub fn talk_of(text: &str) -> Talk {
+    Talk::new(deck(text).unwrap(), Vec::new(), false)
+}
+
+fn script(shows: &[&str]) -> Deck {
+    deck(&shows.iter().map(|show| format!("[[step]]\nshow = '{show}'\nseconds = 1\n")).collect::<String>()).unwrap()
 }
 
 impl Run {
@@ -68,8 +76,7 @@ fn compare(backends: Backends, kinds: Vec<Kind>, ladder: &[&str]) {
 
     run.talk.follow(Cue::Next);
     let racers = ladder.iter().filter(|name| !name.contains("textbook")).count();
-    let is_timed =
-        |strip: &&Strip| strip.field_ms.is_some() && strip.fields_per_second.is_some_and(|rate| rate < 10.001);
+    let is_timed = |strip: &&Strip| strip.ms.is_some() && strip.fields_per_second.is_some_and(|rate| rate < 10.001);
     run.until("the race", |talk| talk.findings.strips.iter().filter(is_timed).count() == racers);
 
     run.state.clock.paused = true;
@@ -120,15 +127,15 @@ fn nvidia_has_the_whole_ladder() {
 fn the_built_in_talk_runs_round_by_itself_and_says_what_it_left_out() {
     let mut backends = without_gpu();
     backends.set_aside(Kind::Cuda, Error::failure("broken")).unwrap();
-    let mut run = Run::new(backends, Talk::new(Script::built_in().unwrap(), Vec::new(), true));
-    for place in (1..10).chain([0]) {
+    let mut run = Run::new(backends, Talk::new(deck(BUILT_IN_TALK).unwrap(), Vec::new(), true));
+    for place in (1..15).chain([0]) {
         run.until("the next step", |talk| talk.place == place);
     }
     let findings = &run.talk.findings;
-    assert_eq!(
-        findings.absent,
-        [(Kind::Cuda, "is left out: broken".into()), (Kind::Wgpu, "is left out: no driver".into())]
-    );
+    let absent: Vec<_> =
+        findings.absent.iter().map(|absence| (absence.kind, &*absence.why, absence.shown_on)).collect();
+    assert_eq!(absent, [(Kind::Cuda, "is left out: broken", Some(7)), (Kind::Wgpu, "is left out: no driver", Some(7))]);
+    assert!(findings.ladder.one_core_ms.is_some());
     for row in &findings.loads {
         let fitting = row.cells.iter().take_while(|cell| matches!(cell, Cell::Ms(ms) if *ms <= BUDGET_MS)).count();
         assert!(matches!(row.cells[0], Cell::Ms(_)) && row.cells.len() == LOADS.len(), "{row:?}");
@@ -176,16 +183,67 @@ fn a_talk_files_mistakes_are_named() {
         ("[[step]]\nshow = 'race'\ncaptoin = 'x'", "did you mean `caption`?"),
         ("[[step]]\nshow = 'race'\nseconds = 2,5", "write decimals with a point"),
         ("version = 2", "needs a newer noisedrift"),
+        ("[[step]]\nshow = 'text'", "`text` is missing"),
+        ("[[step]]\nshow = 'race'\nurl = 'x'", "`url`"),
+        ("[[step]]\nshow = 'link'\nurl = 'a b'", "has a space"),
+        ("[[step]]\nshow = 'code'\nfile = 'Cargo.toml'\nlines = [9, 2]", "as in [10, 24]"),
+        ("[[step]]\nshow = 'code'\nfile = 'Cargo.toml'\nlines = [1, 60]", "step 1: the code does not fit"),
+        ("[[step]]\nshow = 'race'\n[[step]]\nshow = 'picture'\nfile = 'gone.png'", "step 2: gone.png: No such file"),
+        ("[[step]]\nshow = 'picture'\nfile = 'Cargo.toml'", "no PNG, JPEG or WebP"),
+        ("[[step]]\nshow = 'race'\ntitle = 'Go'\nscene = 'slik'", "step 1 (Go): "),
     ] {
-        let error = Script::parse("talk.toml", text, Path::new("")).unwrap_err();
+        let error = deck(text).unwrap_err();
         assert!(matches!(&error, Error::Input(said) if said.contains(message)), "{error}");
     }
 }
 
 #[test]
+#[ignore = "needs the font DejaVu Sans"]
+fn the_systems_fonts_fill_in_and_a_letter_that_none_has_is_named() {
+    let warnings = deck("[[step]]\nshow = 'race'\ntitle = 'Tiếng Việt → ✓'\ncaption = '\u{10fffd}'").unwrap().warnings;
+    assert_eq!(warnings, ["talk.toml: step 1 (Tiếng Việt → ✓): no font here has \u{10fffd} (U+10FFFD)"]);
+    assert_eq!(deck(BUILT_IN_TALK).unwrap().warnings, [""; 0]);
+}
+
+#[test]
+fn a_saved_talk_stays_on_its_step_wherever_that_has_moved() {
+    let mut talk = Talk::new(script(&["lattice", "race", "proof"]), Vec::new(), false);
+    talk.follow(Cue::Next);
+    talk.replace_deck(script(&["warp", "colour", "lattice", "race"]));
+    assert_eq!((talk.place, talk.step().show), (3, Show::Race));
+    talk.replace_deck(script(&["warp", "colour"]));
+    assert_eq!(talk.place, 1);
+}
+
+#[test]
+fn plus_and_minus_double_and_halve_the_races_pixels_within_limits() {
+    let mut run = Run::new(without_gpu(), Talk::race(vec![Kind::Cpu]));
+    let mut canvas_after = |cues: &[Cue]| {
+        cues.iter().for_each(|&cue| run.talk.follow(cue));
+        run.frame();
+        run.until("the race", |talk| talk.findings.race.is_some());
+        run.talk.findings.race.as_ref().unwrap().canvas
+    };
+    assert_eq!(canvas_after(&[]), CANVAS);
+    assert_eq!(canvas_after(&[Cue::Heavier; 2]), CANVAS.map(|side| 2 * side));
+    assert_eq!(canvas_after(&[Cue::Lighter; 9]), CANVAS);
+    assert_eq!(canvas_after(&[Cue::Heavier; 2]), CANVAS.map(|side| 2 * side));
+}
+
+#[test]
 fn a_version_1_talk_opens_whole() {
     let folder = Path::new("tests/fixtures/version-1");
-    let step = Step { show: Show::Race, title: "A race".into(), caption: "With a caption.".into(), seconds: 2.5 };
-    let expected = Script { scene: Some(folder.join("scenes/everything.toml")), steps: vec![step] };
+    let step = Step {
+        show: Show::Race,
+        title: "A race".into(),
+        caption: "With a caption.".into(),
+        seconds: 2.5,
+        ..Step::default()
+    };
+    let expected = Script {
+        origin: folder.join("talk.toml").display().to_string(),
+        scene: Some(folder.join("scenes/everything.toml")),
+        steps: vec![step],
+    };
     assert_eq!(Script::load(&folder.join("talk.toml")), Ok(expected));
 }

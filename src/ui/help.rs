@@ -1,17 +1,31 @@
 //! The list of keys.
 
-use egui::{RichText, Ui};
+use egui::{Align2, Context, Key, RichText};
 
-use super::Keys;
+use super::{Keys, panel};
+use crate::talk::slides;
 
-pub fn show(ui: &mut Ui, keys: Keys) {
-    ui.label(RichText::new("Keys").size(18.0).strong());
-    egui::Grid::new("keys").spacing([24.0, 4.0]).show(ui, |ui| {
-        for binding in keys.bindings() {
-            let name = |key: &egui::Key| if *key == egui::Key::Questionmark { "?" } else { key.name() };
-            ui.monospace(binding.keys.iter().map(name).collect::<Vec<_>>().join(", "));
-            ui.label(binding.help);
-            ui.end_row();
-        }
+pub fn show(context: &Context, keys: Keys) {
+    let name = |key: &Key| match key {
+        Key::Questionmark => "?",
+        Key::Plus => "+",
+        Key::Equals => "=",
+        Key::Minus => "-",
+        other => other.name(),
+    };
+    let names = |keys: &[Key]| keys.iter().map(name).collect::<Vec<_>>().join(", ");
+    let lines: Vec<(String, &str)> = keys.bindings().map(|binding| (names(binding.keys), binding.help)).collect();
+    if keys == Keys::Talk {
+        return slides::show_help(context, &lines);
+    }
+    panel(context, "help", Align2::CENTER_CENTER, |ui| {
+        ui.label(RichText::new("Keys").size(18.0).strong());
+        egui::Grid::new("keys").spacing([24.0, 4.0]).show(ui, |ui| {
+            for (keys, action) in lines {
+                ui.monospace(keys);
+                ui.label(action);
+                ui.end_row();
+            }
+        });
     });
 }

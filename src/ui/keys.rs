@@ -1,6 +1,6 @@
 //! The key bindings, in tables that also make the help panel.
 
-use egui::Key;
+use egui::{Key, PointerButton};
 
 use super::Action::{self, Engine};
 use crate::backend::Kind;
@@ -25,6 +25,8 @@ const WINDOW: &[Binding] = &[
     bind(&[Key::Tab], "next back end", Engine(Command::NextBackend)),
     bind(&[Key::K], "folded or textbook GPU kernel", Engine(Command::ToggleKernel)),
     bind(&[Key::R], "race all back ends", Action::ToggleRace),
+    bind(&[Key::Plus, Key::Equals], "a heavier race", Action::Cue(Cue::Heavier)),
+    bind(&[Key::Minus], "a lighter race", Action::Cue(Cue::Lighter)),
     bind(&[Key::H], "timings", Action::ToggleTimings),
     bind(&[Key::S], "settings", Action::ToggleSettings),
     bind(&[Key::ArrowLeft], "previous scene", Engine(Command::Scene(SceneCommand::Previous))),
@@ -34,12 +36,21 @@ const WINDOW: &[Binding] = &[
 ];
 
 const TALK: &[Binding] = &[
-    bind(&[Key::PageDown, Key::ArrowRight, Key::ArrowDown, Key::Space], "next step", Action::Cue(Cue::Next)),
-    bind(&[Key::PageUp, Key::ArrowLeft, Key::ArrowUp], "previous step", Action::Cue(Cue::Previous)),
+    bind(
+        &[Key::PageDown, Key::ArrowRight, Key::ArrowDown, Key::Space],
+        "next step, as a click",
+        Action::Cue(Cue::Next),
+    ),
+    bind(&[Key::PageUp, Key::ArrowLeft, Key::ArrowUp], "previous step, as a right click", Action::Cue(Cue::Previous)),
     bind(&[Key::Home], "first step", Action::Cue(Cue::First)),
     bind(&[Key::R], "the race", Action::Cue(Cue::Race)),
+    bind(&[Key::Plus, Key::Equals], "a heavier race", Action::Cue(Cue::Heavier)),
+    bind(&[Key::Minus], "a lighter race", Action::Cue(Cue::Lighter)),
+    bind(&[Key::D], "the chart's details", Action::Cue(Cue::ToggleDetails)),
+    bind(&[Key::L], "linear or logarithmic axis", Action::Cue(Cue::ToggleAxis)),
     bind(&[Key::B, Key::Period], "blank the screen", Action::Cue(Cue::Blank)),
     bind(&[Key::P], "save the chart", Action::SaveChart),
+    bind(&[Key::M], "next monitor", Action::NextMonitor),
     // A clicker's start button sends F5 and Escape by turns; this way the two never quit.
     bind(&[Key::F5], "back to full screen", Action::EnterFullscreen),
 ];
@@ -68,6 +79,14 @@ impl Keys {
         let bound = |key: Key| self.bindings().find(|binding| binding.keys.contains(&key));
         let digit = place.filter(|place| place.name().parse::<u8>().is_ok());
         bound(key).or_else(|| bound(digit?)).map(|binding| binding.action.clone())
+    }
+
+    pub fn action_for_click(self, button: PointerButton) -> Option<Action> {
+        match (self, button) {
+            (Self::Talk, PointerButton::Primary) => Some(Action::Cue(Cue::Next)),
+            (Self::Talk, PointerButton::Secondary) => Some(Action::Cue(Cue::Previous)),
+            _ => None,
+        }
     }
 }
 

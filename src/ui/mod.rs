@@ -24,6 +24,7 @@ pub enum Action {
     ToggleHelp,
     ToggleFullscreen,
     EnterFullscreen,
+    NextMonitor,
     Screenshot,
     ToggleRace,
     Cue(Cue),
@@ -73,7 +74,7 @@ impl Panels {
             });
         }
         if self.help {
-            panel(context, "help", Align2::CENTER_CENTER, |ui| help::show(ui, self.keys));
+            help::show(context, self.keys);
         }
         if let Some(notice) = notice.filter(|_| talk.is_none()) {
             panel(context, "notice", Align2::CENTER_BOTTOM, |ui| {

@@ -23,12 +23,13 @@ fn a_clicker_steps_blanks_and_cannot_quit_and_p_saves_the_chart() {
     let sandbox = Sandbox::without_driver();
     let window = Window::open(&sandbox, "demo --size 800x450 --backend cpu,reference");
     let has_arrows = |shot: &RgbImage| shot.pixels().any(|pixel| pixel.0 == [0xf0, 0xe4, 0x42]);
+    window.press("Next");
     window.shows("the lattice", has_arrows);
     window.press("F5 Escape F5 Escape b");
     window.shows("a blank screen", is_black);
     window.press("Next");
     window.shows("the lattice again", has_arrows);
-    window.press("Next Right space Down");
+    window.press("Next Right space Down Next Next");
     window.shows("the ladder", |shot| on_show(shot) == ["cpu", "reference"]);
     window.press("p Prior");
     window.shows("the step before the ladder", |shot| on_show(shot).is_empty());
@@ -37,7 +38,62 @@ fn a_clicker_steps_blanks_and_cannot_quit_and_p_saves_the_chart() {
     window.press("q");
     assert_eq!(window.closed(), Some(0));
     assert!(sandbox.text("noisedrift-chart-1/ink.csv").contains(",800,450,reference,"));
-    assert_eq!(on_show(&sandbox.picture("noisedrift-chart-1/ink.png")), ["cpu", "reference"]);
+    for (name, ground) in [("ink", [8, 9, 12]), ("ink-light", [255; 3])] {
+        let chart = sandbox.picture(&format!("noisedrift-chart-1/{name}.png"));
+        assert_eq!((on_show(&chart), chart[(0, 0)].0), (vec!["cpu", "reference"], ground));
+        roxmltree::Document::parse(&sandbox.text(&format!("noisedrift-chart-1/{name}.svg"))).unwrap();
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb and zbarimg"]
+fn a_speakers_own_talk_is_clicked_through_scanned_and_read_again_when_saved() {
+    let sandbox = Sandbox::without_driver();
+    let talk = |url: &str| {
+        let picture = "[[step]]\nshow = 'picture'\nfile = 'green.png'\nnotes = 'Breathe.'";
+        sandbox.write("talk.toml", format!("scene = 'flat'\n{picture}\n[[step]]\nshow = 'link'\nurl = '{url}'"));
+    };
+    RgbImage::from_pixel(30, 20, [0, 200, 0].into()).save(sandbox.path("green.png")).unwrap();
+    talk("https://example.org/a?b=1&c=é");
+    let window = Window::open(&sandbox, "demo --talk talk.toml --size 640x480 --backend cpu");
+    let has_picture = |shot: &RgbImage| shot[(320, 240)].0 == [0, 200, 0];
+    let scans_as = |url: &str| {
+        window.shows("the link", |shot| {
+            shot.save(sandbox.path("shot.png")).unwrap();
+            sandbox.other("zbarimg", "--raw --quiet shot.png").output().unwrap().stdout.trim_ascii() == url.as_bytes()
+        })
+    };
+    window.shows("the picture", has_picture);
+    window.server.run("xdotool mousemove 100 100 click 1");
+    scans_as("https://example.org/a?b=1&c=%C3%A9");
+    talk("a space");
+    eventually("the complaint", || sandbox.text("stderr").contains("keeping the talk as it was").then_some(()));
+    talk("https://example.org/other");
+    scans_as("https://example.org/other");
+    window.server.run("xdotool click 3");
+    window.shows("the picture again", has_picture);
+    assert!(
+        sandbox.text("stderr").contains(" 1/2 picture\n    Breathe.\n    Next: link"),
+        "{}",
+        sandbox.text("stderr")
+    );
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_races_statistics_count_each_strips_fields() {
+    let sandbox = Sandbox::without_driver();
+    let window = Window::open(&sandbox, "demo --race --size 320x180 --scene flat --stats stats.json");
+    let first = window.shows("the race", |shot| on_show(shot) == ["cpu", "reference"]);
+    for x in [0, 319] {
+        window.shows("a strip that moves", |shot| (0..60).any(|y| shot[(x, y)][1].abs_diff(first[(x, y)][1]) > 8));
+    }
+    window.press("q");
+    assert_eq!(window.closed(), Some(0));
+    let stats = sandbox.json("stats.json");
+    let counted =
+        stats["backends"].as_object().unwrap().values().filter(|backend| backend["fields"].as_u64() > Some(0));
+    assert_eq!(counted.count(), 2, "{stats}");
 }
 
 #[test]
@@ -54,7 +110,7 @@ fn r_starts_and_ends_a_race_in_the_ordinary_window() {
 
 #[test]
 #[ignore = "needs Xorg's dummy driver and openbox"]
-fn desktop_the_talk_fills_the_chosen_monitor_and_keeps_the_display_awake() {
+fn desktop_the_talk_keeps_to_its_monitor_and_keeps_the_display_awake() {
     let sandbox = Sandbox::without_driver();
     let server = Server::xorg(&sandbox);
     server.run("xrandr --output DUMMY1 --mode wide --pos 400x0");
@@ -76,6 +132,25 @@ fn desktop_the_talk_fills_the_chosen_monitor_and_keeps_the_display_awake() {
         pause(250);
         assert!(is_racing(&server.screenshot()), "the server's own saver came on");
     }
+    server.run("xset s off");
+
+    let is_on_the_first = |shot: &RgbImage| [0, 399].iter().all(|&x| shot[(x, 0)].0 == [255, 0, 0]);
+    server.run("xrandr --output DUMMY1 --off");
+    server.shows("the race on the monitor that is left", is_on_the_first);
+    pause(2000);
+    server.run("xrandr --output DUMMY1 --mode wide --pos 400x0");
+    let is_on_the_second =
+        |shot: &RgbImage| shot.width() == 800 && [400, 799].iter().all(|&x| shot[(x, 0)].0 == [255, 0, 0]);
+    let has_moved = |what: &str, x: u32, accept: &dyn Fn(&RgbImage) -> bool| {
+        server.shows(what, |shot| {
+            // Openbox leaves the last picture on the root window.
+            server.run("xsetroot -solid black");
+            accept(shot) && shot[(x, 0)].0 == [0; 3]
+        })
+    };
+    has_moved("the race back on the projector", 399, &is_on_the_second);
+    server.run("xdotool key m");
+    has_moved("the race on the next monitor", 400, &is_on_the_first);
     server.run("xdotool key q");
     assert_eq!(demo.ended(), Some(0));
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::Library;
 use super::library::ChosenPalette;
 use crate::error::{Error, Result};
+use crate::scene::Scene;
 use crate::settings::{Monitors, Settings};
 use crate::system::files;
 use crate::system::scheme::{Scheme, SchemeReader};
@@ -95,7 +96,13 @@ impl Flags {
         Programme { first: settings.scene.as_ref().filter(|_| playlist.is_none()).map(beside), playlist, dwell }
     }
 
-    pub fn find_palette(&self) -> Result<Option<ChosenPalette>> {
+    /// The scene with these flags' seed and palette.
+    pub fn applied_to(&self, scene: Scene) -> Result<Scene> {
+        let palette = self.find_palette()?.map_or(scene.palette.clone(), |chosen| chosen.palette);
+        Ok(Scene { seed: self.seed.unwrap_or(scene.seed), palette, ..scene })
+    }
+
+    pub(super) fn find_palette(&self) -> Result<Option<ChosenPalette>> {
         let found = self.palette.as_ref().map(|text| ChosenPalette::find(text, Path::new("")));
         found.transpose().map_err(|cause| Error::Input(format!("--palette: {cause}")))
     }

@@ -8,6 +8,7 @@ use winit::event_loop::ActiveEventLoop;
 use winit::window::{Fullscreen, Window};
 
 use super::Session;
+use super::placement::Placement;
 use crate::engine::{Player, SceneStatus, State, Status};
 use crate::error::Result;
 use crate::host::screen::Extras;
@@ -17,6 +18,7 @@ use crate::ui::{Action, Keys, Panels};
 pub struct Interface {
     input: egui_winit::State,
     pub window: Arc<Window>,
+    placement: Placement,
     overlay: Overlay,
     panels: Panels,
     /// The `timings` setting as last seen. Only a change in it overrules the key.
@@ -35,11 +37,18 @@ impl Interface {
         }
         let scale = Some(window.scale_factor() as f32);
         let input = egui_winit::State::new(new_context(), egui::ViewportId::ROOT, &window, scale, None, None);
-        Self { input, window, overlay: Overlay::default(), panels, timings_setting }
+        Self { input, window, placement: Placement::default(), overlay: Overlay::default(), panels, timings_setting }
     }
 
     pub fn hear(&mut self, event: &WindowEvent) {
         let _ = self.input.on_window_event(&self.window, event);
+    }
+
+    /// Only a talk has a monitor that it belongs on.
+    pub fn follow_monitors(&mut self, now: Instant) {
+        if self.panels.keys == Keys::Talk {
+            self.placement.follow(&self.window, now);
+        }
     }
 
     /// Begins a frame: takes in the news, lays out the panels, and does what the user has asked.
@@ -85,6 +94,7 @@ impl Interface {
                 }
                 Action::EnterFullscreen if is_fullscreen => {}
                 Action::EnterFullscreen => self.window.set_fullscreen(Some(Fullscreen::Borderless(None))),
+                Action::NextMonitor => self.placement.move_to_next(&self.window, now),
                 Action::Escape if self.panels.help => self.panels.help = false,
                 Action::Escape if self.panels.settings => self.panels.settings = false,
                 Action::Escape if is_fullscreen => self.window.set_fullscreen(None),
@@ -107,6 +117,10 @@ impl Interface {
                     let Some(action) = self.panels.keys.action_for(key, physical_key) else { return true };
                     actions.extend((pressed && !repeat).then_some(action));
                     false
+                }
+                egui::Event::PointerButton { button, pressed: true, .. } => {
+                    actions.extend(self.panels.keys.action_for_click(button));
+                    true
                 }
                 _ => true,
             });

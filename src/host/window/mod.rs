@@ -1,6 +1,7 @@
 //! The ordinary window: winit's events in, paced frames out.
 
 mod interface;
+mod placement;
 mod session;
 
 use std::sync::Arc;
@@ -186,9 +187,10 @@ impl OpenWindow {
         })
     }
 
-    /// Follows what sends no event: being minimised, and the rate of the monitor that it is on.
+    /// Follows what sends no event: being minimised, the monitors, and the rate of the one that it is on.
     fn look_round(&mut self, now: Instant, session: &mut Session) {
         if now >= self.next_look {
+            self.interface.follow_monitors(now);
             let window = &self.interface.window;
             self.next_look = now + LONGEST_SLEEP;
             self.is_minimised = desktop::is_minimised(window);

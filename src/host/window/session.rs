@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use crate::engine::{Controls, Director};
 use crate::system::{files, note};
-use crate::talk::{Script, Talk, slides};
+use crate::talk::{Talk, slides};
 
 pub struct Session {
     pub controls: Controls,
@@ -18,15 +18,15 @@ impl Session {
     }
 
     pub(super) fn toggle_race(&mut self) {
-        self.talk = self.talk.is_none().then(|| Talk::new(Script::race(), Vec::new(), false));
+        self.talk = self.talk.is_none().then(|| Talk::race(Vec::new()));
     }
 
     pub(super) fn save_chart(&mut self) {
-        let Some(Talk { findings, .. }) = &self.talk else { return };
-        let (ladder, machine) = (findings.ladder.clone(), findings.machine.clone());
+        let Some(Talk { findings, chart, .. }) = &self.talk else { return };
+        let (ladder, machine, view) = (findings.ladder.clone(), findings.machine.clone(), *chart);
         self.controls.director.write(move || {
             let folder = files::unused_among_pictures("chart", "");
-            slides::save_chart(&ladder, &machine, &folder)?;
+            slides::save_chart(&ladder, &machine, view, &folder)?;
             Ok(format!("Saved the chart in {}", folder.display()))
         });
     }

@@ -9,9 +9,6 @@ use crate::error::{Error, Result};
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Machine {
-    /// Left out of JSON, which people pass on.
-    #[serde(skip)]
-    pub name: String,
     pub version: &'static str,
     pub os: &'static str,
     pub cpu: String,
@@ -24,7 +21,6 @@ impl Machine {
     pub fn describe(simd: &'static str, adapter: Option<String>) -> Self {
         let system = System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
         Self {
-            name: System::host_name().unwrap_or_default(),
             version: env!("CARGO_PKG_VERSION"),
             os: std::env::consts::OS,
             cpu: system.cpus().first().map_or("unknown", |cpu| cpu.brand().trim()).into(),

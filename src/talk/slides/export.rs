@@ -1,11 +1,11 @@
 //! The chart as SVG and PNG for slides, and its samples as CSV.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use egui::{Color32, Rect, pos2};
 
-use super::figure::{Figure, Style, band};
-use super::{MARGIN, PAGE, QUIET, chart};
+use super::figure::{Figure, Mark, Style, band};
+use super::{ChartView, GROUND, MARGIN, PAGE, QUIET, chart, paint, svg};
 use crate::error::{Error, Result};
 use crate::overlay::{Overlay, new_context, raster};
 use crate::picture::{Photo, Pixels};
@@ -15,33 +15,53 @@ use crate::talk::{Ladder, Rung};
 
 const PICTURE: [u32; 2] = [1920, 1080];
 
-/// Writes `SCENE.svg`, `SCENE.png` and `SCENE.csv`.
-pub fn save_chart(ladder: &Ladder, machine: &Machine, folder: &Path) -> Result<()> {
-    if ladder.rungs.iter().all(|rung| rung.field_ms().is_none()) {
+/// Writes `SCENE.svg` and `SCENE.png`, the same with `-light`, and `SCENE.csv`.
+pub fn save_chart(ladder: &Ladder, machine: &Machine, view: ChartView, folder: &Path) -> Result<()> {
+    if ladder.rungs.iter().all(|rung| rung.ms().is_none()) {
         return Err(Error::input("there is no chart yet: the ladder makes it"));
     }
     let page = Rect::from_min_size(pos2(0.0, 0.0), PAGE);
     let (mut figure, inside) = (Figure::default(), page.shrink(MARGIN));
-    figure.fill(page.expand(2.0), Color32::from_rgb(8, 9, 12));
+    figure.fill(page.expand(2.0), GROUND);
     figure.text(band(inside, 28.0, 70.0), "One frame of Perlin noise", Style::new(56.0).bold());
     let hardware = format!("{}; {}", machine.processor(), machine.graphics());
     figure.text(band(inside, 98.0, 44.0), hardware, Style::new(30.0).colour(QUIET));
-    chart::draw(&mut figure, ladder, 0, band(inside, 170.0, (1.2 * chart::height(ladder.rungs.len())).min(700.0)));
+    let area = band(inside, 170.0, (1.2 * chart::height(ladder.rungs.len())).min(700.0));
+    chart::draw(&mut figure, ladder, 0, view, area);
 
-    let file = |extension: &str| -> PathBuf { folder.join(format!("{}.{extension}", ladder.scene)) };
+    let file = |ending: &str| folder.join(format!("{}{ending}", ladder.scene));
+    let save = |figure: &Figure, variant: &str| {
+        files::write(&file(&format!("{variant}.svg")), svg::svg(figure, page))?;
+        photograph(figure).save(Draft::new(&file(&format!("{variant}.png")))?)
+    };
     files::make_folder(folder)?;
-    files::write(&file("svg"), figure.to_svg(page))?;
-    photograph(&figure).save(Draft::new(&file("png"))?)?;
-    let mut samples = Draft::new(&file("csv"))?;
+    save(&figure, "")?;
+    figure.marks.iter_mut().for_each(put_on_white);
+    save(&figure, "-light")?;
+    let mut samples = Draft::new(&file(".csv"))?;
     samples.write(|out| Ok(write_samples(ladder, csv::Writer::from_writer(out))?))?;
     samples.finish()
+}
+
+/// Bars keep their colours, and so does the black type on them.
+fn put_on_white(mark: &mut Mark) {
+    let darkened = |colour: Color32| match colour.to_array() {
+        [red, green, blue, _] if red == green && green == blue => Color32::from_gray(255 - red),
+        _ => colour.lerp_to_gamma(Color32::BLACK, 0.35),
+    };
+    match mark {
+        Mark::Fill(_, colour) if *colour == GROUND => *colour = Color32::WHITE,
+        Mark::Line(_, stroke) => stroke.color = darkened(stroke.color),
+        Mark::Text(_, _, style) if style.colour != Color32::BLACK => style.colour = darkened(style.colour),
+        _ => {}
+    }
 }
 
 fn photograph(figure: &Figure) -> Photo {
     let (context, mut overlay) = (new_context(), Overlay::default());
     let size = egui::vec2(PICTURE[0] as f32, PICTURE[1] as f32);
     let input = egui::RawInput { screen_rect: Some(Rect::from_min_size(pos2(0.0, 0.0), size)), ..Default::default() };
-    let mut output = context.run_ui(input, |ui| figure.paint(ui, size.x / PAGE.x));
+    let mut output = context.run_ui(input, |ui| paint::paint(figure, ui, size.x / PAGE.x));
     overlay.update(&context, &mut output);
     let mut pixels = Pixels::default();
     pixels.resize(PICTURE);

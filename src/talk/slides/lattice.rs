@@ -1,12 +1,10 @@
 //! The lattice and its gradients, over the picture.
 
-use egui::emath::Rot2;
 use egui::{Color32, Rect, Vec2};
 
+use super::YELLOW;
 use super::figure::Figure;
 use crate::talk::LatticeSketch;
-
-const YELLOW: Color32 = Color32::from_rgb(0xf0, 0xe4, 0x42);
 
 pub fn draw(figure: &mut Figure, sketch: &LatticeSketch, page: Rect) {
     let at = |share: [f32; 2]| page.lerp_inside(Vec2::from(share));
@@ -18,12 +16,7 @@ pub fn draw(figure: &mut Figure, sketch: &LatticeSketch, page: Rect) {
     for (width, colour) in [(13.0, Color32::BLACK), (7.0, YELLOW)] {
         for &(point, gradient) in &sketch.gradients {
             let (foot, arrow) = (at(point), Vec2::from(gradient) * page.height() * 0.085);
-            let (tip, overhang) = (foot + arrow, arrow.normalized() * width / 4.0);
-            figure.line([foot, tip], width, colour);
-            for angle in [-0.5, 0.5] {
-                let barb = Rot2::from_angle(angle) * arrow.normalized();
-                figure.line([tip + overhang, tip - barb * (22.0 + width / 2.0)], width, colour);
-            }
+            figure.arrow([foot, foot + arrow], 22.0, width, colour);
             figure.fill(Rect::from_center_size(foot, Vec2::splat(width + 9.0)), colour);
         }
     }

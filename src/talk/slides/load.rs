@@ -1,6 +1,6 @@
 //! The load's table: which back end fits which load into a frame.
 
-use egui::{Align, Color32, Rect, vec2};
+use egui::{Color32, Rect, vec2};
 
 use super::figure::{Figure, Style, band};
 use super::{QUIET, chart};
@@ -23,11 +23,10 @@ pub fn draw(figure: &mut Figure, rows: &[LoadRow], area: Rect) {
         let left = row.left() + NAMES + index as f32 * width;
         row.with_min_x(left).with_max_x(left + width).shrink2(vec2(6.0, 5.0))
     };
-    let centred = |size: f32| Style::new(size).align(Align::Center);
     for (index, (name, _, octaves)) in LOADS.iter().enumerate() {
         let (above, below) = column(band(area, area.top(), HEADINGS), index).split_top_bottom_at_fraction(0.56);
-        figure.text(above, name, centred(36.0).bold());
-        figure.text(below, format!("{octaves} octaves"), centred(26.0).colour(QUIET));
+        figure.text(above, name, Style::centred(36.0).bold());
+        figure.text(below, format!("{octaves} octaves"), Style::centred(26.0).colour(QUIET));
     }
     let row_height = (area.height() - HEADINGS - NOTE) / rows.len().max(1) as f32;
     for (index, row) in rows.iter().enumerate() {
@@ -37,12 +36,12 @@ pub fn draw(figure: &mut Figure, rows: &[LoadRow], area: Rect) {
             let (text, style) = match cell {
                 Cell::Ms(ms) if ms <= BUDGET_MS => {
                     figure.fill(column(place, load), colour_of(row.method.kind));
-                    (format_ms(ms), centred(44.0).bold().colour(Color32::BLACK))
+                    (format_ms(ms), Style::centred(44.0).bold().colour(Color32::BLACK))
                 }
-                Cell::Ms(ms) => (format_ms(ms), centred(44.0)),
-                Cell::Measuring => ("…".into(), centred(44.0)),
-                Cell::Skipped => ("–".into(), centred(44.0).colour(QUIET)),
-                Cell::TooLarge => ("too large".into(), centred(28.0).colour(QUIET)),
+                Cell::Ms(ms) => (format_ms(ms), Style::centred(44.0)),
+                Cell::Measuring => ("…".into(), Style::centred(44.0)),
+                Cell::Skipped => ("–".into(), Style::centred(44.0).colour(QUIET)),
+                Cell::TooLarge => ("too large".into(), Style::centred(28.0).colour(QUIET)),
             };
             figure.text(column(place, load), text, style);
         }

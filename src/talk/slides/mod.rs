@@ -1,37 +1,70 @@
 //! A talk's slides. They are laid out on a page of at least 1600 by 900 units that is scaled to the
 //! window, so that type is as large from the back row on any projector.
 
+mod axis;
 mod chart;
 mod export;
 mod figure;
+mod fold;
 mod lattice;
 mod load;
+mod paint;
 mod result;
 mod strips;
+mod svg;
 #[cfg(test)]
 mod tests;
+mod threads;
+mod typeset;
 
-use egui::{Align, Color32, Context, Id, Rect, Vec2, pos2, vec2};
+pub use chart::ChartView;
+use egui::{Align, Color32, Context, Id, Order, Pos2, Rect, Vec2, vec2};
 pub use export::save_chart;
-use figure::{Figure, Style};
+use figure::{Figure, Style, band};
+pub use fold::FOLD_SECONDS;
+use image::imageops::FilterType;
+pub use typeset::Proofs;
 
-use crate::talk::{Findings, Show, Talk};
+use crate::talk::{Material, Show, Talk};
 
 const PAGE: Vec2 = vec2(1600.0, 900.0);
 const MARGIN: f32 = 40.0;
 const HEADER: f32 = 104.0;
 const CAPTION: f32 = 112.0;
 const FOOTNOTE: f32 = 40.0;
+const GROUND: Color32 = Color32::from_rgb(8, 9, 12);
 /// Nearly opaque, so that white type has a contrast of 12 to 1 even over a white picture.
 const BACKING: Color32 = Color32::from_rgba_premultiplied(8, 9, 12, 232);
 const QUIET: Color32 = Color32::from_gray(200);
+const FAINT: Color32 = Color32::from_gray(80);
+const YELLOW: Color32 = Color32::from_rgb(0xf0, 0xe4, 0x42);
 
 pub fn show(context: &Context, talk: &Talk, notice: Option<&str>) {
+    fill_window(context, Order::Background, |page| slide(talk, notice, page));
+}
+
+/// In place of the slide: keys, each with what it does.
+pub fn show_help(context: &Context, lines: &[(String, &str)]) {
+    fill_window(context, Order::Foreground, |page| {
+        let (mut figure, inside) = (Figure::default(), page.shrink(MARGIN));
+        figure.fill(page.expand(2.0), GROUND);
+        let height = inside.height() / lines.len() as f32;
+        for (index, (keys, action)) in lines.iter().enumerate() {
+            let line = band(inside, inside.top() + index as f32 * height, height);
+            let [left, _, right] = figure::columns(line, [0.47, 0.02, 0.51]);
+            figure.text(left, keys, Style::new(40.0).bold().colour(YELLOW).align(Align::Max));
+            figure.text(right, action, Style::new(40.0));
+        }
+        figure
+    });
+}
+
+fn fill_window(context: &Context, order: Order, draw: impl FnOnce(Rect) -> Figure) {
     let window = context.content_rect();
     let unit = (window.size() / PAGE).min_elem().max(0.01);
-    let figure = slide(talk, notice, Rect::from_min_size(pos2(0.0, 0.0), window.size() / unit));
-    let area = egui::Area::new(Id::unique("talk")).fixed_pos(window.min).order(egui::Order::Background);
-    area.fade_in(false).constrain(false).show(context, |ui| figure.paint(ui, unit));
+    let figure = draw(Rect::from_min_size(Pos2::ZERO, window.size() / unit));
+    let area = egui::Area::new(Id::unique(("talk", order))).fixed_pos(window.min).order(order);
+    area.fade_in(false).constrain(false).show(context, |ui| paint::paint(&figure, ui, unit));
 }
 
 fn slide(talk: &Talk, notice: Option<&str>, page: Rect) -> Figure {
@@ -39,53 +72,97 @@ fn slide(talk: &Talk, notice: Option<&str>, page: Rect) -> Figure {
     if talk.is_blank {
         return figure;
     }
-    let has_header = !step.title.is_empty() || !findings.is_warm;
-    let compares = !matches!(step.show, Show::Lattice | Show::Octaves | Show::Warp | Show::Colour);
-    let footnote = notice.map(String::from).or_else(|| absences(findings).filter(|_| compares));
-    let caption = if findings.is_warm { step.caption.as_str() } else { "" };
-    let footer = if caption.is_empty() { 0.0 } else { CAPTION } + if footnote.is_some() { FOOTNOTE } else { 0.0 };
-    let body = page.with_min_y(if has_header { HEADER } else { 0.0 }).with_max_y(page.bottom() - footer);
-
-    match step.show {
-        _ if !findings.is_warm => {}
-        Show::Lattice => findings.lattice.iter().for_each(|sketch| lattice::draw(&mut figure, sketch, page)),
-        Show::Octaves | Show::Warp | Show::Colour => {}
-        Show::Ladder => {
-            let area = card(&mut figure, body, chart::height(findings.rungs_planned));
-            chart::draw(&mut figure, &findings.ladder, findings.rungs_planned, area);
-        }
-        Show::Race | Show::Proof | Show::Difference => strips::draw(&mut figure, &findings.strips, step.show, body),
-        Show::Load => {
-            let area = card(&mut figure, body, load::height(findings.loads.len()));
-            load::draw(&mut figure, &findings.loads, area);
-        }
-        Show::Result => {
-            let area = card(&mut figure, body, result::HEIGHT);
-            result::draw(&mut figure, findings, area);
-        }
+    let (title, caption) = if findings.is_warm { (&*step.title, &*step.caption) } else { ("Warming up…", "") };
+    let footnotes: Vec<String> = [strips::conditions(findings), notice.map(String::from).or_else(|| absences(talk))]
+        .into_iter()
+        .flatten()
+        .collect();
+    let body = body(page, !title.is_empty(), caption, footnotes.len());
+    if findings.is_warm {
+        draw_step(&mut figure, talk, page, body);
     }
 
     let words = page.shrink2(vec2(MARGIN, 0.0));
-    if has_header {
+    if !title.is_empty() {
         figure.fill(page.with_max_y(HEADER), BACKING);
-        let [title, remark, count] =
-            figure::columns(words.with_min_y(12.0).with_max_y(HEADER - 12.0), [0.58, 0.33, 0.09]);
-        figure.text(title, if findings.is_warm { &step.title } else { "Warming up…" }, Style::new(62.0).bold());
+        let shares = if findings.remark.is_empty() { [0.91, 0.0, 0.09] } else { [0.58, 0.33, 0.09] };
+        let [left, remark, count] = figure::columns(band(words, 12.0, HEADER - 24.0), shares);
+        figure.text(left, title, Style::new(62.0).bold());
         figure.text(remark, &findings.remark, Style::new(40.0).align(Align::Max));
-        let place = format!("{}/{}", talk.place + 1, talk.script.steps.len());
+        let place = format!("{}/{}", talk.place + 1, talk.deck.slides.len());
         figure.text(count, place, Style::new(28.0).colour(QUIET).align(Align::Max));
     }
-    if footer > 0.0 {
+    if body.bottom() < page.bottom() {
         figure.fill(page.with_min_y(body.bottom()), BACKING);
-        figure.text(figure::band(words, body.bottom() + 8.0, CAPTION - 16.0), caption, Style::new(38.0).wrapped());
-        let line = figure::band(words, page.bottom() - FOOTNOTE, FOOTNOTE - 6.0);
-        figure.text(line, footnote.unwrap_or_default(), Style::new(24.0).colour(QUIET));
+        figure.text(band(words, body.bottom() + 8.0, CAPTION - 16.0), caption, Style::new(38.0).wrapped());
+    }
+    for (footnote, lines_up) in footnotes.iter().rev().zip(1..) {
+        let line = band(words, page.bottom() - lines_up as f32 * FOOTNOTE, FOOTNOTE - 4.0);
+        figure.text(line, footnote, Style::new(25.0).colour(QUIET));
     }
     figure
 }
 
-fn absences(findings: &Findings) -> Option<String> {
-    let lines: Vec<String> = findings.absent.iter().map(|(kind, why)| format!("{} {why}", kind.name())).collect();
+/// What the title and the words at the foot leave of the page.
+fn body(page: Rect, has_title: bool, caption: &str, footnotes: usize) -> Rect {
+    let footer = if caption.is_empty() { 0.0 } else { CAPTION } + footnotes as f32 * FOOTNOTE;
+    page.with_min_y(if has_title { HEADER } else { 0.0 }).with_max_y(page.bottom() - footer)
+}
+
+fn draw_step(figure: &mut Figure, talk: &Talk, page: Rect, body: Rect) {
+    let (show, findings) = (talk.step().show, &talk.findings);
+    match show {
+        Show::Lattice => findings.lattice.iter().for_each(|sketch| lattice::draw(figure, sketch, page)),
+        Show::Octaves | Show::Warp | Show::Colour => {}
+        Show::Fold => {
+            let area = card(figure, body, fold::HEIGHT);
+            fold::draw(figure, findings.seconds, area);
+        }
+        Show::Ladder => {
+            let area = card(figure, body, chart::height(findings.rungs_planned));
+            chart::draw(figure, &findings.ladder, findings.rungs_planned, talk.chart, area);
+        }
+        Show::Threads => {
+            let area = card(figure, body, threads::HEIGHT);
+            threads::draw(figure, findings, area);
+        }
+        Show::Race | Show::Proof | Show::Difference => strips::draw(figure, findings, show, body),
+        Show::Load => {
+            let area = card(figure, body, load::height(findings.loads.len()));
+            load::draw(figure, &findings.loads, area);
+        }
+        Show::Result => {
+            let area = card(figure, body, result::HEIGHT);
+            result::draw(figure, findings, area);
+        }
+        Show::Code | Show::Text | Show::Picture | Show::Link => draw_material(figure, &talk.slide().material, body),
+    }
+}
+
+fn draw_material(figure: &mut Figure, material: &Material, body: Rect) {
+    let room = material_room(body);
+    match material {
+        Material::None => {}
+        Material::Passage(passage) => figure.passage(room, passage),
+        Material::Picture(picture) => figure.picture(room, picture, FilterType::CatmullRom),
+        Material::Link { url, code } => {
+            let [above, _, below] = figure::rows(room, [87.0, 1.0, 12.0]);
+            figure.picture(above, code, FilterType::Nearest);
+            let width = (80.0 + 23.0 * url.chars().count() as f32).min(room.width());
+            let below = Rect::from_center_size(below.center(), vec2(width, below.height()));
+            figure.fill(below, BACKING);
+            figure.text(below.shrink2(vec2(20.0, 0.0)), url, Style::centred(44.0).cut_short());
+        }
+    }
+}
+
+fn material_room(body: Rect) -> Rect {
+    body.shrink(MARGIN / 2.0)
+}
+
+fn absences(talk: &Talk) -> Option<String> {
+    let here = talk.findings.absent.iter().filter(|absence| absence.shown_on == Some(talk.place));
+    let lines: Vec<String> = here.map(|absence| format!("{} {}", absence.kind.name(), absence.why)).collect();
     (!lines.is_empty()).then(|| lines.join(".  "))
 }
 

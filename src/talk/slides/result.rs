@@ -1,55 +1,64 @@
-//! The summary card.
+//! The summary card: what better code bought, and what the GPU bought.
 
-use egui::{Align, Rect};
+use egui::{Rect, pos2, vec2};
 
-use super::figure::{Figure, Style, band};
+use super::figure::{Figure, Style, column, rows};
 use super::{QUIET, chart, strips};
+use crate::backend::Kind;
 use crate::overlay::colour_of;
 use crate::talk::{Findings, Rung};
 use crate::timing::format_ms;
 
-pub const HEIGHT: f32 = 660.0;
+pub const HEIGHT: f32 = 700.0;
 
 pub fn draw(figure: &mut Figure, findings: &Findings, area: Rect) {
-    let (ladder, machine) = (&findings.ladder, &findings.machine);
-    // Each line is a share of the height, which a long caption makes smaller.
-    let line = |top: f32, height: f32| band(area, area.top() + top * area.height(), height * area.height());
-    let centred = |size: f32| Style::new(size).align(Align::Center);
-    let timed: Vec<(&Rung, f64)> = ladder.rungs.iter().filter_map(|rung| Some((rung, rung.field_ms()?))).collect();
-    let fastest = timed.iter().min_by(|a, b| a.1.total_cmp(&b.1)).filter(|_| findings.remark.is_empty());
+    let [headline, claim, terms, _, chain, _, total, _, processor, graphics] =
+        rows(area, [175.0, 62.0, 44.0, 34.0, 160.0, 20.0, 56.0, 40.0, 44.0, 44.0]);
+    let (ladder, milestones) = (&findings.ladder, findings.ladder.milestones());
+    if findings.rungs_planned == 0 || findings.rungs_finished < findings.rungs_planned {
+        return figure.text(area, "Measuring…", Style::centred(90.0));
+    }
+    if let [.., (slow, slow_ms), (fast, fast_ms)] = milestones[..] {
+        let colour = colour_of(fast.method.kind);
+        figure.text(headline, chart::times(slow_ms / fast_ms), Style::centred(160.0).bold().colour(colour));
+        figure.text(claim, comparison(slow, fast).1, Style::centred(48.0));
+    }
     let [width, height] = ladder.size;
-    match fastest.and_then(|&(rung, _)| Some((rung, ladder.speed_up(rung)?, ladder.baseline()?))) {
-        Some((rung, speed_up, baseline)) => {
-            figure.text(
-                line(0.0, 0.27),
-                chart::times(speed_up),
-                centred(160.0).bold().colour(colour_of(rung.method.kind)),
-            );
-            let claim = format!(
-                "{} against {}, on the fields of {} at {width}×{height}",
-                rung.method.name(),
-                baseline.method.name(),
-                ladder.scene
-            );
-            figure.text(line(0.27, 0.09), claim, centred(44.0));
-        }
-        None => figure.text(line(0.0, 0.27), "Measuring…", centred(90.0)),
+    let absent = if milestones.iter().any(|(rung, _)| rung.is_gpu) { "" } else { " No GPU took part." };
+    let words = format!("One frame of {} at {width}×{height}, field and transfer.{absent}", ladder.scene);
+    figure.text(terms, words, Style::centred(32.0).colour(QUIET));
+    draw_chain(figure, &milestones, chain);
+
+    let product = match milestones[..] {
+        [(_, first), _, (_, last)] => Some(format!("{} in all", chart::times(first / last))),
+        _ => None,
+    };
+    let words: Vec<String> = product.into_iter().chain(findings.max_error.map(strips::max_error)).collect();
+    figure.text(total, words.join(", with "), Style::centred(42.0));
+    figure.text(processor, findings.machine.processor(), Style::centred(32.0).colour(QUIET));
+    figure.text(graphics, findings.machine.graphics(), Style::centred(32.0).colour(QUIET));
+}
+
+/// What makes the difference, in short and in full.
+fn comparison(slow: &Rung, fast: &Rung) -> (&'static str, &'static str) {
+    match (slow.method.kind, fast.is_gpu) {
+        (_, false) => ("better code", "from better code alone, on the same processor"),
+        (Kind::Cpu, true) => ("the GPU", "the GPU against our best code on the CPU"),
+        (_, true) => ("code and GPU", "the GPU against plain code on the CPU"),
     }
-    let column = area.width() / timed.len().max(findings.rungs_planned).max(1) as f32;
-    for (index, &(rung, ms)) in timed.iter().enumerate() {
-        let left = area.left() + index as f32 * column;
-        let cell = |line: Rect| line.with_min_x(left + 8.0).with_max_x(left + column - 8.0);
-        figure.text(
-            cell(line(0.41, 0.08)),
-            rung.method.name(),
-            centred(40.0).bold().colour(colour_of(rung.method.kind)),
-        );
-        figure.text(cell(line(0.49, 0.11)), format!("{} ms", format_ms(ms)), centred(58.0).bold());
+}
+
+fn draw_chain(figure: &mut Figure, milestones: &[(&Rung, f64)], area: Rect) {
+    let count = (2 * milestones.len()).saturating_sub(1);
+    let area = Rect::from_center_size(area.center(), vec2(area.width() * count as f32 / 5.0, area.height()));
+    for (index, &(rung, ms)) in milestones.iter().enumerate() {
+        let [name, time] = rows(column(area, 2 * index, count), [1.0, 1.0]);
+        figure.text(name, rung.method.name(), Style::centred(46.0).bold().colour(colour_of(rung.method.kind)));
+        figure.text(time, format!("{} ms", format_ms(ms)), Style::centred(58.0).bold());
+        let Some(&(next, next_ms)) = milestones.get(index + 1) else { return };
+        let [factor, shaft, cause] = rows(column(area, 2 * index + 1, count).shrink2(vec2(24.0, 0.0)), [7.0, 3.0, 6.0]);
+        figure.text(factor, chart::times(ms / next_ms), Style::centred(58.0).bold());
+        figure.arrow([shaft.left(), shaft.right()].map(|x| pos2(x, shaft.center().y)), 20.0, 4.0, QUIET);
+        figure.text(cause, comparison(rung, next).0, Style::centred(38.0));
     }
-    if let Some(error) = findings.max_error {
-        figure.text(line(0.62, 0.08), format!("Against reference: {}", strips::max_error(error)), centred(38.0));
-    }
-    figure.text(line(0.76, 0.09), &machine.name, centred(46.0).bold());
-    figure.text(line(0.85, 0.07), machine.processor(), centred(32.0).colour(QUIET));
-    figure.text(line(0.92, 0.07), machine.graphics(), centred(32.0).colour(QUIET));
 }

@@ -1,24 +1,30 @@
+use std::sync::LazyLock;
+
 use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
 
 use super::*;
 use crate::backend::{Kind, Method};
 use crate::render::Kernel;
-use crate::talk::{Cell, Ladder, LoadRow, Rung, Script, Strip};
+use crate::talk::findings::{Absence, Conditions};
+use crate::talk::tests::{deck, talk_of};
+use crate::talk::threads::{SlowMotion, runners};
+use crate::talk::{BUILT_IN_TALK, Cell, Findings, Ladder, LoadRow, Rung, Strip};
 
 const LONG_DEVICE: &str = "NVIDIA GeForce RTX 4090 Laptop GPU, copied (the picture is drawn by another GPU)";
 
 /// The built-in talk at the first step that shows `show`, with the widest figures that are likely.
 fn talk(show: Show) -> Talk {
-    let mut talk = Talk::new(Script::built_in().unwrap(), Vec::new(), false);
-    talk.place = talk.script.steps.iter().position(|step| step.show == show).unwrap();
+    static DECK: LazyLock<crate::talk::Deck> = LazyLock::new(|| deck(BUILT_IN_TALK).unwrap());
+    let mut talk = Talk::new(DECK.clone(), Vec::new(), false);
+    talk.place = talk.deck.slides.iter().position(|slide| slide.step.show == show).unwrap();
     let kinds = [Kind::Reference, Kind::Cpu, Kind::Cuda, Kind::Wgpu, Kind::Cuda];
     let method = |index: usize| Method {
         kind: kinds[index],
         kernel: if index == 2 { Kernel::Textbook } else { Kernel::Folded },
     };
     let rung = |(index, field_ms)| {
-        let mut rung = Rung { joules: Some(0.125), ..Rung::new(method(index), LONG_DEVICE.into()) };
+        let mut rung = Rung { joules: Some(0.125), ..Rung::new(method(index), LONG_DEVICE.into(), index > 1) };
         rung.stages.iter_mut().zip([field_ms, 0.351, 0.172, 12.3]).for_each(|(samples, ms)| samples.push(ms));
         rung
     };
@@ -26,25 +32,30 @@ fn talk(show: Show) -> Talk {
         kind,
         stands_in_for: (kind == Kind::Wgpu).then_some(Kind::Cuda),
         device: LONG_DEVICE.into(),
-        field_ms: Some(1234.0),
+        ms: Some(1234.0),
         fields_per_second: Some(0.81),
         max_error: Some(1.5e-6),
     };
     let cells = vec![Cell::Ms(0.0123), Cell::Ms(1234.0), Cell::Skipped, Cell::TooLarge, Cell::Measuring];
     talk.findings = Findings {
         is_warm: true,
-        machine: crate::system::machine::Machine {
-            name: "stage-left".into(),
-            adapter: Some(LONG_DEVICE.into()),
-            ..Default::default()
-        },
-        absent: vec![(Kind::Cuda, "failed: the GPU is out of memory".into())],
+        machine: crate::system::machine::Machine { adapter: Some(LONG_DEVICE.into()), ..Default::default() },
+        absent: vec![Absence {
+            kind: Kind::Cuda,
+            why: "failed: the GPU is out of memory".into(),
+            shown_on: Some(talk.place),
+        }],
         ladder: Ladder {
             scene: "ink".into(),
             size: [3840, 2160],
             rungs: [12_000.0, 50.0, 1.5, 0.06, 0.04].into_iter().enumerate().map(rung).collect(),
+            one_core_ms: Some(96_000.0),
         },
         rungs_planned: 5,
+        rungs_finished: 5,
+        threads: 128,
+        seconds: 60.0,
+        race: (show == Show::Race).then_some(Conditions { canvas: [7680, 4320], fps: Some(144.0), is_paused: true }),
         max_error: Some(1.5e-6),
         loads: (0..5)
             .map(|index| LoadRow { method: method(index), device: LONG_DEVICE.into(), cells: cells.clone() })
@@ -52,6 +63,8 @@ fn talk(show: Show) -> Talk {
         strips: Kind::ALL.map(strip).into(),
         ..Findings::default()
     };
+    let (picture, runners) = (image::RgbImage::new(8, 8).into(), runners(&talk.findings.ladder));
+    talk.findings.slow_motion = Some(SlowMotion { picture, runners, ms: 50.4, factor: 14_000.0 });
     talk
 }
 
@@ -69,15 +82,17 @@ fn labels(harness: &Harness) -> Vec<(String, Rect)> {
 #[test]
 fn on_every_projector_no_words_overlap_leave_the_screen_or_shrink_to_nothing() {
     for size in [[1024.0, 768.0], [1920.0, 1080.0], [3840.0, 2160.0], [3440.0, 1440.0]] {
-        for step in Script::built_in().unwrap().steps {
-            let mut talk = talk(step.show);
-            let words = &mut talk.script.steps[talk.place];
+        let shows = talk(Show::Race).deck.slides.into_iter().map(|slide| (slide.step.show, false));
+        for (show, is_varied) in shows.chain([(Show::Ladder, true)]) {
+            let mut talk = talk(show);
+            talk.chart = ChartView { has_details: is_varied, is_linear: is_varied };
+            let words = &mut talk.deck.slides[talk.place].step;
             (words.title, words.caption) = ("Wide words ".repeat(5), "Many more words in a caption. ".repeat(6));
             let labels = labels(&harness(talk, size));
             assert!(labels.len() >= 3);
             for (index, (text, place)) in labels.iter().enumerate() {
-                let context = format!("{:?} at {size:?}: `{text}`", step.show);
-                assert!(Rect::from_min_size(pos2(0.0, 0.0), size.into()).contains_rect(*place), "{context} is cut off");
+                let context = format!("{show:?} at {size:?}: `{text}`");
+                assert!(Rect::from_min_size(Pos2::ZERO, size.into()).contains_rect(*place), "{context} is cut off");
                 assert!(place.height() > size[1] / 60.0, "{context} is {} high", place.height());
                 let other = labels[..index].iter().find(|(_, other)| other.shrink(1.0).intersects(*place));
                 assert_eq!(other, None, "{context} overlaps");
@@ -86,31 +101,78 @@ fn on_every_projector_no_words_overlap_leave_the_screen_or_shrink_to_nothing() {
     }
 }
 
-#[test]
-fn each_step_shows_its_findings() {
-    for (show, expected) in [
-        (Show::Ladder, &["cuda textbook", "300,000×", "0.040", "0.351", "0.172", "12.3", "joules", "0.125"][..]),
-        (
-            Show::Race,
-            &["1234 ms", "0.8 fields/s", "in place of cuda, which failed", "cuda failed: the GPU is out of memory"],
-        ),
-        (Show::Difference, &["max error 1.5e-6"]),
-        (Show::Load, &["0.012", "too large", "12 octaves"]),
-        (Show::Result, &["300,000×", "cuda against reference", "stage-left"]),
-    ] {
-        let labels = labels(&harness(talk(show), [1920.0, 1080.0]));
-        for text in expected {
-            assert!(labels.iter().any(|(label, _)| label.contains(text)), "{show:?} lacks {text}");
-        }
-    }
+fn words(talk: Talk) -> String {
+    labels(&harness(talk, [1920.0, 1080.0])).into_iter().map(|(label, _)| label + "|").collect()
+}
+
+#[track_caller]
+fn assert_shows(talk: Talk, shown: &[&str], hidden: &[&str]) {
+    let words = words(talk);
+    assert!(shown.iter().all(|text| words.contains(text)), "not all of {shown:?} are in {words}");
+    assert!(!hidden.iter().any(|text| words.contains(text)), "one of {hidden:?} is in {words}");
 }
 
 #[test]
-fn what_was_not_measured_is_not_shown_and_a_blank_screen_has_no_words() {
+fn each_step_shows_its_findings() {
+    let race = ["1234 ms", "0.8 fields/s", "in place of cuda", "out of memory", "Paused", "7680×4320", "first call"];
+    assert_shows(talk(Show::Race), &race, &[]);
+    assert_shows(talk(Show::Difference), &["max error 1.5e-6"], &["Paused"]);
+    assert_shows(talk(Show::Load), &["0.012", "too large", "12 octaves"], &[]);
+    let threads = ["14,000×", "illustration", "1 core|0%", "128 cores|0%", "SIMD|50.4 ms", "GPU threads|0.391 ms"];
+    assert_shows(talk(Show::Threads), &threads, &[]);
+}
+
+#[test]
+fn the_ladder_has_one_figure_a_bar_until_more_is_asked_for() {
+    assert_shows(talk(Show::Ladder), &["cuda textbook", "0.391 ms", "|0.01|"], &["0.040", "×|", "oules", "off the"]);
+    let mut detailed = talk(Show::Ladder);
+    detailed.chart = ChartView { has_details: true, is_linear: true };
+    let expected = ["30,691×", "0.040|0.351|0.172|12.3|0.125", "joules", "0|20|40|60|", "12000 ms|off the chart"];
+    assert_shows(detailed, &expected, &["|80|"]);
     let mut unmetered = talk(Show::Ladder);
+    unmetered.chart.has_details = true;
     unmetered.findings.ladder.rungs.iter_mut().for_each(|rung| rung.joules = None);
-    assert!(labels(&harness(unmetered, [1920.0, 1080.0])).iter().all(|(label, _)| !label.contains("oules")));
+    assert_shows(unmetered, &["transfer"], &["oules"]);
+}
+
+#[test]
+fn the_result_leads_with_the_best_gpu_against_the_best_cpu_and_claims_nothing_without_one() {
+    // 12,000.351 ms, 50.351 and 0.391, each with its transfer.
+    let expected = ["129×|the GPU against our best code", "238×|better code", "129×|the GPU|cuda", "30,691× in all"];
+    assert_shows(talk(Show::Result), &expected, &["No GPU"]);
+    let mut software = talk(Show::Result);
+    software.findings.ladder.rungs.iter_mut().for_each(|rung| rung.is_gpu = false);
+    assert_shows(software, &["238×|from better code alone", "No GPU took part"], &["129×", "the GPU|", "in all"]);
+}
+
+#[test]
+fn no_speed_up_reads_as_zero() {
+    assert_eq!(
+        [0.0042, 0.04, 0.52, 1.0, 9.96, 1205.0].map(chart::times),
+        ["0.0042×", "0.040×", "0.52×", "1.0×", "10×", "1,205×"]
+    );
+}
+
+#[test]
+fn an_absence_stands_on_one_slide_and_a_blank_screen_has_no_words() {
+    let mut later = talk(Show::Proof);
+    later.findings.absent[0].shown_on = Some(0);
+    assert_shows(later, &["The proof"], &["out of memory"]);
     let mut blank = talk(Show::Ladder);
     blank.is_blank = true;
-    assert_eq!(labels(&harness(blank, [1920.0, 1080.0])), []);
+    assert_eq!(words(blank), "");
+}
+
+#[test]
+fn the_longest_text_that_loads_stays_on_every_page() {
+    let script = |lines| format!("[[step]]\nshow = 'text'\ntitle = 'T'\ntext = '''{}'''", "- A point\n".repeat(lines));
+    let most = (1..).take_while(|&lines| deck(&script(lines)).is_ok()).last().unwrap();
+    assert!(deck(&script(most + 1)).unwrap_err().to_string().contains("step 1 (T): the text does not fit"));
+    for size in [[1024.0, 768.0], [1920.0, 1080.0]] {
+        let mut talk = talk_of(&script(most));
+        talk.findings.is_warm = true;
+        let points = labels(&harness(talk, size)).into_iter().filter(|(text, _)| text == "A point");
+        let inside = points.filter(|(_, place)| place.bottom() < size[1] && place.height() > size[1] / 45.0);
+        assert_eq!(inside.count(), most);
+    }
 }

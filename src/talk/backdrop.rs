@@ -1,0 +1,43 @@
+//! The moving scene behind a slide.
+
+use super::act::{Act, Cast, StepContext};
+use crate::error::Result;
+use crate::frame::View;
+use crate::timing::{Governor, Work};
+
+const FLIGHT_FPS: f64 = 60.0;
+/// A flight that needs a lower resolution is better left to its step's fallback.
+const LEAST_SCALE: f64 = 0.5;
+
+/// The scene as it is meant to be seen.
+#[derive(Default)]
+pub struct Backdrop {
+    /// How long the slide in front of it takes to build up.
+    seconds: f64,
+    /// Only a flight has one, since it cannot bear a low rate.
+    governor: Option<Governor>,
+}
+
+impl Backdrop {
+    pub fn lasting(seconds: f64) -> Self {
+        Self { seconds, governor: None }
+    }
+}
+
+impl Act for Backdrop {
+    fn advance(&mut self, cast: &mut Cast, context: &mut StepContext) -> Result<bool> {
+        let mut view = View::whole(context.canvas);
+        if context.moment.scene.camera.is_some() && context.backends.has_hardware() {
+            let governor = self.governor.get_or_insert_with(|| Governor::down_to(FLIGHT_FPS, FLIGHT_FPS, 1.0));
+            let pane = &mut cast.narrator.pane;
+            while let Some(timing) = pane.timing() {
+                let draw_ms = timing.field_ms + timing.transfer_ms + pane.colourist.recent_ms;
+                governor.observe(context.now, Work { draw_ms, present_ms: 0.0 });
+            }
+            context.is_strained = governor.quality().scale < LEAST_SCALE;
+            view = view.scaled(governor.quality().scale);
+        }
+        let is_fresh = context.play(&mut cast.narrator, context.frame(view))?;
+        Ok(is_fresh && context.elapsed.as_secs_f64() >= self.seconds)
+    }
+}

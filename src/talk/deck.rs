@@ -1,0 +1,128 @@
+//! A script made ready for the stage. Whatever can be wrong with a step is found here, beforehand.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use image::RgbImage;
+
+use super::passage::Passage;
+use super::script::{Script, Step, Subject};
+use super::{Show, listing, pictures, slides};
+use crate::engine::Flags;
+use crate::error::{Error, Result};
+use crate::scene::{DEFAULT_SCENE, Scene};
+
+/// What a step shows of the speaker's.
+#[derive(Clone, Debug, Default)]
+pub enum Material {
+    #[default]
+    None,
+    Passage(Arc<Passage>),
+    Picture(Arc<RgbImage>),
+    Link {
+        url: String,
+        code: Arc<RgbImage>,
+    },
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Slide {
+    pub step: Step,
+    pub material: Material,
+    /// `None` for the scene that the window plays.
+    pub scene: Option<Arc<Scene>>,
+    pub fallback: Option<Arc<Scene>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Deck {
+    /// At least one.
+    pub slides: Vec<Slide>,
+    /// What will look wrong, but stops nothing.
+    pub warnings: Vec<String>,
+}
+
+/// Where steps' scenes come from.
+#[derive(Clone, Default)]
+pub struct Scenes {
+    /// Their scene replaces the talk's, and their seed and palette those of every scene.
+    pub flags: Flags,
+    /// What the window plays, and follows the files of.
+    pub playing: Option<PathBuf>,
+}
+
+impl Scenes {
+    fn load(&self, name: &Path) -> Result<Option<Arc<Scene>>> {
+        if name == self.playing.as_deref().unwrap_or(DEFAULT_SCENE.as_ref()) {
+            return Ok(None);
+        }
+        self.flags.applied_to(self.flags.library.load(name)?).map(|scene| Some(scene.into()))
+    }
+}
+
+impl Deck {
+    /// The race alone, with no words.
+    pub fn race() -> Self {
+        let step = Step { show: Show::Race, ..Step::default() };
+        Self { slides: vec![Slide { step, ..Slide::default() }], warnings: Vec::new() }
+    }
+
+    pub fn prepare(script: &Script, scenes: &Scenes) -> Result<Self> {
+        let usual = scenes.flags.scene.as_deref().or(script.scene.as_deref()).unwrap_or(DEFAULT_SCENE.as_ref());
+        let (usual, proofs) = (scenes.load(usual)?, slides::Proofs::new());
+        let mut deck = Self { slides: Vec::new(), warnings: Vec::new() };
+        for (step, number) in script.steps.iter().zip(1..) {
+            let title = if step.title.is_empty() { String::new() } else { format!(" ({})", step.title) };
+            let in_step = |what: &dyn std::fmt::Display| format!("{}: step {number}{title}: {what}", script.origin);
+            let slide = slide(step, scenes, &usual, &proofs).map_err(|cause| Error::Input(in_step(&cause)))?;
+            deck.warnings.extend(warnings(&slide, &proofs).iter().map(|warning| in_step(warning)));
+            deck.slides.push(slide);
+        }
+        Ok(deck)
+    }
+
+    pub fn shows_any(&self, shows: &[Show]) -> bool {
+        self.slides.iter().any(|slide| shows.contains(&slide.step.show))
+    }
+
+    pub fn scenes(&self) -> impl Iterator<Item = &Arc<Scene>> {
+        self.slides.iter().flat_map(|slide| slide.scene.iter().chain(&slide.fallback))
+    }
+}
+
+fn slide(step: &Step, scenes: &Scenes, usual: &Option<Arc<Scene>>, proofs: &slides::Proofs) -> Result<Slide> {
+    let fitted = |passage: Passage| proofs.fit(step, passage).map(|passage| Material::Passage(passage.into()));
+    let material = match &step.subject {
+        Subject::None => Material::None,
+        Subject::Text(text) => fitted(Passage::of_text(text))?,
+        Subject::Kernels => fitted(listing::of_kernels()?)?,
+        Subject::Code { file, lines } => fitted(listing::of_file(file, *lines)?)?,
+        Subject::Picture(file) => Material::Picture(pictures::of_file(file)?.into()),
+        Subject::Link(url) => Material::Link { url: url.clone(), code: pictures::of_link(url)?.into() },
+    };
+    let scene = step.scene.as_deref().map_or(Ok(usual.clone()), |name| scenes.load(name))?;
+    let fallback = step.fallback.as_deref().map_or(Ok(scene.clone()), |name| scenes.load(name))?;
+    Ok(Slide { step: step.clone(), material, scene, fallback })
+}
+
+fn warnings(Slide { step, material, .. }: &Slide, proofs: &slides::Proofs) -> Vec<String> {
+    let mut letters: Vec<char> = step.title.chars().chain(step.caption.chars()).collect();
+    match material {
+        Material::Passage(passage) => letters.extend(passage.letters()),
+        Material::Link { url, .. } => letters.extend(url.chars()),
+        Material::None | Material::Picture(_) => {}
+    }
+    letters.sort_unstable();
+    letters.dedup();
+    let mut warnings = Vec::new();
+    if letters.contains(&char::REPLACEMENT_CHARACTER) || step.notes.contains(char::REPLACEMENT_CHARACTER) {
+        warnings.push("some letters cannot be read; save the file as UTF-8".into());
+    }
+    letters.retain(|&letter| letter != char::REPLACEMENT_CHARACTER && !proofs.has_letter(letter));
+    if !letters.is_empty() {
+        let named = letters.iter().take(12).map(|&letter| format!("{letter} (U+{:04X})", u32::from(letter)));
+        let more = if letters.len() > 12 { " and more" } else { "" };
+        warnings.push(format!("no font here has {}{more}", named.collect::<Vec<_>>().join(", ")));
+    }
+    warnings
+}

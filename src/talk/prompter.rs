@@ -1,0 +1,55 @@
+//! What the speaker reads in the terminal while the room sees the slide: the notes and the time.
+
+use std::io::Write;
+use std::sync::mpsc::{Sender, channel};
+use std::time::{Duration, Instant};
+
+use indicatif::{FormattedDuration, ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::deck::Deck;
+use super::passage;
+use crate::error::{Context, Result};
+use crate::system::threads;
+
+pub struct Prompter {
+    /// A terminal that has been stopped with Ctrl-S must not stop the talk, so a thread writes.
+    prompts: Sender<(Duration, String)>,
+    began: Instant,
+}
+
+impl Prompter {
+    pub fn start() -> Result<Self> {
+        let (prompts, asked) = channel::<(Duration, String)>();
+        // It ticks in a terminal, and is silent in a file.
+        let style = ProgressStyle::with_template("{elapsed_precise} now").context("cannot show the time")?;
+        threads::spawn("prompter", move || {
+            let mut _clock = None;
+            for (elapsed, prompt) in asked {
+                _clock = None;
+                let _ = writeln!(std::io::stderr(), "\n{} {prompt}", FormattedDuration(elapsed));
+                let clock = ProgressBar::new_spinner().with_style(style.clone()).with_elapsed(elapsed);
+                clock.enable_steady_tick(Duration::from_millis(500));
+                _clock = Some(clock.with_finish(ProgressFinish::AndClear));
+            }
+        })?;
+        Ok(Self { prompts, began: Instant::now() })
+    }
+
+    pub fn restart_clock(&mut self) {
+        self.began = Instant::now();
+    }
+
+    pub fn prompt(&self, deck: &Deck, place: usize) {
+        let _ = self.prompts.send((self.began.elapsed(), prompt(deck, place)));
+    }
+}
+
+fn prompt(deck: &Deck, place: usize) -> String {
+    let step = &deck.slides[place].step;
+    let mut lines = vec![format!("{}/{} {}", place + 1, deck.slides.len(), step.name())];
+    let notes = passage::tidied(&step.notes);
+    lines.extend(notes.iter().map(|line| format!("    {line}")));
+    lines.extend(deck.slides.get(place + 1).map(|next| format!("    Next: {}", next.step.name())));
+    // A terminal would obey control characters.
+    lines.iter().map(|line| line.replace(char::is_control, " ")).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,102 @@
+//! Painting a figure with egui.
+
+use std::sync::Arc;
+
+use egui::cache::FramePublisher;
+use egui::emath::GuiRounding;
+use egui::text::{LayoutJob, TextWrapping};
+use egui::{Align, Align2, Color32, ColorImage, FontId, Galley, Label, Pos2, Rect, Stroke, TextureHandle, Ui, Vec2};
+use image::RgbImage;
+use image::imageops::{self, FilterType};
+
+use super::figure::{Figure, Mark, Overflow, Style};
+use super::{BACKING, typeset};
+
+/// Every adapter has textures of this size.
+const LONGEST_SIDE: f32 = 4096.0;
+
+/// `unit` is the points to one of the figure's units.
+pub fn paint(figure: &Figure, ui: &mut Ui, unit: f32) {
+    for mark in &figure.marks {
+        match mark {
+            Mark::Fill(place, colour) => _ = ui.painter().rect_filled(*place * unit, 0.0, *colour),
+            Mark::Line(ends, stroke) => {
+                ui.painter().line_segment(ends.map(|end| end * unit), Stroke::new(stroke.width * unit, stroke.color));
+            }
+            Mark::Disc(centre, radius, colour) => {
+                _ = ui.painter().circle_filled(*centre * unit, radius * unit, *colour)
+            }
+            Mark::Text(place, text, style) => {
+                let (galley, size) = fitted(ui, text, Style { size: style.size * unit, ..*style }, *place * unit);
+                let place = Align2([style.align, Align::Center]).align_size_within_rect(galley.size(), *place * unit);
+                write(ui, place.min, galley, size * if style.is_bold { 0.04 } else { 0.02 });
+            }
+            Mark::Passage(place, passage) => {
+                let room = place.shrink(typeset::PADDING).size() * unit;
+                let block = typeset::largest(ui.ctx(), passage, passage.size * unit, room);
+                let words = Rect::from_center_size(place.center() * unit, block.extent);
+                ui.painter().rect_filled(words.expand(typeset::PADDING * unit), 0.0, BACKING);
+                for (offset, galley) in block.pieces {
+                    write(ui, words.min + offset, galley, if passage.is_code { 0.0 } else { 0.02 * block.size });
+                }
+            }
+            Mark::Picture(place, picture, filter) => show_picture(ui, *place * unit, picture, *filter),
+        }
+    }
+}
+
+/// The one font that egui brings is light, and a projector thins it further. So it is widened by `weight`.
+fn write(ui: &mut Ui, corner: Pos2, galley: Arc<Galley>, weight: f32) {
+    for step in 1..=weight.ceil() as u32 {
+        ui.painter().galley(corner - Vec2::X * step as f32, galley.clone(), Color32::WHITE);
+    }
+    ui.place(Rect::from_min_size(corner, galley.size()), Label::new(galley));
+}
+
+/// The text at the largest size, up to the style's, at which it fits; and that size.
+fn fitted(ui: &Ui, text: &str, style: Style, place: Rect) -> (Arc<Galley>, f32) {
+    let mut size = style.size;
+    loop {
+        // Whole sizes, because each one fills more of the font's atlas.
+        let mut job =
+            LayoutJob::simple_singleline(text.into(), FontId::proportional(size.floor().max(1.0)), style.colour);
+        job.wrap = match style.overflow {
+            Overflow::Shrinks => TextWrapping::no_max_width(),
+            Overflow::Wraps => TextWrapping::wrap_at_width(place.width()),
+            Overflow::IsCut => TextWrapping::truncate_at_width(place.width() - 1.0),
+        };
+        let galley = ui.painter().layout_job(job);
+        if size < 2.0 || (galley.size().x <= place.width() && galley.size().y <= place.height()) {
+            return (galley, size);
+        }
+        size *= 0.92;
+    }
+}
+
+fn show_picture(ui: &Ui, place: Rect, picture: &Arc<RgbImage>, filter: FilterType) {
+    let (density, own) = (ui.pixels_per_point(), Vec2::new(picture.width() as f32, picture.height() as f32));
+    let scale = (place.size() * density / own).min_elem();
+    let scale = if filter == FilterType::Nearest { scale.floor().max(1.0) } else { scale };
+    let pixels = (own * scale).round().max(Vec2::splat(1.0));
+    let corner = (place.center() - pixels / density / 2.0).round_to_pixels(density);
+    let texture = texture(ui, picture, [pixels.x, pixels.y].map(|side| side.min(LONGEST_SIDE) as u32), filter);
+    let whole = Rect::from_min_size(Pos2::ZERO, Vec2::splat(1.0));
+    ui.painter().image(texture.id(), Rect::from_min_size(corner, pixels / density), whole, Color32::WHITE);
+}
+
+/// Pixel for pixel, so that it is as sharp with a graphics driver as without. It lasts while it is shown.
+fn texture(ui: &Ui, picture: &Arc<RgbImage>, size: [u32; 2], filter: FilterType) -> TextureHandle {
+    // The picture is held too, so that no other comes to have its address.
+    type Shown = FramePublisher<(usize, [u32; 2]), (Arc<RgbImage>, TextureHandle)>;
+    let key = (Arc::as_ptr(picture).addr(), size);
+    let kept = ui.memory_mut(|memory| memory.caches.cache::<Shown>().get(&key).map(|(_, texture)| texture.clone()));
+    let texture = kept.unwrap_or_else(|| {
+        let resized = imageops::resize(&**picture, size[0], size[1], filter);
+        let image = ColorImage::from_rgb(size.map(|side| side as usize), &resized);
+        let textures = ui.tex_manager();
+        let id = textures.write().alloc("slide".into(), image.into(), Default::default());
+        TextureHandle::new(textures, id)
+    });
+    ui.memory_mut(|memory| memory.caches.cache::<Shown>().set(key, (picture.clone(), texture.clone())));
+    texture
+}

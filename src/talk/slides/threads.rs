@@ -1,0 +1,81 @@
+//! One frame filling in, on four kinds of workers side by side.
+
+use egui::{Align, Color32, Rect, Vec2, vec2};
+use image::imageops::FilterType;
+
+use super::figure::{Figure, Style, column, rows};
+use super::{QUIET, chart};
+use crate::overlay::colour_of;
+use crate::talk::Findings;
+use crate::talk::threads::{Runner, Workers};
+use crate::timing::format_ms;
+
+pub const HEIGHT: f32 = 640.0;
+/// A cell stands for many pixels, so that a worker can be seen.
+const CELLS: usize = 64;
+const LANES: usize = 16;
+const MOST_BANDS: usize = 16;
+const UNDONE: Color32 = Color32::from_rgb(30, 32, 40);
+
+pub fn draw(figure: &mut Figure, findings: &Findings, area: Rect) {
+    let Some(motion) = &findings.slow_motion else { return figure.text(area, "Measuring…", Style::centred(90.0)) };
+    let [clock, _, panels, note] = rows(area, [70.0, 10.0, 526.0, 34.0]);
+    let (left, right) = clock.split_left_right_at_fraction(0.5);
+    figure.text(left, format!("{} ms", format_ms(motion.ms)), Style::new(58.0).bold());
+    let slowed = format!("slowed down {}", chart::times(motion.factor));
+    figure.text(right, if motion.factor > 1.0 { &slowed } else { "in real time" }, Style::new(48.0).align(Align::Max));
+    let words = "An illustration: the times were measured here, and the order of the pixels is simplified.";
+    figure.text(note, words, Style::new(25.0).colour(QUIET));
+
+    let count = motion.runners.len();
+    for (index, runner) in motion.runners.iter().enumerate() {
+        let place = column(panels, index, count).shrink2(vec2(10.0, 0.0));
+        let [name, picture, time, device] = rows(place, [56.0, 360.0, 60.0, 50.0]);
+        let picture = Rect::from_center_size(picture.center(), Vec2::splat(picture.size().min_elem()));
+        let colour = colour_of(runner.kind);
+        figure.text(name, heading(runner, findings.threads), Style::centred(42.0).bold().colour(colour));
+        figure.picture(picture, &motion.picture, FilterType::Triangle);
+        let progress = motion.ms / runner.ms;
+        if progress < 1.0 {
+            draw_workers(figure, runner.workers, findings.threads, progress, picture.expand(1.0), colour);
+            figure.text(time, format!("{:.0}%", (100.0 * progress).floor()), Style::centred(46.0).colour(QUIET));
+        } else {
+            figure.text(time, format!("{} ms", format_ms(runner.ms)), Style::centred(46.0).bold());
+        }
+        figure.text(device, &runner.device, Style::centred(21.0).colour(QUIET).wrapped());
+    }
+}
+
+fn heading(runner: &Runner, threads: usize) -> String {
+    let cores = if threads == 1 { "1 core".into() } else { format!("{threads} cores") };
+    match runner.workers {
+        Workers::OneCore => "1 core".into(),
+        Workers::AllCores => cores,
+        Workers::Lanes => format!("{cores}, SIMD"),
+        Workers::Gpu => "GPU threads".into(),
+    }
+}
+
+/// Covers what is not done yet, and marks the cells that are being worked on.
+fn draw_workers(figure: &mut Figure, workers: Workers, threads: usize, progress: f64, place: Rect, colour: Color32) {
+    let (bands, abreast) = match workers {
+        Workers::OneCore => (1, 1),
+        Workers::AllCores => (threads.clamp(1, MOST_BANDS), 1),
+        Workers::Lanes => (threads.clamp(1, MOST_BANDS), LANES),
+        Workers::Gpu => (MOST_BANDS, CELLS),
+    };
+    let corner = |x: usize, y: usize| place.lerp_inside(vec2(x as f32, y as f32) / CELLS as f32);
+    for band in 0..bands {
+        let [top, bottom] = [band, band + 1].map(|edge| edge * CELLS / bands);
+        let done = (progress * ((bottom - top) * CELLS / abreast) as f64) as usize * abreast;
+        let (x, y) = (done % CELLS, top + done / CELLS);
+        figure.fill(Rect::from_min_max(corner(x, y), corner(CELLS, bottom)), UNDONE);
+        if x > 0 && y + 1 < bottom {
+            figure.fill(Rect::from_min_max(corner(0, y + 1), corner(CELLS, bottom)), UNDONE);
+        }
+        for x in x..x + abreast {
+            let cell = Rect::from_min_max(corner(x, y), corner(x + 1, y + 1));
+            figure.fill(if abreast == 1 { cell.expand(1.5) } else { cell.shrink(0.8) }, colour);
+        }
+    }
+}

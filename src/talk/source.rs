@@ -1,0 +1,70 @@
+//! A talk's file, which is read again whenever it or a file that it names is saved.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use super::deck::{Deck, Scenes};
+use super::script::Script;
+use crate::error::Result;
+use crate::settings::Watcher;
+use crate::system::{Worker, note};
+
+const CHECK_INTERVAL: Duration = Duration::from_millis(250);
+
+pub struct Source {
+    reader: Worker<(), Option<Deck>>,
+    last_check: Option<Instant>,
+}
+
+impl Source {
+    /// `script` and `deck` are what `file` gave when it was last read.
+    pub fn follow(file: PathBuf, script: &Script, deck: &Deck, scenes: Scenes) -> Result<Self> {
+        let mut reader = Reader {
+            watchers: [Watcher::new([file.clone()]), Watcher::new(script.files()), scene_files(deck)],
+            file,
+            scenes,
+        };
+        Ok(Self { reader: Worker::start("talk", move |()| reader.check())?, last_check: None })
+    }
+
+    pub fn saved_deck(&mut self, now: Instant) -> Option<Deck> {
+        let is_due = self.last_check.is_none_or(|last| now.saturating_duration_since(last) >= CHECK_INTERVAL);
+        if is_due && self.reader.is_idle() {
+            self.last_check = Some(now);
+            self.reader.ask(());
+        }
+        self.reader.answer(false)?.map_err(note).ok()?
+    }
+}
+
+struct Reader {
+    file: PathBuf,
+    scenes: Scenes,
+    /// Of the talk's file, of the files that it names, and of those that its scenes name.
+    watchers: [Watcher; 3],
+}
+
+impl Reader {
+    /// Faults go to the terminal, and the room sees none.
+    fn check(&mut self) -> Option<Deck> {
+        if !self.watchers.each_mut().map(Watcher::has_changed).contains(&true) {
+            return None;
+        }
+        let deck = self.read().map_err(|cause| note(format_args!("keeping the talk as it was: {cause}"))).ok()?;
+        deck.warnings.iter().for_each(note);
+        note(format_args!("read {} again", self.file.display()));
+        Some(deck)
+    }
+
+    fn read(&mut self) -> Result<Deck> {
+        let script = Script::load(&self.file)?;
+        self.watchers[1] = Watcher::new(script.files());
+        let deck = Deck::prepare(&script, &self.scenes)?;
+        self.watchers[2] = scene_files(&deck);
+        Ok(deck)
+    }
+}
+
+fn scene_files(deck: &Deck) -> Watcher {
+    Watcher::new(deck.scenes().flat_map(|scene| scene.files.clone()))
+}

@@ -1,0 +1,189 @@
+//! One frame filling in slow motion on one core, all cores, SIMD lanes and a GPU, by one clock.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use image::RgbImage;
+
+use super::act::{Act, Cast, StepContext};
+use super::backdrop::Backdrop;
+use super::ladder::LadderAct;
+use super::{Ladder, Rung};
+use crate::backend::{Backend, Kind};
+use crate::engine::Offscreen;
+use crate::error::{Error, Result};
+use crate::field::Job;
+use crate::frame::{Frame, View};
+
+const PICTURE_SIDE: u32 = 576;
+/// One core is given as much of the frame as takes it about this long.
+const TRIAL_MS: f64 = 400.0;
+/// The clock is slowed so that the next to finish takes this long, and then it stands still for a moment.
+const FILL_SECONDS: f64 = 3.0;
+const PAUSE_SECONDS: f64 = 0.8;
+const LAST_PAUSE_SECONDS: f64 = 6.0;
+/// `--auto` waits no longer for one core.
+const MOST_SECONDS: f64 = 20.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Workers {
+    OneCore,
+    AllCores,
+    Lanes,
+    Gpu,
+}
+
+#[derive(Clone, Debug)]
+pub struct Runner {
+    pub workers: Workers,
+    pub kind: Kind,
+    pub device: String,
+    /// For the whole frame.
+    pub ms: f64,
+}
+
+#[derive(Clone, Debug)]
+pub struct SlowMotion {
+    pub picture: Arc<RgbImage>,
+    /// The slowest by nature first.
+    pub runners: Vec<Runner>,
+    pub ms: f64,
+    /// How many times slower than life the clock runs.
+    pub factor: f64,
+}
+
+impl SlowMotion {
+    /// Sets the clock for `seconds` after the start. It begins again in the end. Returns whether all have finished once.
+    pub(super) fn wind_to(&mut self, seconds: f64) -> bool {
+        let mut finishes: Vec<f64> = self.runners.iter().map(|runner| runner.ms).collect();
+        finishes.sort_by(f64::total_cmp);
+        // No one factor could show all: between the first and the last there may be 10,000 times.
+        let (mut legs, mut start, mut from_ms) = (Vec::new(), 0.0, 0.0);
+        for to_ms in finishes {
+            let factor = two_digits(1000.0 * FILL_SECONDS / to_ms).max(1.0);
+            legs.push((start, from_ms, to_ms, factor));
+            start += (to_ms - from_ms) * factor / 1000.0 + PAUSE_SECONDS;
+            from_ms = to_ms;
+        }
+        let within = seconds % (start + LAST_PAUSE_SECONDS);
+        if let Some((start, from_ms, to_ms, factor)) = legs.into_iter().rfind(|&(start, ..)| start <= within) {
+            self.ms = (from_ms + 1000.0 * (within - start) / factor).min(to_ms);
+            self.factor = factor;
+        }
+        seconds >= start.min(MOST_SECONDS)
+    }
+}
+
+fn two_digits(number: f64) -> f64 {
+    let unit = 10f64.powf((number.log10().floor() - 1.0).max(0.0));
+    (number / unit).round() * unit
+}
+
+enum Phase {
+    Ladder(LadderAct),
+    /// With the whole frame's samples over the trial's.
+    OneCore(Box<dyn Backend>, f64),
+    Playing(Instant, Backdrop),
+}
+
+pub struct Threads(Phase);
+
+impl Default for Threads {
+    fn default() -> Self {
+        Self(Phase::Ladder(LadderAct::new(false)))
+    }
+}
+
+impl Act for Threads {
+    fn advance(&mut self, cast: &mut Cast, context: &mut StepContext) -> Result<bool> {
+        match &mut self.0 {
+            Phase::Ladder(ladder) => {
+                if ladder.advance(cast, context)? {
+                    cast.narrator.pane.rest()?;
+                    self.0 = time_one_core(context)?.map_or_else(|| play(context), Ok)?;
+                }
+            }
+            Phase::OneCore(backend, multiple) => {
+                backend.poll(false)?;
+                if let Some(timing) = backend.timing() {
+                    context.findings.ladder.one_core_ms = Some((timing.field_ms + timing.transfer_ms) * *multiple);
+                    self.0 = play(context)?;
+                }
+            }
+            Phase::Playing(since, backdrop) => {
+                backdrop.advance(cast, context)?;
+                let seconds = context.now.saturating_duration_since(*since).as_secs_f64();
+                return Ok(context.findings.slow_motion.as_mut().is_none_or(|motion| motion.wind_to(seconds)));
+            }
+        }
+        Ok(false)
+    }
+}
+
+/// `None` if that is known, or `reference` takes no part. It costs the same at every sample, so a part will do.
+fn time_one_core(context: &StepContext) -> Result<Option<Phase>> {
+    let ladder = &context.findings.ladder;
+    let all_cores_ms = ladder.rung(Kind::Reference).and_then(Rung::ms);
+    let Some(all_cores_ms) = all_cores_ms.filter(|_| ladder.one_core_ms.is_none()) else { return Ok(None) };
+    let share = (TRIAL_MS / (all_cores_ms * context.backends.options.threads as f64)).min(1.0);
+    let trial = context.frame(View::whole(context.canvas).scaled(share.sqrt())).job;
+    let samples = |job: &Job| (job.shape().width * job.shape().height) as f64;
+    let mut backend = context.backends.open_reference(1)?;
+    backend.start(&trial)?;
+    Ok(Some(Phase::OneCore(backend, samples(&context.whole_frame().job) / samples(&trial))))
+}
+
+fn play(context: &mut StepContext) -> Result<Phase> {
+    let mut offscreen = Offscreen::new(context.backends, context.backends.automatic().folded())?;
+    let frame = |view| Frame::new(context.moment.scene.clone(), context.moment.clock, view);
+    let photo = offscreen.draw([PICTURE_SIDE; 2], frame)?;
+    let picture = RgbImage::from_raw(PICTURE_SIDE, PICTURE_SIDE, photo.bytes().into());
+    let picture = picture.ok_or_else(|| Error::failure("the back end dropped its frame"))?.into();
+    let runners = runners(&context.findings.ladder);
+    context.findings.slow_motion = Some(SlowMotion { picture, runners, ms: 0.0, factor: 1.0 });
+    Ok(Phase::Playing(context.now, Backdrop::default()))
+}
+
+pub(super) fn runners(ladder: &Ladder) -> Vec<Runner> {
+    let one_core = ladder.one_core_ms.map(|ms| {
+        let device = "noise crate, timed on a part of the frame".into();
+        Runner { workers: Workers::OneCore, kind: Kind::Reference, device, ms }
+    });
+    let others = ladder.milestones().into_iter().map(|(rung, ms)| {
+        let workers = match rung.method.kind {
+            Kind::Reference => Workers::AllCores,
+            Kind::Cpu => Workers::Lanes,
+            Kind::Wgpu | Kind::Cuda => Workers::Gpu,
+        };
+        Runner { workers, kind: rung.method.kind, device: rung.device.clone(), ms }
+    });
+    one_core.into_iter().chain(others).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_one_clock_runs_at_the_factor_that_it_shows_and_waits_at_each_finish() {
+        let runner = |ms| Runner { workers: Workers::Gpu, kind: Kind::Cuda, device: String::new(), ms };
+        let runners = [4400.0, 290.0, 6.5, 0.21].map(runner).into();
+        let mut motion = SlowMotion { picture: Arc::default(), runners, ms: 0.0, factor: 1.0 };
+        let (mut factors, mut rests, mut seconds) = (Vec::new(), Vec::new(), 0.0);
+        let mut last = (0.0, 0.0);
+        while !motion.wind_to(seconds) {
+            let slowed_by = 10.0 / (motion.ms - last.0);
+            if motion.ms == last.0 {
+                rests.push(motion.ms);
+            } else if motion.factor == last.1 && motion.runners.iter().all(|runner| runner.ms != motion.ms) {
+                assert!((slowed_by / motion.factor - 1.0).abs() < 1e-6, "{slowed_by} is not {}", motion.factor);
+            }
+            factors.push(motion.factor);
+            last = (motion.ms, motion.factor);
+            seconds += 0.01;
+        }
+        factors.dedup();
+        rests.dedup();
+        assert_eq!((factors, rests), (vec![14_000.0, 460.0, 10.0, 1.0], vec![0.0, 0.21, 6.5, 290.0, 4400.0]));
+    }
+}

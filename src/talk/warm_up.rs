@@ -1,0 +1,59 @@
+//! Before the first step, everything is compiled and run once, so that nothing stalls on stage.
+
+use std::sync::Arc;
+
+use super::act::{Act, Cast, StepContext};
+use crate::backend::{Backends, Method};
+use crate::engine::{Lane, Pane};
+use crate::error::Result;
+use crate::frame::{Frame, View};
+use crate::render::Form;
+use crate::scene::Scene;
+
+const CANVAS: [u32; 2] = [64, 36];
+
+pub struct WarmUp {
+    /// Still to be opened, the last first.
+    pub cold: Vec<Method>,
+    /// Each step's own scene, or `None` for the window's.
+    pub uncompiled: Vec<(Option<Arc<Scene>>, Method)>,
+}
+
+impl WarmUp {
+    pub fn is_over(&self) -> bool {
+        self.cold.is_empty() && self.uncompiled.is_empty()
+    }
+}
+
+impl Act for WarmUp {
+    /// One thing a frame, so that keys are heard between them.
+    fn advance(&mut self, cast: &mut Cast, context: &mut StepContext) -> Result<bool> {
+        let moment = context.moment;
+        if context.board.picture().is_none() {
+            context.play(&mut cast.narrator, context.whole_frame())?;
+        } else if let Some(&method) = self.cold.last() {
+            if context.backends.prepare(&moment.scene, method)? {
+                self.cold.pop();
+                match warmed(context.backends, method, &moment.scene) {
+                    Ok(lane) => cast.lanes.push(lane),
+                    Err(error) => context.backends.set_aside(method.kind, error)?,
+                }
+            }
+        } else {
+            while let Some((scene, method)) = self.uncompiled.last()
+                && context.backends.prepare(scene.as_ref().unwrap_or(&moment.usual_scene), *method)?
+            {
+                self.uncompiled.pop();
+            }
+        }
+        Ok(self.is_over())
+    }
+}
+
+/// A lane that has drawn the scene once.
+fn warmed(backends: &Backends, method: Method, scene: &Arc<Scene>) -> Result<Lane> {
+    let mut pane = Pane::new(backends, method)?;
+    pane.colourist.time_every_picture();
+    pane.draw(Frame::new(scene.clone(), 0.0, View::whole(CANVAS)), Form::Light)?;
+    Ok(Lane { wanted: method, pane })
+}
