@@ -80,6 +80,11 @@ impl Backends {
         self.gpu().is_some_and(|gpu| !gpu.is_software())
     }
 
+    /// A software adapter is none.
+    pub fn is_gpu(&self, kind: Kind) -> bool {
+        kind == Kind::Cuda || (kind == Kind::Wgpu && self.has_hardware())
+    }
+
     pub fn availability(&self, kind: Kind) -> Availability {
         let outcome = match (kind, &self.broken[kind as usize]) {
             (_, Some(error)) => Err(error.clone()),

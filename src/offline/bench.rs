@@ -169,7 +169,7 @@ impl Bench {
             speed_up: None,
             rung: Rung {
                 stages: [field_ms, transfer_ms, look_ms, Samples::default()],
-                ..Rung::new(kind.with(kernel), pane.device(), kind.has_kernels() && backends.has_hardware())
+                ..Rung::new(kind.with(kernel), pane.device(), backends.is_gpu(kind))
             },
         })
     }

@@ -57,8 +57,7 @@ impl Act for LadderAct {
         self.next = Some(index);
         let Some(lane) = cast.lanes.get_mut(index) else { return self.afterwards.advance(cast, context).map(|_| true) };
         let turn = self.turn.get_or_insert_with(|| {
-            let kind = lane.wanted.kind;
-            let is_gpu = kind == Kind::Cuda || (kind == Kind::Wgpu && context.backends.has_hardware());
+            let is_gpu = context.backends.is_gpu(lane.wanted.kind);
             context.findings.ladder.rungs.push(Rung::new(lane.wanted, lane.pane.device(), is_gpu));
             Turn { began: now, fields: 0, last_finished: now, first_reading: None }
         });

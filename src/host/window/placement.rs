@@ -16,6 +16,8 @@ pub struct Placement {
     layout: Vec<(Option<String>, PhysicalPosition<i32>, PhysicalSize<u32>)>,
     /// When the layout changed or we moved the window, until that has settled.
     stirred: Option<Instant>,
+    /// Since when it has been elsewhere. The desktop may move it before we hear that its monitor has gone.
+    strayed: Option<Instant>,
 }
 
 impl Placement {
@@ -27,18 +29,16 @@ impl Placement {
         }
         let home = monitors.iter().find(|monitor| self.home.is_some() && monitor.name() == self.home);
         let beneath = monitors.iter().find(|monitor| is_on(window, monitor));
-        match self.stirred {
-            Some(since) if now.saturating_duration_since(since) < SETTLING => {}
-            Some(_) => {
-                self.stirred = None;
-                if let Some(wanted) = home.or(beneath).or(monitors.first()).filter(|wanted| !is_on(window, wanted)) {
-                    move_to(window, wanted);
-                }
-            }
-            None if self.home.is_none() || home.is_some_and(|home| !is_on(window, home)) => {
-                self.home = beneath.and_then(MonitorHandle::name);
-            }
-            None => {}
+        let has_settled = |since: &mut Instant| now.saturating_duration_since(*since) >= SETTLING;
+        if self.stirred.take_if(has_settled).is_some()
+            && let Some(wanted) = home.or(beneath).or(monitors.first()).filter(|wanted| !is_on(window, wanted))
+        {
+            move_to(window, wanted);
+        }
+        let is_astray = self.stirred.is_none() && home.is_some_and(|home| !is_on(window, home));
+        self.strayed = self.strayed.or(Some(now)).filter(|_| is_astray);
+        if (self.home.is_none() && self.stirred.is_none()) || self.strayed.take_if(has_settled).is_some() {
+            self.home = beneath.and_then(MonitorHandle::name);
         }
     }
 

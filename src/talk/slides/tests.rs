@@ -124,7 +124,11 @@ fn each_step_shows_its_findings() {
 
 #[test]
 fn the_ladder_has_one_figure_a_bar_until_more_is_asked_for() {
-    assert_shows(talk(Show::Ladder), &["cuda textbook", "0.391 ms", "|0.01|"], &["0.040", "×|", "oules", "off the"]);
+    assert_shows(
+        talk(Show::Ladder),
+        &["cuda textbook", "0.391 ms", "0.01|0.1|1|"],
+        &["0.040", "×|", "oules", "off the"],
+    );
     let mut detailed = talk(Show::Ladder);
     detailed.chart = ChartView { has_details: true, is_linear: true };
     let expected = ["30,691×", "0.040|0.351|0.172|12.3|0.125", "joules", "0|20|40|60|", "12000 ms|off the chart"];
