@@ -63,6 +63,9 @@ struct Frame {
     layers: u32,
     // Threads to one segment of a streamline.
     pens: u32,
+    // src/render/theming.rs describes these.
+    theme: u32,
+    theme_ends: array<vec4f, 2>,
     params: array<vec4f, 4>,
     colours: array<vec4f, 8>,
     space: Space,
@@ -88,12 +91,25 @@ fn position_of(sample: vec2i) -> vec2f {
     return frame.corner + (vec2f(sample + frame.first_sample) + 0.5) * frame.pitch;
 }
 
+const INK_LUMINANCE = 0.176;
+
+fn in_theme(unbounded: vec3f) -> vec3f {
+    let light = saturate(unbounded);
+    if frame.theme == 0u { return light; }
+    if frame.theme == 3u {
+        let luminance = dot(light, vec3(0.2126, 0.7152, 0.0722));
+        let ink = saturate(light * (INK_LUMINANCE / max(luminance, 1e-6)));
+        return mix(ink, frame.theme_ends[0].rgb, exp(-luminance * (2.8 / INK_LUMINANCE)));
+    }
+    return mix(frame.theme_ends[0].rgb, frame.theme_ends[1].rgb, select(light, sqrt(light), frame.theme == 2u));
+}
+
 fn store_picture(place: vec2u, light: vec3f) {
-    textureStore(picture, place, quantise(saturate(light) * frame.brightness, place + frame.origin));
+    textureStore(picture, place, quantise(in_theme(light) * frame.brightness, place + frame.origin));
 }
 
 fn store_light(place: vec2u, light: vec3f) {
-    textureStore(light_out, place, vec4(saturate(light) * frame.brightness, 1.0));
+    textureStore(light_out, place, vec4(in_theme(light) * frame.brightness, 1.0));
 }
 
 fn sample_under(place: vec2u) -> vec2i {

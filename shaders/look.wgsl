@@ -104,6 +104,10 @@ fn glowing_palette(position: f32) -> vec3f {
     return swatch_at(2u, position);
 }
 
+fn is_themed() -> bool {
+    return frame.theme != 0u;
+}
+
 fn colour_sample(sample: vec2i) -> vec3f {
     here = sample;
     load_params();

@@ -19,7 +19,7 @@ pub fn read_as_every_format(text: &str) {
         reference::fields(&job).expect("four pixels fit");
     }
     if let Ok(palette) = Palette::find(text, NO_FILES) {
-        assert!(palette.ramp().as_flattened().iter().all(|value| value.is_finite()));
+        assert!(Palette::sampled(|at| palette.at(at)).as_flattened().iter().all(|value| value.is_finite()));
         Palette::find(&palette.to_string(), NO_FILES).expect("a saved palette opens");
     }
     if let Ok(script) = Script::parse("", text, Path::new("")) {

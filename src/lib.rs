@@ -74,13 +74,13 @@ mod overlay;
 mod talk;
 
 #[cfg(feature = "app")]
+mod install;
+
+#[cfg(feature = "app")]
 mod ui;
 
 #[cfg(feature = "app")]
 mod host;
-
-#[cfg(feature = "app")]
-mod install;
 
 #[cfg(feature = "app")]
 mod offline;

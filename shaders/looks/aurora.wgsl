@@ -5,6 +5,7 @@
 // @param rays = 1 in 0 to 2
 // @param stars = 1 in 0 to 3
 // @param bloom = 0.2 in 0 to 1
+// @glows
 // @detail 1300 rows, 20 levels
 
 fn curtain(above: f32, ray: f32, tall: f32) -> vec3f {
@@ -15,7 +16,7 @@ fn curtain(above: f32, ray: f32, tall: f32) -> vec3f {
     // Rays show little at the hem and fully higher up.
     let streaks = mix(1.0, 0.15 + 1.7 * ray * ray, saturate(0.4 + 1.2 * rise) * min(params.rays, 1.0));
     let along = 0.1 + 0.5 * rise;
-    let colour = glowing_palette(select(along, 0.9 - along, palette_oklab(1.0).x > palette_oklab(0.0).x));
+    let colour = glowing_palette(select(along, 0.9 - along, palette_oklab(1.0).x > palette_oklab(0.0).x && !is_themed()));
     return colour * hem * streaks * (0.85 * exp(-2.4 * rise) + 0.22 * exp(-0.55 * rise * rise));
 }
 
@@ -34,7 +35,7 @@ fn look(position: vec2f) -> vec3f {
     let y = position.y;
     let patches = field(3u);
     let ray = params.rays * 1.3 * field(2u);
-    var light = mix(vec3(0.0008, 0.001, 0.004), vec3(0.002, 0.006, 0.016), saturate(y));
+    var light = mix(vec3(0.0008, 0.001, 0.004), vec3(0.002, 0.006, 0.016), saturate(y)) * f32(!is_themed());
     light += params.stars * starlight(position);
     light += 0.95 * (0.2 + smoothstep(-0.4, 0.35, patches)) * curtain(0.76 + 0.42 * field(0u) - y, saturate(0.5 + ray), 0.2);
     light += 0.45 * smoothstep(-0.25, 0.4, -patches) * curtain(0.5 + 0.45 * field(1u) - y, saturate(0.5 - ray), 0.17);

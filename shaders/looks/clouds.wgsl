@@ -30,6 +30,7 @@ fn look(position: vec2f) -> vec3f {
     let facing = field(2u) - field_at(2u, ahead) + 0.22 * params.billows * (field(3u) - field_at(3u, ahead));
     let glow = 0.2 + 0.16 * down + 0.62 * sunlit + (0.55 + 0.9 * sunlit) * facing + 0.1 * puff + 0.5 * evening;
 
-    let cloud = oklab_to_linear(soft_palette_oklab(glow) * vec3(1.0, 0.85, 0.7) + vec3(0.0, 0.012, 0.008));
+    let lab = soft_palette_oklab(glow);
+    let cloud = oklab_to_linear(select(lab * vec3(1.0, 0.85, 0.7) + vec3(0.0, 0.012, 0.008), lab * vec3(1.0, 0.8, 0.8), is_themed()));
     return film(mix(sky, cloud * (0.8 + 0.4 * sunlit), smoothstep(-0.03, 0.2, body)), position);
 }

@@ -3,6 +3,7 @@
 // @param lines = 42 in 8 to 100
 // @param weight = 1 in 0.3 to 3
 // @param glow = 1 in 0 to 3
+// @glows
 
 // How much of this pixel a line covers, at `gap` from its middle. A line thinner than a pixel
 // is drawn wider and fainter, so that it does not crawl.
@@ -27,6 +28,6 @@ fn look(position: vec2f) -> vec3f {
 
     let colour = glowing_palette(0.42 + 1.1 * height);
     let hill = saturate(dot(normalize(vec3(-0.5 * rise, 1.0)), normalize(vec3(-0.6, -0.6, 0.5))));
-    let ground = vec3(0.001, 0.0014, 0.003) + colour * (0.006 + 0.05 * hill * hill);
+    let ground = select(vec3(0.001, 0.0014, 0.003) + colour * (0.006 + 0.05 * hill * hill), colour * 0.03 * hill * hill * hill, is_themed());
     return film(ground + colour * (0.42 * fine + 1.1 * bold + 0.14 * params.glow * halo), position);
 }

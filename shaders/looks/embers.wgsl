@@ -3,6 +3,7 @@
 // @param heat = 1 in 0.2 to 2
 // @param crack_width = 1 in 0.3 to 3
 // @param bloom = 0.3 in 0 to 1
+// @glows
 // @detail 4000 rows, 600 levels
 
 fn look(position: vec2f) -> vec3f {

@@ -4,6 +4,7 @@
 // @param weight = 1 in 0.4 to 3
 // @param pulse = 1 in 0 to 2
 // @param bloom = 0.16 in 0 to 1
+// @glows
 // @reach 0.012
 
 fn flow(position: vec2f) -> vec2f {
@@ -24,5 +25,5 @@ fn stroke(chance: vec3f, along: f32) -> vec2f {
 fn look(position: vec2f) -> vec3f {
     let colour = glowing_palette(0.42 + 1.35 * field(1u));
     let ink = strokes();
-    return colour * (0.003 + 1.1 * ink) + 0.012 * ink;
+    return colour * (select(0.003, 0.0, is_themed()) + 1.1 * ink) + 0.012 * ink;
 }

@@ -1,5 +1,5 @@
 // Two inks in water. Field 4 is the depth of colour; where field 2 is high, a second ink shows,
-// which is the palette with its hue turned.
+// which is the palette with its hue turned, or under a theme its later accents.
 
 // @param contrast = 1.25 in 0 to 3
 // @param second_ink = 0.42 in 0 to 1
@@ -15,7 +15,8 @@ fn look(position: vec2f) -> vec3f {
     let middle = soft_palette_oklab(0.6);
     let angle = TAU * params.hue_turn + 1.9 * (source.x - 0.65);
     let hue = middle.yz * cos(angle) + vec2(-middle.z, middle.y) * sin(angle);
-    let second = vec3(source.x, hue * 7.6 * source.x * (1.03 - source.x));
+    var second = vec3(source.x, hue * 7.6 * source.x * (1.03 - source.x));
+    if is_themed() { second = soft_palette_oklab(0.3 + 0.95 * depth); }
     let threshold = 0.5 - 0.7 * params.second_ink;
     let share = smoothstep(threshold - 0.13, threshold + 0.13, field(2u) + 0.25 * field(4u));
     var lab = mix(first, second, share);

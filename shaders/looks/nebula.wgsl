@@ -3,6 +3,7 @@
 // @param dust = 0.5 in 0 to 1
 // @param stars = 1 in 0 to 3
 // @param gas = #1aa0cc
+// @glows
 // @draft 2
 
 const NEAREST = 1.2;

@@ -23,9 +23,9 @@ fn look(position: vec2f) -> vec3f {
 
     let glance = saturate(dot(normal, normalize(sun + vec3(0.0, 0.0, 1.0))));
     light += params.sheen * hollow * (0.25 * pow(glance, 22.0) * palette(tone + 0.2) + 0.4 * pow(glance, 140.0) * (palette(tone + 0.55) + 0.2));
-    // The rim is the palette's dark end, brightened and turned towards blue.
+    // The rim is the palette's dark end, brightened and, but for a theme's, turned towards blue.
     let dark = palette_oklab(0.27);
-    let rim = fit_gamut(vec3(0.48, 1.7 * (0.85 * dark.yz + 0.52 * vec2(dark.z, -dark.y))));
+    let rim = fit_gamut(vec3(0.48, 1.7 * (0.85 * dark.yz + select(0.52, 0.0, is_themed()) * vec2(dark.z, -dark.y))));
     light += 0.8 * rim * pow(saturate(dot(normal, normalize(vec3(0.6, 0.75, 0.1)))), 3.0);
     return film(light, position);
 }

@@ -1,6 +1,7 @@
 //! Finding scenes by name or path. The user's win over ours, so that no later built-in displaces one.
 
 mod decode;
+mod embedded;
 mod neighbours;
 mod picture;
 mod swatches;
@@ -10,11 +11,12 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 pub use decode::{Decoded, decode};
+pub use embedded::{SCENE_KEYWORD, has_scene};
 pub use neighbours::Neighbours;
 
 use crate::error::{Error, Result};
 use crate::scene::table::suggest;
-use crate::scene::{BENCHMARKS, Scene, VERSION_1_SCENES};
+use crate::scene::{BENCHMARKS, Look, Scene, VERSION_1_SCENES};
 use crate::system::files;
 
 /// A scene that has not been read yet.
@@ -23,7 +25,7 @@ pub struct Entry {
     /// What finds it again.
     pub name: PathBuf,
     /// `None` for a built-in.
-    file: Option<PathBuf>,
+    pub file: Option<PathBuf>,
     pub replaces_built_in: bool,
 }
 
@@ -31,7 +33,16 @@ impl Entry {
     pub fn load(&self) -> Result<Scene> {
         let Some(path) = &self.file else { return Scene::built_in(&self.name.to_string_lossy()) };
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        let mut scene = Scene::parse(&name, &path.display().to_string(), &files::read_text(path)?, &Neighbours(path))?;
+        let parse = |text: &str| Scene::parse(&name, &path.display().to_string(), text, &Neighbours(path));
+        let mut scene = match embedded::scene(&name, path) {
+            Some(scene) => scene?,
+            None if files::extension(path) == "wgsl" => {
+                Look::parse(&path.display().to_string(), &files::read_text(path)?)?;
+                let scene = parse(&starter_naming(&path.file_name().unwrap_or_default().to_string_lossy()))?;
+                Scene { description: String::new(), files: Vec::new(), ..scene }
+            }
+            None => parse(&files::read_text(path)?)?,
+        };
         scene.files.push(path.into());
         Ok(scene)
     }
@@ -101,6 +112,12 @@ impl Catalog {
             }
         }
     }
+}
+
+/// The scene file that `new` writes, and that a bare look runs under.
+pub fn starter_naming(look_file: &str) -> String {
+    include_str!("../../assets/starter.toml")
+        .replace("\"starter.wgsl\"", &toml_edit::Value::from(look_file).to_string())
 }
 
 fn lower_case(name: &Path) -> OsString {

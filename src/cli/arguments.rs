@@ -32,11 +32,12 @@ pub struct Arguments {
 /// The parser. Every command accepts the common flags; these do not offer the ones that they ignore.
 pub fn command() -> clap::Command {
     let all = Arguments::command();
-    let quiet: [(&str, &[&str]); 5] = [
+    let quiet: [(&str, &[&str]); 6] = [
         ("install", &[]),
         ("uninstall", &[]),
         ("set", &["config"]),
         ("scenes", &["config"]),
+        ("new", &["config"]),
         ("doctor", &["config", "adapter", "cuda_route"]),
     ];
     all.clone().mut_subcommands(|subcommand| {
@@ -65,6 +66,8 @@ pub enum Command {
     },
     /// List the built-in scenes and your own
     Scenes,
+    /// Write a scene and a commented look to start from
+    New(NewArguments),
     /// Run as a screensaver: over every monitor, or in a host's window
     Saver(SaverArguments),
     /// Stay in the background, and run the screensaver whenever you are away
@@ -87,7 +90,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct CommonArguments {
-    /// A scene's name or file
+    /// A scene's name or file, a .wgsl look, or a .png that noisedrift wrote
     #[arg(long, global = true, value_name = "NAME|FILE", allow_hyphen_values = true)]
     pub scene: Option<PathBuf>,
     /// auto, cuda, wgpu, cpu or reference; `bench`, `demo` and `soak` take a comma list
@@ -105,6 +108,15 @@ pub struct CommonArguments {
     /// Replaces the scene's palette: a name, a file or a list of colours
     #[arg(long, global = true, value_name = "TEXT|FILE", allow_hyphen_values = true)]
     pub palette: Option<OsString>,
+    /// Sets one of the look's parameters; may be given again
+    #[arg(long, global = true, value_name = "NAME=VALUE", value_parser = values::param)]
+    pub param: Vec<(String, String)>,
+    /// Replaces the scene's zoom: 0.5 to 2.5
+    #[arg(long, global = true, value_name = "N", allow_negative_numbers = true, value_parser = values::zoom)]
+    pub zoom: Option<f64>,
+    /// Replaces the scene's speed: 0 to 4
+    #[arg(long, global = true, value_name = "N", allow_negative_numbers = true, value_parser = values::speed)]
+    pub speed: Option<f64>,
     /// The most frames a second [default: 60, or 25 for a GIF]
     #[arg(long, global = true, value_name = "N", allow_negative_numbers = true, value_parser = values::fps)]
     pub fps: Option<f64>,
@@ -201,6 +213,16 @@ pub struct IdleArguments {
     pub after: Option<Duration>,
     #[command(flatten)]
     pub saver: SaverArguments,
+}
+
+#[derive(Args)]
+pub struct NewArguments {
+    /// A name, to put it among your scenes; or a path, such as ./mine.toml
+    #[arg(value_parser = values::path())]
+    pub name: PathBuf,
+    /// Start from a copy of this scene and its look
+    #[arg(long, value_name = "SCENE")]
+    pub from: Option<PathBuf>,
 }
 
 #[derive(Args)]

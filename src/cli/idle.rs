@@ -47,15 +47,14 @@ fn flags_for_the_saver() -> Vec<std::ffi::OsString> {
         given.try_contains_id(name).is_ok() && given.value_source(name) == Some(clap::parser::ValueSource::CommandLine)
     };
     let flags = idle.get_arguments().filter(|flag| flag.get_id() != "after" && is_given(flag.get_id().as_str()));
-    let written = |flag: &clap::Arg| {
-        let mut word = std::ffi::OsString::from(format!("--{}", flag.get_long()?));
-        for (index, value) in
-            given.get_raw(flag.get_id().as_str())?.enumerate().filter(|_| flag.get_action().takes_values())
-        {
-            word.push(if index == 0 { "=" } else { "," });
-            word.push(value);
+    let written = |flag: &clap::Arg| -> Vec<std::ffi::OsString> {
+        let name = format!("--{}", flag.get_long().unwrap_or_default());
+        if !flag.get_action().takes_values() {
+            return vec![name.into()];
         }
-        Some(word)
+        let values: Vec<_> = given.get_raw(flag.get_id().as_str()).into_iter().flatten().collect();
+        let lists = values.chunks(if flag.get_value_delimiter().is_some() { values.len().max(1) } else { 1 });
+        lists.map(|list| [name.as_ref(), list.join(",".as_ref()).as_os_str()].join("=".as_ref())).collect()
     };
-    flags.filter_map(written).collect()
+    flags.flat_map(written).collect()
 }

@@ -4,6 +4,7 @@ mod arguments;
 mod hosts;
 mod idle;
 mod manual;
+mod new;
 mod saver;
 mod set;
 mod setup;
@@ -62,6 +63,7 @@ fn run(arguments: &Arguments) -> Result<()> {
         Some(Command::Doctor) => doctor::examine(common.store(), common.backend_options(), &mut print),
         Some(Command::Soak { frames }) => soak(common, *frames),
         Some(Command::Scenes) => scenes(common),
+        Some(Command::New(arguments)) => new::run(common, arguments),
         Some(Command::Saver(arguments)) => saver::run(common, arguments),
         Some(Command::Idle(arguments)) => idle::run(common, arguments),
         Some(Command::Wallpaper(arguments)) => saver::wallpaper(common, arguments),
@@ -106,7 +108,9 @@ fn bench(common: &CommonArguments, arguments: &BenchArguments) -> Result<()> {
 fn soak(common: &CommonArguments, frames: u64) -> Result<()> {
     interrupt::catch()?;
     // Every built-in scene, with nothing that a user wrote.
-    let director = Director::new(Flags { playlist: Some(vec!["all".into()]), ..Flags::default() }, None, common.time)?;
+    let (playlist, params) = (Some(vec!["all".into()]), common.param.clone());
+    let flags = Flags { playlist, params, speed: common.speed, zoom: common.zoom, ..Flags::default() };
+    let director = Director::new(flags, None, common.time)?;
     let mut state = common.state(&director, None);
     common.check_memory(&state.showing.scene)?;
     let (size, backends) = (common.size.unwrap_or([320, 180]), common.named_backends());

@@ -98,6 +98,10 @@ fn director(common: &CommonArguments, flags: Flags) -> Result<Director> {
     });
     Director::new(flags.clone(), Some(settings.clone()), common.time).or_else(|error| {
         note(format_args!("showing what the settings say: {error}"));
-        Director::new(Flags { scene: None, palette: None, playlist: None, ..flags }, Some(settings), common.time)
+        Director::new(
+            Flags { scene: None, palette: None, playlist: None, params: Vec::new(), ..flags },
+            Some(settings),
+            common.time,
+        )
     })
 }

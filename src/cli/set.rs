@@ -3,7 +3,7 @@
 use super::arguments::{CommonArguments, SetArguments};
 use crate::error::{Error, Result};
 use crate::gpu;
-use crate::settings::Assignment;
+use crate::settings::{Assignment, Role};
 use crate::system::note;
 
 pub fn run(common: &CommonArguments, arguments: &SetArguments) -> Result<()> {
@@ -23,6 +23,9 @@ pub fn run(common: &CommonArguments, arguments: &SetArguments) -> Result<()> {
     }
     if key == "scene" && alone.scene.is_some() && settings.playlist.is_some_and(|names| !names.is_empty()) {
         note("saved, but the playlist comes first; `noisedrift set playlist --unset` removes it");
+    }
+    if ["scene", "playlist"].contains(&key.as_str()) && settings.pinned[Role::Wallpaper as usize].is_some() {
+        note("saved, but the wallpaper has a scene of its own; `noisedrift set wallpaper_scene --unset` frees it");
     }
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! From flags and settings to the things that the commands run on.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -16,7 +16,7 @@ use crate::settings::{Settings, Store};
 use crate::system::files::{self, Draft};
 use crate::system::{machine, note};
 use crate::timing::Clock;
-use crate::{backend, gpu, scene};
+use crate::{backend, gpu};
 
 impl WindowArguments {
     /// A trial, so that a bad path is reported before the run and not after it.
@@ -66,6 +66,9 @@ impl CommonArguments {
             scene: self.scene.clone(),
             seed: self.seed,
             palette: self.palette.clone(),
+            speed: self.speed,
+            zoom: self.zoom,
+            params: self.param.clone(),
             playlist: window.playlist.as_ref().map(|names| names.iter().map(PathBuf::from).collect()),
             dwell: window.dwell,
             fps: self.fps,
@@ -104,11 +107,12 @@ impl CommonArguments {
     }
 
     pub fn scene(&self) -> Result<Scene> {
-        self.with_flags(self.library().load(self.scene.as_deref().unwrap_or(Path::new(scene::DEFAULT_SCENE)))?)
+        self.flags(&WindowArguments::default()).load_scene()
     }
 
     fn with_flags(&self, scene: Scene) -> Result<Scene> {
-        self.flags(&WindowArguments::default()).applied_to(scene)
+        let flags = self.flags(&WindowArguments::default());
+        flags.check_params(std::slice::from_ref(&scene)).and_then(|()| flags.applied_to(scene))
     }
 
     /// Without `auto`.

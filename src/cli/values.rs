@@ -13,8 +13,8 @@ use crate::field::simd::InstructionSet;
 use crate::frame::{Detail, MAX_SIDE};
 use crate::host::Route;
 use crate::render::Kernel;
-use crate::scene::MAX_SECONDS;
 use crate::scene::table::suggest;
+use crate::scene::{MAX_SECONDS, SPEED, ZOOM};
 use crate::settings;
 use crate::system::files;
 
@@ -92,6 +92,19 @@ pub fn duration(text: &str) -> Result<Duration, String> {
 
 pub fn fps(text: &str) -> Result<f64, String> {
     within(text, "a number", settings::FPS)
+}
+
+pub fn zoom(text: &str) -> Result<f64, String> {
+    within(text, "a number", ZOOM)
+}
+
+pub fn speed(text: &str) -> Result<f64, String> {
+    within(text, "a number", SPEED)
+}
+
+pub fn param(text: &str) -> Result<(String, String), String> {
+    let (name, value) = text.split_once('=').ok_or("must be NAME=VALUE, such as folds=12")?;
+    Ok((name.trim().into(), value.trim().into()))
 }
 
 pub fn dwell(text: &str) -> Result<f64, String> {

@@ -45,7 +45,7 @@ impl Controls {
         for message in self.director.take_messages() {
             state.announce(now, message);
         }
-        if let Some(exhibits) = self.director.take_exhibits() {
+        if let Some(exhibits) = self.director.take_exhibits(now) {
             self.gallery.replace(exhibits);
         }
         self.gallery.draw_next(&mut player.backends)
@@ -80,9 +80,10 @@ impl Controls {
         let (scene, backends) = (state.showing.scene.clone(), &player.backends);
         let mut offscreen = Offscreen::new(backends, backends.automatic().folded())?;
         let photo = offscreen.draw(size, |view| Frame::new(scene.clone(), state.clock.time(), view))?.clone();
+        let scene = scene.starting_at(state.clock.time());
         self.director.write(move || {
             let path = files::unused_among_pictures(&scene.name, ".png");
-            photo.save(Draft::new(&path)?)?;
+            photo.save_with(Draft::new(&path)?, Some(&scene))?;
             Ok(format!("Saved {}", path.display()))
         });
         Ok(())

@@ -1,5 +1,6 @@
 //! Small pictures of the scenes, for the settings panel.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Offscreen;
@@ -13,9 +14,12 @@ pub const THUMBNAIL: [u32; 2] = [192, 108];
 
 #[derive(Clone, Debug)]
 pub struct Exhibit {
+    /// What finds it.
+    pub source: PathBuf,
     pub scene: Arc<Scene>,
-    /// Empty if the scene's look does not compile.
+    /// Until it is drawn, one of the scene as it was.
     pub thumbnail: Option<Arc<Photo>>,
+    pub is_drawn: bool,
 }
 
 #[derive(Default)]
@@ -24,23 +28,25 @@ pub struct Gallery {
 }
 
 impl Gallery {
-    /// Keeps the thumbnails of the scenes that are unchanged.
-    pub fn replace(&mut self, exhibits: Vec<Exhibit>) {
-        let known =
-            |new: Exhibit| self.exhibits.iter().find(|exhibit| exhibit.scene == new.scene).cloned().unwrap_or(new);
-        self.exhibits = exhibits.into_iter().map(known).collect();
+    pub fn replace(&mut self, mut exhibits: Vec<Exhibit>) {
+        for new in exhibits.iter_mut().filter(|new| !new.is_drawn) {
+            if let Some(old) = self.exhibits.iter().find(|old| old.source == new.source) {
+                (new.thumbnail, new.is_drawn) = (old.thumbnail.clone(), old.is_drawn && old.scene == new.scene);
+            }
+        }
+        self.exhibits = exhibits;
     }
 
     /// Draws one missing thumbnail, once its look is compiled.
     pub fn draw_next(&mut self, backends: &mut Backends) -> Result<()> {
-        let missing = self.exhibits.iter_mut().find(|exhibit| exhibit.thumbnail.is_none());
-        if let Some(Exhibit { scene, thumbnail }) = missing
+        if let Some(Exhibit { scene, thumbnail, is_drawn, .. }) =
+            self.exhibits.iter_mut().find(|exhibit| !exhibit.is_drawn)
             && backends.prepare(scene, Kind::Cpu.folded())?
         {
             // Set first, so that one which takes the device down is not tried again.
-            let thumbnail = thumbnail.insert(Arc::default());
+            *is_drawn = true;
             let mut offscreen = Offscreen::new(backends, Kind::Cpu.folded())?;
-            *thumbnail = Arc::new(offscreen.draw(THUMBNAIL, |view| Frame::new(scene.clone(), 0.0, view))?.clone());
+            *thumbnail = Some(offscreen.draw(THUMBNAIL, |view| Frame::new(scene.clone(), 0.0, view))?.clone().into());
         }
         Ok(())
     }

@@ -18,7 +18,7 @@ mod tests;
 mod tiler;
 
 pub use controls::{Command, Controls};
-pub use director::{Dial, Director, Flags, Library, SaverFlags, SceneCommand};
+pub use director::{Choices, Dial, Director, Flags, Library, SaverFlags, SceneCommand};
 pub use fade::Fade;
 pub use gallery::Exhibit;
 pub use lane::Lane;
@@ -27,7 +27,7 @@ pub use pane::Pane;
 pub use player::{Player, fitting_view};
 pub use state::{Budget, Showing, State, Strain};
 pub use statistics::Statistics;
-pub use status::{BackendStatus, SceneStatus, Status};
+pub use status::{BackendStatus, SceneStatus, Standing, Status};
 pub use tiler::Tiler;
 
 /// Shown, once, wherever a scene's own look has to give way to `plain`.

@@ -24,6 +24,7 @@ use registry as system;
 use unix as system;
 
 use crate::error::{Context, Result};
+use crate::settings::Role;
 use crate::system::files;
 use crate::system::resident::Resident;
 
@@ -74,7 +75,32 @@ pub fn install(is_wallpaper: bool, dry_run: bool, print: Print) -> Result<()> {
     let program = this_program()?;
     let changes = if is_wallpaper { system::wallpaper(&program, true) } else { system::saver(&program, true) };
     apply(changes?, dry_run, print)?;
-    system::advice(&program, is_wallpaper)?.into_iter().try_for_each(|line| print(line + "\n"))
+    let choosing = is_wallpaper.then(|| "`noisedrift set scene NAME` chooses what it shows.".into());
+    system::advice(&program, is_wallpaper)?.into_iter().chain(choosing).try_for_each(|line| print(line + "\n"))
+}
+
+/// Setting one of the two up, or taking it down, for the window: it asks first.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Job {
+    pub role: Role,
+    pub installs: bool,
+}
+
+impl Job {
+    fn changes(self) -> Result<Vec<Change>> {
+        let changes = if self.role == Role::Wallpaper { system::wallpaper } else { system::saver };
+        changes(&this_program()?, self.installs)
+    }
+
+    /// What it would change, and what else the user should know.
+    pub fn plan(self) -> Result<[Vec<String>; 2]> {
+        let advice = self.installs.then(|| system::advice(&this_program()?, self.role == Role::Wallpaper));
+        Ok([self.changes()?.into_iter().map(|change| change.what).collect(), advice.transpose()?.unwrap_or_default()])
+    }
+
+    pub fn run(self) -> Result<()> {
+        self.changes()?.into_iter().try_for_each(|change| (change.make)())
+    }
 }
 
 pub fn uninstall(only_wallpaper: bool, dry_run: bool, print: Print) -> Result<()> {

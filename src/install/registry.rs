@@ -74,7 +74,7 @@ pub fn saver(program: &Path, installs: bool) -> Result<Vec<Change>> {
 
 pub fn advice(_: &Path, is_wallpaper: bool) -> Result<Vec<String>> {
     Ok(vec![match is_wallpaper {
-        true => "It starts at login. `noisedrift set scene NAME` chooses what it shows.".into(),
+        true => "It starts at login.".into(),
         false => "The wait, the preview and locking are in Windows' Screen Saver Settings.".into(),
     }])
 }

@@ -107,7 +107,6 @@ pub fn advice(program: &Path, is_wallpaper: bool) -> Result<Vec<String>> {
         _ => "It starts at login.".into(),
     }];
     if is_wallpaper {
-        lines.push("`noisedrift set scene NAME` chooses what it shows.".into());
         return Ok(lines);
     }
     let after = Store::usual().and_then(|store| store.read().ok()).unwrap_or_default().0.after();

@@ -94,7 +94,8 @@ impl Render {
 
     fn still(&self, path: &Path) -> Result<()> {
         let draft = Draft::new(path)?;
-        self.offscreen()?.draw(self.size, |view| Frame::new(self.scene.clone(), self.time, view))?.save(draft)
+        let frame = |view: View| Frame::new(self.scene.clone(), self.time, view);
+        self.offscreen()?.draw(self.size, frame)?.save_with(draft, Some(&self.scene.starting_at(self.time)))
     }
 
     fn numbered_pictures(&self, pattern: &Path, duration: Duration) -> Result<()> {

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use egui::{ClippedPrimitive, ColorImage, ImageData, TextureId};
-pub use theme::{BUDGET, FAINT, TEXT, colour_of, new_context};
+pub use theme::{ACCENT, BUDGET, FAINT, TEXT, colour_of, new_context};
 
 pub struct Texture {
     pub image: Arc<ColorImage>,

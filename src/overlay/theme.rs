@@ -11,6 +11,8 @@ use crate::backend::Kind;
 pub const TEXT: Color32 = Color32::from_gray(235);
 /// The time that one frame may take.
 pub const BUDGET: Color32 = Color32::from_rgb(255, 110, 90);
+/// Behind what is chosen, and the buttons that matter most.
+pub const ACCENT: Color32 = Color32::from_rgb(44, 92, 158);
 pub const FAINT: Color32 = Color32::from_gray(165);
 
 /// Not listed until a letter needs them.
@@ -24,6 +26,16 @@ pub fn new_context() -> Context {
         style.interaction.selectable_labels = false;
         style.visuals.widgets.noninteractive.fg_stroke.color = TEXT;
         style.visuals.widgets.inactive.fg_stroke.color = TEXT;
+        style.spacing.button_padding = egui::vec2(8.0, 3.0);
+        style.spacing.slider_rail_height = 5.0;
+        style.spacing.scroll = egui::style::ScrollStyle::thin();
+        style.visuals.selection.bg_fill = ACCENT;
+        let widgets = &mut style.visuals.widgets;
+        (widgets.inactive.bg_fill, widgets.inactive.weak_bg_fill) =
+            (Color32::from_rgb(58, 62, 74), Color32::from_rgb(44, 47, 57));
+        for state in [&mut widgets.inactive, &mut widgets.hovered, &mut widgets.active] {
+            state.corner_radius = 5.into();
+        }
     });
     context
 }

@@ -1,8 +1,8 @@
 //! A finished picture, to keep or to save.
 
-use image::ImageEncoder;
-
+use crate::catalog::SCENE_KEYWORD;
 use crate::error::Result;
+use crate::scene::Scene;
 use crate::system::files::Draft;
 
 /// Rows of sRGB bytes.
@@ -18,12 +18,23 @@ impl Photo {
     }
 
     /// As a PNG.
-    pub fn save(&self, mut draft: Draft) -> Result<()> {
+    pub fn save(&self, draft: Draft) -> Result<()> {
+        self.save_with(draft, None)
+    }
+
+    /// A `scene`, whose first frame this is, goes with it.
+    pub fn save_with(&self, mut draft: Draft, scene: Option<&Scene>) -> Result<()> {
         draft.write(|file| {
-            let encoder = image::codecs::png::PngEncoder::new(file);
-            encoder
-                .write_image(self.bytes(), self.size[0], self.size[1], image::ExtendedColorType::Rgb8)
-                .map_err(std::io::Error::other)
+            let mut encoder = png::Encoder::new(file, self.size[0], self.size[1]);
+            encoder.set_color(png::ColorType::Rgb);
+            encoder.set_compression(png::Compression::Fast);
+            encoder.set_filter(png::Filter::Adaptive);
+            if let Some(scene) = scene {
+                encoder.add_itxt_chunk(SCENE_KEYWORD.into(), scene.to_toml())?;
+            }
+            let mut writer = encoder.write_header()?;
+            writer.write_image_data(self.bytes())?;
+            Ok(writer.finish()?)
         })?;
         draft.finish()
     }

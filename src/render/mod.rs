@@ -19,6 +19,7 @@ mod stamps;
 mod swatch;
 #[cfg(test)]
 pub mod testing;
+mod theming;
 mod uniforms;
 
 pub use field_pass::FieldPass;

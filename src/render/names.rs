@@ -11,7 +11,7 @@ use crate::scene::wgsl::Code;
 pub const PREFIX: &str = "user_";
 
 /// What a look sees of ours, as `docs/looks.md` has it.
-const INTERFACE: [&str; 18] = [
+const INTERFACE: [&str; 19] = [
     "field",
     "field_count",
     "slope",
@@ -30,6 +30,7 @@ const INTERFACE: [&str; 18] = [
     "random",
     "TAU",
     "strokes",
+    "is_themed",
 ];
 
 fn interface() -> impl Iterator<Item = &'static str> {

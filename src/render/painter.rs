@@ -90,8 +90,8 @@ impl Painter {
         let (device, scene) = (&self.pipelines.device, &frame.scene);
         self.passes.take_if(|passes| *passes.source() != scene.look.source);
         let passes = self.passes.get_or_insert_with(|| Passes::new(&self.pipelines, &scene.look));
-        self.swatch.take_if(|swatch| swatch.palette != scene.palette);
-        let swatch = self.swatch.get_or_insert_with(|| Swatch::new(device, encoder, &scene.palette));
+        self.swatch.take_if(|swatch| !swatch.suits(scene));
+        let swatch = self.swatch.get_or_insert_with(|| Swatch::new(device, encoder, scene));
         let size = if form == Form::Light { frame.drawn.size } else { frame.view.size };
         self.framing = if form == Form::Light { frame.framing() } else { Framing::whole(size) };
         let picture = device.sized_texture(&mut self.picture, "picture", size, form.format(), USAGE);

@@ -125,6 +125,7 @@ pub fn check(look: &Look) -> Result<()> {
             Some(span) => {
                 let line = span.location(&source).line_number;
                 let written = look.source.lines().nth(line as usize - 1).unwrap_or_default().trim();
+                let line = line as usize + look.lines_above.unwrap_or(0);
                 format!("{}:{line}: {problem}, in `{written:.80}`", look.name)
             }
             None => format!("{}: {problem}; {}", look.name, what_it_must_define(look)),

@@ -4,7 +4,8 @@ use wgpu::util::DeviceExt;
 use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
 use super::Objects;
-use crate::scene::{Palette, colour};
+use super::theming::Theming;
+use crate::scene::{Palette, Scene, colour};
 
 /// The ramp and `MARGIN` entries either side, over which the soft palette is still changing.
 /// `swatch_at` in `shaders/look.wgsl` has the same figures.
@@ -15,14 +16,16 @@ const INTERVALS: f64 = (Palette::RAMP_LENGTH - 1) as f64;
 const SKY_CHROMA: f64 = 0.15;
 
 pub struct Swatch {
-    pub palette: Palette,
+    palette: Palette,
+    theming: Theming,
     pub ramp: wgpu::Buffer,
     /// A row each for `palette_oklab`, `soft_palette_oklab`, `glowing_palette` and `sky_palette`.
     pub texture: wgpu::TextureView,
 }
 
 impl Swatch {
-    pub fn new(device: &wgpu::Device, encoder: &mut wgpu::CommandEncoder, palette: &Palette) -> Self {
+    pub fn new(device: &wgpu::Device, encoder: &mut wgpu::CommandEncoder, scene: &Scene) -> Self {
+        let (palette, theming) = (scene.palette.clone(), Theming::of(scene));
         let filled = |contents: &[[f32; 4]], usage: BufferUsages| {
             let contents = bytemuck::cast_slice(contents);
             device.maker().create_buffer_init(&wgpu::util::BufferInitDescriptor {
@@ -31,12 +34,16 @@ impl Swatch {
                 usage,
             })
         };
-        let (ramp, usage) = (palette.ramp(), TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST);
+        let (ramp, usage) = (theming.ramp(&palette), TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST);
         let texture = device.texture("palette", [WIDTH as u32, 4], TextureFormat::Rgba32Float, usage);
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(16 * WIDTH as u32), ..Default::default() };
         let source = wgpu::TexelCopyBufferInfo { buffer: &filled(&rows(&ramp), BufferUsages::COPY_SRC), layout };
         encoder.copy_buffer_to_texture(source, texture.texture().as_image_copy(), texture.texture().size());
-        Self { palette: palette.clone(), ramp: filled(&ramp, BufferUsages::STORAGE), texture }
+        Self { palette, theming, ramp: filled(&ramp, BufferUsages::STORAGE), texture }
+    }
+
+    pub fn suits(&self, scene: &Scene) -> bool {
+        self.palette == scene.palette && self.theming == Theming::of(scene)
     }
 }
 

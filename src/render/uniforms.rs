@@ -1,6 +1,7 @@
 //! The host's side of `shaders/frame.wgsl`.
 
 use super::space::Space;
+use super::theming::Theming;
 use crate::field::MAX_FIELDS;
 use crate::frame::Frame;
 use crate::scene::{Look, colour};
@@ -34,7 +35,9 @@ pub struct Uniforms {
     spacing: f32,
     layers: u32,
     pens: u32,
-    padding: [u32; 3],
+    theme: u32,
+    padding: [u32; 2],
+    theme_ends: [[f32; 4]; 2],
     params: [f32; Look::MAX_PARAMS],
     colours: [[f32; 4]; Look::MAX_COLOURS],
     space: Space,
@@ -44,6 +47,8 @@ impl Uniforms {
     pub fn new(frame: &Frame, pens: u32) -> Self {
         let (Frame { job, view, drawn, .. }, scene) = (frame, &frame.scene);
         let ((first_root, roots), (bloom_step, bloom_start, bloom_texels)) = (frame.roots(), frame.bloom_texels());
+        let theming = Theming::of(scene);
+        let padded = |[red, green, blue]: colour::Triple| [red as f32, green as f32, blue as f32, 0.0];
         Self {
             origin: drawn.first,
             size: drawn.size,
@@ -71,11 +76,14 @@ impl Uniforms {
             spacing: drawn.spacing as f32,
             layers: (0..MAX_FIELDS).map(|index| (job.fine.layer_of(index) as u32) << (4 * index)).sum(),
             pens,
-            padding: [0; 3],
+            theme: theming.step as u32,
+            padding: [0; 2],
+            theme_ends: theming.ends.map(padded),
             params: std::array::from_fn(|index| scene.look.params.get(index).map_or(0.0, |param| param.value as f32)),
             colours: std::array::from_fn(|index| {
-                let [red, green, blue] = scene.look.colours.get(index).map_or([0; 3], |colour| colour.value);
-                [red, green, blue, 0].map(|level| colour::decode_srgb(f64::from(level) / 255.0) as f32)
+                padded(
+                    scene.look.colours.get(index).map_or([0.0; 3], |param| colour::linear(param.under(&scene.palette))),
+                )
             }),
             space: Space::new(frame),
         }
@@ -121,6 +129,8 @@ mod tests {
             spacing,
             layers,
             pens,
+            theme,
+            theme_ends,
             params,
             colours,
             space

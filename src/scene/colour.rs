@@ -40,8 +40,12 @@ pub fn oklab_to_linear(lab: Triple) -> Triple {
     multiply(TO_RGB, multiply(TO_CONES, lab).map(|cone| cone.powi(3)))
 }
 
+pub fn linear(colour: [u8; 3]) -> Triple {
+    colour.map(|code| decode_srgb(f64::from(code) / 255.0))
+}
+
 pub fn oklab(colour: [u8; 3]) -> Triple {
-    linear_to_oklab(colour.map(|code| decode_srgb(f64::from(code) / 255.0)))
+    linear_to_oklab(linear(colour))
 }
 
 fn multiply(matrix: [Triple; 3], vector: Triple) -> Triple {

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
+use super::palette::parse_colour;
 use super::param::{ColourParam, Param};
 use super::table::{is_slip_for, suggest};
 use super::wgsl::Code;
@@ -20,8 +21,10 @@ const BUILT_IN: &[(&str, &str)] = embed!(
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Look {
-    /// A built-in's name, or the path of the file.
+    /// A built-in's name, or the path of the file that it is in.
     pub name: String,
+    /// The lines of a scene's file above it, if it is written there.
+    pub lines_above: Option<usize>,
     pub source: Arc<str>,
     pub is_built_in: bool,
     pub params: Vec<Param>,
@@ -32,6 +35,8 @@ pub struct Look {
     /// Whether it may read the samples next to its own.
     pub reads_slopes: bool,
     pub has_streamlines: bool,
+    /// Whether it draws lights in the dark, which on a light theme become ink on paper.
+    pub glows: bool,
     /// Whether it changes with time, even over fields that stand still.
     pub is_animated: bool,
     /// A bit for each index at which it may read a field.
@@ -77,12 +82,12 @@ impl Look {
     }
 
     pub fn is_plain(&self) -> bool {
-        self.name == "plain"
+        self.is_built_in && self.name == "plain"
     }
 
-    /// `None` for a built-in.
+    /// `None` unless it has a file of its own.
     pub fn file(&self) -> Option<&Path> {
-        Some(Path::new(&self.name)).filter(|path| path.extension().is_some())
+        (!self.is_built_in && self.lines_above.is_none()).then(|| Path::new(&self.name))
     }
 
     /// The strength of its bloom, if it has any.
@@ -93,6 +98,25 @@ impl Look {
     pub fn param_names(&self) -> impl Iterator<Item = &str> {
         let numbers = self.params.iter().map(|param| param.name.as_str());
         numbers.chain(self.colours.iter().map(|colour| colour.name.as_str()))
+    }
+
+    /// `name` may be in any letter case, and `value` is as it was typed.
+    pub fn set_param(&mut self, name: &str, value: &str) -> Result<()> {
+        let spelt = self.param_names().find(|known| *known == name);
+        let spelt = spelt.or(self.param_names().find(|known| known.eq_ignore_ascii_case(&name.replace('-', "_"))));
+        let spelt = spelt.unwrap_or(name).to_owned();
+        if let Some(param) = self.params.iter_mut().find(|param| param.name == spelt) {
+            let (low, high) = param.range.clone().into_inner();
+            let number = value.parse().ok().filter(|number| param.range.contains(number));
+            let refusal = || Error::Input(format!("`{name}` must be a number from {low} to {high}, not `{value}`"));
+            param.value = number.ok_or_else(refusal)?;
+        } else if let Some(param) = self.colours.iter_mut().find(|param| param.name == spelt) {
+            param.value = parse_colour(value)?;
+        } else {
+            let choices = suggest(name, &self.param_names().collect::<Vec<_>>());
+            return Err(Error::Input(format!("the look `{}` has no parameter `{name}`; {choices}", self.name)));
+        }
+        Ok(())
     }
 
     pub fn reads_ground(&self) -> bool {
@@ -116,9 +140,13 @@ impl Look {
     }
 
     pub fn parse(name: &str, source: &str) -> Result<Self> {
-        let (mut look, mut draft) = (Self::of(name, source), None);
-        for (index, line) in source.lines().enumerate() {
-            let refuse = |why: &str| Error::Input(format!("{name}:{}: {why}", index + 1));
+        Self::parse_within(name, None, source)
+    }
+
+    pub(super) fn parse_within(name: &str, lines_above: Option<usize>, source: &str) -> Result<Self> {
+        let (mut look, mut draft) = (Self { lines_above, ..Self::of(name, source) }, None);
+        for (number, line) in (1 + lines_above.unwrap_or(0)..).zip(source.lines()) {
+            let refuse = |why: &str| Error::Input(format!("{name}:{number}: {why}"));
             let Some(directive) = line.trim().strip_prefix("//").and_then(|comment| comment.trim().strip_prefix('@'))
             else {
                 continue;
@@ -130,6 +158,7 @@ impl Look {
             } else if word.eq_ignore_ascii_case("draft") {
                 draft = Some(rest);
             }
+            look.glows |= word.eq_ignore_ascii_case("glows");
             // Other words are left alone: WGSL's own attributes may be commented out.
             match ["param", "reach"].into_iter().find(|known| is_slip_for(&word.to_lowercase(), known)) {
                 None => continue,
@@ -176,6 +205,8 @@ impl Look {
         let code = Code::new(source);
         Self {
             name: name.into(),
+            lines_above: None,
+            glows: false,
             source: source.into(),
             is_built_in: false,
             params: Vec::new(),

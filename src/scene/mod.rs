@@ -11,6 +11,7 @@ mod param;
 mod parse;
 mod resolver;
 pub mod table;
+mod tuning;
 pub mod wgsl;
 mod write;
 
@@ -24,6 +25,7 @@ pub use look::Look;
 pub use motion::round_loop;
 pub use palette::{Palette, Srgb};
 pub use resolver::{NO_FILES, Resolver, Texts};
+pub use tuning::Tuning;
 
 use crate::field::{Field, Grid, Job};
 
@@ -57,6 +59,8 @@ pub struct Scene {
     /// What it was read from: the scene's, the look's and the palette's files, if any.
     pub files: Vec<PathBuf>,
     pub fields: Vec<Field>,
+    /// It carries on from a picture, so the palette, speed, zoom and brightness of the settings pass it by.
+    pub is_from_picture: bool,
 }
 
 impl Scene {

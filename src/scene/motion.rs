@@ -26,6 +26,11 @@ impl Scene {
         (self.start + self.speed * clock).clamp(-MAX_SECONDS, MAX_SECONDS)
     }
 
+    /// The scene whose first frame is this one's when the clock shows `clock`.
+    pub fn starting_at(&self, clock: f64) -> Self {
+        Self { start: self.time_at(clock), ..self.clone() }
+    }
+
     /// `self` is `written` as it now plays. Returns `edited`, shifted so that at `clock` it carries
     /// on from the same place however its speeds differ.
     pub fn continued_as(&self, written: &Self, edited: &Self, clock: f64) -> Self {

@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use super::Srgb;
 use super::palette::parse_colour;
+use super::{Palette, Srgb};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Param {
@@ -16,6 +16,7 @@ pub struct Param {
 pub struct ColourParam {
     pub name: String,
     pub value: Srgb,
+    default: Srgb,
 }
 
 /// A declaration's name, and what follows its `=`.
@@ -44,6 +45,11 @@ impl ColourParam {
         let (name, rest) = named(declaration)?;
         let word =
             rest.split_whitespace().next().filter(|word| word.starts_with('#') && matches!(word.len(), 4 | 7))?;
-        Some(Self { name, value: parse_colour(word).ok()? })
+        parse_colour(word).ok().map(|value| Self { name, value, default: value })
+    }
+
+    /// A theme lends its hues to the look's own colours, and leaves those that someone has chosen.
+    pub fn under(&self, palette: &Palette) -> Srgb {
+        if self.value == self.default { palette.in_own_hues(self.value) } else { self.value }
     }
 }

@@ -29,6 +29,7 @@ impl Scene {
         root.allow_only(&[
             "version",
             "look",
+            "wgsl",
             "palette",
             "seed",
             "start",
@@ -71,14 +72,21 @@ impl Scene {
             palette: palette(&root, files)?,
             seed: root.integer("seed", 0..=u32::MAX.into())?.unwrap_or(0) as u32,
             fields,
+            is_from_picture: false,
         })
     }
 }
 
 fn look(root: &Table, files: &dyn Resolver) -> Result<Look> {
-    let name = root.text("look")?.unwrap_or("plain");
-    let mut look =
-        Look::find(name, files).map_err(|cause| root.error("look", format_args!("cannot be used: {cause}")))?;
+    let mut look = match (root.text("look")?, root.text("wgsl")?) {
+        (Some(_), Some(_)) => return Err(root.error("wgsl", "is a look too, so remove it or `look`")),
+        (None, Some(source)) => {
+            let (origin, lines_above) = root.place_of_text("wgsl");
+            Look::parse_within(origin, Some(lines_above), source)?
+        }
+        (name, None) => Look::find(name.unwrap_or("plain"), files)
+            .map_err(|cause| root.error("look", format_args!("cannot be used: {cause}")))?,
+    };
     if let Some(params) = root.table("params")? {
         params.allow_only(&look.param_names().collect::<Vec<_>>())?;
         for param in &mut look.params {
@@ -247,6 +255,9 @@ mod tests {
             ("[[field]]\n[camera]", "2: `camera` would do nothing"),
             ("[[field]]\nreach = 5", "2: `reach` would do nothing"),
             ("look = 'sea'\nfield = [{name = 'a', reach = 9},\n{warp.x = 'a'}]", "3: `reach` must be 9, like that of"),
+            ("look = 'ink'\nwgsl = ''", "2: `wgsl` is a look too"),
+            ("seed = 1\nwgsl = '''\n\n// @reach 9'''", "4: `@reach` must be"),
+            ("seed = 1\r\nwgsl = '// @reach 9'", "2: `@reach` must be"),
             ("", "1: `field` is missing"),
             (&nine, "9: `field` may appear 1 to 8 times"),
         ] {

@@ -113,6 +113,14 @@ impl<'a> Table<'a> {
         self.error(key, format_args!("must be {wanted}, not {found}"))
     }
 
+    /// The file's name, and how many of its lines come before the text of `key`.
+    pub fn place_of_text(&self, key: &str) -> (&'a str, usize) {
+        let (raw, span) = (self.source.document.raw(), self.get(key).and_then(Item::span));
+        // TOML drops a line break that follows the opening quotes.
+        let opening = span.clone().and_then(|span| raw.get(span)?.lines().next());
+        (self.source.origin, line_of(raw, span) - usize::from(!matches!(opening, Some("'''" | "\"\"\""))))
+    }
+
     pub fn get(&self, key: &str) -> Option<&'a Item> {
         self.entries.get(as_written(self.entries, key))
     }

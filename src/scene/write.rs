@@ -8,12 +8,29 @@ use super::parse::VERSION;
 use crate::field::Field;
 
 impl Scene {
+    /// It names no other file: a look of the user's is written into it.
     pub fn to_toml(&self) -> String {
+        self.with_description(&self.to_document())
+    }
+
+    /// For a scene that is kept beside the file of its look.
+    pub fn to_toml_naming(&self, look_file: &str) -> String {
+        let mut file = self.to_document();
+        file.remove("wgsl");
+        file["look"] = value(look_file);
+        self.with_description(&file)
+    }
+
+    fn with_description(&self, file: &DocumentMut) -> String {
+        format!("# {}\n{file}", self.description)
+    }
+
+    pub(super) fn to_document(&self) -> DocumentMut {
         let mut file = DocumentMut::new();
         file["version"] = value(VERSION);
-        // The file may be put anywhere, so a look of the user's is named by its whole path.
-        let look = self.look.file().map(|path| std::path::absolute(path).unwrap_or(path.into()).display().to_string());
-        file["look"] = value(look.as_ref().unwrap_or(&self.look.name));
+        if self.look.is_built_in {
+            file["look"] = value(&self.look.name);
+        }
         file["palette"] = value(self.palette.to_string());
         file["seed"] = value(i64::from(self.seed));
         for (key, number) in
@@ -21,8 +38,11 @@ impl Scene {
         {
             file[key] = value(number);
         }
+        if !self.look.is_built_in {
+            file["wgsl"] = value(self.look.source.replace("\r\n", "\n"));
+        }
         let mut params: Table = self.look.params.iter().map(|param| (&param.name, param.value)).collect();
-        for ColourParam { name, value: [red, green, blue] } in &self.look.colours {
+        for ColourParam { name, value: [red, green, blue], .. } in &self.look.colours {
             params[name] = value(format!("#{red:02x}{green:02x}{blue:02x}"));
         }
         file["params"] = Item::Table(params);
@@ -31,7 +51,7 @@ impl Scene {
         }
         file["field"] =
             Item::ArrayOfTables(self.fields.iter().map(|field| self.field_table(field)).collect::<ArrayOfTables>());
-        format!("# {}\n{file}", self.description)
+        file
     }
 
     fn field_table(&self, field: &Field) -> Table {
@@ -83,5 +103,15 @@ mod tests {
             };
             assert_eq!(Scene::from_toml(&scene.to_toml()).unwrap(), scene);
         }
+    }
+
+    #[test]
+    fn a_look_of_the_users_is_written_whole_and_its_path_is_not() {
+        let source = "// @param a = 1 in 0 to 2\r\n// ''' \"\"\" \\ é\r\nfn look() {}\r\n";
+        let files = crate::scene::Texts(|name: &str| name.ends_with(".wgsl").then(|| source.to_owned()));
+        let text = Scene::parse("", "", "look = '/home/me/a.wgsl'\nparams.a = 2\n[[field]]", &files).unwrap().to_toml();
+        let look = Scene::from_toml(&text).unwrap().look;
+        assert_eq!((&*look.source, look.params[0].value), (source.replace('\r', "").as_str(), 2.0));
+        assert!(!text.contains("/home") && look.file().is_none(), "{text}");
     }
 }

@@ -47,7 +47,8 @@ fn value_of(name: &str, typed: &str) -> Value {
         "playlist" if !typed.eq_ignore_ascii_case("all") => {
             typed.split(',').map(str::trim).filter(|name| !name.is_empty()).map(from_here).collect()
         }
-        "scene" | "palette" => from_here(typed).into(),
+        "palettes" => [from_here(typed)].into_iter().collect(),
+        "scene" | "palette" | "saver_scene" | "wallpaper_scene" => from_here(typed).into(),
         _ if TEXT_KEYS.contains(&name) => typed.into(),
         _ => {
             let number = || typed.parse::<i64>().map(Value::from).or(typed.parse::<f64>().map(Value::from)).ok();

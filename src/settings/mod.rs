@@ -2,8 +2,10 @@
 
 mod assignment;
 mod edit;
+mod names;
 mod salvage;
 mod saver;
+mod timings;
 mod watch;
 
 use std::fs::File;
@@ -11,7 +13,9 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 pub use assignment::Assignment;
+pub use names::Role;
 pub use saver::{AFTER, BLACK_AFTER, Monitors, SaverSettings};
+pub use timings::Timings;
 use toml_edit::{Item, Value};
 pub use watch::Watcher;
 
@@ -24,9 +28,21 @@ use crate::system::{files, note};
 const VERSION: i64 = 1;
 pub const FPS: RangeInclusive<f64> = 1.0..=1000.0;
 pub const DWELL: RangeInclusive<f64> = 1.0..=86_400.0;
-const KEYS: [&str; 11] =
-    ["version", "scene", "palette", "speed", "zoom", "brightness", "fps", "playlist", "dwell", "timings", "adapter"];
-const BACKGROUND_KEYS: [&str; 2] = ["saver_after", "wallpaper_fps"];
+const KEYS: [&str; 12] = [
+    "version",
+    "scene",
+    "palette",
+    "speed",
+    "zoom",
+    "brightness",
+    "fps",
+    "playlist",
+    "dwell",
+    "timings",
+    "adapter",
+    "palettes",
+];
+const BACKGROUND_KEYS: [&str; 4] = ["saver_after", "wallpaper_fps", Role::KEYS[0], Role::KEYS[1]];
 /// The tables for each [`Scheme`], and the keys that they may have.
 pub const SCHEMES: [&str; 2] = ["light", "dark"];
 const SCHEME_KEYS: [&str; 7] = ["scene", "palette", "speed", "zoom", "brightness", "playlist", "dwell"];
@@ -42,7 +58,11 @@ pub struct Settings {
     pub fps: Option<f64>,
     pub playlist: Option<Vec<String>>,
     pub dwell: Option<f64>,
-    pub timings: Option<bool>,
+    pub timings: Option<Timings>,
+    /// Those that the user has pasted, dropped or edited, for the panel to offer.
+    pub palettes: Vec<String>,
+    /// The scene of each [`Role`].
+    pub pinned: [Option<String>; 2],
     pub adapter: Option<String>,
     pub saver: SaverSettings,
     /// Minutes without input until `idle` starts the screensaver.
@@ -83,7 +103,9 @@ impl Settings {
         });
         Self {
             fps: faults.pass(root.number("fps", FPS)),
-            timings: faults.pass(root.read("timings", "true or false", Item::as_bool)),
+            timings: faults.pass(root.read("timings", Timings::WANTED, Timings::read)),
+            palettes: faults.pass(root.read("palettes", "a list of palettes in quotes", texts)).unwrap_or_default(),
+            pinned: Role::KEYS.map(|key| faults.pass(root.text(key)).map(String::from)),
             adapter: faults.pass(root.text("adapter")).map(String::from),
             saver: SaverSettings::read(root, faults),
             saver_after: faults.pass(root.number("saver_after", AFTER)),
@@ -121,7 +143,7 @@ impl Settings {
     fn read_picture(root: &Table, faults: &mut Faults) -> Self {
         let names = |item: &Item| match item.as_str() {
             Some(names) => Some(names.split(',').map(|name| name.trim().to_owned()).collect()),
-            None => item.as_array()?.iter().map(|name| name.as_str().map(String::from)).collect::<Option<Vec<_>>>(),
+            None => texts(item),
         };
         let palette = root.read("palette", "a list of colours in quotes, or one string", |item| {
             item.as_str().map(String::from).or_else(|| Some(names(item)?.join(", ")))
@@ -137,6 +159,10 @@ impl Settings {
             ..Self::default()
         }
     }
+}
+
+fn texts(item: &Item) -> Option<Vec<String>> {
+    item.as_array()?.iter().map(|text| text.as_str().map(String::from)).collect()
 }
 
 /// Where the settings are; the user's scenes are in `scenes` beside them.
@@ -157,6 +183,10 @@ impl Store {
 
     pub fn scenes(&self) -> PathBuf {
         self.folder().join("scenes")
+    }
+
+    pub fn tunings(&self) -> PathBuf {
+        self.path.with_extension("tuning.toml")
     }
 
     fn text(&self) -> Result<String> {
@@ -181,7 +211,7 @@ impl Store {
 
     /// Two programs that read, change and write at once would lose one's changes. The lock is on
     /// a file of its own, because saving replaces the settings file. Not every drive has locks.
-    fn wait_for_turn(&self) -> Option<File> {
+    pub fn wait_for_turn(&self) -> Option<File> {
         let lock = File::create(self.folder().join(".noisedrift.lock")).ok()?;
         lock.lock().ok().map(|()| lock)
     }
@@ -194,9 +224,6 @@ impl Store {
         let _turn = self.wait_for_turn();
         let text = self.text()?;
         let origin = self.path.display().to_string();
-        if text.contains(char::REPLACEMENT_CHARACTER) {
-            return Err(Error::Input(format!("{origin} is not UTF-8, so nothing was saved to it")));
-        }
         let mut document = Source::parse(&origin, &text)
             .map_err(|fault| Error::Input(format!("nothing was saved, because the file is not valid TOML: {fault}")))?
             .into_editable();
@@ -211,9 +238,7 @@ impl Store {
             }
             edit::change(&mut document, Some(&scheme), key, value.clone());
         }
-        let updated = document.to_string();
-        let updated = if text.contains("\r\n") { updated.replace("\r\n", "\n").replace('\n', "\r\n") } else { updated };
-        files::write(&self.path, &updated)?;
+        let updated = files::rewrite(&self.path, &text, document.to_string())?;
         let ((before, faults), (after, _)) = (self.parse(&text), self.parse(&updated));
         Ok(faults.is_empty().then_some((before, after)))
     }

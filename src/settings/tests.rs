@@ -108,7 +108,7 @@ fn version_1_settings_open_whole() {
         fps: Some(48.0),
         playlist: Some(vec!["everything".into(), "silk".into()]),
         dwell: Some(90.0),
-        timings: Some(false),
+        timings: Some(Timings::Hidden),
         adapter: None,
         saver: SaverSettings { shuffle: false, monitors: Monitors::Clone, black_after: 20.0, battery_fps: 24.0 },
         ..Settings::default()

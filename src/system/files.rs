@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 pub use super::draft::Draft;
 use crate::error::{Context, Error, Result};
 
-const MAX_TEXT_BYTES: u64 = 1 << 20;
+pub const MAX_TEXT_BYTES: u64 = 1 << 20;
 
 /// Reads UTF-8, or UTF-16 with a byte-order mark.
 pub fn read_text(path: &Path) -> Result<String> {
@@ -56,6 +56,15 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     let mut draft = Draft::new(path)?;
     draft.write(|file| file.write_all(contents.as_ref()))?;
     draft.finish()
+}
+
+/// Replaces a file of the user's that was read as `text`, with the line ends that it had. Returns what it wrote.
+pub fn rewrite(path: &Path, text: &str, updated: String) -> Result<String> {
+    if text.contains(char::REPLACEMENT_CHARACTER) {
+        return Err(Error::Input(format!("{} is not UTF-8, so nothing was saved to it", path.display())));
+    }
+    let updated = if text.contains("\r\n") { updated.replace("\r\n", "\n").replace('\n', "\r\n") } else { updated };
+    write(path, &updated).map(|()| updated)
 }
 
 /// `noisedrift-NAME-N` and `ending`, in the user's pictures or home folder, with the first free N.

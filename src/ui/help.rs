@@ -14,11 +14,12 @@ pub fn show(context: &Context, keys: Keys) {
         other => other.name(),
     };
     let names = |keys: &[Key]| keys.iter().map(name).collect::<Vec<_>>().join(", ");
-    let lines: Vec<(String, &str)> = keys.bindings().map(|binding| (names(binding.keys), binding.help)).collect();
+    let mut lines: Vec<(String, &str)> = keys.bindings().map(|binding| (names(binding.keys), binding.help)).collect();
     if keys == Keys::Talk {
         return slides::show_help(context, &lines);
     }
-    panel(context, "help", Align2::CENTER_CENTER, |ui| {
+    lines.insert(lines.len().saturating_sub(3), (context.format_shortcut(&super::keys::UNDO), "undo"));
+    panel(context, "help", Align2::CENTER_CENTER, 0.0, 1.0, |ui| {
         ui.label(RichText::new("Keys").size(18.0).strong());
         egui::Grid::new("keys").spacing([24.0, 4.0]).show(ui, |ui| {
             for (keys, action) in lines {

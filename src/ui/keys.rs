@@ -1,6 +1,6 @@
 //! The key bindings, in tables that also make the help panel.
 
-use egui::{Key, PointerButton};
+use egui::{Key, KeyboardShortcut, Modifiers, PointerButton};
 
 use super::Action::{self, Engine};
 use crate::backend::Kind;
@@ -17,6 +17,8 @@ const fn bind(keys: &'static [Key], help: &'static str, action: Action) -> Bindi
     Binding { keys, help, action }
 }
 
+pub const UNDO: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::Z);
+
 const WINDOW: &[Binding] = &[
     bind(&[Key::Num1], "cuda", Engine(Command::UseBackend(Kind::Cuda))),
     bind(&[Key::Num2], "wgpu", Engine(Command::UseBackend(Kind::Wgpu))),
@@ -27,7 +29,7 @@ const WINDOW: &[Binding] = &[
     bind(&[Key::R], "race all back ends", Action::ToggleRace),
     bind(&[Key::Plus, Key::Equals], "a heavier race", Action::Cue(Cue::Heavier)),
     bind(&[Key::Minus], "a lighter race", Action::Cue(Cue::Lighter)),
-    bind(&[Key::H], "timings", Action::ToggleTimings),
+    bind(&[Key::H], "more timings, then none", Action::NextTimings),
     bind(&[Key::S], "settings", Action::ToggleSettings),
     bind(&[Key::ArrowLeft], "previous scene", Engine(Command::Scene(SceneCommand::Previous))),
     bind(&[Key::ArrowRight], "next scene", Engine(Command::Scene(SceneCommand::Next))),
@@ -75,7 +77,11 @@ impl Keys {
     }
 
     /// Digits also go by their `place`, since a French keyboard has them behind Shift.
-    pub fn action_for(self, key: Key, place: Option<Key>) -> Option<Action> {
+    pub fn action_for(self, key: Key, place: Option<Key>, modifiers: Modifiers) -> Option<Action> {
+        if modifiers.command || modifiers.alt {
+            let is_undo = self == Self::Window && key == UNDO.logical_key && modifiers.matches_exact(UNDO.modifiers);
+            return is_undo.then(|| SceneCommand::Undo.into());
+        }
         let bound = |key: Key| self.bindings().find(|binding| binding.keys.contains(&key));
         let digit = place.filter(|place| place.name().parse::<u8>().is_ok());
         bound(key).or_else(|| bound(digit?)).map(|binding| binding.action.clone())
@@ -96,7 +102,7 @@ mod tests {
 
     #[test]
     fn on_azerty_digits_go_by_place_and_letters_by_name() {
-        let action = |key, place| Keys::Window.action_for(key, Some(place));
+        let action = |key, place| Keys::Window.action_for(key, Some(place), Modifiers::NONE);
         assert_eq!(action(Key::Quote, Key::Num4), Some(Engine(Command::UseBackend(Kind::Reference))));
         assert_eq!([action(Key::A, Key::Q), action(Key::Q, Key::A)], [None, Some(Action::Quit)]);
     }

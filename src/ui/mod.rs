@@ -1,31 +1,40 @@
 //! The egui panels. They read a status and return commands; they know nothing of wgpu or winit.
 
+mod bar;
+mod dialog;
 mod graph;
 mod help;
 mod keys;
-mod saver;
 mod settings;
-mod sliders;
 mod timings;
 
-use egui::{Align2, Color32, Context, Id, Margin, Vec2};
+use dialog::Dialog;
+pub use dialog::Plan;
+use egui::{Align2, Color32, Context, Event, Id, Key, Margin, PointerButton, Popup, Response, vec2};
 pub use keys::Keys;
 
-use crate::engine::{Command, SceneStatus, Status};
-use crate::overlay::{BUDGET, FAINT, TEXT, colour_of};
+use crate::engine::{Command, SceneCommand, SceneStatus, Status};
+use crate::install::Job;
+use crate::overlay::{ACCENT, BUDGET, FAINT, TEXT, colour_of};
+use crate::settings::Timings;
 use crate::talk::{Cue, Talk, slides};
 
 /// What a key or a click asks for.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
     Engine(Command),
-    ToggleTimings,
+    NextTimings,
     ToggleSettings,
     ToggleHelp,
     ToggleFullscreen,
     EnterFullscreen,
     NextMonitor,
     Screenshot,
+    Export([u32; 2]),
+    Preview,
+    /// The answer goes to [`Panels::hear_plan`].
+    Plan(Job),
+    Install(Job),
     ToggleRace,
     Cue(Cue),
     SaveChart,
@@ -36,19 +45,52 @@ pub enum Action {
 
 const EDGE: f32 = 12.0;
 
+impl From<SceneCommand> for Action {
+    fn from(command: SceneCommand) -> Self {
+        Self::Engine(Command::Scene(command))
+    }
+}
+
 /// Which panels are open.
 #[derive(Default)]
 pub struct Panels {
     pub keys: Keys,
-    pub timings: bool,
+    pub timings: Timings,
     pub help: bool,
     pub settings: bool,
     settings_panel: settings::SettingsPanel,
+    dialog: Option<Dialog>,
+    bar: bar::Bar,
+    /// The bar has faded.
+    pub is_pointer_idle: bool,
 }
 
 impl Panels {
-    pub fn new(timings: bool) -> Self {
-        Self { timings, ..Self::default() }
+    /// Takes the program's own keys and clicks out of `events`, and leaves those that a panel needs.
+    pub fn intercept(&self, context: &Context, events: &mut Vec<Event>) -> Vec<Action> {
+        let mut actions = Vec::new();
+        if context.text_edit_focused() || self.dialog.is_some() || Popup::is_any_open(context) {
+            return actions;
+        }
+        let has_focus = context.memory(|memory| memory.focused().is_some());
+        let is_panels = |key: Key| match key {
+            Key::Tab => self.settings,
+            Key::Space | Key::ArrowLeft | Key::ArrowRight => self.settings && has_focus,
+            _ => false,
+        };
+        events.retain(|event| match *event {
+            Event::Key { key, physical_key, pressed, repeat, modifiers } if !is_panels(key) => {
+                let Some(action) = self.keys.action_for(key, physical_key, modifiers) else { return true };
+                actions.extend((pressed && !repeat).then_some(action));
+                false
+            }
+            Event::PointerButton { button, pressed: true, .. } => {
+                actions.extend(self.keys.action_for_click(button));
+                true
+            }
+            _ => true,
+        });
+        actions
     }
 
     /// `scene` is asked only if the settings are open.
@@ -61,44 +103,86 @@ impl Panels {
         notice: Option<&str>,
     ) -> Vec<Action> {
         let mut actions = Vec::new();
-        if let Some(talk) = talk {
-            slides::show(context, talk, notice);
-        } else if self.timings {
-            panel(context, "timings", Align2::LEFT_TOP, |ui| timings::show(ui, status, &mut actions));
+        match (talk, self.timings) {
+            (Some(talk), _) => slides::show(context, talk, notice),
+            (_, Timings::Line) => {
+                _ = panel(context, "line", Align2::LEFT_TOP, 0.0, 1.0, |ui| timings::line(ui, status, &mut actions))
+            }
+            (_, Timings::Panel) => {
+                _ = panel(context, "timings", Align2::LEFT_TOP, 0.0, 1.0, |ui| timings::show(ui, status, &mut actions))
+            }
+            (_, Timings::Hidden) => {}
+        }
+        if self.keys == Keys::Window {
+            // The panel may lie where the bar would.
+            self.is_pointer_idle =
+                !self.settings && !self.bar.show(context, status.paused, talk.is_some(), &mut actions);
+            let is_double = context.input(|input| input.pointer.button_double_clicked(PointerButton::Primary));
+            actions.extend(
+                (is_double && !context.is_pointer_over_egui() && self.dialog.is_none())
+                    .then_some(Action::ToggleFullscreen),
+            );
         }
         if self.settings {
-            let height = (context.content_rect().height() - 4.0 * EDGE).max(4.0 * EDGE);
-            panel(context, "settings", Align2::RIGHT_TOP, |ui| {
-                let commands = self.settings_panel.show(ui, &scene(), height);
-                actions.extend(commands.into_iter().map(|command| Action::Engine(Command::Scene(command))));
+            let height = (context.content_rect().height() - 4.0 * EDGE).max(12.0 * EDGE);
+            panel(context, "settings", Align2::RIGHT_TOP, 0.0, 1.0, |ui| {
+                let raised = self.settings_panel.show(ui, &scene(), height, &mut actions);
+                self.dialog = self.dialog.take().or(raised);
             });
         }
+        self.dialog.take_if(|dialog| !dialog.show(context, &mut actions));
         if self.help {
             help::show(context, self.keys);
         }
         if let Some(notice) = notice.filter(|_| talk.is_none()) {
-            panel(context, "notice", Align2::CENTER_BOTTOM, |ui| {
-                ui.set_max_width((context.content_rect().width() - 6.0 * EDGE).max(10.0 * EDGE));
+            let (anchor, rise) = match (self.settings, self.is_pointer_idle) {
+                (true, _) => (Align2::LEFT_BOTTOM, 0.0),
+                (_, is_bare) => (Align2::CENTER_BOTTOM, if is_bare { 0.0 } else { bar::HEIGHT }),
+            };
+            let taken = if self.settings { settings::BREADTH } else { 0.0 };
+            panel(context, "notice", anchor, rise, 1.0, |ui| {
+                ui.set_max_width((context.content_rect().width() - taken - 6.0 * EDGE).max(20.0 * EDGE));
                 ui.colored_label(TEXT, notice);
             });
         }
         actions
     }
+
+    pub fn hear_plan(&mut self, planned: Job, heard: Plan) {
+        if let Some(Dialog::Desktop { job, plan, .. }) = &mut self.dialog
+            && *job == planned
+        {
+            *plan = Some(heard);
+        }
+    }
 }
 
-fn panel(context: &Context, name: &str, anchor: Align2, contents: impl FnOnce(&mut egui::Ui)) {
-    let frame = egui::Frame::new()
+fn ground() -> egui::Frame {
+    egui::Frame::new()
         .fill(Color32::from_rgba_unmultiplied(14, 15, 20, 228))
         .corner_radius(8)
-        .inner_margin(Margin::same(12));
-    let inset: Vec2 = -EDGE * anchor.to_sign();
+        .inner_margin(Margin::same(12))
+}
+
+fn panel(
+    context: &Context,
+    name: &str,
+    anchor: Align2,
+    rise: f32,
+    opacity: f32,
+    contents: impl FnOnce(&mut egui::Ui),
+) -> Response {
+    let inset = -EDGE * anchor.to_sign() - vec2(0.0, rise);
     // Notices and help stay readable over the larger panels.
-    let order = if anchor.x() == egui::Align::Center { egui::Order::Foreground } else { egui::Order::Middle };
-    egui::Area::new(Id::unique(name))
-        .order(order)
-        .anchor(anchor, inset)
-        .fade_in(false)
-        .show(context, |ui| frame.show(ui, contents));
+    let order = if anchor.y() == egui::Align::Min { egui::Order::Middle } else { egui::Order::Foreground };
+    let frame = if ["line", "bar"].contains(&name) { ground().inner_margin(Margin::symmetric(8, 6)) } else { ground() };
+    let area =
+        egui::Area::new(Id::unique(name)).order(order).anchor(anchor, inset).fade_in(false).sense(egui::Sense::CLICK);
+    let shown = area.show(context, |ui| {
+        ui.set_opacity(opacity);
+        frame.show(ui, contents)
+    });
+    shown.response
 }
 
 #[cfg(test)]

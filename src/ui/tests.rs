@@ -1,10 +1,15 @@
 use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
 
+use egui::Modifiers;
+use egui::Role::{Slider, TextInput};
+
 use super::*;
 use crate::backend::{Availability, Kind};
-use crate::engine::{BackendStatus, Dial, Exhibit, Library, SceneCommand};
+use crate::engine::{BackendStatus, Dial, Library, Standing};
 use crate::render::Kernel;
+use crate::scene::{NO_FILES, Palette};
+use crate::settings::Role;
 use crate::timing::{Percentiles, Quality};
 
 fn status() -> Status {
@@ -41,28 +46,49 @@ fn scene_status() -> SceneStatus {
     SceneStatus {
         playing: written.clone().into(),
         written,
-        palette_is_replaced: false,
-        gallery: library.showpieces().map(|scene| Exhibit { scene: scene.into(), thumbnail: None }).collect(),
+        standing: Standing { is_tuned: true, has_file: true, is_own: true, is_as_named: false, can_undo: true },
+        palette_text: None,
+        kept_palettes: vec![("#ff0000 #0000ff".into(), Palette::find("red blue", NO_FILES).unwrap())],
+        gallery: library.exhibits().collect(),
+        choices: Default::default(),
+        dwell: 180.0,
         saver: Default::default(),
     }
 }
 
+/// Keys take the way that they take in a window, and every plan is answered at once.
 fn harness(mut panels: Panels, size: [f32; 2]) -> Harness<'static, Vec<Action>> {
     let scene = scene_status();
     let show = move |ui: &mut egui::Ui, actions: &mut Vec<_>| {
-        actions.extend(panels.show(ui.ctx(), &status(), || scene.clone(), None, Some("a notice")))
+        let mut events = ui.input(|input| input.events.clone());
+        actions.extend(panels.intercept(ui.ctx(), &mut events));
+        for action in panels.show(ui.ctx(), &status(), || scene.clone(), None, Some("a notice")) {
+            match action {
+                Action::Plan(job) => panels.hear_plan(job, Ok([vec!["write a file".into()], Vec::new()])),
+                action => actions.push(action),
+            }
+        }
     };
-    let mut harness = Harness::builder().with_size(size).build_ui_state(show, Vec::new());
+    let mut harness =
+        Harness::builder().with_size(size).with_step_dt(0.05).with_max_steps(40).build_ui_state(show, Vec::new());
     harness.run();
     harness
 }
 
 fn overlay() -> Harness<'static, Vec<Action>> {
-    harness(Panels::new(true), [800.0, 600.0])
+    harness(Panels { timings: Timings::Panel, ..Panels::default() }, [800.0, 600.0])
 }
 
 fn settings() -> Harness<'static, Vec<Action>> {
-    harness(Panels { settings: true, ..Panels::default() }, [1200.0, 1400.0])
+    harness(Panels { settings: true, timings: Timings::Hidden, ..Panels::default() }, [1200.0, 1800.0])
+}
+
+fn click(harness: &mut Harness<Vec<Action>>, labels: &[&str]) -> Vec<Action> {
+    for label in labels {
+        harness.get_by_label(label).click();
+        harness.run();
+    }
+    std::mem::take(harness.state_mut())
 }
 
 fn commands(harness: &mut Harness<Vec<Action>>) -> Vec<SceneCommand> {
@@ -94,19 +120,27 @@ fn a_missing_back_end_is_greyed_out_with_its_reason_and_the_others_can_be_clicke
 
 #[test]
 fn panels_survive_a_tiny_window() {
-    let harness = harness(Panels { timings: true, help: true, settings: true, ..Panels::default() }, [20.0, 20.0]);
+    let harness =
+        harness(Panels { timings: Timings::Panel, help: true, settings: true, ..Panels::default() }, [20.0, 20.0]);
     assert!(harness.query_by_label("a notice").is_some());
 }
 
 #[test]
 fn the_gallery_and_swatches_choose_and_looking_changes_nothing() {
     let mut harness = settings();
-    harness.get_by_label("field 0: push_x").click();
-    assert_eq!(commands(&mut harness), []);
+    assert_eq!(
+        click(&mut harness, &["Playlist", "Screensaver and wallpaper", "Fields", "field 0: push_x", "Playlist"]),
+        []
+    );
     for (label, expected) in [
         ("aurora", SceneCommand::Show("aurora".into())),
         ("copper", SceneCommand::Palette(Some("copper".into()))),
         ("the scene's own", SceneCommand::Palette(None)),
+        ("nord-light", SceneCommand::Palette(Some("nord-light".into()))),
+        ("#ff0000 #0000ff", SceneCommand::Palette(Some("#ff0000 #0000ff".into()))),
+        ("Save", SceneCommand::Save),
+        ("Reset", SceneCommand::Reset),
+        ("Undo", SceneCommand::Undo),
     ] {
         harness.get_by_label(label).click();
         assert_eq!(commands(&mut harness), [expected]);
@@ -116,7 +150,7 @@ fn the_gallery_and_swatches_choose_and_looking_changes_nothing() {
 #[test]
 fn the_screensavers_settings_can_be_changed() {
     let mut harness = settings();
-    harness.get_by_label("Screensaver").click();
+    harness.get_by_label("Screensaver and wallpaper").click();
     harness.run();
     harness.get_by_label("primary").click();
     let expected =
@@ -127,9 +161,9 @@ fn the_screensavers_settings_can_be_changed() {
 #[test]
 fn sliders_turn_dials_and_edit_the_scene() {
     let mut harness = settings();
-    harness.get_by_role_and_label(egui::Role::Slider, "brightness").click();
+    harness.get_by_role_and_label(Slider, "brightness").click();
     assert!(matches!(commands(&mut harness)[..], [SceneCommand::Turn(Dial::Brightness, Some(0.4..0.6)), ..]));
-    harness.get_by_role_and_label(egui::Role::Slider, "folds").click();
+    harness.get_by_role_and_label(Slider, "folds").click();
     let (SceneCommand::Edit(edited), written) = (commands(&mut harness).remove(0), scene_status().written) else {
         panic!()
     };
@@ -137,18 +171,125 @@ fn sliders_turn_dials_and_edit_the_scene() {
 }
 
 #[test]
-fn a_pasted_palette_applies_at_once_and_save_as_takes_the_typed_name() {
+fn a_pasted_palette_applies_at_once_and_a_typed_one_on_enter() {
     let mut harness = settings();
     harness.get_by_role(egui::Role::MultilineTextInput).focus();
     harness.run();
     let pasted = "GIMP Palette\n1 2 3\n4 5 6";
-    harness.event(egui::Event::Paste(pasted.into()));
+    harness.event(Event::Paste(pasted.into()));
     assert_eq!(commands(&mut harness), [SceneCommand::Palette(Some(pasted.into()))]);
+    harness.event(Event::Text("red blue".into()));
+    assert_eq!(commands(&mut harness), []);
+    harness.key_press(Key::Enter);
+    assert_eq!(commands(&mut harness), [SceneCommand::Palette(Some("red blue".into()))]);
+}
 
-    harness.get_by_role(egui::Role::TextInput).focus();
+#[test]
+fn a_stop_is_edited_with_the_picker() {
+    let (mut harness, palette) = (settings(), scene_status().written.palette);
+    assert_eq!(click(&mut harness, &["colour 2"]), []);
+    let middle = harness.get_by_label("colour 2").rect().left_bottom() + vec2(60.0, 150.0);
+    for pressed in [true, false] {
+        harness.event(Event::PointerButton {
+            pos: middle,
+            button: PointerButton::Primary,
+            pressed,
+            modifiers: Modifiers::NONE,
+        });
+        harness.step();
+    }
+    let Some(SceneCommand::Recolour(edited)) = commands(&mut harness).pop() else { panic!() };
+    let changed: Vec<bool> = edited.stops().zip(palette.stops()).map(|(now, was)| now != was).collect();
+    assert_eq!(changed, [false, true, false, false, false]);
+}
+
+#[test]
+fn naming_and_deleting_ask_first() {
+    let mut harness = settings();
+    assert_eq!(click(&mut harness, &["Save as…", "Save scene"]), [SceneCommand::SaveAs("my-silk".into()).into()]);
+    assert_eq!(click(&mut harness, &["Delete…", "Cancel", "Rename…"]), []);
+    assert!(harness.get_by_role(TextInput).is_focused());
+    harness.event(Event::Text("y".into()));
+    harness.key_press(Key::Enter);
+    assert_eq!(commands(&mut harness), [SceneCommand::Rename("silky".into())]);
+    assert_eq!(click(&mut harness, &["Delete…", "Delete"]), [SceneCommand::Delete.into()]);
+}
+
+#[test]
+fn the_desktop_changes_only_after_its_plan_is_shown() {
+    let mut harness = settings();
+    assert_eq!(click(&mut harness, &["Use as wallpaper"]), []);
+    harness.step();
+    for line in ["write a file", "under the name my-silk"] {
+        assert!(harness.query_by_label_contains(line).is_some(), "{line}");
+    }
     harness.run();
-    harness.get_by_role(egui::Role::TextInput).type_text("mine");
+    let pin = SceneCommand::Pin(Role::Wallpaper, Some("my-silk".into())).into();
+    assert_eq!(
+        click(&mut harness, &["Go ahead"]),
+        [pin, Action::Install(Job { role: Role::Wallpaper, installs: true })]
+    );
+    let off = click(&mut harness, &["Screensaver and wallpaper", "Turn screensaver off…", "Go ahead"]);
+    assert_eq!(off, [Action::Install(Job { role: Role::Saver, installs: false })]);
+}
+
+#[test]
+fn the_playlist_the_preview_and_the_export_take_what_was_chosen() {
+    let mut harness = settings();
+    assert_eq!(
+        click(&mut harness, &["Preview", "Export a picture", "8K", "Export", "Playlist"]),
+        [Action::Preview, Action::Export([7680, 4320])]
+    );
+    harness.get_by_role_and_label(egui::Role::CheckBox, "sea").click();
+    assert_eq!(commands(&mut harness), [SceneCommand::Playlist(vec!["sea".into()])]);
+}
+
+#[test]
+fn tab_reaches_the_panel_and_scrolls_it_and_otherwise_changes_the_back_end() {
+    let mut closed = overlay();
+    closed.key_press(Key::Tab);
+    closed.key_press_modifiers(Modifiers::COMMAND, Key::Z);
+    closed.run();
+    assert_eq!(*closed.state(), [Action::Engine(Command::NextBackend), SceneCommand::Undo.into()]);
+
+    let mut open = harness(Panels { settings: true, ..Panels::default() }, [800.0, 400.0]);
+    let reach = |open: &mut Harness<Vec<Action>>, label: &str| {
+        let is_reached = (0..200).any(|_| {
+            open.key_press(Key::Tab);
+            open.run();
+            open.get_by_label(label).is_focused()
+        });
+        assert!(is_reached && open.get_by_label(label).rect().bottom() < 400.0, "{label}");
+    };
+    reach(&mut open, "dracula");
+    open.key_press(Key::Space);
+    assert_eq!(commands(&mut open), [SceneCommand::Palette(Some("dracula".into()))]);
+    reach(&mut open, "Fields");
+    reach(&mut open, "Preview");
+}
+
+#[test]
+fn the_first_run_has_one_line_and_the_pointer_brings_up_the_bar() {
+    let mut harness = harness(Panels::default(), [800.0, 600.0]);
+    assert!(harness.query_by_label("1.25 ms").is_some() && harness.query_by_label("Next").is_none());
+    for x in [300.0, 310.0] {
+        harness.hover_at(egui::pos2(x, 300.0));
+        harness.run();
+    }
+    assert_eq!(
+        click(&mut harness, &["Next", "wgpu"]),
+        [SceneCommand::Next.into(), Action::Engine(Command::UseBackend(Kind::Wgpu))]
+    );
+    harness.run_steps(70);
+    assert!(harness.query_by_label("Next").is_none());
+    for pressed in [true, false, true, false] {
+        harness.event(Event::PointerButton {
+            pos: egui::pos2(400.0, 300.0),
+            button: PointerButton::Primary,
+            pressed,
+            modifiers: Modifiers::NONE,
+        });
+    }
     harness.run();
-    harness.get_by_label("Save as").click();
-    assert_eq!(commands(&mut harness), [SceneCommand::SaveAs("mine".into())]);
+    assert_eq!(*harness.state(), [Action::ToggleFullscreen]);
 }

@@ -1,6 +1,6 @@
-//! The overlay: the back end in use, the frame-time graph, and each back end's figures.
+//! The timings: in one line, or with the frame-time graph and each back end's figures.
 
-use egui::{Align, Label, Layout, RichText, Sense, Ui, vec2};
+use egui::{Align, Color32, Label, Layout, RichText, Sense, Ui, vec2};
 
 use super::{Action, FAINT, TEXT, colour_of, graph};
 use crate::backend::Availability;
@@ -11,6 +11,28 @@ use crate::timing::{Quality, format_ms};
 const NAME_WIDTH: f32 = 104.0;
 const FIGURE_WIDTH: f32 = 72.0;
 const WIDTH: f32 = NAME_WIDTH + 4.0 * FIGURE_WIDTH;
+
+pub fn line(ui: &mut Ui, status: &Status, actions: &mut Vec<Action>) {
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        for BackendStatus { kind, availability, .. } in &status.backends {
+            let why_not = if let Availability::Missing(why) = availability { why.as_str() } else { "" };
+            let is_current = *kind == status.backend;
+            let (ink, fill) =
+                if is_current { (Color32::BLACK, colour_of(*kind)) } else { (TEXT, Color32::TRANSPARENT) };
+            let button = egui::Button::new(RichText::new(kind.name()).color(ink)).fill(fill).sense(Sense::CLICK);
+            if ui.add_enabled(why_not.is_empty(), button).on_disabled_hover_text(why_not).clicked() {
+                actions.push(Action::Engine(Command::UseBackend(*kind)));
+            }
+        }
+        let recent = status.backends[status.backend as usize].recent;
+        let ms =
+            recent.map_or(String::new(), |[field, transfer]| format!("{} ms", format_ms(field.p50 + transfer.p50)));
+        for (text, width) in [(rate(status), 54.0), (ms, 62.0)] {
+            cell(ui, width, Layout::right_to_left(Align::Center), RichText::new(text).color(FAINT));
+        }
+    });
+}
 
 pub fn show(ui: &mut Ui, status: &Status, actions: &mut Vec<Action>) {
     ui.set_width(WIDTH);
@@ -45,7 +67,7 @@ fn backend_row(ui: &mut Ui, backend: &BackendStatus, key: usize, is_current: boo
     let usable = !matches!(backend.availability, Availability::Missing(_));
     let colour = if usable { colour_of(backend.kind) } else { FAINT };
     let name = RichText::new(format!("{key}  {}", backend.kind.name())).color(colour);
-    let fill = if is_current { colour.gamma_multiply(0.22) } else { egui::Color32::TRANSPARENT };
+    let fill = if is_current { colour.gamma_multiply(0.22) } else { Color32::TRANSPARENT };
     // Not focusable: Tab and Space are the program's own keys.
     let button =
         egui::Button::new(name).right_text("").fill(fill).sense(Sense::CLICK).min_size(vec2(NAME_WIDTH - 8.0, 18.0));

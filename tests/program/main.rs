@@ -29,4 +29,5 @@ mod sandbox;
 mod saver;
 mod set;
 #[cfg(target_os = "linux")]
+mod sharing;
 mod window;

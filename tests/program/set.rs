@@ -39,7 +39,7 @@ fn a_bad_key_or_value_is_named_and_nothing_is_saved() {
         ("zoom -1", ": `zoom` must be a number from 0.5 to 2.5, not -1"),
         ("speed 0,5", "`speed` must be a number"),
         ("speed nan", "`speed` must be a number"),
-        ("timings yes", "true or false"),
+        ("timings yes", "true, false or"),
         ("saver_monitors spam", "did you mean `span`?"),
         ("light.scene inc", "did you mean `ink`?"),
         ("playlist ink,nothing", "`playlist`: "),

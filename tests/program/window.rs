@@ -10,11 +10,11 @@ pub const COLOURS: [(&str, [u8; 3]); 4] = [
     ("reference", [0xcc, 0x79, 0xa7]),
 ];
 
-/// The back end that the overlay's title names, known by its colour.
+/// The back end that the timings name, in their line or in their title, known by its colour.
 pub fn title(screenshot: &RgbImage) -> Option<&'static str> {
     let has = |colour: [u8; 3]| {
         screenshot
-            .view(20, 20, 110, 30)
+            .view(20, 20, 240, 22)
             .pixels()
             .any(|(_, _, pixel)| (0..3).all(|channel| pixel[channel].abs_diff(colour[channel]) < 12))
     };
@@ -32,13 +32,14 @@ pub fn still(window: &Window) -> RgbImage {
 
 /// Pauses, then visits the back ends by their keys: each must draw, and draw the same picture.
 fn tour(sandbox: &Sandbox, flags: &str, stops: &[(&str, &str)]) {
+    sandbox.write("noisedrift/config.toml", "");
     let window = Window::open(
         sandbox,
         &format!("--scene warp --palette grey --size 480x360 --backend cpu --stats stats.json {flags}"),
     );
     let first = window.shows("the overlay", |shot| title(shot) == Some("cpu"));
     window.shows("movement", |shot| *shot.view(450, 0, 30, 200).to_image() != *first.view(450, 0, 30, 200).to_image());
-    window.press("space h");
+    window.press("space h h");
     // Panels are tinted, and the picture is grey.
     window.shows("no notice", |shot| shot.pixels().all(|pixel| pixel[0].abs_diff(pixel[2]) <= 2));
     let paused = still(&window);
@@ -46,7 +47,7 @@ fn tour(sandbox: &Sandbox, flags: &str, stops: &[(&str, &str)]) {
     for (key, name) in stops {
         window.press(&format!("h {key}"));
         window.shows(name, |shot| title(shot) == Some(name));
-        window.press("h");
+        window.press("h h");
         assert!(largest_difference(&still(&window), &paused) <= 1, "{name} shows another picture");
     }
     window.press("q");
@@ -84,7 +85,7 @@ fn the_window_shows_what_render_writes_also_after_a_resize() {
     let sandbox = Sandbox::new();
     sandbox.write("still.toml", "look = 'classic'\npalette = 'spectrum'\nfield = [{speed = 0}, {speed = 0}]");
     let window = Window::open(&sandbox, "--scene still.toml --size 320x200 --backend wgpu --present surface");
-    window.press("h");
+    window.press("h h");
     for (width, height) in [(320, 200), (201, 333)] {
         window.resize(width, height);
         sandbox.succeed(&format!("render --scene still.toml --size {width}x{height} --backend wgpu -o expected.png"));
@@ -105,7 +106,7 @@ fn the_overlay_and_keys_stay_live_while_reference_is_busy() {
         "--scene heavy.toml --size 1920x1080 --backend reference --threads 1 --stats stats.json",
     );
     window.shows("the overlay", |shot| title(shot) == Some("reference"));
-    window.press("h");
+    window.press("h h");
     window.shows("no overlay", |shot| title(shot).is_none());
     window.press("q");
     assert_eq!(window.closed(), Some(0));

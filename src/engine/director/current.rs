@@ -1,8 +1,10 @@
 //! The scene that is playing, which carries on without a jump however it is edited.
 
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::preferences::Preferences;
+use super::tunings::Tunings;
 use crate::engine::Showing;
 use crate::scene::Scene;
 
@@ -10,11 +12,15 @@ use crate::scene::Scene;
 static VISITS: AtomicU64 = AtomicU64::new(0);
 
 pub struct Current {
-    /// As its file and the panel's edits have it.
-    pub written: Scene,
+    /// What finds it again.
+    pub source: PathBuf,
     /// Replaces the seed in the scene's file, also when that is reloaded.
-    seed: Option<u32>,
-    /// `written` with the user's preferences.
+    pub seed: Option<u32>,
+    /// As its file and the flags have it.
+    pub untuned: Scene,
+    /// That, with the panel's edits.
+    pub written: Scene,
+    /// That, with the user's preferences.
     adjusted: Scene,
     /// That, shifted so that no change of speed made it jump.
     pub showing: Showing,
@@ -22,16 +28,25 @@ pub struct Current {
 
 impl Current {
     /// The scene is at its own start when the clock shows `zero`, so a saved one shows what was saved.
-    pub fn new(scene: Scene, seed: Option<u32>, preferences: &Preferences, zero: f64, fade_seconds: f64) -> Self {
-        let written = Scene { seed: seed.unwrap_or(scene.seed), ..scene };
+    pub fn new(
+        source: PathBuf,
+        scene: Scene,
+        seed: Option<u32>,
+        (tunings, preferences): (&Tunings, &Preferences),
+        zero: f64,
+        fade_seconds: f64,
+    ) -> Self {
+        let untuned = Scene { seed: seed.unwrap_or(scene.seed), ..scene };
+        let written = tunings.applied_to(&untuned);
         let adjusted = preferences.applied_to(&written);
         let scene = Scene { start: adjusted.start - adjusted.speed * zero, ..adjusted.clone() }.into();
         let showing = Showing { scene, visit: VISITS.fetch_add(1, Ordering::Relaxed), fade_seconds };
-        Self { written, seed, adjusted, showing }
+        Self { source, seed, untuned, written, adjusted, showing }
     }
 
-    pub fn reload(&mut self, scene: Scene) {
-        self.written = Scene { seed: self.seed.unwrap_or(scene.seed), ..scene };
+    pub fn reload(&mut self, scene: Scene, tunings: &Tunings) {
+        self.untuned = Scene { seed: self.seed.unwrap_or(scene.seed), ..scene };
+        self.written = tunings.applied_to(&self.untuned);
     }
 
     /// Makes what has changed since `before` a cross-fade, if it is not one already.

@@ -3,11 +3,13 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use super::library::ChosenPalette;
+use super::tunings::Retunings;
 use super::unsaved::Changes;
 use crate::engine::Exhibit;
 use crate::error::{Error, Result};
-use crate::scene::{Palette, Scene};
-use crate::settings::Settings;
+use crate::scene::{Palette, Scene, Tuning};
+use crate::settings::{Role, Settings};
 
 pub enum Errand {
     Show(PathBuf, Cause),
@@ -15,14 +17,35 @@ pub enum Errand {
     Step {
         is_backwards: bool,
     },
-    Palette(Option<OsString>),
+    Open(PathBuf),
+    Palette(Option<OsString>, Choosing),
     /// Looks for files that were saved.
     Check,
     Remember(Changes),
-    SaveAs(String, Box<Scene>),
+    RememberTunings(Retunings),
+    Save(PathBuf, Tuning),
+    /// `scene` begins when the clock shows `since`, and holds the tuning that is kept under `tuned`.
+    SaveAs {
+        name: String,
+        scene: Box<Scene>,
+        tuned: String,
+        since: f64,
+        role: Option<Role>,
+    },
+    /// Gives a scene's file another name, or with none deletes it.
+    Move(PathBuf, Option<String>),
     ListScenes,
+    ListPalettes(Vec<String>),
     /// Returns what to tell the user.
     Write(Box<dyn FnOnce() -> Result<String> + Send>),
+}
+
+/// How the user came by a palette.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Choosing {
+    Afresh,
+    ByEditing,
+    ByUndoing,
 }
 
 /// Why a scene is shown.
@@ -30,6 +53,10 @@ pub enum Errand {
 pub enum Cause {
     User,
     Settings,
+    /// It was on screen when the clock showed `since`.
+    Saved {
+        since: f64,
+    },
     /// Its turn began when the clock showed `since`.
     Playlist {
         seed: u32,
@@ -44,15 +71,21 @@ pub enum News {
     Reloaded(Box<Scene>),
     /// Why its files, as last saved, cannot be used.
     Problem(Option<Error>),
-    Palette(Option<Palette>),
-    /// The text by which the settings can find the palette that the user chose.
-    PaletteChosen(Option<String>),
+    /// Without a way of choosing, it comes from the settings or from a file that was saved.
+    Palette(Option<ChosenPalette>, Option<Choosing>),
+    /// For a scene from a picture, which keeps a palette of its own. `None` is the one that it came with.
+    PaletteOfPicture(Option<Palette>),
+    /// The tuning that was kept under the first key now belongs under the second, or is in a scene's file.
+    TuningMoved(String, Option<String>),
     Settings {
         earlier: Box<Settings>,
         now: Box<Settings>,
     },
     Playlist(Option<Vec<PathBuf>>),
+    /// The same, but the scene on screen plays on.
+    PlaylistRenamed(Option<Vec<PathBuf>>),
     Dwell(f64),
     Exhibits(Vec<Exhibit>),
+    Swatches(Vec<(String, Palette)>),
     Message(String),
 }

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use super::Library;
 use super::library::ChosenPalette;
 use crate::error::{Error, Result};
-use crate::scene::Scene;
-use crate::settings::{Monitors, Settings};
+use crate::scene::{DEFAULT_SCENE, Scene};
+use crate::settings::{Monitors, Role, Settings};
 use crate::system::files;
 use crate::system::scheme::{Scheme, SchemeReader};
 
@@ -20,6 +20,10 @@ pub struct Flags {
     pub scene: Option<PathBuf>,
     pub seed: Option<u32>,
     pub palette: Option<OsString>,
+    pub speed: Option<f64>,
+    pub zoom: Option<f64>,
+    /// Names of a look's parameters, and values as they were typed.
+    pub params: Vec<(String, String)>,
     pub playlist: Option<Vec<PathBuf>>,
     pub dwell: Option<f64>,
     pub fps: Option<f64>,
@@ -53,6 +57,7 @@ impl Flags {
             settings = settings.in_scheme(scheme);
         }
         settings.fps = self.fps.or(settings.fps);
+        (settings.speed, settings.zoom) = (self.speed.or(settings.speed), self.zoom.or(settings.zoom));
         settings.dwell = self.dwell.or(settings.dwell);
         settings.palette.take_if(|_| self.palette.is_some());
         settings.playlist.take_if(|names| names.is_empty());
@@ -71,6 +76,10 @@ impl Flags {
                 settings.playlist = settings.playlist.or_else(|| settings.scene.is_none().then(all));
             } else {
                 settings.playlist = saver.shuffle.then(|| settings.playlist.take().unwrap_or_else(all));
+            }
+            let role = if flags.is_wallpaper { Role::Wallpaper } else { Role::Saver };
+            if let Some(scene) = settings.pinned[role as usize].clone() {
+                (settings.scene, settings.playlist) = (Some(scene), None);
             }
         }
         settings
@@ -96,10 +105,40 @@ impl Flags {
         Programme { first: settings.scene.as_ref().filter(|_| playlist.is_none()).map(beside), playlist, dwell }
     }
 
-    /// The scene with these flags' seed and palette.
+    /// The one scene that they ask for.
+    pub fn load_scene(&self) -> Result<Scene> {
+        let scene = self.library.load(self.scene.as_deref().unwrap_or(DEFAULT_SCENE.as_ref()))?;
+        self.check_params(std::slice::from_ref(&scene))?;
+        self.applied_to(scene)
+    }
+
+    /// The scene with all that these flags replace.
     pub fn applied_to(&self, scene: Scene) -> Result<Scene> {
         let palette = self.find_palette()?.map_or(scene.palette.clone(), |chosen| chosen.palette);
-        Ok(Scene { seed: self.seed.unwrap_or(scene.seed), palette, ..scene })
+        let (speed, zoom) = (self.speed.unwrap_or(scene.speed), self.zoom.unwrap_or(scene.zoom));
+        Ok(Scene { seed: self.seed.unwrap_or(scene.seed), palette, speed, zoom, ..self.with_params(scene) })
+    }
+
+    /// A director's preferences carry the other flags, but pass a scene from a picture by.
+    pub(super) fn for_director(&self, scene: Scene) -> Result<Scene> {
+        if scene.is_from_picture { self.applied_to(scene) } else { Ok(self.with_params(scene)) }
+    }
+
+    /// A run may show many scenes, and each takes those that its look can.
+    pub(super) fn with_params(&self, mut scene: Scene) -> Scene {
+        self.params.iter().for_each(|(name, value)| _ = scene.look.set_param(name, value));
+        scene
+    }
+
+    /// Each parameter must suit one of `scenes`.
+    pub fn check_params(&self, scenes: &[Scene]) -> Result<()> {
+        for (name, value) in &self.params {
+            let tries: Vec<_> = scenes.iter().map(|scene| scene.look.clone().set_param(name, value)).collect();
+            if let (false, Some(Err(cause))) = (tries.iter().any(Result::is_ok), tries.first()) {
+                return Err(Error::Input(format!("--param: {cause}")));
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn find_palette(&self) -> Result<Option<ChosenPalette>> {

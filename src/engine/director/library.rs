@@ -1,19 +1,23 @@
 //! The user's scenes and palettes on the disk. Nothing here is for the frame's thread.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use crate::catalog::{Catalog, Entry, Neighbours};
+use crate::engine::Exhibit;
 use crate::error::{Error, Result};
 use crate::render;
 use crate::scene::{Palette, Scene};
-use crate::settings::{Settings, Store};
+use crate::settings::{Role, Settings, Store};
 use crate::system::files;
 
 /// A palette that replaces each scene's own.
+#[derive(Clone)]
 pub struct ChosenPalette {
     pub palette: Palette,
     pub file: Option<PathBuf>,
+    /// What finds it again from anywhere, on one line.
+    pub text: OsString,
 }
 
 impl ChosenPalette {
@@ -27,7 +31,10 @@ impl ChosenPalette {
                 (Palette::read(&file, &disk)?, Some(file))
             }
         };
-        Ok(Self { palette, file: file.and_then(|file| std::path::absolute(file).ok()) })
+        let file = file.and_then(|file| std::path::absolute(file).ok());
+        let name = written.to_str().filter(|name| Palette::is_built_in(name)).map(|name| name.trim().to_lowercase());
+        let text = file.clone().map_or_else(|| name.unwrap_or_else(|| palette.to_string()).into(), OsString::from);
+        Ok(Self { palette, file, text })
     }
 }
 
@@ -38,7 +45,7 @@ pub struct Library {
 }
 
 impl Library {
-    fn folder(&self) -> Option<PathBuf> {
+    pub(super) fn folder(&self) -> Option<PathBuf> {
         self.store.as_ref().map(Store::scenes)
     }
 
@@ -52,8 +59,19 @@ impl Library {
     }
 
     /// The scenes that are meant to be looked at, and can be read.
+    pub fn exhibits(&self) -> impl Iterator<Item = Exhibit> {
+        let entries = self.catalog().entries.into_iter().filter(Entry::is_showpiece);
+        entries.filter_map(|entry| {
+            let scene = entry.load().ok()?;
+            // One whose look does not compile has no thumbnail to wait for.
+            let is_drawn = !scene.look.is_built_in && render::check(&scene.look).is_err();
+            Some(Exhibit { source: entry.name, scene: scene.into(), thumbnail: None, is_drawn })
+        })
+    }
+
+    #[cfg(test)]
     pub fn showpieces(&self) -> impl Iterator<Item = Scene> {
-        self.catalog().entries.into_iter().filter(Entry::is_showpiece).flat_map(|entry| entry.load())
+        self.exhibits().map(|exhibit| std::sync::Arc::unwrap_or_clone(exhibit.scene))
     }
 
     pub fn load(&self, name: &Path) -> Result<Scene> {
@@ -94,30 +112,13 @@ impl Library {
         let file = self.settings_file();
         let listed =
             settings.playlist.iter().filter(|names| !matches!(&names[..], [only] if only.eq_ignore_ascii_case("all")));
-        let named =
-            listed.flatten().map(|name| ("playlist", name)).chain(settings.scene.iter().map(|name| ("scene", name)));
+        let single =
+            [("scene", &settings.scene)].into_iter().chain(Role::ALL.map(Role::key).into_iter().zip(&settings.pinned));
+        let single = single.filter_map(|(key, name)| Some((key, name.as_ref()?)));
+        let named = listed.flatten().map(|name| ("playlist", name)).chain(single);
         let scenes = named.filter_map(|(key, name)| Some((key, self.load(&files::file_or_name(file, name)).err()?)));
         let palette = settings.palette.as_ref().and_then(|text| ChosenPalette::find(text.as_ref(), file).err());
         scenes.chain(palette.map(|cause| ("palette", cause))).collect()
-    }
-
-    /// Adds a scene to the user's. It never replaces one.
-    pub fn save_scene(&self, name: &str, scene: &Scene) -> Result<PathBuf> {
-        let name = name.trim().trim_end_matches(".toml");
-        if name.is_empty()
-            || name.starts_with('.')
-            || name.contains(|c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c))
-        {
-            return Err(Error::input(r#"a scene needs a name without / \ : * ? " < > | or a leading dot"#));
-        }
-        let folder =
-            self.folder().ok_or_else(|| Error::failure("this account has no folder for settings; use --config"))?;
-        let path = folder.join(format!("{name}.toml"));
-        if path.exists() || self.catalog().place(name.as_ref()).is_some() {
-            return Err(Error::Input(format!("there is already a scene called `{name}`; choose another name")));
-        }
-        files::make_folder(&folder)?;
-        files::write(&path, scene.to_toml()).map(|()| path)
     }
 }
 

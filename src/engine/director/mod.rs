@@ -1,38 +1,47 @@
 //! Decides what scene is playing: the user's choice and edits, the playlist, and saved files. It
 //! never waits for the disk: a thread runs its errands, and it acts on their news when it is ticked.
 
+mod commands;
 mod current;
 mod disk;
 mod errands;
 mod flags;
+mod hearing;
+mod history;
 mod library;
 mod opening;
 mod playlist;
 mod preferences;
+mod shelf;
+mod showroom;
+mod tunings;
 mod unfit;
 mod unsaved;
 
-use std::ffi::OsString;
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+pub use commands::SceneCommand;
 use current::Current;
 use disk::Disk;
 use errands::{Cause, Errand, News};
 pub use flags::{Flags, SaverFlags};
+use history::History;
 pub use library::Library;
 use opening::Opening;
 use playlist::Playlist;
-pub use preferences::Dial;
 use preferences::Preferences;
+pub use preferences::{Choices, Dial};
+use shelf::editable_file;
+use showroom::Showroom;
+use tunings::Tunings;
 use unfit::Unfit;
 use unsaved::Unsaved;
 
-use super::{Exhibit, Showing, Strain};
+use super::{Exhibit, Showing, Standing, Strain};
 use crate::error::{Error, Result};
-use crate::scene::{MAX_FINEST_FREQUENCY, Scene};
-use crate::settings::{SaverSettings, Settings};
-use crate::system::{Worker, note};
+use crate::scene::{Palette, Scene};
+use crate::settings::Settings;
+use crate::system::Worker;
 
 /// Seconds of cross-fade after a key or a click, and in the playlist.
 const QUICK_FADE: f64 = 0.8;
@@ -41,33 +50,6 @@ const SLOW_FADE: f64 = 5.0;
 const UNATTENDED_FADE: f64 = 2.5;
 const CHECK_INTERVAL: Duration = Duration::from_millis(250);
 
-/// What the user can do to the scene.
-#[derive(Clone, Debug, PartialEq)]
-pub enum SceneCommand {
-    /// A scene's name or file.
-    Show(PathBuf),
-    Next,
-    Previous,
-    /// The scene as written, with another seed, fields or parameters.
-    Edit(Box<Scene>),
-    /// `None` goes back to what each scene says.
-    Turn(Dial, Option<f64>),
-    Palette(Option<OsString>),
-    SaveAs(String),
-    Saver(SaverSettings),
-}
-
-impl SceneCommand {
-    /// A dropped file is a scene if it is TOML, and otherwise a palette.
-    pub fn for_dropped(path: PathBuf) -> Self {
-        if crate::system::files::extension(&path) == "toml" {
-            Self::Show(path)
-        } else {
-            Self::Palette(Some(path.into()))
-        }
-    }
-}
-
 pub struct Director {
     flags: Flags,
     /// As last read, with the flags over them; `None` if they are not followed.
@@ -75,17 +57,21 @@ pub struct Director {
     pub preferences: Preferences,
     current: Current,
     playlist: Option<Playlist>,
-    dwell: f64,
+    pub dwell: f64,
     shown_since: f64,
     /// The playlist's scenes that have failed, or been passed over, in a row.
     failures: usize,
     unfit: Unfit,
     unsaved: Unsaved,
+    tunings: Tunings,
+    history: History,
+    /// What undo gives back to the scene that it has sent for.
+    restoring: Option<Box<Scene>>,
     disk: Worker<Errand, Vec<News>>,
     last_check: Option<Instant>,
     problem: Option<Error>,
     messages: Vec<String>,
-    exhibits: Option<Vec<Exhibit>>,
+    showroom: Showroom,
 }
 
 impl Director {
@@ -96,13 +82,17 @@ impl Director {
         let settings = flags.over(settings);
         let Opening { source, scene, seed, palette, playlist, dwell } = Opening::find(&flags, &settings)?;
         let palette_file = palette.as_ref().and_then(|chosen| chosen.file.clone());
-        let preferences = Preferences::new(&settings, palette.map(|chosen| chosen.palette));
+        let preferences = Preferences::new(&settings, palette);
+        let scene = flags.for_director(scene)?;
+        // Tuning is work in progress, and shows in the window alone.
+        let store = flags.library.store.as_ref().filter(|_| is_following && flags.saver.is_none());
+        let tunings = store.map(Tunings::load).unwrap_or_default();
         let settings = is_following.then_some(settings);
-        let mut disk = Disk::new(flags.clone(), settings.clone(), source, &scene, palette_file);
+        let mut disk = Disk::new(flags.clone(), settings.clone(), source.clone(), &scene, palette_file);
         Ok(Self {
             flags,
             settings,
-            current: Current::new(scene, seed, &preferences, 0.0, QUICK_FADE),
+            current: Current::new(source, scene, seed, (&tunings, &preferences), 0.0, QUICK_FADE),
             preferences,
             playlist,
             dwell,
@@ -110,11 +100,14 @@ impl Director {
             failures: 0,
             unfit: Unfit::default(),
             unsaved: Unsaved::default(),
+            tunings,
+            history: History::default(),
+            restoring: None,
             disk: Worker::start("files", move |errand| disk.run(errand))?,
             last_check: None,
             problem: None,
             messages: Vec::new(),
-            exhibits: None,
+            showroom: Showroom::default(),
         })
     }
 
@@ -136,6 +129,27 @@ impl Director {
         &self.current.written
     }
 
+    pub fn standing(&self) -> Standing {
+        let Current { seed, untuned, written, .. } = &self.current;
+        let is_own = self.flags.library.owns(written);
+        let is_listed = is_own || written.files.is_empty();
+        Standing {
+            is_tuned: written != untuned,
+            has_file: editable_file(written).is_some(),
+            is_own,
+            is_as_named: is_listed && written == untuned && seed.is_none() && self.flags.params.is_empty(),
+            can_undo: !self.history.is_empty(),
+        }
+    }
+
+    pub fn kept_palettes(&self) -> &[(String, Palette)] {
+        &self.showroom.palettes
+    }
+
+    pub fn library(&self) -> &Library {
+        &self.flags.library
+    }
+
     /// Why the scene's files, as last saved, cannot be used.
     pub fn problem(&self) -> Option<&Error> {
         self.problem.as_ref()
@@ -145,13 +159,19 @@ impl Director {
         std::mem::take(&mut self.messages)
     }
 
-    /// The answer comes from [`Self::take_exhibits`].
-    pub fn list_scenes(&mut self) {
-        self.disk.ask(Errand::ListScenes);
+    /// While it is open, [`Self::take_exhibits`] gives the scenes afresh after each change.
+    pub fn open_showroom(&mut self, is_open: bool) {
+        self.showroom.is_open = is_open;
+        if is_open {
+            self.disk.ask(Errand::ListScenes);
+            self.disk.ask(Errand::ListPalettes(self.preferences.choices.palettes.clone()));
+        }
     }
 
-    pub fn take_exhibits(&mut self) -> Option<Vec<Exhibit>> {
-        self.exhibits.take()
+    pub fn take_exhibits(&mut self, now: Instant) -> Option<Vec<Exhibit>> {
+        let Self { showroom, flags, tunings, preferences, .. } = self;
+        showroom
+            .take_exhibits(now, |scene| preferences.applied_to(&tunings.applied_to(&flags.with_params(scene.clone()))))
     }
 
     /// Has a file written off the frame's thread. `write` returns what to tell the user.
@@ -171,6 +191,9 @@ impl Director {
         if let Some(changes) = self.unsaved.take_if_at_rest(now) {
             self.disk.ask(Errand::Remember(changes));
         }
+        if let Some(changes) = self.tunings.take_if_at_rest(now) {
+            self.disk.ask(Errand::RememberTunings(changes));
+        }
         if self.disk.is_idle()
             && self.last_check.is_none_or(|last| now.saturating_duration_since(last) >= CHECK_INTERVAL)
         {
@@ -178,6 +201,11 @@ impl Director {
             self.disk.ask(Errand::Check);
         }
         had_news
+    }
+
+    /// The playlist waits while someone is at work on its scene.
+    pub fn hold_playlist(&mut self, clock: f64) {
+        self.shown_since = clock;
     }
 
     /// Moves the playlist on if the screens that show its scene have just found that they cannot do so well.
@@ -191,42 +219,13 @@ impl Director {
     /// Waits until every errand is run and every choice is saved.
     pub fn finish(&mut self, now: Instant, clock: f64) {
         self.listen(now, clock, true);
-        if let Some(changes) = self.unsaved.take() {
-            self.disk.ask(Errand::Remember(changes));
-            self.listen(now, clock, true);
-        }
+        self.save_choices();
+        self.listen(now, clock, true);
     }
 
-    pub fn obey(&mut self, now: Instant, clock: f64, command: SceneCommand) {
-        match command {
-            SceneCommand::Next if self.playlist.is_some() => self.play_next(clock, QUICK_FADE),
-            SceneCommand::Next => self.disk.ask(Errand::Step { is_backwards: false }),
-            SceneCommand::Previous => self.disk.ask(Errand::Step { is_backwards: true }),
-            SceneCommand::Show(source) => self.disk.ask(Errand::Show(source, Cause::User)),
-            SceneCommand::Palette(text) => self.disk.ask(Errand::Palette(text)),
-            SceneCommand::Edit(scene)
-                if scene.fields.iter().any(|field| field.finest_frequency() > MAX_FINEST_FREQUENCY) =>
-            {
-                self.messages
-                    .push("the finest octave would be too fine; lower the frequency or the lacunarity first".into())
-            }
-            SceneCommand::Edit(scene) => self.current.written = *scene,
-            SceneCommand::Turn(dial, value) => {
-                self.preferences.dials[dial as usize] = value;
-                self.unsaved.remember(now, dial.name(), value.map(Into::into));
-            }
-            SceneCommand::Saver(saver) => {
-                for (key, value) in saver.changes_from(std::mem::replace(&mut self.preferences.saver, saver)) {
-                    self.unsaved.remember(now, key, Some(value));
-                }
-            }
-            SceneCommand::SaveAs(name) => {
-                let playing = &self.current.showing.scene;
-                let as_seen = Scene { start: playing.time_at(clock), ..Scene::clone(playing) };
-                self.disk.ask(Errand::SaveAs(name, as_seen.into()));
-            }
-        }
-        self.current.carry_on(&self.preferences, clock);
+    fn save_choices(&mut self) {
+        self.unsaved.take().into_iter().for_each(|changes| self.disk.ask(Errand::Remember(changes)));
+        self.tunings.take().into_iter().for_each(|changes| self.disk.ask(Errand::RememberTunings(changes)));
     }
 
     fn play_next(&mut self, since: f64, fade_seconds: f64) {
@@ -251,60 +250,13 @@ impl Director {
                 had_news = true;
             }
         }
+        if had_news {
+            self.showroom.note_change(now);
+        }
         // In the window someone is at work, and wants to see each change at once.
         if had_news && self.flags.saver.is_some() {
             self.current.fade_from(&before, UNATTENDED_FADE);
         }
         had_news
-    }
-
-    fn hear(&mut self, now: Instant, clock: f64, news: News) {
-        match news {
-            News::Scene(_, Cause::Playlist { since, fade_seconds, .. }, Ok(scene))
-                if self.unfit.includes(&scene) && self.has_others_to_try() =>
-            {
-                self.failures += 1;
-                self.play_next(since, fade_seconds);
-            }
-            News::Scene(source, cause, Ok(scene)) => {
-                let (seed, since, fade_seconds) = match cause {
-                    Cause::Playlist { seed, since, fade_seconds } => (Some(seed), since, fade_seconds),
-                    Cause::Settings if self.flags.saver.is_some() => (None, clock, UNATTENDED_FADE),
-                    Cause::User | Cause::Settings => (None, clock, QUICK_FADE),
-                };
-                self.current = Current::new(*scene, seed, &self.preferences, since, fade_seconds);
-                self.shown_since = self.shown_since.max(since);
-                self.failures = 0;
-                if let Cause::User = cause {
-                    self.unsaved.remember(now, "scene", Some(source.to_string_lossy().as_ref().into()));
-                }
-            }
-            News::Scene(_, Cause::Playlist { since, fade_seconds, .. }, Err(error)) => {
-                self.messages.push(opening::passed_over(&error));
-                self.failures += 1;
-                if self.has_others_to_try() {
-                    self.play_next(since, fade_seconds);
-                }
-            }
-            News::Scene(_, _, Err(error)) => self.messages.push(error.to_string()),
-            News::Reloaded(scene) => self.current.reload(*scene),
-            News::Problem(problem) => {
-                problem.iter().filter(|&problem| self.problem() != Some(problem)).for_each(note);
-                self.problem = problem;
-            }
-            News::Palette(palette) => self.preferences.palette = palette,
-            News::PaletteChosen(text) => self.unsaved.remember(now, "palette", text.map(Into::into)),
-            News::Settings { earlier, now } => {
-                self.preferences.follow(&earlier, &now);
-                self.settings = Some(*now);
-            }
-            News::Playlist(names) => {
-                self.playlist = names.map(|names| Playlist::new(names, fastrand::Rng::new()));
-                self.play_next(clock, QUICK_FADE);
-            }
-            News::Dwell(dwell) => self.dwell = dwell,
-            News::Exhibits(exhibits) => self.exhibits = Some(exhibits),
-            News::Message(message) => self.messages.push(message),
-        }
     }
 }

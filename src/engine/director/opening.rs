@@ -30,7 +30,7 @@ impl Opening {
         };
         let palette = flags.find_palette()?.or_else(stored_palette);
         let programme = flags.programme(settings);
-        let mut playlist = None;
+        let (mut playlist, mut may_play) = (None, Vec::new());
         if let Some((names, missing)) = programme.playlist.map(|names| library.playlist(&names)) {
             for cause in missing {
                 match flags.playlist {
@@ -38,6 +38,9 @@ impl Opening {
                     Some(_) => note(passed_over(&cause)),
                     None => ignore("playlist", cause),
                 }
+            }
+            if !flags.params.is_empty() {
+                may_play.extend(names.iter().flat_map(|name| library.load(name)));
             }
             playlist = Some(Playlist::new(names, fastrand::Rng::new()));
         }
@@ -62,6 +65,8 @@ impl Opening {
             Some(found) => found,
             None => (DEFAULT_SCENE.into(), Scene::built_in(DEFAULT_SCENE)?),
         };
+        may_play.insert(0, scene.clone());
+        flags.check_params(&may_play)?;
         Ok(Self { source, scene, seed, palette, playlist, dwell: programme.dwell })
     }
 }

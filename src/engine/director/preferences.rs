@@ -1,7 +1,8 @@
 //! What the user wants of every scene.
 
-use crate::scene::{self, Palette, Scene};
-use crate::settings::{SaverSettings, Settings};
+use super::library::ChosenPalette;
+use crate::scene::{self, Scene};
+use crate::settings::{SaverSettings, Settings, Timings};
 
 const USUAL_FPS: f64 = 60.0;
 
@@ -27,25 +28,46 @@ impl Dial {
     pub fn of(self, scene: &Scene) -> f64 {
         [scene.speed, scene.zoom, scene.brightness][self as usize]
     }
+
+    pub(super) fn turned(self, mut scene: Scene, value: f64) -> Scene {
+        *[&mut scene.speed, &mut scene.zoom, &mut scene.brightness][self as usize] = value;
+        scene
+    }
+}
+
+/// Settings that the panels show and change, and that do nothing to a scene.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Choices {
+    pub timings: Timings,
+    pub palettes: Vec<String>,
+    pub playlist: Vec<String>,
+    pub pinned: [Option<String>; 2],
+}
+
+impl Choices {
+    fn of(settings: &Settings) -> Self {
+        let Settings { timings, palettes, playlist, pinned, .. } = settings.clone();
+        Self { timings: timings.unwrap_or_default(), palettes, playlist: playlist.unwrap_or_default(), pinned }
+    }
 }
 
 pub struct Preferences {
     /// These replace what a scene says.
     pub dials: [Option<f64>; 3],
-    pub palette: Option<Palette>,
+    pub palette: Option<ChosenPalette>,
     pub fps: f64,
-    pub shows_timings: bool,
+    pub choices: Choices,
     pub adapter: Option<String>,
     pub saver: SaverSettings,
 }
 
 impl Preferences {
-    pub fn new(settings: &Settings, palette: Option<Palette>) -> Self {
+    pub fn new(settings: &Settings, palette: Option<ChosenPalette>) -> Self {
         Self {
             dials: dials(settings),
             palette,
             fps: settings.fps.unwrap_or(USUAL_FPS),
-            shows_timings: settings.timings.unwrap_or(true),
+            choices: Choices::of(settings),
             adapter: settings.adapter.clone(),
             saver: settings.saver,
         }
@@ -62,16 +84,22 @@ impl Preferences {
         if earlier.saver == now.saver {
             followed.saver = self.saver;
         }
+        if Choices::of(earlier) == followed.choices {
+            followed.choices = std::mem::take(&mut self.choices);
+        }
         *self = followed;
     }
 
     pub fn applied_to(&self, scene: &Scene) -> Scene {
+        if scene.is_from_picture {
+            return scene.clone();
+        }
         let [speed, zoom, brightness] = Dial::ALL.map(|dial| self.dials[dial as usize].unwrap_or(dial.of(scene)));
         Scene {
             speed,
             zoom,
             brightness,
-            palette: self.palette.as_ref().unwrap_or(&scene.palette).clone(),
+            palette: self.palette.as_ref().map_or(&scene.palette, |chosen| &chosen.palette).clone(),
             ..scene.clone()
         }
     }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use toml_edit::Value;
 
 /// A slider that is being dragged is saved when it comes to rest.
-const REST: Duration = Duration::from_millis(600);
+pub const REST: Duration = Duration::from_millis(600);
 
 /// Keys to set, or with `None` to remove.
 pub type Changes = Vec<(&'static str, Option<Value>)>;

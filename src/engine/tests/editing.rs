@@ -70,7 +70,7 @@ fn choices_are_remembered_and_a_dropped_file_becomes_the_palette() {
         SceneCommand::Next,
         SceneCommand::Previous,
         SceneCommand::Turn(Dial::Zoom, Some(2.0)),
-        SceneCommand::for_dropped(dropped.clone()),
+        SceneCommand::Open(dropped.clone()),
     ] {
         run.direct(command);
     }
@@ -78,7 +78,13 @@ fn choices_are_remembered_and_a_dropped_file_becomes_the_palette() {
     let palette = Some(dropped.display().to_string());
     assert_eq!(
         home.store().load().unwrap(),
-        Settings { scene: Some("silk".into()), zoom: Some(2.0), palette, ..Settings::default() }
+        Settings {
+            scene: Some("silk".into()),
+            zoom: Some(2.0),
+            palettes: palette.iter().cloned().collect(),
+            palette,
+            ..Settings::default()
+        }
     );
 }
 

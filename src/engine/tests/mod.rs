@@ -1,10 +1,12 @@
 mod depth;
 mod detail;
 mod editing;
+mod keeping;
 mod scenes;
 mod settings;
 mod shuffle;
 mod steady;
+mod themes;
 
 use std::time::{Duration, Instant};
 
@@ -264,7 +266,7 @@ fn the_frames_thread_compiles_nothing_and_the_last_scene_plays_on_meanwhile() {
     run.next_picture();
     run.direct(SceneCommand::Show("flow".into()));
     assert!(run.frame() && run.frame(), "the picture stood still");
-    run.controls.director.list_scenes();
+    run.controls.director.open_showroom(true);
     run.apply(Command::ToggleKernel);
     run.settle();
     run.until(|run| {

@@ -27,7 +27,10 @@ fn every_kind_of_key_takes_effect_when_the_file_is_saved() {
         assert_eq!(std::fs::read_to_string(home.store().path).unwrap(), settings);
     }
     let preferences = &run.controls.director.preferences;
-    assert_eq!((run.state.budget().fps, preferences.shows_timings, preferences.saver.black_after), (24.0, false, 9.0));
+    assert_eq!(
+        (run.state.budget().fps, preferences.choices.timings, preferences.saver.black_after),
+        (24.0, crate::settings::Timings::Hidden, 9.0)
+    );
 }
 
 #[test]

@@ -8,11 +8,14 @@ use winit::event_loop::ActiveEventLoop;
 use winit::window::{Fullscreen, Window};
 
 use super::Session;
+use super::assistance::Assistance;
+use super::outlets::Report;
 use super::placement::Placement;
-use crate::engine::{Player, SceneStatus, State, Status};
+use crate::engine::{Command, Player, SceneCommand, SceneStatus, State, Status};
 use crate::error::Result;
 use crate::host::screen::Extras;
 use crate::overlay::{Overlay, new_context};
+use crate::settings::Timings;
 use crate::ui::{Action, Keys, Panels};
 
 pub struct Interface {
@@ -21,23 +24,23 @@ pub struct Interface {
     placement: Placement,
     overlay: Overlay,
     panels: Panels,
-    /// The `timings` setting as last seen. Only a change in it overrules the key.
-    timings_setting: bool,
+    assistance: Assistance,
+    /// The `timings` setting as last seen. Until it changes, `--settings` hides them.
+    timings_setting: Timings,
 }
 
 impl Interface {
-    pub fn new(window: Arc<Window>, session: &mut Session, opens_settings: bool) -> Self {
+    pub fn new(events: &ActiveEventLoop, window: Arc<Window>, session: &mut Session, opens_settings: bool) -> Self {
         let director = &mut session.controls.director;
-        let timings_setting = director.preferences.shows_timings;
-        let mut panels = Panels::new(timings_setting && !opens_settings);
+        director.open_showroom(opens_settings);
+        let (mut panels, timings_setting) = (Panels::default(), director.preferences.choices.timings);
+        panels.timings = if opens_settings { Timings::Hidden } else { timings_setting };
         panels.keys = if session.talk.is_some() { Keys::Talk } else { Keys::Window };
         panels.settings = opens_settings;
-        if opens_settings {
-            director.list_scenes();
-        }
         let scale = Some(window.scale_factor() as f32);
-        let input = egui_winit::State::new(new_context(), egui::ViewportId::ROOT, &window, scale, None, None);
-        Self { input, window, placement: Placement::default(), overlay: Overlay::default(), panels, timings_setting }
+        let mut input = egui_winit::State::new(new_context(), egui::ViewportId::ROOT, &window, scale, None, None);
+        let (assistance, placement) = (Assistance::attach(events, &window, &mut input), Placement::default());
+        Self { input, window, placement, overlay: Overlay::default(), panels, assistance, timings_setting }
     }
 
     pub fn hear(&mut self, event: &WindowEvent) {
@@ -60,14 +63,28 @@ impl Interface {
         player: &mut Player,
         now: Instant,
     ) -> Result<Extras<'a>> {
+        if self.panels.settings {
+            session.controls.director.hold_playlist(state.clock.time());
+        }
         session.controls.tick(state, player, now)?;
-        let timings_setting = session.controls.director.preferences.shows_timings;
+        while let Some(report) = session.outlets.next_report() {
+            match report {
+                Report::Plan(job, plan) => self.panels.hear_plan(job, plan),
+                Report::Message(message) => state.announce(now, message),
+            }
+        }
+        let timings_setting = session.controls.director.preferences.choices.timings;
         if std::mem::replace(&mut self.timings_setting, timings_setting) != timings_setting {
             self.panels.timings = timings_setting;
         }
         for action in self.lay_out(session, state, player, now) {
             let is_fullscreen = self.window.fullscreen().is_some();
+            let as_seen = || state.showing.scene.starting_at(state.clock.time());
             match action {
+                Action::Export(size) => session.outlets.export(as_seen(), size),
+                Action::Preview => session.outlets.preview(as_seen(), session.controls.director.library()),
+                Action::Plan(job) => session.outlets.plan(job, session.controls.director.library()),
+                Action::Install(job) => session.outlets.install(job),
                 Action::Engine(command) => session.controls.apply(state, player, now, command),
                 Action::Screenshot => {
                     if let Err(error) = session.controls.screenshot(state, player, self.window.inner_size().into()) {
@@ -81,13 +98,16 @@ impl Interface {
                     }
                 }
                 Action::SaveChart => session.save_chart(),
-                Action::ToggleTimings => self.panels.timings ^= true,
-                Action::ToggleSettings => {
-                    self.panels.settings ^= true;
-                    if self.panels.settings {
-                        session.controls.director.list_scenes();
-                    }
+                Action::NextTimings => {
+                    self.panels.timings = self.panels.timings.next();
+                    session.controls.apply(
+                        state,
+                        player,
+                        now,
+                        Command::Scene(SceneCommand::Timings(self.panels.timings)),
+                    );
                 }
+                Action::ToggleSettings => self.open_settings(session, !self.panels.settings),
                 Action::ToggleHelp => self.panels.help ^= true,
                 Action::ToggleFullscreen => {
                     self.window.set_fullscreen((!is_fullscreen).then_some(Fullscreen::Borderless(None)))
@@ -96,7 +116,7 @@ impl Interface {
                 Action::EnterFullscreen => self.window.set_fullscreen(Some(Fullscreen::Borderless(None))),
                 Action::NextMonitor => self.placement.move_to_next(&self.window, now),
                 Action::Escape if self.panels.help => self.panels.help = false,
-                Action::Escape if self.panels.settings => self.panels.settings = false,
+                Action::Escape if self.panels.settings => self.open_settings(session, false),
                 Action::Escape if is_fullscreen => self.window.set_fullscreen(None),
                 Action::Escape | Action::Quit => events.exit(),
             }
@@ -104,30 +124,22 @@ impl Interface {
         Ok(Extras { overlay: Some(&self.overlay), talk: session.talk.as_mut() })
     }
 
+    fn open_settings(&mut self, session: &mut Session, is_open: bool) {
+        self.panels.settings = is_open;
+        session.controls.director.open_showroom(is_open);
+    }
+
     /// Lays out the overlay, and returns what keys and clicks have asked for since the last frame.
     fn lay_out(&mut self, session: &Session, state: &State, player: &Player, now: Instant) -> Vec<Action> {
         let context = self.input.egui_ctx().clone();
+        self.assistance.pass_on(&mut self.input);
         let mut input = self.input.take_egui_input(&self.window);
-        let mut actions = Vec::new();
-        if !context.text_edit_focused() {
-            input.events.retain(|event| match *event {
-                egui::Event::Key { key, physical_key, pressed, repeat, modifiers }
-                    if !(modifiers.command || modifiers.alt) =>
-                {
-                    let Some(action) = self.panels.keys.action_for(key, physical_key) else { return true };
-                    actions.extend((pressed && !repeat).then_some(action));
-                    false
-                }
-                egui::Event::PointerButton { button, pressed: true, .. } => {
-                    actions.extend(self.panels.keys.action_for_click(button));
-                    true
-                }
-                _ => true,
-            });
-        }
+        let mut actions = self.panels.intercept(&context, &mut input.events);
+        let hides_pointer =
+            self.panels.keys == Keys::Talk || (self.panels.is_pointer_idle && self.window.fullscreen().is_some());
         let (status, notice) = (Status::of(player, state), session.controls.notice(state, now));
         let mut output = context.run_ui(input, |ui| {
-            if self.panels.keys == Keys::Talk {
+            if hides_pointer {
                 ui.ctx().set_cursor_icon(egui::CursorIcon::None);
             }
             let scene = || SceneStatus::of(&session.controls);

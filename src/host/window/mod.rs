@@ -1,6 +1,8 @@
 //! The ordinary window: winit's events in, paced frames out.
 
+mod assistance;
 mod interface;
+mod outlets;
 mod placement;
 mod session;
 
@@ -116,7 +118,7 @@ impl ApplicationHandler for App<'_> {
             }
             WindowEvent::DroppedFile(path) => {
                 let director = &mut self.session.controls.director;
-                director.obey(Instant::now(), self.state.clock.time(), SceneCommand::for_dropped(path));
+                director.obey(Instant::now(), self.state.clock.time(), SceneCommand::Open(path));
             }
             event => open.interface.hear(&event),
         }
@@ -171,13 +173,17 @@ impl OpenWindow {
         session: &mut Session,
         options: &WindowOptions,
     ) -> Result<Self> {
-        let window = Arc::new(events.create_window(attributes(events, options)?).context("cannot open a window")?);
+        // Screen readers must be told of a window before it is shown.
+        let hidden = attributes(events, options)?.with_visible(false);
+        let window = Arc::new(events.create_window(hidden).context("cannot open a window")?);
+        let interface = Interface::new(events, window.clone(), session, options.opens_settings);
+        window.set_visible(true);
         let mut screen = Screen::new(window.clone(), options.setup.clone(), Instant::now())?;
         screen.open_graphics(state)?;
         Ok(Self {
             screen,
             _awake: session.talk.is_some().then(|| Awake::keep(&window)),
-            interface: Interface::new(window, session, options.opens_settings),
+            interface,
             end: options.duration.map(|duration| Instant::now() + duration),
             awaiting_redraw: false,
             is_covered: false,

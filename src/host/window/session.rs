@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use super::outlets::Outlets;
 use crate::engine::{Controls, Director};
 use crate::system::{files, note};
 use crate::talk::{Talk, slides};
@@ -10,11 +11,12 @@ pub struct Session {
     pub controls: Controls,
     /// While there is one, it takes the picture over.
     pub talk: Option<Talk>,
+    pub(super) outlets: Outlets,
 }
 
 impl Session {
     pub fn new(director: Director, talk: Option<Talk>) -> Self {
-        Self { controls: Controls::new(director), talk }
+        Self { controls: Controls::new(director), talk, outlets: Outlets::default() }
     }
 
     pub(super) fn toggle_race(&mut self) {

@@ -1,6 +1,6 @@
 //! Telling the text formats of palettes apart by their contents, and reading those with a structure.
 
-use super::{Palette, Srgb, css, gimp_gradient, list};
+use super::{Palette, Srgb, css, gimp_gradient, list, theme_file};
 use crate::error::{Error, Result};
 
 /// Numbered from 1, trimmed, and in lower case.
@@ -19,10 +19,16 @@ pub fn parse(text: &str) -> Result<Palette> {
         return jasc(&lines);
     } else if let Some(lines) = after("gimp gradient") {
         return gimp_gradient::parse(&lines);
+    } else if let Some(theme) = theme_file::parse(text) {
+        return theme;
     }
     let code = css::without_comments(text)?;
     if let Some((_, arguments)) = code.to_ascii_lowercase().split_once("-gradient(") {
         return css::gradient(arguments);
+    }
+    if let Some(arguments) = code.trim().to_ascii_lowercase().strip_prefix("theme(") {
+        let inside = arguments.strip_suffix(')').ok_or_else(|| Error::input("the theme has no closing parenthesis"))?;
+        return Palette::written_theme(inside);
     }
     let is_paint_net = lines().any(|(_, line)| line.starts_with(';') && line.contains("paint.net"));
     // Beside colours, a link only says where they once came from.

@@ -91,6 +91,10 @@ fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
     (1..).zip(text.lines()).map(|(number, text)| Line::new(number, text)).filter(|line| !line.words.is_empty())
 }
 
+pub fn words(text: &str) -> Vec<&str> {
+    lines(text).flat_map(|line| line.words).map(|(word, _)| word).collect()
+}
+
 pub fn has_numbered_colour(text: &str) -> bool {
     lines(text).any(|line| line.count(Word::Numbered) > 0)
 }

@@ -1,10 +1,13 @@
 //! Palettes: colours along [0, 1], blended in Oklab.
 
 mod css;
+mod entries;
 mod formats;
 mod gimp_gradient;
 mod list;
 mod spelling;
+mod theme;
+mod theme_file;
 
 use std::path::{Path, PathBuf};
 
@@ -19,13 +22,34 @@ use crate::error::{Error, Result};
 const BUILT_IN: &str = include_str!("../../../assets/palettes.txt");
 /// Positions are whole ten-thousandths, so that a palette that is written out reads back the same.
 const POSITION_STEPS: f64 = 10_000.0;
+/// The most that a ramp changes on its way from a background to the accents.
+const THEME_STEEPNESS: f64 = 1.7;
 
 pub type Srgb = [u8; 3];
 /// A position and its colour.
 type Stop = (f64, Srgb);
 
 /// A name that ends in one of these was meant as a file.
-const EXTENSIONS: [&str; 11] = ["hex", "gpl", "ggr", "pal", "txt", "css", "png", "jpg", "jpeg", "webp", "json"];
+const EXTENSIONS: [&str; 16] = [
+    "hex",
+    "gpl",
+    "ggr",
+    "pal",
+    "txt",
+    "css",
+    "png",
+    "jpg",
+    "jpeg",
+    "webp",
+    "json",
+    "yaml",
+    "yml",
+    "toml",
+    "conf",
+    "xresources",
+];
+/// So many of the built-in names win over a file. A later one does not, since a stored scene may mean the file.
+const VERSION_1_NAMES: usize = 14;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Palette {
@@ -33,26 +57,33 @@ pub struct Palette {
     colours: Vec<Srgb>,
     /// One for each colour, rising; `None` if they are evenly spaced.
     positions: Option<Vec<f64>>,
+    /// With one it is a theme, and the colours are its accents.
+    background: Option<Srgb>,
 }
 
 impl Palette {
     pub const DEFAULT: &str = "lagoon";
-    /// Entries in [`Self::ramp`]. 840 intervals put the stops of 2 to 9 even colours on entries.
+    /// Entries in [`Self::sampled`]. 840 intervals put the stops of 2 to 9 even colours on entries.
     pub const RAMP_LENGTH: usize = 841;
 
     pub fn built_in_names() -> impl Iterator<Item = &'static str> {
         BUILT_IN.lines().filter_map(|line| line.split(' ').next())
     }
 
-    /// The file that `text` names, if it is no built-in and there is one.
+    /// The file that `text` names, if there is one.
     pub fn file(text: &str, files: &dyn Resolver) -> Option<PathBuf> {
         let path = files.locate(text.trim());
-        (Self::built_in(text).is_none() && files.exists(&path)).then_some(path)
+        let is_taken = Self::built_in_names().take(VERSION_1_NAMES).any(|name| name.eq_ignore_ascii_case(text.trim()));
+        (!is_taken && files.exists(&path)).then_some(path)
     }
 
     fn built_in(name: &str) -> Option<&'static str> {
         let mut palettes = BUILT_IN.lines().filter_map(|line| line.split_once(' '));
         palettes.find(|(known, _)| known.eq_ignore_ascii_case(name.trim())).map(|(_, colours)| colours)
+    }
+
+    pub fn is_built_in(name: &str) -> bool {
+        Self::built_in(name).is_some()
     }
 
     /// `text` is a built-in's name, a file, or a palette in any of the text formats.
@@ -95,7 +126,7 @@ impl Palette {
         if colours.is_empty() {
             return Err(Error::input("a palette needs at least one colour"));
         }
-        Ok(Self { colours, positions: None })
+        Ok(Self { colours, positions: None, background: None })
     }
 
     /// Stops that are even but for rounding, like 33% and 67%, count as even.
@@ -121,6 +152,11 @@ impl Palette {
 
     /// The Oklab colour at `position`.
     pub fn at(&self, position: f64) -> Triple {
+        self.background.map_or_else(|| self.blend_at(position), |background| self.themed_at(background, position))
+    }
+
+    /// The same without a theme's background.
+    pub fn blend_at(&self, position: f64) -> Triple {
         let last = self.colours.len() - 1;
         let next = match &self.positions {
             Some(positions) => positions.partition_point(|&stop| stop <= position),
@@ -139,13 +175,24 @@ impl Palette {
             let distance = (0..3).map(|axis| (to[axis] - from[axis]).powi(2)).sum::<f64>().sqrt();
             distance / (self.position(index + 1) - self.position(index))
         });
-        slopes.fold(0.0, f64::max)
+        slopes.fold(if self.background.is_some() { THEME_STEEPNESS } else { 0.0 }, f64::max)
     }
 
-    /// The palette as the shaders read it: Oklab at even steps.
-    pub fn ramp(&self) -> Vec<[f32; 4]> {
+    /// Every colour that it is made from, a theme's background first.
+    pub fn stops(&self) -> impl Iterator<Item = Srgb> {
+        self.background.into_iter().chain(self.colours.iter().copied())
+    }
+
+    pub fn with_stop(&self, index: usize, colour: Srgb) -> Self {
+        let mut edited = self.clone();
+        edited.background.iter_mut().chain(&mut edited.colours).skip(index).take(1).for_each(|stop| *stop = colour);
+        edited
+    }
+
+    /// A ramp as the shaders read it: Oklab at even steps.
+    pub fn sampled(at: impl Fn(f64) -> Triple) -> Vec<[f32; 4]> {
         let entry = |index: usize| {
-            let [lightness, a, b] = self.at(index as f64 / (Self::RAMP_LENGTH - 1) as f64);
+            let [lightness, a, b] = at(index as f64 / (Self::RAMP_LENGTH - 1) as f64);
             [lightness as f32, a as f32, b as f32, 0.0]
         };
         (0..Self::RAMP_LENGTH).map(entry).collect()
@@ -155,7 +202,10 @@ impl Palette {
 /// Text that [`Palette::find`] reads as the same palette.
 impl std::fmt::Display for Palette {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let colours = self.colours.iter().map(|[red, green, blue]| format!("#{red:02x}{green:02x}{blue:02x}"));
+        let colours = self.stops().map(|[red, green, blue]| format!("#{red:02x}{green:02x}{blue:02x}"));
+        if self.background.is_some() {
+            return write!(out, "theme({})", colours.collect::<Vec<_>>().join(" "));
+        }
         let Some(positions) = &self.positions else { return out.write_str(&colours.collect::<Vec<_>>().join(" ")) };
         let stops: Vec<String> =
             colours.zip(positions).map(|(colour, position)| format!("{colour} {:.2}%", 100.0 * position)).collect();
@@ -189,3 +239,5 @@ fn opaque(colour: &csscolorparser::Color) -> Srgb {
 
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod theme_tests;

@@ -158,7 +158,7 @@ proptest! {
         let mut pieces: Vec<String> = text.chars().map(String::from).collect();
         edits.into_iter().for_each(|(place, new)| *place.get_mut(&mut pieces) = new);
         if let Ok(palette) = read(&pieces.concat()) {
-            prop_assert!(palette.ramp().as_flattened().iter().all(|value| value.is_finite()));
+            prop_assert!(Palette::sampled(|at| palette.at(at)).as_flattened().iter().all(|value| value.is_finite()));
             let again = read(&palette.to_string()).unwrap();
             prop_assert!([0.013, 0.41, 0.77, 0.993].iter().all(|&at| (again.at(at)[0] - palette.at(at)[0]).abs() < 1e-9), "{palette}");
         }

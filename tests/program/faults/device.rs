@@ -56,7 +56,7 @@ fn nvidia_routes_are_rebuilt_with_the_device() {
 fn a_rebuilt_window_shows_the_same_moment_and_a_talk_goes_on() {
     let sandbox = Sandbox::new();
     let window = Window::open(&sandbox, "--scene warp --size 480x900 --backend cpu --lose-device 8");
-    window.press("space h");
+    window.press("space h h");
     let above_the_notice = |shot: &image::RgbImage| image::imageops::crop_imm(shot, 0, 0, 480, 700).to_image();
     window.shows("a picture", |shot| shot.iter().any(|&level| level > 100));
     let before = above_the_notice(&still(&window));

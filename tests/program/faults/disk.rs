@@ -91,7 +91,7 @@ fn ctrl_c_saves_the_last_choice_and_a_save_that_fails_is_only_a_message() {
     {
         let window = Window::open(&sandbox, &format!("--size 480x360 --config {config}"));
         window.shows("the overlay", |shot| crate::window::title(shot).is_some());
-        window.press("Right h");
+        window.press("Right h h");
         window.shows("no overlay", |shot| crate::window::title(shot).is_none());
         window.program.signal(Signal::INT);
         assert_eq!(window.closed(), Some(0));

@@ -1,19 +1,19 @@
 //! The director's errands, run on a thread of their own: watching, reading, checking and saving files.
 
-use std::ffi::OsStr;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+mod saving;
 
-use super::errands::{Cause, Errand, News};
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+use super::errands::{Cause, Choosing, Errand, News};
 use super::library::{ChosenPalette, playable};
-use super::{Flags, Library};
-use crate::engine::Exhibit;
+use super::{Flags, Library, tunings};
+use crate::catalog;
 use crate::error::Result;
-use crate::render;
 use crate::scene::{DEFAULT_SCENE, Scene};
 use crate::settings::{Settings, Watcher};
-use crate::system::note;
 use crate::system::scheme::SchemeReader;
+use crate::system::{files, note};
 
 /// The desktop is asked for its colour scheme at every so many checks.
 const CHECKS_A_QUESTION: u32 = 8;
@@ -22,11 +22,12 @@ const CHECKS_A_QUESTION: u32 = 8;
 struct Shown {
     source: PathBuf,
     files: Vec<PathBuf>,
+    is_from_picture: bool,
 }
 
 impl Shown {
     fn new(source: PathBuf, scene: &Scene) -> Self {
-        Self { source, files: scene.files.clone() }
+        Self { source, files: scene.files.clone(), is_from_picture: scene.is_from_picture }
     }
 }
 
@@ -94,32 +95,26 @@ impl Disk {
         match errand {
             Errand::Show(source, cause) => self.show(source, cause),
             Errand::Step { is_backwards } => self.step(is_backwards),
-            Errand::Palette(text) => {
-                self.choose_palette(text.as_deref(), Path::new(""))?;
-                let chosen = self.palette_file.clone().map(PathBuf::into_os_string).or(text);
-                // The settings are UTF-8, and cannot name every file.
-                self.news.extend(chosen.map(|text| text.into_string()).transpose().map(News::PaletteChosen));
-            }
+            Errand::Open(file) => self.open(file)?,
+            Errand::Palette(text, how) => self.take_choice(text, how)?,
             Errand::Check => {
                 self.check_scene();
                 self.check_settings()?;
             }
-            Errand::Remember(changes) => {
-                let Some(store) = &self.library().store else { return Ok(()) };
-                let Some((before, after)) = store.save(&changes)? else { return Ok(()) };
-                // What someone else had saved is news. Our own changes are not.
-                let adopted = self.adopt(before);
-                if let Some(followed) = &mut self.settings {
-                    followed.known = self.flags.over(after);
-                }
-                adopted?;
+            Errand::Remember(changes) => self.remember(&changes)?,
+            Errand::RememberTunings(changes) => {
+                self.library().store.as_ref().map_or(Ok(()), |store| tunings::save(store, changes))?
             }
-            Errand::SaveAs(name, scene) => {
-                let path = self.library().save_scene(&name, &scene)?;
-                self.news.push(News::Message(format!("Saved {}", path.display())));
-                self.list_scenes();
-            }
+            Errand::Save(file, tuning) => self.save(&file, &tuning)?,
+            Errand::SaveAs { name, scene, tuned, since, role } => self.save_as(&name, &scene, tuned, since, role)?,
+            Errand::Move(file, name) => self.move_scene(&file, name.as_deref())?,
             Errand::ListScenes => self.list_scenes(),
+            Errand::ListPalettes(texts) => {
+                let file = self.library().settings_file();
+                let swatch =
+                    |text: String| ChosenPalette::find(text.as_ref(), file).ok().map(|chosen| (text, chosen.palette));
+                self.news.push(News::Swatches(texts.into_iter().filter_map(swatch).collect()));
+            }
             Errand::Write(write) => self.news.push(News::Message(write()?)),
         }
         Ok(())
@@ -130,8 +125,38 @@ impl Disk {
     }
 
     fn show(&mut self, source: PathBuf, cause: Cause) {
-        let loaded = self.library().load(&source);
+        let loaded = self.load(&source);
         self.hand_over(source, cause, loaded);
+    }
+
+    fn load(&self, source: &Path) -> Result<Scene> {
+        self.flags.for_director(self.library().load(source)?)
+    }
+
+    fn open(&mut self, file: PathBuf) -> Result<()> {
+        let is_theme = || {
+            ChosenPalette::find(file.as_ref(), Path::new("")).is_ok_and(|chosen| chosen.palette.background().is_some())
+        };
+        match files::extension(&file).as_str() {
+            "wgsl" => self.show(file, Cause::User),
+            "toml" if self.library().load(&file).is_ok() || !is_theme() => self.show(file, Cause::User),
+            _ if catalog::has_scene(&file) => self.show(file, Cause::User),
+            _ => self.take_choice(Some(file.into()), Choosing::Afresh)?,
+        }
+        Ok(())
+    }
+
+    fn take_choice(&mut self, text: Option<OsString>, how: Choosing) -> Result<()> {
+        let named_in = self.library().settings_file().to_owned();
+        // A relative name that was dropped or typed is from the working folder; one that was kept, from the settings'.
+        let is_here = text.as_ref().is_some_and(|text| Path::new(text).is_file());
+        let named_in = if is_here { Path::new("") } else { &named_in };
+        if !self.shown.is_from_picture || how == Choosing::ByUndoing {
+            return self.choose_palette(text.as_deref(), named_in, Some(how));
+        }
+        let chosen = text.map(|text| ChosenPalette::find(&text, named_in)).transpose()?;
+        self.news.push(News::PaletteOfPicture(chosen.map(|chosen| chosen.palette)));
+        Ok(())
     }
 
     fn hand_over(&mut self, source: PathBuf, cause: Cause, loaded: Result<Scene>) {
@@ -156,24 +181,20 @@ impl Disk {
         // A broken scene must not block the way to those beyond it.
         let mut showpieces = entries.into_iter().filter(|entry| entry.is_showpiece());
         if let Some((scene, source)) = showpieces.find_map(|entry| Some((playable(&entry).ok()?, entry.name))) {
-            self.hand_over(source, Cause::User, Ok(scene));
+            self.hand_over(source, Cause::User, self.flags.for_director(scene));
         }
     }
 
-    fn choose_palette(&mut self, text: Option<&OsStr>, named_in: &Path) -> Result<()> {
+    fn choose_palette(&mut self, text: Option<&OsStr>, named_in: &Path, how: Option<Choosing>) -> Result<()> {
         let chosen = text.map(|text| ChosenPalette::find(text, named_in)).transpose()?;
         self.palette_file = chosen.as_ref().and_then(|chosen| chosen.file.clone());
-        self.news.push(News::Palette(chosen.map(|chosen| chosen.palette)));
+        self.news.push(News::Palette(chosen, how));
         self.watch();
         Ok(())
     }
 
     fn list_scenes(&mut self) {
-        let exhibit = |scene: Scene| Exhibit {
-            thumbnail: render::check(&scene.look).err().map(|_| Arc::default()),
-            scene: scene.into(),
-        };
-        self.news.push(News::Exhibits(self.library().showpieces().map(exhibit).collect()));
+        self.news.push(News::Exhibits(self.library().exhibits().collect()));
     }
 
     fn check_scene(&mut self) {
@@ -187,11 +208,11 @@ impl Disk {
 
     fn reload(&mut self) -> Result<()> {
         if let Some(file) = self.palette_file.clone() {
-            self.choose_palette(Some(file.as_ref()), Path::new(""))?;
+            self.choose_palette(Some(file.as_ref()), Path::new(""), None)?;
         }
-        // A built-in scene cannot have changed, and the panel's edits to it are kept.
+        // A built-in scene cannot have changed.
         if !self.shown.files.is_empty() {
-            let scene = self.library().load(&self.shown.source)?;
+            let scene = self.load(&self.shown.source)?;
             self.shown.files.clone_from(&scene.files);
             self.news.push(News::Reloaded(scene.into()));
             self.watch();
@@ -237,7 +258,7 @@ impl Disk {
             self.show(is.first.unwrap_or(DEFAULT_SCENE.into()), Cause::Settings);
         }
         let file = self.library().settings_file().to_owned();
-        let chosen = palette.map_or(Ok(()), |text| self.choose_palette(text.as_ref().map(OsStr::new), &file));
+        let chosen = palette.map_or(Ok(()), |text| self.choose_palette(text.as_ref().map(OsStr::new), &file, None));
         chosen.map_err(|cause| self.library().blame("palette", &cause))
     }
 }

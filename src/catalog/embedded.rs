@@ -1,0 +1,69 @@
+//! The scene that a PNG of ours carries.
+
+use std::fs::File;
+use std::io::BufReader;
+use std::path::Path;
+
+use crate::error::{Error, Result};
+use crate::scene::{Resolver, Scene};
+use crate::system::files::MAX_TEXT_BYTES;
+
+/// Of the text chunk, which holds a scene's file.
+pub const SCENE_KEYWORD: &str = "noisedrift scene";
+
+/// `None` if the file is no PNG.
+pub fn scene(name: &str, path: &Path) -> Option<Result<Scene>> {
+    let origin = path.display().to_string();
+    let refuse = |why: &dyn std::fmt::Display| Error::Input(format!("{origin}: {why}"));
+    let text = match text(path)? {
+        Ok(Some(text)) if text.len() as u64 <= MAX_TEXT_BYTES => text,
+        Ok(Some(_)) => return Some(Err(refuse(&"its scene is larger than the limit of 1 MiB"))),
+        Ok(None) => return Some(Err(refuse(&"this picture carries no scene; as a palette, it gives its colours"))),
+        Err(cause) => return Some(Err(refuse(&cause))),
+    };
+    Some(Scene::parse(name, &origin, &text, &NoNeighbours).map(|scene| Scene { is_from_picture: true, ..scene }))
+}
+
+pub fn has_scene(path: &Path) -> bool {
+    matches!(text(path), Some(Ok(Some(_))))
+}
+
+fn text(path: &Path) -> Option<std::result::Result<Option<String>, png::DecodingError>> {
+    // A pipe can be read only once.
+    let mut file = BufReader::new(path.is_file().then(|| File::open(path))?.ok()?);
+    let start = std::io::BufRead::fill_buf(&mut file).ok()?;
+    (image::guess_format(start).ok()? == image::ImageFormat::Png).then(|| chunk(png::Decoder::new(file)))
+}
+
+/// Other programs may store the text in another of PNG's three ways, and after the pixels.
+fn chunk(decoder: png::Decoder<BufReader<File>>) -> std::result::Result<Option<String>, png::DecodingError> {
+    let (mut reader, limit) = (decoder.read_info()?, MAX_TEXT_BYTES as usize + 1);
+    reader.finish()?;
+    let info = reader.info();
+    if let Some(mut chunk) = info.utf8_text.iter().find(|chunk| chunk.keyword == SCENE_KEYWORD).cloned() {
+        chunk.decompress_text_with_limit(limit).and_then(|()| chunk.get_text()).map(Some)
+    } else if let Some(mut chunk) =
+        info.compressed_latin1_text.iter().find(|chunk| chunk.keyword == SCENE_KEYWORD).cloned()
+    {
+        chunk.decompress_text_with_limit(limit).and_then(|()| chunk.get_text()).map(Some)
+    } else {
+        Ok(info
+            .uncompressed_latin1_text
+            .iter()
+            .find(|chunk| chunk.keyword == SCENE_KEYWORD)
+            .map(|chunk| chunk.text.clone()))
+    }
+}
+
+/// A picture may come from anyone, and must not make us read the user's files.
+struct NoNeighbours;
+
+impl Resolver for NoNeighbours {
+    fn exists(&self, _: &Path) -> bool {
+        false
+    }
+
+    fn text(&self, _: &Path) -> Result<String> {
+        Err(Error::input("a scene in a picture may name no file"))
+    }
+}

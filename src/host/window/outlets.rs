@@ -1,0 +1,93 @@
+//! Slow work that the panel asks for: changing the desktop, a preview and an export. Each has a thread, and
+//! those that draw have a process, so that no frame waits for them.
+
+use std::process::{Command, Stdio};
+use std::sync::mpsc::{Receiver, Sender, channel};
+
+use crate::engine::Library;
+use crate::error::{Context, Error, Result};
+use crate::install::Job;
+use crate::scene::Scene;
+use crate::system::{files, guard, threads};
+use crate::ui::Plan;
+
+pub enum Report {
+    Plan(Job, Plan),
+    Message(String),
+}
+
+pub struct Outlets {
+    sender: Sender<Report>,
+    reports: Receiver<Report>,
+}
+
+impl Default for Outlets {
+    fn default() -> Self {
+        let (sender, reports) = channel();
+        Self { sender, reports }
+    }
+}
+
+impl Outlets {
+    pub fn next_report(&self) -> Option<Report> {
+        self.reports.try_recv().ok()
+    }
+
+    pub fn plan(&self, job: Job, library: &Library) {
+        let is_usual = library.store.as_ref().map(|store| &store.path)
+            == crate::settings::Store::usual().map(|store| store.path).as_ref();
+        let refusal =
+            || Error::input("What starts at login reads the usual settings, and this window has others from --config.");
+        self.start(move || {
+            Ok(Some(Report::Plan(job, if is_usual || !job.installs { job.plan() } else { Err(refusal()) })))
+        });
+    }
+
+    pub fn install(&self, job: Job) {
+        let done = format!("The {} is {}", job.role.name(), if job.installs { "set up" } else { "off" });
+        self.start(move || job.run().map(|()| Some(Report::Message(done))));
+    }
+
+    pub fn preview(&self, scene: Scene, library: &Library) {
+        let settings = library.store.clone();
+        self.start(move || {
+            let mut command = this_program("saver")?;
+            command.args(settings.iter().flat_map(|store| ["--config".as_ref(), store.path.as_os_str()]));
+            run_on(command, &scene).map(|()| None)
+        });
+    }
+
+    pub fn export(&self, scene: Scene, [width, height]: [u32; 2]) {
+        let _ = self.sender.send(Report::Message(format!("Drawing {width}×{height}…")));
+        self.start(move || {
+            let (mut command, path) = (this_program("render")?, files::unused_among_pictures(&scene.name, ".png"));
+            command.arg(format!("--size={width}x{height}")).arg("--output").arg(&path);
+            run_on(command, &scene).map(|()| Some(Report::Message(format!("Saved {}", path.display()))))
+        });
+    }
+
+    fn start(&self, work: impl FnOnce() -> Result<Option<Report>> + Send + 'static) {
+        let (sender, failure) = (self.sender.clone(), |cause: Error| Report::Message(cause.to_string()));
+        let started = threads::spawn("outlet", move || {
+            guard(work).unwrap_or_else(|cause| Some(failure(cause))).map(|report| sender.send(report).is_ok())
+        });
+        started.err().into_iter().for_each(|cause| _ = self.sender.send(failure(cause)));
+    }
+}
+
+fn this_program(subcommand: &str) -> Result<Command> {
+    let mut command = Command::new(std::env::current_exe().context("cannot find this program's file")?);
+    command.arg(subcommand).stdin(Stdio::null());
+    Ok(command)
+}
+
+fn run_on(mut command: Command, scene: &Scene) -> Result<()> {
+    let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
+    let file = folder.path().join("scene.toml");
+    files::write(&file, scene.to_toml())?;
+    let output = command.arg("--scene").arg(file).output().context("cannot start noisedrift")?;
+    let said = String::from_utf8_lossy(&output.stderr);
+    let cause =
+        said.lines().last().map_or(output.status.to_string(), |line| line.trim_start_matches("noisedrift: ").into());
+    if output.status.success() { Ok(()) } else { Err(Error::Failure(cause)) }
+}

@@ -1,0 +1,143 @@
+//! What a user has changed in a scene, kept apart from it so that it outlives edits to the scene's files.
+
+use std::collections::BTreeMap;
+
+use toml_edit::{Array, DocumentMut, Item, Table, TableLike, Value};
+
+use super::table::as_written;
+use super::{NO_FILES, Scene};
+
+/// For keys of the scene's file, like `params.folds` or `field.2.speed`: the value there, and the user's.
+#[derive(Clone, Debug, Default)]
+pub struct Tuning(BTreeMap<String, [Value; 2]>);
+
+impl Tuning {
+    pub fn between(written: &Scene, tuned: &Scene) -> Self {
+        let mut before = values(written);
+        let changed = |(key, now): (String, Value)| {
+            before.remove(&key).filter(|was| !is_same(was, &now)).map(|was| (key, [was, now]))
+        };
+        Self(values(tuned).into_iter().filter_map(changed).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// A key that has changed in the file since, or no longer allows the user's value, stays as it is.
+    pub fn applied_to(&self, written: &Scene) -> Scene {
+        if self.is_empty() {
+            return written.clone();
+        }
+        let present = values(written);
+        let holding = self.0.iter().filter(|(key, [was, _])| present.get(*key).is_some_and(|is| is_same(is, was)));
+        let holding: Vec<_> = holding.map(|(key, [_, now])| (key.as_str(), now)).collect();
+        with_values(written, &holding).unwrap_or_else(|| {
+            holding.iter().fold(written.clone(), |scene, &change| with_values(&scene, &[change]).unwrap_or(scene))
+        })
+    }
+
+    /// Sets these keys in a scene's file, and leaves the rest of it alone.
+    pub fn write_into(&self, file: &mut DocumentMut) {
+        self.0.iter().for_each(|(key, [_, now])| _ = set(file.as_item_mut(), key, now));
+    }
+
+    pub fn to_table(&self) -> Table {
+        self.0.iter().map(|(key, pair)| (key, pair.iter().cloned().collect::<Array>())).collect()
+    }
+
+    pub fn from_table(table: &dyn TableLike) -> Self {
+        let pair = |item: &Item| item.as_array()?.iter().cloned().collect::<Vec<_>>().try_into().ok();
+        Self(table.iter().filter_map(|(key, item)| Some((key.to_owned(), pair(item)?))).collect())
+    }
+}
+
+fn is_same(one: &Value, other: &Value) -> bool {
+    one.to_string().trim() == other.to_string().trim()
+}
+
+fn values(scene: &Scene) -> BTreeMap<String, Value> {
+    fn collect(item: &Item, path: String, found: &mut BTreeMap<String, Value>) {
+        let within =
+            |key: &dyn std::fmt::Display| if path.is_empty() { key.to_string() } else { format!("{path}.{key}") };
+        if let Some(table) = item.as_table_like() {
+            table.iter().for_each(|(key, item)| collect(item, within(&key), found));
+        } else if let Some(tables) = item.as_array_of_tables() {
+            (0..tables.len()).for_each(|index| collect(&item[index], within(&index), found));
+        } else {
+            found.extend(item.as_value().map(|value| (path, value.clone())));
+        }
+    }
+    let mut found = BTreeMap::new();
+    collect(scene.to_document().as_item(), String::new(), &mut found);
+    found.retain(|key, _| !["look", "wgsl"].contains(&key.as_str()));
+    found
+}
+
+/// By way of its file, whose rules then hold.
+fn with_values(scene: &Scene, changes: &[(&str, &Value)]) -> Option<Scene> {
+    let mut file = scene.to_document();
+    changes.iter().try_for_each(|(key, value)| set(file.as_item_mut(), key, value))?;
+    let read = Scene::parse(&scene.name, "", &file.to_string(), NO_FILES).ok()?;
+    let Scene { description, mut look, files, is_from_picture, .. } = scene.clone();
+    (look.params, look.colours) = (read.look.params.clone(), read.look.colours.clone());
+    Some(Scene { description, look, files, is_from_picture, ..read })
+}
+
+fn set(item: &mut Item, path: &str, value: &Value) -> Option<()> {
+    let (first, rest) = path.split_once('.').map_or((path, None), |(first, rest)| (first, Some(rest)));
+    if let Ok(index) = first.parse::<usize>() {
+        return set(item.get_mut(index)?, rest?, value);
+    }
+    let table = item.as_table_like_mut()?;
+    let key = as_written(table, first).to_owned();
+    match rest {
+        Some(rest) => set(table.entry(&key).or_insert(toml_edit::table()), rest, value),
+        None => {
+            let (slot, mut value) = (table.entry(&key).or_insert(Item::None), value.clone());
+            *value.decor_mut() = slot.as_value().map(|old| old.decor().clone()).unwrap_or_default();
+            *slot = Item::Value(value);
+            Some(())
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn scene(params: &str, rest: &str) -> Scene {
+        let declared: String = params.split(',').map(|param| format!("// @param {param}\n")).collect();
+        Scene::from_toml(&format!("wgsl = '''\n{declared}'''\n{rest}")).unwrap()
+    }
+
+    #[test]
+    fn it_outlives_edits_to_the_file_but_for_those_that_overrule_it() {
+        let written = scene("a = 1 in 0 to 9,b = 1 in 0 to 9,c = 1 in 0 to 9,d = 1 in 0 to 9,e = #123", "[[field]]");
+        let mut tuned = written.clone();
+        tuned.look.params.iter_mut().for_each(|param| param.value = 8.0);
+        (tuned.look.colours[0].value, tuned.fields[0].drift, tuned.seed) = ([9; 3], [0.1, 0.0], 4);
+        let stored: DocumentMut = Tuning::between(&written, &tuned).to_table().to_string().parse().unwrap();
+        let tuning = Tuning::from_table(stored.as_table());
+        assert_eq!(tuning.applied_to(&written), tuned);
+
+        // One is new, `b` has another default, `c` another range, and `d` is gone.
+        let edited =
+            scene("new = 3 in 0 to 9,a = 1 in 0 to 9,b = 2 in 0 to 9,c = 1 in 0 to 5", "[[field]]\noctaves = 2");
+        let Scene { look, fields, seed, .. } = tuning.applied_to(&edited);
+        assert_eq!(look.params.iter().map(|param| param.value).collect::<Vec<_>>(), [3.0, 8.0, 2.0, 1.0]);
+        assert_eq!((fields[0].drift, fields[0].octaves, seed), ([0.1, 0.0], 2, 4));
+    }
+
+    #[test]
+    fn it_is_written_into_a_file_as_the_user_laid_that_out() {
+        let text = "# Mine.\nlook = 'silk'\nSeed = 1 # lucky\nfield = [{}, { Speed = 0.5 }]\n";
+        let written = Scene::from_toml(text).unwrap();
+        let mut tuned = Scene { seed: 2, ..written.clone() };
+        (tuned.look.params[0].value, tuned.fields[0].octaves, tuned.fields[1].speed) = (9.0, 7, 0.25);
+        let mut file: DocumentMut = text.parse().unwrap();
+        Tuning::between(&written, &tuned).write_into(&mut file);
+        assert_eq!(Scene::from_toml(&file.to_string()).unwrap(), tuned);
+        assert!(file.to_string().starts_with("# Mine.\nlook = 'silk'\nSeed = 2 # lucky\n"), "{file}");
+    }
+}

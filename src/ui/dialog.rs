@@ -1,0 +1,131 @@
+//! The questions that come before a file is named or deleted, or the desktop is changed.
+
+use egui::{Button, Color32, Context, Id, Key, Modal, RichText, TextEdit, Ui};
+
+use super::{ACCENT, Action, BUDGET, FAINT, ground};
+use crate::engine::{SceneCommand, SceneStatus};
+use crate::error::Result;
+use crate::install::Job;
+
+const WIDTH: f32 = 440.0;
+
+/// What [`Job::plan`] has said.
+pub type Plan = Result<[Vec<String>; 2]>;
+
+pub enum Dialog {
+    SaveAs(String),
+    Rename(String),
+    Delete(String),
+    Desktop { job: Job, scene: String, saved_as: Option<String>, plan: Option<Plan> },
+}
+
+impl Dialog {
+    /// Sends for its plan.
+    pub fn for_job(job: Job, status: &SceneStatus, actions: &mut Vec<Action>) -> Self {
+        actions.push(Action::Plan(job));
+        let saved_as = (!status.standing.is_as_named).then(|| status.unused_name());
+        Self::Desktop { job, scene: status.written.name.clone(), saved_as, plan: None }
+    }
+
+    /// Returns whether it stays open.
+    pub fn show(&mut self, context: &Context, actions: &mut Vec<Action>) -> bool {
+        let modal =
+            Modal::new(Id::unique("dialog")).frame(ground().fill(Color32::from_rgb(24, 26, 33)).inner_margin(18));
+        let response = modal.show(context, |ui| {
+            ui.set_width(WIDTH.min(context.content_rect().width() - 48.0).max(120.0));
+            ui.spacing_mut().item_spacing.y = 8.0;
+            let (verb, is_entered) = self.ask(ui);
+            ui.add_space(4.0);
+            let buttons = |ui: &mut Ui| {
+                let is_confirmed =
+                    ui.add_enabled(verb.is_some(), Button::new(verb.unwrap_or("Go ahead")).fill(ACCENT)).clicked();
+                (is_confirmed || is_entered, ui.button("Cancel").clicked())
+            };
+            ui.horizontal(buttons).inner
+        });
+        let (is_confirmed, is_cancelled) = response.inner;
+        if is_confirmed {
+            actions.extend(self.actions());
+        }
+        !(is_confirmed || is_cancelled || response.should_close())
+    }
+
+    /// Returns the word on the button that says yes, if there can be a yes; and whether Enter has said it.
+    fn ask(&mut self, ui: &mut Ui) -> (Option<&'static str>, bool) {
+        let title = |ui: &mut Ui, text: &str| drop(ui.label(RichText::new(text).size(18.0).color(Color32::WHITE)));
+        match self {
+            Self::SaveAs(name) => {
+                title(ui, "Save this picture as a scene");
+                (Some("Save scene"), name_entry(ui, name))
+            }
+            Self::Rename(name) => {
+                title(ui, "Rename this scene");
+                (Some("Rename"), name_entry(ui, name))
+            }
+            Self::Delete(name) => {
+                title(ui, &format!("Delete {name}?"));
+                ui.label("Its file will be removed, and that cannot be undone.");
+                (Some("Delete"), false)
+            }
+            Self::Desktop { job, scene, saved_as, plan } => {
+                let role = job.role.name();
+                title(
+                    ui,
+                    &if job.installs {
+                        format!("Use {scene} as your {role}?")
+                    } else {
+                        format!("Turn the {role} off?")
+                    },
+                );
+                let saving = saved_as.iter().map(|name| format!("save it, as it is now, under the name {name}"));
+                let pinning =
+                    format!("make {} the {role}'s scene, in the settings", saved_as.as_ref().unwrap_or(scene));
+                let ours: Vec<String> = saving.chain([pinning]).filter(|_| job.installs).collect();
+                (show_plan(ui, &ours, plan.as_ref()).then_some("Go ahead"), false)
+            }
+        }
+    }
+
+    fn actions(&self) -> Vec<Action> {
+        match self {
+            Self::SaveAs(name) => vec![SceneCommand::SaveAs(name.clone()).into()],
+            Self::Rename(name) => vec![SceneCommand::Rename(name.clone()).into()],
+            Self::Delete(_) => vec![SceneCommand::Delete.into()],
+            Self::Desktop { job, saved_as, .. } => {
+                let pin = job.installs.then(|| SceneCommand::Pin(job.role, saved_as.clone()).into());
+                pin.into_iter().chain([Action::Install(*job)]).collect()
+            }
+        }
+    }
+}
+
+fn name_entry(ui: &mut Ui, name: &mut String) -> bool {
+    let label = ui.label(RichText::new("name").color(FAINT));
+    let entry = ui.add(TextEdit::singleline(name).desired_width(f32::INFINITY)).labelled_by(label.id);
+    let is_entered = entry.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+    let is_ours = |id: Id| ui.ctx().read_response(id).is_some_and(|focused| focused.layer_id == ui.layer_id());
+    if !is_entered && !ui.memory(|memory| memory.focused()).is_some_and(is_ours) {
+        entry.request_focus();
+    }
+    is_entered
+}
+
+/// Returns whether there is anything to do.
+fn show_plan(ui: &mut Ui, ours: &[String], plan: Option<&Plan>) -> bool {
+    let [changes, advice] = match plan {
+        Some(Ok(plan)) => plan,
+        Some(Err(cause)) => {
+            ui.colored_label(BUDGET, cause.to_string());
+            return false;
+        }
+        None => {
+            ui.label("Looking at this desktop…");
+            return false;
+        }
+    };
+    let has_changes = ours.len() + changes.len() > 0;
+    ui.label(if has_changes { "This will:" } else { "It is off already." });
+    ours.iter().chain(changes).for_each(|change| drop(ui.label(format!("•  {change}"))));
+    advice.iter().for_each(|line| drop(ui.label(RichText::new(line).color(FAINT))));
+    has_changes
+}

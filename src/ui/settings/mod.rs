@@ -1,0 +1,147 @@
+//! The settings panel: scenes and colours first, the noise itself last, and what to do with the result below.
+
+mod colours;
+mod gallery;
+mod playlist;
+mod saver;
+mod sliders;
+mod widgets;
+
+use egui::{Align, Button, DragValue, Id, Layout, RichText, Ui, vec2};
+
+use super::dialog::Dialog;
+use super::{ACCENT, Action, FAINT};
+use crate::engine::{SceneCommand, SceneStatus};
+use crate::frame::MAX_SIDE;
+use crate::install::Job;
+use crate::settings::Role;
+use widgets::{GAP, WIDTH, heading, section};
+
+/// With its margins.
+pub const BREADTH: f32 = WIDTH + 40.0;
+/// Of the parts above and below what scrolls.
+const FIXED_HEIGHT: f32 = 112.0;
+const EXPORT_SIZES: [(&str, [u32; 2]); 4] =
+    [("1080p", [1920, 1080]), ("4K", [3840, 2160]), ("8K", [7680, 4320]), ("phone", [1290, 2796])];
+
+pub struct SettingsPanel {
+    gallery: gallery::Gallery,
+    colours: colours::Colours,
+    export_size: [u32; 2],
+    focused: Option<Id>,
+}
+
+impl Default for SettingsPanel {
+    fn default() -> Self {
+        Self { gallery: Default::default(), colours: Default::default(), export_size: EXPORT_SIZES[1].1, focused: None }
+    }
+}
+
+impl SettingsPanel {
+    /// Returns the question that a button has raised.
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        status: &SceneStatus,
+        height: f32,
+        actions: &mut Vec<Action>,
+    ) -> Option<Dialog> {
+        ui.set_width(WIDTH + 14.0);
+        ui.set_max_height(height);
+        ui.spacing_mut().item_spacing = vec2(GAP, GAP);
+        title(ui, status, actions);
+        let mut dialog = None;
+        let scroll = egui::ScrollArea::vertical().max_height(height - FIXED_HEIGHT).auto_shrink([false, true]);
+        scroll.show(ui, |ui| {
+            // Room for the outline of a tile at the edge.
+            egui::Frame::new().inner_margin(2).show(ui, |ui| {
+                ui.set_width(WIDTH);
+                dialog = self.body(ui, status, actions);
+                self.follow_focus(ui);
+            })
+        });
+        ui.separator();
+        let of_scene = ui.horizontal(|ui| keeping(ui, status, actions)).inner;
+        let of_desktop = ui.horizontal(|ui| using(ui, status, actions)).inner;
+        dialog.or(of_scene).or(of_desktop)
+    }
+
+    fn body(&mut self, ui: &mut Ui, status: &SceneStatus, actions: &mut Vec<Action>) -> Option<Dialog> {
+        let (mut commands, mut edited) = (Vec::new(), status.written.clone());
+        self.gallery.show(ui, status, &mut commands);
+        heading(ui, "Colours", "for every scene");
+        self.colours.show(ui, status, &mut commands);
+        heading(ui, "Pace and light", "for every scene");
+        sliders::dials(ui, &status.playing, &mut commands);
+        heading(ui, "Tuning", &format!("for {}", status.written.name));
+        sliders::edit_look(ui, &mut edited);
+        ui.add_space(GAP);
+        section(ui, "Playlist", |ui| playlist::edit(ui, status, &mut commands));
+        let stopped = section(ui, "Screensaver and wallpaper", |ui| saver::edit(ui, status, &mut commands)).flatten();
+        section(ui, "Export a picture", |ui| self.export(ui, actions));
+        section(ui, "Fields", |ui| sliders::edit_fields(ui, &mut edited));
+        commands.extend((edited != status.written).then(|| SceneCommand::Edit(edited.into())));
+        actions.extend(commands.into_iter().map(Action::from));
+        stopped.map(|role| Dialog::for_job(Job { role, installs: false }, status, actions))
+    }
+
+    fn export(&mut self, ui: &mut Ui, actions: &mut Vec<Action>) {
+        ui.horizontal(|ui| EXPORT_SIZES.map(|(name, size)| ui.selectable_value(&mut self.export_size, size, name)));
+        ui.horizontal(|ui| {
+            for (side, name) in self.export_size.iter_mut().zip(["width", "height"]) {
+                let label = ui.label(name);
+                ui.add(DragValue::new(side).range(1..=MAX_SIDE)).labelled_by(label.id);
+            }
+            actions.extend(ui.button("Export").clicked().then_some(Action::Export(self.export_size)));
+        });
+    }
+
+    /// Tab may lead to a widget that has been scrolled away.
+    fn follow_focus(&mut self, ui: &Ui) {
+        let focused = ui.memory(|memory| memory.focused());
+        let is_new = std::mem::replace(&mut self.focused, focused) != focused;
+        if let Some(response) = focused.filter(|_| is_new).and_then(|id| ui.ctx().read_response(id))
+            && response.layer_id == ui.layer_id()
+            && ui.min_rect().contains_rect(response.rect)
+        {
+            ui.scroll_to_rect(response.rect.expand(2.0 * GAP), None);
+        }
+    }
+}
+
+fn title(ui: &mut Ui, status: &SceneStatus, actions: &mut Vec<Action>) {
+    ui.horizontal(|ui| {
+        ui.allocate_ui_with_layout(vec2(WIDTH - 112.0, 24.0), Layout::left_to_right(Align::Center), |ui| {
+            ui.set_min_width(WIDTH - 112.0);
+            let name: String = status.written.name.chars().take(18).collect();
+            ui.label(RichText::new(name).size(20.0).color(egui::Color32::WHITE));
+            if status.standing.is_tuned {
+                ui.label(RichText::new("tuned").size(12.0).color(FAINT));
+            }
+        });
+        actions.extend(
+            ui.add_enabled(status.standing.can_undo, Button::new("Undo")).clicked().then(|| SceneCommand::Undo.into()),
+        );
+        actions.extend(ui.button("Close").clicked().then_some(Action::ToggleSettings));
+    });
+}
+
+fn keeping(ui: &mut Ui, status: &SceneStatus, actions: &mut Vec<Action>) -> Option<Dialog> {
+    let (standing, name) = (status.standing, &status.written.name);
+    let mut is_pressed = |label: &str, is_enabled: bool| ui.add_enabled(is_enabled, Button::new(label)).clicked();
+    actions.extend(is_pressed("Save", standing.is_tuned && standing.has_file).then(|| SceneCommand::Save.into()));
+    let saving = is_pressed("Save as…", true).then(|| Dialog::SaveAs(status.unused_name()));
+    actions.extend(is_pressed("Reset", standing.is_tuned).then(|| SceneCommand::Reset.into()));
+    let renaming = is_pressed("Rename…", standing.is_own).then(|| Dialog::Rename(name.clone()));
+    let deleting = is_pressed("Delete…", standing.is_own).then(|| Dialog::Delete(name.clone()));
+    saving.or(renaming).or(deleting)
+}
+
+fn using(ui: &mut Ui, status: &SceneStatus, actions: &mut Vec<Action>) -> Option<Dialog> {
+    let pressed = Role::ALL
+        .map(|role| ui.add(Button::new(format!("Use as {}", role.name())).fill(ACCENT)).clicked().then_some(role));
+    actions.extend(
+        ui.button("Preview").on_hover_text("As the screensaver would show it").clicked().then_some(Action::Preview),
+    );
+    pressed.into_iter().flatten().next().map(|role| Dialog::for_job(Job { role, installs: true }, status, actions))
+}
