@@ -99,7 +99,9 @@ fn in_theme(unbounded: vec3f) -> vec3f {
     if frame.theme == 3u {
         let luminance = dot(light, vec3(0.2126, 0.7152, 0.0722));
         let ink = saturate(light * (INK_LUMINANCE / max(luminance, 1e-6)));
-        return mix(ink, frame.theme_ends[0].rgb, exp(-luminance * (2.8 / INK_LUMINANCE)));
+        // What is brightest pales again, or it would be one flat blot.
+        let paper = exp(-luminance * (2.8 / INK_LUMINANCE)) + 0.75 * smoothstep(INK_LUMINANCE, 0.8, luminance);
+        return mix(ink, frame.theme_ends[0].rgb, paper);
     }
     return mix(frame.theme_ends[0].rgb, frame.theme_ends[1].rgb, select(light, sqrt(light), frame.theme == 2u));
 }

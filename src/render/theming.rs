@@ -67,5 +67,5 @@ impl Theming {
 /// Darker in every channel than all of a light theme's ramp.
 fn shade(palette: &Palette) -> Triple {
     let lights = (0..=16).map(|step| oklab_to_linear(palette.at(f64::from(step) / 16.0)));
-    lights.fold([1.0; 3], |least, light| std::array::from_fn(|channel| least[channel].min(0.7 * light[channel])))
+    lights.fold([1.0; 3], |least, light| std::array::from_fn(|channel| least[channel].min(0.4 * light[channel])))
 }

@@ -14,8 +14,8 @@ use crate::gpu::Gpu;
 use crate::system::machine;
 use crate::timing::Samples;
 
-/// The lightest and the heaviest load: twice 8K is beyond any processor that we know of.
-const PIXELS: RangeInclusive<u64> = 10_000..=68_000_000;
+/// The lightest and the heaviest load: four times 8K is beyond any processor that we know of.
+const PIXELS: RangeInclusive<u64> = 10_000..=135_000_000;
 /// The figures cover this much time, or two frames if those take longer.
 const MEMORY: Duration = Duration::from_secs(2);
 /// Figures that changed with every frame could not be read.

@@ -29,8 +29,8 @@ impl Dialog {
 
     /// Returns whether it stays open.
     pub fn show(&mut self, context: &Context, actions: &mut Vec<Action>) -> bool {
-        let modal =
-            Modal::new(Id::unique("dialog")).frame(ground().fill(Color32::from_rgb(24, 26, 33)).inner_margin(18));
+        let modal = Modal::new(Id::unique("dialog"))
+            .frame(ground().fill(Color32::from_rgb(24, 26, 33)).stroke((1.0, Color32::from_gray(80))).inner_margin(18));
         let response = modal.show(context, |ui| {
             ui.set_width(WIDTH.min(context.content_rect().width() - 48.0).max(120.0));
             ui.spacing_mut().item_spacing.y = 8.0;

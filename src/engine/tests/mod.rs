@@ -271,7 +271,7 @@ fn the_frames_thread_compiles_nothing_and_the_last_scene_plays_on_meanwhile() {
     run.settle();
     run.until(|run| {
         run.frame();
-        run.controls.gallery.exhibits.iter().filter(|exhibit| exhibit.thumbnail.is_some()).count() == 8
+        run.controls.gallery.exhibits.last().is_some_and(|exhibit| exhibit.thumbnail.is_some())
     });
     assert_eq!((run.state.showing.scene.name.as_str(), run.player.lane.pane.method.kernel), ("flow", Kernel::Textbook));
     assert_eq!(COMPILED.get(), 0);

@@ -33,16 +33,12 @@ impl Colours {
         let plain: Vec<_> = own.chain(named(&self.plain)).collect();
         let kept: Vec<_> = named(&status.kept_palettes).collect();
         let themes: Vec<_> = named(&self.themes).collect();
-        for (choices, columns) in [(plain, PALETTE_COLUMNS), (themes, THEME_COLUMNS), (kept, THEME_COLUMNS)] {
-            for row in choices.chunks(columns) {
-                let width = share_of_row(columns);
-                ui.horizontal(|ui| {
-                    row.iter().for_each(|&(text, palette)| commands.extend(swatch(ui, width, text, palette, status)))
-                });
-            }
-        }
+        swatches(ui, &plain, PALETTE_COLUMNS, status, commands);
+        swatches(ui, &themes, THEME_COLUMNS, status, commands);
         ui.horizontal_wrapped(|ui| stops(ui, status, commands));
         ui.horizontal(|ui| commands.extend(self.entry(ui).map(|text| SceneCommand::Palette(Some(text.into())))));
+        // Last, so that a new one does not move the picker that is making it.
+        swatches(ui, &kept, THEME_COLUMNS, status, commands);
     }
 
     /// It has several lines, because a pasted file needs its line ends. Enter adds none.
@@ -65,6 +61,21 @@ impl Colours {
 
 fn named(palettes: &[(String, Palette)]) -> impl Iterator<Item = (Option<&str>, &Palette)> {
     palettes.iter().map(|(text, palette)| (Some(text.as_str()), palette))
+}
+
+fn swatches(
+    ui: &mut Ui,
+    choices: &[(Option<&str>, &Palette)],
+    columns: usize,
+    status: &SceneStatus,
+    commands: &mut Vec<SceneCommand>,
+) {
+    for row in choices.chunks(columns) {
+        let width = share_of_row(columns);
+        ui.horizontal(|ui| {
+            commands.extend(row.iter().filter_map(|&(text, palette)| swatch(ui, width, text, palette, status)))
+        });
+    }
 }
 
 /// With no `text` it is the scene's own.

@@ -20,7 +20,7 @@ use widgets::{GAP, WIDTH, heading, section};
 /// With its margins.
 pub const BREADTH: f32 = WIDTH + 40.0;
 /// Of the parts above and below what scrolls.
-const FIXED_HEIGHT: f32 = 112.0;
+const FIXED_HEIGHT: f32 = 100.0;
 const EXPORT_SIZES: [(&str, [u32; 2]); 4] =
     [("1080p", [1920, 1080]), ("4K", [3840, 2160]), ("8K", [7680, 4320]), ("phone", [1290, 2796])];
 
@@ -71,10 +71,10 @@ impl SettingsPanel {
         self.gallery.show(ui, status, &mut commands);
         heading(ui, "Colours", "for every scene");
         self.colours.show(ui, status, &mut commands);
-        heading(ui, "Pace and light", "for every scene");
-        sliders::dials(ui, &status.playing, &mut commands);
         heading(ui, "Tuning", &format!("for {}", status.written.name));
         sliders::edit_look(ui, &mut edited);
+        heading(ui, "Pace and light", "for every scene");
+        sliders::dials(ui, &status.playing, &mut commands);
         ui.add_space(GAP);
         section(ui, "Playlist", |ui| playlist::edit(ui, status, &mut commands));
         let stopped = section(ui, "Screensaver and wallpaper", |ui| saver::edit(ui, status, &mut commands)).flatten();
