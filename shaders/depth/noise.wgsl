@@ -2,7 +2,8 @@
 
 @group(0) @binding(13) var noise_table: texture_3d<f32>;
 @group(0) @binding(14) var repeating: sampler;
-@group(0) @binding(15) var noise_out: texture_storage_3d<rgba16float, write>;
+// It is copied into the table: on OpenGL, wgpu lets a shader write only the first layer of a 3D texture.
+@group(0) @binding(15) var<storage, read_write> noise_out: array<vec2u>;
 
 const NOISE_SIDE = 64u;
 const NOISE_CELLS = 8u;
@@ -56,5 +57,6 @@ fn make_noise(@builtin(global_invocation_id) id: vec3u) {
         let share_slope = (2.0 * vec3f(corner) - 1.0) * fade_slope * shares.yzx * shares.zxy;
         sum += vec4(share * value, share * gradient + value * share_slope);
     }
-    textureStore(noise_out, texel, 1.5 * vec4(sum.x, sum.yzw * TILT));
+    let entry = 1.5 * vec4(sum.x, sum.yzw * TILT);
+    noise_out[id.x + NOISE_SIDE * id.y] = vec2(pack2x16float(entry.xy), pack2x16float(entry.zw));
 }

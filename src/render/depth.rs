@@ -1,9 +1,9 @@
 //! What a look with depth is given beyond the others: the table of noise, and its draft.
 
-use wgpu::{TextureUsages, TextureView};
+use wgpu::{BufferUsages, TextureUsages, TextureView};
 
-use super::Objects;
-use super::passes::{Binding, LIGHT, Pass, Passes, Resource, USAGE, slot, texture};
+use super::{Objects, PassStamps};
+use super::passes::{Binding, LIGHT, Pass, Passes, Resource, USAGE, buffer, slot, texture};
 use crate::frame::Frame;
 
 /// `shaders/depth/noise.wgsl` has the same.
@@ -33,7 +33,7 @@ impl DepthInputs {
             sample_count: 1,
             dimension: wgpu::TextureDimension::D3,
             format: LIGHT,
-            usage: TextureUsages::STORAGE_BINDING | TextureUsages::TEXTURE_BINDING,
+            usage: TextureUsages::COPY_DST | TextureUsages::TEXTURE_BINDING,
             view_formats: &[],
         });
         let repeating = device.maker().create_sampler(&wgpu::SamplerDescriptor {
@@ -50,10 +50,9 @@ impl DepthInputs {
     }
 
     /// Adds what the look needs to `inputs`, whose first is the uniforms.
-    pub fn draw(&mut self, passes: &mut Passes, frame: &Frame, inputs: &mut Vec<Binding>) {
+    pub fn draw(&mut self, passes: &mut Passes, encoder: &mut wgpu::CommandEncoder, frame: &Frame, inputs: &mut Vec<Binding>) {
         if self.seed.replace(frame.scene.seed) != Some(frame.scene.seed) {
-            let bindings = [inputs[0].clone(), texture(slot::NOISE_OUT, &self.noise)];
-            passes.add(Pass::MakeNoise, &bindings, [NOISE_SIDE, NOISE_SIDE * NOISE_SIDE]);
+            self.make_noise(passes, encoder, inputs[0].clone());
         }
         inputs
             .extend([texture(slot::NOISE, &self.noise), (slot::REPEATING, Resource::Sampler(self.repeating.clone()))]);
@@ -65,5 +64,15 @@ impl DepthInputs {
             passes.add(Pass::DrawDraft, &[&inputs[..], &own].concat(), size);
         }
         inputs.push(texture(slot::DRAFT, drafted));
+    }
+
+    fn make_noise(&self, passes: &mut Passes, encoder: &mut wgpu::CommandEncoder, uniforms: Binding) {
+        let (table, row_bytes) = (self.noise.texture(), 8 * NOISE_SIDE);
+        let bytes = (row_bytes * NOISE_SIDE * NOISE_SIDE) as usize;
+        let made = &passes.device().buffer("noise", bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
+        passes.add(Pass::MakeNoise, &[uniforms, buffer(slot::NOISE_OUT, made)], [NOISE_SIDE, NOISE_SIDE * NOISE_SIDE]);
+        passes.record(encoder, PassStamps::default());
+        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row_bytes), rows_per_image: Some(NOISE_SIDE) };
+        encoder.copy_buffer_to_texture(wgpu::TexelCopyBufferInfo { buffer: made, layout }, table.as_image_copy(), table.size());
     }
 }

@@ -120,7 +120,7 @@ impl Painter {
             self.streamlines.draw(passes, encoder, frame, pens, &mut inputs);
         }
         if scene.look.depth.is_some() {
-            self.depth.get_or_insert_with(|| DepthInputs::new(device)).draw(passes, frame, &mut inputs);
+            self.depth.get_or_insert_with(|| DepthInputs::new(device)).draw(passes, encoder, frame, &mut inputs);
         }
         if scene.look.bloom().is_some() {
             self.bloom.draw(passes, frame, &inputs, (bloomed, output));

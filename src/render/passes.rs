@@ -158,10 +158,10 @@ impl Pass {
 
 pub fn binding_type(number: u32) -> BindingType {
     use TextureViewDimension::{D2, D2Array, D3};
-    let output = |format, view_dimension| BindingType::StorageTexture {
+    let output = |format| BindingType::StorageTexture {
         access: wgpu::StorageTextureAccess::WriteOnly,
         format,
-        view_dimension,
+        view_dimension: D2,
     };
     let input = |view_dimension| BindingType::Texture {
         sample_type: wgpu::TextureSampleType::Float { filterable: matches!(number, slot::NOISE | slot::DRAFT) },
@@ -171,10 +171,9 @@ pub fn binding_type(number: u32) -> BindingType {
     match number {
         slot::UNIFORMS | slot::BAND => buffer_binding(BufferBindingType::Uniform),
         slot::RAMP | slot::DRY_INK => buffer_binding(BufferBindingType::Storage { read_only: true }),
-        slot::TRACED | slot::INKED => buffer_binding(BufferBindingType::Storage { read_only: false }),
-        slot::PICTURE => output(PICTURE, D2),
-        slot::LIGHT_OUT | slot::SECOND_OUT => output(LIGHT, D2),
-        slot::NOISE_OUT => output(LIGHT, D3),
+        slot::TRACED | slot::INKED | slot::NOISE_OUT => buffer_binding(BufferBindingType::Storage { read_only: false }),
+        slot::PICTURE => output(PICTURE),
+        slot::LIGHT_OUT | slot::SECOND_OUT => output(LIGHT),
         slot::NOISE => input(D3),
         slot::FIELDS => input(D2Array),
         slot::NEAREST => BindingType::Sampler(wgpu::SamplerBindingType::NonFiltering),

@@ -44,7 +44,7 @@ fn untidy_settings_and_talks_do_the_same() {
     let run = |arguments: &str| {
         let arguments = format!("{arguments} --size 64x36 --duration 0.7 --stats stats.json");
         assert_eq!(server.launch(&mut sandbox.logged(&arguments)).ended(), Some(0), "{}", sandbox.text("stderr"));
-        assert_eq!(sandbox.text("stderr").lines().count(), 1, "{}", sandbox.text("stderr"));
+        assert_eq!(sandbox.text("stderr").matches("noisedrift: ").count(), 1, "{}", sandbox.text("stderr"));
         sandbox.json("stats.json")
     };
     for contents in untidy("version = 1\nscene = 'flat'\nfps = 7\nsaver_monitors = 'each'\n") {

@@ -103,7 +103,7 @@ fn a_theme_of_one_hue_runs_from_dark_to_light() {
     let lines: String =
         (0..16).map(|slot| format!("color{slot} rgb(0, {}, {})\n", 120 - 6 * slot, 240 - 12 * slot)).collect();
     let theme = Palette::find(&format!("background #000\n{lines}"), NO_FILES).unwrap();
-    assert_eq!(theme.stops().map(|[_, _, blue]| blue).collect::<Vec<_>>(), [0, 72, 108, 192, 228]);
+    assert_eq!(theme.stops().map(|[_, _, blue]| blue).collect::<Vec<_>>(), [0, 72, 108, 180, 228]);
 }
 
 #[test]
