@@ -30,7 +30,7 @@ fn cover(@builtin(vertex_index) index: u32) -> Corner {
 }
 
 fn for_target(encoded: vec3f) -> vec4f {
-    if TARGET_ENCODES { return vec4(decode_srgb(encoded), 1.0); }
+    if TARGET_ENCODES || TARGET_IS_LIGHT { return vec4(decode_srgb(encoded), 1.0); }
     return vec4(encoded, 1.0);
 }
 
@@ -64,7 +64,7 @@ fn sharp_sample(source: texture_2d<f32>, position: vec2f) -> vec3f {
     let middle = tap(source, uv);
     let across = 2.0 * middle - tap(source, uv - vec2(texel.x, 0.0)) - tap(source, uv + vec2(texel.x, 0.0));
     let down = 2.0 * middle - tap(source, uv - vec2(0.0, texel.y)) - tap(source, uv + vec2(0.0, texel.y));
-    return saturate(middle + bend.x * across + bend.y * down);
+    return max(middle + bend.x * across + bend.y * down, vec3(0.0));
 }
 
 fn light_of(source: texture_2d<f32>, framing: Framing, corner: Corner) -> vec3f {

@@ -63,8 +63,11 @@ struct Frame {
     layers: u32,
     // Threads to one segment of a streamline.
     pens: u32,
-    // src/render/theming.rs describes these.
+    // src/render/theming.rs describes this and its ends.
     theme: u32,
+    // The brightest light that may be made, over white.
+    headroom: f32,
+    sound: vec4f,
     theme_ends: array<vec4f, 2>,
     params: array<vec4f, 4>,
     colours: array<vec4f, 8>,
@@ -84,7 +87,8 @@ fn on_screen(position: vec2f) -> vec2f {
 fn film(light: vec3f, position: vec2f) -> vec3f {
     let from_centre = on_screen(position) - 0.5;
     let lit = max(light, vec3(0.0)) * (1.0 - 0.55 * dot(from_centre, from_centre));
-    return lit * inverseSqrt(sqrt(1.0 + lit * lit * lit * lit));
+    let share = lit / frame.headroom;
+    return lit * inverseSqrt(sqrt(1.0 + share * share * share * share));
 }
 
 fn position_of(sample: vec2i) -> vec2f {
@@ -94,7 +98,8 @@ fn position_of(sample: vec2i) -> vec2f {
 const INK_LUMINANCE = 0.176;
 
 fn in_theme(unbounded: vec3f) -> vec3f {
-    let light = saturate(unbounded);
+    // Nothing on paper is brighter than the paper.
+    let light = clamp(unbounded, vec3(0.0), vec3(select(frame.headroom, 1.0, frame.theme >= 2u)));
     if frame.theme == 0u { return light; }
     if frame.theme == 3u {
         let luminance = dot(light, vec3(0.2126, 0.7152, 0.0722));

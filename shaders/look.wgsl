@@ -104,6 +104,10 @@ fn glowing_palette(position: f32) -> vec3f {
     return swatch_at(2u, position);
 }
 
+fn sound() -> vec4f {
+    return frame.sound;
+}
+
 fn is_themed() -> bool {
     return frame.theme != 0u;
 }

@@ -49,8 +49,14 @@ mod system;
 #[cfg(feature = "app")]
 mod catalog;
 
-#[cfg(feature = "app")]
+#[cfg(any(feature = "app", all(feature = "web", target_family = "wasm")))]
 mod timing;
+
+#[cfg(all(feature = "web", target_family = "wasm"))]
+mod web;
+
+#[cfg(feature = "app")]
+mod sound;
 
 #[cfg(feature = "app")]
 mod settings;

@@ -5,7 +5,7 @@ use std::io::BufReader;
 use std::path::Path;
 
 use crate::error::{Error, Result};
-use crate::scene::{Resolver, Scene};
+use crate::scene::{Scene, Sealed};
 use crate::system::files::MAX_TEXT_BYTES;
 
 /// Of the text chunk, which holds a scene's file.
@@ -21,7 +21,7 @@ pub fn scene(name: &str, path: &Path) -> Option<Result<Scene>> {
         Ok(None) => return Some(Err(refuse(&"this picture carries no scene; as a palette, it gives its colours"))),
         Err(cause) => return Some(Err(refuse(&cause))),
     };
-    Some(Scene::parse(name, &origin, &text, &NoNeighbours).map(|scene| Scene { is_from_picture: true, ..scene }))
+    Some(Scene::parse(name, &origin, &text, &Sealed).map(|scene| Scene { is_from_picture: true, ..scene }))
 }
 
 pub fn has_scene(path: &Path) -> bool {
@@ -52,18 +52,5 @@ fn chunk(decoder: png::Decoder<BufReader<File>>) -> std::result::Result<Option<S
             .iter()
             .find(|chunk| chunk.keyword == SCENE_KEYWORD)
             .map(|chunk| chunk.text.clone()))
-    }
-}
-
-/// A picture may come from anyone, and must not make us read the user's files.
-struct NoNeighbours;
-
-impl Resolver for NoNeighbours {
-    fn exists(&self, _: &Path) -> bool {
-        false
-    }
-
-    fn text(&self, _: &Path) -> Result<String> {
-        Err(Error::input("a scene in a picture may name no file"))
     }
 }

@@ -24,14 +24,17 @@ use crate::system::files;
 pub struct Entry {
     /// What finds it again.
     pub name: PathBuf,
-    /// `None` for a built-in.
+    /// `None` for a built-in, and for a link.
     pub file: Option<PathBuf>,
     pub replaces_built_in: bool,
 }
 
 impl Entry {
     pub fn load(&self) -> Result<Scene> {
-        let Some(path) = &self.file else { return Scene::built_in(&self.name.to_string_lossy()) };
+        let Some(path) = &self.file else {
+            return fragment_of(&self.name)
+                .map_or_else(|| Scene::built_in(&self.name.to_string_lossy()), Scene::from_fragment);
+        };
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         let parse = |text: &str| Scene::parse(&name, &path.display().to_string(), text, &Neighbours(path));
         let mut scene = match embedded::scene(&name, path) {
@@ -92,6 +95,9 @@ impl Catalog {
 
     /// `wanted` is a scene's name or a file.
     pub fn find(&self, wanted: &Path) -> Result<Entry> {
+        if fragment_of(wanted).is_some() {
+            return Ok(Entry { name: wanted.into(), file: None, replaces_built_in: false });
+        }
         let path = files::with_home(wanted);
         let is_new =
             |entry: &Entry| entry.file.is_none() && !VERSION_1_SCENES.iter().any(|name| entry.name == Path::new(name));
@@ -118,6 +124,13 @@ impl Catalog {
 pub fn starter_naming(look_file: &str) -> String {
     include_str!("../../assets/starter.toml")
         .replace("\"starter.wgsl\"", &toml_edit::Value::from(look_file).to_string())
+}
+
+/// `None` unless `name` is a link. Nothing is fetched: the scene is all in the fragment.
+fn fragment_of(name: &Path) -> Option<&str> {
+    let (scheme, rest) = name.to_str()?.trim().split_once("://")?;
+    let is_web = ["http", "https"].iter().any(|known| scheme.eq_ignore_ascii_case(known));
+    rest.split_once('#').filter(|_| is_web).map(|(_, fragment)| fragment)
 }
 
 fn lower_case(name: &Path) -> OsString {

@@ -90,7 +90,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct CommonArguments {
-    /// A scene's name or file, a .wgsl look, or a .png that noisedrift wrote
+    /// A scene's name or file, a .wgsl look, or a .png or a link that noisedrift made
     #[arg(long, global = true, value_name = "NAME|FILE", allow_hyphen_values = true)]
     pub scene: Option<PathBuf>,
     /// auto, cuda, wgpu, cpu or reference; `bench`, `demo` and `soak` take a comma list
@@ -117,7 +117,13 @@ pub struct CommonArguments {
     /// Replaces the scene's speed: 0 to 4
     #[arg(long, global = true, value_name = "N", allow_negative_numbers = true, value_parser = values::speed)]
     pub speed: Option<f64>,
-    /// The most frames a second [default: 60, or 25 for a GIF]
+    /// Keeps light above white: on an HDR display, in EXR, and as 10-bit PQ video
+    #[arg(long, global = true)]
+    pub hdr: bool,
+    /// Moves with what the computer is playing; for `render`, with this file, which becomes the video's track
+    #[arg(long, global = true, value_name = "FILE", value_parser = values::path())]
+    pub sound: Option<Option<PathBuf>>,
+    /// The most frames a second, also as a fraction like 30000/1001 [default: 60, or 25 for a GIF]
     #[arg(long, global = true, value_name = "N", allow_negative_numbers = true, value_parser = values::fps)]
     pub fps: Option<f64>,
     /// How long a window stays open, an animation lasts, or `bench` spends on each row
@@ -263,12 +269,19 @@ pub struct InstallArguments {
 
 #[derive(Args)]
 pub struct RenderArguments {
-    /// A .png, or a .npy for the raw fields; with --duration: %04d.png, .mp4, .webm or .gif
+    /// A .png, .jpg or .exr, or a .npy for the raw fields; with --duration: %04d.png, .mp4, .webm, .mov, .mkv, .gif,
+    /// or - for a stream that ffmpeg reads
     #[arg(short, long, value_name = "OUT", allow_hyphen_values = true, value_parser = values::path())]
     pub output: PathBuf,
     /// Make the animation end where it began
     #[arg(long = "loop")]
     pub looped: bool,
+    /// Bits a channel: 8, or 16 with no dither
+    #[arg(long, value_name = "BITS", default_value = "8", value_parser = ["8", "16"])]
+    pub depth: String,
+    /// Write this field as a height map, in a 16-bit .png or an .exr
+    #[arg(long, value_name = "NAME|N")]
+    pub field: Option<String>,
 }
 
 #[derive(Args)]

@@ -49,10 +49,10 @@ fn flags_for_the_saver() -> Vec<std::ffi::OsString> {
     let flags = idle.get_arguments().filter(|flag| flag.get_id() != "after" && is_given(flag.get_id().as_str()));
     let written = |flag: &clap::Arg| -> Vec<std::ffi::OsString> {
         let name = format!("--{}", flag.get_long().unwrap_or_default());
-        if !flag.get_action().takes_values() {
+        let values: Vec<_> = given.get_raw(flag.get_id().as_str()).into_iter().flatten().collect();
+        if !flag.get_action().takes_values() || values.is_empty() {
             return vec![name.into()];
         }
-        let values: Vec<_> = given.get_raw(flag.get_id().as_str()).into_iter().flatten().collect();
         let lists = values.chunks(if flag.get_value_delimiter().is_some() { values.len().max(1) } else { 1 });
         lists.map(|list| [name.as_ref(), list.join(",".as_ref()).as_os_str()].join("=".as_ref())).collect()
     };

@@ -52,6 +52,16 @@ pub fn main() -> ExitCode {
 fn run(arguments: &Arguments) -> Result<()> {
     let common = &arguments.common;
     common.apply()?;
+    match (&common.sound, matches!(arguments.command, Some(Command::Render(_)))) {
+        (Some(None), true) => return Err(Error::input("`render` needs a file after --sound")),
+        (Some(Some(file)), false) => {
+            return Err(Error::Input(format!(
+                "--sound {}: only `render` takes a file; put the command first",
+                file.display()
+            )));
+        }
+        _ => {}
+    }
     match &arguments.command {
         None => window::plain(arguments),
         Some(_) if arguments.settings || arguments.window != WindowArguments::default() => {
@@ -86,6 +96,10 @@ fn render(common: &CommonArguments, arguments: &RenderArguments) -> Result<()> {
         kernel: common.kernel,
         detail: common.detail.unwrap_or(Detail::Full),
         options: common.backend_options(),
+        is_deep: arguments.depth == "16",
+        is_hdr: common.hdr,
+        field: arguments.field.clone(),
+        sound: common.sound.clone().flatten(),
     };
     interrupt::catch()?;
     // A terminal's Ctrl-C reaches ffmpeg too, whose end is then not the cause.

@@ -13,6 +13,7 @@ use crate::host::Setup;
 use crate::offline::bench::Bench;
 use crate::scene::Scene;
 use crate::settings::{Settings, Store};
+use crate::sound::Listener;
 use crate::system::files::{self, Draft};
 use crate::system::{machine, note};
 use crate::timing::Clock;
@@ -97,11 +98,14 @@ impl CommonArguments {
         };
         backends.adapter =
             backends.adapter.or_else(|| director.preferences.adapter.as_deref().filter(is_there).map(Into::into));
+        let wants_sound = self.sound.is_some() || director.preferences.wants_sound;
         Setup {
             backends,
             route: window.present,
             low_power: false,
             may_use_cuda: true,
+            wants_hdr: self.hdr || director.preferences.wants_hdr,
+            listener: wants_sound.then(Listener::start).and_then(|started| started.map_err(note).ok()),
             lose_device_after: window.lose_device,
         }
     }

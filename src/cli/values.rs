@@ -91,7 +91,9 @@ pub fn duration(text: &str) -> Result<Duration, String> {
 }
 
 pub fn fps(text: &str) -> Result<f64, String> {
-    within(text, "a number", settings::FPS)
+    let number = |part: &str| part.trim().parse::<f64>().ok();
+    let fraction = text.split_once('/').and_then(|(frames, seconds)| Some(number(frames)? / number(seconds)?));
+    within(&fraction.map_or(text.into(), |fps| fps.to_string()), "a number", settings::FPS)
 }
 
 pub fn zoom(text: &str) -> Result<f64, String> {

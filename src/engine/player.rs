@@ -80,7 +80,8 @@ impl Player {
                 least_fps: if scene.camera.is_some() { FLIGHT_FPS } else { 0.0 },
             };
         }
-        let is_shown_as_it_is = frame.framing() == Framing::whole(window.size) && self.leaving.is_none();
+        let is_shown_as_it_is =
+            frame.framing() == Framing::whole(window.size) && self.leaving.is_none() && state.headroom == 1.0;
         self.lane.request(&mut self.backends, frame, if is_shown_as_it_is { Form::Finished } else { Form::Light })?;
         Ok(is_fresh || was_fading)
     }
@@ -184,7 +185,7 @@ impl Player {
 
 fn frame_of(scene: &Arc<Scene>, state: &State, window: View, gpu: Option<&Gpu>) -> Frame {
     let view = fitting_view(scene, window, state.quality().scale, gpu);
-    Frame::new(scene.clone(), state.clock.time(), view)
+    Frame { headroom: state.headroom, sound: state.sound, ..Frame::new(scene.clone(), state.clock.time(), view) }
         .at_detail(state.detail(), look_of(scene, gpu))
         .dimmed(state.light)
 }

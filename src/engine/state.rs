@@ -7,7 +7,7 @@ use super::Statistics;
 use crate::backend::Kind;
 use crate::frame::Detail;
 use crate::render::Kernel;
-use crate::scene::Scene;
+use crate::scene::{Scene, Sound};
 use crate::system::note;
 use crate::timing::{Clock, Governor, Quality};
 
@@ -55,6 +55,9 @@ pub struct State {
     pub strain: Option<Strain>,
     /// From 0 for black to 1 for the scene's own brightness.
     pub light: f64,
+    /// The brightest light that the screen can show, over white.
+    pub headroom: f64,
+    pub sound: Sound,
     pub statistics: Statistics,
     notice: Option<(String, Instant)>,
 }
@@ -73,6 +76,8 @@ impl State {
             governor: Governor::new(budget.fps, budget.share),
             strain: None,
             light: 1.0,
+            headroom: 1.0,
+            sound: Sound::default(),
             statistics: Statistics::default(),
             notice: None,
         }

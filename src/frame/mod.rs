@@ -11,7 +11,7 @@ pub use flight::Flight;
 pub use view::{Framing, Patch, View};
 
 use crate::field::{Grid, Job};
-use crate::scene::{Look, Scene, round_loop};
+use crate::scene::{Look, Scene, Sound, round_loop};
 
 /// The longest side of a canvas, in pixels.
 pub const MAX_SIDE: u32 = 16_384;
@@ -46,6 +46,9 @@ pub struct Frame {
     pub noise_time: [f64; 2],
     /// Scales the light: the scene's brightness, or less in a fade from or to black.
     pub brightness: f64,
+    /// The brightest light that may be made, over white.
+    pub headroom: f64,
+    pub sound: Sound,
 }
 
 impl Frame {
@@ -59,6 +62,8 @@ impl Frame {
         };
         Self {
             brightness: scene.brightness,
+            headroom: 1.0,
+            sound: Sound::default(),
             job,
             drawn,
             scene,

@@ -2,14 +2,16 @@
 
 use std::collections::HashMap;
 
+use super::hdr::{self, HdrEncoder, HdrMode};
 use crate::gpu::{Gpu, Timer};
 use crate::overlay::Overlay;
 use crate::picture::Picture;
-use crate::render::{Finisher, Mix, size_of_view};
+use crate::render::{Finisher, Form, Mix, begin_pass, size_of_view};
 
 pub struct Compositor {
     pub gpu: Gpu,
     finisher: Finisher,
+    hdr: Option<HdrEncoder>,
     egui: egui_wgpu::Renderer,
     /// The revision of each overlay texture that the device has.
     uploaded: HashMap<egui::TextureId, u64>,
@@ -20,11 +22,20 @@ pub struct Compositor {
 
 impl Compositor {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
+        Self::with(gpu, [format; 2], None)
+    }
+
+    pub fn hdr(gpu: &Gpu, mode: HdrMode) -> Self {
+        Self::with(gpu, [Form::Light.format(), hdr::PANELS], Some(HdrEncoder::new(&gpu.device, mode)))
+    }
+
+    fn with(gpu: &Gpu, [of_picture, of_panels]: [wgpu::TextureFormat; 2], hdr: Option<HdrEncoder>) -> Self {
         let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
         Self {
             gpu: gpu.clone(),
-            finisher: Finisher::new(&gpu.device, format),
-            egui: egui_wgpu::Renderer::new(&gpu.device, format, options),
+            finisher: Finisher::new(&gpu.device, of_picture),
+            hdr,
+            egui: egui_wgpu::Renderer::new(&gpu.device, of_panels, options),
             uploaded: HashMap::new(),
             timer: Timer::occasional(gpu).of_passes(),
             device_ms: 0.0,
@@ -55,8 +66,15 @@ impl Compositor {
                 self.egui.update_buffers(&gpu.device, &gpu.queue, encoder, &overlay.primitives, &screen);
             }
             let textures = picture.and_then(|mix| mix.filter_map(Picture::texture));
-            let mut pass = self.finisher.record(encoder, textures, target, origin, stamps).forget_lifetime();
-            self.egui.render(&mut pass, &overlay.primitives, &screen);
+            let draw_panels =
+                |pass: wgpu::RenderPass| self.egui.render(&mut pass.forget_lifetime(), &overlay.primitives, &screen);
+            let Some(hdr) = &mut self.hdr else {
+                return draw_panels(self.finisher.record(encoder, textures, target, origin, stamps));
+            };
+            let [light, panels] = hdr.layers(target);
+            drop(self.finisher.record(encoder, textures, &light, origin, stamps));
+            draw_panels(begin_pass(encoder, &panels, wgpu::Color::TRANSPARENT, Default::default()));
+            hdr.record(encoder, target);
         });
         then(gpu);
         self.timer.end(());

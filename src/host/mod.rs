@@ -6,6 +6,7 @@ mod desktop;
 #[cfg(target_os = "linux")]
 mod dispatch;
 mod glass;
+mod hdr;
 #[cfg(target_os = "linux")]
 pub mod idle;
 mod monitors;

@@ -9,6 +9,7 @@ use wgpu::{CurrentSurfaceTexture, TextureFormat, TextureUsages};
 use super::compositor::Compositor;
 use super::desktop;
 use super::glass::{self, Glass};
+use super::hdr::HdrMode;
 use super::target::{Target, on_main_thread};
 use crate::error::{Context, Error, Result};
 use crate::frame::View;
@@ -26,6 +27,11 @@ pub trait Presenter {
     fn has_surface(&self) -> bool {
         false
     }
+
+    /// The brightest light that it shows, over white.
+    fn headroom(&self) -> f64 {
+        1.0
+    }
 }
 
 /// The ways to present, the most direct first. One that does not work gives way to the next.
@@ -40,10 +46,17 @@ pub enum Route {
     Cpu,
 }
 
-pub fn open(window: &Arc<dyn Target>, gpu: Option<&Gpu>, wanted: Option<Route>) -> Result<Box<dyn Presenter>> {
+pub fn open(
+    window: &Arc<dyn Target>,
+    gpu: Option<&Gpu>,
+    wanted: Option<Route>,
+    wants_hdr: bool,
+) -> Result<Box<dyn Presenter>> {
     // A software adapter's fragment shaders are many times slower than our own loops.
     let route = wanted.unwrap_or(if gpu.is_some_and(Gpu::is_software) { Route::Cpu } else { Route::Surface });
-    if let Some(swapchain) = gpu.filter(|_| route == Route::Surface).and_then(|gpu| Swapchain::new(window, gpu)) {
+    if let Some(swapchain) =
+        gpu.filter(|_| route == Route::Surface).and_then(|gpu| Swapchain::new(window, gpu, wants_hdr))
+    {
         return Ok(Box::new(swapchain));
     }
     Ok(Box::new(Copying {
@@ -61,32 +74,43 @@ struct Swapchain {
     surface: wgpu::Surface<'static>,
     config: wgpu::SurfaceConfiguration,
     outdated: bool,
+    headroom: f64,
     compositor: Compositor,
 }
 
 impl Swapchain {
-    fn new(window: &Arc<dyn Target>, gpu: &Gpu) -> Option<Self> {
+    fn new(window: &Arc<dyn Target>, gpu: &Gpu, wants_hdr: bool) -> Option<Self> {
         if !desktop::may_ask_for_surface(gpu, window.as_ref()) {
             return None;
         }
         let instance = gpu.instance.clone();
         let surface =
             on_main_thread(window, move |window| instance.create_surface(window).context("no surface")).ok()?;
-        let offered = surface.get_capabilities(&gpu.adapter).formats;
-        let format = Finisher::SCREEN_FORMATS.into_iter().find(|format| offered.contains(format))?;
+        let offered = surface.get_capabilities(&gpu.adapter);
+        let choose = || HdrMode::choose(|format| offered.color_spaces(format), surface.display_hdr_info(&gpu.adapter));
+        let hdr = wants_hdr.then(choose).flatten();
+        let ordinary = Finisher::SCREEN_FORMATS.into_iter().find(|format| offered.formats.contains(format));
+        let format = hdr.map(|hdr| hdr.format).or(ordinary)?;
         // The default mode would be one that tears or that throws frames away.
         let config = wgpu::SurfaceConfiguration {
             format,
+            color_space: hdr.map_or(wgpu::SurfaceColorSpace::Auto, |hdr| hdr.space),
             present_mode: wgpu::PresentMode::Fifo,
             ..surface.get_default_config(&gpu.adapter, 1, 1)?
         };
-        Some(Self { window: window.clone(), surface, config, outdated: true, compositor: Compositor::new(gpu, format) })
+        let compositor = hdr.map_or_else(|| Compositor::new(gpu, format), |hdr| Compositor::hdr(gpu, hdr));
+        let headroom = hdr.map_or(1.0, |hdr| hdr.headroom);
+        Some(Self { window: window.clone(), surface, config, outdated: true, headroom, compositor })
     }
 }
 
 impl Presenter for Swapchain {
     fn has_surface(&self) -> bool {
         true
+    }
+
+    fn headroom(&self) -> f64 {
+        self.headroom
     }
 
     fn present(

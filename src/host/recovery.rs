@@ -10,6 +10,7 @@ use crate::backend::{self, Backends};
 use crate::engine::{NO_DRIVER_NOTICE, Player, State};
 use crate::error::{Error, Result};
 use crate::gpu::{Gpu, Request};
+use crate::sound::Listener;
 use crate::system::guard;
 use crate::talk::Projector;
 
@@ -29,6 +30,8 @@ pub struct Setup {
     pub route: Option<Route>,
     pub low_power: bool,
     pub may_use_cuda: bool,
+    pub wants_hdr: bool,
+    pub listener: Option<Listener>,
     /// Destroys each graphics device this long after its first frame, to rehearse losing one.
     pub lose_device_after: Option<Duration>,
 }
@@ -120,7 +123,7 @@ impl Recovery {
     }
 
     fn build(&mut self, state: &mut State, now: Instant) -> Result<Graphics> {
-        let Setup { backends, route, low_power, may_use_cuda, lose_device_after } = self.setup.clone();
+        let Setup { backends, route, low_power, may_use_cuda, wants_hdr, lose_device_after, .. } = self.setup.clone();
         let (device, route) = attempt(self.failures, route, self.needs_surface);
         let gpu = match (&self.last_failure, device) {
             (Some(error), Device::None) => Err(error.clone()),
@@ -143,7 +146,8 @@ impl Recovery {
             (Err(_), _) => {}
             (Ok(_), _) => self.had_device = true,
         }
-        let presenter = presenter::open(&self.target, gpu.as_ref().ok(), route)?;
+        let presenter = presenter::open(&self.target, gpu.as_ref().ok(), route, wants_hdr && self.failures < 2)?;
+        state.headroom = presenter.headroom();
         self.needs_surface |= cfg!(windows) && presenter.has_surface();
         let projector = Projector::new(Player::new(Backends::new(gpu, backends))?);
         Ok(Graphics { presenter, projector, present_ms: 0.0, has_presented: false, lose_device_after })

@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::frame::View;
 use crate::gpu::Gpu;
 use crate::overlay::Overlay;
+use crate::sound::Listener;
 use crate::system::threads;
 use crate::talk::Talk;
 use crate::timing::Pacer;
@@ -32,6 +33,7 @@ enum Contents<'a> {
 pub struct Screen {
     recovery: Recovery,
     pacer: Pacer,
+    listener: Option<Listener>,
     /// The size that is on display and whether it is black, if that needs no presenting again.
     settled: Option<([u32; 2], bool)>,
     last_change: Instant,
@@ -41,7 +43,13 @@ impl Screen {
     /// Frames fall on a grid that begins at `epoch`.
     pub fn new(target: Arc<dyn Target>, setup: Setup, epoch: Instant) -> Result<Self> {
         glass::check(&target)?;
-        Ok(Self { recovery: Recovery::new(target, setup), pacer: Pacer::new(epoch), settled: None, last_change: epoch })
+        Ok(Self {
+            listener: setup.listener.clone(),
+            recovery: Recovery::new(target, setup),
+            pacer: Pacer::new(epoch),
+            settled: None,
+            last_change: epoch,
+        })
     }
 
     /// Otherwise the first frame does it.
@@ -87,6 +95,7 @@ impl Screen {
         let mut has_picture = false;
         self.recovery.with_graphics(state, now, |graphics, state| {
             state.clock.tick(due);
+            state.sound = self.listener.as_ref().filter(|_| !state.clock.paused).map_or(state.sound, Listener::now);
             // A still picture asks nothing of the device, and would never learn that it was lost.
             graphics.projector.player.gpu().map_or(Ok(()), Gpu::poll)?;
             let Extras { overlay, talk } = begin(state, &mut graphics.projector.player, due)?;

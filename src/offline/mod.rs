@@ -3,10 +3,14 @@
 pub mod bench;
 pub mod doctor;
 mod energy;
+mod ffmpeg;
 mod npy;
+mod raw;
 pub mod render;
 pub mod report;
 pub mod soak;
+mod still;
+mod track;
 mod video;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};

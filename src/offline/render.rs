@@ -1,21 +1,29 @@
 //! `render`: a picture, raw fields, or an animation, to files.
 
-use std::path::Path;
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::video::{self, Encoder};
+use super::raw::FieldSource;
+use super::still::Still;
+use super::track::Track;
+use super::video::{Encoder, Format, Signal, Video};
 use super::{cannot_run, npy, progress_bar};
 use crate::backend::{self, Backends, Kind};
 use crate::engine::{NO_DRIVER_NOTICE, Offscreen, Tiler};
 use crate::error::{Error, Result};
 use crate::frame::{Detail, Frame, View};
 use crate::gpu::{Gpu, Request};
-use crate::picture::Photo;
+use crate::picture::HDR_HEADROOM;
 use crate::render::Kernel;
+use crate::scene::table::suggest;
 use crate::scene::{Look, Scene};
 use crate::system::files::{self, Draft};
-use crate::system::{interrupt, machine, note};
+use crate::system::{machine, note};
+
+pub const HDR_FORMATS: &str = "--hdr is for .exr, .mp4, .webm, .mov and .mkv";
+pub const DEEP_FORMATS: &str = "--depth 16 is for .png, .mov, .mkv and -";
 
 pub struct Render {
     pub scene: Arc<Scene>,
@@ -32,49 +40,80 @@ pub struct Render {
     /// Of pictures. Raw fields are always exact.
     pub detail: Detail,
     pub options: backend::Options,
+    pub is_deep: bool,
+    pub is_hdr: bool,
+    /// A field's name or number, for a height map in place of the picture.
+    pub field: Option<String>,
+    pub sound: Option<PathBuf>,
+}
+
+/// What each part of the canvas shows at one moment.
+type Moment<'a> = &'a dyn Fn(View) -> Frame;
+
+/// Every frame's time comes from its number, so each run gives the same frames.
+struct Reel {
+    count: u64,
+    fps: f64,
+    track: Option<Track>,
 }
 
 impl Render {
     pub fn to_file(&self, path: &Path) -> Result<()> {
         let refuse = |why: &str| Err(Error::Input(format!("{}: {why}", path.display())));
         let extension = files::extension(path);
+        let still = Still::named(&extension, self.is_deep);
+        let video = if path == Path::new("-") { Some(Format::Stream) } else { Format::named(&extension) };
         if extension != "npy" {
             // The whole picture as drawn and as encoded, and room for a driver. The tiles then fit what is left.
+            let is_plain = self.field.is_none() && !self.is_deep && !self.is_hdr && video != Some(Format::Mov);
+            let bytes = still.unwrap_or(Still::Png).bytes_a_pixel().max(if is_plain {
+                0
+            } else {
+                Still::DeepPng.bytes_a_pixel()
+            });
             let [width, height] = self.size.map(u64::from);
-            machine::check_memory(3 * 3 * width * height, format_args!("--size {width}x{height}"))?;
+            machine::check_memory(bytes * width * height, format_args!("--size {width}x{height}"))?;
         }
-        match (extension.as_str(), video::Format::named(&extension), self.duration) {
-            (_, _, None) if self.looped => refuse("--loop needs --duration"),
-            ("png", _, None) => self.still(path),
-            ("npy", _, None) => self.fields(path),
-            ("png", _, Some(duration)) if numbered(path, 0).is_some() => self.numbered_pictures(path, duration),
-            ("png" | "npy", _, Some(_)) => {
-                refuse("with --duration, the name must be like %04d.png, or end in .mp4, .webm or .gif")
+        let is_animated = self.duration.is_some() || self.sound.is_some();
+        match (still, video) {
+            _ if self.looped && !is_animated => refuse("--loop needs --duration"),
+            (None, None) if extension != "npy" => {
+                refuse("the name must end in .png, .jpg, .exr, .npy, .mp4, .webm, .mov, .mkv or .gif, or be -")
             }
-            (_, Some(format), Some(duration)) => self.video(path, format, duration),
-            (_, Some(_), None) => refuse("a video needs --duration"),
-            _ => refuse("the name must end in .png, .npy, .mp4, .webm or .gif"),
+            (None | Some(Still::Jpeg), _) if self.field.is_some() => refuse("--field is for .png and .exr"),
+            (_, Some(_)) if !is_animated => refuse("a video needs --duration"),
+            (_, Some(format)) => self.video(path, format),
+            _ if self.is_hdr && still != Some(Still::Exr) => refuse(HDR_FORMATS),
+            (Some(Still::Jpeg), _) if self.is_deep => refuse(DEEP_FORMATS),
+            (Some(still), _) if !is_animated || numbered(path, 0).is_some() => self.pictures(path, still, is_animated),
+            _ if is_animated => {
+                refuse("with --duration or --sound, the name must be like %04d.png, or a video's, like a.mp4")
+            }
+            _ => self.fields(path),
         }
     }
 
     fn fields(&self, path: &Path) -> Result<()> {
-        let mut draft = Draft::new(path)?;
+        let (mut draft, mut source) = (Draft::new(path)?, self.field_source()?);
+        draft.write(|file| npy::write_header(file, self.scene.fields.len(), self.size))?;
+        let moment = |view: View| Frame::new(source.scene.clone(), self.time, view);
+        let tiles = Tiler::default().tiles(source.backends.gpu(), self.size, moment)?;
+        for frame in tiles.into_iter().map(moment).collect::<Vec<_>>() {
+            let fields = source.compute(&frame)?;
+            draft.write(|file| npy::write_tile(file, frame.view, &fields))?;
+        }
+        draft.finish()
+    }
+
+    fn field_source(&self) -> Result<FieldSource> {
         let needs_gpu = !matches!(self.backend, Some(Kind::Cpu | Kind::Reference));
         let gpu = if needs_gpu { Gpu::open(self.request()) } else { Err(Error::failure("none is needed")) };
         let backends = Backends::new(gpu, self.options.clone());
         let kind = self.backend.unwrap_or_else(|| backends.automatic());
-        let mut backend = backends.open(kind.with(self.kernel)).map_err(cannot_run(kind))?;
-
-        draft.write(|file| npy::write_header(file, self.scene.fields.len(), self.size))?;
+        let backend = backends.open(kind.with(self.kernel)).map_err(cannot_run(kind))?;
         // Raw fields need no margin for a look.
         let scene = Arc::new(Scene { look: Look::plain().clone(), ..Scene::clone(&self.scene) });
-        let frame = |view: View| Frame::new(scene.clone(), self.time, view);
-        for tile in Tiler::default().tiles(backends.gpu(), self.size, frame)? {
-            interrupt::check()?;
-            let fields = backend::compute(backend.as_mut(), &frame(tile).job)?.to_memory()?;
-            draft.write(|file| npy::write_tile(file, tile, &fields))?;
-        }
-        draft.finish()
+        Ok(FieldSource { backend, backends, scene })
     }
 
     fn request(&self) -> Request {
@@ -92,45 +131,87 @@ impl Render {
         Ok(offscreen)
     }
 
-    fn still(&self, path: &Path) -> Result<()> {
-        let draft = Draft::new(path)?;
-        let frame = |view: View| Frame::new(self.scene.clone(), self.time, view);
-        self.offscreen()?.draw(self.size, frame)?.save_with(draft, Some(&self.scene.starting_at(self.time)))
-    }
-
-    fn numbered_pictures(&self, pattern: &Path, duration: Duration) -> Result<()> {
-        self.animate(duration, self.fps.unwrap_or(60.0), |index, photo| {
-            photo.save(Draft::new(&numbered(pattern, index).unwrap_or_default())?)
+    fn pictures(&self, path: &Path, still: Still, is_animated: bool) -> Result<()> {
+        let reel = if is_animated { self.reel(60.0)? } else { Reel { count: 1, fps: 1.0, track: None } };
+        let draft = |index: u64| Draft::new(&numbered(path, index).filter(|_| is_animated).unwrap_or(path.into()));
+        // A path that cannot be written is reported before a device is opened.
+        draft(0)?;
+        let Some(field) = self.field_index()? else {
+            let (mut offscreen, carried) =
+                (self.offscreen()?, (!is_animated).then(|| self.scene.starting_at(self.time)));
+            return self.animate(&self.scene, &reel, |index, moment| {
+                still.save(&mut offscreen, self.size, moment, carried.as_ref(), draft(index)?)
+            });
+        };
+        let mut source = self.field_source()?;
+        self.animate(&source.scene.clone(), &reel, |index, moment| {
+            still.save_heights(self.size, &source.heights(field, self.size, moment)?, draft(index)?)
         })
     }
 
-    fn video(&self, path: &Path, format: video::Format, duration: Duration) -> Result<()> {
-        let (draft, fps) = (Draft::new(path)?, self.fps.unwrap_or(format.usual_fps()));
-        let mut encoder = Encoder::start(format, self.size, fps, draft.location())?;
-        self.animate(duration, fps, |_, photo| encoder.push(photo.bytes()))?;
-        encoder.finish()?;
-        draft.finish()
+    fn field_index(&self) -> Result<Option<usize>> {
+        let (fields, Some(wanted)) = (&self.scene.fields, &self.field) else { return Ok(None) };
+        let named =
+            fields.iter().position(|field| field.name.as_ref().is_some_and(|name| name.eq_ignore_ascii_case(wanted)));
+        named.or(wanted.parse().ok().filter(|&index| index < fields.len())).map(Some).ok_or_else(|| {
+            let names: Vec<String> =
+                fields.iter().zip(0..).map(|(field, index)| field.name.clone().unwrap_or(index.to_string())).collect();
+            Error::Input(format!("--field: the scene has no field `{wanted}`; {}", suggest(wanted, &names)))
+        })
     }
 
-    /// Every frame's time comes from its number, so each run gives the same frames.
-    fn animate(&self, duration: Duration, fps: f64, mut take: impl FnMut(u64, &Photo) -> Result<()>) -> Result<()> {
-        let count = ((duration.as_secs_f64() * fps).round() as u64).max(1);
+    fn video(&self, path: &Path, format: Format) -> Result<()> {
+        let signal = format.signal(self.is_deep, self.is_hdr)?;
+        if format == Format::Stream && std::io::stdout().is_terminal() {
+            return Err(Error::input("-o - writes a video; pipe it into a program such as `ffmpeg -i -`"));
+        }
+        let (draft, reel) =
+            ((format != Format::Stream).then(|| Draft::new(path)).transpose()?, self.reel(format.usual_fps())?);
+        let track = self.sound.as_deref().map(|file| (file, reel.count as f64 / reel.fps));
+        let video = Video { format, signal, size: self.size, fps: reel.fps, track };
+        let mut encoder = Encoder::start(video, draft.as_ref().map(Draft::location))?;
         let mut offscreen = self.offscreen()?;
-        let progress = progress_bar(count)?;
-        for index in 0..count {
+        self.animate(&self.scene, &reel, |_, moment| match signal {
+            Signal::Bytes => encoder.push(offscreen.draw(self.size, moment)?.bytes()),
+            Signal::Words => {
+                encoder.push(bytemuck::cast_slice(&offscreen.draw_light(self.size, moment)?.to_srgb_words()))
+            }
+            Signal::Pq => encoder.push(bytemuck::cast_slice(&offscreen.draw_light(self.size, moment)?.to_pq_words())),
+        })?;
+        encoder.finish()?;
+        draft.map_or(Ok(()), Draft::finish)
+    }
+
+    fn reel(&self, usual_fps: f64) -> Result<Reel> {
+        let track = self.sound.as_deref().map(|file| Track::read(file, self.duration)).transpose()?;
+        let (duration, fps) =
+            (self.duration.or(track.as_ref().map(|track| track.length)), self.fps.unwrap_or(usual_fps));
+        Ok(Reel { count: ((duration.unwrap_or_default().as_secs_f64() * fps).round() as u64).max(1), fps, track })
+    }
+
+    fn animate(
+        &self,
+        scene: &Arc<Scene>,
+        Reel { count, fps, track }: &Reel,
+        mut take: impl FnMut(u64, Moment) -> Result<()>,
+    ) -> Result<()> {
+        let progress = (*count > 1).then(|| progress_bar(*count)).transpose()?;
+        for index in 0..*count {
+            let (seconds, headroom) = (index as f64 / fps, if self.is_hdr { HDR_HEADROOM } else { 1.0 });
+            let sound = track.as_ref().map(|track| track.at(seconds)).unwrap_or_default();
             let frame = |view: View| match self.looped {
-                true => Frame::on_loop(&self.scene, self.time, view, count as f64 / fps, index as f64 / count as f64),
-                false => Frame::new(self.scene.clone(), self.time + index as f64 / fps, view),
+                true => Frame::on_loop(scene, self.time, view, *count as f64 / fps, index as f64 / *count as f64),
+                false => Frame::new(scene.clone(), self.time + seconds, view),
             };
-            take(index, offscreen.draw(self.size, frame)?)?;
-            progress.inc(1);
+            take(index, &|view| Frame { sound, headroom, ..frame(view) })?;
+            progress.iter().for_each(|progress| progress.inc(1));
         }
         Ok(())
     }
 }
 
 /// `pattern` with `index` in place of the `%d` or `%04d` in its file name.
-fn numbered(pattern: &Path, index: u64) -> Option<std::path::PathBuf> {
+fn numbered(pattern: &Path, index: u64) -> Option<PathBuf> {
     let (before, rest) = pattern.file_name()?.to_str()?.rsplit_once('%')?;
     let (digits, after) = rest.split_once('d')?;
     let width = if digits.is_empty() { 0 } else { usize::from(digits.parse::<u8>().ok()?) };

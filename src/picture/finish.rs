@@ -36,6 +36,11 @@ pub struct MemoryFinisher {
 }
 
 impl MemoryFinisher {
+    /// A picture's light as it is, read back if it is a texture.
+    pub fn light<'a>(&'a mut self, gpu: Option<&Gpu>, picture: Picture<'a>) -> Result<&'a Light> {
+        self.picture.in_memory(gpu, picture)?.light().ok_or_else(|| Error::failure("the picture is finished already"))
+    }
+
     /// Fills `out`, which is [`Pixels`] of `size` at `origin` on its canvas. Textures are read back.
     pub fn finish(
         &mut self,

@@ -17,7 +17,7 @@ pub struct Raster<T> {
 /// `0x00RRGGBB`, as softbuffer takes them.
 pub type Pixels = Raster<u32>;
 
-/// Linear light from 0 to 1, laid out as in a texture. The fourth channel means nothing.
+/// Linear light, in which 1 is white, laid out as in a texture. The fourth channel means nothing.
 pub type Light = Raster<[f16; 4]>;
 
 impl<T: Clone + Default> Raster<T> {

@@ -3,6 +3,7 @@
 
 mod collage;
 mod colourist;
+mod deep;
 mod dither;
 mod finish;
 mod memory;
@@ -14,9 +15,10 @@ pub mod tests;
 
 pub use collage::Collage;
 pub use colourist::Colourist;
+pub use deep::{HDR_HEADROOM, WHITE_NITS};
 pub use finish::MemoryFinisher;
 pub use memory::{Light, Pixels, read_pixels};
-pub use photo::Photo;
+pub use photo::{Photo, write_png};
 
 use crate::frame::Framing;
 use crate::gpu::Gpu;

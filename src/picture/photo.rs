@@ -1,5 +1,7 @@
 //! A finished picture, to keep or to save.
 
+use std::io::{self, Write};
+
 use crate::catalog::SCENE_KEYWORD;
 use crate::error::Result;
 use crate::scene::Scene;
@@ -25,17 +27,28 @@ impl Photo {
     /// A `scene`, whose first frame this is, goes with it.
     pub fn save_with(&self, mut draft: Draft, scene: Option<&Scene>) -> Result<()> {
         draft.write(|file| {
-            let mut encoder = png::Encoder::new(file, self.size[0], self.size[1]);
-            encoder.set_color(png::ColorType::Rgb);
-            encoder.set_compression(png::Compression::Fast);
-            encoder.set_filter(png::Filter::Adaptive);
-            if let Some(scene) = scene {
-                encoder.add_itxt_chunk(SCENE_KEYWORD.into(), scene.to_toml())?;
-            }
-            let mut writer = encoder.write_header()?;
-            writer.write_image_data(self.bytes())?;
-            Ok(writer.finish()?)
+            write_png(file, self.size, (png::ColorType::Rgb, png::BitDepth::Eight), self.bytes(), scene)
         })?;
         draft.finish()
     }
+}
+
+pub fn write_png(
+    file: impl Write,
+    [width, height]: [u32; 2],
+    (colours, depth): (png::ColorType, png::BitDepth),
+    bytes: &[u8],
+    scene: Option<&Scene>,
+) -> io::Result<()> {
+    let mut encoder = png::Encoder::new(file, width, height);
+    encoder.set_color(colours);
+    encoder.set_depth(depth);
+    encoder.set_compression(png::Compression::Fast);
+    encoder.set_filter(png::Filter::Adaptive);
+    if let Some(scene) = scene {
+        encoder.add_itxt_chunk(SCENE_KEYWORD.into(), scene.to_toml())?;
+    }
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(bytes)?;
+    Ok(writer.finish()?)
 }

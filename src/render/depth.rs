@@ -2,8 +2,8 @@
 
 use wgpu::{BufferUsages, TextureUsages, TextureView};
 
-use super::{Objects, PassStamps};
 use super::passes::{Binding, LIGHT, Pass, Passes, Resource, USAGE, buffer, slot, texture};
+use super::{Objects, PassStamps};
 use crate::frame::Frame;
 
 /// `shaders/depth/noise.wgsl` has the same.
@@ -50,7 +50,13 @@ impl DepthInputs {
     }
 
     /// Adds what the look needs to `inputs`, whose first is the uniforms.
-    pub fn draw(&mut self, passes: &mut Passes, encoder: &mut wgpu::CommandEncoder, frame: &Frame, inputs: &mut Vec<Binding>) {
+    pub fn draw(
+        &mut self,
+        passes: &mut Passes,
+        encoder: &mut wgpu::CommandEncoder,
+        frame: &Frame,
+        inputs: &mut Vec<Binding>,
+    ) {
         if self.seed.replace(frame.scene.seed) != Some(frame.scene.seed) {
             self.make_noise(passes, encoder, inputs[0].clone());
         }
@@ -72,7 +78,12 @@ impl DepthInputs {
         let made = &passes.device().buffer("noise", bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
         passes.add(Pass::MakeNoise, &[uniforms, buffer(slot::NOISE_OUT, made)], [NOISE_SIDE, NOISE_SIDE * NOISE_SIDE]);
         passes.record(encoder, PassStamps::default());
-        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row_bytes), rows_per_image: Some(NOISE_SIDE) };
-        encoder.copy_buffer_to_texture(wgpu::TexelCopyBufferInfo { buffer: made, layout }, table.as_image_copy(), table.size());
+        let layout =
+            wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row_bytes), rows_per_image: Some(NOISE_SIDE) };
+        encoder.copy_buffer_to_texture(
+            wgpu::TexelCopyBufferInfo { buffer: made, layout },
+            table.as_image_copy(),
+            table.size(),
+        );
     }
 }

@@ -1,6 +1,6 @@
 //! The finishing step: fades, enlarges, encodes and dithers light, at the target's own pixels.
 
-use wgpu::{BindingResource, BindingType, TextureFormat, TextureView};
+use wgpu::{BindingResource, BindingType, Color, TextureFormat, TextureView};
 
 use super::objects::{Uniform, buffer_binding};
 use super::{Form, Objects, Painted, PassStamps, size_of_view};
@@ -87,32 +87,7 @@ impl Finisher {
         let module = device.shader("finish", SOURCE);
         let constants = [("TARGET_ENCODES", format.is_srgb()), ("TARGET_IS_LIGHT", format == Form::Light.format())]
             .map(|(name, is_so)| (name, f64::from(u8::from(is_so))));
-        let pipeline = |entry_point: &str| {
-            device.maker().create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: Some(entry_point),
-                layout: Some(&pipeline_layout),
-                vertex: wgpu::VertexState {
-                    module: &module,
-                    entry_point: Some("cover"),
-                    compilation_options: Default::default(),
-                    buffers: &[],
-                },
-                primitive: Default::default(),
-                depth_stencil: None,
-                multisample: Default::default(),
-                fragment: Some(wgpu::FragmentState {
-                    module: &module,
-                    entry_point: Some(entry_point),
-                    compilation_options: wgpu::PipelineCompilationOptions {
-                        constants: &constants,
-                        ..Default::default()
-                    },
-                    targets: &[Some(format.into())],
-                }),
-                multiview_mask: None,
-                cache: None,
-            })
-        };
+        let pipeline = |entry_point: &str| device.covering(&module, &pipeline_layout, entry_point, &constants, format);
         Self {
             device: device.clone(),
             layout,
@@ -134,7 +109,7 @@ impl Finisher {
         origin: [u32; 2],
         stamps: PassStamps,
     ) -> wgpu::RenderPass<'a> {
-        let Some(Mix { picture, leaving }) = mix else { return begin(encoder, target, stamps) };
+        let Some(Mix { picture, leaving }) = mix else { return begin_pass(encoder, target, Color::BLACK, stamps) };
         let (leaving, share) = leaving.unwrap_or((picture, 0.0));
         let pipeline = match Form::of(picture.texture) {
             Form::Finished => &self.for_finished,
@@ -162,7 +137,7 @@ impl Finisher {
             ];
             ([picture.clone(), leaving.clone()], self.device.bind("finish", &self.layout, &resources))
         });
-        let mut pass = begin(encoder, target, stamps);
+        let mut pass = begin_pass(encoder, target, Color::BLACK, stamps);
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &*bindings, &[]);
         pass.draw(0..3, 0..1);
@@ -170,8 +145,13 @@ impl Finisher {
     }
 }
 
-fn begin<'a>(encoder: &'a mut wgpu::CommandEncoder, view: &TextureView, stamps: PassStamps) -> wgpu::RenderPass<'a> {
-    let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store: wgpu::StoreOp::Store };
+pub fn begin_pass<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    view: &TextureView,
+    ground: Color,
+    stamps: PassStamps,
+) -> wgpu::RenderPass<'a> {
+    let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(ground), store: wgpu::StoreOp::Store };
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         label: Some("finish"),
         color_attachments: &[Some(wgpu::RenderPassColorAttachment {

@@ -24,7 +24,7 @@ mod uniforms;
 
 pub use field_pass::FieldPass;
 pub use field_texture::FieldTexture;
-pub use finish::{Finisher, Mix};
+pub use finish::{Finisher, Mix, begin_pass};
 pub use kernel::{Batch, Entry, Kernel};
 pub use objects::{Objects, size_of_view};
 pub use painter::{Form, Painted, Painter, fits};

@@ -11,7 +11,7 @@ use crate::scene::wgsl::Code;
 pub const PREFIX: &str = "user_";
 
 /// What a look sees of ours, as `docs/looks.md` has it.
-const INTERFACE: [&str; 19] = [
+const INTERFACE: [&str; 20] = [
     "field",
     "field_count",
     "slope",
@@ -31,6 +31,7 @@ const INTERFACE: [&str; 19] = [
     "TAU",
     "strokes",
     "is_themed",
+    "sound",
 ];
 
 fn interface() -> impl Iterator<Item = &'static str> {

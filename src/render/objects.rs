@@ -84,6 +84,38 @@ pub trait Objects {
         unsafe { self.maker().create_shader_module_trusted(descriptor, checks) }
     }
 
+    /// A pipeline that runs `entry_point` on every pixel of its target. The module has a vertex shader called `cover`.
+    fn covering(
+        &self,
+        module: &wgpu::ShaderModule,
+        layout: &wgpu::PipelineLayout,
+        entry_point: &str,
+        constants: &[(&str, f64)],
+        format: TextureFormat,
+    ) -> wgpu::RenderPipeline {
+        self.maker().create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some(entry_point),
+            layout: Some(layout),
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: Some("cover"),
+                compilation_options: Default::default(),
+                buffers: &[],
+            },
+            primitive: Default::default(),
+            depth_stencil: None,
+            multisample: Default::default(),
+            fragment: Some(wgpu::FragmentState {
+                module,
+                entry_point: Some(entry_point),
+                compilation_options: wgpu::PipelineCompilationOptions { constants, ..Default::default() },
+                targets: &[Some(format.into())],
+            }),
+            multiview_mask: None,
+            cache: None,
+        })
+    }
+
     /// One group of bindings, by number, and the layout of a pipeline that has only that group.
     fn layouts(
         &self,

@@ -4,6 +4,8 @@ mod built_in;
 mod camera;
 pub mod colour;
 mod depth;
+#[cfg(feature = "links")]
+mod link;
 mod look;
 mod motion;
 mod palette;
@@ -24,7 +26,8 @@ pub use depth::Depth;
 pub use look::Look;
 pub use motion::round_loop;
 pub use palette::{Palette, Srgb};
-pub use resolver::{NO_FILES, Resolver, Texts};
+pub use param::Sound;
+pub use resolver::{NO_FILES, Resolver, Sealed, Texts};
 pub use tuning::Tuning;
 
 use crate::field::{Field, Grid, Job};
@@ -59,7 +62,7 @@ pub struct Scene {
     /// What it was read from: the scene's, the look's and the palette's files, if any.
     pub files: Vec<PathBuf>,
     pub fields: Vec<Field>,
-    /// It carries on from a picture, so the palette, speed, zoom and brightness of the settings pass it by.
+    /// It carries on from a picture or a link, so the palette, speed, zoom and brightness of the settings pass it by.
     pub is_from_picture: bool,
 }
 

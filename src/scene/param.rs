@@ -5,11 +5,17 @@ use std::ops::RangeInclusive;
 use super::palette::parse_colour;
 use super::{Palette, Srgb};
 
+/// Each of [`SOUND_NAMES`], from 0 to 1. Silence is all zero.
+pub type Sound = [f32; 4];
+pub(super) const SOUND_NAMES: [&str; 4] = ["bass", "middle", "treble", "beat"];
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Param {
     pub name: String,
     pub value: f64,
     pub range: RangeInclusive<f64>,
+    /// What each part of the sound adds to the value, at its loudest.
+    pub sway: [f64; 4],
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -33,8 +39,13 @@ impl Param {
         let (name, rest) = named(declaration)?;
         let [value, "in", low, "to", high, ..] = rest.split_whitespace().collect::<Vec<_>>()[..] else { return None };
         let number = |word: &str| word.parse::<f64>().ok().filter(|number| (*number as f32).is_finite());
-        let param = Self { name, value: number(value)?, range: number(low)?..=number(high)? };
+        let param = Self { name, value: number(value)?, range: number(low)?..=number(high)?, sway: [0.0; 4] };
         param.range.contains(&param.value).then_some(param)
+    }
+
+    pub fn hearing(&self, sound: Sound) -> f64 {
+        let added: f64 = self.sway.iter().zip(sound).map(|(sway, level)| sway * f64::from(level)).sum();
+        (self.value + added).max(*self.range.start()).min(*self.range.end())
     }
 }
 

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use super::palette::parse_colour;
+use super::param::SOUND_NAMES;
 use super::table::{Source, Table, suggest};
 use super::{BRIGHTNESS, Camera, Look, MAX_FINEST_FREQUENCY, MAX_SECONDS, Palette, Resolver, SPEED, Scene, ZOOM};
 use crate::error::Result;
@@ -37,6 +38,7 @@ impl Scene {
             "zoom",
             "brightness",
             "params",
+            "sound",
             "camera",
             "field",
         ])?;
@@ -95,6 +97,17 @@ fn look(root: &Table, files: &dyn Resolver) -> Result<Look> {
         for param in &mut look.colours {
             let colour = params.read(&param.name, "a colour in quotes", |item| parse_colour(item.as_str()?).ok())?;
             param.value = colour.unwrap_or(param.value);
+        }
+    }
+    if let Some(bindings) = root.table("sound")? {
+        bindings.allow_only(&look.params.iter().map(|param| &param.name).collect::<Vec<_>>())?;
+        for param in &mut look.params {
+            let Some(parts) = bindings.table(&param.name)? else { continue };
+            parts.allow_only(&SOUND_NAMES)?;
+            let span = param.range.end() - param.range.start();
+            for (sway, name) in param.sway.iter_mut().zip(SOUND_NAMES) {
+                *sway = parts.number(name, -span..=span)?.unwrap_or(0.0);
+            }
         }
     }
     Ok(look)
@@ -258,6 +271,9 @@ mod tests {
             ("look = 'ink'\nwgsl = ''", "2: `wgsl` is a look too"),
             ("seed = 1\nwgsl = '''\n\n// @reach 9'''", "4: `@reach` must be"),
             ("seed = 1\r\nwgsl = '// @reach 9'", "2: `@reach` must be"),
+            ("look = 'silk'\nsound.sheen.base = 1", "2: `base` is not a key here; did you mean `bass`?"),
+            ("look = 'silk'\nsound.sheen.bass = 3", "2: `bass` must be a number from -2 to 2"),
+            ("look = 'silk'\nsound.sheen = 1", "2: `sheen` must be a table"),
             ("", "1: `field` is missing"),
             (&nine, "9: `field` may appear 1 to 8 times"),
         ] {

@@ -37,3 +37,16 @@ impl<F: Fn(&str) -> Option<String>> Resolver for Texts<F> {
             .ok_or_else(|| Error::Input(format!("{}: there is no such file", path.display())))
     }
 }
+
+/// For a scene in a picture or a link. It may come from anyone, and must not make us read the user's files.
+pub struct Sealed;
+
+impl Resolver for Sealed {
+    fn exists(&self, _: &Path) -> bool {
+        false
+    }
+
+    fn text(&self, _: &Path) -> Result<String> {
+        Err(Error::input("a scene in a picture or a link may name no file"))
+    }
+}

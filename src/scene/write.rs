@@ -3,7 +3,7 @@
 use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, value};
 
 use super::Scene;
-use super::param::ColourParam;
+use super::param::{ColourParam, Param, SOUND_NAMES};
 use super::parse::VERSION;
 use crate::field::Field;
 
@@ -46,6 +46,12 @@ impl Scene {
             params[name] = value(format!("#{red:02x}{green:02x}{blue:02x}"));
         }
         file["params"] = Item::Table(params);
+        let sways = |param: &Param| SOUND_NAMES.into_iter().zip(param.sway).filter(|&(_, sway)| sway != 0.0).collect();
+        let bindings = self.look.params.iter().map(|param| (&param.name, sways(param)));
+        let bindings: Table = bindings.filter(|(_, sways): &(_, InlineTable)| !sways.is_empty()).collect();
+        if !bindings.is_empty() {
+            file["sound"] = Item::Table(bindings);
+        }
         if let Some(camera) = self.camera {
             file["camera"] = Item::Table(camera.to_table());
         }

@@ -28,7 +28,7 @@ use crate::system::{files, note};
 const VERSION: i64 = 1;
 pub const FPS: RangeInclusive<f64> = 1.0..=1000.0;
 pub const DWELL: RangeInclusive<f64> = 1.0..=86_400.0;
-const KEYS: [&str; 12] = [
+const KEYS: [&str; 15] = [
     "version",
     "scene",
     "palette",
@@ -41,6 +41,9 @@ const KEYS: [&str; 12] = [
     "timings",
     "adapter",
     "palettes",
+    "page",
+    "hdr",
+    "sound",
 ];
 const BACKGROUND_KEYS: [&str; 4] = ["saver_after", "wallpaper_fps", Role::KEYS[0], Role::KEYS[1]];
 /// The tables for each [`Scheme`], and the keys that they may have.
@@ -64,6 +67,10 @@ pub struct Settings {
     /// The scene of each [`Role`].
     pub pinned: [Option<String>; 2],
     pub adapter: Option<String>,
+    /// Where the web page is served, for links.
+    pub page: Option<String>,
+    pub hdr: bool,
+    pub sound: bool,
     pub saver: SaverSettings,
     /// Minutes without input until `idle` starts the screensaver.
     pub saver_after: Option<f64>,
@@ -107,6 +114,13 @@ impl Settings {
             palettes: faults.pass(root.read("palettes", "a list of palettes in quotes", texts)).unwrap_or_default(),
             pinned: Role::KEYS.map(|key| faults.pass(root.text(key)).map(String::from)),
             adapter: faults.pass(root.text("adapter")).map(String::from),
+            page: faults.pass(root.read(
+                "page",
+                "an address in quotes, such as \"https://example.org/noise/\"",
+                address,
+            )),
+            hdr: faults.pass(root.read("hdr", "true or false", Item::as_bool)).unwrap_or(false),
+            sound: faults.pass(root.read("sound", "true or false", Item::as_bool)).unwrap_or(false),
             saver: SaverSettings::read(root, faults),
             saver_after: faults.pass(root.number("saver_after", AFTER)),
             wallpaper_fps: faults.pass(root.number("wallpaper_fps", FPS)),
@@ -159,6 +173,13 @@ impl Settings {
             ..Self::default()
         }
     }
+}
+
+/// Without any fragment of its own.
+fn address(item: &Item) -> Option<String> {
+    let address = item.as_str()?.trim().split('#').next()?;
+    let is_web = ["http://", "https://"].iter().any(|scheme| address.to_lowercase().starts_with(scheme));
+    (is_web && !address.contains(char::is_whitespace)).then(|| address.into())
 }
 
 fn texts(item: &Item) -> Option<Vec<String>> {

@@ -1,7 +1,8 @@
 //! Keeps a weak machine at its frame rate: first by lowering the fields' resolution, then, when
 //! that is not enough, by lowering the rate. The scene's clock is never touched.
 
-use std::time::{Duration, Instant};
+// The standard library's, but in a browser, where that has no clock.
+use web_time::{Duration, Instant};
 
 /// Each step about halves the samples.
 const SCALES: [f64; 5] = [1.0, 0.7, 0.5, 0.35, 0.25];
@@ -24,7 +25,8 @@ const SHORTEST_CALM: Duration = Duration::from_secs(2);
 const LONGEST_CALM: Duration = Duration::from_secs(256);
 const LASTING: Duration = Duration::from_secs(10);
 
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "app", derive(serde::Serialize))]
 pub struct Quality {
     /// The picture's size over the window's.
     pub scale: f64,

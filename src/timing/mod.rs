@@ -1,15 +1,21 @@
 //! Clocks, pacing and statistics. `now` is always an argument, so all of it runs on a simulated clock.
 
+#[cfg(feature = "app")]
 mod clock;
 mod governor;
+#[cfg(feature = "app")]
 mod pacer;
+#[cfg(feature = "app")]
 mod samples;
 
 use std::time::Duration;
 
+#[cfg(feature = "app")]
 pub use clock::Clock;
 pub use governor::{Governor, Needs, Quality, Work};
+#[cfg(feature = "app")]
 pub use pacer::{Pacer, Wait, frame_rate};
+#[cfg(feature = "app")]
 pub use samples::{Percentiles, Samples};
 
 /// What one frame's fields cost.
@@ -37,6 +43,7 @@ pub fn format_ms(ms: f64) -> String {
 }
 
 /// A whole number, with commas between the thousands.
+#[cfg(feature = "app")]
 pub fn format_count(count: f64) -> String {
     indicatif::HumanCount(count.round() as u64).to_string()
 }

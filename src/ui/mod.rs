@@ -32,6 +32,8 @@ pub enum Action {
     Screenshot,
     Export([u32; 2]),
     Preview,
+    /// To the page at this address.
+    CopyLink(String),
     /// The answer goes to [`Panels::hear_plan`].
     Plan(Job),
     Install(Job),

@@ -50,7 +50,7 @@ fn scene_status() -> SceneStatus {
         palette_text: None,
         kept_palettes: vec![("#ff0000 #0000ff".into(), Palette::find("red blue", NO_FILES).unwrap())],
         gallery: library.exhibits().collect(),
-        choices: Default::default(),
+        choices: crate::engine::Choices { page: Some("https://a.test/".into()), ..Default::default() },
         dwell: 180.0,
         saver: Default::default(),
     }
@@ -237,8 +237,8 @@ fn the_desktop_changes_only_after_its_plan_is_shown() {
 fn the_playlist_the_preview_and_the_export_take_what_was_chosen() {
     let mut harness = settings();
     assert_eq!(
-        click(&mut harness, &["Preview", "Export a picture", "8K", "Export", "Playlist"]),
-        [Action::Preview, Action::Export([7680, 4320])]
+        click(&mut harness, &["Preview", "Export and share", "8K", "Export", "Copy link", "Playlist"]),
+        [Action::Preview, Action::Export([7680, 4320]), Action::CopyLink("https://a.test/".into())]
     );
     harness.get_by_role_and_label(egui::Role::CheckBox, "sea").click();
     assert_eq!(commands(&mut harness), [SceneCommand::Playlist(vec!["sea".into()])]);

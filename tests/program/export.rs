@@ -4,9 +4,9 @@ use image::RgbImage;
 
 use crate::sandbox::Sandbox;
 
-const CLIP: &str = "render --scene flat --palette fire --size 96x64 --time 3";
+pub const CLIP: &str = "render --scene flat --palette fire --size 96x64 --time 3";
 
-fn output_of(sandbox: &Sandbox, program: &str, arguments: &str) -> Vec<u8> {
+pub fn output_of(sandbox: &Sandbox, program: &str, arguments: &str) -> Vec<u8> {
     let output =
         Command::new(program).args(arguments.split(' ')).current_dir(sandbox.path("")).output().expect(program);
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
@@ -97,6 +97,14 @@ fn requests_that_make_no_sense_say_what_is_missing() {
         ("-o a.mp4", "needs --duration"),
         ("-o a.png --loop", "--loop needs --duration"),
         ("-o a.png --duration 1", "like %04d.png"),
+        ("-o a.png --hdr", "--hdr is for .exr"),
+        ("-o a.gif --duration 1 --hdr", "--hdr is for .exr"),
+        ("-o a.jpg --depth 16", "--depth 16 is for .png"),
+        ("-o a.mp4 --duration 1 --depth 16", "--depth 16 is for .png"),
+        ("-o a.jpg --field 0", "--field is for .png and .exr"),
+        ("-o a.png --field 5", "no field `5`"),
+        ("-o a.mp4 --sound", "needs a file"),
+        ("-o a.mp4 --duration 1 --fps 30/0", "from 1 to 1000"),
         ("-o a.webm --duration 1 --size 15x8", "even width and height"),
     ] {
         let outcome = Sandbox::without_driver().run(&format!("render {flags}"));

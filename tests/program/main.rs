@@ -14,6 +14,7 @@ mod desktop;
 #[cfg(target_os = "linux")]
 mod displays;
 mod doctor;
+mod editors;
 mod errors;
 mod export;
 #[cfg(target_os = "linux")]
@@ -22,6 +23,8 @@ mod files;
 mod layers;
 mod library;
 #[cfg(target_os = "linux")]
+#[cfg(target_os = "linux")]
+mod page;
 mod process;
 mod render;
 mod sandbox;
@@ -30,4 +33,6 @@ mod saver;
 mod set;
 #[cfg(target_os = "linux")]
 mod sharing;
+#[cfg(target_os = "linux")]
+mod sound;
 mod window;

@@ -42,12 +42,13 @@ pub struct Choices {
     pub palettes: Vec<String>,
     pub playlist: Vec<String>,
     pub pinned: [Option<String>; 2],
+    pub page: Option<String>,
 }
 
 impl Choices {
     fn of(settings: &Settings) -> Self {
-        let Settings { timings, palettes, playlist, pinned, .. } = settings.clone();
-        Self { timings: timings.unwrap_or_default(), palettes, playlist: playlist.unwrap_or_default(), pinned }
+        let Settings { timings, palettes, playlist, pinned, page, .. } = settings.clone();
+        Self { timings: timings.unwrap_or_default(), palettes, playlist: playlist.unwrap_or_default(), pinned, page }
     }
 }
 
@@ -57,7 +58,10 @@ pub struct Preferences {
     pub palette: Option<ChosenPalette>,
     pub fps: f64,
     pub choices: Choices,
+    /// These three are read when a screen opens.
     pub adapter: Option<String>,
+    pub wants_hdr: bool,
+    pub wants_sound: bool,
     pub saver: SaverSettings,
 }
 
@@ -69,6 +73,8 @@ impl Preferences {
             fps: settings.fps.unwrap_or(USUAL_FPS),
             choices: Choices::of(settings),
             adapter: settings.adapter.clone(),
+            wants_hdr: settings.hdr,
+            wants_sound: settings.sound,
             saver: settings.saver,
         }
     }

@@ -10,7 +10,13 @@ use crate::scene::{NO_FILES, Palette, Scene};
 fn draw(offscreen: &mut Offscreen, scene: &Scene, theme: &str) -> Vec<[u8; 3]> {
     let scene = Arc::new(Scene { palette: Palette::find(theme, NO_FILES).unwrap(), ..scene.clone() });
     // Lines must be far enough apart for the background to show.
-    offscreen.draw(if scene.look.has_streamlines { [480, 270] } else { [96, 54] }, |view| Frame::new(scene.clone(), 37.0, view)).unwrap().rgb.clone()
+    offscreen
+        .draw(if scene.look.has_streamlines { [480, 270] } else { [96, 54] }, |view| {
+            Frame::new(scene.clone(), 37.0, view)
+        })
+        .unwrap()
+        .rgb
+        .clone()
 }
 
 #[test]

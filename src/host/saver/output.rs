@@ -157,7 +157,7 @@ impl Drawing {
         }
         let target: Arc<dyn Target> = self.native.clone();
         // If this fails, the window's own black background has to do.
-        let curtain = self.curtain.take().or_else(|| presenter::open(&target, None, None).ok());
+        let curtain = self.curtain.take().or_else(|| presenter::open(&target, None, None, false).ok());
         if let Some(mut curtain) = curtain
             && curtain.present(View::whole(size), None, &Overlay::default()).is_ok()
         {

@@ -83,6 +83,10 @@ impl Interface {
             match action {
                 Action::Export(size) => session.outlets.export(as_seen(), size),
                 Action::Preview => session.outlets.preview(as_seen(), session.controls.director.library()),
+                Action::CopyLink(page) => {
+                    self.input.set_clipboard_text(format!("{page}#{}", as_seen().to_fragment()));
+                    state.announce(now, "The link is on the clipboard".into());
+                }
                 Action::Plan(job) => session.outlets.plan(job, session.controls.director.library()),
                 Action::Install(job) => session.outlets.install(job),
                 Action::Engine(command) => session.controls.apply(state, player, now, command),

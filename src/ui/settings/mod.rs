@@ -78,14 +78,14 @@ impl SettingsPanel {
         ui.add_space(GAP);
         section(ui, "Playlist", |ui| playlist::edit(ui, status, &mut commands));
         let stopped = section(ui, "Screensaver and wallpaper", |ui| saver::edit(ui, status, &mut commands)).flatten();
-        section(ui, "Export a picture", |ui| self.export(ui, actions));
+        section(ui, "Export and share", |ui| self.export(ui, status, actions));
         section(ui, "Fields", |ui| sliders::edit_fields(ui, &mut edited));
         commands.extend((edited != status.written).then(|| SceneCommand::Edit(edited.into())));
         actions.extend(commands.into_iter().map(Action::from));
         stopped.map(|role| Dialog::for_job(Job { role, installs: false }, status, actions))
     }
 
-    fn export(&mut self, ui: &mut Ui, actions: &mut Vec<Action>) {
+    fn export(&mut self, ui: &mut Ui, status: &SceneStatus, actions: &mut Vec<Action>) {
         ui.horizontal(|ui| EXPORT_SIZES.map(|(name, size)| ui.selectable_value(&mut self.export_size, size, name)));
         ui.horizontal(|ui| {
             for (side, name) in self.export_size.iter_mut().zip(["width", "height"]) {
@@ -93,6 +93,15 @@ impl SettingsPanel {
                 ui.add(DragValue::new(side).range(1..=MAX_SIDE)).labelled_by(label.id);
             }
             actions.extend(ui.button("Export").clicked().then_some(Action::Export(self.export_size)));
+        });
+        ui.horizontal(|ui| {
+            let page = status.choices.page.clone();
+            let is_pressed = ui.add_enabled(page.is_some(), Button::new("Copy link")).clicked();
+            ui.add(
+                egui::Label::new(widgets::faint(page.as_deref().unwrap_or("after: noisedrift set page ADDRESS")))
+                    .truncate(),
+            );
+            actions.extend(page.filter(|_| is_pressed).map(Action::CopyLink));
         });
     }
 

@@ -1,0 +1,59 @@
+//! Moving the picture's four numbers so that nothing bound to them can flash.
+//!
+//! They always move together, along a straight line. Whatever is made of them in proportion so
+//! turns round only where a move ends, and a flash takes two turns. Any eight moves in a row take
+//! over a second, so there are never more than three flashes in one, whatever the music.
+
+use super::STEPS;
+use super::bands::Heard;
+use crate::scene::Sound;
+use crate::timing::ease;
+
+/// In steps: a beat's rise, and its rise and fall together.
+const RISE: u32 = 7 * STEPS / 100;
+const PULSE: u32 = 34 * STEPS / 100;
+/// Music with no beat is followed in moves this long. One that a beat cuts short still has a
+/// whole one, or a wait of the same length, before it.
+const GLIDE: u32 = 2 * PULSE;
+
+#[derive(Default)]
+pub struct Motion {
+    from: Sound,
+    to: Sound,
+    length: u32,
+    gone: u32,
+    /// Where a beat that is rising will fall to.
+    afterwards: Option<Sound>,
+    is_beating: bool,
+}
+
+impl Motion {
+    pub fn step(&mut self, Heard { quick, slow, is_hit }: Heard) -> Sound {
+        let with_beat = |[bass, middle, treble]: [f32; 3], beat: f32| [bass, middle, treble, beat];
+        let is_over = self.gone >= self.length;
+        if let Some(rest) = self.afterwards.take_if(|_| is_over) {
+            self.begin(rest, PULSE - RISE);
+        } else if is_hit && (is_over || !self.is_beating) {
+            // A hit is heard as it begins, well under the level that it will reach.
+            self.begin(with_beat(quick.map(|level| (1.3 * level).min(1.0)), 1.0), RISE);
+            (self.afterwards, self.is_beating) = (Some(with_beat(slow, 0.0)), true);
+        } else if self.gone >= self.length + if self.is_beating { PULSE } else { 0 } {
+            self.begin(with_beat(slow, 0.0), GLIDE);
+            self.is_beating = false;
+        }
+        self.gone += 1;
+        self.now()
+    }
+
+    fn begin(&mut self, to: Sound, length: u32) {
+        (self.from, self.to, self.length, self.gone) = (self.now(), to, length, 0);
+    }
+
+    fn now(&self) -> Sound {
+        if self.gone >= self.length {
+            return self.to;
+        }
+        let share = ease(f64::from(self.gone) / f64::from(self.length)) as f32;
+        std::array::from_fn(|index| self.from[index] + share * (self.to[index] - self.from[index]))
+    }
+}

@@ -1,0 +1,97 @@
+//! The page's half in WebAssembly. `web/` has the other: the controls, the loop and the worker.
+
+mod processor;
+mod screen;
+
+use std::sync::Arc;
+
+use wasm_bindgen::prelude::*;
+use web_time::Instant;
+
+use crate::error::Error;
+use crate::frame::{Frame, View};
+use crate::render;
+use crate::scene::{BENCHMARKS, DEFAULT_SCENE, NO_FILES, Palette, Scene};
+use crate::timing::{Governor, Work};
+
+impl From<Error> for JsValue {
+    fn from(error: Error) -> Self {
+        JsError::new(&error.to_string()).into()
+    }
+}
+
+/// A scene whose look compiles.
+#[wasm_bindgen]
+pub struct Show(Arc<Scene>);
+
+#[wasm_bindgen]
+impl Show {
+    /// An empty fragment is the default scene.
+    #[wasm_bindgen(constructor)]
+    pub fn new(fragment: &str) -> Result<Self, Error> {
+        let scene = Scene::from_fragment(if fragment.is_empty() { DEFAULT_SCENE } else { fragment })?;
+        if !scene.look.is_built_in {
+            render::check(&scene.look)?;
+        }
+        Ok(Self(scene.into()))
+    }
+
+    pub fn names() -> Vec<String> {
+        Scene::built_in_names().filter(|name| !BENCHMARKS.contains(name)).map(String::from).collect()
+    }
+
+    pub fn palettes() -> Vec<String> {
+        Palette::built_in_names().map(String::from).collect()
+    }
+
+    pub fn name(&self) -> String {
+        self.0.name.clone()
+    }
+
+    pub fn description(&self) -> String {
+        self.0.description.chars().take(200).collect()
+    }
+
+    pub fn has_own_look(&self) -> bool {
+        !self.0.look.is_built_in
+    }
+
+    pub fn with_palette(&self, name: &str) -> Result<Self, Error> {
+        Ok(Self(Scene { palette: Palette::find(name, NO_FILES)?, ..Scene::clone(&self.0) }.into()))
+    }
+
+    /// Of the scene that begins where this one is after so many seconds.
+    pub fn fragment(&self, seconds: f64) -> String {
+        self.0.starting_at(seconds).to_fragment()
+    }
+}
+
+impl Show {
+    fn frame(&self, seconds: f64, width: u32, height: u32) -> Frame {
+        Frame::new(self.0.clone(), seconds, View::whole([width.max(1), height.max(1)]))
+    }
+}
+
+/// The governor.
+#[wasm_bindgen]
+pub struct Pace(Governor);
+
+#[wasm_bindgen]
+impl Pace {
+    #[wasm_bindgen(constructor)]
+    pub fn new(fps: f64) -> Self {
+        Self(Governor::new(fps, 1.0))
+    }
+
+    pub fn observe(&mut self, draw_ms: f64) {
+        self.0.observe(Instant::now(), Work { draw_ms, present_ms: 0.0 });
+    }
+
+    pub fn scale(&self) -> f64 {
+        self.0.quality().scale
+    }
+
+    pub fn fps(&self) -> f64 {
+        self.0.quality().fps
+    }
+}

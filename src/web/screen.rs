@@ -1,0 +1,135 @@
+//! A canvas, and the WebGPU device that draws on it.
+
+use std::sync::{Arc, OnceLock};
+
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::js_sys::Promise;
+
+use super::Show;
+use crate::error::{Context, Error, Result};
+use crate::field::Plan;
+use crate::frame::{Detail, Frame};
+use crate::render::{self, FieldPass, FieldTexture, Finisher, Form, Kernel, Mix, Painter, Pipelines};
+
+#[wasm_bindgen]
+pub struct Screen {
+    surface: wgpu::Surface<'static>,
+    config: wgpu::SurfaceConfiguration,
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    fault: Arc<OnceLock<String>>,
+    plan: Plan,
+    fields: FieldPass,
+    uploaded: Option<FieldTexture>,
+    painter: Painter,
+    finisher: Finisher,
+}
+
+#[wasm_bindgen]
+impl Screen {
+    pub async fn open(canvas: web_sys::HtmlCanvasElement) -> Result<Self> {
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
+        let adapter = instance.request_adapter(&Default::default()).await.ok();
+        let adapter = adapter.ok_or_else(|| Error::failure("WebGPU offers no graphics adapter here"))?;
+        let (device, queue) = adapter.request_device(&Default::default()).await.context("WebGPU gave no device")?;
+        let fault = Arc::new(OnceLock::new());
+        let (lost, failed) = (fault.clone(), fault.clone());
+        device.set_device_lost_callback(move |_, why| _ = lost.set(format!("the graphics device was lost: {why}")));
+        device.on_uncaptured_error(Arc::new(move |error| _ = failed.set(error.to_string())));
+        let surface =
+            instance.create_surface(wgpu::SurfaceTarget::Canvas(canvas)).context("the canvas has no WebGPU")?;
+        let config =
+            surface.get_default_config(&adapter, 0, 0).ok_or_else(|| Error::failure("the canvas has no format"))?;
+        let pipelines = Pipelines::new(&device);
+        let (fields, painter) = (FieldPass::new(&pipelines, Kernel::Folded), Painter::new(&pipelines));
+        let finisher = Finisher::new(&device, config.format);
+        Ok(Self {
+            surface,
+            config,
+            device,
+            queue,
+            fault,
+            plan: Plan::default(),
+            fields,
+            uploaded: None,
+            painter,
+            finisher,
+        })
+    }
+
+    /// After one, open another screen.
+    pub fn fault(&self) -> Option<String> {
+        self.fault.get().cloned()
+    }
+
+    /// The canvas's size in pixels.
+    pub fn resize(&mut self, width: u32, height: u32) {
+        if (self.config.width, self.config.height) != (width, height) {
+            (self.config.width, self.config.height) = (width, height);
+            self.surface.configure(&self.device, &self.config);
+        }
+    }
+
+    /// Fills the canvas from a picture of this size.
+    pub fn draw(&mut self, show: &Show, seconds: f64, width: u32, height: u32, is_exact: bool) -> Result<()> {
+        let frame = show
+            .frame(seconds, width, height)
+            .at_detail(if is_exact { Detail::Full } else { Detail::Auto }, &show.0.look);
+        self.paint(&frame, true)
+    }
+
+    /// The same, with fields that a `Processor` has computed for it.
+    pub fn draw_from(&mut self, show: &Show, seconds: f64, width: u32, height: u32, values: &[f32]) -> Result<()> {
+        let frame = show.frame(seconds, width, height);
+        let shape = frame.job.shape();
+        let texture = self.uploaded.take().filter(|texture| texture.shape == shape);
+        let texture = self.uploaded.insert(texture.map_or_else(|| FieldTexture::new(&self.device, shape), Ok)?);
+        for layer in 0..shape.fields {
+            let (place, size) = texture.layer(layer);
+            self.queue.write_texture(place, bytemuck::cast_slice(values), texture.layout_in_memory(layer), size);
+        }
+        self.paint(&frame, false)
+    }
+
+    /// Computes the fields of so many moments, and draws nothing. One would be lost in the wait for [`Self::done`].
+    pub fn rehearse(&mut self, show: &Show, seconds: f64, width: u32, height: u32, count: u32) -> Result<()> {
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        for index in 0..count {
+            let job = show.frame(seconds + f64::from(index) / 60.0, width, height).job;
+            self.plan.update(&job);
+            self.fields.record(&mut encoder, &job, &self.plan, Default::default())?;
+        }
+        self.queue.submit([encoder.finish()]);
+        Ok(())
+    }
+
+    /// Settles when the device has done all that it was given.
+    pub fn done(&self) -> Promise {
+        Promise::new(&mut |resolve, _| self.queue.on_submitted_work_done(move || _ = resolve.call0(&JsValue::NULL)))
+    }
+
+    fn paint(&mut self, frame: &Frame, computes_fields: bool) -> Result<()> {
+        if !render::fits(frame, &self.device) {
+            return Err(Error::failure("this look reaches further than the device's largest texture"));
+        }
+        let (wgpu::CurrentSurfaceTexture::Success(target) | wgpu::CurrentSurfaceTexture::Suboptimal(target)) =
+            self.surface.get_current_texture()
+        else {
+            return Err(Error::failure("the canvas gave no texture"));
+        };
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        let fields = match self.uploaded.as_ref().filter(|_| !computes_fields) {
+            Some(uploaded) => uploaded,
+            None => {
+                self.plan.update(&frame.job);
+                self.fields.record(&mut encoder, &frame.job, &self.plan, Default::default())?
+            }
+        };
+        let light = Mix::of(self.painter.record(&mut encoder, frame, fields, Form::Light, Default::default()));
+        let view = target.texture.create_view(&Default::default());
+        drop(self.finisher.record(&mut encoder, Some(light), &view, [0; 2], Default::default()));
+        self.queue.submit([encoder.finish()]);
+        self.queue.present(target);
+        Ok(())
+    }
+}

@@ -1,0 +1,120 @@
+//! The web page, in Chromium. Every visit asks for reduced motion, and so begins paused.
+
+mod browser;
+
+use base64::Engine;
+use browser::{Browser, WEBGPU};
+use serde_json::json;
+
+use crate::sandbox::Sandbox;
+
+const SIZE: [u32; 2] = [360, 200];
+
+fn link_to(scene: &str) -> String {
+    let deflated = miniz_oxide::deflate::compress_to_vec(scene.as_bytes(), 6);
+    format!("s={}", base64::engine::general_purpose::URL_SAFE_NO_PAD.encode(deflated))
+}
+
+fn choose(backend: &str) -> String {
+    format!("document.querySelector('[value={backend}]').click()")
+}
+
+/// Holds the page's picture against `render`'s of the same link.
+fn assert_renders_alike(browser: &mut Browser, sandbox: &Sandbox) {
+    let link = browser.run("location.href");
+    sandbox.succeed(&format!(
+        "render --scene {} --size {}x{} -o expected.png",
+        link.as_str().unwrap(),
+        SIZE[0],
+        SIZE[1]
+    ));
+    let (found, expected) = (browser.picture(), sandbox.picture("expected.png"));
+    // Two drivers round differently, and at a flight's edges that moves a pixel.
+    let unlike = found.iter().zip(expected.iter()).filter(|(found, expected)| found.abs_diff(**expected) > 3).count();
+    assert!(
+        found.dimensions() == expected.dimensions() && unlike * 100 < found.len(),
+        "{unlike} values differ in {link}"
+    );
+}
+
+#[test]
+#[ignore = "needs the page"]
+fn package_the_page_is_under_three_megabytes_and_names_no_other_host() {
+    let files: Vec<_> = browser::folder().read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    let compressed = |file| miniz_oxide::deflate::compress_to_vec(&std::fs::read(file).unwrap(), 1).len();
+    assert!((100_000..3_000_000).contains(&files.iter().map(compressed).sum::<usize>()));
+    assert!(
+        include_str!("../../../web/index.html").contains("default-src 'self'; script-src 'self' 'wasm-unsafe-eval';")
+    );
+}
+
+#[test]
+#[ignore = "needs Chromium, the page and a graphics adapter"]
+fn desktop_with_webgpu_every_scene_and_back_end_gives_renders_picture() {
+    let sandbox = Sandbox::new();
+    let mut browser = Browser::open(&sandbox, WEBGPU, SIZE);
+    browser.visit("silk");
+    browser.until("document.body.dataset.frames > 0 && notice.hidden");
+    browser.drawn_after("palette.value = 'nord'; palette.onchange()");
+    for backend in ["reference", "cpu", "wgpu"] {
+        browser.drawn_after(&choose(backend));
+        assert_renders_alike(&mut browser, &sandbox);
+    }
+    browser.until("verdict.textContent.startsWith('wgpu is') && verdict.textContent.endsWith('as reference.')");
+    browser.drawn_after(&format!("palette.value = ''; {}", choose("cpu")));
+    for scene in browser.run("[...scene.options].map((option) => option.value)").as_array().unwrap() {
+        browser.drawn_after(&format!("scene.value = {scene}; scene.onchange()"));
+        assert_renders_alike(&mut browser, &sandbox);
+    }
+    assert_eq!(browser.run("controls.scrollWidth <= controls.clientWidth && notice.hidden"), true);
+    assert!(browser.complaints.is_empty(), "{:?}", browser.complaints);
+}
+
+#[test]
+#[ignore = "needs Chromium, the page and a graphics adapter"]
+fn desktop_a_link_is_not_trusted_and_a_lost_device_comes_back() {
+    let sandbox = Sandbox::new();
+    let mut browser = Browser::open(&sandbox, WEBGPU, SIZE);
+    let spy = "const request = GPUAdapter.prototype.requestDevice; window.devices = [];
+        GPUAdapter.prototype.requestDevice = async function (...wishes) { devices.push(await request.apply(this, wishes)); return devices.at(-1); }";
+    browser.ask("Page.addScriptToEvaluateOnNewDocument", json!({"source": spy}));
+    browser.visit(&link_to("look = '<img src=x onerror=alert(1)>'\n[[field]]"));
+    browser.until(
+        "words.textContent.includes('`<img src=x') && document.images.length === 0 && document.body.dataset.frames > 0",
+    );
+
+    browser.visit(&link_to("wgsl = 'fn look(at: vec2f) -> vec3f { return vec3(0.0, 1.0, 0.0); }'\n[[field]]"));
+    browser.until("devices.length === 1");
+    browser.run("pause.click(); palette.value = 'fire'; palette.onchange()");
+    std::thread::sleep(std::time::Duration::from_secs(2));
+    assert_eq!(browser.run("!consent.hidden && document.body.dataset.frames === '0'"), true);
+    browser.drawn_after("consent.click()");
+    assert_eq!(browser.picture()[(9, 9)].0, [0, 255, 0]);
+
+    browser.run("devices[0].destroy()");
+    browser.until("devices.length === 2");
+    browser.drawn_after("");
+    browser.drawn_after("pause.click()");
+    assert_eq!(browser.picture()[(9, 9)].0, [0, 255, 0]);
+}
+
+#[test]
+#[ignore = "needs Chromium and the page"]
+fn desktop_without_webgpu_it_is_plain_keeps_its_time_and_stays_live_under_a_slow_back_end() {
+    let sandbox = Sandbox::without_driver();
+    let mut browser = Browser::open(&sandbox, "", SIZE);
+    browser.visit("ink");
+    browser.until("words.textContent.includes('plain look') && document.body.dataset.frames === '1'");
+    browser.run(&format!("{}; pause.click()", choose("cpu")));
+    browser.until("document.body.dataset.frames > 20");
+    browser.run("pause.click()");
+    browser.drawn_after("");
+    assert_ne!(browser.run("location.hash"), "#ink");
+    assert_renders_alike(&mut browser, &sandbox);
+
+    browser.visit(&link_to(crate::sandbox::HEAVY));
+    browser.run(&choose("reference"));
+    browser.drawn_after(&choose("cpu"));
+    assert_eq!(browser.run("document.querySelector('[value=reference] small').textContent"), "");
+    assert!(browser.complaints.is_empty(), "{:?}", browser.complaints);
+}

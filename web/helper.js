@@ -1,0 +1,33 @@
+// The page's end of the worker.
+
+/** @typedef {{ms: number, values: Float32Array | Uint8Array}} Computed */
+
+export class Helper {
+  /** @type {Worker | undefined} */
+  #worker;
+  /** @type {((computed: undefined) => void) | undefined} */
+  #abandon;
+
+  /**
+   * @param {import('./worker.js').Job} job
+   * @returns {Promise<Computed | undefined>} Nothing if it was cancelled.
+   */
+  compute(job) {
+    const worker = (this.#worker ??= new Worker('worker.js', { type: 'module' }));
+    const answered = new Promise((resolve, reject) => {
+      this.#abandon = resolve;
+      worker.onmessage = ({ data }) => (data.error ? reject(new Error(data.error)) : resolve(data));
+      worker.onerror = () => reject(new Error('the worker did not start'));
+      worker.postMessage(job);
+    });
+    return answered.finally(() => (this.#abandon = undefined));
+  }
+
+  /** A frame of `reference` may take a minute, and ending the worker is the only way to stop it. */
+  cancel() {
+    if (!this.#abandon) return;
+    this.#worker?.terminate();
+    this.#worker = undefined;
+    this.#abandon(undefined);
+  }
+}

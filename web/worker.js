@@ -1,0 +1,25 @@
+// Computes fields on the CPU, off the page's thread.
+
+import load, { Processor, Show } from './noisedrift.js';
+
+/** @typedef {{fragment: string, seconds: number, size: [number, number], isReference: boolean, isPlain: boolean}} Job */
+
+const ready = load().then(() => new Processor());
+/** @type {{fragment: string, show: Show} | undefined} */
+let known;
+
+/** @param {MessageEvent<Job>} event */
+onmessage = async ({ data: { fragment, seconds, size, isReference, isPlain } }) => {
+  try {
+    const processor = await ready;
+    if (known?.fragment !== fragment) {
+      known?.show.free();
+      known = { fragment, show: new Show(fragment) };
+    }
+    const ms = processor.compute(known.show, seconds, ...size, isReference);
+    const values = isPlain ? processor.plain() : processor.fields();
+    postMessage({ ms, values }, [values.buffer]);
+  } catch (error) {
+    postMessage({ error: error.message });
+  }
+};
