@@ -40,6 +40,12 @@ fn gradient_at(corner: vec3u) -> vec3f {
     return vec3(sqrt(1.0 - chance.x * chance.x) * vec2(cos(angle), sin(angle)), chance.x);
 }
 
+// Not every device has `pack2x16float`. What is too small for a normal half float becomes zero.
+fn half_floats(values: vec4f) -> vec4u {
+    let rounded = (bitcast<vec4u>(abs(values)) + 0x1000u - (112u << 23u)) >> vec4(13u);
+    return select(vec4(0u), rounded | select(vec4(0u), vec4(0x8000u), values < vec4(0.0)), abs(values) > vec4(6.2e-5));
+}
+
 @compute @workgroup_size(32, 4)
 fn make_noise(@builtin(global_invocation_id) id: vec3u) {
     let texel = vec3(id.x, id.y % NOISE_SIDE, id.y / NOISE_SIDE);
@@ -57,6 +63,6 @@ fn make_noise(@builtin(global_invocation_id) id: vec3u) {
         let share_slope = (2.0 * vec3f(corner) - 1.0) * fade_slope * shares.yzx * shares.zxy;
         sum += vec4(share * value, share * gradient + value * share_slope);
     }
-    let entry = 1.5 * vec4(sum.x, sum.yzw * TILT);
-    noise_out[id.x + NOISE_SIDE * id.y] = vec2(pack2x16float(entry.xy), pack2x16float(entry.zw));
+    let entry = half_floats(1.5 * vec4(sum.x, sum.yzw * TILT));
+    noise_out[id.x + NOISE_SIDE * id.y] = entry.xz | (entry.yw << vec2(16u));
 }

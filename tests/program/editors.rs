@@ -22,10 +22,15 @@ fn deep_png_jpeg_and_exr_are_the_pngs_picture_also_across_tiles() {
     };
     let (plain, deep, linear) =
         (render("a.png").into_rgb8(), render("b.png --depth 16"), render("c.exr").into_rgb32f());
-    assert!(
-        largest_difference(&deep.to_rgb8(), &plain) <= 1
-            && largest_difference(&render("d.JPG").into_rgb8(), &plain) <= 12
-    );
+    // Dither moves a level by up to one and a half.
+    assert!(largest_difference(&deep.to_rgb8(), &plain) <= 2);
+    let lost: usize = render("d.JPG")
+        .into_rgb8()
+        .iter()
+        .zip(plain.iter())
+        .map(|(one, other)| usize::from(one.abs_diff(*other)))
+        .sum();
+    assert!(lost < 3 * plain.len());
     let deep = deep.as_rgb16().unwrap();
     assert!(deep.iter().collect::<std::collections::HashSet<_>>().len() > 1000);
     for (&word, light) in deep.iter().zip(linear.iter()).filter(|(_, light)| **light > 0.004) {

@@ -69,17 +69,23 @@ fn desktop_it_hears_the_default_output_whichever_that_is_and_never_the_microphon
     let server = Process::start(server.stderr(Stdio::null()));
     let load = |module: &str| eventually(module, || control(&format!("load-module {module}")));
     load("module-null-source source_name=microphone");
-    let outputs = [("first", "low"), ("second", "high")].map(|(sink, file)| {
+    let mut outputs = [("first", "low"), ("second", "high")].map(|(sink, file)| {
         let module = load(&format!("module-null-sink sink_name={sink} norewinds=1"));
-        (module, Process::start(sandbox.other("paplay", &format!("--device {sink} {file}.wav")).stderr(Stdio::null())))
+        (
+            module,
+            Some(Process::start(sandbox.other("paplay", &format!("--device {sink} {file}.wav")).stderr(Stdio::null()))),
+        )
     });
     control("set-default-source microphone").and(control("set-default-sink first")).unwrap();
     shows("bass", |[red, _, blue]| red > 230 && blue < 80);
+    // Or the server would move it along.
+    outputs[0].1 = None;
+    shows("silence", |pixel| pixel == [0, 255, 0]);
     control("set-default-sink second").unwrap();
     shows("treble", |[red, _, blue]| red < 80 && blue > 230);
 
     outputs.iter().for_each(|(module, _)| drop(control(&format!("unload-module {module}")).unwrap()));
-    shows("silence", |pixel| pixel == [0, 255, 0]);
+    shows("silence again", |pixel| pixel == [0, 255, 0]);
     assert_eq!(control("list short source-outputs").unwrap(), "");
     drop(server);
     window.press("q");
