@@ -60,13 +60,19 @@ function rounded(value) {
   return value.toLocaleString('en', { maximumSignificantDigits: value < 100 ? 2 : 3 });
 }
 
+/**
+ * @param {string[]} pair Two back ends.
+ * @returns {string} Nothing until both have been timed.
+ */
+function claim(...pair) {
+  const [[faster, less], [slower, more]] = pair.map((name) => [name, player.time(name)]).sort(([, one], [, other]) => one - other);
+  return less && more ? `${faster} is ${rounded(more / less)} times as fast as ${slower}. ` : '';
+}
+
 /** @returns {string} */
 function comparison() {
-  const [gpu, cpu, reference] = ['wgpu', 'cpu', 'reference'].map((backend) => player.time(backend));
-  const claims = [];
-  if (gpu && cpu) claims.push(`wgpu is ${rounded(cpu / gpu)} times as fast as cpu, which has one thread.`);
-  if (cpu && reference) claims.push(`cpu is ${rounded(reference / cpu)} times as fast as reference.`);
-  return claims.join(' ') || `Try ${player.whyPlain ? 'cpu and reference' : 'wgpu, cpu and reference'} to see how long each takes over the same noise on this device.`;
+  const claims = claim('wgpu', 'cpu') + claim('cpu', 'reference');
+  return claims ? `${claims}The CPU uses one thread.` : `Try ${player.whyPlain ? 'cpu and reference' : 'wgpu, cpu and reference'} to see how long each takes over the same noise on this device.`;
 }
 
 /**

@@ -154,7 +154,7 @@ mod tests {
     fn panels_are_ordinary_white_grey_stays_and_the_sun_reaches_the_peak() {
         let pq = encoded(mode(SurfaceColorSpaces::BT2100_PQ).unwrap());
         // ST 2084's ten-bit levels for 203, 36.54 and 1000 nits.
-        for (pixel, expected) in [(4, 594), (12, 421), (20, 769)] {
+        for (pixel, expected) in [(4, 594), (12, 420), (20, 769)] {
             let level = u32::from_le_bytes(pq.as_chunks().0[pixel]) >> 10 & 1023;
             assert!(level.abs_diff(expected) <= 1, "{level} is not {expected}");
         }

@@ -60,7 +60,7 @@ fn desktop_with_webgpu_every_scene_and_back_end_gives_renders_picture() {
         browser.drawn_after(&choose(backend));
         assert_renders_alike(&mut browser, &sandbox);
     }
-    browser.until("verdict.textContent.startsWith('wgpu is') && verdict.textContent.endsWith('as reference.')");
+    browser.until("verdict.textContent.split('times as fast').length === 3");
     browser.drawn_after(&format!("palette.value = ''; {}", choose("cpu")));
     for scene in browser.run("[...scene.options].map((option) => option.value)").as_array().unwrap() {
         browser.drawn_after(&format!("scene.value = {scene}; scene.onchange()"));
