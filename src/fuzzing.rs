@@ -50,13 +50,15 @@ mod tests {
     use proptest::prelude::*;
     use proptest::sample::{Index, select};
 
-    const FILES: [&str; 8] = [
+    const FILES: [&str; 10] = [
         include_str!("../assets/talk.toml"),
         include_str!("../assets/scenes/ink.toml"),
         include_str!("../assets/scenes/range.toml"),
         include_str!("../docs/examples/flight.wgsl"),
         include_str!("../docs/examples/ripples.wgsl"),
         include_str!("../tests/fixtures/version-1/config.toml"),
+        include_str!("../tests/fixtures/0.2/config.toml"),
+        include_str!("../tests/fixtures/0.2/scenes/everything.toml"),
         "palette = ['#102030', 'red']\nfield = [{name = 'a', octaves = 12}, {warp = {x = 'a', strength = 100}}]",
         "1920x1080",
     ];

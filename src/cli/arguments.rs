@@ -23,11 +23,17 @@ pub struct Arguments {
     /// Open the window with the settings panel in place of the timings
     #[arg(long)]
     pub settings: bool,
+    /// Print every command and flag
+    #[arg(long)]
+    pub help_all: bool,
     #[command(flatten)]
     pub common: CommonArguments,
     #[command(flatten)]
     pub window: WindowArguments,
 }
+
+/// What `--help` prints: the few things that most people want.
+pub const SHORT_HELP: &str = include_str!("../../assets/help.txt");
 
 /// The parser. Every command accepts the common flags; these do not offer the ones that they ignore.
 pub fn command() -> clap::Command {
@@ -298,4 +304,19 @@ pub struct BenchArguments {
     /// Also write each scene's chart as SVG and PNG, and its samples as CSV, into this folder
     #[arg(long, value_name = "DIR", allow_hyphen_values = true, value_parser = values::path())]
     pub report: Option<PathBuf>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_short_help_fits_a_terminal_and_names_only_what_there_is() {
+        assert!(SHORT_HELP.lines().count() < 24 && SHORT_HELP.lines().all(|line| line.len() < 80));
+        let all = command().render_help().to_string();
+        for line in SHORT_HELP.lines().filter_map(|line| line.strip_prefix("  ")) {
+            let name = line.trim_start_matches("noisedrift ").split(' ').next().unwrap();
+            assert!(all.lines().any(|listed| listed.trim_start().starts_with(name)), "{name}");
+        }
+    }
 }

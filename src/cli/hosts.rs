@@ -15,7 +15,8 @@ pub fn parse(words: Vec<OsString>) -> Arguments {
     let has_window = std::env::var_os(WINDOW_VARIABLE).is_some_and(|window| !window.is_empty());
     let is_scr = words.first().is_some_and(|program| files::extension(Path::new(program)) == "scr");
     let words = if is_scr || cfg!(windows) { from_windows(words, is_scr) } else { words };
-    let matches = arguments::command().get_matches_from(from_x11(words, has_window));
+    let matches =
+        arguments::command().override_help(arguments::SHORT_HELP).get_matches_from(from_x11(words, has_window));
     Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
 }
 

@@ -50,6 +50,9 @@ pub fn main() -> ExitCode {
 }
 
 fn run(arguments: &Arguments) -> Result<()> {
+    if arguments.help_all {
+        return print(arguments::command().render_help());
+    }
     let common = &arguments.common;
     common.apply()?;
     match (&common.sound, matches!(arguments.command, Some(Command::Render(_)))) {

@@ -204,7 +204,9 @@ impl Render {
                 false => Frame::new(scene.clone(), self.time + seconds, view),
             };
             take(index, &|view| Frame { sound, headroom, ..frame(view) })?;
-            progress.iter().for_each(|progress| progress.inc(1));
+            if let Some(progress) = &progress {
+                progress.inc(1);
+            }
         }
         Ok(())
     }

@@ -177,3 +177,35 @@ fn keys_are_saved_into_their_tables_and_above_them() {
     let expected = "zoom = 2\nfps = 9\n\n[dark] # night\n# near\nspeed = 2\n\n[light]\nzoom = 1\n";
     assert_eq!(std::fs::read_to_string(&store.path).unwrap(), expected);
 }
+
+#[test]
+fn settings_of_0_2_open_whole() {
+    let text = |text: &str| Some(text.to_owned());
+    let light = Settings {
+        scene: text("hills"),
+        palette: text("nord-light"),
+        speed: Some(0.5),
+        zoom: Some(2.0),
+        ..Settings::default()
+    };
+    let dark = Settings {
+        playlist: Some(vec!["everything".into()]),
+        dwell: Some(30.0),
+        brightness: Some(0.5),
+        ..Settings::default()
+    };
+    let expected = Settings {
+        timings: Some(Timings::Line),
+        adapter: text("radeon"),
+        palettes: vec!["theme(#2e3440 #88c0d0)".into(), "#ff0000 #0000ff".into()],
+        page: text("https://example.org/noise/"),
+        hdr: true,
+        sound: true,
+        saver_after: Some(7.0),
+        pinned: [text("everything"), text("sea")],
+        wallpaper_fps: Some(12.0),
+        schemes: [Some(light.into()), Some(dark.into())],
+        ..Settings::default()
+    };
+    assert_eq!(Store { path: "tests/fixtures/0.2/config.toml".into() }.read(), Ok((expected, Vec::new())));
+}

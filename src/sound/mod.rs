@@ -81,9 +81,11 @@ fn listen(latest: &Weak<Mutex<Sound>>) {
 fn follow(tap: &mut Tap, ear: &mut Ear, latest: &Weak<Mutex<Sound>>) -> Result<()> {
     let mut last_look = Instant::now();
     while let Some(latest) = latest.upgrade() {
-        let silence = || vec![0.0; (f64::from(tap.rate()) * PATIENCE.as_secs_f64()) as usize];
-        let (silence, samples) = (silence(), tap.read()?);
-        ear.hear(samples.unwrap_or(silence)).last().into_iter().for_each(|sound| *lock(&latest) = sound);
+        let samples =
+            tap.read()?.unwrap_or_else(|| vec![0.0; (f64::from(tap.rate()) * PATIENCE.as_secs_f64()) as usize]);
+        if let Some(sound) = ear.hear(samples).last() {
+            *lock(&latest) = sound;
+        }
         if last_look.elapsed() >= LOOK_ROUND {
             last_look = Instant::now();
             if !tap.is_default()? {

@@ -247,3 +247,10 @@ fn a_version_1_talk_opens_whole() {
     };
     assert_eq!(Script::load(&folder.join("talk.toml")), Ok(expected));
 }
+
+#[test]
+fn a_talk_of_0_2_opens_whole() {
+    let script = Script::load(Path::new("tests/fixtures/0.2/talk.toml")).unwrap();
+    let deck = super::deck::Deck::prepare(&script, &Scenes::default()).unwrap();
+    assert_eq!((deck.slides.len(), deck.warnings.len(), script.steps[0].notes.as_str()), (7, 0, "A note."));
+}

@@ -44,7 +44,9 @@ impl Bar {
                 for (label, key, action) in buttons {
                     // Each has a key of its own, so Tab passes them by.
                     let button = egui::Button::new(label).sense(egui::Sense::CLICK).min_size([60.0, 26.0].into());
-                    actions.extend(ui.add(button).on_hover_text(key).clicked().then_some(action));
+                    if ui.add(button).on_hover_text(key).clicked() {
+                        actions.push(action);
+                    }
                 }
             });
         });

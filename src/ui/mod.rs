@@ -83,7 +83,9 @@ impl Panels {
         events.retain(|event| match *event {
             Event::Key { key, physical_key, pressed, repeat, modifiers } if !is_panels(key) => {
                 let Some(action) = self.keys.action_for(key, physical_key, modifiers) else { return true };
-                actions.extend((pressed && !repeat).then_some(action));
+                if pressed && !repeat {
+                    actions.push(action);
+                }
                 false
             }
             Event::PointerButton { button, pressed: true, .. } => {
@@ -120,10 +122,9 @@ impl Panels {
             self.is_pointer_idle =
                 !self.settings && !self.bar.show(context, status.paused, talk.is_some(), &mut actions);
             let is_double = context.input(|input| input.pointer.button_double_clicked(PointerButton::Primary));
-            actions.extend(
-                (is_double && !context.is_pointer_over_egui() && self.dialog.is_none())
-                    .then_some(Action::ToggleFullscreen),
-            );
+            if is_double && !context.is_pointer_over_egui() && self.dialog.is_none() {
+                actions.push(Action::ToggleFullscreen);
+            }
         }
         if self.settings {
             let height = (context.content_rect().height() - 4.0 * EDGE).max(12.0 * EDGE);
@@ -132,7 +133,11 @@ impl Panels {
                 self.dialog = self.dialog.take().or(raised);
             });
         }
-        self.dialog.take_if(|dialog| !dialog.show(context, &mut actions));
+        if let Some(dialog) = &mut self.dialog
+            && !dialog.show(context, &mut actions)
+        {
+            self.dialog = None;
+        }
         if self.help {
             help::show(context, self.keys);
         }

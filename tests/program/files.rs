@@ -69,6 +69,28 @@ fn a_version_1_scene_draws_as_it_did() {
 }
 
 #[test]
+#[ignore = "needs a graphics adapter"]
+fn scenes_looks_pictures_and_links_of_0_2_draw_as_they_did() {
+    let (sandbox, fixtures) = (Sandbox::new(), std::path::absolute("tests/fixtures/0.2").unwrap());
+    let link = std::fs::read_to_string(fixtures.join("link.txt")).unwrap();
+    let scene = |name: &str| fixtures.join(name).into_os_string();
+    for (scene, time, picture) in [
+        (scene("scenes/everything.toml"), 3, "everything.png"),
+        (scene("everything.png"), 0, "everything.png"),
+        (link.trim().into(), 0, "everything.png"),
+        (scene("scenes/volume.wgsl"), 3, "volume.png"),
+    ] {
+        let mut render = sandbox.command(&format!("render --size 160x90 --time {time} -o out.png --scene"));
+        assert!(render.arg(&scene).status().unwrap().success());
+        let (found, expected) = (sandbox.picture("out.png"), image::open(fixtures.join(picture)).unwrap().into_rgb8());
+        // From one driver to another, a few pixels of a flight's skyline may move.
+        let unlike =
+            found.iter().zip(expected.iter()).filter(|(found, expected)| found.abs_diff(**expected) > 2).count();
+        assert!(unlike < 100, "{scene:?}: {unlike}");
+    }
+}
+
+#[test]
 fn the_users_scene_replaces_ours_but_not_in_a_benchmark() {
     let sandbox = Sandbox::without_driver();
     sandbox.write("noisedrift/scenes/ink.toml", "palette = 'red'\n[[field]]");

@@ -76,7 +76,9 @@ impl Director {
             SceneCommand::ForgetPalette(text) => self.keep_palettes(now, Some(&text), None),
             SceneCommand::Save => {
                 let tuning = Tuning::between(&self.current.untuned, &self.current.written);
-                file.into_iter().for_each(|file| self.disk.ask(Errand::Save(file, tuning.clone())))
+                if let Some(file) = file {
+                    self.disk.ask(Errand::Save(file, tuning));
+                }
             }
             SceneCommand::SaveAs(name) => self.save_as(clock, name, None),
             SceneCommand::Pin(role, Some(name)) => self.save_as(clock, name, Some(role)),
@@ -200,7 +202,9 @@ impl Director {
     fn move_scene(&mut self, file: Option<PathBuf>, name: Option<String>) {
         // What the settings are about to say of it must be there to be changed.
         self.save_choices();
-        file.into_iter().for_each(|file| self.disk.ask(Errand::Move(file, name.clone())));
+        if let Some(file) = file {
+            self.disk.ask(Errand::Move(file, name));
+        }
     }
 
     fn choose_playlist(&mut self, now: Instant, clock: f64, names: Vec<String>) {

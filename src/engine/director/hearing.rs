@@ -55,7 +55,9 @@ impl Director {
             }
             News::Palette(chosen, how) => {
                 let earlier = std::mem::replace(&mut self.preferences.palette, chosen);
-                how.into_iter().for_each(|how| self.palette_was_chosen(now, earlier.clone(), how));
+                if let Some(how) = how {
+                    self.palette_was_chosen(now, earlier, how);
+                }
             }
             News::PaletteOfPicture(palette) => {
                 let palette = palette.unwrap_or(self.current.untuned.palette.clone());
@@ -67,7 +69,9 @@ impl Director {
                     self.current.seed = self.current.seed.and(Some(self.current.written.seed));
                 }
                 let tuning = self.tunings.set(now, from, Tuning::default());
-                to.into_iter().for_each(|to| _ = self.tunings.set(now, to, tuning.clone()));
+                if let Some(to) = to {
+                    self.tunings.set(now, to, tuning);
+                }
             }
             News::Settings { earlier, now } => {
                 self.preferences.follow(&earlier, &now);

@@ -29,7 +29,9 @@ impl History {
     pub fn note(&mut self, now: Instant, earlier: Earlier) {
         let is_soon = self.last_change.replace(now).is_some_and(|last| now.saturating_duration_since(last) < REST);
         if !(is_soon && self.steps.last().map(discriminant) == Some(discriminant(&earlier))) {
-            self.steps.drain(..usize::from(self.steps.len() == MOST_STEPS));
+            if self.steps.len() == MOST_STEPS {
+                self.steps.remove(0);
+            }
             self.steps.push(earlier);
         }
     }

@@ -224,8 +224,12 @@ impl Director {
     }
 
     fn save_choices(&mut self) {
-        self.unsaved.take().into_iter().for_each(|changes| self.disk.ask(Errand::Remember(changes)));
-        self.tunings.take().into_iter().for_each(|changes| self.disk.ask(Errand::RememberTunings(changes)));
+        if let Some(changes) = self.unsaved.take() {
+            self.disk.ask(Errand::Remember(changes));
+        }
+        if let Some(changes) = self.tunings.take() {
+            self.disk.ask(Errand::RememberTunings(changes));
+        }
     }
 
     fn play_next(&mut self, since: f64, fade_seconds: f64) {

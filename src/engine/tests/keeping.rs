@@ -187,3 +187,10 @@ fn a_dropped_file_is_a_scene_or_a_palette_by_what_is_in_it() {
     run.settle();
     assert!(run.palette().starts_with("theme(#fafafa "));
 }
+
+#[test]
+fn tuning_of_0_2_opens() {
+    let library = Library { store: Some(Store { path: "tests/fixtures/0.2/config.toml".into() }) };
+    let director = Director::new(Flags { library, ..showing("silk") }, Some(Settings::default()), 0.0).unwrap();
+    assert_eq!((director.written().look.params[0].value, director.written().fields[0].frequency), (12.0, 3.0));
+}

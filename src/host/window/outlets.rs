@@ -71,7 +71,9 @@ impl Outlets {
         let started = threads::spawn("outlet", move || {
             guard(work).unwrap_or_else(|cause| Some(failure(cause))).map(|report| sender.send(report).is_ok())
         });
-        started.err().into_iter().for_each(|cause| _ = self.sender.send(failure(cause)));
+        if let Err(cause) = started {
+            let _ = self.sender.send(failure(cause));
+        }
     }
 }
 

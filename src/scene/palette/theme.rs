@@ -9,6 +9,8 @@ const LIGHT_FROM: f64 = 0.6;
 /// In chroma: under these a background, and an accent, have no hue to speak of.
 const GREY_BACKGROUND: f64 = 0.008;
 const GREY_ACCENT: f64 = 0.03;
+/// In lightness, between an accent and the background.
+const LEAST_CONTRAST: f64 = 0.15;
 const MOST_ACCENTS: usize = 4;
 /// In degrees of Oklab's hue.
 const DISTINCT_HUES: f64 = 22.0;
@@ -38,7 +40,8 @@ impl Palette {
             cool @ ..AZURE => (cool.max(AZURE), -1.0),
             violet => (violet, 1.0),
         };
-        let vivid: Vec<Srgb> = accents.iter().copied().filter(|&accent| chroma(accent) > GREY_ACCENT).collect();
+        let stands_out = |accent: Srgb| (oklab(accent)[0] - oklab(background)[0]).abs() > LEAST_CONTRAST;
+        let vivid = accents.iter().copied().filter(|&accent| chroma(accent) > GREY_ACCENT && stands_out(accent));
         let mut run: Vec<Srgb> = Vec::new();
         // The earlier of two like accents is the theme's usual one, and the later its bright twin.
         for accent in vivid {

@@ -109,7 +109,9 @@ fn stops(ui: &mut Ui, status: &SceneStatus, commands: &mut Vec<SceneCommand>) {
         };
         response.widget_info(|| WidgetInfo::labeled(egui::Role::ColorWell, true, &name));
         let edited = palette.with_stop(index, stop);
-        commands.extend((response.changed() && edited != *palette).then_some(SceneCommand::Recolour(edited)));
+        if response.changed() && edited != *palette {
+            commands.push(SceneCommand::Recolour(edited));
+        }
     }
     if let Some(text) = status.palette_text.as_ref().filter(|text| status.choices.palettes.contains(text)) {
         ui.add_space(GAP);

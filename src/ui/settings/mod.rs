@@ -80,7 +80,9 @@ impl SettingsPanel {
         let stopped = section(ui, "Screensaver and wallpaper", |ui| saver::edit(ui, status, &mut commands)).flatten();
         section(ui, "Export and share", |ui| self.export(ui, status, actions));
         section(ui, "Fields", |ui| sliders::edit_fields(ui, &mut edited));
-        commands.extend((edited != status.written).then(|| SceneCommand::Edit(edited.into())));
+        if edited != status.written {
+            commands.push(SceneCommand::Edit(edited.into()));
+        }
         actions.extend(commands.into_iter().map(Action::from));
         stopped.map(|role| Dialog::for_job(Job { role, installs: false }, status, actions))
     }
@@ -92,7 +94,9 @@ impl SettingsPanel {
                 let label = ui.label(name);
                 ui.add(DragValue::new(side).range(1..=MAX_SIDE)).labelled_by(label.id);
             }
-            actions.extend(ui.button("Export").clicked().then_some(Action::Export(self.export_size)));
+            if ui.button("Export").clicked() {
+                actions.push(Action::Export(self.export_size));
+            }
         });
         ui.horizontal(|ui| {
             let page = status.choices.page.clone();
@@ -128,19 +132,25 @@ fn title(ui: &mut Ui, status: &SceneStatus, actions: &mut Vec<Action>) {
                 ui.label(RichText::new("tuned").size(12.0).color(FAINT));
             }
         });
-        actions.extend(
-            ui.add_enabled(status.standing.can_undo, Button::new("Undo")).clicked().then(|| SceneCommand::Undo.into()),
-        );
-        actions.extend(ui.button("Close").clicked().then_some(Action::ToggleSettings));
+        if ui.add_enabled(status.standing.can_undo, Button::new("Undo")).clicked() {
+            actions.push(SceneCommand::Undo.into());
+        }
+        if ui.button("Close").clicked() {
+            actions.push(Action::ToggleSettings);
+        }
     });
 }
 
 fn keeping(ui: &mut Ui, status: &SceneStatus, actions: &mut Vec<Action>) -> Option<Dialog> {
     let (standing, name) = (status.standing, &status.written.name);
     let mut is_pressed = |label: &str, is_enabled: bool| ui.add_enabled(is_enabled, Button::new(label)).clicked();
-    actions.extend(is_pressed("Save", standing.is_tuned && standing.has_file).then(|| SceneCommand::Save.into()));
+    if is_pressed("Save", standing.is_tuned && standing.has_file) {
+        actions.push(SceneCommand::Save.into());
+    }
     let saving = is_pressed("Save as…", true).then(|| Dialog::SaveAs(status.unused_name()));
-    actions.extend(is_pressed("Reset", standing.is_tuned).then(|| SceneCommand::Reset.into()));
+    if is_pressed("Reset", standing.is_tuned) {
+        actions.push(SceneCommand::Reset.into());
+    }
     let renaming = is_pressed("Rename…", standing.is_own).then(|| Dialog::Rename(name.clone()));
     let deleting = is_pressed("Delete…", standing.is_own).then(|| Dialog::Delete(name.clone()));
     saving.or(renaming).or(deleting)
@@ -149,8 +159,8 @@ fn keeping(ui: &mut Ui, status: &SceneStatus, actions: &mut Vec<Action>) -> Opti
 fn using(ui: &mut Ui, status: &SceneStatus, actions: &mut Vec<Action>) -> Option<Dialog> {
     let pressed = Role::ALL
         .map(|role| ui.add(Button::new(format!("Use as {}", role.name())).fill(ACCENT)).clicked().then_some(role));
-    actions.extend(
-        ui.button("Preview").on_hover_text("As the screensaver would show it").clicked().then_some(Action::Preview),
-    );
+    if ui.button("Preview").on_hover_text("As the screensaver would show it").clicked() {
+        actions.push(Action::Preview);
+    }
     pressed.into_iter().flatten().next().map(|role| Dialog::for_job(Job { role, installs: true }, status, actions))
 }

@@ -29,8 +29,12 @@ pub fn edit(ui: &mut Ui, status: &SceneStatus, commands: &mut Vec<SceneCommand>)
         }
     });
     ui.horizontal(|ui| {
-        commands.extend(ui.button("All").clicked().then(|| SceneCommand::Playlist(listed.clone())));
-        commands.extend(ui.button("None").clicked().then(|| SceneCommand::Playlist(Vec::new())));
+        if ui.button("All").clicked() {
+            commands.push(SceneCommand::Playlist(listed.clone()));
+        }
+        if ui.button("None").clicked() {
+            commands.push(SceneCommand::Playlist(Vec::new()));
+        }
     });
     let mut seconds = status.dwell;
     if row(ui, "seconds each", |ui| ui.add(slider(&mut seconds, 5.0..=3600.0).logarithmic(true))).changed() {

@@ -14,7 +14,9 @@ pub fn edit(ui: &mut Ui, status: &SceneStatus, commands: &mut Vec<SceneCommand>)
             stopped = stopped.or(ui.button(format!("Turn {} off…", role.name())).clicked().then_some(role));
             let Some(name) = pinned else { return };
             let release = ui.button("Release").on_hover_text("It goes back to the playlist, or to the window's scene");
-            commands.extend(release.clicked().then_some(SceneCommand::Unpin(role)));
+            if release.clicked() {
+                commands.push(SceneCommand::Unpin(role));
+            }
             ui.add(Label::new(faint(&format!("shows {name}"))).truncate());
         });
     }
@@ -43,6 +45,8 @@ pub fn edit(ui: &mut Ui, status: &SceneStatus, commands: &mut Vec<SceneCommand>)
             *value = slid.round().clamp(*allowed.start(), *allowed.end());
         }
     }
-    commands.extend((edited != status.saver).then_some(SceneCommand::Saver(edited)));
+    if edited != status.saver {
+        commands.push(SceneCommand::Saver(edited));
+    }
     stopped
 }

@@ -1,0 +1,60 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+    tags: ["v*"]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  # In Debian 12, whose desktops the tests know, and whose C library is old enough for the packages.
+  linux:
+    runs-on: ubuntu-latest
+    container:
+      image: rust:1.95-bookworm
+      options: --init --shm-size 2g
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup component add clippy rustfmt
+      - run: .ci/run
+      - if: github.ref_type == 'tag'
+        run: packaging/release check "$GITHUB_REF_NAME" && packaging/release linux
+      - if: github.ref_type == 'tag'
+        uses: actions/upload-artifact@v4
+        with: { name: linux, path: target/packages }
+
+  without-a-gpu:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [windows-latest, macos-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      - run: cargo test --locked
+      - if: github.ref_type == 'tag' && runner.os == 'macOS'
+        run: packaging/macos-app
+      - if: github.ref_type == 'tag' && runner.os == 'macOS'
+        uses: actions/upload-artifact@v4
+        with: { name: macos, path: target/packages }
+
+  release:
+    if: github.ref_type == 'tag'
+    needs: [linux, without-a-gpu]
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/download-artifact@v4
+        with: { path: target/packages, merge-multiple: true }
+      - run: packaging/release sums
+      - run: gh release create "$GITHUB_REF_NAME" --draft --generate-notes target/packages/*
+        env:
+          GH_TOKEN: ${{ github.token }}
