@@ -23,16 +23,16 @@ mod files;
 mod layers;
 mod library;
 #[cfg(target_os = "linux")]
-#[cfg(target_os = "linux")]
 mod page;
+#[cfg(target_os = "linux")]
 mod process;
 mod render;
 mod sandbox;
 #[cfg(target_os = "linux")]
 mod saver;
 mod set;
-#[cfg(target_os = "linux")]
 mod sharing;
 #[cfg(target_os = "linux")]
 mod sound;
+#[cfg(target_os = "linux")]
 mod window;
