@@ -20,6 +20,16 @@ const MOST_REHEARSED = 64;
 const RETRIES = 3;
 const RECOVERY_MS = 30_000;
 
+/**
+ * A call that a lost device has broken off leaves its arguments borrowed, and those cannot be freed.
+ * @param {Show | Screen | undefined} value
+ */
+function discard(value) {
+  try {
+    value?.free();
+  } catch {}
+}
+
 export class Player {
   /** @type {Backend} */
   backend = 'auto';
@@ -53,7 +63,7 @@ export class Player {
   play(show) {
     const earlier = this.#show;
     [this.#show, this.#fragment] = [show, show?.fragment(0) ?? ''];
-    earlier?.free();
+    discard(earlier);
     this.#refresh(true);
   }
 
@@ -142,7 +152,7 @@ export class Player {
       this.play(undefined);
       return report(cause);
     }
-    this.#screen.free();
+    discard(this.#screen);
     this.#screen = undefined;
     const now = performance.now();
     this.#faults = { count: now - this.#faults.at < RECOVERY_MS ? this.#faults.count + 1 : 1, at: now };
@@ -166,6 +176,7 @@ export class Player {
   async #draw() {
     const { backend, seconds } = this;
     const [screen, show, started] = [this.#screen, this.#show, performance.now()];
+    if (screen?.fault()) throw new Error(screen.fault());
     const size = backend === 'auto' ? this.#size(screen ? MOST_PIXELS : COMPARED_PIXELS, this.scale()) : this.#size(COMPARED_PIXELS);
     if (screen && (backend === 'auto' || backend === 'wgpu')) {
       screen.resize(...this.#size(MOST_PIXELS));

@@ -42,8 +42,8 @@ fn gradient_at(corner: vec3u) -> vec3f {
 
 // Not every device has `pack2x16float`. What is too small for a normal half float becomes zero.
 fn half_floats(values: vec4f) -> vec4u {
-    let rounded = (bitcast<vec4u>(abs(values)) + 0x1000u - (112u << 23u)) >> vec4(13u);
-    return select(vec4(0u), rounded | select(vec4(0u), vec4(0x8000u), values < vec4(0.0)), abs(values) > vec4(6.2e-5));
+    let cut = (bitcast<vec4u>(abs(values)) - (112u << 23u)) >> vec4(13u);
+    return select(vec4(0u), cut | select(vec4(0u), vec4(0x8000u), values < vec4(0.0)), abs(values) >= vec4(0x1p-14f));
 }
 
 @compute @workgroup_size(32, 4)

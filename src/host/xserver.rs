@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use wgpu::rwh::{HasWindowHandle, RawWindowHandle};
 use x11rb::connection::RequestConnection;
 use x11rb::protocol::randr::{ConnectionExt as _, ModeFlag, ModeInfo};
-use x11rb::protocol::xproto::{ConnectionExt, MapState, Window};
+use x11rb::protocol::xproto::{ClientMessageEvent, ConfigureWindowAux, ConnectionExt, EventMask, MapState, Window};
 use x11rb::rust_connection::RustConnection;
 
 static SERVER: OnceLock<Option<RustConnection>> = OnceLock::new();
@@ -48,6 +48,23 @@ pub fn refresh_beneath(server: &RustConnection, window: Window) -> Option<f64> {
         spans(monitor.x, monitor.width, middle.dst_x) && spans(monitor.y, monitor.height, middle.dst_y)
     })?;
     resources.modes.iter().find(|mode| mode.id == beneath.mode).and_then(refresh_hz)
+}
+
+pub fn root_of(server: &RustConnection, window: Window) -> Option<Window> {
+    Some(server.get_geometry(window).ok()?.reply().ok()?.root)
+}
+
+/// Window managers do not move a full-screen window, so it stops being one meanwhile.
+pub fn move_window(server: &RustConnection, window: Window, [x, y]: [i32; 2], is_fullscreen: bool) -> Option<()> {
+    let atom = |name: &str| Some(server.intern_atom(false, name.as_bytes()).ok()?.reply().ok()?.atom);
+    let (root, state, filling) = (root_of(server, window)?, atom("_NET_WM_STATE")?, atom("_NET_WM_STATE_FULLSCREEN")?);
+    let fill = |fills: bool| {
+        let message = ClientMessageEvent::new(32, window, state, [fills.into(), filling, 0, 1, 0]);
+        server.send_event(false, root, EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY, message).ok()
+    };
+    fill(false)?;
+    server.configure_window(window, &ConfigureWindowAux::new().x(x).y(y)).ok()?;
+    fill(is_fullscreen)?.check().ok()
 }
 
 pub fn refresh_hz(mode: &ModeInfo) -> Option<f64> {

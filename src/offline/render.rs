@@ -176,7 +176,10 @@ impl Render {
             Signal::Words => {
                 encoder.push(bytemuck::cast_slice(&offscreen.draw_light(self.size, moment)?.to_srgb_words()))
             }
-            Signal::Pq => encoder.push(bytemuck::cast_slice(&offscreen.draw_light(self.size, moment)?.to_pq_words())),
+            Signal::Pq => encoder.push(bytemuck::cast_slice(&offscreen.draw_light(self.size, moment)?.to_pq_planes())),
+            Signal::Studio => {
+                encoder.push(bytemuck::cast_slice(&offscreen.draw_light(self.size, moment)?.to_srgb_planes()))
+            }
         })?;
         encoder.finish()?;
         draft.map_or(Ok(()), Draft::finish)

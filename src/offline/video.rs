@@ -29,6 +29,8 @@ pub enum Format {
 pub enum Signal {
     Bytes,
     Words,
+    /// These two are planes of luma and chroma.
+    Studio,
     Pq,
 }
 
@@ -49,7 +51,8 @@ impl Format {
             (Self::Gif | Self::Stream, _, true) => Err(Error::input(super::render::HDR_FORMATS)),
             (.., true) => Ok(Signal::Pq),
             (Self::Mp4 | Self::Webm | Self::Gif, true, _) => Err(Error::input(super::render::DEEP_FORMATS)),
-            (Self::Mov, ..) | (_, true, _) => Ok(Signal::Words),
+            (Self::Mov, ..) => Ok(Signal::Studio),
+            (_, true, _) => Ok(Signal::Words),
             _ => Ok(Signal::Bytes),
         }
     }
@@ -102,8 +105,10 @@ impl Format {
             (_, Signal::Pq) => "yuv420p10le",
             _ => "yuv420p",
         };
+        let given =
+            if signal == Signal::Bytes { String::new() } else { format!("in_color_matrix={matrix}:in_range=tv:") };
         format!(
-            "-vf scale=out_color_matrix={matrix}:out_range=tv:flags=accurate_rnd+full_chroma_int,format={layout},\
+            "-vf scale={given}out_color_matrix={matrix}:out_range=tv:flags=accurate_rnd+full_chroma_int,format={layout},\
              setparams=colorspace={space}:color_primaries={primaries}:color_trc={curve}:range=tv \
              -colorspace {space} {tags} -color_range tv"
         )
@@ -151,8 +156,8 @@ impl Encoder {
         let encoder = format.encoder(signal, &ffmpeg::encoders())?.replace("BITS", &bits.to_string());
         let layout = match signal {
             Signal::Bytes => "rgb24",
-            _ if cfg!(target_endian = "big") => "rgb48be",
-            _ => "rgb48le",
+            Signal::Words => "rgb48",
+            Signal::Studio | Signal::Pq => "yuv444p16",
         };
         let (container, sound) = format.container();
         let started = Ffmpeg::start(|command| {

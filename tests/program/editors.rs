@@ -9,7 +9,13 @@ pub fn probe(sandbox: &Sandbox, name: &str) -> String {
 }
 
 fn decoded(sandbox: &Sandbox, name: &str, layout: &str) -> Vec<u8> {
-    output_of(sandbox, "ffmpeg", &format!("-v error -i {name} -frames:v 1 -f rawvideo -pix_fmt {layout} -"))
+    output_of(
+        sandbox,
+        "ffmpeg",
+        &format!(
+            "-v error -i {name} -frames:v 1 -sws_flags accurate_rnd+full_chroma_int -f rawvideo -pix_fmt {layout} -"
+        ),
+    )
 }
 
 #[test]
@@ -68,6 +74,13 @@ fn mkv_and_the_stream_lose_nothing_and_prores_has_a_broadcast_rate() {
         }
     }
     sandbox.succeed(&format!("{clip} -o a.mov"));
+    let [film, still] = ["a.mov", "still.png"].map(|name| decoded(&sandbox, name, "rgb24"));
+    for channel in 0..3 {
+        let mean = |bytes: &[u8]| {
+            bytes.iter().skip(channel).step_by(3).map(|&level| f64::from(level)).sum::<f64>() / (96.0 * 64.0)
+        };
+        assert!((mean(&film) - mean(&still)).abs() < 1.5, "{} against {}", mean(&film), mean(&still));
+    }
     let found = probe(&sandbox, "a.mov");
     for line in [
         "codec_name=prores",
@@ -109,7 +122,7 @@ fn hdr_keeps_the_sun_and_the_mid_tones_and_its_video_is_pq() {
             let expected =
                 64.0 + 876.0 * ((0.835_937_5 + 18.851_562_5 * raised) / (1.0 + 18.6875 * raised)).powf(78.84375);
             let level = f64::from(u16::from_le_bytes(luma.as_chunks().0[32 * 192 + column]));
-            assert!((level - expected).abs() <= 2.0, "{name}: {level} is not {expected}");
+            assert!((level - expected).abs() <= 1.0, "{name}: {level} is not {expected}");
         }
     }
 }

@@ -20,7 +20,7 @@ mod windowed;
 #[cfg(windows)]
 mod workerw;
 #[cfg(target_os = "linux")]
-mod x11;
+pub(super) mod x11;
 
 pub use options::SaverOptions;
 pub use wall::Wall;

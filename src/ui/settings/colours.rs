@@ -88,7 +88,9 @@ fn swatch(
 ) -> Option<SceneCommand> {
     let label: String = text.unwrap_or("the scene's own").chars().take(120).collect();
     let paint = |ui: &Ui, rect: Rect| match palette.background() {
-        Some(_) => paint_theme(ui, rect, palette, text.filter(|text| Palette::is_built_in(text))),
+        Some(_) => {
+            paint_theme(ui, rect, palette, text.map_or(Some("own"), |text| Palette::is_built_in(text).then_some(text)))
+        }
         None => paint_ramp(ui, rect, palette, text.is_none().then_some("own")),
     };
     let height = if width > share_of_row(PALETTE_COLUMNS) { 28.0 } else { 20.0 };

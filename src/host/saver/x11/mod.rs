@@ -3,7 +3,7 @@
 
 mod behind;
 mod cover;
-mod monitors;
+pub mod monitors;
 mod pulse;
 
 use std::collections::BTreeMap;
