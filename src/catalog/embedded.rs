@@ -21,7 +21,7 @@ pub fn scene(name: &str, path: &Path) -> Option<Result<Scene>> {
         Ok(None) => return Some(Err(refuse(&"this picture carries no scene; as a palette, it gives its colours"))),
         Err(cause) => return Some(Err(refuse(&cause))),
     };
-    Some(Scene::parse(name, &origin, &text, &Sealed).map(|scene| Scene { is_from_picture: true, ..scene }))
+    Some(Scene::parse(name, &origin, &text, &Sealed).map(|scene| Scene { is_snapshot: true, ..scene }))
 }
 
 pub fn has_scene(path: &Path) -> bool {

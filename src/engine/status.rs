@@ -90,7 +90,7 @@ pub struct SceneStatus {
 impl SceneStatus {
     pub fn of(Controls { director, gallery, .. }: &Controls) -> Self {
         let (written, preferences) = (director.written().clone(), &director.preferences);
-        let chosen = preferences.palette.as_ref().filter(|_| !written.is_from_picture);
+        let chosen = preferences.palette.as_ref().filter(|_| !written.is_snapshot);
         Self {
             palette_text: chosen.map(|chosen| chosen.text.to_string_lossy().into()),
             written,

@@ -24,7 +24,7 @@ impl Scene {
         let bytes = URL_SAFE_NO_PAD.decode(letters).map_err(|_| damaged())?;
         let bytes = miniz_oxide::inflate::decompress_to_vec_with_limit(&bytes, MOST_BYTES).map_err(|_| damaged())?;
         let text = String::from_utf8(bytes).map_err(|_| damaged())?;
-        Self::parse("link", "the link", &text, &Sealed).map(|scene| Self { is_from_picture: true, ..scene })
+        Self::parse("link", "the link", &text, &Sealed).map(|scene| Self { is_snapshot: true, ..scene })
     }
 }
 

@@ -63,7 +63,7 @@ pub struct Scene {
     pub files: Vec<PathBuf>,
     pub fields: Vec<Field>,
     /// It carries on from a picture or a link, so the palette, speed, zoom and brightness of the settings pass it by.
-    pub is_from_picture: bool,
+    pub is_snapshot: bool,
 }
 
 impl Scene {

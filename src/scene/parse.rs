@@ -74,7 +74,7 @@ impl Scene {
             palette: palette(&root, files)?,
             seed: root.integer("seed", 0..=u32::MAX.into())?.unwrap_or(0) as u32,
             fields,
-            is_from_picture: false,
+            is_snapshot: false,
         })
     }
 }

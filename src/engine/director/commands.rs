@@ -143,7 +143,7 @@ impl Director {
     }
 
     fn turn(&mut self, now: Instant, dial: Dial, value: Option<f64>) {
-        if self.current.written.is_from_picture {
+        if self.current.written.is_snapshot {
             let value = value.unwrap_or(dial.of(&self.current.untuned));
             return self.edit(now, dial.turned(self.current.written.clone(), value));
         }

@@ -73,8 +73,8 @@ pub enum News {
     Problem(Option<Error>),
     /// Without a way of choosing, it comes from the settings or from a file that was saved.
     Palette(Option<ChosenPalette>, Option<Choosing>),
-    /// For a scene from a picture, which keeps a palette of its own. `None` is the one that it came with.
-    PaletteOfPicture(Option<Palette>),
+    /// For a scene from a picture or a link, which keeps a palette of its own. `None` is the one that it came with.
+    PaletteOfSnapshot(Option<Palette>),
     /// The tuning that was kept under the first key now belongs under the second, or is in a scene's file.
     TuningMoved(String, Option<String>),
     Settings {

@@ -119,9 +119,9 @@ impl Flags {
         Ok(Scene { seed: self.seed.unwrap_or(scene.seed), palette, speed, zoom, ..self.with_params(scene) })
     }
 
-    /// A director's preferences carry the other flags, but pass a scene from a picture by.
+    /// A director's preferences carry the other flags, but pass a snapshot by.
     pub(super) fn for_director(&self, scene: Scene) -> Result<Scene> {
-        if scene.is_from_picture { self.applied_to(scene) } else { Ok(self.with_params(scene)) }
+        if scene.is_snapshot { self.applied_to(scene) } else { Ok(self.with_params(scene)) }
     }
 
     /// A run may show many scenes, and each takes those that its look can.

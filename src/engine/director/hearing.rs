@@ -59,7 +59,7 @@ impl Director {
                     self.palette_was_chosen(now, earlier, how);
                 }
             }
-            News::PaletteOfPicture(palette) => {
+            News::PaletteOfSnapshot(palette) => {
                 let palette = palette.unwrap_or(self.current.untuned.palette.clone());
                 self.edit(now, Scene { palette, ..self.current.written.clone() });
             }

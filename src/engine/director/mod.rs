@@ -132,7 +132,7 @@ impl Director {
     pub fn standing(&self) -> Standing {
         let Current { seed, untuned, written, .. } = &self.current;
         let is_own = self.flags.library.owns(written);
-        let is_listed = is_own || (written.files.is_empty() && !written.is_from_picture);
+        let is_listed = is_own || (written.files.is_empty() && !written.is_snapshot);
         Standing {
             is_tuned: written != untuned,
             has_file: editable_file(written).is_some(),

@@ -97,7 +97,7 @@ impl Preferences {
     }
 
     pub fn applied_to(&self, scene: &Scene) -> Scene {
-        if scene.is_from_picture {
+        if scene.is_snapshot {
             return scene.clone();
         }
         let [speed, zoom, brightness] = Dial::ALL.map(|dial| self.dials[dial as usize].unwrap_or(dial.of(scene)));

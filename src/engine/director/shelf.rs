@@ -49,7 +49,7 @@ impl Library {
 
 /// The scene's own file, if that is TOML.
 pub fn editable_file(scene: &Scene) -> Option<&Path> {
-    let is_toml = |file: &&Path| !scene.is_from_picture && files::extension(file) != "wgsl";
+    let is_toml = |file: &&Path| !scene.is_snapshot && files::extension(file) != "wgsl";
     scene.files.last().map(PathBuf::as_path).filter(is_toml)
 }
 

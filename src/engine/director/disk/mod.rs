@@ -22,12 +22,12 @@ const CHECKS_A_QUESTION: u32 = 8;
 struct Shown {
     source: PathBuf,
     files: Vec<PathBuf>,
-    is_from_picture: bool,
+    is_snapshot: bool,
 }
 
 impl Shown {
     fn new(source: PathBuf, scene: &Scene) -> Self {
-        Self { source, files: scene.files.clone(), is_from_picture: scene.is_from_picture }
+        Self { source, files: scene.files.clone(), is_snapshot: scene.is_snapshot }
     }
 }
 
@@ -151,11 +151,11 @@ impl Disk {
         // A relative name that was dropped or typed is from the working folder; one that was kept, from the settings'.
         let is_here = text.as_ref().is_some_and(|text| Path::new(text).is_file());
         let named_in = if is_here { Path::new("") } else { &named_in };
-        if !self.shown.is_from_picture || how == Choosing::ByUndoing {
+        if !self.shown.is_snapshot || how == Choosing::ByUndoing {
             return self.choose_palette(text.as_deref(), named_in, Some(how));
         }
         let chosen = text.map(|text| ChosenPalette::find(&text, named_in)).transpose()?;
-        self.news.push(News::PaletteOfPicture(chosen.map(|chosen| chosen.palette)));
+        self.news.push(News::PaletteOfSnapshot(chosen.map(|chosen| chosen.palette)));
         Ok(())
     }
 
