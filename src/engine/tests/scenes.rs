@@ -45,12 +45,22 @@ fn blocks(photo: &Photo, side: usize) -> Vec<f64> {
     sums
 }
 
+/// So coarse a flight takes bold steps, and whether one lands on a cloud's edge turns on the adapter's
+/// last bit. It is drawn larger, as anyone would see it, and shrunk.
+fn small_photo_of(offscreen: &mut Offscreen, scene: &Arc<Scene>) -> Photo {
+    let [width, height] = SMALL.map(|side| side * if scene.camera.is_some() { 6 } else { 1 });
+    let drawn = photo_of(offscreen, scene, [width, height], 37.0);
+    let drawn = image::RgbImage::from_raw(width, height, drawn.bytes().into()).unwrap();
+    let shrunk = image::imageops::resize(&drawn, SMALL[0], SMALL[1], image::imageops::FilterType::Triangle);
+    Photo { size: SMALL, rgb: shrunk.as_chunks().0.into() }
+}
+
 /// After a deliberate change, run with `UPDATE_PICTURES=1` and look at the new files.
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn each_look_matches_its_picture() {
     for_each_scene(|offscreen, scene| {
-        let (photo, path) = (photo_of(offscreen, &scene, SMALL, 37.0), format!("tests/pictures/{}.png", scene.name));
+        let (photo, path) = (small_photo_of(offscreen, &scene), format!("tests/pictures/{}.png", scene.name));
         if std::env::var_os("UPDATE_PICTURES").is_some() {
             photo.save(Draft::new(path.as_ref()).unwrap()).unwrap();
         }
