@@ -31,7 +31,8 @@ impl Gallery {
     pub fn replace(&mut self, mut exhibits: Vec<Exhibit>) {
         for new in exhibits.iter_mut().filter(|new| !new.is_drawn) {
             if let Some(old) = self.exhibits.iter().find(|old| old.source == new.source) {
-                (new.thumbnail, new.is_drawn) = (old.thumbnail.clone(), old.is_drawn && old.scene == new.scene);
+                new.thumbnail = old.thumbnail.clone();
+                new.is_drawn = old.is_drawn && old.scene == new.scene;
             }
         }
         self.exhibits = exhibits;

@@ -165,7 +165,8 @@ impl Recovery {
             _ => "Carrying on with the CPU alone, in the plain look".into(),
         };
         state.announce(now, format!("{remedy}: {error}"));
-        (self.last_failure, self.working_since) = (Some(error), None);
+        self.last_failure = Some(error);
+        self.working_since = None;
         Ok(())
     }
 }

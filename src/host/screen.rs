@@ -105,7 +105,8 @@ impl Screen {
                 None => Contents::Picture,
             };
             if graphics.projector.advance(state, talk, due, window, graphics.present_ms)? {
-                (self.settled, self.last_change) = (None, now);
+                self.settled = None;
+                self.last_change = now;
             }
             present(graphics, window, contents, &mut self.settled)?;
             state.statistics.count_frame(now, state.quality().fps, graphics.projector.player.kind());

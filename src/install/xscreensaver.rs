@@ -122,7 +122,8 @@ fn label_and_program(file: &[u8], entry: Range<usize>) -> Option<(&[u8], Word)> 
     let mut label: &[u8] = b"";
     if file[start] == b'"' {
         let closing = first(start + 1, &|byte| byte == b'"')?;
-        (label, start) = (&file[start + 1..closing], closing + 1);
+        label = &file[start + 1..closing];
+        start = closing + 1;
     }
     let words = words(file, start..end);
     let is_launched = words.iter().map(|word| &word.text[..]).take(LAUNCHER.len()).eq(LAUNCHER.map(str::as_bytes));

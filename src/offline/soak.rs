@@ -116,7 +116,8 @@ impl Soak {
             record.frames += 1;
             if let Some((sampled, fields)) = player.lane.pane.sampling.taken.take() {
                 let error = fields.max_error(&reference::fields(&sampled.job)?);
-                (record.checked, record.max_error) = (record.checked + 1, record.max_error.max(error));
+                record.checked += 1;
+                record.max_error = record.max_error.max(error);
                 if error > WARPED_TOLERANCE {
                     problems.push(format!(
                         "{} is off by {error:.1e} in frame {frame}, of {}",
@@ -129,7 +130,9 @@ impl Soak {
             if ends_a_part || frame % CHECK_EVERY == 0 {
                 least = least.into_iter().chain(Usage::now()).reduce(Usage::least);
             }
-            usage.extend(least.take_if(|_| ends_a_part));
+            if ends_a_part {
+                usage.extend(least.take());
+            }
             progress.inc(1);
         }
         if self.frames >= FEWEST_FRAMES_FOR_GROWTH {

@@ -9,7 +9,7 @@ use half::f16;
 use half::slice::HalfFloatSliceExt;
 
 use super::dither::dither;
-use super::resample::{Blend, Filter, Target, catmull_rom, linear, resample};
+use super::resample::{Blend, Filter, Sampling, catmull_rom, linear, resample};
 use super::{Light, Picture, Pixels, read_pixels};
 use crate::error::{Error, Result};
 use crate::frame::Framing;
@@ -112,23 +112,23 @@ impl Download {
 
 fn enlarge(light: &Light, framing: Framing, out: &mut [u32], size: [u32; 2], origin: [u32; 2]) {
     let step = [0, 1].map(|axis| framing.extent()[axis] / f64::from(size[axis]));
-    let target = Target { size, start: framing.start, step };
+    let sampling = Sampling { size, start: framing.start, step };
     match framing.is_coarse() {
-        true => enlarge_by(catmull_rom, light, target, out, origin),
-        false => enlarge_by(linear, light, target, out, origin),
+        true => enlarge_by(catmull_rom, light, sampling, out, origin),
+        false => enlarge_by(linear, light, sampling, out, origin),
     }
 }
 
 fn enlarge_by<const TAPS: usize>(
     filter: Filter<TAPS>,
     light: &Light,
-    target: Target,
+    sampling: Sampling,
     out: &mut [u32],
     origin: [u32; 2],
 ) {
-    let (table, width, instructions) = (&**LEVELS, target.size[0] as usize, Level::new());
+    let (table, width, instructions) = (&**LEVELS, sampling.size[0] as usize, Level::new());
     let level = |light: f16| table[usize::from(light.to_bits()) % HALVES];
-    resample(light, level, filter, target, |y, levels| {
+    resample(light, level, filter, sampling, |y, levels| {
         let first = [origin[0], origin[1].wrapping_add(y as u32)];
         dispatch!(instructions, _simd => dither_row(levels, first, &mut out[y * width..][..width]));
     });
@@ -150,7 +150,7 @@ fn regrid((coarser, from): (&Light, Framing), (finer, to): (&Light, Framing), ou
     let start = [0, 1].map(|axis| from.start[axis] - to.start[axis] * step[axis]);
     let (width, mut row) = (finer.size[0] as usize, Vec::new());
     out.resize(finer.size);
-    resample(coarser, f16::to_f32, catmull_rom, Target { size: finer.size, start, step }, |y, light| {
+    resample(coarser, f16::to_f32, catmull_rom, Sampling { size: finer.size, start, step }, |y, light| {
         row.clear();
         row.extend((0..width).map(|x| [0, 1, 2, 0].map(|channel| light.at(channel, x).clamp(0.0, 1.0).abs())));
         out.values[y * width..][..width].as_flattened_mut().convert_from_f32_slice(row.as_flattened());

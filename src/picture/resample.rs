@@ -20,7 +20,7 @@ pub fn catmull_rom(t: f32) -> [f32; 4] {
 
 /// The grid of the result, in the source's samples.
 #[derive(Clone, Copy)]
-pub struct Target {
+pub struct Sampling {
     pub size: [u32; 2],
     pub start: [f64; 2],
     pub step: [f64; 2],
@@ -58,17 +58,17 @@ pub fn resample<const TAPS: usize>(
     light: &Light,
     value: impl Fn(f16) -> f32,
     filter: Filter<TAPS>,
-    target: Target,
+    sampling: Sampling,
     mut take: impl FnMut(usize, Blend<TAPS>),
 ) {
     // The sample at or before a point, and the weights.
     let taps = |axis: usize, index: usize| {
-        let position = target.start[axis] + (index as f64 + 0.5) * target.step[axis] - 0.5;
+        let position = sampling.start[axis] + (index as f64 + 0.5) * sampling.step[axis] - 0.5;
         let position = position.clamp(0.0, f64::from(light.size[axis] - 1));
         (position as usize, filter(position.fract() as f32))
     };
-    let ([width, height], lead) = (target.size.map(|side| side as usize), TAPS / 2 - 1);
-    let is_as_wide = target.start[0] == 0.0 && target.step[0] == 1.0 && target.size[0] == light.size[0];
+    let ([width, height], lead) = (sampling.size.map(|side| side as usize), TAPS / 2 - 1);
+    let is_as_wide = sampling.start[0] == 0.0 && sampling.step[0] == 1.0 && sampling.size[0] == light.size[0];
     let columns: Vec<_> = (0..if is_as_wide { 0 } else { width }).map(|x| taps(0, x)).collect();
     // Each source row has the slot of its number modulo their count.
     let mut slots: [(Option<usize>, [Vec<f32>; 3]); TAPS] =

@@ -62,7 +62,8 @@ impl Scene {
             for (axis, offset) in field.offset.iter_mut().enumerate() {
                 *offset += velocity[axis] * time + (velocity[axis] * forward + sideways[axis] * aside) * seconds / TAU;
             }
-            (field.drift, field.speed) = ([0.0; 2], 0.0);
+            field.drift = [0.0; 2];
+            field.speed = 0.0;
         }
         if let Some(camera) = &mut scene.camera {
             let [forward, aside] = round_loop(seconds, turn);

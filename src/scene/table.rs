@@ -74,7 +74,8 @@ pub fn suggest<S: AsRef<str>>(written: &str, names: &[S]) -> String {
 pub fn is_slip_for(written: &str, name: &str) -> bool {
     let (mut written, mut name) = (written.chars(), name.chars());
     while written.clone().next().is_some_and(|letter| name.as_str().starts_with(letter)) {
-        (_, _) = (written.next(), name.next());
+        written.next();
+        name.next();
     }
     let (whole, whole_name, first) = (written.as_str(), name.as_str(), (written.next(), name.next()));
     let (rest, rest_of_name) = (written.as_str(), name.as_str());

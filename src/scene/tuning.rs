@@ -80,7 +80,8 @@ fn with_values(scene: &Scene, changes: &[(&str, &Value)]) -> Option<Scene> {
     changes.iter().try_for_each(|(key, value)| set(file.as_item_mut(), key, value))?;
     let read = Scene::parse(&scene.name, "", &file.to_string(), NO_FILES).ok()?;
     let Scene { description, mut look, files, is_snapshot, .. } = scene.clone();
-    (look.params, look.colours) = (read.look.params.clone(), read.look.colours.clone());
+    look.params = read.look.params.clone();
+    look.colours = read.look.colours.clone();
     Some(Scene { description, look, files, is_snapshot, ..read })
 }
 

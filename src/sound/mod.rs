@@ -65,7 +65,8 @@ fn listen(latest: &Weak<Mutex<Sound>>) {
     while latest.strong_count() > 0 {
         let outcome = guard(|| {
             let mut tap = Tap::open(PATIENCE)?;
-            (ear.bands, has_complained) = (Bands::new(tap.rate()), true);
+            ear.bands = Bands::new(tap.rate());
+            has_complained = true;
             follow(&mut tap, &mut ear, latest)
         });
         if let Err(cause) = outcome {

@@ -31,12 +31,13 @@ impl Motion {
     pub fn step(&mut self, Heard { quick, slow, is_hit }: Heard) -> Sound {
         let with_beat = |[bass, middle, treble]: [f32; 3], beat: f32| [bass, middle, treble, beat];
         let is_over = self.gone >= self.length;
-        if let Some(rest) = self.afterwards.take_if(|_| is_over) {
+        if is_over && let Some(rest) = self.afterwards.take() {
             self.begin(rest, PULSE - RISE);
         } else if is_hit && (is_over || !self.is_beating) {
             // A hit is heard as it begins, well under the level that it will reach.
             self.begin(with_beat(quick.map(|level| (1.3 * level).min(1.0)), 1.0), RISE);
-            (self.afterwards, self.is_beating) = (Some(with_beat(slow, 0.0)), true);
+            self.afterwards = Some(with_beat(slow, 0.0));
+            self.is_beating = true;
         } else if self.gone >= self.length + if self.is_beating { PULSE } else { 0 } {
             self.begin(with_beat(slow, 0.0), GLIDE);
             self.is_beating = false;
@@ -46,7 +47,10 @@ impl Motion {
     }
 
     fn begin(&mut self, to: Sound, length: u32) {
-        (self.from, self.to, self.length, self.gone) = (self.now(), to, length, 0);
+        self.from = self.now();
+        self.to = to;
+        self.length = length;
+        self.gone = 0;
     }
 
     fn now(&self) -> Sound {

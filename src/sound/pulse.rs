@@ -73,8 +73,10 @@ impl Tap {
             channel_map: protocol::ChannelMap::mono(),
             ..Default::default()
         };
-        (request.buffer_attr.fragment_size, request.buffer_attr.max_length) = (STEP_BYTES, 20 * STEP_BYTES);
-        (request.flags.adjust_latency, request.flags.no_inhibit_auto_suspend) = (true, true);
+        request.buffer_attr.fragment_size = STEP_BYTES;
+        request.buffer_attr.max_length = 20 * STEP_BYTES;
+        request.flags.adjust_latency = true;
+        request.flags.no_inhibit_auto_suspend = true;
         // When an output is unplugged, the server would otherwise move us to the microphone.
         request.flags.no_move = true;
         samples.ask::<protocol::CreateRecordStreamReply>(Command::CreateRecordStream(request))?;

@@ -133,7 +133,9 @@ impl Talk {
             Cue::Next if self.place + 1 < self.deck.slides.len() => self.enter(self.place + 1),
             Cue::Previous if self.place > 0 => self.enter(self.place - 1),
             Cue::First => {
-                self.prompter.iter_mut().for_each(Prompter::restart_clock);
+                if let Some(prompter) = &mut self.prompter {
+                    prompter.restart_clock();
+                }
                 self.enter(0);
             }
             Cue::Race => {

@@ -125,7 +125,11 @@ fn show_plan(ui: &mut Ui, ours: &[String], plan: Option<&Plan>) -> bool {
     };
     let has_changes = ours.len() + changes.len() > 0;
     ui.label(if has_changes { "This will:" } else { "It is off already." });
-    ours.iter().chain(changes).for_each(|change| drop(ui.label(format!("•  {change}"))));
-    advice.iter().for_each(|line| drop(ui.label(RichText::new(line).color(FAINT))));
+    for change in ours.iter().chain(changes) {
+        ui.label(format!("•  {change}"));
+    }
+    for line in advice {
+        ui.label(RichText::new(line).color(FAINT));
+    }
     has_changes
 }

@@ -88,7 +88,8 @@ impl Director {
             SceneCommand::Delete => self.move_scene(own_file, None),
             SceneCommand::Playlist(names) => self.choose_playlist(now, clock, names),
             SceneCommand::Dwell(seconds) => {
-                (self.dwell, self.shown_since) = (seconds, clock);
+                self.dwell = seconds;
+                self.shown_since = clock;
                 self.unsaved.remember(now, "dwell", Some(seconds.into()));
             }
             SceneCommand::Saver(saver) => {
@@ -209,7 +210,8 @@ impl Director {
 
     fn choose_playlist(&mut self, now: Instant, clock: f64, names: Vec<String>) {
         let scenes = (!names.is_empty()).then(|| names.iter().map(PathBuf::from).collect());
-        (self.playlist, self.shown_since) = (scenes.map(|scenes| Playlist::new(scenes, fastrand::Rng::new())), clock);
+        self.playlist = scenes.map(|scenes| Playlist::new(scenes, fastrand::Rng::new()));
+        self.shown_since = clock;
         self.unsaved.remember(now, "playlist", (!names.is_empty()).then(|| names.iter().collect::<Array>().into()));
         self.preferences.choices.playlist = names;
     }

@@ -52,7 +52,8 @@ impl Current {
     /// Makes what has changed since `before` a cross-fade, if it is not one already.
     pub fn fade_from(&mut self, before: &Showing, fade_seconds: f64) {
         if self.showing.visit == before.visit && self.showing.scene != before.scene {
-            (self.showing.visit, self.showing.fade_seconds) = (VISITS.fetch_add(1, Ordering::Relaxed), fade_seconds);
+            self.showing.visit = VISITS.fetch_add(1, Ordering::Relaxed);
+            self.showing.fade_seconds = fade_seconds;
         }
     }
 

@@ -57,9 +57,12 @@ impl Flags {
             settings = settings.in_scheme(scheme);
         }
         settings.fps = self.fps.or(settings.fps);
-        (settings.speed, settings.zoom) = (self.speed.or(settings.speed), self.zoom.or(settings.zoom));
+        settings.speed = self.speed.or(settings.speed);
+        settings.zoom = self.zoom.or(settings.zoom);
         settings.dwell = self.dwell.or(settings.dwell);
-        settings.palette.take_if(|_| self.palette.is_some());
+        if self.palette.is_some() {
+            settings.palette = None;
+        }
         settings.playlist.take_if(|names| names.is_empty());
         if let Some(flags) = self.saver {
             let saver = &mut settings.saver;
@@ -79,7 +82,8 @@ impl Flags {
             }
             let role = if flags.is_wallpaper { Role::Wallpaper } else { Role::Saver };
             if let Some(scene) = settings.pinned[role as usize].clone() {
-                (settings.scene, settings.playlist) = (Some(scene), None);
+                settings.scene = Some(scene);
+                settings.playlist = None;
             }
         }
         settings

@@ -50,7 +50,11 @@ impl Director {
             News::Scene(_, _, Err(error)) => self.messages.push(error.to_string()),
             News::Reloaded(scene) => self.current.reload(*scene, &self.tunings),
             News::Problem(problem) => {
-                problem.iter().filter(|&problem| self.problem() != Some(problem)).for_each(note);
+                if let Some(problem) = &problem
+                    && self.problem() != Some(problem)
+                {
+                    note(problem);
+                }
                 self.problem = problem;
             }
             News::Palette(chosen, how) => {

@@ -46,7 +46,9 @@ impl Axes {
     pub fn update<S: Simd>(&mut self, _: S, plan: &Plan, index: usize, fractal: Fractal) {
         let field = &plan.fields[index];
         let [width, height] = field.size.map(|side| side as usize);
-        (self.index, self.fractal, self.vectors) = (index, fractal, width.div_ceil(LANES));
+        self.index = index;
+        self.fractal = fractal;
+        self.vectors = width.div_ceil(LANES);
         self.octaves.resize_with(field.octave_count as usize, Default::default);
         for (axes, (octave, _)) in self.octaves.iter_mut().zip(plan.octaves(index)) {
             let row_step = field.step[1] * octave.frequency;

@@ -30,7 +30,7 @@ trait Sensor {
 /// With its name, for people.
 fn sensor(after: Duration, waiter: &Waiter) -> Result<(Box<dyn Sensor>, &'static str)> {
     let is_wayland = desktop::is_wayland()?;
-    Ok(match mutter::Monitor::open(after, waiter)? {
+    Ok(match mutter::Mutter::open(after, waiter)? {
         Some(monitor) => (Box::new(monitor), "Mutter's idle monitor"),
         None if is_wayland => (Box::new(wayland::Notifier::open(after)?), "Wayland's idle protocol"),
         None => (Box::new(x11::Server::open(after)?), "X11's screen saver extension"),
@@ -66,7 +66,8 @@ pub fn run(seat: &Seat, mut after: impl FnMut() -> Duration, mut command: Comman
         let left = not_before.saturating_duration_since(Instant::now());
         let is_away = sensor.wait(&waiter, if left.is_zero() { LOOK_INTERVAL } else { left.min(LOOK_INTERVAL) })?;
         if std::mem::replace(&mut wait, after()) != wait {
-            (sensor, not_before) = (self::sensor(wait, &waiter)?.0, Instant::now());
+            sensor = self::sensor(wait, &waiter)?.0;
+            not_before = Instant::now();
             continue;
         }
         let is_over = match saver.as_mut().map(|saver| saver.0.try_wait()) {
@@ -89,7 +90,8 @@ pub fn run(seat: &Seat, mut after: impl FnMut() -> Duration, mut command: Comman
         };
         // The end of a film counts as input: the saver must not follow hard on it.
         if is_over {
-            (saver, not_before) = (None, Instant::now() + wait);
+            saver = None;
+            not_before = Instant::now() + wait;
         }
     }
     Ok(())

@@ -17,7 +17,7 @@ const CORE: Object = [SERVICE, "/org/gnome/Mutter/IdleMonitor/Core", SERVICE];
 /// On X11 the shell can restart within a session. The bus outlives the session itself.
 const LONGEST_ABSENCE: Duration = Duration::from_secs(10);
 
-pub struct Monitor {
+pub struct Mutter {
     bus: Bus,
     after: Duration,
     fired: Receiver<u32>,
@@ -27,7 +27,7 @@ pub struct Monitor {
     is_away: bool,
 }
 
-impl Monitor {
+impl Mutter {
     /// `None` on any other desktop.
     pub fn open(after: Duration, waiter: &Waiter) -> Result<Option<Self>> {
         let Some(bus) = Bus::session().ok().filter(|bus| bus.owner(SERVICE).is_some()) else { return Ok(None) };
@@ -48,7 +48,8 @@ impl Monitor {
         if self.watch.as_ref().map(|(owner, _)| owner) != shell.as_ref() {
             let add =
                 |shell| Some((shell, self.bus.call(CORE, "AddIdleWatch", &(self.after.as_millis() as u64)).ok()?));
-            (self.watch, self.is_away) = (shell.and_then(add), false);
+            self.watch = shell.and_then(add);
+            self.is_away = false;
         }
         if self.watch.is_some() {
             self.last_seen = Instant::now();
@@ -57,7 +58,7 @@ impl Monitor {
     }
 }
 
-impl Sensor for Monitor {
+impl Sensor for Mutter {
     fn wait(&mut self, waiter: &Waiter, longest: Duration) -> Result<bool> {
         self.keep_watch()?;
         waiter.wait(None, longest);
@@ -72,7 +73,7 @@ impl Sensor for Monitor {
     }
 }
 
-impl Drop for Monitor {
+impl Drop for Mutter {
     /// That removes the watches, and ends the thread.
     fn drop(&mut self) {
         let _ = self.bus.0.clone().close();

@@ -179,7 +179,8 @@ impl Drawing {
             }
             return Ok(());
         }
-        (self.shown, self.has_dozed) = (Shown::Frames, false);
+        self.shown = Shown::Frames;
+        self.has_dozed = false;
         if self.screen.step(&mut self.state, now, view, |_, _, _| Ok(Extras::default()))? {
             self.curtain = None;
             self.first_picture.get_or_insert_with(Instant::now);

@@ -80,7 +80,7 @@ impl Cover {
         window.set_cursor_visible(monitor.is_none() || wall.place() == Place::Behind);
         window.set_visible(true);
         let is_wayland = matches!(handle, RawWindowHandle::Wayland(_));
-        let owner = Shown { window: window.clone(), is_wayland };
+        let owner = CoverWindow { window: window.clone(), is_wayland };
         // SAFETY: the owner holds the window, which holds the display. Win32, Xlib as winit sets it
         // up, Wayland and AppKit's layers all allow drawing from another thread.
         wall.add(window.id().into(), unsafe { Native::new(handle, display, owner, wall.errands.asker()) })?;
@@ -107,12 +107,12 @@ impl Cover {
     }
 }
 
-struct Shown {
+struct CoverWindow {
     window: Arc<Window>,
     is_wayland: bool,
 }
 
-impl Owner for Shown {
+impl Owner for CoverWindow {
     fn ask_for_next_frame(&self) -> bool {
         if self.is_wayland {
             self.window.pre_present_notify();
@@ -221,7 +221,9 @@ impl Saver<'_> {
         }
         let (obstacles, is_away) = (backdrop.obstacles(), win32::is_display_off() || workerw::is_desktop_away());
         for cover in &mut self.covers {
-            cover.monitor.iter().for_each(|monitor| backdrop.fit(&cover.window, monitor));
+            if let Some(monitor) = &cover.monitor {
+                backdrop.fit(&cover.window, monitor);
+            }
             self.wall.hide(cover.id(), is_away || cover.describe(None).is_hidden_by(&obstacles));
         }
         self.arrange(events);

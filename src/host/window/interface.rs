@@ -9,7 +9,7 @@ use winit::window::{Fullscreen, Window};
 
 use super::Session;
 use super::assistance::Assistance;
-use super::outlets::Report;
+use super::outlets::Reply;
 use super::placement::Placement;
 use crate::engine::{Command, Player, SceneCommand, SceneStatus, State, Status};
 use crate::error::Result;
@@ -67,10 +67,10 @@ impl Interface {
             session.controls.director.hold_playlist(state.clock.time());
         }
         session.controls.tick(state, player, now)?;
-        while let Some(report) = session.outlets.next_report() {
-            match report {
-                Report::Plan(job, plan) => self.panels.hear_plan(job, plan),
-                Report::Message(message) => state.announce(now, message),
+        while let Some(reply) = session.outlets.next_reply() {
+            match reply {
+                Reply::Plan(job, plan) => self.panels.hear_plan(job, plan),
+                Reply::Message(message) => state.announce(now, message),
             }
         }
         let timings_setting = session.controls.director.preferences.choices.timings;

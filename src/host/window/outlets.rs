@@ -11,26 +11,26 @@ use crate::scene::Scene;
 use crate::system::{files, guard, threads};
 use crate::ui::Plan;
 
-pub enum Report {
+pub enum Reply {
     Plan(Job, Plan),
     Message(String),
 }
 
 pub struct Outlets {
-    sender: Sender<Report>,
-    reports: Receiver<Report>,
+    sender: Sender<Reply>,
+    replies: Receiver<Reply>,
 }
 
 impl Default for Outlets {
     fn default() -> Self {
-        let (sender, reports) = channel();
-        Self { sender, reports }
+        let (sender, replies) = channel();
+        Self { sender, replies }
     }
 }
 
 impl Outlets {
-    pub fn next_report(&self) -> Option<Report> {
-        self.reports.try_recv().ok()
+    pub fn next_reply(&self) -> Option<Reply> {
+        self.replies.try_recv().ok()
     }
 
     pub fn plan(&self, job: Job, library: &Library) {
@@ -39,13 +39,13 @@ impl Outlets {
         let refusal =
             || Error::input("What starts at login reads the usual settings, and this window has others from --config.");
         self.start(move || {
-            Ok(Some(Report::Plan(job, if is_usual || !job.installs { job.plan() } else { Err(refusal()) })))
+            Ok(Some(Reply::Plan(job, if is_usual || !job.installs { job.plan() } else { Err(refusal()) })))
         });
     }
 
     pub fn install(&self, job: Job) {
         let done = format!("The {} is {}", job.role.name(), if job.installs { "set up" } else { "off" });
-        self.start(move || job.run().map(|()| Some(Report::Message(done))));
+        self.start(move || job.run().map(|()| Some(Reply::Message(done))));
     }
 
     pub fn preview(&self, scene: Scene, library: &Library) {
@@ -58,18 +58,18 @@ impl Outlets {
     }
 
     pub fn export(&self, scene: Scene, [width, height]: [u32; 2]) {
-        let _ = self.sender.send(Report::Message(format!("Drawing {width}×{height}…")));
+        let _ = self.sender.send(Reply::Message(format!("Drawing {width}×{height}…")));
         self.start(move || {
             let (mut command, path) = (this_program("render")?, files::unused_among_pictures(&scene.name, ".png"));
             command.arg(format!("--size={width}x{height}")).arg("--output").arg(&path);
-            run_on(command, &scene).map(|()| Some(Report::Message(format!("Saved {}", path.display()))))
+            run_on(command, &scene).map(|()| Some(Reply::Message(format!("Saved {}", path.display()))))
         });
     }
 
-    fn start(&self, work: impl FnOnce() -> Result<Option<Report>> + Send + 'static) {
-        let (sender, failure) = (self.sender.clone(), |cause: Error| Report::Message(cause.to_string()));
+    fn start(&self, work: impl FnOnce() -> Result<Option<Reply>> + Send + 'static) {
+        let (sender, failure) = (self.sender.clone(), |cause: Error| Reply::Message(cause.to_string()));
         let started = threads::spawn("outlet", move || {
-            guard(work).unwrap_or_else(|cause| Some(failure(cause))).map(|report| sender.send(report).is_ok())
+            guard(work).unwrap_or_else(|cause| Some(failure(cause))).map(|reply| sender.send(reply).is_ok())
         });
         if let Err(cause) = started {
             let _ = self.sender.send(failure(cause));

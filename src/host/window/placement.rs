@@ -37,7 +37,8 @@ impl Placement {
     pub fn follow(&mut self, window: &Window, now: Instant) {
         let monitors = monitors_of(window);
         if monitors != self.monitors {
-            (self.monitors, self.stirred) = (monitors, Some(now));
+            self.monitors = monitors;
+            self.stirred = Some(now);
         }
         let home = self.monitors.iter().find(|monitor| self.home.is_some() && monitor.name == self.home);
         let beneath = self.monitors.iter().find(|monitor| monitor.holds(window));
@@ -60,7 +61,8 @@ impl Placement {
         // A mirror of this monitor is no other place.
         let mut round = monitors.iter().cycle().skip(after).take(monitors.len());
         if let Some(next) = round.find(|monitor| !monitor.holds(window)) {
-            (self.home, self.stirred) = (next.name.clone(), Some(now));
+            self.home = next.name.clone();
+            self.stirred = Some(now);
             next.take(window);
         }
     }

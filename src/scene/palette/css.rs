@@ -34,7 +34,8 @@ pub fn without_comments(text: &str) -> Result<String> {
         }
         while let Some((before, after)) = line.split_once(if is_inside { "*/" } else { "/*" }) {
             code += if is_inside { " " } else { before };
-            (line, is_inside) = (after, !is_inside);
+            line = after;
+            is_inside = !is_inside;
         }
         code += if is_inside { "" } else { line };
         code.push('\n');

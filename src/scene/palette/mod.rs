@@ -185,7 +185,9 @@ impl Palette {
 
     pub fn with_stop(&self, index: usize, colour: Srgb) -> Self {
         let mut edited = self.clone();
-        edited.background.iter_mut().chain(&mut edited.colours).skip(index).take(1).for_each(|stop| *stop = colour);
+        if let Some(stop) = edited.background.iter_mut().chain(&mut edited.colours).nth(index) {
+            *stop = colour;
+        }
         edited
     }
 

@@ -112,7 +112,11 @@ fn body(page: Rect, has_title: bool, caption: &str, footnotes: usize) -> Rect {
 fn draw_step(figure: &mut Figure, talk: &Talk, page: Rect, body: Rect) {
     let (show, findings) = (talk.step().show, &talk.findings);
     match show {
-        Show::Lattice => findings.lattice.iter().for_each(|sketch| lattice::draw(figure, sketch, page)),
+        Show::Lattice => {
+            if let Some(sketch) = &findings.lattice {
+                lattice::draw(figure, sketch, page);
+            }
+        }
         Show::Octaves | Show::Warp | Show::Colour => {}
         Show::Fold => {
             let area = card(figure, body, fold::HEIGHT);

@@ -18,14 +18,14 @@ use crate::system::{files, note};
 /// The desktop is asked for its colour scheme at every so many checks.
 const CHECKS_A_QUESTION: u32 = 8;
 
-/// The scene last handed over.
-struct Shown {
+/// Where the scene last handed over came from.
+struct Origin {
     source: PathBuf,
     files: Vec<PathBuf>,
     is_snapshot: bool,
 }
 
-impl Shown {
+impl Origin {
     fn new(source: PathBuf, scene: &Scene) -> Self {
         Self { source, files: scene.files.clone(), is_snapshot: scene.is_snapshot }
     }
@@ -43,7 +43,7 @@ struct FollowedSettings {
 
 pub struct Disk {
     flags: Flags,
-    shown: Shown,
+    shown: Origin,
     palette_file: Option<PathBuf>,
     watcher: Watcher,
     has_problem: bool,
@@ -63,7 +63,7 @@ impl Disk {
         let watcher = Watcher::new(flags.library.store.as_ref().map(|store| store.path.clone()));
         let mut disk = Self {
             flags,
-            shown: Shown::new(source, scene),
+            shown: Origin::new(source, scene),
             palette_file,
             watcher: Watcher::default(),
             has_problem: false,
@@ -161,7 +161,7 @@ impl Disk {
 
     fn hand_over(&mut self, source: PathBuf, cause: Cause, loaded: Result<Scene>) {
         if let Ok(scene) = &loaded {
-            self.shown = Shown::new(source.clone(), scene);
+            self.shown = Origin::new(source.clone(), scene);
             self.watch();
         }
         self.news.push(News::Scene(source, cause, loaded.map(Box::new)));

@@ -17,7 +17,7 @@ use x11rb::wrapper::ConnectionExt as _;
 use x11rb::xcb_ffi::XCBConnection;
 
 use super::pulse::Pulse;
-use super::{Request, Role};
+use super::{Placing, Request};
 use crate::error::{Context, Error, Result};
 use crate::host::saver::errands::Asker;
 use crate::host::saver::layout::Monitor;
@@ -32,9 +32,9 @@ pub struct Cover {
 }
 
 impl Cover {
-    pub fn new(server: &RustConnection, screen: &Screen, role: &Role, monitor: &Monitor) -> Request<Self> {
+    pub fn new(server: &RustConnection, screen: &Screen, placing: &Placing, monitor: &Monitor) -> Request<Self> {
         let (is_above, is_managed) =
-            (matches!(role, Role::Above), role.behind().is_some_and(|behind| behind.is_managed));
+            (matches!(placing, Placing::Above), placing.behind().is_some_and(|behind| behind.is_managed));
         let input = EventMask::KEY_PRESS | EventMask::BUTTON_PRESS | EventMask::POINTER_MOTION;
         let seen = EventMask::EXPOSURE | EventMask::VISIBILITY_CHANGE;
         // With the root's visual, and so a colormap and a border of its own: a child that took
@@ -47,14 +47,14 @@ impl Cover {
             .event_mask(if is_above { seen | input } else { seen })
             .cursor(is_above.then(|| invisible_cursor(server, screen.root)).transpose()?);
         let (window, parent, class) =
-            (server.generate_id()?, role.host().unwrap_or(screen.root), WindowClass::INPUT_OUTPUT);
+            (server.generate_id()?, placing.host().unwrap_or(screen.root), WindowClass::INPUT_OUTPUT);
         server
             .create_window(screen.root_depth, window, parent, 0, 0, 1, 1, 0, class, screen.root_visual, &attributes)?
             .check()?;
         server.change_property8(PropMode::REPLACE, window, AtomEnum::WM_NAME, AtomEnum::STRING, b"noisedrift")?;
         let mut cover = Self { window, is_obscured: false, monitor: *monitor, pulse: None };
         cover.place(server, monitor)?;
-        cover.pulse = role.behind().map_or(Ok(None), |behind| behind.introduce(server, window))?;
+        cover.pulse = placing.behind().map_or(Ok(None), |behind| behind.introduce(server, window))?;
         if !is_above {
             // Under whatever else the host has there: a password prompt, or the desktop's windows.
             server.configure_window(window, &ConfigureWindowAux::new().stack_mode(StackMode::BELOW))?;

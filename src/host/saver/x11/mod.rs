@@ -38,16 +38,16 @@ const SURVEY_INTERVAL: Duration = Duration::from_millis(500);
 pub fn run(wall: &mut Wall, place: Place) -> Result<()> {
     let (server, screen) = x11rb::connect(None).context("there is no X display")?;
     let screen = server.setup().roots.get(screen).cloned().ok_or_else(|| Error::failure("DISPLAY names no screen"))?;
-    let role = match place {
-        Place::Window(id) => Role::Inside(u32::try_from(id).unwrap_or(0)),
-        Place::Root => Role::Inside(screen.root),
-        Place::Monitors | Place::FullScreen => Role::Above,
-        Place::Behind => Role::Behind(Behind::new(&server, screen.root, desktop::is_wayland()?).context(ENDED)?),
+    let placing = match place {
+        Place::Window(id) => Placing::Inside(u32::try_from(id).unwrap_or(0)),
+        Place::Root => Placing::Inside(screen.root),
+        Place::Monitors | Place::FullScreen => Placing::Above,
+        Place::Behind => Placing::Behind(Behind::new(&server, screen.root, desktop::is_wayland()?).context(ENDED)?),
     };
     let mut desktop = Desktop {
         server,
         screen,
-        role,
+        placing,
         covers: BTreeMap::new(),
         obstacles: Vec::new(),
         earlier_focus: None,
@@ -63,14 +63,14 @@ pub fn run(wall: &mut Wall, place: Place) -> Result<()> {
     outcome
 }
 
-enum Role {
+enum Placing {
     Above,
     /// A host's window, which keeps the input and the cursor.
     Inside(Window),
     Behind(Behind),
 }
 
-impl Role {
+impl Placing {
     fn host(&self) -> Option<Window> {
         if let Self::Inside(host) = self { Some(*host) } else { None }
     }
@@ -83,7 +83,7 @@ impl Role {
 struct Desktop {
     server: RustConnection,
     screen: Screen,
-    role: Role,
+    placing: Placing,
     obstacles: Vec<Obstacle>,
     /// By RandR output; a hack has one.
     covers: BTreeMap<u64, Cover>,
@@ -94,7 +94,7 @@ struct Desktop {
 impl Desktop {
     fn listen(&mut self, wall: &mut Wall) -> Request<()> {
         let (server, root) = (&self.server, self.screen.root);
-        if let Some(host) = self.role.host() {
+        if let Some(host) = self.placing.host() {
             let changes = ChangeWindowAttributesAux::new().event_mask(EventMask::STRUCTURE_NOTIFY);
             return Ok(server.change_window_attributes(host, &changes)?.check()?);
         }
@@ -102,7 +102,7 @@ impl Desktop {
         let _ = server.randr_query_version(1, 3).map(|version| version.reply());
         let _ = server
             .randr_select_input(root, NotifyMask::SCREEN_CHANGE | NotifyMask::CRTC_CHANGE | NotifyMask::OUTPUT_CHANGE);
-        if self.role.behind().is_some() {
+        if self.placing.behind().is_some() {
             return Ok(());
         }
         // Raw events come whoever has the focus or a grab. So we need no grab of our own, which
@@ -189,14 +189,14 @@ impl Desktop {
         }
         let covered = if is_stale
             || (is_survey
-                && (self.role.host().is_some() || self.role.behind().is_some_and(|behind| behind.needs_pulse)))
+                && (self.placing.host().is_some() || self.placing.behind().is_some_and(|behind| behind.needs_pulse)))
         {
             self.cover(wall)
         } else {
             Ok(())
         };
         let attributes =
-            self.server.get_window_attributes(self.role.host().unwrap_or(self.screen.root)).context(ENDED)?;
+            self.server.get_window_attributes(self.placing.host().unwrap_or(self.screen.root)).context(ENDED)?;
         let Some(attributes) = attributes.reply_unchecked().context(ENDED)? else { return Ok(false) };
         covered?;
         let power = self.server.dpms_info().ok().and_then(|info| info.reply().ok());
@@ -211,10 +211,10 @@ impl Desktop {
 
     fn survey(&mut self) -> Request<()> {
         let (server, mut covers) = (&self.server, self.covers.values_mut());
-        match &self.role {
-            Role::Above => covers.try_for_each(|cover| cover.stay_on_top(server, self.screen.root)),
-            Role::Inside(_) => Ok(()),
-            Role::Behind(behind) => {
+        match &self.placing {
+            Placing::Above => covers.try_for_each(|cover| cover.stay_on_top(server, self.screen.root)),
+            Placing::Inside(_) => Ok(()),
+            Placing::Behind(behind) => {
                 self.obstacles = behind.obstacles(server);
                 covers.filter_map(|cover| cover.pulse.as_mut()).try_for_each(|pulse| pulse.take(server))
             }
@@ -224,12 +224,12 @@ impl Desktop {
     /// Makes, moves and drops windows until there is one for each monitor.
     fn cover(&mut self, wall: &mut Wall) -> Result<()> {
         let (server, screen) = (&self.server, &self.screen);
-        let mut monitors: Vec<(u64, Monitor)> = match self.role.host() {
+        let mut monitors: Vec<(u64, Monitor)> = match self.placing.host() {
             Some(host) => vec![(0, monitors::of_host(server, host).context(ENDED)?)],
             None => monitors::all(server, screen.root).context(ENDED)?,
         };
         // A strip under a panel would count as in view, and a maximised window would never hide us.
-        if let Some(behind) = self.role.behind().filter(|behind| behind.needs_pulse) {
+        if let Some(behind) = self.placing.behind().filter(|behind| behind.needs_pulse) {
             monitors.iter_mut().for_each(|(_, monitor)| *monitor = behind.work_area(server, *monitor));
         }
         for (id, cover) in self.covers.extract_if(.., |id, _| monitors.iter().all(|(known, _)| known != id)) {
@@ -243,12 +243,12 @@ impl Desktop {
                 }
                 continue;
             }
-            let cover = Cover::new(server, screen, &self.role, monitor).context("cannot open a window")?;
+            let cover = Cover::new(server, screen, &self.placing, monitor).context("cannot open a window")?;
             wall.add(*id, cover.native(screen, wall.errands.asker())?)?;
             self.covers.insert(*id, cover);
         }
         // The key that ends the saver must not be typed into the window behind it.
-        if let Some(cover) = self.covers.values().next().filter(|_| matches!(self.role, Role::Above)) {
+        if let Some(cover) = self.covers.values().next().filter(|_| matches!(self.placing, Placing::Above)) {
             server.set_input_focus(InputFocus::POINTER_ROOT, cover.window, x11rb::CURRENT_TIME).context(ENDED)?;
         }
         wall.arrange(monitors);

@@ -52,7 +52,8 @@ impl Pulse {
     pub fn hear(&mut self, message: &ClientMessageEvent) {
         if (message.window, message.type_) == (self.window, self.report) {
             let [_, _, presented, refresh_interval, _] = message.data.as_data32();
-            (self.asked, self.is_hidden) = (None, presented == 0 && refresh_interval == 0);
+            self.asked = None;
+            self.is_hidden = presented == 0 && refresh_interval == 0;
         }
     }
 }
