@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 use crate::gpu::{Gpu, Request};
 use crate::sound::Listener;
 use crate::system::guard;
+use crate::system::machine::heap;
 use crate::talk::Projector;
 
 /// After this many failures in a row the graphics device is given up.
@@ -119,6 +120,7 @@ impl Recovery {
             self.graphics = None;
             Ok(())
         });
+        heap::return_spare();
         self.forgive(state, now, fault.unwrap_or(error))
     }
 

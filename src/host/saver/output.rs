@@ -15,6 +15,7 @@ use crate::host::screen::{Extras, Screen};
 use crate::host::target::Target;
 use crate::overlay::Overlay;
 use crate::sync::lock;
+use crate::system::machine::heap;
 use crate::system::threads;
 use crate::timing::{Clock, Wait};
 
@@ -65,7 +66,9 @@ impl Output {
                 shown: Shown::Nothing,
                 has_dozed: false,
             };
-            drawing.run(&read, &reported)
+            let report = drawing.run(&read, &reported);
+            heap::return_spare();
+            report
         };
         let thread = threads::spawn("output", draw)?;
         Ok(Self { native, orders, strain, thread })

@@ -1,6 +1,6 @@
 //! The C library's allocator, which the drivers use too. Only glibc's can be asked.
 
-pub use system::{bytes_in_use, keep_little_spare};
+pub use system::{bytes_in_use, keep_little_spare, return_spare};
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[expect(unsafe_code, reason = "the allocator is a C library")]
@@ -20,6 +20,33 @@ mod system {
         unsafe { libc::mallopt(libc::M_MMAP_THRESHOLD, OWN_MAPPING_FROM_BYTES) };
     }
 
+    /// Free pages that lie between blocks in use are otherwise kept, and a closed device leaves megabytes of them.
+    pub fn return_spare() {
+        // SAFETY: it only discards pages that are free, under the allocator's locks.
+        unsafe { libc::malloc_trim(0) };
+    }
+
+    #[test]
+    fn free_pages_between_blocks_in_use_go_back_to_the_system() {
+        let mut blocks: Vec<_> = (0..500).map(|_| vec![1u8; 100_000]).collect();
+        // SAFETY: it only reads a constant.
+        let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
+        let pages: Vec<_> = blocks.iter().map(|block| (block.as_ptr().addr() + 1000).next_multiple_of(page)).collect();
+        let is_resident = |&&address: &&usize| {
+            let mut flags = 0;
+            // SAFETY: it reads no memory at the address, and writes one byte for one page.
+            unsafe { libc::mincore(address as *mut _, 1, &mut flags) };
+            flags & 1 == 1
+        };
+        assert!(pages.iter().filter(is_resident).count() > 400);
+        for block in &mut blocks {
+            block.truncate(1);
+            block.shrink_to_fit();
+        }
+        return_spare();
+        assert!(pages.iter().filter(is_resident).count() < 250);
+    }
+
     #[test]
     fn memory_that_was_never_touched_counts() {
         let held = std::hint::black_box(Vec::<u8>::with_capacity(1 << 28));
@@ -34,4 +61,6 @@ mod system {
     }
 
     pub fn keep_little_spare() {}
+
+    pub fn return_spare() {}
 }
