@@ -145,8 +145,7 @@ impl Backend for Threaded {
                 Err(RecvTimeoutError::Disconnected) => return Err(worker_lost()),
             }
         };
-        self.running = None;
-        self.filler = Some(finished.filler);
+        (self.running, self.filler) = (None, Some(finished.filler));
         let timing = finished.outcome?;
         match (finished.destination, self.gpu.as_ref().zip(self.uploader.as_mut())) {
             (Destination::Staging(staging), Some((gpu, uploader))) => {
@@ -154,8 +153,7 @@ impl Backend for Threaded {
                 Ok(Some(Computed::Texture(gpu, &uploader.texture)))
             }
             (Destination::Memory(fields), _) => {
-                self.fields = fields;
-                self.timing = Some(timing);
+                (self.fields, self.timing) = (fields, Some(timing));
                 Ok(Some(Computed::Memory(&self.fields)))
             }
             (Destination::Staging(_), None) => Err(worker_lost()),

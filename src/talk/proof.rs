@@ -67,8 +67,7 @@ impl Act for Difference {
             *strip = Strip { max_error: Some(largest(&errors)), ..Strip::of(lane) };
         }
         self.errors.push((*view, errors));
-        self.oracle = None;
-        self.expected = None;
+        (self.oracle, self.expected) = (None, None);
         if self.errors.len() == count {
             self.reveal(context);
         }

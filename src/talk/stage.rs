@@ -152,9 +152,7 @@ impl Stage {
             self.warm_up.advance(&mut self.cast, &mut context)?;
         }
         let StepContext { attention, is_strained, .. } = context;
-        if let Some(meter) = &talk.meter {
-            meter.attend(attention);
-        }
+        talk.meter.iter().for_each(|meter| meter.attend(attention));
         if is_strained && !self.too_slow.contains(talk.step()) {
             self.too_slow.push(talk.step().clone());
         }
