@@ -28,7 +28,8 @@ mod system {
 
     #[test]
     fn free_pages_between_blocks_in_use_go_back_to_the_system() {
-        let mut blocks: Vec<_> = (0..500).map(|_| vec![1u8; 100_000]).collect();
+        let block = || std::hint::black_box(vec![1u8; 100_000]);
+        let (blocks, _between): (Vec<_>, Vec<_>) = (0..500).map(|_| (block(), block())).unzip();
         // SAFETY: it only reads a constant.
         let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
         let pages: Vec<_> = blocks.iter().map(|block| (block.as_ptr().addr() + 1000).next_multiple_of(page)).collect();
@@ -39,10 +40,7 @@ mod system {
             flags & 1 == 1
         };
         assert!(pages.iter().filter(is_resident).count() > 400);
-        for block in &mut blocks {
-            block.truncate(1);
-            block.shrink_to_fit();
-        }
+        drop(blocks);
         return_spare();
         assert!(pages.iter().filter(is_resident).count() < 250);
     }
