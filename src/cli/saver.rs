@@ -64,6 +64,7 @@ fn show(
         kernel: common.kernel,
         detail: common.detail,
         duration: common.duration,
+        wants_report: window.stats.is_some(),
         setup: Setup {
             low_power: true,
             may_use_cuda: backend == Some(Kind::Cuda),

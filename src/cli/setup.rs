@@ -9,7 +9,7 @@ use super::arguments::{CommonArguments, WindowArguments};
 use crate::engine::{Budget, Director, Flags, Library, Pane, State};
 use crate::error::{Context, Error, Result};
 use crate::frame::{Detail, Frame, View};
-use crate::host::Setup;
+use crate::host::{Setup, Spares};
 use crate::offline::bench::Bench;
 use crate::scene::Scene;
 use crate::settings::{Settings, Store};
@@ -107,6 +107,7 @@ impl CommonArguments {
             wants_hdr: self.hdr || director.preferences.wants_hdr,
             listener: wants_sound.then(Listener::start).and_then(|started| started.map_err(note).ok()),
             lose_device_after: window.lose_device,
+            spares: Spares::default(),
         }
     }
 

@@ -33,6 +33,8 @@ struct BackendRecord {
 
 #[derive(Default)]
 pub struct Statistics {
+    /// Keeps only recent frames, where nobody will ask for a report.
+    pub is_brief: bool,
     frames: u64,
     late_frames: u64,
     first_and_last: Option<(Instant, Instant)>,
@@ -49,7 +51,7 @@ impl Statistics {
         self.frames += 1;
         let Some((_, last)) = &mut self.first_and_last else { return self.first_and_last = Some((now, now)) };
         let interval_ms = milliseconds(now - std::mem::replace(last, now));
-        self.interval_ms.push(interval_ms);
+        self.interval_ms.push_among_last(self.kept(), interval_ms);
         self.late_frames += u64::from(interval_ms * fps / 1000.0 > LATE);
         if self.history.len() == RECENT {
             self.history.pop_front();
@@ -71,11 +73,15 @@ impl Statistics {
     }
 
     pub fn record(&mut self, method: Method, timing: Timing) {
-        let record = self.backends.entry(method).or_default();
-        record.field_ms.push(timing.field_ms);
-        record.transfer_ms.push(timing.transfer_ms);
+        let (kept, record) = (self.kept(), self.backends.entry(method).or_default());
+        record.field_ms.push_among_last(kept, timing.field_ms);
+        record.transfer_ms.push_among_last(kept, timing.transfer_ms);
         record.comparable += 1;
         self.latest_work = Some((method.kind, timing.field_ms + timing.transfer_ms));
+    }
+
+    fn kept(&self) -> usize {
+        if self.is_brief { RECENT } else { Samples::KEPT }
     }
 
     /// Figures from another scene or size must not stand beside new ones.
@@ -107,5 +113,26 @@ impl Statistics {
             "interval_ms": {"p50": intervals.map(|all| all.p50), "p99": intervals.map(|all| all.p99), "max": self.interval_ms.max},
             "backends": self.backends.iter().map(entry).collect::<serde_json::Map<_, _>>(),
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::render::Kernel;
+
+    #[test]
+    fn brief_ones_stop_growing_at_once() {
+        let held = |is_brief| {
+            let (mut statistics, method) =
+                (Statistics { is_brief, ..Statistics::default() }, Kind::Cpu.with(Kernel::Folded));
+            for _ in 0..1000 {
+                statistics.count_frame(Instant::now(), 60.0, Kind::Cpu);
+                statistics.record(method, Timing::default());
+            }
+            let record = &statistics.backends[&method];
+            [&statistics.interval_ms, &record.field_ms, &record.transfer_ms].map(Samples::count)
+        };
+        assert_eq!([held(true), held(false)], [[RECENT; 3], [999, 1000, 1000]]);
     }
 }

@@ -66,7 +66,8 @@ impl Request {
     fn candidates(&self, backends: Backends) -> Vec<Candidate> {
         let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
         descriptor.backends = backends;
-        if let Some(display) = &self.display {
+        // An instance keeps the display's window alive, and makes surfaces on no other connection.
+        if let Some(display) = self.display.as_ref().filter(|_| backends.contains(Backends::GL)) {
             descriptor.display = Some(Box::new(SharedDisplay(display.clone())));
         }
         let instance = wgpu::Instance::new(descriptor);

@@ -118,6 +118,11 @@ impl Gpu {
         self.is_software
     }
 
+    /// See [`Request::display`].
+    pub fn is_tied_to_a_display(&self) -> bool {
+        self.adapter.get_info().backend == wgpu::Backend::Gl
+    }
+
     pub fn describe(&self) -> String {
         adapter::describe(&self.adapter.get_info())
     }

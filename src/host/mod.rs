@@ -15,6 +15,7 @@ mod recovery;
 mod refresh;
 pub mod saver;
 mod screen;
+mod spares;
 mod target;
 #[cfg(target_os = "linux")]
 mod waiter;
@@ -26,6 +27,7 @@ pub use desktop::connect;
 pub use monitors::list as list_monitors;
 pub use presenter::Route;
 pub use recovery::Setup;
+pub use spares::Spares;
 pub use window::{Session, WindowOptions, run};
 
 /// The connection to the desktop.

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::desktop;
 use super::presenter::{self, Presenter, Route};
+use super::spares::Spares;
 use super::target::Target;
 use crate::backend::{self, Backends};
 use crate::engine::{NO_DRIVER_NOTICE, Player, State};
@@ -35,6 +36,7 @@ pub struct Setup {
     pub listener: Option<Listener>,
     /// Destroys each graphics device this long after its first frame, to rehearse losing one.
     pub lose_device_after: Option<Duration>,
+    pub spares: Spares,
 }
 
 pub struct Recovery {
@@ -124,10 +126,19 @@ impl Recovery {
         self.forgive(state, now, fault.unwrap_or(error))
     }
 
+    /// Leaves the device for another screen, unless a failure had a part in choosing it.
+    pub fn retire(mut self) {
+        let gpu = self.graphics.take().and_then(|graphics| graphics.projector.player.gpu().cloned());
+        if let Some(gpu) = gpu.filter(|_| self.last_failure.is_none()) {
+            self.setup.spares.keep(gpu);
+        }
+    }
+
     fn build(&mut self, state: &mut State, now: Instant) -> Result<Graphics> {
         let Setup { backends, route, low_power, may_use_cuda, wants_hdr, lose_device_after, .. } = self.setup.clone();
         let (device, route) = attempt(self.failures, route, self.needs_surface);
         let gpu = match (&self.last_failure, device) {
+            (None, _) if let Some(spare) = self.setup.spares.take() => Ok(spare),
             (Some(error), Device::None) => Err(error.clone()),
             (_, Device::Software) => Gpu::open(Request {
                 display: Some(Arc::new(self.target.clone())),

@@ -57,6 +57,11 @@ impl Screen {
         self.recovery.with_graphics(state, Instant::now(), |_, _| Ok(()))
     }
 
+    /// For a monitor that has gone.
+    pub fn retire(self) {
+        self.recovery.retire();
+    }
+
     pub fn has_graphics(&self) -> bool {
         self.recovery.has_graphics()
     }

@@ -2,9 +2,6 @@
 
 use std::collections::VecDeque;
 
-/// Ten minutes at 60 Hz. A screensaver runs for months, so older samples are dropped.
-const KEPT: usize = 36_000;
-
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub struct Percentiles {
     pub p50: f64,
@@ -19,8 +16,16 @@ pub struct Samples {
 }
 
 impl Samples {
+    /// Ten minutes at 60 Hz. A screensaver runs for months, so older samples are dropped.
+    pub const KEPT: usize = 36_000;
+
     pub fn push(&mut self, value: f64) {
-        if self.values.len() == KEPT {
+        self.push_among_last(Self::KEPT, value);
+    }
+
+    /// Keeps no more than `count`.
+    pub fn push_among_last(&mut self, count: usize, value: f64) {
+        if self.values.len() >= count {
             self.values.pop_front();
         }
         self.values.push_back(value);
@@ -37,7 +42,7 @@ impl Samples {
     }
 
     pub fn percentiles(&self) -> Option<Percentiles> {
-        self.recent_percentiles(KEPT)
+        self.recent_percentiles(Self::KEPT)
     }
 
     /// By nearest rank: each is a value that was really measured.
@@ -66,7 +71,7 @@ mod tests {
     fn memory_is_bounded_but_the_maximum_is_kept() {
         let mut samples = Samples::default();
         samples.push(9.0);
-        (0..KEPT).for_each(|_| samples.push(1.0));
-        assert_eq!((samples.count(), samples.max), (KEPT, Some(9.0)));
+        (0..Samples::KEPT).for_each(|_| samples.push(1.0));
+        assert_eq!((samples.count(), samples.max), (Samples::KEPT, Some(9.0)));
     }
 }

@@ -19,6 +19,7 @@ pub struct SaverOptions {
     pub kernel: Kernel,
     pub detail: Option<Detail>,
     pub duration: Option<Duration>,
+    pub wants_report: bool,
     pub setup: Setup,
 }
 

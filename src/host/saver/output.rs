@@ -52,6 +52,7 @@ impl Output {
         let (target, read, setup) = (native.clone(), orders.clone(), options.setup.clone());
         let mut state = State::new(showing, Clock::anchored(options.time, epoch), options.backend, options.kernel);
         state.wanted_detail = options.detail;
+        state.statistics.is_brief = !options.wants_report;
         let strain = Arc::<Mutex<Option<Strain>>>::default();
         let reported = strain.clone();
         let draw = move || {
@@ -125,6 +126,7 @@ impl Drawing {
         loop {
             let orders = lock(orders).clone();
             if orders.stop {
+                self.screen.retire();
                 return Ok(self.state.report());
             }
             let awaits_desktop = self.native.awaits_desktop.load(Ordering::SeqCst) && !self.screen.owes_a_frame();

@@ -4,7 +4,7 @@ mod cuda;
 mod device;
 mod disk;
 mod limits;
-mod vulkan;
+pub mod vulkan;
 
 use crate::process::output_of;
 use crate::sandbox::Sandbox;

@@ -6,7 +6,8 @@ use x11rb::protocol::xproto::ConnectionExt;
 
 use super::*;
 use crate::desktop::Server;
-use crate::process::{Process, pause};
+use crate::faults::vulkan::with_loader;
+use crate::process::{Process, eventually, pause};
 use crate::sandbox::HEAVY;
 
 /// Longer than the saver's deafness at its start.
@@ -106,6 +107,27 @@ fn desktop_monitors_are_spanned_cloned_or_left_black_and_may_come_and_go() {
         let _saver = server.launch(&mut sandbox.command(&format!("saver --monitors {mode}")));
         server.shows(mode, |shot| is_like(&part(shot, left), &wide) && is_right(&part(shot, right)));
     }
+}
+
+#[test]
+#[ignore = "needs Xorg's dummy driver, a graphics adapter and a C compiler"]
+fn desktop_a_monitor_that_comes_takes_the_device_of_one_that_went() {
+    let sandbox = with_loader(still_sandbox(Sandbox::new().with("WGPU_BACKEND", "vulkan")), "");
+    let (server, tall) = (Server::xorg(&sandbox), still_picture(&sandbox, 200, 300));
+    let (connection, screen) = server.connect();
+    let windows = || connection.query_tree(screen.root).unwrap().reply().unwrap().children.len();
+    let _saver = server.launch(&mut sandbox.logged("saver --monitors clone --present surface"));
+    server.shows("one monitor", |shot| !is_black(shot));
+    let with_one_monitor = windows();
+    for _ in 0..3 {
+        server.run("xrandr --output DUMMY1 --mode tall --pos 400x40");
+        server.shows("the second monitor", |shot| is_like(&part(shot, [400, 40, 200, 300]), &tall));
+        sandbox.write("vulkan-fails", "vkCreateDevice -2 nothing");
+        server.run("xrandr --output DUMMY1 --off");
+        eventually("its window to go", || (windows() == with_one_monitor).then_some(()));
+    }
+    let said = sandbox.text("stderr");
+    assert!(!sandbox.path("vulkan-failed").exists() && !said.contains("Restarting"), "{said}");
 }
 
 #[test]
