@@ -3,6 +3,7 @@
 mod adapter;
 mod commands;
 mod compiler;
+pub mod driver;
 mod lookout;
 mod outputs;
 mod readback;
@@ -49,15 +50,19 @@ pub struct Gpu {
     /// The first thing that went wrong. Later errors only follow from it.
     fault: Arc<OnceLock<String>>,
     commands: Arc<Mutex<commands::Commands>>,
+    // Declared last, so that it outlasts the other handles.
+    _closer: Arc<driver::Closer>,
 }
 
 impl Gpu {
     /// The best adapter that opens.
     pub fn open(request: Request) -> Result<Self> {
-        // NVIDIA's driver can hang for good when several threads start it at once.
-        static OPENING: Mutex<()> = Mutex::new(());
-        let _alone = crate::sync::lock(&OPENING);
-        request.first_that_opens(|instance, adapter| Self::open_on(instance, adapter, &request))
+        let gpu =
+            driver::alone(|| request.first_that_opens(|instance, adapter| Self::open_on(instance, adapter, &request)))?;
+        if !gpu.is_tied_to_a_display() {
+            driver::keep_loaded(&gpu.instance);
+        }
+        Ok(gpu)
     }
 
     fn open_on(instance: wgpu::Instance, adapter: wgpu::Adapter, request: &Request) -> Result<Self> {
@@ -99,6 +104,7 @@ impl Gpu {
             pipelines: Pipelines::new(&device),
             stamping: Stamping::of(device.features(), adapter.get_info().device_type),
             may_be_awaited: is_software || request.display.is_none(),
+            _closer: Arc::new(driver::Closer(Some((queue.clone(), device.clone(), adapter.clone(), instance.clone())))),
             instance,
             adapter,
             device,

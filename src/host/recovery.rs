@@ -64,6 +64,8 @@ pub struct Graphics {
     pub present_ms: f64,
     pub has_presented: bool,
     pub lose_device_after: Option<Duration>,
+    // Declared last, so that the device is closed by its own handle and not by something made on it.
+    gpu: Option<Gpu>,
 }
 
 impl Recovery {
@@ -110,7 +112,7 @@ impl Recovery {
             return Ok(());
         };
         desktop::check()?;
-        let gpu = self.graphics.as_ref().and_then(|graphics| graphics.projector.player.gpu());
+        let gpu = self.graphics.as_ref().and_then(|graphics| graphics.gpu.as_ref());
         // One that worked for a good while was only reset, and gets another chance.
         if let Some(failed) = gpu.filter(|_| !self.has_recovered).map(|gpu| gpu.adapter.get_info()) {
             self.avoided.retain(|earlier| *earlier != failed);
@@ -128,7 +130,7 @@ impl Recovery {
 
     /// Leaves the device for another screen, unless a failure had a part in choosing it.
     pub fn retire(mut self) {
-        let gpu = self.graphics.take().and_then(|graphics| graphics.projector.player.gpu().cloned());
+        let gpu = self.graphics.take().and_then(|graphics| graphics.gpu);
         if let Some(gpu) = gpu.filter(|_| self.last_failure.is_none()) {
             self.setup.spares.keep(gpu);
         }
@@ -162,8 +164,8 @@ impl Recovery {
         let presenter = presenter::open(&self.target, gpu.as_ref().ok(), route, wants_hdr && self.failures < 2)?;
         state.headroom = presenter.headroom();
         self.needs_surface |= cfg!(windows) && presenter.has_surface();
-        let projector = Projector::new(Player::new(Backends::new(gpu, backends))?);
-        Ok(Graphics { presenter, projector, present_ms: 0.0, has_presented: false, lose_device_after })
+        let projector = Projector::new(Player::new(Backends::new(gpu.clone(), backends))?);
+        Ok(Graphics { presenter, projector, present_ms: 0.0, has_presented: false, lose_device_after, gpu: gpu.ok() })
     }
 
     fn forgive(&mut self, state: &mut State, now: Instant, error: Error) -> Result<()> {

@@ -143,10 +143,12 @@ fn present(
         && let Some(gpu) = gpu
         && let Some(delay) = graphics.lose_device_after.take()
     {
-        let device = gpu.device.clone();
+        let doomed = gpu.clone();
         threads::spawn("lose-device", move || {
             std::thread::sleep(delay);
-            device.destroy();
+            doomed.device.destroy();
+            // Or the closure would hold only that field.
+            drop(doomed);
         })?;
     }
     let (picture, overlay, afterwards) = match contents {

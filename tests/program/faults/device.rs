@@ -51,6 +51,24 @@ fn nvidia_routes_are_rebuilt_with_the_device() {
     window.shows("cuda again", |shot| title(shot) == Some("cuda"));
 }
 
+/// Where there is no CUDA, another back end stands in.
+#[test]
+#[ignore = "needs Xorg's dummy driver and a graphics adapter"]
+fn desktop_four_monitors_may_lose_their_devices_together_and_the_driver_stays_loaded() {
+    let sandbox = Sandbox::new().with("WGPU_BACKEND", "vulkan");
+    let server = Server::xorg(&sandbox);
+    for index in 1..4 {
+        server.run(&format!("xrandr --addmode DUMMY{index} wide"));
+        server.run(&format!("xrandr --output DUMMY{index} --mode wide --pos {}x0", 400 * index));
+    }
+    let mut saver =
+        server.launch(&mut sandbox.logged("saver --scene flat --backend cuda --lose-device 0.3 --stats stats.json"));
+    eventually("the CPU alone", || (sandbox.text("stderr").matches("CPU alone").count() == 4).then_some(()));
+    assert!(saver.proc("maps").contains("libvulkan.so"));
+    saver.signal(Signal::TERM);
+    assert_eq!((saver.ended(), restarts(&sandbox)), (Some(0), 12), "{}", sandbox.text("stderr"));
+}
+
 #[test]
 #[ignore = "needs Xvfb and a graphics adapter"]
 fn a_rebuilt_window_shows_the_same_moment_and_a_talk_goes_on() {
