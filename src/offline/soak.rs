@@ -101,12 +101,7 @@ impl Soak {
                 std::thread::sleep(Duration::from_millis(1));
             }
             player.advance(state, now, View::whole(size), 0.0)?;
-            if let Some(gpu) = player.gpu() {
-                gpu.poll()?;
-                in_flight.extend(gpu.submit());
-                let oldest = (in_flight.len() > FRAMES_IN_FLIGHT).then(|| in_flight.pop_front()).flatten();
-                oldest.map_or(Ok(()), |submission| gpu.wait_for(submission))?;
-            }
+            player.gpu().map_or(Ok(()), |gpu| end_frame(gpu, &mut in_flight))?;
             frame_ms.push(milliseconds(began.elapsed()));
             if kinds.iter().any(|&kind| player.backends.failure(kind).is_some()) {
                 return Err(Error::Failure(format!("a back end failed in frame {frame}")));
@@ -151,6 +146,15 @@ impl Soak {
     }
 }
 
+fn end_frame(gpu: &Gpu, in_flight: &mut VecDeque<wgpu::SubmissionIndex>) -> Result<()> {
+    gpu.poll()?;
+    // CUDA's shared route has submitted the whole frame, which would leave nothing to wait for.
+    gpu.record(|_| ());
+    in_flight.extend(gpu.submit());
+    let oldest = (in_flight.len() > FRAMES_IN_FLIGHT).then(|| in_flight.pop_front()).flatten();
+    oldest.map_or(Ok(()), |submission| gpu.wait_for(submission))
+}
+
 /// Something has grown if even the leanest of the last three parts is above the fullest of the first half.
 fn growth(usage: &[Usage]) -> Vec<String> {
     let (early, late) = (&usage[..usage.len() / 2], &usage[usage.len().saturating_sub(3)..]);
@@ -187,5 +191,17 @@ mod tests {
         };
         let rises = [run(|step| 100 + 20 * step), run(|step| 100 + 2 * step), run(|step| 100 + step)];
         assert_eq!((rises, run(|step| 100 + step % 3 * 50)), ([3, 2, 1], 0));
+    }
+
+    #[test]
+    #[ignore = "needs a graphics adapter"]
+    fn frames_that_submit_themselves_count_as_in_flight() {
+        let (gpu, mut in_flight) = (Gpu::for_tests(), VecDeque::new());
+        for _ in 0..5 {
+            gpu.record(|_| ());
+            gpu.submit();
+            end_frame(&gpu, &mut in_flight).unwrap();
+        }
+        assert_eq!(in_flight.len(), FRAMES_IN_FLIGHT);
     }
 }
