@@ -145,7 +145,8 @@ impl Backend for Threaded {
                 Err(RecvTimeoutError::Disconnected) => return Err(worker_lost()),
             }
         };
-        (self.running, self.filler) = (None, Some(finished.filler));
+        self.running = None;
+        self.filler = Some(finished.filler);
         let timing = finished.outcome?;
         match (finished.destination, self.gpu.as_ref().zip(self.uploader.as_mut())) {
             (Destination::Staging(staging), Some((gpu, uploader))) => {
@@ -153,7 +154,8 @@ impl Backend for Threaded {
                 Ok(Some(Computed::Texture(gpu, &uploader.texture)))
             }
             (Destination::Memory(fields), _) => {
-                (self.fields, self.timing) = (fields, Some(timing));
+                self.fields = fields;
+                self.timing = Some(timing);
                 Ok(Some(Computed::Memory(&self.fields)))
             }
             (Destination::Staging(_), None) => Err(worker_lost()),

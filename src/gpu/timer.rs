@@ -125,7 +125,9 @@ impl<T> Timer<T> {
                 let elapsed = stamps.read_ms(&self.gpu);
                 self.free.push(stamps);
                 self.false_readings = if elapsed.is_some() { 0 } else { self.false_readings + 1 };
-                self.stamping.take_if(|_| self.false_readings >= MOST_FALSE_READINGS);
+                if self.false_readings >= MOST_FALSE_READINGS {
+                    self.stamping = None;
+                }
                 elapsed.map(|elapsed| (elapsed, payload)).or_else(|| self.finished())
             }
         }

@@ -96,7 +96,9 @@ impl Painter {
         self.framing = if form == Form::Light { frame.framing() } else { Framing::whole(size) };
         let picture = device.sized_texture(&mut self.picture, "picture", size, form.format(), USAGE);
         let is_enlarged = self.framing != frame.framing();
-        self.coarse.take_if(|_| !is_enlarged);
+        if !is_enlarged {
+            self.coarse = None;
+        }
         let drawn = match is_enlarged {
             true => device.sized_texture(&mut self.coarse, "coarse picture", frame.drawn.size, LIGHT, USAGE),
             false => picture,

@@ -37,7 +37,8 @@ impl Space {
         let mut space = Self::zeroed();
         space.noise_time = frame.noise_time.map(|seconds| wrapped(seconds / (WORLD * SPEED_STEPS)));
         if let Some(draft) = frame.draft() {
-            (space.draft_first, space.draft_step) = (draft.first, (draft.spacing / frame.drawn.spacing) as f32);
+            space.draft_first = draft.first;
+            space.draft_step = (draft.spacing / frame.drawn.spacing) as f32;
         }
         frame.flight().map_or(space, |flight| space.with(flight, frame))
     }

@@ -65,7 +65,8 @@ impl Act for LadderAct {
         let looks: Vec<f64> = std::iter::from_fn(|| lane.pane.colourist.timing()).collect();
         let frame = context.whole_frame();
         if !lane.is_stand_in() && context.play(lane, frame)? {
-            (turn.fields, turn.last_finished) = (turn.fields + 1, now);
+            turn.fields += 1;
+            turn.last_finished = now;
         }
         context.attention = match context.findings.idle_watts {
             Some(_) if lane.wanted.kind.has_kernels() => Attention::Close,
@@ -97,7 +98,8 @@ impl Act for LadderAct {
             findings.ladder.rungs.pop_if(|_| lane.is_stand_in());
             findings.rungs_finished = findings.ladder.rungs.len();
             lane.pane.rest()?;
-            (self.next, self.turn) = (Some(index + 1), None);
+            self.next = Some(index + 1);
+            self.turn = None;
         }
         findings.remark = if self.turn.is_some() { format!("now on {}", lane.wanted.name()) } else { String::new() };
         Ok(false)

@@ -69,7 +69,8 @@ impl Trial {
             Some(ms) if self.ms.count() >= FRAMES || ms.p50 > 5.0 * BUDGET_MS => Ok(Cell::Ms(ms.p50)),
             _ if self.frames > MOST_FRAMES => Ok(Cell::Skipped),
             _ => {
-                (self.frame.job.time, self.frames) = (self.frame.job.time + BUDGET_MS / 1000.0, self.frames + 1);
+                self.frame.job.time += BUDGET_MS / 1000.0;
+                self.frames += 1;
                 self.backend.start(&self.frame.job).map(|()| Cell::Measuring)
             }
         }
@@ -117,7 +118,9 @@ impl Act for Load {
             }),
         };
         let cell = outcome.or_else(|error| context.backends.set_aside(kind, error).map(|()| Cell::Skipped))?;
-        self.trial.take_if(|_| cell != Cell::Measuring);
+        if cell != Cell::Measuring {
+            self.trial = None;
+        }
         context.findings.loads[index].cells.splice(load.., [cell]);
         Ok(false)
     }

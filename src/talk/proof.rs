@@ -67,7 +67,8 @@ impl Act for Difference {
             *strip = Strip { max_error: Some(largest(&errors)), ..Strip::of(lane) };
         }
         self.errors.push((*view, errors));
-        (self.oracle, self.expected) = (None, None);
+        self.oracle = None;
+        self.expected = None;
         if self.errors.len() == count {
             self.reveal(context);
         }

@@ -152,7 +152,9 @@ impl Stage {
             self.warm_up.advance(&mut self.cast, &mut context)?;
         }
         let StepContext { attention, is_strained, .. } = context;
-        talk.meter.iter().for_each(|meter| meter.attend(attention));
+        if let Some(meter) = &talk.meter {
+            meter.attend(attention);
+        }
         if is_strained && !self.too_slow.contains(talk.step()) {
             self.too_slow.push(talk.step().clone());
         }
