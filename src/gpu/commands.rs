@@ -8,6 +8,7 @@ use crate::sync::lock;
 pub struct Commands {
     finished: Vec<wgpu::CommandBuffer>,
     open: Option<wgpu::CommandEncoder>,
+    latest: Option<wgpu::SubmissionIndex>,
     #[cfg(test)]
     submissions: u64,
 }
@@ -36,20 +37,21 @@ impl Gpu {
         commands.finished.push(buffer);
     }
 
-    /// `None` if nothing was recorded, or the device has failed: what was recorded may then name
-    /// raw objects that are gone.
+    /// Returns the submission that ends the work so far, which is an earlier one if nothing was recorded.
+    /// A device that has failed gets nothing: what was recorded may then name raw objects that are gone.
     pub fn submit(&self) -> Option<wgpu::SubmissionIndex> {
         let mut commands = lock(&self.commands);
         commands.close();
         let buffers = std::mem::take(&mut commands.finished);
-        if buffers.is_empty() || self.check().is_err() {
-            return None;
+        self.check().ok()?;
+        if !buffers.is_empty() {
+            commands.latest = Some(self.queue.submit(buffers));
+            #[cfg(test)]
+            {
+                commands.submissions += 1;
+            }
         }
-        #[cfg(test)]
-        {
-            commands.submissions += 1;
-        }
-        Some(self.queue.submit(buffers))
+        commands.latest.clone()
     }
 
     #[cfg(test)]

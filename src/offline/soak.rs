@@ -148,8 +148,6 @@ impl Soak {
 
 fn end_frame(gpu: &Gpu, in_flight: &mut VecDeque<wgpu::SubmissionIndex>) -> Result<()> {
     gpu.poll()?;
-    // CUDA's shared route has submitted the whole frame, which would leave nothing to wait for.
-    gpu.record(|_| ());
     in_flight.extend(gpu.submit());
     let oldest = (in_flight.len() > FRAMES_IN_FLIGHT).then(|| in_flight.pop_front()).flatten();
     oldest.map_or(Ok(()), |submission| gpu.wait_for(submission))
