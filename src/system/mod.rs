@@ -1,5 +1,7 @@
 //! What the program needs of the operating system.
 
+#[cfg(test)]
+pub mod allocations;
 #[cfg(target_os = "linux")]
 pub mod bus;
 mod draft;

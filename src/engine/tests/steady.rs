@@ -1,7 +1,6 @@
 //! A running frame allocates nothing large.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::Ordering;
 
 use super::{CANVAS, with_gpu, without_gpu};
 use crate::backend::Kind;
@@ -10,28 +9,7 @@ use crate::frame::{Frame, View};
 use crate::render::Form;
 use crate::render::testing::OBJECTS_MADE;
 use crate::scene::Scene;
-
-struct Watching;
-
-static LARGEST_ALLOCATION: AtomicUsize = AtomicUsize::new(0);
-
-#[global_allocator]
-static ALLOCATOR: Watching = Watching;
-
-#[expect(unsafe_code, reason = "an allocator is an unsafe trait")]
-// SAFETY: every call goes to the system's allocator unchanged.
-unsafe impl GlobalAlloc for Watching {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        LARGEST_ALLOCATION.fetch_max(layout.size(), Ordering::Relaxed);
-        // SAFETY: the caller's promises are passed on.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: the caller's promises are passed on.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
+use crate::system::allocations::LARGEST_ALLOCATION;
 
 #[test]
 #[ignore = "needs a graphics adapter"]

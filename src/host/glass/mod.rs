@@ -2,14 +2,20 @@
 
 #[cfg(target_os = "linux")]
 mod other_depth;
+#[cfg(all(test, target_os = "linux"))]
+mod tests;
 
 use std::num::NonZeroU32;
 use std::sync::Arc;
+
+use wgpu::rwh::RawDisplayHandle;
 
 use super::target::{Target, on_main_thread};
 use crate::error::{Context, Result};
 
 const FAILED: &str = "cannot draw in the window";
+/// On X11, softbuffer 0.4.8 keeps 8 bytes of every frame until its context is dropped: 41 MB a day at 60 Hz.
+const FRAMES_FOR_AN_X11_CONTEXT: u64 = 1 << 15;
 
 pub trait Glass {
     /// `fill` writes every pixel, as 0x00RRGGBB.
@@ -22,11 +28,10 @@ pub fn check(window: &Arc<dyn Target>) -> Result<()> {
 }
 
 pub fn open(window: &Arc<dyn Target>) -> Result<Box<dyn Glass>> {
-    if let Some(glass) = for_other_depth(window)? {
-        return Ok(glass);
+    match for_other_depth(window)? {
+        Some(glass) => Ok(glass),
+        None => Ok(Box::new(Softbuffer::new(window)?)),
     }
-    let context = on_main_thread(window, |window| softbuffer::Context::new(window).context(FAILED))?.into();
-    Ok(Box::new(Softbuffer { surface: surface(&context, window)?, context, largest_area: 0 }))
 }
 
 type Surface = softbuffer::Surface<Arc<dyn Target>, Arc<dyn Target>>;
@@ -50,11 +55,29 @@ struct Softbuffer {
     context: Connection,
     /// In pixels, since the surface was made.
     largest_area: u64,
+    /// Since the context was made.
+    frames: u64,
+}
+
+impl Softbuffer {
+    fn new(window: &Arc<dyn Target>) -> Result<Self> {
+        let context = on_main_thread(window, |window| softbuffer::Context::new(window).context(FAILED))?.into();
+        Ok(Self { surface: surface(&context, window)?, context, largest_area: 0, frames: 0 })
+    }
+}
+
+fn is_on_x11(window: &dyn Target) -> bool {
+    let display = window.display_handle().map(|display| display.as_raw());
+    matches!(display, Ok(RawDisplayHandle::Xlib(_) | RawDisplayHandle::Xcb(_)))
 }
 
 impl Glass for Softbuffer {
     fn show(&mut self, [width, height]: [NonZeroU32; 2], fill: &mut dyn FnMut(&mut [u32]) -> Result<()>) -> Result<()> {
         let (window, area) = (self.surface.window().clone(), u64::from(width.get()) * u64::from(height.get()));
+        if self.frames == FRAMES_FOR_AN_X11_CONTEXT && is_on_x11(&*window) {
+            *self = Self::new(&window)?;
+        }
+        self.frames += 1;
         if area < self.largest_area / 4 {
             // A surface never gives memory back.
             self.surface = surface(&self.context, &window)?;
