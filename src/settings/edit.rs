@@ -2,6 +2,7 @@
 
 use toml_edit::{DocumentMut, Item, RawString, TableLike, Value};
 
+use super::list_comments::ListComments;
 use crate::scene::table::as_written;
 
 /// In the table called `within`, or at the top. No `value` removes it.
@@ -12,6 +13,7 @@ pub fn change(document: &mut DocumentMut, within: Option<&str>, key: &str, value
     };
     let Some(table) = table else { return };
     let key = &as_written(table, key).to_owned();
+    let value = keep_list_comments(table, key, value);
     match (value, table.get_mut(key).and_then(Item::as_value_mut)) {
         (Some(mut value), Some(old)) => {
             *value.decor_mut() = old.decor().clone();
@@ -23,6 +25,21 @@ pub fn change(document: &mut DocumentMut, within: Option<&str>, key: &str, value
             document.set_trailing(homeless);
         }
     }
+}
+
+/// If `key` holds a list with comments in it, they move into the new list, or above the key if `value` is no list.
+fn keep_list_comments(table: &mut dyn TableLike, key: &str, value: Option<Value>) -> Option<Value> {
+    let Some(comments) = table.get(key).and_then(Item::as_array).and_then(ListComments::of) else { return value };
+    if let Some(Value::Array(list)) = value {
+        return Some(comments.put_into(list).into());
+    }
+    if let Some(mut key) = table.key_mut(key) {
+        let above = text(key.leaf_decor().prefix());
+        let indent = above.rsplit('\n').next().unwrap_or_default();
+        let lines: String = comments.into_lines().map(|comment| format!("{comment}\n{indent}")).collect();
+        key.leaf_decor_mut().set_prefix(format!("{above}{lines}"));
+    }
+    value
 }
 
 /// The comments above and beside a key belong to it in the parser's eyes, and would go with it. They
@@ -41,6 +58,6 @@ fn remove_keeping_comments(table: &mut dyn TableLike, key: &str) -> String {
     String::new()
 }
 
-fn text(raw: Option<&RawString>) -> String {
+pub(super) fn text(raw: Option<&RawString>) -> String {
     raw.and_then(RawString::as_str).unwrap_or_default().to_owned()
 }

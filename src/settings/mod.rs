@@ -2,6 +2,7 @@
 
 mod assignment;
 mod edit;
+mod list_comments;
 mod names;
 mod salvage;
 mod saver;

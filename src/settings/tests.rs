@@ -23,6 +23,35 @@ fn saving_keeps_comments_unknown_keys_and_line_ends() {
 }
 
 #[test]
+fn comments_inside_a_list_stay_with_their_items() {
+    let before =
+        "playlist = [ # evenings\n  # calm\n  'Ink', # best\n  'sea', # slow\n  'silk' # new\n  # 'flow',\n] # end\n";
+    let after = "playlist = [ # evenings\n  \"silk\", # new\n  \"dunes\",\n  # calm\n  \"ink\", # best\n  # slow\n  # 'flow',\n] # end\n";
+    for line_end in ["\n", "\r\n"] {
+        let (_folder, store) = store(&before.replace('\n', line_end));
+        store.save(&[("playlist", Some(Value::from_iter(["silk", "dunes", "ink"])))]).unwrap();
+        assert_eq!(std::fs::read_to_string(&store.path).unwrap(), after.replace('\n', line_end));
+    }
+}
+
+#[test]
+fn comments_inside_a_list_outlast_any_new_value() {
+    let lists = ["[ # 1\n # 2\n 'a#b' # 3\n , # 4\n 'c', 'c', # 5\n]", "[ # 1\n# 2\n# 3\n# 4\n# 5\n]"];
+    let places =
+        ["[dark]\n  playlist = LIST\nzoom = 1", "dark.playlist = LIST", "dark = { playlist = LIST, zoom = 1 }"];
+    let values = [None, Some("all".into()), Some(Value::from_iter(["c"])), Some(Value::from_iter([""; 0]))];
+    for before in places.iter().flat_map(|place| lists.map(|list| place.replace("LIST", list))) {
+        for value in &values {
+            let (_folder, store) = store(&before);
+            store.save(&[("dark.playlist", value.clone())]).unwrap();
+            let (after, (settings, faults)) = (std::fs::read_to_string(&store.path).unwrap(), store.read().unwrap());
+            assert!(faults.is_empty() && (1..=5).all(|n| after.matches(&format!("# {n}")).count() == 1), "{after}");
+            assert_eq!(settings.in_scheme(Scheme::Dark).playlist.is_some(), value.is_some(), "{after}");
+        }
+    }
+}
+
+#[test]
 fn a_broken_file_is_reported_and_never_overwritten() {
     let (_folder, store) = store("version = 1\nscene = \"in");
     assert!(store.read().unwrap().1[0].to_string().contains("config.toml:2: "));
