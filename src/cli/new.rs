@@ -33,8 +33,8 @@ pub fn run(common: &CommonArguments, NewArguments { name, from }: &NewArguments)
         None => (starter_naming(look_name), STARTER_LOOK.into()),
     };
     scene_path.parent().map_or(Ok(()), files::make_folder)?;
-    files::write(&look_path, GUIDE.to_owned() + &look)?;
-    files::write(&scene_path, scene)?;
+    files::create(&look_path, GUIDE.to_owned() + &look)?;
+    files::create(&scene_path, scene)?;
     let shown: PathBuf = if is_path { scene_path.clone() } else { name.clone() };
     let [scene_path, look_path] = [scene_path.display(), look_path.display()];
     print(format_args!("{scene_path}\n{look_path}\n"))?;

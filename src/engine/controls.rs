@@ -82,8 +82,8 @@ impl Controls {
         let photo = offscreen.draw(size, |view| Frame::new(scene.clone(), state.clock.time(), view))?.clone();
         let scene = scene.starting_at(state.clock.time());
         self.director.write(move || {
-            let path = files::unused_among_pictures(&scene.name, ".png");
-            photo.save_with(Draft::new(&path)?, Some(&scene))?;
+            let files::Reservation { path, .. } = &files::reserve_among_pictures(&scene.name, ".png")?;
+            photo.save_with(Draft::new(path)?, Some(&scene))?;
             Ok(format!("Saved {}", path.display()))
         });
         Ok(())

@@ -26,7 +26,7 @@ use crate::scene::{BRIGHTNESS, SPEED, ZOOM};
 use crate::system::scheme::Scheme;
 use crate::system::{files, note};
 
-const VERSION: i64 = 1;
+const NEW_FILE: &str = "version = 1\n";
 pub const FPS: RangeInclusive<f64> = 1.0..=1000.0;
 pub const DWELL: RangeInclusive<f64> = 1.0..=86_400.0;
 const KEYS: [&str; 15] = [
@@ -212,7 +212,7 @@ impl Store {
     }
 
     fn text(&self) -> Result<String> {
-        if self.path.exists() { files::read_text(&self.path) } else { Ok(format!("version = {VERSION}\n")) }
+        if self.path.exists() { files::read_text(&self.path) } else { Ok(NEW_FILE.into()) }
     }
 
     fn parse(&self, text: &str) -> (Settings, Vec<Error>) {
@@ -244,9 +244,28 @@ impl Store {
     pub fn save(&self, changes: &[(&str, Option<Value>)]) -> Result<Option<(Settings, Settings)>> {
         files::make_folder(self.folder())?;
         let _turn = self.wait_for_turn();
-        let text = self.text()?;
+        let mut original = String::new();
+        let updated = files::update_text(&self.path, |text| {
+            original = text.unwrap_or(NEW_FILE).into();
+            self.with_changes(&original, changes)
+        })?;
+        let ((before, faults), (after, _)) = (self.parse(&original), self.parse(&updated));
+        Ok(faults.is_empty().then_some((before, after)))
+    }
+
+    /// The text of a key's value in the file, or `None` if the key is not set or the file cannot be parsed.
+    pub fn value_text(&self, key: &str) -> Option<String> {
+        let document: toml_edit::DocumentMut = self.text().ok()?.parse().ok()?;
+        let item = key.split('.').try_fold(document.as_item(), |item, name| {
+            let table = item.as_table_like()?;
+            table.get(as_written(table, name))
+        })?;
+        Some(item.as_value()?.clone().decorated("", "").to_string())
+    }
+
+    fn with_changes(&self, text: &str, changes: &[(&str, Option<Value>)]) -> Result<String> {
         let origin = self.path.display().to_string();
-        let mut document = Source::parse(&origin, &text)
+        let mut document = Source::parse(&origin, text)
             .map_err(|fault| Error::Input(format!("nothing was saved, because the file is not valid TOML: {fault}")))?
             .into_editable();
         for (key, value) in changes {
@@ -260,9 +279,7 @@ impl Store {
             }
             edit::change(&mut document, Some(&scheme), key, value.clone());
         }
-        let updated = files::rewrite(&self.path, &text, document.to_string())?;
-        let ((before, faults), (after, _)) = (self.parse(&text), self.parse(&updated));
-        Ok(faults.is_empty().then_some((before, after)))
+        Ok(document.to_string())
     }
 }
 

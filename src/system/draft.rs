@@ -49,12 +49,17 @@ impl Draft {
     }
 
     pub fn finish(self) -> Result<()> {
+        self.finish_if(|| true).map(drop)
+    }
+
+    /// Returns whether the file was written. `may_replace` is asked after the slow work, just before the rename.
+    pub fn finish_if(self, may_replace: impl FnOnce() -> bool) -> Result<bool> {
         let failed = cannot_write(&self.path);
         if is_special(&self.path) {
             let target = File::options().write(true).open(&self.path);
             return target
                 .and_then(|mut target| io::copy(&mut self.file.reopen()?, &mut target))
-                .map(drop)
+                .map(|_| true)
                 .context(&failed);
         }
         if let Ok(earlier) = self.path.metadata() {
@@ -62,8 +67,49 @@ impl Draft {
             let _ = self.file.as_file().set_permissions(earlier.permissions());
         }
         self.file.as_file().sync_all().context(&failed)?;
+        if !may_replace() {
+            return Ok(false);
+        }
         self.file.persist(self.path).map_err(|refused| refused.error).context(&failed)?;
-        Ok(())
+        Ok(true)
+    }
+}
+
+/// A free file name that no other thread or process will choose until this is dropped.
+pub struct Reservation {
+    pub path: PathBuf,
+    /// An empty file that is named like a draft, so that it is cleaned up like one if the process is killed.
+    marker: tempfile::NamedTempFile,
+}
+
+impl Reservation {
+    /// Reserves the first free one of `name(1)`, `name(2)` and so on.
+    pub fn first_free(folder: &Path, name: impl Fn(u64) -> String) -> Result<Self> {
+        remove_abandoned(folder);
+        let is_free = |path: &Path| path.symlink_metadata().is_err();
+        let mut number = 0;
+        loop {
+            number += 1;
+            let name = name(number);
+            let path = folder.join(&name);
+            if !is_free(&path) {
+                continue;
+            }
+            let marker = format!("{PREFIX}{:0RANDOM_LETTERS$x}{SUFFIX}", crc32fast::hash(name.as_bytes()));
+            match tempfile::Builder::new().prefix(&marker).rand_bytes(0).make_in(folder, create_in_use) {
+                // The name's previous holder may have written its file since the check above.
+                Ok(marker) if is_free(&path) => return Ok(Self { path, marker }),
+                Err(cause) if cause.kind() != io::ErrorKind::AlreadyExists => {
+                    return Err(cause).context(cannot_write(&path));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// A child process that inherits this handle keeps the name reserved, even if this process ends first.
+    pub fn handle(&self) -> Result<File> {
+        self.marker.as_file().try_clone().context(cannot_write(&self.path))
     }
 }
 
@@ -146,6 +192,22 @@ fn remove_if_unused(path: &Path) -> io::Result<()> {
 mod tests {
     use super::*;
     use crate::system::files::write;
+
+    #[test]
+    fn a_name_is_not_given_out_again_while_its_file_is_still_being_made() {
+        let folder = tempfile::tempdir().unwrap();
+        let reserve = || Reservation::first_free(folder.path(), |number| format!("{number}.png")).unwrap();
+        let path = |name: &str| folder.path().join(name);
+        write(&path("1.png"), "earlier").unwrap();
+        let [second, third] = [reserve(), reserve()];
+        assert_eq!([&second.path, &third.path], [&path("2.png"), &path("3.png")]);
+        assert!(!second.path.exists(), "a file takes its name only when it is complete");
+
+        write(&third.path, "new").unwrap();
+        drop([second, third]);
+        assert_eq!(folder.path().read_dir().unwrap().count(), 2);
+        assert_eq!(reserve().path, path("2.png"));
+    }
 
     #[test]
     fn a_read_only_file_is_refused() {

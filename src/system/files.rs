@@ -4,25 +4,33 @@ use std::fs::File;
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
-pub use super::draft::Draft;
+pub use super::draft::{Draft, Reservation};
+pub use super::update::update_text;
 use crate::error::{Context, Error, Result};
 
 pub const MAX_TEXT_BYTES: u64 = 1 << 20;
 
 /// Reads UTF-8, or UTF-16 with a byte-order mark.
 pub fn read_text(path: &Path) -> Result<String> {
-    let refuse = |why: &dyn std::fmt::Display| Error::Input(format!("{}: {why}", path.display()));
+    let bytes = File::open(path).and_then(|file| read_limited(&file));
+    decode_text(path, &bytes.map_err(|cause| Error::Input(format!("{}: {cause}", path.display())))?)
+}
+
+/// Reads at most one byte more than the limit, so that [`decode_text`] can refuse an endless file.
+pub(super) fn read_limited(file: &File) -> std::io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes))
-        .map_err(|cause| refuse(&cause))?;
+    file.take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes).map(|_| bytes)
+}
+
+pub(super) fn decode_text(path: &Path, bytes: &[u8]) -> Result<String> {
+    let refuse = |why: &str| Error::Input(format!("{}: {why}", path.display()));
     if bytes.len() as u64 > MAX_TEXT_BYTES {
-        return Err(refuse(&"the file is larger than the limit of 1 MiB"));
+        return Err(refuse("the file is larger than the limit of 1 MiB"));
     }
     // A stray legacy byte becomes U+FFFD: harmless in a comment, and reported anywhere else.
-    let (text, _, _) = encoding_rs::UTF_8.decode(&bytes);
+    let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
     if text.contains('\0') {
-        return Err(refuse(&"this is not a text file; save it as UTF-8"));
+        return Err(refuse("this is not a text file; save it as UTF-8"));
     }
     Ok(if text.contains('\n') { text.into_owned() } else { text.replace('\r', "\n") })
 }
@@ -58,20 +66,22 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     draft.finish()
 }
 
-/// Replaces a file of the user's that was read as `text`, with the line ends that it had. Returns what it wrote.
-pub fn rewrite(path: &Path, text: &str, updated: String) -> Result<String> {
-    if text.contains(char::REPLACEMENT_CHARACTER) {
-        return Err(Error::Input(format!("{} is not UTF-8, so nothing was saved to it", path.display())));
-    }
-    let updated = if text.contains("\r\n") { updated.replace("\r\n", "\n").replace('\n', "\r\n") } else { updated };
-    write(path, &updated).map(|()| updated)
+/// Writes a new file, whole or not at all. Fails if the name is taken.
+pub fn create(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    let mut draft = Draft::new(path)?;
+    draft.write(|file| file.write_all(contents.as_ref()))?;
+    let is_written = draft.finish_if(|| path.symlink_metadata().is_err())?;
+    is_written.then_some(()).ok_or_else(|| Error::Input(format!("{} exists already", path.display())))
 }
 
-/// `noisedrift-NAME-N` and `ending`, in the user's pictures or home folder, with the first free N.
-pub fn unused_among_pictures(name: &str, ending: &str) -> PathBuf {
-    let folder = dirs::picture_dir().filter(|folder| folder.is_dir()).or_else(dirs::home_dir).unwrap_or_default();
-    let mut paths = (1..).map(|number: u64| folder.join(format!("noisedrift-{name}-{number}{ending}")));
-    paths.find(|path| !path.exists()).unwrap_or_default()
+/// Reserves `noisedrift-NAME-N` and `ending` in the user's pictures or home folder, with the first free N.
+pub fn reserve_among_pictures(name: &str, ending: &str) -> Result<Reservation> {
+    let folder = dirs::picture_dir().filter(|folder| folder.is_dir()).or_else(dirs::home_dir).unwrap_or(".".into());
+    Reservation::first_free(&folder, |number| format!("noisedrift-{name}-{number}{ending}"))
+}
+
+pub fn move_to_trash(path: &Path) -> Result<()> {
+    trash::delete(path).context(format_args!("cannot move {} to the trash", path.display()))
 }
 
 pub fn make_folder(folder: &Path) -> Result<()> {
@@ -92,6 +102,15 @@ mod tests {
             std::fs::write(&path, bytes).unwrap();
             assert_eq!(read_text(&path).unwrap(), "seed = 1 # é");
         }
+    }
+
+    #[test]
+    fn create_never_replaces_a_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("scene.toml");
+        create(&path, "first").unwrap();
+        assert!(create(&path, "second").unwrap_err().to_string().ends_with("exists already"));
+        assert_eq!((read_text(&path).unwrap().as_str(), folder.path().read_dir().unwrap().count()), ("first", 1));
     }
 
     #[cfg(unix)]

@@ -14,6 +14,7 @@ mod panics;
 pub mod resident;
 pub mod scheme;
 pub mod threads;
+mod update;
 mod worker;
 
 pub use log::note;

@@ -1,22 +1,27 @@
 //! The questions that come before a file is named or deleted, or the desktop is changed.
 
+use std::path::PathBuf;
+use std::sync::Arc;
+
 use egui::{Button, Color32, Context, Id, Key, Modal, RichText, TextEdit, Ui};
 
 use super::{ACCENT, Action, BUDGET, FAINT, ground};
 use crate::engine::{SceneCommand, SceneStatus};
 use crate::error::Result;
 use crate::install::Job;
+use crate::scene::Scene;
 
 const WIDTH: f32 = 440.0;
 
 /// What [`Job::plan`] has said.
 pub type Plan = Result<[Vec<String>; 2]>;
 
+/// Each dialog holds the scene that it was opened for, because the scene on screen can change before it is confirmed.
 pub enum Dialog {
-    SaveAs(String),
-    Rename(String),
-    Delete(String),
-    Desktop { job: Job, scene: String, saved_as: Option<String>, plan: Option<Plan> },
+    SaveAs { scene: Arc<Scene>, name: String },
+    Rename { file: PathBuf, name: String },
+    Delete { file: PathBuf, name: String },
+    Desktop { job: Job, scene: Arc<Scene>, saved_as: Option<String>, plan: Option<Plan> },
 }
 
 impl Dialog {
@@ -24,7 +29,7 @@ impl Dialog {
     pub fn for_job(job: Job, status: &SceneStatus, actions: &mut Vec<Action>) -> Self {
         actions.push(Action::Plan(job));
         let saved_as = (!status.standing.is_as_named).then(|| status.unused_name());
-        Self::Desktop { job, scene: status.written.name.clone(), saved_as, plan: None }
+        Self::Desktop { job, scene: status.playing.clone(), saved_as, plan: None }
     }
 
     /// Returns whether it stays open.
@@ -54,21 +59,21 @@ impl Dialog {
     fn ask(&mut self, ui: &mut Ui) -> (Option<&'static str>, bool) {
         let title = |ui: &mut Ui, text: &str| drop(ui.label(RichText::new(text).size(18.0).color(Color32::WHITE)));
         match self {
-            Self::SaveAs(name) => {
-                title(ui, "Save this picture as a scene");
+            Self::SaveAs { scene, name } => {
+                title(ui, &format!("Save {} as a new scene", scene.name));
                 (Some("Save scene"), name_entry(ui, name))
             }
-            Self::Rename(name) => {
-                title(ui, "Rename this scene");
+            Self::Rename { file, name } => {
+                title(ui, &format!("Rename {}", file.file_stem().unwrap_or_default().display()));
                 (Some("Rename"), name_entry(ui, name))
             }
-            Self::Delete(name) => {
+            Self::Delete { name, .. } => {
                 title(ui, &format!("Delete {name}?"));
-                ui.label("Its file will be removed, and that cannot be undone.");
+                ui.label("Its file will be moved to the trash.");
                 (Some("Delete"), false)
             }
             Self::Desktop { job, scene, saved_as, plan } => {
-                let role = job.role.name();
+                let (role, scene) = (job.role.name(), &scene.name);
                 title(
                     ui,
                     &if job.installs {
@@ -88,12 +93,17 @@ impl Dialog {
 
     fn actions(&self) -> Vec<Action> {
         match self {
-            Self::SaveAs(name) => vec![SceneCommand::SaveAs(name.clone()).into()],
-            Self::Rename(name) => vec![SceneCommand::Rename(name.clone()).into()],
-            Self::Delete(_) => vec![SceneCommand::Delete.into()],
-            Self::Desktop { job, saved_as, .. } => {
-                let pin = job.installs.then(|| SceneCommand::Pin(job.role, saved_as.clone()).into());
-                pin.into_iter().chain([Action::Install(*job)]).collect()
+            Self::SaveAs { scene, name } => {
+                vec![SceneCommand::SaveAs { scene: scene.clone(), name: name.clone(), role: None }.into()]
+            }
+            Self::Rename { file, name } => vec![SceneCommand::Rename { file: file.clone(), name: name.clone() }.into()],
+            Self::Delete { file, .. } => vec![SceneCommand::Delete(file.clone()).into()],
+            Self::Desktop { job, scene, saved_as, .. } => {
+                let pin = match saved_as.clone() {
+                    Some(name) => SceneCommand::SaveAs { scene: scene.clone(), name, role: Some(job.role) },
+                    None => SceneCommand::Pin(job.role, scene.name.clone()),
+                };
+                job.installs.then(|| pin.into()).into_iter().chain([Action::Install(*job)]).collect()
             }
         }
     }

@@ -1,3 +1,6 @@
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
 
@@ -43,6 +46,7 @@ fn scene_status() -> SceneStatus {
     let mut written = library.load("silk".as_ref()).unwrap();
     // Beyond its slider, and with more digits than a slider shows.
     (written.fields[0].frequency, written.fields[0].speed) = (200.0, 0.012_345_678);
+    written.files.push("scenes/silk.toml".into());
     SceneStatus {
         playing: written.clone().into(),
         written,
@@ -57,12 +61,19 @@ fn scene_status() -> SceneStatus {
 }
 
 /// Keys take the way that they take in a window, and every plan is answered at once.
-fn harness(mut panels: Panels, size: [f32; 2]) -> Harness<'static, Vec<Action>> {
-    let scene = scene_status();
+fn harness(panels: Panels, size: [f32; 2]) -> Harness<'static, Vec<Action>> {
+    harness_showing(Rc::new(scene_status().into()), panels, size)
+}
+
+fn harness_showing(
+    scene: Rc<RefCell<SceneStatus>>,
+    mut panels: Panels,
+    size: [f32; 2],
+) -> Harness<'static, Vec<Action>> {
     let show = move |ui: &mut egui::Ui, actions: &mut Vec<_>| {
         let mut events = ui.input(|input| input.events.clone());
         actions.extend(panels.intercept(ui.ctx(), &mut events));
-        for action in panels.show(ui.ctx(), &status(), || scene.clone(), None, Some("a notice")) {
+        for action in panels.show(ui.ctx(), &status(), || scene.borrow().clone(), None, Some("a notice")) {
             match action {
                 Action::Plan(job) => panels.hear_plan(job, Ok([vec!["write a file".into()], Vec::new()])),
                 action => actions.push(action),
@@ -206,13 +217,41 @@ fn a_stop_is_edited_with_the_picker() {
 #[test]
 fn naming_and_deleting_ask_first() {
     let mut harness = settings();
-    assert_eq!(click(&mut harness, &["Save as…", "Save scene"]), [SceneCommand::SaveAs("my-silk".into()).into()]);
+    let saving = SceneCommand::SaveAs { scene: scene_status().playing, name: "my-silk".into(), role: None };
+    assert_eq!(click(&mut harness, &["Save as…", "Save scene"]), [saving.into()]);
     assert_eq!(click(&mut harness, &["Delete…", "Cancel", "Rename…"]), []);
     assert!(harness.get_by_role(TextInput).is_focused());
     harness.event(Event::Text("y".into()));
     harness.key_press(Key::Enter);
-    assert_eq!(commands(&mut harness), [SceneCommand::Rename("silky".into())]);
-    assert_eq!(click(&mut harness, &["Delete…", "Delete"]), [SceneCommand::Delete.into()]);
+    assert_eq!(
+        commands(&mut harness),
+        [SceneCommand::Rename { file: "scenes/silk.toml".into(), name: "silky".into() }]
+    );
+    assert_eq!(click(&mut harness, &["Delete…", "Delete"]), [SceneCommand::Delete("scenes/silk.toml".into()).into()]);
+}
+
+#[test]
+fn a_dialog_acts_on_the_scene_that_it_was_opened_for() {
+    let mut first = scene_status();
+    first.standing.is_as_named = true;
+    let mut second = first.clone();
+    (second.written.name, second.written.files) = ("other".into(), vec!["scenes/other.toml".into()]);
+    second.playing = second.written.clone().into();
+    let (file, scene) = (first.written.files[0].clone(), first.playing.clone());
+    for (opening, confirming, expected) in [
+        ("Delete…", "Delete", SceneCommand::Delete(file.clone())),
+        ("Rename…", "Rename", SceneCommand::Rename { file, name: "silk".into() }),
+        ("Save as…", "Save scene", SceneCommand::SaveAs { scene, name: "my-silk".into(), role: None }),
+        ("Use as wallpaper", "Go ahead", SceneCommand::Pin(Role::Wallpaper, "silk".into())),
+    ] {
+        let shown = Rc::new(RefCell::new(first.clone()));
+        let mut harness =
+            harness_showing(shown.clone(), Panels { settings: true, ..Panels::default() }, [1200.0, 1800.0]);
+        assert_eq!(click(&mut harness, &[opening]), []);
+        shown.replace(second.clone());
+        harness.run_steps(3);
+        assert_eq!(click(&mut harness, &[confirming])[0], expected.into());
+    }
 }
 
 #[test]
@@ -224,7 +263,9 @@ fn the_desktop_changes_only_after_its_plan_is_shown() {
         assert!(harness.query_by_label_contains(line).is_some(), "{line}");
     }
     harness.run();
-    let pin = SceneCommand::Pin(Role::Wallpaper, Some("my-silk".into())).into();
+    let pin =
+        SceneCommand::SaveAs { scene: scene_status().playing, name: "my-silk".into(), role: Some(Role::Wallpaper) }
+            .into();
     assert_eq!(
         click(&mut harness, &["Go ahead"]),
         [pin, Action::Install(Job { role: Role::Wallpaper, installs: true })]

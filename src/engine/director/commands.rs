@@ -1,7 +1,8 @@
 //! What the user can do to the scene, and how the director does it.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Instant;
 
 use toml_edit::Array;
@@ -39,11 +40,21 @@ pub enum SceneCommand {
     ForgetPalette(String),
     /// Writes the tuning into the scene's own file.
     Save,
-    SaveAs(String),
-    Rename(String),
-    Delete,
-    /// The scene becomes the screensaver's or the wallpaper's, saved under this name first if there is one.
-    Pin(Role, Option<String>),
+    /// This and the next three commands name their target, because the scene on screen can change while a dialog is
+    /// open. With a `role`, the new scene also becomes the screensaver's or the wallpaper's.
+    SaveAs {
+        scene: Arc<Scene>,
+        name: String,
+        role: Option<Role>,
+    },
+    Rename {
+        file: PathBuf,
+        name: String,
+    },
+    /// Moves a scene's file to the trash.
+    Delete(PathBuf),
+    /// The scene of this name becomes the screensaver's or the wallpaper's.
+    Pin(Role, String),
     Unpin(Role),
     /// With no names there is none.
     Playlist(Vec<String>),
@@ -54,8 +65,6 @@ pub enum SceneCommand {
 
 impl Director {
     pub fn obey(&mut self, now: Instant, clock: f64, command: SceneCommand) {
-        let file = editable_file(&self.current.written).map(Path::to_owned);
-        let own_file = file.clone().filter(|_| self.flags.library.owns(&self.current.written));
         match command {
             SceneCommand::Next if self.playlist.is_some() => self.play_next(clock, QUICK_FADE),
             SceneCommand::Next => self.disk.ask(Errand::Step { is_backwards: false }),
@@ -76,16 +85,15 @@ impl Director {
             SceneCommand::ForgetPalette(text) => self.keep_palettes(now, Some(&text), None),
             SceneCommand::Save => {
                 let tuning = Tuning::between(&self.current.untuned, &self.current.written);
-                if let Some(file) = file {
-                    self.disk.ask(Errand::Save(file, tuning));
+                if let Some(file) = editable_file(&self.current.written) {
+                    self.disk.ask(Errand::Save(file.into(), tuning));
                 }
             }
-            SceneCommand::SaveAs(name) => self.save_as(clock, name, None),
-            SceneCommand::Pin(role, Some(name)) => self.save_as(clock, name, Some(role)),
-            SceneCommand::Pin(role, None) => self.pin(now, role, Some(self.current.written.name.clone())),
+            SceneCommand::SaveAs { scene, name, role } => self.save_as(clock, scene, name, role),
+            SceneCommand::Pin(role, name) => self.pin(now, role, Some(name)),
             SceneCommand::Unpin(role) => self.pin(now, role, None),
-            SceneCommand::Rename(name) => self.move_scene(own_file, Some(name)),
-            SceneCommand::Delete => self.move_scene(own_file, None),
+            SceneCommand::Rename { file, name } => self.move_scene(file, Some(name)),
+            SceneCommand::Delete(file) => self.move_scene(file, None),
             SceneCommand::Playlist(names) => self.choose_playlist(now, clock, names),
             SceneCommand::Dwell(seconds) => {
                 self.dwell = seconds;
@@ -132,20 +140,26 @@ impl Director {
                 self.restore(now, &scene)
             }
             Some(Earlier::Tuning(source, scene)) => {
+                let cause = if self.flags.library.lists(&scene) { Cause::User } else { Cause::Opened };
                 self.restoring = Some(scene);
-                self.disk.ask(Errand::Show(source, Cause::User));
+                self.disk.ask(Errand::Show(source, cause));
             }
             Some(Earlier::Dials(values)) => {
                 Dial::ALL.into_iter().zip(values).for_each(|(dial, value)| self.set_dial(now, dial, value))
             }
-            Some(Earlier::Palette(text)) => self.disk.ask(Errand::Palette(text, Choosing::ByUndoing)),
+            Some(Earlier::Palette { text, is_saved }) => {
+                self.disk.ask(Errand::Palette(text, Choosing::ByUndoing { is_saved }))
+            }
             None => self.messages.push("There is nothing to undo".into()),
         }
     }
 
     fn turn(&mut self, now: Instant, dial: Dial, value: Option<f64>) {
         if self.current.written.is_snapshot {
-            let value = value.unwrap_or(dial.of(&self.current.untuned));
+            let (value, limit) = (value.unwrap_or(dial.of(&self.current.untuned)), self.preferences.max_brightness());
+            if dial == Dial::Brightness && value > limit {
+                self.messages.push(format!("Your brightness setting limits this scene to {limit:.2}"));
+            }
             return self.edit(now, dial.turned(self.current.written.clone(), value));
         }
         self.history.note(now, Earlier::Dials(self.preferences.dials));
@@ -159,14 +173,19 @@ impl Director {
     }
 
     pub(super) fn palette_was_chosen(&mut self, now: Instant, earlier: Option<ChosenPalette>, how: Choosing) {
-        if how == Choosing::Afresh {
+        if matches!(how, Choosing::Afresh | Choosing::ByDropping) {
             self.history.end_step();
         }
-        if how != Choosing::ByUndoing {
-            self.history.note(now, Earlier::Palette(earlier.as_ref().map(|earlier| earlier.text.clone())));
+        if !matches!(how, Choosing::ByUndoing { .. }) {
+            let text = earlier.as_ref().map(|earlier| earlier.text.clone());
+            let is_saved = text.is_none() || text != self.opened_palette;
+            self.history.note(now, Earlier::Palette { text, is_saved });
         }
+        let is_saved = !matches!(how, Choosing::ByDropping | Choosing::ByUndoing { is_saved: false });
+        let text = self.preferences.palette.as_ref().map(|chosen| chosen.text.clone());
+        self.opened_palette = text.clone().filter(|_| !is_saved);
         // The settings are UTF-8, and cannot name every file.
-        let Ok(text) = self.preferences.palette.clone().map(|chosen| chosen.text.into_string()).transpose() else {
+        let Ok(text) = text.map(OsString::into_string).transpose() else {
             return;
         };
         if let Some(text) = text.as_ref().filter(|text| !Palette::is_built_in(text)) {
@@ -174,7 +193,9 @@ impl Director {
             let replaced = earlier.filter(|earlier| how == Choosing::ByEditing && earlier.file.is_none());
             self.keep_palettes(now, replaced.as_ref().and_then(|earlier| earlier.text.to_str()), Some(text));
         }
-        self.unsaved.remember(now, "palette", text.map(Into::into));
+        if is_saved {
+            self.unsaved.remember(now, "palette", text.map(Into::into));
+        }
     }
 
     fn keep_palettes(&mut self, now: Instant, removed: Option<&str>, added: Option<&str>) {
@@ -186,10 +207,12 @@ impl Director {
         self.disk.ask(Errand::ListPalettes(kept.clone()));
     }
 
-    fn save_as(&mut self, clock: f64, name: String, role: Option<Role>) {
+    fn save_as(&mut self, clock: f64, scene: Arc<Scene>, name: String, role: Option<Role>) {
         self.save_choices();
-        let (scene, tuned) = (self.current.showing.scene.starting_at(clock).into(), key_of(&self.current.written));
-        self.disk.ask(Errand::SaveAs { name, scene, tuned, since: clock, role });
+        // If it is still on screen, its files may have been reloaded since the dialog opened.
+        let tuned = key_of(&scene);
+        let scene = if tuned == key_of(&self.current.written) { &self.current.showing.scene } else { &scene };
+        self.disk.ask(Errand::SaveAs { name, scene: scene.starting_at(clock).into(), tuned, since: clock, role });
     }
 
     fn pin(&mut self, now: Instant, role: Role, scene: Option<String>) {
@@ -200,12 +223,10 @@ impl Director {
     }
 
     /// With no name, deletes it.
-    fn move_scene(&mut self, file: Option<PathBuf>, name: Option<String>) {
+    fn move_scene(&mut self, file: PathBuf, name: Option<String>) {
         // What the settings are about to say of it must be there to be changed.
         self.save_choices();
-        if let Some(file) = file {
-            self.disk.ask(Errand::Move(file, name));
-        }
+        self.disk.ask(Errand::Move(file, name));
     }
 
     fn choose_playlist(&mut self, now: Instant, clock: f64, names: Vec<String>) {

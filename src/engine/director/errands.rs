@@ -23,6 +23,8 @@ pub enum Errand {
     Check,
     Remember(Changes),
     RememberTunings(Retunings),
+    /// Tries again to save the settings and tunings whose save has failed.
+    RetrySaves,
     Save(PathBuf, Tuning),
     /// `scene` begins when the clock shows `since`, and holds the tuning that is kept under `tuned`.
     SaveAs {
@@ -32,7 +34,7 @@ pub enum Errand {
         since: f64,
         role: Option<Role>,
     },
-    /// Gives a scene's file another name, or with none deletes it.
+    /// Gives a scene's file another name, or with none moves it to the trash.
     Move(PathBuf, Option<String>),
     ListScenes,
     ListPalettes(Vec<String>),
@@ -45,13 +47,21 @@ pub enum Errand {
 pub enum Choosing {
     Afresh,
     ByEditing,
-    ByUndoing,
+    /// A dropped palette shows in this window only.
+    ByDropping,
+    /// `is_saved` is false if the earlier palette showed in this window only.
+    ByUndoing {
+        is_saved: bool,
+    },
 }
 
 /// Why a scene is shown.
 #[derive(Clone, Copy)]
 pub enum Cause {
+    /// The user chose it in the panel or with the arrow keys, so it becomes the `scene` setting.
     User,
+    /// It shows in this window only, like a dropped file, and the settings stay as they are.
+    Opened,
     Settings,
     /// It was on screen when the clock showed `since`.
     Saved {

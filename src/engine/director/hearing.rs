@@ -23,7 +23,7 @@ impl Director {
                 let (seed, since, fade_seconds) = match cause {
                     Cause::Playlist { seed, since, fade_seconds } => (Some(seed), since, fade_seconds),
                     Cause::Settings if self.flags.saver.is_some() => (None, clock, UNATTENDED_FADE),
-                    Cause::User | Cause::Settings => (None, clock, QUICK_FADE),
+                    Cause::User | Cause::Opened | Cause::Settings => (None, clock, QUICK_FADE),
                     Cause::Saved { since } => (None, since, QUICK_FADE),
                 };
                 if let Cause::User | Cause::Saved { .. } = cause {

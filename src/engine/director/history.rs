@@ -15,7 +15,11 @@ pub enum Earlier {
     /// What finds the scene, and its values.
     Tuning(PathBuf, Box<Scene>),
     Dials([Option<f64>; 3]),
-    Palette(Option<OsString>),
+    Palette {
+        text: Option<OsString>,
+        /// False if it was dropped or given as a flag.
+        is_saved: bool,
+    },
 }
 
 #[derive(Default)]

@@ -18,6 +18,7 @@ mod tunings;
 mod unfit;
 mod unsaved;
 
+use std::ffi::OsString;
 use std::time::{Duration, Instant};
 
 pub use commands::SceneCommand;
@@ -55,6 +56,8 @@ pub struct Director {
     /// As last read, with the flags over them; `None` if they are not followed.
     settings: Option<Settings>,
     pub preferences: Preferences,
+    /// The text of the last palette that was dropped or given as a flag. It is never saved as the `palette` setting.
+    opened_palette: Option<OsString>,
     current: Current,
     playlist: Option<Playlist>,
     pub dwell: f64,
@@ -82,6 +85,7 @@ impl Director {
         let settings = flags.over(settings);
         let Opening { source, scene, seed, palette, playlist, dwell } = Opening::find(&flags, &settings)?;
         let palette_file = palette.as_ref().and_then(|chosen| chosen.file.clone());
+        let opened_palette = flags.palette.as_ref().and(palette.as_ref()).map(|chosen| chosen.text.clone());
         let preferences = Preferences::new(&settings, palette);
         let scene = flags.for_director(scene)?;
         // Tuning is work in progress, and shows in the window alone.
@@ -94,6 +98,7 @@ impl Director {
             settings,
             current: Current::new(source, scene, seed, (&tunings, &preferences), 0.0, QUICK_FADE),
             preferences,
+            opened_palette,
             playlist,
             dwell,
             shown_since: clock,
@@ -131,15 +136,20 @@ impl Director {
 
     pub fn standing(&self) -> Standing {
         let Current { seed, untuned, written, .. } = &self.current;
-        let is_own = self.flags.library.owns(written);
-        let is_listed = is_own || (written.files.is_empty() && !written.is_snapshot);
+        let library = &self.flags.library;
+        let is_varied = seed.is_some() || !self.flags.params.is_empty() || self.has_opened_palette();
         Standing {
             is_tuned: written != untuned,
             has_file: editable_file(written).is_some(),
-            is_own,
-            is_as_named: is_listed && written == untuned && seed.is_none() && self.flags.params.is_empty(),
+            is_own: library.owns(written),
+            is_as_named: library.lists(written) && written == untuned && !is_varied,
             can_undo: !self.history.is_empty(),
         }
+    }
+
+    /// Whether the palette on screen shows in this window only.
+    fn has_opened_palette(&self) -> bool {
+        self.preferences.palette.as_ref().is_some_and(|chosen| Some(&chosen.text) == self.opened_palette.as_ref())
     }
 
     pub fn kept_palettes(&self) -> &[(String, Palette)] {
@@ -219,6 +229,7 @@ impl Director {
     /// Waits until every errand is run and every choice is saved.
     pub fn finish(&mut self, now: Instant, clock: f64) {
         self.listen(now, clock, true);
+        self.disk.ask(Errand::RetrySaves);
         self.save_choices();
         self.listen(now, clock, true);
     }

@@ -96,9 +96,14 @@ impl Preferences {
         *self = followed;
     }
 
+    /// No scene may be brighter than the user's setting.
+    pub fn max_brightness(&self) -> f64 {
+        self.dials[Dial::Brightness as usize].unwrap_or(*scene::BRIGHTNESS.end())
+    }
+
     pub fn applied_to(&self, scene: &Scene) -> Scene {
         if scene.is_snapshot {
-            return scene.clone();
+            return Scene { brightness: scene.brightness.min(self.max_brightness()), ..scene.clone() };
         }
         let [speed, zoom, brightness] = Dial::ALL.map(|dial| self.dials[dial as usize].unwrap_or(dial.of(scene)));
         Scene {

@@ -72,15 +72,18 @@ fn read(store: &Store) -> Result<DocumentMut> {
 }
 
 /// Leaves the other scenes' as they are now: another window may have changed them.
-pub fn save(store: &Store, changes: Retunings) -> Result<()> {
+pub fn save(store: &Store, changes: &Retunings) -> Result<()> {
     files::make_folder(store.folder())?;
-    let _turn = store.wait_for_turn();
-    let mut file = read(store)?;
-    for (key, tuning) in changes {
-        file.remove(&key);
-        if !tuning.is_empty() {
-            file.insert(&key, Item::Table(tuning.to_table()));
+    let (_turn, path) = (store.wait_for_turn(), store.tunings());
+    let with_changes = |text: Option<&str>| {
+        let mut file = Source::parse(&path.display().to_string(), text.unwrap_or_default())?.into_editable();
+        for (key, tuning) in changes {
+            file.remove(key);
+            if !tuning.is_empty() {
+                file.insert(key, Item::Table(tuning.to_table()));
+            }
         }
-    }
-    files::write(&store.tunings(), NEW_FILE.to_owned() + &file.to_string().replace(NEW_FILE, ""))
+        Ok(NEW_FILE.to_owned() + &file.to_string().replace("\r\n", "\n").replace(NEW_FILE, ""))
+    };
+    files::update_text(&path, with_changes).map(drop)
 }

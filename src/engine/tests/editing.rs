@@ -42,7 +42,7 @@ fn speeds_change_without_a_jump_and_save_as_reproduces_the_picture() {
     run.direct(SceneCommand::Turn(Dial::Speed, Some(3.0)));
     assert!(run.next_picture().difference(&before).0 <= 1);
 
-    run.direct(SceneCommand::SaveAs("Mine".into()));
+    run.save_as("Mine", None);
     let saved = std::sync::Arc::new(Library { store: Some(home.store()) }.load("mine".as_ref()).unwrap());
     let mut offscreen = Offscreen::new(&with_gpu(), Kind::Cpu.folded()).unwrap();
     let photo = offscreen.draw(before.size, |view| Frame::new(saved.clone(), 0.0, view)).unwrap();
@@ -54,14 +54,14 @@ fn speeds_change_without_a_jump_and_save_as_reproduces_the_picture() {
     );
 
     for (name, refusal) in [("mine", "already a scene"), ("ink", "already a scene"), ("../up", "needs a name")] {
-        run.direct(SceneCommand::SaveAs(name.into()));
+        run.save_as(name, None);
         run.frame();
         assert!(run.notice().unwrap().contains(refusal), "{name}");
     }
 }
 
 #[test]
-fn choices_are_remembered_and_a_dropped_file_becomes_the_palette() {
+fn choices_are_remembered_and_a_dropped_palette_only_as_a_swatch() {
     let home = Home::new(&[("dropped.GPL", "GIMP Palette\n255 0 0")]);
     let mut run = home.run(without_gpu(), showing("ink"));
     let dropped = home.store().scenes().join("dropped.GPL");
@@ -75,14 +75,12 @@ fn choices_are_remembered_and_a_dropped_file_becomes_the_palette() {
         run.direct(command);
     }
     assert_eq!(run.settle(), [255, 0, 0]);
-    let palette = Some(dropped.display().to_string());
     assert_eq!(
         home.store().load().unwrap(),
         Settings {
             scene: Some("silk".into()),
             zoom: Some(2.0),
-            palettes: palette.iter().cloned().collect(),
-            palette,
+            palettes: vec![dropped.display().to_string()],
             ..Settings::default()
         }
     );

@@ -60,9 +60,11 @@ impl Outlets {
     pub fn export(&self, scene: Scene, [width, height]: [u32; 2]) {
         let _ = self.sender.send(Reply::Message(format!("Drawing {width}×{height}…")));
         self.start(move || {
-            let (mut command, path) = (this_program("render")?, files::unused_among_pictures(&scene.name, ".png"));
-            command.arg(format!("--size={width}x{height}")).arg("--output").arg(&path);
-            run_on(command, &scene).map(|()| Some(Reply::Message(format!("Saved {}", path.display()))))
+            let (mut command, output) = (this_program("render")?, files::reserve_among_pictures(&scene.name, ".png")?);
+            command.arg(format!("--size={width}x{height}")).arg("--output").arg(&output.path);
+            // The export carries on if the window is closed, and its name must stay reserved until it ends.
+            command.stdin(output.handle()?);
+            run_on(command, &scene).map(|()| Some(Reply::Message(format!("Saved {}", output.path.display()))))
         });
     }
 

@@ -27,8 +27,8 @@ impl Session {
         let Some(Talk { findings, chart, .. }) = &self.talk else { return };
         let (ladder, machine, view) = (findings.ladder.clone(), findings.machine.clone(), *chart);
         self.controls.director.write(move || {
-            let folder = files::unused_among_pictures("chart", "");
-            slides::save_chart(&ladder, &machine, view, &folder)?;
+            let files::Reservation { path: folder, .. } = &files::reserve_among_pictures("chart", "")?;
+            slides::save_chart(&ladder, &machine, view, folder)?;
             Ok(format!("Saved the chart in {}", folder.display()))
         });
     }

@@ -147,12 +147,15 @@ fn keeping(ui: &mut Ui, status: &SceneStatus, actions: &mut Vec<Action>) -> Opti
     if is_pressed("Save", standing.is_tuned && standing.has_file) {
         actions.push(SceneCommand::Save.into());
     }
-    let saving = is_pressed("Save as…", true).then(|| Dialog::SaveAs(status.unused_name()));
+    let saving = is_pressed("Save as…", true)
+        .then(|| Dialog::SaveAs { scene: status.playing.clone(), name: status.unused_name() });
     if is_pressed("Reset", standing.is_tuned) {
         actions.push(SceneCommand::Reset.into());
     }
-    let renaming = is_pressed("Rename…", standing.is_own).then(|| Dialog::Rename(name.clone()));
-    let deleting = is_pressed("Delete…", standing.is_own).then(|| Dialog::Delete(name.clone()));
+    let own_file = status.written.files.last().filter(|_| standing.is_own);
+    let mut target = |label: &str| is_pressed(label, own_file.is_some()).then_some(own_file).flatten().cloned();
+    let renaming = target("Rename…").map(|file| Dialog::Rename { file, name: name.clone() });
+    let deleting = target("Delete…").map(|file| Dialog::Delete { file, name: name.clone() });
     saving.or(renaming).or(deleting)
 }
 

@@ -1,13 +1,16 @@
 //! The director's errands, run on a thread of their own: watching, reading, checking and saving files.
 
+mod retry;
 mod saving;
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
+use retry::FailedSaves;
+
 use super::errands::{Cause, Choosing, Errand, News};
 use super::library::{ChosenPalette, playable};
-use super::{Flags, Library, tunings};
+use super::{Flags, Library};
 use crate::catalog;
 use crate::error::Result;
 use crate::scene::{DEFAULT_SCENE, Scene};
@@ -48,6 +51,7 @@ pub struct Disk {
     watcher: Watcher,
     has_problem: bool,
     settings: Option<FollowedSettings>,
+    failed_saves: FailedSaves,
     news: Vec<News>,
 }
 
@@ -74,6 +78,7 @@ impl Disk {
                 scheme: SchemeReader::default(),
                 checks: 0,
             }),
+            failed_saves: FailedSaves::default(),
             news: Vec::new(),
         };
         disk.watch();
@@ -98,13 +103,13 @@ impl Disk {
             Errand::Open(file) => self.open(file)?,
             Errand::Palette(text, how) => self.take_choice(text, how)?,
             Errand::Check => {
+                self.retry_saves_when_due();
                 self.check_scene();
                 self.check_settings()?;
             }
             Errand::Remember(changes) => self.remember(&changes)?,
-            Errand::RememberTunings(changes) => {
-                self.library().store.as_ref().map_or(Ok(()), |store| tunings::save(store, changes))?
-            }
+            Errand::RememberTunings(changes) => self.remember_tunings(changes)?,
+            Errand::RetrySaves => self.retry_saves(),
             Errand::Save(file, tuning) => self.save(&file, &tuning)?,
             Errand::SaveAs { name, scene, tuned, since, role } => self.save_as(&name, &scene, tuned, since, role)?,
             Errand::Move(file, name) => self.move_scene(&file, name.as_deref())?,
@@ -138,10 +143,10 @@ impl Disk {
             ChosenPalette::find(file.as_ref(), Path::new("")).is_ok_and(|chosen| chosen.palette.background().is_some())
         };
         match files::extension(&file).as_str() {
-            "wgsl" => self.show(file, Cause::User),
-            "toml" if self.library().load(&file).is_ok() || !is_theme() => self.show(file, Cause::User),
-            _ if catalog::has_scene(&file) => self.show(file, Cause::User),
-            _ => self.take_choice(Some(file.into()), Choosing::Afresh)?,
+            "wgsl" => self.show(file, Cause::Opened),
+            "toml" if self.library().load(&file).is_ok() || !is_theme() => self.show(file, Cause::Opened),
+            _ if catalog::has_scene(&file) => self.show(file, Cause::Opened),
+            _ => self.take_choice(Some(file.into()), Choosing::ByDropping)?,
         }
         Ok(())
     }
@@ -151,7 +156,7 @@ impl Disk {
         // A relative name that was dropped or typed is from the working folder; one that was kept, from the settings'.
         let is_here = text.as_ref().is_some_and(|text| Path::new(text).is_file());
         let named_in = if is_here { Path::new("") } else { &named_in };
-        if !self.shown.is_snapshot || how == Choosing::ByUndoing {
+        if !self.shown.is_snapshot || matches!(how, Choosing::ByUndoing { .. }) {
             return self.choose_palette(text.as_deref(), named_in, Some(how));
         }
         let chosen = text.map(|text| ChosenPalette::find(&text, named_in)).transpose()?;

@@ -7,22 +7,33 @@ use toml_edit::Value;
 use super::Disk;
 use crate::engine::director::errands::{Cause, News};
 use crate::engine::director::shelf::save_tuning;
-use crate::engine::director::tunings::key_of_file;
-use crate::error::{Context, Result};
+use crate::engine::director::tunings::{self, Retunings, key_of_file};
+use crate::error::{Context, Error, Result};
 use crate::scene::{DEFAULT_SCENE, Scene, Tuning};
 use crate::settings::Role;
 use crate::system::files;
 
 impl Disk {
     pub(super) fn remember(&mut self, changes: &[(&str, Option<Value>)]) -> Result<()> {
-        let Some(store) = &self.library().store else { return Ok(()) };
-        let Some((before, after)) = store.save(changes)? else { return Ok(()) };
+        let Some(store) = &self.flags.library.store else { return Ok(()) };
+        let saved = store.save(changes);
+        self.failed_saves.record_settings(store, changes, saved.is_err());
+        let Some((before, after)) = saved? else { return Ok(()) };
         // What someone else had saved is news. Our own changes are not.
         let adopted = self.adopt(before);
         if let Some(followed) = &mut self.settings {
             followed.known = self.flags.over(after);
         }
         adopted
+    }
+
+    /// Also saves the tunings whose save has failed before.
+    pub(super) fn remember_tunings(&mut self, changes: Retunings) -> Result<()> {
+        let Some(store) = &self.flags.library.store else { return Ok(()) };
+        let unsaved = &mut self.failed_saves.tunings;
+        unsaved.retain(|(earlier, _)| changes.iter().all(|(key, _)| key != earlier));
+        unsaved.extend(changes);
+        tunings::save(store, unsaved).map(|()| unsaved.clear())
     }
 
     /// For changes that the director does not know of yet.
@@ -59,6 +70,9 @@ impl Disk {
     }
 
     pub(super) fn move_scene(&mut self, file: &Path, name: Option<&str>) -> Result<()> {
+        if !self.library().owns_file(file) {
+            return Err(Error::Input(format!("{} is not in your folder of scenes", file.display())));
+        }
         // Worked out first, while the settings' names still find the scene.
         let (catalog, settings_file) = (self.library().catalog(), self.library().settings_file().to_owned());
         let settings = self.library().store.as_ref().map(|store| store.read()).transpose()?.unwrap_or_default().0;
@@ -66,20 +80,22 @@ impl Disk {
             let entry = catalog.find(&files::file_or_name(&settings_file, name));
             entry.is_ok_and(|entry| entry.file.is_some_and(|found| key_of_file(&found) == key_of_file(file)))
         };
-        let new_name = name.map(|name| self.library().place_for(name)).transpose()?.map(|file| name_of(&file));
+        let moved = name.map(|name| self.library().place_for_renamed(file, name)).transpose()?;
+        let new_name = moved.as_deref().map(name_of);
         let changes = settings.renaming(&is_old, new_name.as_deref());
 
-        let moved = match name {
-            Some(name) => Some(self.library().rename_scene(file, name)?),
-            None => {
-                std::fs::remove_file(file).context(format_args!("cannot delete {}", file.display())).map(|()| None)?
-            }
-        };
+        match &moved {
+            Some(moved) => std::fs::rename(file, moved).context(format_args!("cannot rename {}", file.display()))?,
+            None => files::move_to_trash(file)?,
+        }
         self.news.push(News::TuningMoved(key_of_file(file), moved.as_deref().map(key_of_file)));
-        self.show(new_name.as_deref().unwrap_or(DEFAULT_SCENE).into(), Cause::User);
-        self.tell(
-            moved.map_or(format!("Deleted {}", file.display()), |moved| format!("It is now {}", moved.display())),
-        );
+        if self.shown.files.last().is_some_and(|shown| key_of_file(shown) == key_of_file(file)) {
+            self.show(new_name.as_deref().unwrap_or(DEFAULT_SCENE).into(), Cause::Opened);
+        }
+        self.tell(match moved {
+            Some(moved) => format!("Renamed {} to {}", name_of(file), moved.display()),
+            None => format!("Moved {} to the trash", file.display()),
+        });
         self.remember_and_report(
             &changes.iter().map(|(key, value)| (key.as_str(), value.clone())).collect::<Vec<_>>(),
         )?;
