@@ -12,10 +12,14 @@ use crate::host::saver::layout::Monitor;
 use crate::host::saver::obstacle::Obstacle;
 
 x11rb::atom_manager! {
-    Atoms: AtomsCookie {
+    pub Atoms: AtomsCookie {
+        WM_STATE,
         _GTK_WORKAREAS_D0,
         _NET_CLIENT_LIST,
+        _NET_CLIENT_LIST_STACKING,
+        _NET_RESTACK_WINDOW,
         _NET_SUPPORTED,
+        _NET_SUPPORTING_WM_CHECK,
         _NET_WM_DESKTOP,
         _NET_WM_FRAME_TIMINGS,
         _NET_WM_STATE,
@@ -24,6 +28,7 @@ x11rb::atom_manager! {
         _NET_WM_STATE_HIDDEN,
         _NET_WM_STATE_MAXIMIZED_HORZ,
         _NET_WM_STATE_MAXIMIZED_VERT,
+        _NET_WM_STATE_SHADED,
         _NET_WM_STATE_SKIP_PAGER,
         _NET_WM_STATE_SKIP_TASKBAR,
         _NET_WM_STATE_STICKY,
@@ -33,9 +38,15 @@ x11rb::atom_manager! {
     }
 }
 
+/// The value of `WM_STATE` for a window that is minimised or on another workspace.
+const ICONIC_STATE: u32 = 3;
+
 pub struct Behind {
-    atoms: Atoms,
-    root: Window,
+    pub(super) atoms: Atoms,
+    pub(super) root: Window,
+    is_wayland: bool,
+    /// Whether the window manager accepts `_NET_RESTACK_WINDOW`.
+    pub(super) can_restack: bool,
     /// Whether the window manager knows desktop windows. If not, ours is kept from it, and lowered.
     pub is_managed: bool,
     /// Whether it is Mutter on Wayland, most of whose windows X11 knows nothing of.
@@ -43,7 +54,7 @@ pub struct Behind {
 }
 
 /// Empty if the window has gone, or has no such property.
-fn numbers(server: &RustConnection, window: Window, property: Atom) -> Vec<u32> {
+pub(super) fn numbers(server: &RustConnection, window: Window, property: Atom) -> Vec<u32> {
     let reply = server
         .get_property(false, window, property, AtomEnum::ANY, 0, 4096)
         .ok()
@@ -54,9 +65,27 @@ fn numbers(server: &RustConnection, window: Window, property: Atom) -> Vec<u32> 
 impl Behind {
     pub fn new(server: &RustConnection, root: Window, is_wayland: bool) -> Request<Self> {
         let atoms = Atoms::new(server)?.reply()?;
-        let known = numbers(server, root, atoms._NET_SUPPORTED);
-        let needs_pulse = is_wayland && known.contains(&atoms._NET_WM_FRAME_TIMINGS);
-        Ok(Self { is_managed: known.contains(&atoms._NET_WM_WINDOW_TYPE_DESKTOP), needs_pulse, atoms, root })
+        let mut behind = Self { atoms, root, is_wayland, can_restack: false, is_managed: false, needs_pulse: false };
+        behind.update_manager(server);
+        Ok(behind)
+    }
+
+    /// Finds out what the present window manager supports. Returns whether our windows must be made again for it.
+    pub fn update_manager(&mut self, server: &RustConnection) -> bool {
+        let (atoms, earlier) = (&self.atoms, (self.is_managed, self.needs_pulse));
+        // A manager that was killed leaves its properties on the root window, but its own window goes.
+        let check = numbers(server, self.root, atoms._NET_SUPPORTING_WM_CHECK);
+        let is_running =
+            check.first().is_some_and(|&window| numbers(server, window, atoms._NET_SUPPORTING_WM_CHECK) == check);
+        let known = if is_running { numbers(server, self.root, atoms._NET_SUPPORTED) } else { Vec::new() };
+        self.is_managed = known.contains(&atoms._NET_WM_WINDOW_TYPE_DESKTOP);
+        self.needs_pulse = self.is_wayland && known.contains(&atoms._NET_WM_FRAME_TIMINGS);
+        self.can_restack = known.contains(&atoms._NET_RESTACK_WINDOW);
+        (self.is_managed, self.needs_pulse) != earlier
+    }
+
+    pub(super) fn is_desktop_window(&self, server: &RustConnection, window: Window) -> bool {
+        numbers(server, window, self.atoms._NET_WM_WINDOW_TYPE).contains(&self.atoms._NET_WM_WINDOW_TYPE_DESKTOP)
     }
 
     /// Before `window` is mapped.
@@ -112,9 +141,11 @@ impl Behind {
                 .ok()
                 .filter(|found| found.map_state == MapState::VIEWABLE)?;
             let states = numbers(server, window, atoms._NET_WM_STATE);
-            let is_desktop =
-                numbers(server, window, atoms._NET_WM_WINDOW_TYPE).contains(&atoms._NET_WM_WINDOW_TYPE_DESKTOP);
-            if is_desktop || states.contains(&atoms._NET_WM_STATE_HIDDEN) {
+            // A window can be mapped, and have its full size, while it is rolled up or on another workspace.
+            let is_out_of_view = states.contains(&atoms._NET_WM_STATE_HIDDEN)
+                || states.contains(&atoms._NET_WM_STATE_SHADED)
+                || numbers(server, window, atoms.WM_STATE).first() == Some(&ICONIC_STATE);
+            if is_out_of_view || self.is_desktop_window(server, window) {
                 return None;
             }
             let shape = server.get_geometry(window).ok()?.reply().ok()?;

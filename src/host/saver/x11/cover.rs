@@ -29,6 +29,8 @@ pub struct Cover {
     pub monitor: Monitor,
     /// For the wallpaper under Xwayland.
     pub pulse: Option<Pulse>,
+    /// The windows that the wallpaper covered when it last asked the window manager to restack.
+    pub last_covered: Vec<Window>,
 }
 
 impl Cover {
@@ -52,7 +54,7 @@ impl Cover {
             .create_window(screen.root_depth, window, parent, 0, 0, 1, 1, 0, class, screen.root_visual, &attributes)?
             .check()?;
         server.change_property8(PropMode::REPLACE, window, AtomEnum::WM_NAME, AtomEnum::STRING, b"noisedrift")?;
-        let mut cover = Self { window, is_obscured: false, monitor: *monitor, pulse: None };
+        let mut cover = Self { window, is_obscured: false, monitor: *monitor, pulse: None, last_covered: Vec::new() };
         cover.place(server, monitor)?;
         cover.pulse = placing.behind().map_or(Ok(None), |behind| behind.introduce(server, window))?;
         if !is_above {

@@ -5,6 +5,7 @@ mod behind;
 mod cover;
 pub mod monitors;
 mod pulse;
+mod stacking;
 
 use std::collections::BTreeMap;
 use std::os::fd::AsFd;
@@ -181,10 +182,11 @@ impl Desktop {
 
     /// Follows what sends no event: the display's power, and windows above the host's being
     /// unmapped. Returns false once the host's window is gone.
-    fn look_round(&mut self, wall: &mut Wall, is_stale: bool) -> Result<bool> {
+    fn look_round(&mut self, wall: &mut Wall, mut is_stale: bool) -> Result<bool> {
         let is_survey = Instant::now() >= self.next_survey;
         if is_survey {
             self.next_survey = Instant::now() + SURVEY_INTERVAL;
+            is_stale |= self.follow_window_manager(wall).context(ENDED)?;
             self.survey().context(ENDED)?;
         }
         let covered = if is_stale
@@ -209,14 +211,34 @@ impl Desktop {
         Ok(true)
     }
 
+    /// The wallpaper's windows are of one kind under a window manager and of another without. So they are dropped when
+    /// a manager starts or ends, and then this returns true.
+    fn follow_window_manager(&mut self, wall: &mut Wall) -> Request<bool> {
+        let Placing::Behind(behind) = &mut self.placing else { return Ok(false) };
+        if !behind.update_manager(&self.server) {
+            return Ok(false);
+        }
+        for (id, cover) in std::mem::take(&mut self.covers) {
+            self.server.unmap_window(cover.window)?;
+            wall.remove(id);
+        }
+        // The new outputs get their orders only if the list of monitors changes.
+        wall.arrange(Vec::new());
+        Ok(true)
+    }
+
     fn survey(&mut self) -> Request<()> {
+        let ours: Vec<Window> = self.covers.values().map(|cover| cover.window).collect();
         let (server, mut covers) = (&self.server, self.covers.values_mut());
         match &self.placing {
             Placing::Above => covers.try_for_each(|cover| cover.stay_on_top(server, self.screen.root)),
             Placing::Inside(_) => Ok(()),
             Placing::Behind(behind) => {
                 self.obstacles = behind.obstacles(server);
-                covers.filter_map(|cover| cover.pulse.as_mut()).try_for_each(|pulse| pulse.take(server))
+                covers.try_for_each(|cover| {
+                    behind.keep_lowest(server, cover, &ours)?;
+                    cover.pulse.as_mut().map_or(Ok(()), |pulse| pulse.take(server))
+                })
             }
         }
     }
