@@ -3,14 +3,16 @@
 
 mod holds;
 mod mutter;
+mod saver_process;
 mod wayland;
 mod x11;
 
-use std::process::{Child, Command};
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 pub use holds::Holds;
-use rustix::process::{Pid, Signal, kill_process};
+use saver_process::SaverProcess;
+pub use saver_process::answer_ping;
 
 use super::desktop;
 use super::waiter::Waiter;
@@ -20,6 +22,8 @@ use crate::system::{interrupt, note};
 
 /// For all that sends no event: the settings, inhibitors over D-Bus, the lock, a request to leave.
 const LOOK_INTERVAL: Duration = Duration::from_secs(4);
+/// Between checks on a saver that is still running after input.
+const PING_INTERVAL: Duration = Duration::from_millis(250);
 
 /// One desktop's way to say that there has been no input for some time.
 trait Sensor {
@@ -42,49 +46,43 @@ pub fn route() -> Result<&'static str> {
     Ok(sensor(Duration::from_secs(3600), &Waiter::new()?)?.1)
 }
 
-/// Ends when dropped.
-struct Saver(Child);
-
-impl Drop for Saver {
-    fn drop(&mut self) {
-        // Once it has been waited for, its number may be another's.
-        if let Ok(None) = self.0.try_wait() {
-            let _ = kill_process(Pid::from_child(&self.0), Signal::TERM);
-            let _ = self.0.wait();
-        }
-    }
-}
-
 /// `after` says how long the user must be away, which may change. Returns when asked to, and fails
 /// when the session ends.
 pub fn run(seat: &Seat, mut after: impl FnMut() -> Duration, mut command: Command) -> Result<()> {
     let waiter = Waiter::new()?;
     waiter.wake_on(signal_hook::consts::SIGCHLD)?;
     let (mut wait, holds) = (after(), Holds::default());
-    let (mut sensor, mut saver, mut not_before) = (self::sensor(wait, &waiter)?.0, None::<Saver>, Instant::now());
+    let (mut sensor, mut saver) = (self::sensor(wait, &waiter)?.0, None::<SaverProcess>);
+    let (mut not_before, mut next_lock_check, mut is_away) = (Instant::now(), Instant::now(), false);
     while !interrupt::is_requested() && !seat.is_asked_to_leave() {
         let left = not_before.saturating_duration_since(Instant::now());
-        let is_away = sensor.wait(&waiter, if left.is_zero() { LOOK_INTERVAL } else { left.min(LOOK_INTERVAL) })?;
+        let longest = match &saver {
+            Some(saver) if !is_away || saver.has_unanswered_ping() => PING_INTERVAL,
+            Some(_) => next_lock_check.saturating_duration_since(Instant::now()),
+            None if left.is_zero() => LOOK_INTERVAL,
+            None => left.min(LOOK_INTERVAL),
+        };
+        is_away = sensor.wait(&waiter, longest)?;
         if std::mem::replace(&mut wait, after()) != wait {
             sensor = self::sensor(wait, &waiter)?.0;
             not_before = Instant::now();
             continue;
         }
-        let is_over = match saver.as_mut().map(|saver| saver.0.try_wait()) {
-            Some(Ok(None)) => holds.lock().is_some(),
-            Some(outcome) => {
-                if let Some(status) = outcome.ok().flatten().filter(|status| !status.success()) {
-                    note(format_args!("the screensaver failed ({status}), and will be tried again"));
+        let is_over = match &mut saver {
+            Some(saver) => {
+                let is_due = Instant::now() >= next_lock_check;
+                if is_due {
+                    next_lock_check = Instant::now() + LOOK_INTERVAL;
                 }
-                true
+                !saver.supervise(!is_away) || (is_due && holds.lock().is_some())
             }
             None if !is_away => false,
             None if holds.lock().or_else(|| holds.inhibitor()).is_some() => true,
             None if Instant::now() < not_before => false,
             None => {
-                let started =
-                    command.spawn().map_err(|cause| note(format_args!("cannot start the screensaver: {cause}")));
-                saver = started.ok().map(Saver);
+                let started = SaverProcess::start(&mut command);
+                saver = started.map_err(|cause| note(format_args!("cannot start the screensaver: {cause}"))).ok();
+                next_lock_check = Instant::now() + LOOK_INTERVAL;
                 saver.is_none()
             }
         };

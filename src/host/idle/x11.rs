@@ -6,6 +6,7 @@ use std::time::Duration;
 use x11rb::connection::Connection;
 use x11rb::protocol::res::ConnectionExt as _;
 use x11rb::protocol::screensaver::ConnectionExt as _;
+use x11rb::protocol::xinput::{self, ConnectionExt as _, XIEventMask};
 use x11rb::protocol::xproto::{ConnectionExt as _, CreateWindowAux, GrabMode, GrabStatus, Window, WindowClass};
 use x11rb::rust_connection::RustConnection;
 
@@ -20,6 +21,8 @@ pub struct Server {
     /// Never shown.
     window: Window,
     after: Duration,
+    /// As last reported.
+    is_away: bool,
 }
 
 impl Server {
@@ -30,7 +33,7 @@ impl Server {
         connection
             .create_window(0, window, root, 0, 0, 1, 1, 0, WindowClass::INPUT_ONLY, 0, &CreateWindowAux::new())
             .context(ENDED)?;
-        let server = Self { connection, root, window, after };
+        let server = Self { connection, root, window, after, is_away: false };
         server.time_left().context("this X server does not tell when the user is away")?;
         Ok(server)
     }
@@ -38,6 +41,19 @@ impl Server {
     fn time_left(&self) -> std::result::Result<Duration, x11rb::errors::ReplyError> {
         let info = self.connection.screensaver_query_info(self.root)?.reply()?;
         Ok(self.after.saturating_sub(Duration::from_millis(info.ms_since_user_input.into())))
+    }
+
+    /// While the user is away, input must end our wait at once. At other times it would only cost power.
+    fn wake_on_input(&self, is_wanted: bool) {
+        let input = XIEventMask::RAW_KEY_PRESS
+            | XIEventMask::RAW_BUTTON_PRESS
+            | XIEventMask::RAW_MOTION
+            | XIEventMask::RAW_TOUCH_BEGIN;
+        let mask = vec![if is_wanted { input } else { XIEventMask::from(0u32) }];
+        // Without the extension, input is noticed at the end of the wait.
+        let _ = self.connection.xinput_xi_query_version(2, 2).map(|version| version.reply());
+        let masks = [xinput::EventMask { deviceid: xinput::Device::ALL_MASTER.into(), mask }];
+        let _ = self.connection.xinput_xi_select_events(self.root, &masks);
     }
 
     /// Video players call `XScreenSaverSuspend`, through which the idle time runs on. No request asks
@@ -65,9 +81,16 @@ impl Server {
 impl Sensor for Server {
     fn wait(&mut self, waiter: &Waiter, longest: Duration) -> Result<bool> {
         let left = self.time_left().context(ENDED)?;
-        waiter.wait(Some(self.connection.stream().as_fd()), if left.is_zero() { longest } else { left.min(longest) });
-        // Every client is told of a change of keyboard.
+        if left.is_zero() == self.is_away {
+            let longest = if self.is_away { longest } else { left.min(longest) };
+            waiter.wait(Some(self.connection.stream().as_fd()), longest);
+        }
+        // The events only wake us. Besides input, every client is told of a change of keyboard.
         while self.connection.poll_for_event().context(ENDED)?.is_some() {}
-        Ok(self.time_left().context(ENDED)?.is_zero())
+        let is_away = self.time_left().context(ENDED)?.is_zero();
+        if std::mem::replace(&mut self.is_away, is_away) != is_away {
+            self.wake_on_input(is_away);
+        }
+        Ok(is_away)
     }
 }
