@@ -40,7 +40,7 @@ pub fn examine(
     options: backend::Options,
     print: &mut dyn FnMut(String) -> Result<()>,
 ) -> Result<()> {
-    log::show_warnings();
+    log::show_graphics_warnings();
     let mut doctor = Doctor { print, problems: 0 };
     let system = sysinfo::System::long_os_version().unwrap_or(std::env::consts::OS.into());
     doctor.say("noisedrift", format_args!("{} on {system}, {}", env!("CARGO_PKG_VERSION"), std::env::consts::ARCH))?;

@@ -18,7 +18,7 @@ pub const INHIBITS_IDLE: u32 = 8;
 /// A service's name, an object's path, and an interface of that object.
 pub type Object<'a> = [&'a str; 3];
 
-const DAEMON: Object = ["org.freedesktop.DBus", "/org/freedesktop/DBus", "org.freedesktop.DBus"];
+pub const DAEMON: Object = ["org.freedesktop.DBus", "/org/freedesktop/DBus", "org.freedesktop.DBus"];
 const PROPERTIES: &str = "org.freedesktop.DBus.Properties";
 pub const GNOME_SESSION: Object = ["org.gnome.SessionManager", "/org/gnome/SessionManager", "org.gnome.SessionManager"];
 

@@ -18,6 +18,7 @@ const MAX_BYTES: u64 = 256 * 1024;
 
 static KEPT_AT: OnceLock<PathBuf> = OnceLock::new();
 static SHOWS_WARNINGS: AtomicBool = AtomicBool::new(false);
+static SHOWS_GRAPHICS_WARNINGS: AtomicBool = AtomicBool::new(false);
 
 /// `None` on an account with no home folder.
 pub fn path() -> Option<PathBuf> {
@@ -49,8 +50,15 @@ pub fn listen_to_libraries() {
     }
 }
 
-pub fn show_warnings() {
-    SHOWS_WARNINGS.store(true, Ordering::Relaxed);
+/// Shows the graphics libraries' warnings, which may explain a missing adapter or a wrong frame. Those of the window
+/// and D-Bus libraries, such as a monitor that reports no size, are nothing that a user can act on.
+pub fn show_graphics_warnings() {
+    SHOWS_GRAPHICS_WARNINGS.store(true, Ordering::Relaxed);
+}
+
+fn is_shown(target: &str) -> bool {
+    let is_graphics = ["wgpu", "naga"].iter().any(|library| target.starts_with(library));
+    SHOWS_WARNINGS.load(Ordering::Relaxed) || (is_graphics && SHOWS_GRAPHICS_WARNINGS.load(Ordering::Relaxed))
 }
 
 /// Holds the warnings that it has passed on.
@@ -70,7 +78,7 @@ impl log::Log for Listener {
             }
             said.push(message.clone());
         }
-        if SHOWS_WARNINGS.load(Ordering::Relaxed) { note(message) } else { append(&message) }
+        if is_shown(record.target()) { note(message) } else { append(&message) }
     }
 
     fn flush(&self) {}

@@ -56,3 +56,13 @@ fn nvidia_names_cudas_route() {
     }
     assert!(Sandbox::without_driver().succeed("doctor").stdout.contains("copied (there is no graphics device)"));
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs Xvfb"]
+fn the_window_librarys_warnings_show_only_when_asked_for() {
+    let server = crate::desktop::Server::xvfb("320x200");
+    let sandbox = || Sandbox::without_driver().with("DISPLAY", &server.display);
+    assert!(sandbox().with("RUST_LOG", "warn").succeed("doctor").stderr.contains("winit"));
+    assert_eq!(sandbox().succeed("doctor").stderr, "");
+}

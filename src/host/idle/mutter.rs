@@ -3,13 +3,14 @@
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
+use zbus::Message;
 use zbus::blocking::MessageIterator;
 
 use super::Sensor;
 use crate::error::{Context, Error, Result};
 use crate::host::desktop::ENDED;
 use crate::host::waiter::Waiter;
-use crate::system::bus::{Bus, Object};
+use crate::system::bus::{Bus, DAEMON, Object};
 use crate::system::threads;
 
 const SERVICE: &str = "org.gnome.Mutter.IdleMonitor";
@@ -32,10 +33,17 @@ impl Mutter {
     pub fn open(after: Duration, waiter: &Waiter) -> Result<Option<Self>> {
         let Some(bus) = Bus::session().ok().filter(|bus| bus.owner(SERVICE).is_some()) else { return Ok(None) };
         let rule = format!("type='signal',interface='{SERVICE}',member='WatchFired'");
-        let signals = MessageIterator::for_match_rule(rule.as_str(), &bus.0, None).context("cannot listen to GNOME")?;
+        // An iterator made for the rule would try to remove it from the closed connection, and log the failure.
+        let messages = MessageIterator::from(&bus.0);
+        bus.call::<()>(DAEMON, "AddMatch", &rule).context("cannot listen to GNOME")?;
         let ((tell, fired), wake) = (channel(), waiter.waker()?);
         threads::spawn("idle-watch", move || {
-            for watch in signals.map_while(|signal| signal.ok()?.body().deserialize().ok()) {
+            let is_watch = |message: &Message| message.header().member().is_some_and(|name| name == "WatchFired");
+            for watch in messages
+                .map_while(|message| message.ok())
+                .filter(is_watch)
+                .flat_map(|signal| signal.body().deserialize())
+            {
                 let _ = tell.send(watch);
                 wake();
             }

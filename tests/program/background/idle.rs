@@ -1,4 +1,4 @@
-use rustix::process::{Signal, kill_process};
+use rustix::process::{Pid, Signal, kill_process};
 use x11rb::protocol::screensaver::ConnectionExt as _;
 use x11rb::protocol::xproto::{ConnectionExt as _, GrabMode, GrabStatus};
 
@@ -54,7 +54,9 @@ fn desktop_on_gnome_it_waits_for_an_inhibitor_and_ends_with_the_shell() {
     let desk = Desk::gnome(&sandbox);
     let video = serve(&desk.bus, "org.gnome.SessionManager", "/org/gnome/SessionManager", GnomeSession);
     comes_and_goes(&desk, || video.set(false));
-    assert!(desk.run("doctor").contains("Mutter's idle monitor"));
+    let doctor = desk.command("doctor").env("RUST_LOG", "warn").output().unwrap();
+    let [report, warnings] = [doctor.stdout, doctor.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    assert!(report.contains("Mutter's idle monitor") && !warnings.contains("zbus"), "{report}{warnings}");
     let mut idle = desk.start("idle");
     eventually("idle", || (!desk.run("install --dry-run").contains("start `")).then_some(()));
     drop(desk.kind);
@@ -168,4 +170,58 @@ fn desktop_it_follows_the_settings_outlives_a_failed_saver_and_is_there_only_onc
     assert!(!idle.proc("maps").contains("libvulkan"));
     drop(desk.kind);
     assert_eq!(idle.ended(), Some(1));
+}
+
+/// Stops the saver with SIGSTOP once it covers the screen.
+fn freeze_the_saver(desk: &Desk, idle: &Process) -> Pid {
+    shows_the_saver(desk, "the saver before it hangs");
+    let saver = idle.children()[0];
+    kill_process(saver, Signal::STOP).unwrap();
+    saver
+}
+
+fn one_key_ends_a_saver_that_hangs(desk: &Desk) {
+    let idle = desk.start(IDLE);
+    let saver = freeze_the_saver(desk, &idle);
+    desk.press();
+    eventually("the end of the saver that hangs", || (!idle.children().contains(&saver)).then_some(()));
+    assert!(desk.sandbox.text("noisedrift/saver.log").contains("did not respond to input"));
+    eventually("the next saver", || idle.children().pop());
+}
+
+#[test]
+#[ignore = "needs GNOME Shell"]
+fn desktop_on_gnome_one_key_ends_a_saver_that_hangs() {
+    one_key_ends_a_saver_that_hangs(&Desk::gnome(&Sandbox::without_driver()));
+}
+
+#[test]
+#[ignore = "needs sway"]
+fn desktop_on_sway_one_key_ends_a_saver_that_hangs() {
+    one_key_ends_a_saver_that_hangs(&Desk::sway(&Sandbox::without_driver()));
+}
+
+#[test]
+#[ignore = "needs openbox and D-Bus"]
+fn desktop_on_x11_one_key_ends_a_saver_that_hangs() {
+    one_key_ends_a_saver_that_hangs(&Desk::x11(&Sandbox::without_driver(), true));
+}
+
+#[test]
+#[ignore = "needs Xvfb and D-Bus"]
+fn desktop_a_working_saver_outlasts_a_small_movement_and_uninstall_ends_one_that_hangs() {
+    let sandbox = Sandbox::without_driver();
+    let desk = Desk::x11(&sandbox, false);
+    let Kind::X11 { server, .. } = &desk.kind else { unreachable!() };
+    let mut idle = desk.start(IDLE);
+    shows_the_saver(&desk, "the saver before a small movement");
+    let first = idle.children();
+    server.run("xdotool mousemove_relative 2 0");
+    pause(3000);
+    assert_eq!(idle.children(), first);
+
+    freeze_the_saver(&desk, &idle);
+    desk.run("uninstall");
+    assert_eq!(idle.ended(), Some(0));
+    desk.shows("the desktop after a saver that hung", |shot| share(shot, RED) < 0.01);
 }
