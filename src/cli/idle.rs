@@ -12,16 +12,14 @@ pub fn run(_: &CommonArguments, _: &IdleArguments) -> Result<()> {
 
 #[cfg(target_os = "linux")]
 pub fn run(common: &CommonArguments, arguments: &IdleArguments) -> Result<()> {
-    use crate::error::Context;
     use crate::settings::Watcher;
     use crate::system::resident::Resident;
 
     super::saver::check(&arguments.saver.screens)?;
     common.one_backend()?;
     let Some(seat) = super::saver::take_seat(Resident::Idle)? else { return Ok(()) };
-    // Found now: once the package is upgraded, the system names a file that is gone.
-    let mut saver = std::process::Command::new(std::env::current_exe().context("cannot find this program's file")?);
-    saver.arg("saver").args(flags_for_the_saver()).stdin(std::process::Stdio::null());
+    let mut saver = std::process::Command::new(crate::system::program::path()?);
+    saver.arg("saver").args(flags_for_the_saver());
 
     let store = common.store().filter(|_| arguments.after.is_none());
     let mut watcher = Watcher::new(store.iter().map(|store| store.path.clone()));

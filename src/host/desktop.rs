@@ -10,25 +10,11 @@ use super::xserver;
 use crate::error::Error;
 use crate::error::{Context, Result};
 use crate::gpu::Gpu;
+#[cfg(target_os = "linux")]
+pub use crate::system::display::is_wayland;
 use crate::system::guard;
 
 pub const ENDED: &str = "the connection to the display ended";
-
-/// Whether the display is Wayland's rather than X11's. Fails where there is neither.
-#[cfg(target_os = "linux")]
-pub fn is_wayland() -> Result<bool> {
-    let is_set = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-    let socket = std::env::var_os("WAYLAND_DISPLAY").filter(|name| !name.is_empty());
-    // A terminal multiplexer keeps the name from a session that has ended.
-    let answers = |name: std::ffi::OsString| {
-        std::os::unix::net::UnixStream::connect(dirs::runtime_dir().unwrap_or_default().join(name)).is_ok()
-    };
-    match (is_set("WAYLAND_SOCKET"), socket, is_set("DISPLAY")) {
-        (true, ..) | (_, Some(_), false) => Ok(true),
-        (_, socket, true) => Ok(socket.is_some_and(answers)),
-        (_, None, false) => Err(Error::failure("there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set")),
-    }
-}
 
 /// Fails where there is no display.
 pub fn connect() -> Result<EventLoop<()>> {

@@ -1,57 +1,230 @@
-//! XDG's autostart files.
+//! XDG autostart entries. Of an entry that exists, only the program's path is ever changed.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::{Change, read};
+use freedesktop_desktop_entry::{DesktopEntry, Line, parse_line};
+
+use super::exec_line::{self, Program};
+use super::{Change, missing_program, read};
 use crate::error::{Error, Result};
+use crate::system::program;
 use crate::system::resident::Resident;
+
+/// The keys with which desktops' startup settings turn an entry off.
+const OFF_SWITCHES: [(&str, &str); 3] =
+    [("Hidden", "true"), ("X-GNOME-Autostart-enabled", "false"), ("X-MATE-Autostart-enabled", "false")];
+/// Far more than any real command. It bounds the time that splitting takes.
+const MAX_EXEC_BYTES: usize = 16_384;
 
 pub fn path(resident: Resident) -> Result<PathBuf> {
     let folder = dirs::config_dir().ok_or_else(|| Error::failure("this account has no home folder"))?;
     Ok(folder.join("autostart").join(format!("noisedrift-{}.desktop", resident.command())))
 }
 
-/// No `program` removes the file. Of one that is there, only the program's path changes: the user may
-/// have added flags, or turned it off.
-pub fn change(resident: Resident, program: Option<&str>) -> Result<Option<Change>> {
+/// No `program` removes the file.
+pub(super) fn change(resident: Resident, program: Option<&str>) -> Result<Option<Change>> {
     let path = path(resident)?;
-    let earlier = read(&path)?.and_then(|bytes| String::from_utf8(bytes).ok());
-    Change::to_own_file(&path, program.map(|program| text(resident, program, earlier.as_deref()).into()))
+    let Some(program) = program else { return Change::to_own_file(&path, None) };
+    match Entry::load(resident)? {
+        Some(entry) => {
+            let what = format!("correct the program's path in {}", path.display());
+            Change::to_file(what, &path, Some(entry.running(program).into()))
+        }
+        None => Change::to_own_file(&path, Some(new_entry(resident, program).into())),
+    }
 }
 
-fn text(resident: Resident, program: &str, earlier: Option<&str>) -> String {
-    let (word, command) = (exec_word(program), resident.command());
-    let moved = earlier.and_then(|earlier| {
-        let (before, rest) = earlier.split_once("\nExec=\"")?;
-        let (_, after) = rest.split_once(&format!("\" {command}")).filter(|(path, _)| !path.contains('\n'))?;
-        Some(format!("{before}\nExec={word} {command}{after}"))
-    });
+fn new_entry(resident: Resident, program: &str) -> String {
     let name = if resident == Resident::Idle { "screensaver" } else { "wallpaper" };
-    moved.unwrap_or(format!(
-        "[Desktop Entry]\nType=Application\nName=Noisedrift {name}\nExec={word} {command}\nIcon=noisedrift\n"
-    ))
+    let exec = escape(&format!("{} {}", exec_line::quoted(program), resident.command()));
+    format!("[Desktop Entry]\nType=Application\nName=Noisedrift {name}\nExec={exec}\nIcon=noisedrift\n")
 }
 
-/// Quoted as `Exec` wants it. The file's own escapes double each backslash.
-fn exec_word(program: &str) -> String {
-    let escaped = |letter: char| match letter {
-        '"' | '`' | '$' => format!(r"\\{letter}"),
-        '%' => "%%".into(),
-        _ => letter.into(),
-    };
-    format!("\"{}\"", program.chars().map(escaped).collect::<String>())
+/// The escapes of a desktop entry's values.
+fn escape(value: &str) -> String {
+    value.replace('\\', r"\\").replace('\n', r"\n").replace('\r', r"\r").replace('\t', r"\t")
+}
+
+/// An existing entry, which the user may have edited.
+pub struct Entry {
+    resident: Resident,
+    text: String,
+    parsed: DesktopEntry,
+}
+
+impl Entry {
+    /// `None` if there is no file, or an empty one.
+    pub(super) fn load(resident: Resident) -> Result<Option<Self>> {
+        let path = path(resident)?;
+        let bytes = read(&path)?.filter(|bytes| !bytes.trim_ascii().is_empty());
+        bytes.map(|bytes| Self::parse(resident, &path, bytes)).transpose()
+    }
+
+    /// `path` must end in `.desktop`.
+    pub fn parse(resident: Resident, path: &Path, bytes: Vec<u8>) -> Result<Self> {
+        let refuse = |cause: &dyn std::fmt::Display| {
+            Error::Input(format!("{} is not a valid desktop entry ({cause}); correct it or remove it", path.display()))
+        };
+        let text = String::from_utf8(bytes).map_err(|_| refuse(&"it is not UTF-8"))?;
+        // Desktops accept indented lines, and this library does not.
+        let lines: Vec<&str> = text.lines().map(str::trim_start).collect();
+        if let Some(index) = lines.iter().position(|line| parse_line(line).is_err()) {
+            return Err(refuse(&format_args!("line {} is not a key, a group or a comment", index + 1)));
+        }
+        let parsed = DesktopEntry::from_str(path, &lines.join("\n"), Some(&[""; 0])).map_err(|cause| refuse(&cause))?;
+        Ok(Self { resident, text, parsed })
+    }
+
+    fn value(&self, key: &str) -> Option<&str> {
+        self.parsed.desktop_entry(key).map(str::trim_start)
+    }
+
+    /// `None` if the command is one of the user's own, such as a script.
+    fn program(&self, this_program: &str) -> Option<Program> {
+        let exec = self.value("Exec").filter(|exec| exec.len() <= MAX_EXEC_BYTES)?;
+        exec_line::find_program(exec, self.resident.command(), this_program)
+    }
+
+    /// The entry's text with `program` in place of the recorded path.
+    pub fn running(&self, program: &str) -> String {
+        let is_found_on_path = |name: &str| {
+            let found = program::find(name.as_ref()).filter(|_| !name.contains('/'));
+            found.is_some_and(|found| same_file::is_same_file(found, program).unwrap_or(false))
+        };
+        let is_right = |old: &Program| !old.lacks_launcher && (old.path == program || is_found_on_path(&old.path));
+        let Some(old) = self.program(program).filter(|old| !is_right(old)) else { return self.text.clone() };
+        let mut exec = self.value("Exec").unwrap_or_default().to_owned();
+        exec.replace_range(old.span, &exec_line::quoted(program));
+
+        let (mut edited, mut is_main_group) = (String::new(), false);
+        for line in self.text.split_inclusive('\n') {
+            let content = line.lines().next().unwrap_or_default();
+            let mut replacement = None;
+            match parse_line(content.trim_start()) {
+                Ok(Line::Group(name)) => is_main_group = name == "Desktop Entry",
+                Ok(Line::Entry(key, value)) if is_main_group => match key.trim() {
+                    "Exec" => replacement = Some(format!("Exec={}", escape(&exec))),
+                    "TryExec" if value.trim() == old.path => replacement = Some(format!("TryExec={}", escape(program))),
+                    _ => {}
+                },
+                _ => {}
+            }
+            edited += replacement.as_deref().unwrap_or(content);
+            edited += &line[content.len()..];
+        }
+        edited
+    }
+
+    /// The line that keeps it from starting on a desktop with these names, as in `XDG_CURRENT_DESKTOP`.
+    pub(super) fn turned_off_by(&self, desktop: &str) -> Option<String> {
+        let line = |key: &str| Some(format!("{key}={}", self.value(key)?.trim()));
+        let lists_desktop = |key: &str| {
+            Some(self.value(key)?.trim().split(';').any(|listed| desktop.split(':').any(|name| name == listed)))
+        };
+        let switch =
+            OFF_SWITCHES.into_iter().find(|(key, off)| self.value(key).is_some_and(|value| value.trim() == *off));
+        let filter = [("OnlyShowIn", false), ("NotShowIn", true)]
+            .into_iter()
+            .find(|&(key, excludes)| !desktop.is_empty() && lists_desktop(key) == Some(excludes));
+        line(switch.map(|(key, _)| key).or(filter.map(|(key, _)| key))?)
+    }
+
+    /// What `install` must say in place of "It starts at login", if that would be wrong or cannot be known.
+    pub(super) fn caveat(&self, program: &str, desktop: &str) -> Option<String> {
+        let path = self.parsed.path.display();
+        if let Some(line) = self.turned_off_by(desktop) {
+            return Some(format!(
+                "It does not start at login, because {path} has `{line}`. Remove that line to turn it on."
+            ));
+        }
+        self.program(program).is_none().then(|| {
+            format!("{path} has a command of your own, which was left as it is. Check that it starts {program}.")
+        })
+    }
+
+    /// For `doctor`: why it cannot start.
+    pub(super) fn fault(&self, this_program: &str) -> Option<Error> {
+        let (recorded, path) = (self.program(this_program)?, self.parsed.path.display());
+        if program::find(recorded.path.as_ref()).is_none() {
+            return Some(missing_program(path, &recorded.path, self.resident == Resident::Wallpaper));
+        }
+        let flag = if self.resident == Resident::Wallpaper { " --wallpaper" } else { "" };
+        recorded.lacks_launcher.then(|| {
+            Error::Failure(format!("{path} has a `%` that desktops misread; run `noisedrift install{flag}` again"))
+        })
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    const PROGRAM: &str = "/new/noisedrift";
+
+    fn entry(text: &str) -> Entry {
+        Entry::parse(Resident::Idle, "a.desktop".as_ref(), text.into()).unwrap()
+    }
+
     #[test]
-    fn a_path_stays_one_word_and_the_users_edits_outlast_a_move() {
-        let first = text(Resident::Idle, "/my apps/100% $ure/noisedrift", None);
-        assert!(first.contains("\nExec=\"/my apps/100%% \\\\$ure/noisedrift\" idle\n"), "{first}");
-        let edited = first.replace(" idle\n", " idle --after 2m\nHidden=true\n");
-        let moved = text(Resident::Idle, "/bin/noisedrift", Some(&edited));
-        assert!(moved.contains("\nExec=\"/bin/noisedrift\" idle --after 2m\nHidden=true\n"), "{moved}");
+    fn only_the_programs_path_changes() {
+        for exec in [
+            "@ idle",
+            "env A=/x/noisedrift B='a  b' @ idle --after 2m %U",
+            "@ --config /home/me/noisedrift.toml --fps 9 idle",
+            r#"systemd-cat -t noisedrift  @ idle --palette "\\$a \\"b""#,
+            "env -i @ idle",
+        ] {
+            let text = format!(
+                "# Mine\r\n[Desktop Entry]\r\n  Name = Mine\r\nName[de]=Meins\r\nExec={exec}\r\nHidden=true\r\n\
+                 [Desktop Action other]\r\nExec=/old/noisedrift idle"
+            );
+            for old in ["/old/noisedrift", "'/my apps/noisedrift-0.2'", r#"nice -n 0 "/100%%/noisedrift""#] {
+                assert_eq!(entry(&text.replace('@', old)).running(PROGRAM), text.replace('@', "\"/new/noisedrift\""));
+            }
+            let current = text.replace('@', PROGRAM);
+            assert_eq!(entry(&current).running(PROGRAM), current);
+        }
+    }
+
+    #[test]
+    fn any_path_is_read_back_and_can_be_replaced() {
+        for program in ["/my apps/100% $ure/noisedrift", "/a=b/it's \"so\" `new`/renamed", "/#/%%u/idle"] {
+            let written = entry(&new_entry(Resident::Idle, program));
+            assert_eq!(written.program("/other").unwrap().path, program);
+            assert_eq!(written.running(PROGRAM), new_entry(Resident::Idle, PROGRAM));
+            assert_eq!(entry(&new_entry(Resident::Idle, PROGRAM)).running(program), written.text);
+        }
+    }
+
+    #[test]
+    fn an_entry_that_glib_refuses_is_repaired_and_try_exec_follows_a_move() {
+        let text = "[Desktop Entry]\nExec=\"/100%%/noisedrift\" idle\nTryExec=/100%/noisedrift\n";
+        assert_eq!(entry(text).running("/100%/noisedrift"), text.replace("Exec=\"", "Exec=nice -n 0 \""));
+        assert!(entry(text).running(PROGRAM).ends_with("TryExec=/new/noisedrift\n"));
+    }
+
+    #[test]
+    fn a_command_of_the_users_own_is_left_alone_and_named() {
+        for line in ["Exec=sh -c 'sleep 5; noisedrift idle'", "Exec=/home/me/start.sh", "Exec=\"noisedrift idle", ""] {
+            let entry = entry(&format!("[Desktop Entry]\nName=Mine\n{line}"));
+            assert_eq!(entry.running(PROGRAM), entry.text);
+            assert!(entry.caveat(PROGRAM, "KDE").unwrap().contains("a command of your own"), "{line}");
+        }
+    }
+
+    #[test]
+    fn each_way_to_turn_an_entry_off_is_named() {
+        for (line, is_off) in [
+            ("Hidden=true", true),
+            ("Hidden=false", false),
+            ("X-GNOME-Autostart-enabled=false", true),
+            ("OnlyShowIn=KDE;", true),
+            ("OnlyShowIn=KDE;GNOME;", false),
+            ("NotShowIn=GNOME;", true),
+            ("NotShowIn=KDE;", false),
+        ] {
+            let entry = entry(&format!("{}{line}\n", new_entry(Resident::Idle, PROGRAM)));
+            assert_eq!(entry.turned_off_by("ubuntu:GNOME").as_deref(), is_off.then_some(line));
+        }
     }
 }

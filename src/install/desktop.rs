@@ -13,12 +13,14 @@ pub enum Desktop {
         file: &'static str,
         keyword: &'static str,
     },
+    /// A bare compositor with two configuration languages.
+    Hyprland,
     Unknown,
 }
 
 impl Desktop {
     pub fn current() -> Self {
-        Self::named(&std::env::var("XDG_CURRENT_DESKTOP").unwrap_or_default())
+        Self::named(&current_names())
     }
 
     /// The most particular name comes first, as in `ubuntu:GNOME`.
@@ -31,11 +33,15 @@ impl Desktop {
             "xfce" | "lxqt" | "lxde" | "pantheon" | "deepin" | "unity" | "cosmic" | "niri" => Some(Self::Complete),
             "sway" => Some(Self::Bare { file: "sway's config", keyword: "exec" }),
             "i3" => Some(Self::Bare { file: "i3's config", keyword: "exec --no-startup-id" }),
-            "hyprland" => Some(Self::Bare { file: "hyprland.conf", keyword: "exec-once =" }),
+            "hyprland" => Some(Self::Hyprland),
             _ => None,
         };
         names.to_lowercase().split(':').find_map(known).unwrap_or(Self::Unknown)
     }
+}
+
+pub fn current_names() -> String {
+    std::env::var("XDG_CURRENT_DESKTOP").unwrap_or_default()
 }
 
 pub fn has_variable(name: &str) -> bool {

@@ -12,9 +12,9 @@ use crate::system::resident::Resident;
 const TRIAL: Duration = Duration::from_millis(1500);
 const PATIENCE: Duration = Duration::from_secs(30);
 
-/// `None` if it is not running.
+/// Ends it on every display. `None` if it is not running.
 pub fn stop(resident: Resident) -> Option<Change> {
-    resident.is_running().then(|| Change {
+    (!resident.running_copies().is_empty()).then(|| Change {
         what: format!("end `noisedrift {}`", resident.command()),
         make: Box::new(move || resident.stop()),
     })

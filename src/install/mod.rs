@@ -3,11 +3,15 @@
 //! Each system lists the [`Change`]s that are still needed, so a second run finds none.
 
 #[cfg(not(windows))]
-mod autostart;
+pub mod autostart;
 #[cfg(not(windows))]
 mod blanking;
 #[cfg(not(windows))]
 mod desktop;
+#[cfg(not(windows))]
+mod exec_line;
+#[cfg(not(windows))]
+mod hyprland;
 mod launch;
 #[cfg(windows)]
 mod registry;
@@ -16,16 +20,18 @@ mod unix;
 #[cfg(not(windows))]
 pub mod xscreensaver;
 
-use std::path::{Path, PathBuf};
+use std::io::Write;
+use std::path::Path;
 
 #[cfg(windows)]
 use registry as system;
 #[cfg(not(windows))]
 use unix as system;
 
-use crate::error::{Context, Result};
+use crate::error::{Context, Error, Result};
 use crate::settings::Role;
-use crate::system::files;
+use crate::system::files::{self, Draft};
+use crate::system::program::path as this_program;
 use crate::system::resident::Resident;
 
 struct Change {
@@ -37,14 +43,13 @@ struct Change {
 impl Change {
     /// `None` if the file is like that already. No `contents` removes it.
     fn to_file(what: String, path: &Path, contents: Option<Vec<u8>>) -> Result<Option<Self>> {
-        if read(path)? == contents {
+        let earlier = read(path)?;
+        if earlier == contents {
             return Ok(None);
         }
         let path = path.to_owned();
         let make = move || match contents {
-            Some(contents) => {
-                path.parent().map_or(Ok(()), files::make_folder).and_then(|()| files::write(&path, contents))
-            }
+            Some(contents) => replace(&path, earlier, &contents),
             None => std::fs::remove_file(&path).context(format_args!("cannot remove {}", path.display())),
         };
         Ok(Some(Self { what, make: Box::new(make) }))
@@ -65,8 +70,21 @@ fn read(path: &Path) -> Result<Option<Vec<u8>>> {
     }
 }
 
-fn this_program() -> Result<PathBuf> {
-    std::env::current_exe().context("cannot find this program's file")
+/// Replaces the file unless it differs from `earlier`, which means that someone has saved it since it was read.
+fn replace(path: &Path, earlier: Option<Vec<u8>>, contents: &[u8]) -> Result<()> {
+    path.parent().map_or(Ok(()), files::make_folder)?;
+    let mut draft = Draft::new(path)?;
+    draft.write(|file| file.write_all(contents))?;
+    let is_written = draft.finish_if(|| read(path).is_ok_and(|now| now == earlier))?;
+    is_written
+        .then_some(())
+        .ok_or_else(|| Error::Failure(format!("another program has just changed {}; try again", path.display())))
+}
+
+/// For `doctor`: `entry` names a program that does not exist.
+fn missing_program(entry: impl std::fmt::Display, program: &str, is_wallpaper: bool) -> Error {
+    let flag = if is_wallpaper { " --wallpaper" } else { "" };
+    Error::Failure(format!("{entry} starts {program}, which does not exist; run `noisedrift install{flag}` again"))
 }
 
 type Print<'a> = &'a mut dyn FnMut(String) -> Result<()>;
@@ -113,11 +131,13 @@ pub fn uninstall(only_wallpaper: bool, dry_run: bool, print: Print) -> Result<()
 pub fn status() -> Vec<(&'static str, String)> {
     let list = |all: Vec<String>| if all.is_empty() { "nothing".into() } else { all.join("; ") };
     let installed = this_program().and_then(|program| system::installed(&program));
-    let running = Resident::ALL.into_iter().filter(|resident| resident.is_running());
-    vec![
-        ("installed", installed.map_or_else(|why| why.to_string(), list)),
-        ("running", list(running.map(|resident| resident.command().into()).collect())),
-    ]
+    let running = Resident::ALL.into_iter().flat_map(Resident::running_copies);
+    vec![("installed", installed.map_or_else(|why| why.to_string(), list)), ("running", list(running.collect()))]
+}
+
+/// For `doctor`: what is installed and cannot start.
+pub fn faults() -> Vec<Error> {
+    this_program().map(|program| system::faults(&program)).unwrap_or_default()
 }
 
 fn apply(changes: Vec<Change>, dry_run: bool, print: Print) -> Result<()> {

@@ -7,7 +7,7 @@ use windows_sys::Win32::UI::WindowsAndMessaging::{
     SPI_SETSCREENSAVEACTIVE, SPI_SETSCREENSAVETIMEOUT, SystemParametersInfoW,
 };
 
-use super::{Change, launch, read};
+use super::{Change, launch, missing_program, read};
 use crate::error::{Context, Error, Result};
 use crate::system::resident::Resident;
 
@@ -44,9 +44,21 @@ pub fn wallpaper(program: &Path, installs: bool) -> Result<Vec<Change>> {
     Ok([stop, file, login, start].into_iter().flatten().collect())
 }
 
+fn installed_saver() -> Option<String> {
+    get(DESKTOP, NAMES[0]).filter(|saver| saver.to_lowercase().ends_with("noisedrift.scr"))
+}
+
 pub fn installed(_: &Path) -> Result<Vec<String>> {
-    let saver = get(DESKTOP, NAMES[0]).filter(|saver| saver.to_lowercase().ends_with("noisedrift.scr"));
-    Ok(saver.into_iter().chain(get(AT_LOGIN, WALLPAPER)).collect())
+    Ok(installed_saver().into_iter().chain(get(AT_LOGIN, WALLPAPER)).collect())
+}
+
+pub fn faults(_: &Path) -> Vec<Error> {
+    let wallpaper = get(AT_LOGIN, WALLPAPER).and_then(|line| line.split('"').nth(1).map(String::from));
+    let fault = |(program, is_wallpaper): (Option<String>, bool)| {
+        let program = program.filter(|path| Path::new(path).is_absolute() && !Path::new(path).exists())?;
+        Some(missing_program("Windows", &program, is_wallpaper))
+    };
+    [(installed_saver(), false), (wallpaper, true)].into_iter().filter_map(fault).collect()
 }
 
 pub fn saver(program: &Path, installs: bool) -> Result<Vec<Change>> {

@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::desktop::{Desktop, has_variable};
+use super::autostart::{self, Entry};
+use super::desktop::{Desktop, current_names, has_variable};
 use super::xscreensaver::{self, shell_word};
-use super::{Change, autostart, blanking, launch, read};
+use super::{Change, blanking, hyprland, launch, missing_program, read};
 use crate::error::{Error, Result};
 use crate::settings::Store;
+use crate::system::program;
 use crate::system::resident::Resident;
 
 /// Version 0.1 wrote it for MATE and Xfce. They run no program outside their own folders, and it
@@ -25,7 +27,7 @@ fn folders() -> Result<(PathBuf, PathBuf)> {
 /// GNOME and KDE may have it installed, and do not use it.
 fn uses_xscreensaver(list: &Path) -> bool {
     let is_possible = !matches!(Desktop::current(), Desktop::Gnome | Desktop::Kde) && !has_variable("WAYLAND_DISPLAY");
-    is_possible && (list.exists() || is_on_path("xscreensaver"))
+    is_possible && (list.exists() || program::find("xscreensaver".as_ref()).is_some())
 }
 
 pub fn saver(program: &Path, installs: bool) -> Result<Vec<Change>> {
@@ -75,9 +77,26 @@ fn listing(list: &Path, program: &Path, installs: bool) -> Result<Option<Change>
 
 pub fn installed(program: &Path) -> Result<Vec<String>> {
     let (list, _) = folders()?;
-    let listed = listing(&list, program, false)?.map(|_| list);
-    let started = Resident::ALL.into_iter().flat_map(autostart::path).filter(|path| path.exists());
-    Ok(listed.into_iter().chain(started).map(|path| path.display().to_string()).collect())
+    let listed = listing(&list, program, false)?.map(|_| list.display().to_string());
+    let started = Resident::ALL.into_iter().filter_map(|resident| {
+        let path = autostart::path(resident).ok().filter(|path| path.exists())?;
+        let off = Entry::load(resident).ok().flatten().and_then(|entry| entry.turned_off_by(&current_names()));
+        Some(format!("{}{}", path.display(), off.map(|line| format!(" (turned off by `{line}`)")).unwrap_or_default()))
+    });
+    Ok(listed.into_iter().chain(started).collect())
+}
+
+pub fn faults(program: &Path) -> Vec<Error> {
+    let Ok((list, _)) = folders() else { return Vec::new() };
+    let program = program.to_string_lossy();
+    let mut listed = xscreensaver::programs(&read(&list).ok().flatten().unwrap_or_default(), &program);
+    // XScreenSaver looks for a bare name in a folder of its own.
+    listed.retain(|path| Path::new(path).is_absolute() && !Path::new(path).exists());
+    let started = Resident::ALL.into_iter().filter_map(|resident| match Entry::load(resident) {
+        Ok(entry) => entry.filter(|entry| entry.turned_off_by(&current_names()).is_none())?.fault(&program),
+        Err(fault) => Some(fault),
+    });
+    listed.iter().map(|path| missing_program(list.display(), path, false)).chain(started).collect()
 }
 
 /// The user may have put one of their own there, say to give the packaged saver flags.
@@ -97,11 +116,17 @@ pub fn advice(program: &Path, is_wallpaper: bool) -> Result<Vec<String>> {
     }
     let resident = if is_wallpaper { Resident::Wallpaper } else { Resident::Idle };
     let (desktop, command) = (Desktop::current(), format!("{} {}", shell_word(as_text(program)?), resident.command()));
-    let mut lines = vec![match desktop {
-        Desktop::Bare { file, keyword } => {
-            format!("To start it at login, add this to {file}:\n    {keyword} {command}")
+    let add_to = |file: &str, line: &str| format!("To start it at login, add this to {file}:\n    {line}");
+    let (this_program, names) = (as_text(program)?, current_names());
+    let caveat = Entry::load(resident)?.and_then(|entry| entry.caveat(this_program, &names));
+    let mut lines = vec![match (desktop, caveat) {
+        (Desktop::Bare { file, keyword }, _) => add_to(file, &format!("{keyword} {command}")),
+        (Desktop::Hyprland, _) => {
+            let (file, line) = hyprland::startup_line(&command);
+            add_to(file, &line)
         }
-        Desktop::Unknown => {
+        (_, Some(caveat)) => caveat,
+        (Desktop::Unknown, None) => {
             format!("It starts at login if this desktop runs autostart files. If not, have it run:\n    {command}")
         }
         _ => "It starts at login.".into(),
@@ -135,8 +160,4 @@ fn as_text(program: &Path) -> Result<&str> {
             ))
         },
     )
-}
-
-fn is_on_path(program: &str) -> bool {
-    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).any(|folder| folder.join(program).is_file())
 }

@@ -46,6 +46,12 @@ pub fn remove(file: &[u8], program: &str) -> Vec<u8> {
     edited
 }
 
+/// The program of each entry of ours.
+pub fn programs(file: &[u8], program: &str) -> Vec<String> {
+    let ours = list(file).map(|list| ours(file, list, program)).unwrap_or_default();
+    ours.iter().map(|(_, named)| String::from_utf8_lossy(&named.text).into()).collect()
+}
+
 /// With no backslash, which XScreenSaver would take for its own.
 pub fn shell_word(text: &str) -> String {
     let is_plain = text.chars().all(|letter| letter.is_ascii_alphanumeric() || "/._-+".contains(letter));

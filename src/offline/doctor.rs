@@ -65,6 +65,7 @@ pub fn examine(
         doctor.say("monitor", monitor)?;
     }
     install::status().into_iter().try_for_each(|(topic, finding)| doctor.say(topic, finding))?;
+    install::faults().into_iter().try_for_each(|fault| doctor.check("", Err(fault)))?;
     #[cfg(target_os = "linux")]
     examine_idling(&mut doctor)?;
     doctor.say("ffmpeg", ffmpeg_version().unwrap_or("not found; install it to export video".into()))?;

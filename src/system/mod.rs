@@ -4,6 +4,8 @@
 pub mod allocations;
 #[cfg(target_os = "linux")]
 pub mod bus;
+#[cfg(target_os = "linux")]
+pub mod display;
 mod draft;
 pub mod energy;
 pub mod files;
@@ -11,6 +13,7 @@ pub mod interrupt;
 pub mod log;
 pub mod machine;
 mod panics;
+pub mod program;
 pub mod resident;
 pub mod scheme;
 pub mod threads;

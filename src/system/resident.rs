@@ -1,9 +1,11 @@
-//! The commands that stay in the background, of which a user has one each. A lock says that one is
-//! running, and a file beside it asks it to end: no process is ever known by a number that may be stale.
+//! The commands that stay in the background. Each runs once on each of a user's displays. A lock file says that one
+//! is running, and a file beside it asks it to end, so no process id is stored that could be stale.
 
 use std::fs::{File, TryLockError};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
+
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 
 use super::{files, interrupt, threads};
 use crate::error::{Context, Error, Result};
@@ -11,6 +13,8 @@ use crate::error::{Context, Error, Result};
 const LOOK_INTERVAL: Duration = Duration::from_millis(50);
 /// Several of a resident's own looks.
 const PATIENCE: Duration = Duration::from_secs(15);
+/// The characters of a display's name that are escaped in a file name.
+const ESCAPED: &AsciiSet = &CONTROLS.add(b'/').add(b'.').add(b'%');
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Resident {
@@ -20,7 +24,7 @@ pub enum Resident {
 
 /// Held for as long as it runs.
 pub struct Seat {
-    resident: Resident,
+    stop_file: PathBuf,
     _lock: File,
 }
 
@@ -31,14 +35,27 @@ impl Resident {
         ["idle", "wallpaper"][self as usize]
     }
 
-    fn file(self, extension: &str) -> PathBuf {
-        let folder = dirs::runtime_dir().or_else(dirs::cache_dir).unwrap_or_else(std::env::temp_dir);
-        folder.join("noisedrift").join(self.command()).with_extension(extension)
+    /// The lock file for this process's display: `COMMAND@DISPLAY.lock`, or `COMMAND.lock` if displays have no names.
+    fn lock_file(self) -> PathBuf {
+        #[cfg(target_os = "linux")]
+        let display = super::display::name();
+        #[cfg(not(target_os = "linux"))]
+        let display = None::<String>;
+        let display = display.map(|name| format!("@{}", utf8_percent_encode(&name, ESCAPED)));
+        folder().join(format!("{}{}.lock", self.command(), display.unwrap_or_default()))
     }
 
-    /// `None` if one is running already.
+    /// The lock files of the copies that are running, on any display.
+    fn held_locks(self) -> Vec<PathBuf> {
+        let is_ours = |name: &str| name.starts_with(self.command()) && name.ends_with(".lock");
+        let entries = folder().read_dir().into_iter().flatten().flatten();
+        let locks = entries.filter(|entry| entry.file_name().to_str().is_some_and(is_ours)).map(|entry| entry.path());
+        locks.filter(|path| is_held(path)).collect()
+    }
+
+    /// `None` if one is running on this display already.
     pub fn take_seat(self) -> Result<Option<Seat>> {
-        let path = self.file("lock");
+        let path = self.lock_file();
         path.parent().map_or(Ok(()), files::make_folder)?;
         let failed = format!("cannot lock {}", path.display());
         let lock = File::options().append(true).read(true).create(true).open(&path).context(&failed)?;
@@ -46,8 +63,9 @@ impl Resident {
         for _ in 0..3 {
             match lock.try_lock() {
                 Ok(()) => {
-                    let _ = std::fs::remove_file(self.file("stop"));
-                    return Ok(Some(Seat { resident: self, _lock: lock }));
+                    let stop_file = path.with_extension("stop");
+                    let _ = std::fs::remove_file(&stop_file);
+                    return Ok(Some(Seat { stop_file, _lock: lock }));
                 }
                 Err(TryLockError::WouldBlock) => std::thread::sleep(LOOK_INTERVAL),
                 Err(TryLockError::Error(cause)) => return Err(cause).context(failed),
@@ -56,15 +74,29 @@ impl Resident {
         Ok(None)
     }
 
+    /// Whether it is running on this process's display.
     pub fn is_running(self) -> bool {
-        File::open(self.file("lock")).is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
+        is_held(&self.lock_file())
     }
 
-    /// Waits until it has ended.
+    /// One entry for each running copy: its command, and its display if that is not this process's.
+    pub fn running_copies(self) -> Vec<String> {
+        let (own, command) = (self.lock_file(), self.command());
+        let describe = |lock: PathBuf| match lock.file_stem().and_then(|name| name.to_str()?.split_once('@')) {
+            Some((_, display)) if lock != own => {
+                format!("{command} on {}", percent_decode_str(display).decode_utf8_lossy())
+            }
+            _ => command.into(),
+        };
+        self.held_locks().into_iter().map(describe).collect()
+    }
+
+    /// Ends it on every display, and waits until it has ended.
     pub fn stop(self) -> Result<()> {
-        files::write(&self.file("stop"), "")?;
+        let locks = self.held_locks();
+        locks.iter().try_for_each(|lock| files::write(&lock.with_extension("stop"), ""))?;
         let started = Instant::now();
-        while self.is_running() {
+        while locks.iter().any(|lock| is_held(lock)) {
             if started.elapsed() > PATIENCE {
                 return Err(Error::Failure(format!("`noisedrift {}` does not end", self.command())));
             }
@@ -74,9 +106,17 @@ impl Resident {
     }
 }
 
+fn folder() -> PathBuf {
+    dirs::runtime_dir().or_else(dirs::cache_dir).unwrap_or_else(std::env::temp_dir).join("noisedrift")
+}
+
+fn is_held(lock_file: &Path) -> bool {
+    File::open(lock_file).is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
+}
+
 impl Seat {
     pub fn is_asked_to_leave(&self) -> bool {
-        self.resident.file("stop").exists()
+        self.stop_file.exists()
     }
 
     /// Keeps the seat until the process ends, and takes a request to leave as Ctrl-C.

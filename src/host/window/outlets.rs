@@ -8,7 +8,7 @@ use crate::engine::Library;
 use crate::error::{Context, Error, Result};
 use crate::install::Job;
 use crate::scene::Scene;
-use crate::system::{files, guard, threads};
+use crate::system::{files, guard, program, threads};
 use crate::ui::Plan;
 
 pub enum Reply {
@@ -80,7 +80,7 @@ impl Outlets {
 }
 
 fn this_program(subcommand: &str) -> Result<Command> {
-    let mut command = Command::new(std::env::current_exe().context("cannot find this program's file")?);
+    let mut command = Command::new(program::path()?);
     command.arg(subcommand).stdin(Stdio::null());
     Ok(command)
 }

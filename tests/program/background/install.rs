@@ -1,6 +1,6 @@
 use super::desk::Desk;
 use super::*;
-use crate::process::output_of;
+use crate::process::{copy_of_program, eventually, output_of};
 use crate::sandbox::Sandbox;
 
 const IDLE_FILE: &str = "autostart/noisedrift-idle.desktop";
@@ -55,7 +55,7 @@ fn each_desktop_gets_its_own_way_and_no_other() {
         ("KDE", true, "It starts at login."),
         ("XFCE", true, "Choose Noisedrift in xscreensaver-settings."),
         ("sway", false, "sway's config:\n    exec /"),
-        ("Hyprland", false, "exec-once = /"),
+        ("Hyprland", false, "hl.exec_cmd(\"/"),
         ("", false, "if this desktop runs autostart files"),
     ] {
         // With no XScreenSaver on the path.
@@ -78,4 +78,78 @@ fn a_start_that_fails_is_reported() {
         "{}",
         outcome.stderr
     );
+}
+
+#[test]
+fn hyprland_gets_a_line_in_the_language_of_the_file_that_it_reads() {
+    let sandbox = Sandbox::new().with("XDG_CURRENT_DESKTOP", "Hyprland");
+    let program = copy_of_program(&sandbox, "a\"#/noisedrift");
+    let advice = || output_of(sandbox.other(&program, "install --wallpaper").env_remove("HYPRLAND_CONFIG"));
+    sandbox.write("hypr/hyprland.conf", "");
+    let said = advice();
+    assert!(
+        said.contains("hyprland.conf:\n    exec-once = '/") && said.contains("a\"##/noisedrift' wallpaper\n"),
+        "{said}"
+    );
+    sandbox.write("hypr/hyprland.lua", "");
+    let said = advice();
+    assert!(said.contains("hyprland.lua:\n    hl.on(\"hyprland.start\", function() hl.exec_cmd(\"'/"), "{said}");
+    assert!(said.contains("a\\\"#/noisedrift' wallpaper\") end)\n"), "{said}");
+}
+
+#[test]
+fn the_users_edits_to_an_entry_stay_and_the_message_is_true() {
+    let sandbox = Sandbox::without_driver().with("XDG_CURRENT_DESKTOP", "KDE");
+    let program = copy_of_program(&sandbox, "bin/noisedrift");
+    let install = || output_of(sandbox.other("noisedrift", "install").env("PATH", sandbox.path("bin")));
+    let entry = "[Desktop Entry]\nType=Application\nName=Mine\nExec=env A=1 noisedrift --fps 9 idle\nX-Delay=3\n";
+    sandbox.write(IDLE_FILE, entry);
+    assert!(install().starts_with("Nothing to change.\nIt starts at login.\n"));
+
+    let moved = format!("{}Hidden=true\n", entry.replace("noisedrift", "/gone/noisedrift"));
+    sandbox.write(IDLE_FILE, &moved);
+    let said = install();
+    assert!(said.contains("It does not start at login") && said.contains("`Hidden=true`"), "{said}");
+    assert_eq!(sandbox.text(IDLE_FILE), moved.replace("/gone/noisedrift", &format!("\"{}\"", program.display())));
+    assert!(sandbox.succeed("doctor").stdout.contains("(turned off by `Hidden=true`)"));
+
+    sandbox.write(IDLE_FILE, "[Desktop Entry]\nhalf a line");
+    let outcome = sandbox.run("install");
+    assert!(outcome.code == Some(2) && outcome.stderr.contains("line 2 is not a key"), "{}", outcome.stderr);
+    assert_eq!(sandbox.text(IDLE_FILE), "[Desktop Entry]\nhalf a line");
+}
+
+#[test]
+fn a_link_is_recorded_as_it_was_run_and_doctor_notices_when_it_is_gone() {
+    for (desktop, file) in [("KDE", IDLE_FILE), ("XFCE", ".xscreensaver")] {
+        let sandbox = Sandbox::without_driver().with("XDG_CURRENT_DESKTOP", desktop);
+        sandbox.write(".xscreensaver", "");
+        let link = sandbox.path("").canonicalize().unwrap().join("noisedrift");
+        std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_noisedrift"), &link).unwrap();
+        std::fs::create_dir(sandbox.path("elsewhere")).unwrap();
+        output_of(sandbox.other("sh", "-c").arg("cd elsewhere && ../noisedrift install"));
+        assert!(sandbox.text(file).contains(link.to_str().unwrap()), "{}", sandbox.text(file));
+        sandbox.succeed("doctor");
+
+        std::fs::remove_file(&link).unwrap();
+        let outcome = sandbox.run("doctor");
+        let expected = format!("starts {}, which does not exist; run `noisedrift install` again", link.display());
+        assert!(outcome.code == Some(1) && outcome.stdout.contains(&expected), "{}", outcome.stdout);
+        sandbox.succeed("install");
+        sandbox.succeed("doctor");
+    }
+}
+
+#[test]
+#[ignore = "needs GLib's tools"]
+fn desktop_glib_starts_an_entry_whatever_is_in_the_programs_path() {
+    for folder in ["100%", "a=b %u", "it's \"$new\" `now`"] {
+        let sandbox = Sandbox::new().with("XDG_CURRENT_DESKTOP", "GNOME");
+        let program = copy_of_program(&sandbox, &format!("{folder}/noisedrift"));
+        output_of(&mut sandbox.other(&program, "install"));
+        output_of(sandbox.other("desktop-file-validate", IDLE_FILE).env("LC_ALL", "C"));
+        // `idle` fails without a display, and says so in its log.
+        output_of(sandbox.other("gio", "launch").arg(sandbox.path(IDLE_FILE)));
+        eventually("the program's start", || sandbox.text("noisedrift/saver.log").contains("no display").then_some(()));
+    }
 }

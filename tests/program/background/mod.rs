@@ -5,6 +5,7 @@ mod idle;
 mod install;
 mod services;
 mod wallpaper;
+mod x11_wallpaper;
 
 use image::RgbImage;
 

@@ -46,11 +46,11 @@ fn naps_in_a_second(wallpaper: &Process) -> u64 {
     wallpaper.naps("output").saturating_sub(before)
 }
 
-fn rests(wallpaper: &Process) {
+pub(super) fn rests(wallpaper: &Process) {
     eventually("rest", || (0..3).all(|_| naps_in_a_second(wallpaper) == 0).then_some(()));
 }
 
-fn moves(wallpaper: &Process) {
+pub(super) fn moves(wallpaper: &Process) {
     eventually("movement", || (0..3).all(|_| naps_in_a_second(wallpaper) > 0).then_some(()));
 }
 
