@@ -23,14 +23,20 @@ pub fn update_text(path: &Path, mut edit: impl FnMut(Option<&str>) -> Result<Str
         let bytes = file.as_ref().map(read_when_written).transpose().map_err(unreadable)?;
         // Windows cannot replace a file that is open.
         let file = file.filter(|_| cfg!(unix));
-        let text = bytes.as_deref().map(|bytes| decode_text(path, bytes)).transpose()?;
-        let updated = edit(text.as_deref())?;
-        let updated = in_format_of(path, text.as_deref().unwrap_or_default(), updated)?;
+        let read_again = || open_if_present(path)?.as_ref().map(read_limited).transpose();
+        let is_unchanged = || read_again().is_ok_and(|now| now == bytes);
+        let text = bytes.as_deref().map(|bytes| decode_text(path, bytes)).transpose();
+        let edited =
+            text.and_then(|text| in_format_of(path, text.as_deref().unwrap_or_default(), edit(text.as_deref())?));
+        let updated = match edited {
+            // The text may have been only half saved.
+            Err(_) if !is_unchanged() => continue,
+            edited => edited?,
+        };
 
         let mut draft = Draft::new(path)?;
         draft.write(|out| out.write_all(updated.as_bytes()))?;
-        let read_again = || open_if_present(path)?.as_ref().map(read_limited).transpose();
-        if !draft.finish_if(|| read_again().is_ok_and(|now| now == bytes))? {
+        if !draft.finish_if(is_unchanged)? {
             continue;
         }
         // An editor that opened the file before the rename has saved into the replaced file, which we can still read.
@@ -53,10 +59,12 @@ fn open_if_present(path: &Path) -> io::Result<Option<File>> {
 /// Reads the file from its start. If it has only just been emptied, waits for its new contents.
 fn read_when_written(mut file: &File) -> io::Result<Vec<u8>> {
     let (started, mut was_old) = (Instant::now(), false);
+    let mut read = move || file.rewind().and_then(|()| read_limited(file));
     loop {
-        file.rewind()?;
-        let bytes = read_limited(file)?;
-        if !bytes.is_empty() || was_old || started.elapsed() > EMPTY_FILE_WAIT {
+        let bytes = read()?;
+        // A save during a read joins the start of the old text to the end of the new one.
+        let is_complete = (!bytes.is_empty() || was_old) && read()? == bytes;
+        if is_complete || started.elapsed() > EMPTY_FILE_WAIT {
             return Ok(bytes);
         }
         // A file system changes the length before the time, so an old time counts only after one more read.
@@ -130,6 +138,21 @@ mod tests {
             }
         });
         assert_eq!(text, "new\nours\n");
+    }
+
+    #[test]
+    fn a_half_saved_file_is_no_error_once_it_is_complete() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("file");
+        std::fs::write(&path, "ha").unwrap();
+        let outcome = update_text(&path, |text| {
+            if text == Some("ha") {
+                std::fs::write(&path, "half").unwrap();
+                return Err(Error::input("cut short"));
+            }
+            Ok(format!("{} and ours", text.unwrap()))
+        });
+        assert_eq!(outcome.unwrap(), "half and ours");
     }
 
     #[test]
