@@ -8,6 +8,8 @@ use toml_edit::{Document, DocumentMut, Item, TableLike};
 use crate::error::{Error, Result};
 
 const MOST_LISTED: usize = 40;
+/// The limit that `toml_edit` has for brackets and dotted keys. Palettes have the same.
+pub(super) const MAX_NESTING: usize = 80;
 
 /// A parsed file and the name to blame in errors.
 pub struct Source<'a> {
@@ -34,7 +36,14 @@ impl<'a> Source<'a> {
 }
 
 pub fn syntax_error(origin: &str, line: usize, written: &str, cause: &str) -> Error {
+    if cause.contains("recursion") {
+        return Error::Input(format!("{origin}:{line}: {}", too_deep()));
+    }
     Error::Input(format!("{origin}:{line}: {cause}, in `{:.80}`{}", written.trim(), syntax_hint(written)))
+}
+
+pub(super) fn too_deep() -> String {
+    format!("brackets or tables are nested more than {MAX_NESTING} deep; close or remove some")
 }
 
 pub fn line_of(text: &str, span: Option<Range<usize>>) -> usize {

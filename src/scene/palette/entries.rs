@@ -1,102 +1,76 @@
-//! JSON, TOML and `name value` lines, all as one flat list of names and values.
+//! Flattens a theme file into a list of names and values, whether it is JSON, TOML or plain lines.
 
-use std::collections::HashMap;
+use toml_edit::{DocumentMut, Item, Value};
 
-use toml_edit::{DocumentMut, TableLike};
+use super::statements;
 
-/// No theme's names lie deeper, and a file's indentation may go on for ever.
-const DEEPEST: usize = 8;
+/// Deeper entries are dropped: no theme nests this deeply, and each entry holds a copy of its path.
+pub const MAX_DEPTH: usize = 8;
+/// Longer names are cut, for the same reason.
+const MAX_NAME_LENGTH: usize = 48;
 
-/// All in lower case.
+/// One value in a file. All text is in lower case.
 pub struct Entry {
-    /// What it lies within, outermost first.
+    /// The tables, blocks or prefixes that enclose it, outermost first.
     pub sections: Vec<String>,
+    /// An item of a list is named by its index. A colour without a label has an empty name.
     pub name: String,
     pub value: String,
 }
 
+impl Entry {
+    /// Splits the keys of `path` further at `.` and at the `*` of X resources.
+    pub fn at(path: &[&str], value: &str) -> Option<Self> {
+        let parts = path.iter().flat_map(|key| key.split(['.', '*'])).map(str::trim).filter(|part| !part.is_empty());
+        let shortened = |part: &str| part.trim_start_matches(['-', '$', '@']).chars().take(MAX_NAME_LENGTH).collect();
+        let mut sections: Vec<String> = parts.take(MAX_DEPTH + 1).map(shortened).collect();
+        let name = sections.pop().unwrap_or_default();
+        (sections.len() < MAX_DEPTH).then(|| Self { sections, name, value: value.trim().into() })
+    }
+}
+
 pub fn entries(text: &str) -> Vec<Entry> {
     let (text, mut found) = (text.to_lowercase(), Vec::new());
-    if let Ok(json) = serde_json::from_str(&text) {
-        of_json(&json, &[], &mut found);
-    } else if let Ok(toml) = text.parse::<DocumentMut>() {
-        of_toml(toml.as_table(), &[], &mut found);
-    } else {
-        found = of_lines(&text);
+    let tree = serde_json::from_str(&text).or_else(|_| text.parse().map(|toml: DocumentMut| as_json(toml.as_item())));
+    if let Ok(tree) = tree {
+        flatten(&tree, &[], &mut found);
     }
-    found
+    // To TOML, a file of `#define` lines is valid and empty.
+    if found.is_empty() { statements::entries(&text) } else { found }
 }
 
-impl Entry {
-    fn at(path: &[&str], value: &str) -> Option<Self> {
-        let (name, sections) = path.split_last().filter(|_| path.len() <= DEEPEST)?;
-        // Only short names mean anything, and every entry has a copy of these.
-        let sections = sections.iter().map(|section| section.chars().take(32).collect()).collect();
-        Some(Self { sections, name: name.trim_start_matches(['-', '$']).into(), value: value.into() })
-    }
-}
-
-fn of_json(value: &serde_json::Value, path: &[&str], found: &mut Vec<Entry>) {
-    match value {
-        serde_json::Value::Object(members) => {
-            members.iter().for_each(|(name, value)| of_json(value, &[path, &[name]].concat(), found))
-        }
-        serde_json::Value::Array(items) => items.iter().for_each(|item| of_json(item, path, found)),
-        serde_json::Value::String(text) => found.extend(Entry::at(path, text)),
-        other => found.extend(Entry::at(path, &other.to_string())),
+fn as_json(item: &Item) -> serde_json::Value {
+    match item {
+        Item::Value(Value::String(text)) => text.value().as_str().into(),
+        Item::Value(Value::Array(values)) => values.iter().map(|value| as_json(&value.into())).collect(),
+        Item::ArrayOfTables(tables) => tables.iter().map(|table| as_json(&table.clone().into())).collect(),
+        _ => match item.as_table_like() {
+            Some(table) => table.iter().map(|(name, item)| (name, as_json(item))).collect(),
+            // As written, because TOML takes the colour `0x102030` for an integer.
+            None => item.to_string().split_whitespace().next().unwrap_or_default().into(),
+        },
     }
 }
 
-fn of_toml(table: &dyn TableLike, path: &[&str], found: &mut Vec<Entry>) {
-    for (name, item) in table.iter() {
-        let path = [path, &[name]].concat();
-        match (item.as_table_like(), item.as_str()) {
-            (Some(inner), _) => of_toml(inner, &path, found),
-            (_, Some(text)) => found.extend(Entry::at(&path, text)),
-            _ => found.extend(Entry::at(&path, first_word(&item.to_string()))),
-        }
+fn flatten(tree: &serde_json::Value, path: &[&str], found: &mut Vec<Entry>) {
+    use serde_json::Value::{Array, Object};
+    if path.iter().map(|key| key.len()).sum::<usize>() > MAX_DEPTH * MAX_NAME_LENGTH {
+        return;
     }
-}
-
-/// Sections come from `[headings]`, from indentation as in YAML, and from X's `program*name`.
-fn of_lines(text: &str) -> Vec<Entry> {
-    let (mut found, mut defined) = (Vec::new(), HashMap::new());
-    let (mut heading, mut parents): (Vec<&str>, Vec<(usize, &str)>) = Default::default();
-    for line in text.lines() {
-        let (indent, line) = (line.len() - line.trim_start().len(), line.trim());
-        let definition = line.strip_prefix("#define");
-        if line.is_empty() || (definition.is_none() && line.starts_with(['#', '!', ';', '/'])) {
-            continue;
+    let text = |leaf: &serde_json::Value| leaf.as_str().map_or_else(|| leaf.to_string(), String::from);
+    match tree {
+        Object(members) => members.iter().for_each(|(name, value)| flatten(value, &[path, &[name]].concat(), found)),
+        Array(channels) if channels.len() == 3 && channels.iter().all(|level| text(level).parse::<u8>().is_ok()) => {
+            found.extend(Entry::at(path, &channels.iter().map(text).collect::<Vec<_>>().join(",")))
         }
-        if let Some((inside, _)) = line.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
-            heading = inside.trim_start_matches('[').split('.').take(DEEPEST).collect();
-            continue;
+        Array(items) => {
+            for (index, item) in items.iter().enumerate() {
+                match item {
+                    Object(_) | Array(_) => flatten(item, path, found),
+                    leaf => found.extend(Entry::at(&[path, &[&index.to_string()]].concat(), &text(leaf))),
+                }
+            }
         }
-        let line = definition.unwrap_or(line).trim();
-        let (name, rest) = line.split_once([':', '=', ' ', '\t']).unwrap_or((line, ""));
-        let (name, value) = (name.trim_matches(['"', '\'']), first_word(rest));
-        parents.retain(|(outer, _)| *outer < indent);
-        if matches!(value, "" | "{" | "[" | "#") {
-            parents.extend((parents.len() < DEEPEST && name != "{").then_some((indent, name)));
-            continue;
-        }
-        let value = defined.get(value).copied().unwrap_or(value);
-        if definition.is_some() {
-            defined.insert(name, value);
-        }
-        let outer = heading.iter().copied().chain(parents.iter().map(|(_, name)| *name));
-        let path: Vec<&str> = outer.chain(name.split(['.', '*']).filter(|part| !part.is_empty())).collect();
-        found.extend(Entry::at(&path, value));
+        leaf => found.extend(Entry::at(path, &text(leaf))),
     }
-    found
-}
-
-/// Without quotes and punctuation round it. `rgb(1, 2, 3)` is one word.
-fn first_word(text: &str) -> &str {
-    let (text, mut depth) = (text.trim_start_matches([':', '=', ' ', '\t', '\u{a0}', '"', '\'']), 0);
-    let ends = |letter: char| {
-        depth += i32::from(letter == '(') - i32::from(letter == ')');
-        depth <= 0 && (letter.is_whitespace() || ",;\"'".contains(letter))
-    };
-    text.split(ends).next().unwrap_or_default()
 }

@@ -1,6 +1,6 @@
 //! Telling the text formats of palettes apart by their contents, and reading those with a structure.
 
-use super::{Palette, Srgb, css, gimp_gradient, list, theme_file};
+use super::{Palette, Srgb, css, gimp_gradient, list, spelling, theme_file};
 use crate::error::{Error, Result};
 
 /// Numbered from 1, trimmed, and in lower case.
@@ -19,7 +19,9 @@ pub fn parse(text: &str) -> Result<Palette> {
         return jasc(&lines);
     } else if let Some(lines) = after("gimp gradient") {
         return gimp_gradient::parse(&lines);
-    } else if let Some(theme) = theme_file::parse(text) {
+    }
+    spelling::check_nesting(text)?;
+    if let Some(theme) = theme_file::parse(text) {
         return theme;
     }
     let code = css::without_comments(text)?;
@@ -34,7 +36,10 @@ pub fn parse(text: &str) -> Result<Palette> {
     // Beside colours, a link only says where they once came from.
     match lower.split_once("coolors.co/").filter(|_| !list::has_numbered_colour(&code)) {
         Some((_, path)) => coolors_link(path),
-        None => Palette::even(list::parse(&code, is_paint_net)?),
+        None => list::parse(&code, is_paint_net).and_then(Palette::even).map_err(|cause| {
+            let may_be_a_theme = lines().count() > 1 && text.contains(['=', ':', '<', '{']);
+            if may_be_a_theme { Error::Input(format!("{cause}; {}", theme_file::FORMATS)) } else { cause }
+        }),
     }
 }
 

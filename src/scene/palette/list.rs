@@ -7,6 +7,8 @@ use crate::error::{Error, Result};
 
 struct Line<'a> {
     number: usize,
+    /// Its text without any comment.
+    code: &'a str,
     words: Vec<(&'a str, Word)>,
     /// It has a `:` or `=`, which only a label needs.
     has_key: bool,
@@ -20,7 +22,7 @@ impl<'a> Line<'a> {
         let text = if text.starts_with(';') { "" } else { text };
         let variable =
             text.split_once(':').filter(|(name, _)| ["--", "$", "@"].iter().any(|mark| name.starts_with(mark)));
-        let text = variable.map_or(text, |(_, value)| value);
+        let (code, text) = (text, variable.map_or(text, |(_, value)| value));
         let mut depth = 0;
         let separates = |c: char| {
             depth += i32::from(c == '(') - i32::from(c == ')');
@@ -32,6 +34,7 @@ impl<'a> Line<'a> {
         let has_key = text.contains([':', '=']) || (text.contains(" ;") && text.matches(';').count() == 1);
         Self {
             number,
+            code,
             words: words.map(|word| (word, Word::of(word))).collect(),
             has_key,
             is_variable: variable.is_some(),
@@ -93,6 +96,12 @@ fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
 
 pub fn words(text: &str) -> Vec<&str> {
     lines(text).flat_map(|line| line.words).map(|(word, _)| word).collect()
+}
+
+/// The lines that have a colour written in numbers, or set a variable to any colour, without their comments.
+pub fn coloured_lines(text: &str) -> impl Iterator<Item = &str> {
+    let is_coloured = |line: &Line| line.count(Word::Numbered) > 0 || (line.is_variable && line.count(Word::Named) > 0);
+    lines(text).filter(is_coloured).map(|line| line.code)
 }
 
 pub fn has_numbered_colour(text: &str) -> bool {

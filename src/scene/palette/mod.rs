@@ -5,9 +5,12 @@ mod entries;
 mod formats;
 mod gimp_gradient;
 mod list;
+mod roles;
 mod spelling;
+mod statements;
 mod theme;
 mod theme_file;
+mod theme_values;
 
 use std::path::{Path, PathBuf};
 
@@ -30,7 +33,7 @@ pub type Srgb = [u8; 3];
 type Stop = (f64, Srgb);
 
 /// A name that ends in one of these was meant as a file.
-const EXTENSIONS: [&str; 16] = [
+const EXTENSIONS: [&str; 20] = [
     "hex",
     "gpl",
     "ggr",
@@ -46,6 +49,10 @@ const EXTENSIONS: [&str; 16] = [
     "yml",
     "toml",
     "conf",
+    "ini",
+    "rasi",
+    "theme",
+    "colorscheme",
     "xresources",
 ];
 /// So many of the built-in names win over a file. A later one does not, since a stored scene may mean the file.
@@ -98,11 +105,11 @@ impl Palette {
             name if !name.contains('\n') && !name.contains("://") && (is_file || name.starts_with(['/', '~'])) => {
                 Error::Input(format!("there is no file `{}`", files.locate(name).display()))
             }
-            word if word.is_empty() || word.contains([' ', ',', '\n', '#', '(', ':']) => cause,
+            word if word.is_empty() || word.contains([' ', ',', '\n', '#', '(', '[', '{', ':']) => cause,
             word => {
                 let names: Vec<_> = Self::built_in_names().collect();
                 Error::Input(format!(
-                    "`{word}` is not a colour, a file or a built-in palette; {}",
+                    "`{word:.60}` is not a colour, a file or a built-in palette; {}",
                     suggest(word, &names)
                 ))
             }

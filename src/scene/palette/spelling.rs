@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{Srgb, opaque};
 use crate::error::{Error, Result};
-use crate::scene::table::is_slip_for;
+use crate::scene::table::{MAX_NESTING, is_slip_for, too_deep};
 
 /// How sure a word is to be meant as a colour.
 #[derive(Clone, Copy, PartialEq)]
@@ -68,8 +68,29 @@ pub fn colour(word: &str) -> Result<Srgb> {
             "`{word}` is ambiguous: write #{word} for hex, or rgb(…) for decimal channels"
         )));
     }
-    let parsed = csscolorparser::parse(without_0x(word));
-    parsed.map(|colour| opaque(&colour)).map_err(|_| Error::Input(format!("`{word:.40}` is not a colour")))
+    css_colour(word).map(|colour| opaque(&colour)).ok_or_else(|| Error::Input(format!("`{word:.40}` is not a colour")))
+}
+
+pub fn css_colour(word: &str) -> Option<csscolorparser::Color> {
+    check_nesting(word).ok()?;
+    csscolorparser::parse(without_0x(word)).ok()
+}
+
+/// The parsers of colours and gradients recurse at each bracket, and could overflow the stack.
+pub fn check_nesting(text: &str) -> Result<()> {
+    let (mut depth, mut line) = (0_usize, 1);
+    for byte in text.bytes() {
+        match byte {
+            b'(' | b'[' | b'{' => depth += 1,
+            b')' | b']' | b'}' => depth = depth.saturating_sub(1),
+            b'\n' => line += 1,
+            _ => {}
+        }
+        if depth > MAX_NESTING {
+            return Err(Error::Input(format!("line {line}: {}", too_deep())));
+        }
+    }
+    Ok(())
 }
 
 /// Colours that were written together, and so have any alpha at the same end.

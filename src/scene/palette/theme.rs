@@ -40,8 +40,7 @@ impl Palette {
             cool @ ..AZURE => (cool.max(AZURE), -1.0),
             violet => (violet, 1.0),
         };
-        let stands_out = |accent: Srgb| (oklab(accent)[0] - oklab(background)[0]).abs() > LEAST_CONTRAST;
-        let vivid = accents.iter().copied().filter(|&accent| chroma(accent) > GREY_ACCENT && stands_out(accent));
+        let vivid = accents.iter().copied().filter(|&accent| is_vivid(accent, background));
         let mut run: Vec<Srgb> = Vec::new();
         // The earlier of two like accents is the theme's usual one, and the later its bright twin.
         for accent in vivid {
@@ -97,6 +96,21 @@ impl Palette {
         let ([_, a, b], gain) = (oklab(accent), (chroma(colour) / chroma(accent).max(1e-6)).min(1.0));
         levels([oklab(colour)[0], a * gain, b * gain])
     }
+}
+
+/// The vivid ones among `colours`; failing that, those that stand out; failing that, all but the background.
+pub(super) fn best_accents(background: Srgb, colours: Vec<Srgb>) -> Vec<Srgb> {
+    let grade = |colour: Srgb| (is_vivid(colour, background), stands_out(colour, background));
+    let best = colours.iter().map(|&colour| grade(colour)).max();
+    colours.into_iter().filter(|&colour| colour != background && Some(grade(colour)) == best).collect()
+}
+
+fn stands_out(accent: Srgb, background: Srgb) -> bool {
+    (oklab(accent)[0] - oklab(background)[0]).abs() > LEAST_CONTRAST
+}
+
+fn is_vivid(accent: Srgb, background: Srgb) -> bool {
+    chroma(accent) > GREY_ACCENT && stands_out(accent, background)
 }
 
 /// For themes of one or two hues, such as those made from a photograph.
