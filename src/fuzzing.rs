@@ -14,9 +14,15 @@ pub fn read_as_every_format(text: &str) {
     if let Ok(scene) = Scene::from_toml(text) {
         let again = Scene::from_toml(&scene.to_toml()).expect("a saved scene opens");
         assert_eq!((&again.fields, again.seed, again.camera), (&scene.fields, scene.seed, scene.camera));
+        scene.assert_survives_sharing();
+        let opened = Scene::from_link(&format!("<https://example.org/%23{}>.", scene.to_fragment()));
+        assert_eq!(opened.expect("a link opens").fields, scene.fields);
         let mut job = Frame::new(scene.into(), 1e9, View::whole([2, 2])).job;
         job.fine.grid.size = [2, 2];
         reference::fields(&job).expect("four pixels fit");
+    }
+    for scene in [Scene::from_link(text), Scene::from_fragment(text)].into_iter().flatten() {
+        scene.assert_survives_sharing();
     }
     if let Ok(palette) = Palette::find(text, NO_FILES) {
         assert!(Palette::sampled(|at| palette.at(at)).as_flattened().iter().all(|value| value.is_finite()));
@@ -31,6 +37,8 @@ pub fn read_as_every_format(text: &str) {
             let _ = crate::render::check(&look);
         }
         assert!(look.reach.is_finite() && look.params.iter().all(|param| param.range.contains(&param.value)));
+        let scene = format!("wgsl = {}\n[[field]]", toml_edit::Value::from(text));
+        Scene::from_toml(&scene).expect("a look can be written into a scene").assert_survives_sharing();
     }
     let (settings, faults) = Settings::parse("", text);
     assert!(settings.fps.is_none_or(|fps| fps >= 1.0) && settings.saver.black_after.is_finite());
@@ -50,7 +58,7 @@ mod tests {
     use proptest::prelude::*;
     use proptest::sample::{Index, select};
 
-    const FILES: [&str; 10] = [
+    const FILES: [&str; 15] = [
         include_str!("../assets/talk.toml"),
         include_str!("../assets/scenes/ink.toml"),
         include_str!("../assets/scenes/range.toml"),
@@ -61,9 +69,16 @@ mod tests {
         include_str!("../tests/fixtures/0.2/scenes/everything.toml"),
         "palette = ['#102030', 'red']\nfield = [{name = 'a', octaves = 12}, {warp = {x = 'a', strength = 100}}]",
         "1920x1080",
+        include_str!("../tests/fixtures/0.2/link.txt"),
+        include_str!("../tests/fuzz/seeds/link.txt"),
+        include_str!("../tests/fuzz/seeds/theme.conf"),
+        include_str!("../tests/fuzz/seeds/theme.css"),
+        include_str!("../tests/fuzz/seeds/theme.toml"),
     ];
-    const SLIPS: [&str; 16] =
-        ["", "0", "-", "9999999", "nan", "inf", "e9", ",", ".", "\"", "\n", "[", "=", "é", "\\", "#"];
+    const SLIPS: [&str; 22] = [
+        "{", "}", "(", "%", "/*", "//", "", "0", "-", "9999999", "nan", "inf", "e9", ",", ".", "\"", "\n", "[", "=",
+        "é", "\\", "#",
+    ];
 
     proptest! {
         #![proptest_config(crate::testing::seeded(5000))]

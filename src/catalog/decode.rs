@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::Path;
 
 use image::metadata::Orientation;
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits};
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
 use moxcms::{CmsError, ColorProfile, DataColorSpace, Layout};
 
 use crate::error::{Error, Result};
@@ -12,6 +12,8 @@ use crate::scene::Srgb;
 use crate::system::note;
 
 const MAX_PIXELS: u64 = 100_000_000;
+/// Where the header of an ICC profile names its colour space.
+const COLOUR_SPACE_BYTES: std::ops::Range<usize> = 16..20;
 
 pub struct Decoded {
     pub image: DynamicImage,
@@ -25,9 +27,7 @@ pub struct Profile(Option<Vec<u8>>);
 
 /// `None` for a text file. It goes by the contents: desktops keep wallpapers under any name.
 pub fn decode(path: &Path) -> Option<Result<Decoded>> {
-    let mut start = Vec::new();
-    // A pipe can be read only once.
-    path.is_file().then(|| std::fs::File::open(path)?.take(64).read_to_end(&mut start))?.ok()?;
+    let start = first_bytes(path)?;
     let refuse = |what: &str| Some(Err(Error::Input(format!("{what} cannot be read; save it as PNG, JPEG or WebP"))));
     match image::guess_format(&start) {
         Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP)) => Some(decode_as(path, format)),
@@ -42,22 +42,53 @@ pub fn decode(path: &Path) -> Option<Result<Decoded>> {
     }
 }
 
+/// The name of the file's format, such as `JPEG`, if it is a picture.
+pub(super) fn picture_format(path: &Path) -> Option<String> {
+    // Text may begin as a BMP or a PNM does, but has no zero byte.
+    let start = first_bytes(path).filter(|start| start.contains(&0))?;
+    image::guess_format(&start).ok().map(|format| format!("{format:?}").to_uppercase())
+}
+
+fn first_bytes(path: &Path) -> Option<Vec<u8>> {
+    let mut start = Vec::new();
+    // A pipe can be read only once.
+    path.is_file().then(|| std::fs::File::open(path)?.take(64).read_to_end(&mut start))?.ok()?;
+    Some(start)
+}
+
+fn explain(cause: ImageError) -> Error {
+    match cause {
+        ImageError::Limits(_) => Error::input("the picture or its metadata is too large to read; save a smaller copy"),
+        _ => Error::Input(format!("the picture cannot be read: {cause}")),
+    }
+}
+
 fn decode_as(path: &Path, format: ImageFormat) -> Result<Decoded> {
     let (mut reader, mut limits) = (ImageReader::open(path).map_err(Error::input)?, Limits::default());
     limits.max_alloc = Some(9 * MAX_PIXELS);
     reader.limits(limits);
     reader.set_format(format);
-    let mut decoder = reader.into_decoder().map_err(Error::input)?;
+    let mut decoder = reader.into_decoder().map_err(explain)?;
     let (width, height) = decoder.dimensions();
     if u64::from(width) * u64::from(height) > MAX_PIXELS {
         return Err(Error::Input(format!("{width}x{height} is over the limit of 100 megapixels")));
     }
-    let profile = Profile(decoder.icc_profile().map_err(Error::input)?);
-    let orientation = decoder.orientation().map_err(Error::input)?;
-    Ok(Decoded { image: DynamicImage::from_decoder(decoder).map_err(Error::input)?, format, orientation, profile })
+    let profile = Profile(decoder.icc_profile().map_err(explain)?);
+    if profile.is_for_inks() {
+        return Err(Error::input(
+            "the picture is in CMYK, whose colour profile cannot be applied; save a copy in sRGB",
+        ));
+    }
+    let orientation = decoder.orientation().map_err(explain)?;
+    Ok(Decoded { image: DynamicImage::from_decoder(decoder).map_err(explain)?, format, orientation, profile })
 }
 
 impl Profile {
+    /// The decoder mixes inks into RGB by a simple formula, after which their profile cannot be applied.
+    fn is_for_inks(&self) -> bool {
+        self.0.as_ref().is_some_and(|profile| profile.get(COLOUR_SPACE_BYTES) == Some(b"CMYK"))
+    }
+
     /// Viewers too show a picture whose profile is damaged, so that is only noted, under `path`.
     pub fn make_srgb(&self, colours: &mut [Srgb], path: &Path) {
         if let Some(Err(cause)) = self.0.as_ref().map(|profile| to_srgb(profile, colours)) {
@@ -72,8 +103,7 @@ fn to_srgb(profile: &[u8], colours: &mut [Srgb]) -> std::result::Result<(), CmsE
     let (layout, levels) = match profile.color_space {
         DataColorSpace::Rgb => (Layout::Rgb, colours.as_flattened().to_vec()),
         DataColorSpace::Gray => (Layout::Gray, colours.iter().map(|[grey, ..]| *grey).collect()),
-        // The decoder has already made RGB of its inks.
-        _ => return Ok(()),
+        _ => return Err(CmsError::UnsupportedProfileConnection),
     };
     let transform =
         profile.create_transform_8bit(layout, &ColorProfile::new_srgb(), Layout::Rgb, Default::default())?;

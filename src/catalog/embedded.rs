@@ -28,7 +28,7 @@ pub fn has_scene(path: &Path) -> bool {
     matches!(text(path), Some(Ok(Some(_))))
 }
 
-fn text(path: &Path) -> Option<std::result::Result<Option<String>, png::DecodingError>> {
+fn text(path: &Path) -> Option<Result<Option<String>>> {
     // A pipe can be read only once.
     let mut file = BufReader::new(path.is_file().then(|| File::open(path))?.ok()?);
     let start = std::io::BufRead::fill_buf(&mut file).ok()?;
@@ -36,21 +36,29 @@ fn text(path: &Path) -> Option<std::result::Result<Option<String>, png::Decoding
 }
 
 /// Other programs may store the text in another of PNG's three ways, and after the pixels.
-fn chunk(decoder: png::Decoder<BufReader<File>>) -> std::result::Result<Option<String>, png::DecodingError> {
-    let (mut reader, limit) = (decoder.read_info()?, MAX_TEXT_BYTES as usize + 1);
-    reader.finish()?;
+fn chunk(decoder: png::Decoder<BufReader<File>>) -> Result<Option<String>> {
+    let (mut reader, limit) = (decoder.read_info().map_err(unreadable)?, MAX_TEXT_BYTES as usize + 1);
+    reader.finish().map_err(unreadable)?;
     let info = reader.info();
-    if let Some(mut chunk) = info.utf8_text.iter().find(|chunk| chunk.keyword == SCENE_KEYWORD).cloned() {
-        chunk.decompress_text_with_limit(limit).and_then(|()| chunk.get_text()).map(Some)
+    let text = if let Some(mut chunk) = info.utf8_text.iter().find(|chunk| chunk.keyword == SCENE_KEYWORD).cloned() {
+        chunk.decompress_text_with_limit(limit).and_then(|()| chunk.get_text())
     } else if let Some(mut chunk) =
         info.compressed_latin1_text.iter().find(|chunk| chunk.keyword == SCENE_KEYWORD).cloned()
     {
-        chunk.decompress_text_with_limit(limit).and_then(|()| chunk.get_text()).map(Some)
+        chunk.decompress_text_with_limit(limit).and_then(|()| chunk.get_text())
     } else {
-        Ok(info
-            .uncompressed_latin1_text
-            .iter()
-            .find(|chunk| chunk.keyword == SCENE_KEYWORD)
-            .map(|chunk| chunk.text.clone()))
+        let chunk = info.uncompressed_latin1_text.iter().find(|chunk| chunk.keyword == SCENE_KEYWORD);
+        return Ok(chunk.map(|chunk| chunk.text.clone()));
+    };
+    // The library's error type does not tell these two causes apart.
+    text.map(Some).map_err(|_| Error::input("its scene is larger than the limit of 1 MiB, or is damaged"))
+}
+
+fn unreadable(cause: png::DecodingError) -> Error {
+    match cause {
+        png::DecodingError::LimitsExceeded => {
+            Error::input("it holds too much text or other metadata to read; a scene may take up to 1 MiB")
+        }
+        _ => Error::Input(format!("the PNG is cut short or damaged: {cause}")),
     }
 }

@@ -5,6 +5,7 @@ mod embedded;
 mod neighbours;
 mod picture;
 mod swatches;
+mod wrong_kind;
 
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -16,7 +17,7 @@ pub use neighbours::Neighbours;
 
 use crate::error::{Error, Result};
 use crate::scene::table::suggest;
-use crate::scene::{BENCHMARKS, Look, Scene, VERSION_1_SCENES};
+use crate::scene::{BENCHMARKS, Look, Scene, VERSION_1_SCENES, is_link};
 use crate::system::files;
 
 /// A scene that has not been read yet.
@@ -32,8 +33,8 @@ pub struct Entry {
 impl Entry {
     pub fn load(&self) -> Result<Scene> {
         let Some(path) = &self.file else {
-            return fragment_of(&self.name)
-                .map_or_else(|| Scene::built_in(&self.name.to_string_lossy()), Scene::from_fragment);
+            let name = self.name.to_string_lossy();
+            return if is_link(&name) { Scene::from_link(&name) } else { Scene::built_in(&name) };
         };
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         let parse = |text: &str| Scene::parse(&name, &path.display().to_string(), text, &Neighbours(path));
@@ -44,7 +45,9 @@ impl Entry {
                 let scene = parse(&starter_naming(&path.file_name().unwrap_or_default().to_string_lossy()))?;
                 Scene { description: String::new(), files: Vec::new(), ..scene }
             }
-            None => parse(&files::read_text(path)?)?,
+            None => files::read_text(path)
+                .and_then(|text| parse(&text))
+                .map_err(|cause| wrong_kind::explain(path, cause))?,
         };
         scene.files.push(path.into());
         Ok(scene)
@@ -95,7 +98,7 @@ impl Catalog {
 
     /// `wanted` is a scene's name or a file.
     pub fn find(&self, wanted: &Path) -> Result<Entry> {
-        if fragment_of(wanted).is_some() {
+        if wanted.to_str().is_some_and(is_link) {
             return Ok(Entry { name: wanted.into(), file: None, replaces_built_in: false });
         }
         let path = files::with_home(wanted);
@@ -124,13 +127,6 @@ impl Catalog {
 pub fn starter_naming(look_file: &str) -> String {
     include_str!("../../assets/starter.toml")
         .replace("\"starter.wgsl\"", &toml_edit::Value::from(look_file).to_string())
-}
-
-/// `None` unless `name` is a link. Nothing is fetched: the scene is all in the fragment.
-fn fragment_of(name: &Path) -> Option<&str> {
-    let (scheme, rest) = name.to_str()?.trim().split_once("://")?;
-    let is_web = ["http", "https"].iter().any(|known| scheme.eq_ignore_ascii_case(known));
-    rest.split_once('#').filter(|_| is_web).map(|(_, fragment)| fragment)
 }
 
 fn lower_case(name: &Path) -> OsString {

@@ -96,6 +96,19 @@ mod tests {
     }
 
     #[test]
+    fn a_picture_with_a_cmyk_profile_is_refused() {
+        use image::ImageEncoder;
+        let mut profile = moxcms::ColorProfile::new_srgb();
+        profile.color_space = moxcms::DataColorSpace::Cmyk;
+        let mut bytes = Vec::new();
+        let mut encoder = image::codecs::jpeg::JpegEncoder::new(&mut bytes);
+        encoder.set_icc_profile(profile.encode().unwrap()).unwrap();
+        encoder.write_image(&[0, 0, 255], 1, 1, image::ExtendedColorType::Rgb8).unwrap();
+        let error = of_file("print.jpg", &bytes).unwrap().unwrap_err().to_string();
+        assert!(error.contains("CMYK") && error.contains("save a copy in sRGB"), "{error}");
+    }
+
+    #[test]
     fn a_photo_gives_its_main_colours_from_dark_to_light() {
         let folder = tempfile::tempdir().unwrap();
         let grainy =

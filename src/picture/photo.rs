@@ -46,7 +46,7 @@ pub fn write_png(
     encoder.set_compression(png::Compression::Fast);
     encoder.set_filter(png::Filter::Adaptive);
     if let Some(scene) = scene {
-        encoder.add_itxt_chunk(SCENE_KEYWORD.into(), scene.to_toml())?;
+        encoder.add_itxt_chunk(SCENE_KEYWORD.into(), scene.to_shared_toml())?;
     }
     let mut writer = encoder.write_header()?;
     writer.write_image_data(bytes)?;

@@ -39,11 +39,13 @@ pub struct Look {
     pub glows: bool,
     /// Whether it changes with time, even over fields that stand still.
     pub is_animated: bool,
+    /// Whether it reads any field, on the canvas or on the ground.
+    pub(super) needs_field: bool,
     /// A bit for each index at which it may read a field.
     indices: u8,
     /// With every parameter at its default.
-    declared: Option<Fineness>,
-    defaults: Arc<[f64]>,
+    pub(super) declared: Option<Fineness>,
+    pub(super) defaults: Arc<[f64]>,
 }
 
 /// The samples that a look needs: for each canvas height, and for each unit by which a field changes.
@@ -139,11 +141,27 @@ impl Look {
         factor.is_finite().then_some(Fineness { rows: rows * factor, levels: levels * factor })
     }
 
+    /// Fails if `source` is a GLSL shader, such as one from Shadertoy.
+    pub fn refuse_glsl(name: &str, source: &str) -> Result<()> {
+        let tokens = Code::new(source).tokens;
+        if tokens
+            .array_windows()
+            .any(|three| matches!(three.map(|token| token.text), ["void", "main" | "mainImage", "("]))
+        {
+            return Err(Error::Input(format!(
+                "{name}: this is GLSL, but looks are written in WGSL; port it to a .wgsl file that defines \
+                 `fn look(position: vec2f) -> vec3f` (`noisedrift new NAME` writes an example)"
+            )));
+        }
+        Ok(())
+    }
+
     pub fn parse(name: &str, source: &str) -> Result<Self> {
         Self::parse_within(name, None, source)
     }
 
     pub(super) fn parse_within(name: &str, lines_above: Option<usize>, source: &str) -> Result<Self> {
+        Self::refuse_glsl(name, source)?;
         let (mut look, mut draft) = (Self { lines_above, ..Self::of(name, source) }, None);
         for (number, line) in (1 + lines_above.unwrap_or(0)..).zip(source.lines()) {
             let refuse = |why: &str| Error::Input(format!("{name}:{number}: {why}"));
@@ -177,6 +195,7 @@ impl Look {
         look.defaults = look.params.iter().map(|param| param.value).collect();
         look.depth = Depth::of(&Code::new(source), draft).map_err(|why| Error::Input(format!("{name}: {why}")))?;
         look.is_animated |= look.depth.is_some();
+        look.needs_field |= look.has_streamlines || look.reads_ground();
         Ok(look)
     }
 
@@ -216,6 +235,7 @@ impl Look {
             reads_slopes: code.mentions("slope"),
             has_streamlines: code.calls_outside("strokes"),
             is_animated: code.mentions("phase") || code.mentions("frame"),
+            needs_field: code.mentions("fields") || field_indices(&code).next().is_some(),
             indices: indices_read(&code),
             declared: None,
             defaults: Arc::default(),
@@ -223,10 +243,14 @@ impl Look {
     }
 }
 
+/// The index in each call that reads a field on the canvas, or `None` where it is not a plain number.
+fn field_indices(code: &Code) -> impl Iterator<Item = Option<u32>> {
+    ["field", "slope", "field_at", "field_sample"].into_iter().flat_map(|name| code.first_arguments(name))
+}
+
 /// All of them, unless each is written as a number. Never none: there is always a texture of fields.
 fn indices_read(code: &Code) -> u8 {
-    let calls = ["field", "slope", "field_at", "field_sample"].into_iter().flat_map(|name| code.first_arguments(name));
-    let bits = calls.map(|index| index.map_or(u8::MAX, |index| 1 << index.min(u8::BITS - 1)));
+    let bits = field_indices(code).map(|index| index.map_or(u8::MAX, |index| 1 << index.min(u8::BITS - 1)));
     if code.mentions("fields") { u8::MAX } else { bits.fold(0, |all, bit| all | bit).max(1) }
 }
 

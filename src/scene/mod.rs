@@ -12,6 +12,7 @@ mod palette;
 mod param;
 mod parse;
 mod resolver;
+mod shared;
 pub mod table;
 mod tuning;
 pub mod wgsl;
@@ -23,6 +24,8 @@ use std::path::PathBuf;
 pub use built_in::{BENCHMARKS, DEFAULT_SCENE, VERSION_1_SCENES};
 pub use camera::Camera;
 pub use depth::Depth;
+#[cfg(feature = "app")]
+pub use link::is_link;
 pub use look::Look;
 pub use motion::round_loop;
 pub use palette::{Palette, Srgb};
@@ -48,6 +51,8 @@ pub struct Scene {
     pub name: String,
     /// The comment on the file's first line.
     pub description: String,
+    /// Text such as the author's name. Unlike a comment, it is kept in pictures and links.
+    pub credit: Option<String>,
     pub look: Look,
     pub palette: Palette,
     pub seed: u32,

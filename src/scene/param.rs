@@ -22,7 +22,7 @@ pub struct Param {
 pub struct ColourParam {
     pub name: String,
     pub value: Srgb,
-    default: Srgb,
+    pub(super) default: Srgb,
 }
 
 /// A declaration's name, and what follows its `=`.

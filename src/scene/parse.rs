@@ -29,6 +29,7 @@ impl Scene {
         root.require_version(VERSION)?;
         root.allow_only(&[
             "version",
+            "credit",
             "look",
             "wgsl",
             "palette",
@@ -53,10 +54,12 @@ impl Scene {
             }
             fields.push(field(&table, &fields, &look)?);
         }
-        if fields.is_empty() {
-            return Err(
-                root.error("field", format_args!("is missing: a scene needs 1 to {MAX_FIELDS} [[field]] tables"))
-            );
+        if fields.is_empty() && look.needs_field {
+            let problem = format_args!("is missing: the look reads a field, so add 1 to {MAX_FIELDS} [[field]] tables");
+            return Err(root.error("field", problem));
+        } else if fields.is_empty() {
+            // Back ends always compute at least one field.
+            fields.push(Field::default());
         }
 
         let comment = text.lines().next().and_then(|line| line.strip_prefix('#'));
@@ -64,6 +67,7 @@ impl Scene {
         Ok(Scene {
             name: name.into(),
             description: comment.unwrap_or_default().trim().into(),
+            credit: root.text("credit")?.map(String::from),
             start: root.number("start", -MAX_SECONDS..=MAX_SECONDS)?.unwrap_or(0.0),
             speed: root.number("speed", SPEED)?.unwrap_or(1.0),
             zoom: root.number("zoom", ZOOM)?.unwrap_or(1.0),
@@ -226,6 +230,24 @@ mod tests {
             "version = 1\nlook = 'plain'\nseed = 0\n[[field]]\nfractal = 'fbm'\nfrequency = 2\noctaves = 4
             lacunarity = 2\npersistence = 0.5\nspeed = 0.05\ndrift = [0, 0]\nstretch = [1, 1.0]\noffset = [0, 0, 0]";
         assert_eq!(Scene::from_toml("[[field]]").unwrap(), Scene::from_toml(written_out).unwrap());
+    }
+
+    #[test]
+    fn only_a_look_that_reads_a_field_needs_one() {
+        let scene = |code: &str| Scene::from_toml(&format!("wgsl = 'fn look(at: vec2f) -> vec3f {{ {code} }}'"));
+        assert_eq!(scene("return palette(noise(at.xyy)); /* field(0u) */").unwrap().fields, [Field::default()]);
+        for call in ["field(0u)", "slope(1u)", "field_at(i, at)", "ground(0u, at)", "strokes()", "textureLoad(fields)"]
+        {
+            assert!(scene(call).unwrap_err().to_string().contains("the look reads a field"), "{call}");
+        }
+    }
+
+    #[test]
+    fn deep_nesting_is_named_as_the_cause() {
+        for deep in ["[".repeat(100_000), "{a = ".repeat(100_000), format!("{{{}b = 1}}", "a.".repeat(1000))] {
+            let error = Scene::from_toml(&format!("palette = {deep}")).unwrap_err().to_string();
+            assert!(error.starts_with("test.toml:1: brackets or tables are nested more than 80 deep"), "{error}");
+        }
     }
 
     #[test]

@@ -39,6 +39,12 @@ impl Tuning {
 
     /// Sets these keys in a scene's file, and leaves the rest of it alone.
     pub fn write_into(&self, file: &mut DocumentMut) {
+        // A scene whose look reads no field may leave its one field out.
+        if self.0.keys().any(|key| key.starts_with("field."))
+            && !file.contains_key(as_written(file.as_table(), "field"))
+        {
+            file["field"] = Item::ArrayOfTables([Table::new()].into_iter().collect());
+        }
         self.0.iter().for_each(|(key, [_, now])| _ = set(file.as_item_mut(), key, now));
     }
 
@@ -128,6 +134,17 @@ mod tests {
         let Scene { look, fields, seed, .. } = tuning.applied_to(&edited);
         assert_eq!(look.params.iter().map(|param| param.value).collect::<Vec<_>>(), [3.0, 8.0, 2.0, 1.0]);
         assert_eq!((fields[0].drift, fields[0].octaves, seed), ([0.1, 0.0], 2, 4));
+    }
+
+    #[test]
+    fn a_tuned_field_is_added_to_a_file_that_has_none() {
+        let text = "wgsl = 'fn look() {}'\n";
+        let written = Scene::from_toml(text).unwrap();
+        let mut tuned = written.clone();
+        tuned.fields[0].octaves = 7;
+        let mut file: DocumentMut = text.parse().unwrap();
+        Tuning::between(&written, &tuned).write_into(&mut file);
+        assert_eq!(Scene::from_toml(&file.to_string()).unwrap(), tuned);
     }
 
     #[test]

@@ -98,6 +98,28 @@ impl<'a> Code<'a> {
     }
 }
 
+/// `source` with the same tokens and indentation, but no comments.
+pub fn without_comments(source: &str) -> String {
+    let (mut code, mut end) = (String::new(), 0);
+    for token in Code::new(source).tokens {
+        let gap = &source[end..token.start];
+        match gap.rsplit_once(LINE_ENDS) {
+            _ if code.is_empty() => {}
+            Some((lines, last)) => {
+                let has_blank_line = gap.lines().skip(1).take(lines.matches('\n').count()).any(str::is_empty);
+                code += if has_blank_line { "\n\n" } else { "\n" };
+                code.extend(last.chars().take_while(|letter| matches!(letter, ' ' | '\t')));
+            }
+            // A space keeps the tokens on either side of a comment apart.
+            None if gap.contains('/') => code.push(' '),
+            None => code += gap,
+        }
+        code += token.text;
+        end = token.start + token.text.len();
+    }
+    code + "\n"
+}
+
 fn is_blank(letter: char) -> bool {
     letter.is_whitespace() || matches!(letter, '\u{200e}' | '\u{200f}')
 }

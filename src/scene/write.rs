@@ -8,7 +8,8 @@ use super::parse::VERSION;
 use crate::field::Field;
 
 impl Scene {
-    /// It names no other file: a look of the user's is written into it.
+    /// For the user's own files, so comments are kept; see also [`Self::to_shared_toml`]. It names no other
+    /// file: a look of the user's is written into it.
     pub fn to_toml(&self) -> String {
         self.with_description(&self.to_document())
     }
@@ -28,6 +29,9 @@ impl Scene {
     pub(super) fn to_document(&self) -> DocumentMut {
         let mut file = DocumentMut::new();
         file["version"] = value(VERSION);
+        if let Some(credit) = &self.credit {
+            file["credit"] = value(credit);
+        }
         if self.look.is_built_in {
             file["look"] = value(&self.look.name);
         }

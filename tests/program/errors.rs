@@ -59,3 +59,22 @@ fn commands_offer_only_the_flags_that_they_use_and_accept_the_rest() {
     }
     assert!(sandbox.succeed("render --help").stdout.contains("--simd"));
 }
+
+#[test]
+fn a_scene_that_is_another_kind_of_file_is_told_what_it_is() {
+    let sandbox = Sandbox::without_driver();
+    let glsl = "#version 330\nvoid mainImage(out vec4 colour, in vec2 at) { colour = vec4(1.0); }";
+    sandbox.succeed("render --scene flat --size 8x8 -o photo.jpg");
+    expect(&sandbox, "render -o out.png --scene photo.jpg", 2, "a JPEG picture carries no scene");
+    for (name, text, message) in [
+        ("toy.frag", glsl, "toy.frag: this is GLSL, but looks are written in WGSL"),
+        ("toy.wgsl", glsl, "toy.wgsl: this is GLSL"),
+        ("look.txt", "fn look(at: vec2f) -> vec3f { return vec3(1.0); }", "its name must end in .wgsl"),
+        ("list.hex", "102030\nd04020", "this is a palette, not a scene"),
+        ("theme.toml", "background = '#102030'\nred = '#d04020'", "this is a palette, not a scene"),
+        ("slip.toml", "palette = '#102030'\nsead = 1", "did you mean `seed`?"),
+    ] {
+        sandbox.write(name, text);
+        expect(&sandbox, &format!("render -o out.png --scene {name}"), 2, message);
+    }
+}

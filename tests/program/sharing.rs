@@ -65,6 +65,7 @@ fn a_pictures_scene_has_the_usual_limits_and_names_no_file() {
         (Some("[[field]]\noctaves = 13"), "from 1 to 12"),
         (Some("wgsl = '''\n\nfn look() { oops }'''\n[[field]]"), "in.png:3: "),
         (Some(&" ".repeat(1 << 20 | 1)), "1 MiB"),
+        (Some(&" ".repeat(3 << 20)), "larger than the limit of 1 MiB"),
     ] {
         write_png(&sandbox, "in.png", scene);
         assert_refused(&sandbox, "render --scene in.png -o out.png", expected);
@@ -83,4 +84,35 @@ fn param_zoom_and_speed_are_the_scenes_own_keys() {
         assert_refused(&sandbox, &format!("{command} --scene silk --param flods=8"), "did you mean `folds`?");
         assert_refused(&sandbox, &format!("{command} --scene silk --param folds=0,5"), "a number from 4 to 60");
     }
+}
+
+#[test]
+fn a_picture_holds_the_credit_and_declarations_but_no_comment() {
+    let sandbox = Sandbox::without_driver();
+    sandbox.write("mine.toml", "# secret\ncredit = 'By Ann'\nlook = 'mine.wgsl'");
+    let look = "// @param red = 1 in 0 to 1 secret\nfn look(at: vec2f) -> vec3f { return vec3(params.red); } // secret";
+    sandbox.write("mine.wgsl", look);
+    sandbox.succeed("render --scene mine.toml --size 8x8 -o first.png");
+    sandbox.succeed("render --scene first.png --param red=0.5 --size 8x8 --depth 16 -o second.png");
+    for name in ["first.png", "second.png"] {
+        let bytes = String::from_utf8_lossy(&std::fs::read(sandbox.path(name)).unwrap()).into_owned();
+        assert!(bytes.contains("By Ann") && bytes.contains("@param red") && !bytes.contains("secret"), "{bytes}");
+    }
+}
+
+#[test]
+fn a_png_with_a_huge_text_chunk_is_refused_with_the_cause() {
+    let sandbox = Sandbox::without_driver();
+    let mut encoder = png::Encoder::new(std::fs::File::create(sandbox.path("in.png")).unwrap(), 1, 1);
+    encoder.add_itxt_chunk("noisedrift scene".into(), " ".repeat(65 << 20)).unwrap();
+    encoder.write_header().unwrap().write_image_data(&[9]).unwrap();
+    assert_refused(&sandbox, "render --scene in.png -o out.png", "too much text or other metadata");
+}
+
+#[test]
+fn a_link_opens_with_the_punctuation_around_it() {
+    let sandbox = Sandbox::without_driver();
+    let link = include_str!("../fixtures/0.2/link.txt").trim();
+    assert_same_picture(&sandbox, [&format!("--scene {link}"), &format!("--scene <{}>.", link.replace('#', "%23"))]);
+    assert_refused(&sandbox, &format!("render -o out.png --scene {}", &link[..200]), "cut short or damaged");
 }
