@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use image::{DynamicImage, Pixel, Rgb, RgbImage};
+use image::{DynamicImage, Pixel, Rgb, RgbImage, RgbaImage};
 use percent_encoding::{CONTROLS, utf8_percent_encode};
 use qrcode::QrCode;
 
@@ -16,6 +16,8 @@ const LARGEST: [u32; 2] = [3840, 2160];
 const MOST_MODULES: usize = 77;
 /// The white border that scanners need, in modules.
 const QUIET_ZONE: u32 = 4;
+/// A line whose level of grey is closer than this to its ground's is hard to see.
+const LEAST_CONTRAST: u8 = 40;
 
 /// Upright, opaque and in sRGB.
 pub fn of_file(path: &Path) -> Result<RgbImage> {
@@ -39,18 +41,42 @@ pub fn of_file(path: &Path) -> Result<RgbImage> {
     Ok(picture)
 }
 
-/// What is transparent becomes white behind a dark drawing, and black behind a light one.
+/// Fills what is transparent with the grey that [`best_ground`] picks.
 fn on_a_ground(image: DynamicImage) -> RgbImage {
     if !image.color().has_alpha() {
         return image.into_rgb8();
     }
     let image = image.into_rgba8();
-    let lightness: i64 = image.pixels().map(|pixel| (i64::from(pixel.to_luma()[0]) - 160) * i64::from(pixel[3])).sum();
-    let ground = if lightness > 0 { 0 } else { 255 };
+    let ground = u16::from(best_ground(&image));
     RgbImage::from_fn(image.width(), image.height(), |x, y| {
         let [red, green, blue, alpha] = image[(x, y)].0.map(u16::from);
         Rgb([red, green, blue].map(|level| ((level * alpha + ground * (255 - alpha)) / 255) as u8))
     })
+}
+
+/// White or black, whichever hides less of the drawing's outline; or grey, if both hide some of it. Only the
+/// outline counts, because thin labels need contrast more than large fills do.
+fn best_ground(image: &RgbaImage) -> u8 {
+    // How much of the outline has each level of grey.
+    let mut outline = [0_u64; 256];
+    for (x, y, pixel) in image.enumerate_pixels() {
+        let neighbours = [(x.wrapping_sub(1), y), (x + 1, y), (x, y.wrapping_sub(1)), (x, y + 1)];
+        if neighbours.into_iter().filter_map(|(x, y)| image.get_pixel_checked(x, y)).any(|next| next[3] < pixel[3] / 2)
+        {
+            outline[usize::from(pixel.to_luma()[0])] += u64::from(pixel[3]);
+        }
+    }
+    let contrasts =
+        |ground: u8| (0..=u8::MAX).zip(outline).map(move |(level, amount)| (level.abs_diff(ground), amount));
+    let hidden = |ground: u8| -> u64 {
+        contrasts(ground).filter(|(contrast, _)| *contrast < LEAST_CONTRAST).map(|(_, amount)| amount).sum()
+    };
+    let contrast =
+        |ground: u8| -> u64 { contrasts(ground).map(|(contrast, amount)| u64::from(contrast) * amount).sum() };
+    let is_black_better = (hidden(0), contrast(255)) < (hidden(255), contrast(0));
+    let plain = if is_black_better { 0 } else { 255 };
+    let hides_much = 20 * hidden(plain) > outline.iter().sum();
+    if hides_much && 2 * hidden(128) < hidden(plain) { 128 } else { plain }
 }
 
 /// One pixel a module.
@@ -68,7 +94,7 @@ pub fn of_link(url: &str) -> Result<RgbImage> {
 
 #[cfg(test)]
 mod tests {
-    use image::{ImageEncoder, Rgba, RgbaImage};
+    use image::{ImageEncoder, Rgba};
 
     use super::*;
 
@@ -79,6 +105,18 @@ mod tests {
                 RgbaImage::from_fn(9, 1, |x, _| if x == 0 { Rgba([ink, ink, ink, 255]) } else { Rgba([0; 4]) });
             let shown = on_a_ground(drawing.into());
             assert_eq!([shown[(0, 0)].0, shown[(1, 0)].0], [[ink; 3], [ground; 3]]);
+        }
+    }
+
+    #[test]
+    fn thin_labels_decide_the_ground_however_large_the_fills_are() {
+        for (fill, label, ground) in [(200, 0, 255), (70, 255, 0), (250, 0, 128)] {
+            let chart = RgbaImage::from_fn(100, 100, |x, y| match (x, y) {
+                (5..95, 5..80) => Rgba([fill, fill, fill, 255]),
+                (20..60, 90) => Rgba([label, label, label, 255]),
+                _ => Rgba([0; 4]),
+            });
+            assert_eq!(on_a_ground(chart.into())[(0, 0)].0, [ground; 3], "{label} beside {fill}");
         }
     }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use egui::text::LayoutJob;
 use egui::{Color32, Context, FontId, Galley, Pos2, Rect, TextFormat, Vec2, vec2};
+use unicode_normalization::UnicodeNormalization;
 
 use super::{PAGE, body, material_room};
 use crate::error::{Error, Result};
@@ -74,7 +75,9 @@ impl Proofs {
         Self(context)
     }
 
-    pub fn fit(&self, step: &Step, passage: Passage) -> Result<Passage> {
+    pub fn fit(&self, step: &Step, mut passage: Passage) -> Result<Passage> {
+        // Composed, because the fonts have `é` but not every accent as a letter of its own.
+        passage.lines.iter_mut().flat_map(|line| &mut line.spans).for_each(|(text, _)| *text = text.nfc().collect());
         let page = Rect::from_min_size(Pos2::ZERO, PAGE);
         let room = material_room(body(page, !step.title.is_empty(), &step.caption, 0)).shrink(PADDING).size();
         let is_short = passage.letters().count() + passage.lines.len() <= MOST_LETTERS;
@@ -91,5 +94,18 @@ impl Proofs {
         // Joiners and variation selectors have no shape of their own.
         let is_unseen = letter.is_whitespace() || matches!(letter, '\u{200b}'..='\u{200f}' | '\u{fe00}'..='\u{fe0f}');
         is_unseen || self.0.fonts_mut(|fonts| fonts.has_glyph(&FontId::default(), letter))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn decomposed_accents_are_set_as_letters_that_the_fonts_have() {
+        let proofs = Proofs::new();
+        let passage = proofs.fit(&Step::default(), Passage::of_text("cafe\u{301} n\u{303}")).unwrap();
+        assert_eq!(passage.letters().collect::<String>(), "caf\u{e9} \u{f1}");
+        assert!(passage.letters().all(|letter| proofs.has_letter(letter)));
     }
 }
