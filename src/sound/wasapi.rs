@@ -3,6 +3,7 @@
 use std::sync::mpsc::{Receiver, sync_channel};
 use std::time::Duration;
 
+use cpal::ErrorKind;
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 
 use crate::error::{Context, Error, Result};
@@ -30,7 +31,12 @@ impl Tap {
             let mixed = samples.chunks(channels).map(|frame| frame.iter().sum::<f32>() / channels as f32);
             let _ = sender.try_send(Ok(mixed.collect()));
         };
-        let fail = move |cause: cpal::Error| _ = failing.try_send(Err(Error::failure(cause)));
+        let fail = move |cause: cpal::Error| {
+            // The stream keeps running after these. Windows reports an `Xrun` for any gap in the samples.
+            if !matches!(cause.kind(), ErrorKind::Xrun | ErrorKind::RealtimeDenied | ErrorKind::DeviceChanged) {
+                let _ = failing.try_send(Err(Error::failure(cause)));
+            }
+        };
         let stream = device.build_input_stream(config, take, fail, None).context(FAILED)?;
         stream.play().context(FAILED)?;
         Ok(Self { _stream: stream, output: device.id().context(FAILED)?, rate, packets, patience })
