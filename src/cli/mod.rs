@@ -3,6 +3,7 @@
 mod arguments;
 mod hosts;
 mod idle;
+mod inputs;
 mod manual;
 mod new;
 mod saver;
@@ -65,6 +66,7 @@ fn run(arguments: &Arguments) -> Result<()> {
         }
         _ => {}
     }
+    inputs::check_stats(arguments)?;
     match &arguments.command {
         None => window::plain(arguments),
         Some(_) if arguments.settings || arguments.window != WindowArguments::default() => {
@@ -88,8 +90,10 @@ fn run(arguments: &Arguments) -> Result<()> {
 }
 
 fn render(common: &CommonArguments, arguments: &RenderArguments) -> Result<()> {
+    let scene = common.scene()?;
     let render = Render {
-        scene: common.scene()?.into(),
+        inputs: inputs::of_scene(common, &scene),
+        scene: scene.into(),
         time: common.time,
         size: common.size.unwrap_or(FULL_HD),
         duration: common.duration,
@@ -110,9 +114,13 @@ fn render(common: &CommonArguments, arguments: &RenderArguments) -> Result<()> {
 }
 
 fn bench(common: &CommonArguments, arguments: &BenchArguments) -> Result<()> {
-    arguments.report.as_deref().map_or(Ok(()), files::make_folder)?;
     let energy_fps = arguments.energy.then(|| common.fps.unwrap_or(60.0));
-    let report = Bench { baselines: arguments.baselines, energy_fps, ..common.bench(&scene::BENCHMARKS)? }.run()?;
+    let bench = Bench { baselines: arguments.baselines, energy_fps, ..common.bench(&scene::BENCHMARKS)? };
+    if let Some(folder) = &arguments.report {
+        files::make_folder(folder)?;
+        bench.scenes.iter().try_for_each(|scene| inputs::check_report(common, scene, folder))?;
+    }
+    let report = bench.run()?;
     if arguments.energy && report.results.iter().any(|row| row.joules.is_none()) {
         note("some rows have no joules: neither NVML nor RAPL can be read here, or a frame is lost in their noise");
     }

@@ -7,6 +7,24 @@ use std::process::{Child, Command};
 
 use crate::error::{Context, Error, Result};
 
+/// An audio filter that puts silence before a track that starts late in its file, and into any gap.
+/// The picture and the video's track both use it, so they stay in step.
+pub const FILL_GAPS: &str = "aresample=async=1:min_hard_comp=0.02:first_pts=0";
+
+/// Parts of ffmpeg's messages, and what each means for our user.
+const CAUSES: [(&str, &str); 10] = [
+    ("matches no streams", "the file has no audio track"),
+    ("Invalid data found when processing input", "the file is damaged, or is not audio or video"),
+    ("Is a directory", "it is a folder"),
+    ("Unknown encoder", "this ffmpeg lacks an encoder that the format needs; choose another format, such as .mkv"),
+    ("Broken pipe", "the program that was reading it has stopped"),
+    ("No space left on device", "No space left on device"),
+    ("Disk quota exceeded", "Disk quota exceeded"),
+    ("File too large", "File too large"),
+    ("Permission denied", "Permission denied"),
+    ("End of file", "the file is empty or cut short"),
+];
+
 /// Dropping it stops the program.
 pub struct Ffmpeg {
     pub process: Child,
@@ -21,7 +39,8 @@ impl Ffmpeg {
         prepare(command.args(["-v", "error", "-y"]).stderr(messages.try_clone().context(failed)?));
         match command.spawn() {
             Err(error) if error.kind() == ErrorKind::NotFound => Err(Error::failure(
-                "video needs the ffmpeg program, which is not on the PATH; install it, or write pictures with -o %04d.png",
+                "sound or video needs the ffmpeg program, which is not on the PATH; install it, or write pictures \
+                 with -o %04d.png and no --sound",
             )),
             started => Ok(Self { process: started.context("cannot start ffmpeg")?, messages }),
         }
@@ -35,8 +54,19 @@ impl Ffmpeg {
         let mut said = String::new();
         // The status alone is still worth reporting.
         let _ = self.messages.rewind().and_then(|()| self.messages.read_to_string(&mut said));
-        Err(Error::Failure(format!("ffmpeg failed ({status}): {}", said.trim())))
+        Err(Error::Failure(explain(&said).unwrap_or_else(|| format!("ffmpeg stopped ({status})"))))
     }
+}
+
+/// One line for all that ffmpeg printed. Its first message is the cause, and later ones follow from it.
+fn explain(messages: &str) -> Option<String> {
+    if let Some((_, meaning)) = CAUSES.iter().find(|(part, _)| messages.contains(part)) {
+        return Some((*meaning).into());
+    }
+    let first = messages.lines().find(|line| !line.trim().is_empty())?;
+    // A message may begin with the part that wrote it, as in `[aac @ 0x55d0c8]`.
+    let message = first.rsplit_once("] ").filter(|_| first.starts_with('[')).map_or(first, |(_, message)| message);
+    Some(format!("ffmpeg reports \"{}\"", message.trim()))
 }
 
 impl Drop for Ffmpeg {
@@ -55,4 +85,15 @@ pub fn as_file(path: &Path) -> OsString {
 pub fn encoders() -> String {
     let listing = Command::new("ffmpeg").args(["-v", "error", "-encoders"]).output();
     String::from_utf8_lossy(&listing.map(|output| output.stdout).unwrap_or_default()).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_unknown_message_is_quoted_without_addresses_or_what_followed_from_it() {
+        let messages = "\n[aost#0:1 @ 0x55d0] [aac @ 0x55d1] Too many channels\nConversion failed!\n";
+        assert_eq!(explain(messages).unwrap(), "ffmpeg reports \"Too many channels\"");
+    }
 }

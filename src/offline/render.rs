@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::inputs::Inputs;
 use super::raw::FieldSource;
+use super::repeats::Repeats;
 use super::still::Still;
 use super::track::Track;
 use super::video::{Encoder, Format, Signal, Video};
@@ -24,6 +26,8 @@ use crate::system::{machine, note};
 
 pub const HDR_FORMATS: &str = "--hdr is for .exr, .mp4, .webm, .mov and .mkv";
 pub const DEEP_FORMATS: &str = "--depth 16 is for .png, .mov, .mkv and -";
+/// This many numbered frames are compared with the inputs before the first is drawn, and later ones in their turn.
+const FRAMES_CHECKED_AHEAD: u64 = 100_000;
 
 pub struct Render {
     pub scene: Arc<Scene>,
@@ -45,6 +49,7 @@ pub struct Render {
     /// A field's name or number, for a height map in place of the picture.
     pub field: Option<String>,
     pub sound: Option<PathBuf>,
+    pub inputs: Inputs,
 }
 
 /// What each part of the canvas shows at one moment.
@@ -93,8 +98,12 @@ impl Render {
         }
     }
 
+    fn draft(&self, path: &Path) -> Result<Draft> {
+        self.inputs.check_output(path).and_then(|()| Draft::new(path))
+    }
+
     fn fields(&self, path: &Path) -> Result<()> {
-        let (mut draft, mut source) = (Draft::new(path)?, self.field_source()?);
+        let (mut draft, mut source) = (self.draft(path)?, self.field_source()?);
         draft.write(|file| npy::write_header(file, self.scene.fields.len(), self.size))?;
         let moment = |view: View| Frame::new(source.scene.clone(), self.time, view);
         let tiles = Tiler::default().tiles(source.backends.gpu(), self.size, moment)?;
@@ -133,19 +142,23 @@ impl Render {
 
     fn pictures(&self, path: &Path, still: Still, is_animated: bool) -> Result<()> {
         let reel = if is_animated { self.reel(60.0)? } else { Reel { count: 1, fps: 1.0, track: None } };
-        let draft = |index: u64| Draft::new(&numbered(path, index).filter(|_| is_animated).unwrap_or(path.into()));
+        let name = |index: u64| numbered(path, index).filter(|_| is_animated).unwrap_or(path.into());
+        let draft = |index: u64| self.draft(&name(index));
+        (0..reel.count.min(FRAMES_CHECKED_AHEAD)).try_for_each(|index| self.inputs.check_output(&name(index)))?;
         // A path that cannot be written is reported before a device is opened.
         draft(0)?;
         let Some(field) = self.field_index()? else {
             let (mut offscreen, carried) =
                 (self.offscreen()?, (!is_animated).then(|| self.scene.starting_at(self.time)));
-            return self.animate(&self.scene, &reel, |index, moment| {
-                still.save(&mut offscreen, self.size, moment, carried.as_ref(), draft(index)?)
+            return self.animate(&self.scene, &reel, |index, moment, repeats| {
+                still.save(&mut offscreen, self.size, moment, carried.as_ref(), draft(index)?, repeats)
             });
         };
         let mut source = self.field_source()?;
-        self.animate(&source.scene.clone(), &reel, |index, moment| {
-            still.save_heights(self.size, &source.heights(field, self.size, moment)?, draft(index)?)
+        self.animate(&source.scene.clone(), &reel, |index, moment, repeats| {
+            let heights = source.heights(field, self.size, moment)?;
+            repeats.observe(bytemuck::cast_slice(&heights));
+            still.save_heights(self.size, &heights, draft(index)?)
         })
     }
 
@@ -166,19 +179,23 @@ impl Render {
             return Err(Error::input("-o - writes a video; pipe it into a program such as `ffmpeg -i -`"));
         }
         let (draft, reel) =
-            ((format != Format::Stream).then(|| Draft::new(path)).transpose()?, self.reel(format.usual_fps())?);
+            ((format != Format::Stream).then(|| self.draft(path)).transpose()?, self.reel(format.usual_fps())?);
         let track = self.sound.as_deref().map(|file| (file, reel.count as f64 / reel.fps));
         let video = Video { format, signal, size: self.size, fps: reel.fps, track };
         let mut encoder = Encoder::start(video, draft.as_ref().map(Draft::location))?;
         let mut offscreen = self.offscreen()?;
-        self.animate(&self.scene, &reel, |_, moment| match signal {
-            Signal::Bytes => encoder.push(offscreen.draw(self.size, moment)?.bytes()),
-            Signal::Words => {
-                encoder.push(bytemuck::cast_slice(&offscreen.draw_light(self.size, moment)?.to_srgb_words()))
-            }
-            Signal::Pq => encoder.push(bytemuck::cast_slice(&offscreen.draw_light(self.size, moment)?.to_pq_planes())),
-            Signal::Studio => {
-                encoder.push(bytemuck::cast_slice(&offscreen.draw_light(self.size, moment)?.to_srgb_planes()))
+        self.animate(&self.scene, &reel, |_, moment, repeats| {
+            let mut push = |bytes: &[u8]| {
+                repeats.observe(bytes);
+                encoder.push(bytes)
+            };
+            match signal {
+                Signal::Bytes => push(offscreen.draw(self.size, moment)?.bytes()),
+                Signal::Words => push(bytemuck::cast_slice(&offscreen.draw_light(self.size, moment)?.to_srgb_words())),
+                Signal::Pq => push(bytemuck::cast_slice(&offscreen.draw_light(self.size, moment)?.to_pq_planes())),
+                Signal::Studio => {
+                    push(bytemuck::cast_slice(&offscreen.draw_light(self.size, moment)?.to_srgb_planes()))
+                }
             }
         })?;
         encoder.finish()?;
@@ -196,9 +213,10 @@ impl Render {
         &self,
         scene: &Arc<Scene>,
         Reel { count, fps, track }: &Reel,
-        mut take: impl FnMut(u64, Moment) -> Result<()>,
+        mut take: impl FnMut(u64, Moment, &mut Repeats) -> Result<()>,
     ) -> Result<()> {
         let progress = (*count > 1).then(|| progress_bar(*count)).transpose()?;
+        let mut repeats = Repeats::default();
         for index in 0..*count {
             let (seconds, headroom) = (index as f64 / fps, if self.is_hdr { HDR_HEADROOM } else { 1.0 });
             let sound = track.as_ref().map(|track| track.at(seconds)).unwrap_or_default();
@@ -206,10 +224,17 @@ impl Render {
                 true => Frame::on_loop(scene, self.time, view, *count as f64 / fps, index as f64 / *count as f64),
                 false => Frame::new(scene.clone(), self.time + seconds, view),
             };
-            take(index, &|view| Frame { sound, headroom, ..frame(view) })?;
+            take(index, &|view| Frame { sound, headroom, ..frame(view) }, &mut repeats)?;
             if let Some(progress) = &progress {
                 progress.inc(1);
             }
+        }
+        drop(progress);
+        if self.looped && repeats.are_all_the_same() {
+            note(
+                "every frame of this loop is the same; try a longer --duration or a higher --speed, because a look's \
+                 `phase` stands still in a loop that is shorter than a quarter of its period",
+            );
         }
         Ok(())
     }

@@ -6,6 +6,7 @@ use image::codecs::jpeg::JpegEncoder;
 use image::codecs::openexr::OpenExrEncoder;
 use image::{ExtendedColorType, ImageEncoder};
 
+use super::repeats::Repeats;
 use crate::engine::Offscreen;
 use crate::error::Result;
 use crate::frame::{Frame, View};
@@ -46,12 +47,18 @@ impl Still {
         frame: impl Fn(View) -> Frame,
         scene: Option<&Scene>,
         mut draft: Draft,
+        repeats: &mut Repeats,
     ) -> Result<()> {
         match self {
-            Self::Png => return offscreen.draw(size, frame)?.save_with(draft, scene),
+            Self::Png => {
+                let photo = offscreen.draw(size, frame)?;
+                repeats.observe(photo.bytes());
+                return photo.save_with(draft, scene);
+            }
             Self::DeepPng => {
                 let mut words = offscreen.draw_light(size, frame)?.to_srgb_words();
                 words.as_flattened_mut().iter_mut().for_each(|word| *word = word.to_be());
+                repeats.observe(bytemuck::cast_slice(&words));
                 draft.write(|file| {
                     write_png(
                         file,
@@ -64,6 +71,7 @@ impl Still {
             }
             Self::Jpeg => {
                 let (photo, [width, height]) = (offscreen.draw(size, frame)?, size);
+                repeats.observe(photo.bytes());
                 draft.write(|file| {
                     let encoder = JpegEncoder::new_with_quality(file, JPEG_QUALITY);
                     encoder.write_image(photo.bytes(), width, height, ExtendedColorType::Rgb8).map_err(io::Error::other)
@@ -73,6 +81,7 @@ impl Still {
                 let light = offscreen.draw_light(size, frame)?.values.iter();
                 let pixels: Vec<[f32; 3]> =
                     light.map(|&[red, green, blue, _]| [red, green, blue].map(f32::from)).collect();
+                repeats.observe(bytemuck::cast_slice(&pixels));
                 draft.write(|file| write_exr(file, size, &pixels))?
             }
         }

@@ -1,11 +1,12 @@
 //! A sound file, as what each moment of an animation hears.
 
+use std::fmt::Display;
 use std::io::{BufReader, Read};
 use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 
-use super::ffmpeg::{Ffmpeg, as_file};
+use super::ffmpeg::{FILL_GAPS, Ffmpeg, as_file};
 use crate::error::{Error, Result};
 use crate::scene::Sound;
 use crate::sound::{Ear, STEPS};
@@ -23,11 +24,13 @@ pub struct Track {
 impl Track {
     /// Reads no more than `needed` of it.
     pub fn read(path: &Path, needed: Option<Duration>) -> Result<Self> {
+        let refuse = |cause: &dyn Display| Error::Input(format!("--sound {}: {cause}", path.display()));
+        path.metadata().map_err(|cause| refuse(&cause))?;
         let mut ffmpeg = Ffmpeg::start(|command| {
             command.arg("-i").arg(as_file(path));
             command.args(needed.iter().flat_map(|needed| ["-t".into(), format!("{:.6}", needed.as_secs_f64())]));
             command
-                .args(format!("-map 0:a:0 -ac 1 -ar {RATE} -f f32le pipe:1").split(' '))
+                .args(format!("-map 0:a:0 -af {FILL_GAPS} -ac 1 -ar {RATE} -f f32le pipe:1").split(' '))
                 .stdin(Stdio::null())
                 .stdout(Stdio::piped());
         })?;
@@ -40,9 +43,7 @@ impl Track {
         });
         let steps = Ear::new(RATE).hear(samples.chain(std::iter::repeat_n(0.0, (TAIL * RATE) as usize))).collect();
         interrupt::check()?;
-        ffmpeg
-            .wait()
-            .map_err(|cause| Error::Input(format!("--sound {}: it gives no sound: {cause}", path.display())))?;
+        ffmpeg.wait().map_err(|cause| refuse(&format_args!("it gives no sound: {cause}")))?;
         Ok(Self { steps, length: Duration::from_secs_f64(count as f64 / f64::from(RATE)) })
     }
 

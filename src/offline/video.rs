@@ -4,8 +4,8 @@ use std::io::Write;
 use std::path::Path;
 use std::process::Stdio;
 
-use super::ffmpeg::{self, Ffmpeg, as_file};
-use crate::error::{Error, Result};
+use super::ffmpeg::{self, FILL_GAPS, Ffmpeg, as_file};
+use crate::error::{Context, Error, Result};
 use crate::system::note;
 
 /// A GIF's delays are whole hundredths of a second, and players slow down any below two.
@@ -92,14 +92,16 @@ impl Format {
             _ => ("bt709", "bt709", "bt709", "iec61966-2-1"),
         };
         let tags = format!("-color_primaries {primaries} -color_trc {curve}");
+        // Recent versions of ffmpeg take the tags from the frames, and ignore those options.
+        let on_frames = format!("setparams=color_primaries={primaries}:color_trc={curve}");
         let layout = match (self, signal) {
             // A palette for each frame: one for the whole film would hold all of it in memory.
             (Self::Gif, _) => {
                 return "-vf split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1:dither=bayer:bayer_scale=4".into();
             }
             (Self::Stream, _) => return tags,
-            (Self::Mkv, Signal::Bytes) => return format!("-pix_fmt bgr0 {tags}"),
-            (Self::Mkv, Signal::Words) => return format!("-pix_fmt gbrp16le {tags}"),
+            (Self::Mkv, Signal::Bytes) => return format!("-vf {on_frames} -pix_fmt bgr0 {tags}"),
+            (Self::Mkv, Signal::Words) => return format!("-vf {on_frames} -pix_fmt gbrp16le {tags}"),
             (Self::Mkv, _) => "yuv444p10le",
             (Self::Mov, _) => "yuv422p10le",
             (_, Signal::Pq) => "yuv420p10le",
@@ -109,7 +111,7 @@ impl Format {
             if signal == Signal::Bytes { String::new() } else { format!("in_color_matrix={matrix}:in_range=tv:") };
         format!(
             "-vf scale={given}out_color_matrix={matrix}:out_range=tv:flags=accurate_rnd+full_chroma_int,format={layout},\
-             setparams=colorspace={space}:color_primaries={primaries}:color_trc={curve}:range=tv \
+             {on_frames}:colorspace={space}:range=tv \
              -colorspace {space} {tags} -color_range tv"
         )
     }
@@ -166,7 +168,7 @@ impl Encoder {
                     .split(' '),
             );
             if let Some((file, seconds)) = track.filter(|_| !sound.is_empty()) {
-                let fitted = format!("-af apad=whole_dur={seconds:.6},atrim=end={seconds:.6}");
+                let fitted = format!("-af {FILL_GAPS},apad=whole_dur={seconds:.6},atrim=end={seconds:.6}");
                 command.arg("-i").arg(as_file(file));
                 command.args(format!("-map 0:v -map 1:a:0 -map_metadata -1 -map_chapters -1 -ac 2 {fitted} -flags:a +bitexact -c:a {sound}").split(' '));
             }
@@ -183,12 +185,16 @@ impl Encoder {
     pub fn push(&mut self, rgb: &[u8]) -> Result<()> {
         match self.0.process.stdin.as_mut().map(|input| input.write_all(rgb)) {
             Some(Ok(())) => Ok(()),
-            _ => self.0.wait().and(Err(Error::failure("ffmpeg ended before the last frame"))),
+            _ => self.wait().and(Err(Error::failure("ffmpeg ended before the last frame"))),
         }
     }
 
     pub fn finish(mut self) -> Result<()> {
-        self.0.wait()
+        self.wait()
+    }
+
+    fn wait(&mut self) -> Result<()> {
+        self.0.wait().context("cannot write the video")
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::error::{Error, Result, one_line};
 use crate::scene::table::{Source, Table};
 use crate::system::files;
@@ -145,7 +147,7 @@ impl Script {
     }
 
     /// The files that its steps name, whether or not they are there.
-    pub(super) fn files(&self) -> impl Iterator<Item = PathBuf> {
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
         self.steps.iter().flat_map(|step| {
             let subject = match &step.subject {
                 Subject::Picture(file) | Subject::Code { file, .. } => Some(file.clone()),
@@ -164,7 +166,9 @@ fn step(table: &Table, file: &Path) -> Result<Step> {
     let show = table.choice("show", &SHOWS)?;
     table.allow_only(&[&KEYS[..], show.map_or(&["text", "file", "lines", "url"][..], Show::own_keys)].concat())?;
     let show = show.ok_or_else(|| table.error("show", "is missing from this step"))?;
-    let words = |key: &str, longest: usize| match one_line(table.text(key)?.unwrap_or_default()) {
+    // Composed, because the fonts have `é` but not every accent as a letter of its own.
+    let composed = |text: &str| one_line(text).nfc().collect::<String>();
+    let words = |key: &str, longest: usize| match composed(table.text(key)?.unwrap_or_default()) {
         words if words.chars().count() > longest => {
             Err(table.error(key, format_args!("is longer than {longest} letters")))
         }
@@ -210,4 +214,17 @@ fn lines(table: &Table) -> Result<Option<[usize; 2]>> {
         let [first, last] = numbers.collect::<Option<Vec<_>>>()?.try_into().ok()?;
         (1..=last).contains(&first).then_some([first, last])
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn decomposed_accents_are_composed_before_letters_are_counted() {
+        let title = "e\u{301}".repeat(LONGEST_TITLE);
+        let text = format!("[[step]]\nshow = 'race'\ntitle = '{title}'\ncaption = 'A\u{30a}'");
+        let step = Script::parse("", &text, Path::new("")).unwrap().steps.remove(0);
+        assert_eq!((step.title, step.caption), ("\u{e9}".repeat(LONGEST_TITLE), "\u{c5}".into()));
+    }
 }

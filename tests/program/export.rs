@@ -92,6 +92,30 @@ fn a_missing_or_dying_ffmpeg_is_explained_and_leaves_the_earlier_file() {
 }
 
 #[test]
+#[ignore = "needs ffmpeg"]
+fn lossless_video_is_tagged_as_srgb() {
+    let sandbox = Sandbox::without_driver();
+    for depth in [8, 16] {
+        sandbox.succeed(&format!("{CLIP} --duration 0.1 --depth {depth} -o a.mkv"));
+        let found = crate::editors::probe(&sandbox, "a.mkv");
+        assert!(found.contains("color_transfer=iec61966-2-1") && found.contains("color_primaries=bt709"), "{found}");
+    }
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn a_loop_warns_only_if_all_its_frames_are_the_same() {
+    let sandbox = Sandbox::without_driver();
+    for output in ["%d.png", "%d.png --depth 16", "%d.png --field 0", "%d.jpg", "%d.exr", "a.mkv"] {
+        for (speed, is_still) in [(0, true), (4, false)] {
+            let said =
+                sandbox.succeed(&format!("{CLIP} --loop --duration 2 --fps 2 --speed {speed} -o {output}")).stderr;
+            assert_eq!(said.contains("every frame of this loop is the same"), is_still, "{output}: {said}");
+        }
+    }
+}
+
+#[test]
 fn requests_that_make_no_sense_say_what_is_missing() {
     for (flags, message) in [
         ("-o a.mp4", "needs --duration"),

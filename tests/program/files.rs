@@ -126,3 +126,87 @@ fn files_are_found_from_home_behind_links_and_by_any_bytes() {
         assert_eq!(sandbox.picture("out.png").get_pixel(0, 0).0, [0, 255, 0], "{name:?}");
     }
 }
+
+/// Expects exit code 2, and `input` to be as it was.
+fn assert_protected(sandbox: &Sandbox, arguments: &str, input: &str) {
+    let before = std::fs::read(sandbox.path(input)).unwrap();
+    let outcome = sandbox.run(arguments);
+    assert!(outcome.code == Some(2) && outcome.stderr.contains("which is an input"), "{arguments}: {}", outcome.stderr);
+    assert!(std::fs::read(sandbox.path(input)).unwrap() == before, "{arguments}");
+}
+
+#[test]
+fn render_writes_over_none_of_its_inputs() {
+    let sandbox = Sandbox::without_driver();
+    sandbox.succeed("render --scene flat --size 8x8 -o 3.png");
+    sandbox.write("sub/scene.toml", "palette = '../3.png'\n[[field]]");
+    sandbox.write("clip.mkv", "the user's video");
+    sandbox.write("settings.npy", "fps = 30");
+    std::fs::hard_link(sandbox.path("3.png"), sandbox.path("hard.jpg")).unwrap();
+    for (flags, input) in [
+        ("--scene 3.png -o 3.png", "3.png"),
+        ("--palette 3.png -o ./sub/../3.png", "3.png"),
+        ("--palette 3.png -o hard.jpg", "3.png"),
+        ("--scene sub/scene.toml -o 3.png --field 0", "3.png"),
+        ("--scene 3.png --duration 1 --fps 4 -o %d.png", "3.png"),
+        ("--sound clip.mkv -o clip.mkv", "clip.mkv"),
+        ("--config settings.npy -o settings.npy", "settings.npy"),
+    ] {
+        assert_protected(&sandbox, &format!("render --size 8x8 {flags}"), input);
+    }
+    assert!(!sandbox.path("0.png").exists());
+    sandbox.succeed("render --size 8x8 --scene 3.png --duration 1 --fps 3 -o %d.png");
+    #[cfg(unix)]
+    {
+        sandbox.write("look.wgsl", "fn look(position: vec2f) -> vec3f { return vec3(1.0); }");
+        sandbox.write("look.toml", "look = 'look.wgsl'");
+        std::os::unix::fs::symlink("look.wgsl", sandbox.path("link.png")).unwrap();
+        assert_protected(&sandbox, "render --size 8x8 --scene look.toml -o link.png", "look.wgsl");
+    }
+}
+
+#[test]
+fn no_file_of_a_report_replaces_an_input() {
+    let sandbox = Sandbox::without_driver();
+    let bench = "bench --scene flat --backend cpu --size 8x8 --duration 0 --report out";
+    sandbox.succeed(bench);
+    let written: Vec<_> = sandbox.path("out").read_dir().unwrap().map(|entry| entry.unwrap().file_name()).collect();
+    assert!(!written.is_empty());
+    for name in written {
+        let file = format!("out/{}", name.display());
+        sandbox.write(&file, "red blue");
+        assert_protected(&sandbox, &format!("{bench} --palette {file}"), &file);
+    }
+}
+
+#[test]
+fn statistics_replace_no_input() {
+    let sandbox = Sandbox::without_driver();
+    for name in ["named.toml", "listed.toml", "dark.toml", "step.toml"] {
+        sandbox.write(name, "[[field]]");
+    }
+    for name in ["flag.hex", "set.hex", "own/scenes/mine.hex", "code.txt"] {
+        sandbox.write(name, "ff0000");
+    }
+    sandbox.write("own/config.toml", "palette = '../set.hex'\ndark.scene = '../dark.toml'");
+    sandbox.write("own/scenes/mine.toml", "palette = 'mine.hex'\n[[field]]");
+    sandbox.write("talk.toml", "[[step]]\nshow = 'code'\nfile = 'code.txt'\nscene = 'step.toml'");
+    for (command, input) in [
+        ("", "own/config.toml"),
+        ("", "set.hex"),
+        ("", "own/scenes/mine.hex"),
+        ("--scene named.toml", "named.toml"),
+        ("saver --palette flag.hex", "flag.hex"),
+        ("idle --playlist ink,listed.toml", "listed.toml"),
+        ("wallpaper", "dark.toml"),
+        ("demo --talk talk.toml", "talk.toml"),
+        ("demo --talk talk.toml", "code.txt"),
+        ("demo --talk talk.toml", "step.toml"),
+    ] {
+        assert_protected(
+            &sandbox,
+            &format!("{command} --config own/config.toml --duration 0 --stats ./{input}"),
+            input,
+        );
+    }
+}

@@ -49,6 +49,42 @@ fn a_track_moves_the_picture_the_same_way_each_time_and_silence_does_not() {
 }
 
 #[test]
+#[ignore = "needs ffmpeg and a graphics adapter"]
+fn a_track_that_starts_late_in_its_file_stays_in_step_with_the_picture() {
+    let sandbox = Sandbox::new();
+    sandbox.write("meter.toml", METER);
+    let sources = "-f lavfi -i color=s=16x16:d=2 -itsoffset 1 -f lavfi -i sine=60:d=1";
+    output_of(&sandbox, "ffmpeg", &format!("-v error {sources} -c:v ffv1 -c:a flac late.mkv"));
+    for name in ["out.mkv", "out.mp4"] {
+        sandbox.succeed(&format!("render --scene meter.toml --size 16x16 --fps 50 --sound late.mkv -o {name}"));
+        let frames = output_of(&sandbox, "ffmpeg", &format!("-v error -i {name} -f rawvideo -pix_fmt rgb24 -"));
+        let seen = frames.chunks(16 * 16 * 3).position(|frame| frame[0] > 40).unwrap() as f64 / 50.0;
+        let decode = format!("-v error -i {name} -af aresample=1000:first_pts=0 -ac 1 -f u8 -");
+        let heard = output_of(&sandbox, "ffmpeg", &decode).iter().position(|level| level.abs_diff(128) > 4);
+        let heard = heard.unwrap() as f64 / 1000.0;
+        assert!((heard - 1.0).abs() < 0.1 && (seen - heard).abs() < 0.1, "{name}: seen at {seen}, heard at {heard}");
+    }
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn a_file_without_sound_is_refused_in_one_plain_line() {
+    let sandbox = Sandbox::without_driver();
+    sandbox.succeed("render --scene flat --size 8x8 --duration 0.1 -o silent.mkv");
+    sandbox.write("words.wav", "not a sound");
+    for (name, cause) in [
+        ("silent.mkv", "the file has no audio track"),
+        ("words.wav", "is not audio or video"),
+        ("absent.wav", "No such file"),
+        (".", "it is a folder"),
+    ] {
+        let refused = sandbox.run(&format!("render --scene flat --sound {name} -o out.mp4"));
+        let said = refused.stderr;
+        assert!(refused.code == Some(2) && said.contains(cause) && said.lines().count() == 1, "{name}: {said}");
+    }
+}
+
+#[test]
 #[ignore = "needs PulseAudio, Xvfb, ffmpeg and a graphics adapter"]
 fn desktop_it_hears_the_default_output_whichever_that_is_and_never_the_microphone() {
     let sandbox = Sandbox::new();

@@ -1,0 +1,82 @@
+//! Lists the files that each command reads, so that none of its outputs replaces one.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use super::arguments::{Arguments, Command, CommonArguments};
+use crate::catalog::{Entry, Neighbours};
+use crate::error::Result;
+use crate::offline::inputs::Inputs;
+use crate::scene::{Palette, Scene};
+use crate::settings::Settings;
+use crate::system::files;
+use crate::talk::Script;
+
+/// What `bench --report` puts after a scene's name.
+const REPORT_ENDINGS: [&str; 5] = [".svg", ".png", "-light.svg", "-light.png", ".csv"];
+
+/// The files of `scene`, and those that the common flags name.
+pub fn of_scene(common: &CommonArguments, scene: &Scene) -> Inputs {
+    let mut inputs = of_flags(common);
+    inputs.add("scene's file", scene.files.clone());
+    inputs
+}
+
+pub fn check_report(common: &CommonArguments, scene: &Scene, folder: &Path) -> Result<()> {
+    let inputs = of_scene(common, scene);
+    REPORT_ENDINGS.iter().try_for_each(|ending| inputs.check_output(&folder.join(format!("{}{ending}", scene.name))))
+}
+
+/// A command with `--stats` may come to show any of the user's scenes, so all of them are inputs.
+/// Files that cannot be read are reported later, by the command itself.
+pub fn check_stats(Arguments { command, common, window, .. }: &Arguments) -> Result<()> {
+    let (window, talk) = match command {
+        Some(Command::Demo(demo)) => (&demo.window, demo.talk.as_deref()),
+        Some(Command::Saver(saver)) => (&saver.screens.window, None),
+        Some(Command::Idle(idle)) => (&idle.saver.screens.window, None),
+        Some(Command::Wallpaper(wallpaper)) => (&wallpaper.window, None),
+        _ => (window, None),
+    };
+    let Some(stats) = window.stats.as_deref().filter(|path| path.is_file()) else { return Ok(()) };
+    let (mut inputs, catalog) = (of_flags(common), common.library().catalog());
+    let playlist = window.playlist.iter().flatten().map(PathBuf::from);
+    let mut scenes: Vec<PathBuf> = common.scene.clone().into_iter().chain(playlist).collect();
+    if let Some(store) = common.store() {
+        let settings = store.read().map(|(settings, _)| settings).unwrap_or_default();
+        for settings in [&settings].into_iter().chain(settings.schemes.iter().flatten().map(Box::as_ref)) {
+            scenes.extend(scene_names(settings).map(|name| files::file_or_name(&store.path, name)));
+            let palettes = settings.palette.iter().chain(&settings.palettes);
+            inputs.add("palette", palettes.filter_map(|text| palette_file(text.as_ref(), &store.path)));
+        }
+    }
+    inputs.add("talk", talk.map(Path::to_owned));
+    if let Some(script) = talk.and_then(|file| Script::load(file).ok()) {
+        inputs.add("talk's file", script.files());
+        scenes.extend(script.files().chain(script.scene.clone()));
+    }
+    let named: Vec<Entry> = scenes.iter().filter_map(|name| catalog.find(name).ok()).collect();
+    for entry in named.iter().chain(&catalog.entries) {
+        let files = entry.load().map_or_else(|_| Vec::from_iter(entry.file.clone()), |scene| scene.files);
+        inputs.add("scene's file", files);
+    }
+    inputs.check_output(stats)
+}
+
+fn of_flags(common: &CommonArguments) -> Inputs {
+    let mut inputs = Inputs::default();
+    inputs.add("palette", common.palette.as_deref().and_then(|text| palette_file(text, Path::new(""))));
+    inputs.add("sound file", common.sound.clone().flatten());
+    inputs.add("settings file", common.store().into_iter().flat_map(|store| [store.tunings(), store.path]));
+    inputs
+}
+
+fn scene_names(settings: &Settings) -> impl Iterator<Item = &String> {
+    settings.scene.iter().chain(settings.pinned.iter().flatten()).chain(settings.playlist.iter().flatten())
+}
+
+fn palette_file(written: &OsStr, named_in: &Path) -> Option<PathBuf> {
+    match written.to_str() {
+        Some(text) => Palette::file(text, &Neighbours(named_in)),
+        None => Some(files::near(named_in, written.as_ref())),
+    }
+}
