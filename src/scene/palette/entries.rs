@@ -1,6 +1,6 @@
 //! Flattens a theme file into a list of names and values, whether it is JSON, TOML or plain lines.
 
-use toml_edit::{DocumentMut, Item, Value};
+use toml_edit::{DocumentMut, Item, TableLike, Value};
 
 use super::statements;
 
@@ -21,7 +21,8 @@ pub struct Entry {
 impl Entry {
     /// Splits the keys of `path` further at `.` and at the `*` of X resources.
     pub fn at(path: &[&str], value: &str) -> Option<Self> {
-        let parts = path.iter().flat_map(|key| key.split(['.', '*'])).map(str::trim).filter(|part| !part.is_empty());
+        let keys = path.iter().map(|key| &key[..key.floor_char_boundary(MAX_DEPTH * MAX_NAME_LENGTH)]);
+        let parts = keys.flat_map(|key| key.split(['.', '*'])).map(str::trim).filter(|part| !part.is_empty());
         let shortened = |part: &str| part.trim_start_matches(['-', '$', '@']).chars().take(MAX_NAME_LENGTH).collect();
         let mut sections: Vec<String> = parts.take(MAX_DEPTH + 1).map(shortened).collect();
         let name = sections.pop().unwrap_or_default();
@@ -31,7 +32,8 @@ impl Entry {
 
 pub fn entries(text: &str) -> Vec<Entry> {
     let (text, mut found) = (text.to_lowercase(), Vec::new());
-    let tree = serde_json::from_str(&text).or_else(|_| text.parse().map(|toml: DocumentMut| as_json(toml.as_item())));
+    let tree =
+        serde_json::from_str(&text).or_else(|_| text.parse().map(|toml: DocumentMut| table_as_json(toml.as_table())));
     if let Ok(tree) = tree {
         flatten(&tree, &[], &mut found);
     }
@@ -39,16 +41,23 @@ pub fn entries(text: &str) -> Vec<Entry> {
     if found.is_empty() { statements::entries(&text) } else { found }
 }
 
-fn as_json(item: &Item) -> serde_json::Value {
-    match item {
-        Item::Value(Value::String(text)) => text.value().as_str().into(),
-        Item::Value(Value::Array(values)) => values.iter().map(|value| as_json(&value.into())).collect(),
-        Item::ArrayOfTables(tables) => tables.iter().map(|table| as_json(&table.clone().into())).collect(),
-        _ => match item.as_table_like() {
-            Some(table) => table.iter().map(|(name, item)| (name, as_json(item))).collect(),
-            // As written, because TOML takes the colour `0x102030` for an integer.
-            None => item.to_string().split_whitespace().next().unwrap_or_default().into(),
-        },
+fn table_as_json(table: &dyn TableLike) -> serde_json::Value {
+    let converted = |item: &Item| match item {
+        Item::Value(value) => value_as_json(value),
+        Item::Table(inner) => table_as_json(inner),
+        Item::ArrayOfTables(tables) => tables.iter().map(|inner| table_as_json(inner)).collect(),
+        Item::None => serde_json::Value::Null,
+    };
+    table.iter().map(|(name, item)| (name, converted(item))).collect()
+}
+
+fn value_as_json(value: &Value) -> serde_json::Value {
+    match value {
+        Value::String(text) => text.value().as_str().into(),
+        Value::Array(values) => values.iter().map(value_as_json).collect(),
+        Value::InlineTable(table) => table_as_json(table),
+        // As written, because TOML takes the colour `0x102030` for an integer.
+        other => other.clone().decorated("", "").to_string().into(),
     }
 }
 
