@@ -7,6 +7,7 @@ mod precedence;
 mod registry;
 mod threaded;
 
+pub use precedence::Claim;
 pub use registry::{Availability, Backends, Options};
 
 use crate::error::Result;

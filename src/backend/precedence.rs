@@ -1,10 +1,14 @@
 //! `cpu` and `reference` each want every core. When both run, `cpu` goes first. Thread priorities
 //! would say the same, but each system honours them differently, and some sandboxes not at all.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, Mutex};
+use std::time::{Duration, Instant};
 
 use crate::sync::lock;
+
+/// The thread that cancels a frame may itself hold the claim, so a cancelled frame must stop waiting.
+const CANCEL_INTERVAL: Duration = Duration::from_millis(5);
 
 #[derive(Default)]
 pub struct Cores {
@@ -22,12 +26,14 @@ impl Cores {
         Claim(self.clone())
     }
 
-    /// With no claim, this costs one load.
-    pub fn give_way(&self) {
+    /// Returns how long it stood still. With no claim, this costs one load.
+    pub fn give_way(&self, cancelled: &AtomicBool) -> Option<Duration> {
         let is_claimed = || self.claims.load(Ordering::Relaxed) > 0;
-        if is_claimed() {
-            drop(self.freed.wait_while(lock(&self.waiting), |()| is_claimed()));
+        let started = is_claimed().then(Instant::now)?;
+        while is_claimed() && !cancelled.load(Ordering::Relaxed) {
+            drop(self.freed.wait_timeout_while(lock(&self.waiting), CANCEL_INTERVAL, |()| is_claimed()));
         }
+        Some(started.elapsed())
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::compute::Compute;
 use super::cuda::Cuda;
-use super::precedence::Cores;
+use super::precedence::{Claim, Cores};
 use super::threaded::{Reference, Threaded};
 use super::{Backend, CudaRoute, Kind, Method};
 use crate::error::{Error, Result};
@@ -115,6 +115,11 @@ impl Backends {
     /// What takes the place of a back end that cannot run.
     pub fn fallback(&self, kind: Kind) -> Kind {
         if kind == Kind::Cuda && self.availability(Kind::Wgpu) == Availability::Ready { Kind::Wgpu } else { Kind::Cpu }
+    }
+
+    /// `reference` stands still for as long as this is held.
+    pub fn claim_cores(&self) -> Claim {
+        self.cores.claim()
     }
 
     pub fn machine(&self) -> Machine {

@@ -2,7 +2,7 @@
 //! cannot share its texture.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
@@ -22,16 +22,21 @@ pub trait HostFiller: Send {
     fn fill(&mut self, job: &Job, out: &mut [f32], cancelled: &AtomicBool) -> Result<Timing>;
 }
 
-/// It gives way to any claim on the cores.
+/// It gives way to any claim on the cores, and its time leaves those waits out.
 pub struct Reference(pub Arc<Cores>);
 
 impl HostFiller for Reference {
     fn fill(&mut self, job: &Job, out: &mut [f32], cancelled: &AtomicBool) -> Result<Timing> {
+        let waited_ns = AtomicU64::new(0);
         let carries_on = || {
-            self.0.give_way();
+            if let Some(waited) = self.0.give_way(cancelled) {
+                waited_ns.fetch_add(waited.as_nanos() as u64, Ordering::Relaxed);
+            }
             !cancelled.load(Ordering::Relaxed)
         };
-        timed(|| reference::compute(job, out, &carries_on))
+        let timing = timed(|| reference::compute(job, out, &carries_on))?;
+        let waited_ms = waited_ns.into_inner() as f64 / 1e6 / rayon::current_num_threads() as f64;
+        Ok(Timing { field_ms: timing.field_ms - waited_ms, ..timing })
     }
 }
 
@@ -210,6 +215,20 @@ mod tests {
         let has_finished_early = reference.poll(false).unwrap().is_some();
         release.send(()).unwrap();
         assert!(!has_finished_early && reference.poll(true).unwrap().is_some());
+    }
+
+    #[test]
+    fn the_wait_for_a_claim_is_not_counted_and_can_be_cancelled_by_its_holder() {
+        let (cores, job) = (Arc::<Cores>::default(), crate::testing::cases::built_in("flat", [4, 4], 0.0));
+        let mut reference = Threaded::new(String::new(), Reference(cores.clone()), 1, None).unwrap();
+        let claim = cores.claim();
+        reference.start(&job).unwrap();
+        reference.cancel();
+        reference.start(&job).unwrap();
+        std::thread::sleep(Duration::from_millis(1000));
+        drop(claim);
+        reference.poll(true).unwrap();
+        assert!(reference.timing().unwrap().field_ms < 500.0);
     }
 
     #[test]

@@ -2,6 +2,7 @@
 //! that outlives any device, and [`Player`] is all that can be lost with one. Knows nothing of
 //! winit, egui or talks.
 
+mod comparison;
 mod controls;
 mod director;
 mod fade;
@@ -16,7 +17,9 @@ mod status;
 #[cfg(test)]
 mod tests;
 mod tiler;
+mod timings;
 
+pub use comparison::{Comparison, Gap, Live};
 pub use controls::{Command, Controls};
 pub use director::{Choices, Dial, Director, Flags, Library, SaverFlags, SceneCommand};
 pub use fade::Fade;

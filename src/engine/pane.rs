@@ -36,6 +36,7 @@ pub struct Pane {
     backend: Box<dyn Backend>,
     started: Option<Started>,
     warm_up: WarmUp,
+    latest: Timing,
     gpu: Option<Gpu>,
     pub colourist: Colourist,
     pub sampling: Sampling,
@@ -48,6 +49,7 @@ impl Pane {
             backend: backends.open(method)?,
             started: None,
             warm_up: WarmUp::default(),
+            latest: Timing::default(),
             gpu: backends.gpu().cloned(),
             colourist: Colourist::new(backends.gpu()),
             sampling: Sampling::default(),
@@ -66,6 +68,7 @@ impl Pane {
     pub fn switch(&mut self, backends: &Backends, method: Method) -> Result<()> {
         self.backend = backends.open(method)?;
         self.method = method;
+        self.latest = Timing::default();
         self.started = None;
         self.warm_up = WarmUp::default();
         Ok(())
@@ -73,6 +76,17 @@ impl Pane {
 
     pub fn device(&self) -> String {
         self.backend.device()
+    }
+
+    /// The last one started.
+    pub fn frame(&self) -> Option<&Frame> {
+        self.started.as_ref().map(|started| &started.frame)
+    }
+
+    /// What a recent frame cost the graphics device.
+    pub fn device_ms(&self) -> f64 {
+        let field_ms = if self.method.kind.has_kernels() { self.latest.field_ms } else { 0.0 };
+        field_ms + self.latest.transfer_ms + self.colourist.recent_ms
     }
 
     pub fn is_busy(&self) -> bool {
@@ -83,8 +97,11 @@ impl Pane {
     /// brings nothing old to its own.
     pub fn rest(&mut self) -> Result<()> {
         self.backend.cancel();
-        self.gpu.as_ref().map_or(Ok(()), Gpu::wait)?;
-        while self.backend.timing().is_some() || self.colourist.timing().is_some() {}
+        // The device's timestamps take two trips to arrive.
+        for _ in 0..2 {
+            self.gpu.as_ref().map_or(Ok(()), Gpu::wait)?;
+            while self.backend.timing().is_some() || self.colourist.timing().is_some() {}
+        }
         self.started = None;
         self.warm_up = WarmUp::default();
         self.sampling = Sampling::default();
@@ -150,6 +167,7 @@ impl Pane {
             self.backend.timing()?;
             self.warm_up.frames_left -= 1;
         }
-        self.backend.timing()
+        self.latest = self.backend.timing()?;
+        Some(self.latest)
     }
 }

@@ -6,7 +6,8 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::{Fade, Lane, Showing, State, Strain};
+use super::timings::Timings;
+use super::{Fade, Gap, Lane, Live, Showing, State, Strain};
 use crate::backend::{Availability, Backends, Kind};
 use crate::error::Result;
 use crate::frame::{Detail, Frame, Framing, View, pixels_per_second};
@@ -34,6 +35,7 @@ pub struct Player {
     showing: Option<Showing>,
     /// What the overlay's figures were measured on.
     workload: Option<(Arc<Scene>, View, Detail)>,
+    pub timings: Timings,
     /// The back end that the user has been told cannot run.
     excused: Option<Kind>,
 }
@@ -42,7 +44,15 @@ impl Player {
     pub fn new(mut backends: Backends) -> Result<Self> {
         // `cpu` always opens at once; the first frame moves on to what is wanted.
         let lane = Lane::open(&mut backends, Kind::Cpu.folded())?;
-        Ok(Self { lane, leaving: None, backends, showing: None, workload: None, excused: None })
+        Ok(Self {
+            lane,
+            leaving: None,
+            backends,
+            showing: None,
+            workload: None,
+            timings: Timings::default(),
+            excused: None,
+        })
     }
 
     pub fn gpu(&self) -> Option<&Gpu> {
@@ -72,7 +82,7 @@ impl Player {
         let workload = Some((scene.clone(), frame.view, state.detail()));
         if self.workload != workload {
             self.workload = workload;
-            state.statistics.workload_changed();
+            self.timings.workload_changed(state, &self.backends);
             let look = look_of(scene, self.backends.gpu());
             state.governor.needs = Needs {
                 scale: 1.0 / state.detail().spacing(scene, look, window.canvas[1]),
@@ -86,6 +96,16 @@ impl Player {
         Ok(is_fresh || was_fading)
     }
 
+    /// Measures the overlay's figures, if they are wanted, in the gap after a frame has been presented.
+    pub fn use_gap(&mut self, state: &mut State, gap: Gap) -> Result<()> {
+        let pane = &self.lane.pane;
+        // A fade draws two scenes, and so leaves less time than either.
+        let Some(frame) = pane.frame().filter(|_| self.leaving.is_none()) else { return Ok(()) };
+        let is_moving = !state.clock.paused && frame.scene.speed != 0.0;
+        let live = Live { method: is_moving.then_some(pane.method), device_ms: pane.device_ms() };
+        self.timings.advance(state, &mut self.backends, (frame, pane.method.kind), gap, live)
+    }
+
     pub fn picture(&self) -> Option<Mix<Picture<'_>>> {
         match &self.leaving {
             Some(leaving) => leaving.fade.mix(leaving.lane.pane.picture(), self.lane.pane.picture()),
@@ -96,6 +116,7 @@ impl Player {
     /// Leaves the machine to something else that draws.
     pub fn rest(&mut self) -> Result<()> {
         self.leaving = None;
+        self.timings.start_over();
         if self.showing.take().is_some() { self.lane.pane.rest() } else { Ok(()) }
     }
 
@@ -114,6 +135,7 @@ impl Player {
         }
         while let Some(timing) = pane.timing() {
             state.statistics.record(pane.method, timing);
+            self.timings.observe(pane.method, timing);
             // A fade draws two scenes for a moment, which says nothing of either.
             if state.is_governed() && self.leaving.is_none() {
                 let draw_ms = timing.field_ms + timing.transfer_ms + pane.colourist.recent_ms;

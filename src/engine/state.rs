@@ -50,6 +50,8 @@ pub struct State {
     pub wanted_detail: Option<Detail>,
     /// Whether something is comparing the back ends side by side.
     pub is_comparing: bool,
+    /// Whether figures are on screen. Nothing is spent on measuring them otherwise.
+    pub shows_timings: bool,
     budget: Budget,
     pub governor: Governor,
     pub strain: Option<Strain>,
@@ -72,6 +74,7 @@ impl State {
             kernel,
             wanted_detail: None,
             is_comparing: false,
+            shows_timings: false,
             budget,
             governor: Governor::new(budget.fps, budget.share),
             strain: None,

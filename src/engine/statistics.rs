@@ -5,10 +5,11 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
+use super::timings::Table;
 use crate::backend::{Kind, Method};
-use crate::timing::{Percentiles, Samples, Timing, milliseconds};
+use crate::timing::{Samples, Timing, milliseconds};
 
-/// The overlay's figures and graph cover this many frames.
+/// The overlay's graph covers this many frames.
 const RECENT: usize = 240;
 /// A frame is late if it comes this many periods after the last: nearer the next deadline than its own.
 const LATE: f64 = 1.5;
@@ -27,8 +28,6 @@ struct BackendRecord {
     fields: u64,
     field_ms: Samples,
     transfer_ms: Samples,
-    /// How many of the samples were taken on the present scene and size.
-    comparable: usize,
 }
 
 #[derive(Default)]
@@ -42,6 +41,8 @@ pub struct Statistics {
     backends: BTreeMap<Method, BackendRecord>,
     latest_work: Option<(Kind, f64)>,
     pub history: VecDeque<FrameRecord>,
+    /// The figures that may be compared with each other. The rest are of frames as they happened to run.
+    pub table: Table,
 }
 
 impl Statistics {
@@ -55,6 +56,10 @@ impl Statistics {
         self.late_frames += u64::from(interval_ms * fps / 1000.0 > LATE);
         if self.history.len() == RECENT {
             self.history.pop_front();
+        }
+        // The GPU's clocks may have changed since, so the last back end's bars must not stand beside the new ones.
+        if self.history.back().is_some_and(|last| last.backend != backend) {
+            self.history.iter_mut().for_each(|frame| frame.work_ms = 0.0);
         }
         let work_ms = self.latest_work.filter(|(kind, _)| *kind == backend).map_or(0.0, |(_, ms)| ms);
         self.history.push_back(FrameRecord { interval_ms, backend, work_ms });
@@ -76,24 +81,11 @@ impl Statistics {
         let (kept, record) = (self.kept(), self.backends.entry(method).or_default());
         record.field_ms.push_among_last(kept, timing.field_ms);
         record.transfer_ms.push_among_last(kept, timing.transfer_ms);
-        record.comparable += 1;
         self.latest_work = Some((method.kind, timing.field_ms + timing.transfer_ms));
     }
 
     fn kept(&self) -> usize {
         if self.is_brief { RECENT } else { Samples::KEPT }
-    }
-
-    /// Figures from another scene or size must not stand beside new ones.
-    pub fn workload_changed(&mut self) {
-        self.backends.values_mut().for_each(|record| record.comparable = 0);
-    }
-
-    /// Field and transfer time on the present workload.
-    pub fn recent(&self, method: Method) -> Option<[Percentiles; 2]> {
-        let record = self.backends.get(&method)?;
-        let count = record.comparable.min(RECENT);
-        Some([record.field_ms.recent_percentiles(count)?, record.transfer_ms.recent_percentiles(count)?])
     }
 
     pub fn to_json(&self) -> Value {
@@ -105,6 +97,9 @@ impl Statistics {
             });
             (method.label(), figures)
         };
+        let row = |(method, [field_ms, transfer_ms]): (&Method, &[_; 2])| {
+            (method.label(), json!({"field_ms": field_ms, "transfer_ms": transfer_ms}))
+        };
         let intervals = self.interval_ms.percentiles();
         json!({
             "frames": self.frames,
@@ -112,6 +107,7 @@ impl Statistics {
             "seconds": self.first_and_last.map_or(0.0, |(first, last)| (last - first).as_secs_f64()),
             "interval_ms": {"p50": intervals.map(|all| all.p50), "p99": intervals.map(|all| all.p99), "max": self.interval_ms.max},
             "backends": self.backends.iter().map(entry).collect::<serde_json::Map<_, _>>(),
+            "comparison": self.table.iter().map(row).collect::<serde_json::Map<_, _>>(),
         })
     }
 }

@@ -33,7 +33,8 @@ impl Status {
         let backend = |kind: Kind| BackendStatus {
             kind,
             availability: player.backends.availability(kind),
-            recent: state.statistics.recent(kind.with(state.kernel)),
+            recent: state.statistics.table.get(&kind.with(state.kernel)).copied(),
+            is_measuring: player.timings.is_measuring(kind),
         };
         Self {
             scene: state.showing.scene.name.clone(),
@@ -55,8 +56,9 @@ impl Status {
 pub struct BackendStatus {
     pub kind: Kind,
     pub availability: Availability,
-    /// Field and transfer time.
+    /// Field and transfer time, from the latest comparison.
     pub recent: Option<[Percentiles; 2]>,
+    pub is_measuring: bool,
 }
 
 /// How the scene on screen stands to its file.

@@ -7,11 +7,11 @@ pub mod driver;
 mod lookout;
 mod outputs;
 mod readback;
-mod stamps;
 mod timer;
 mod upload;
 #[cfg(any(target_os = "linux", windows))]
 pub mod vulkan;
+mod warm_up;
 
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
@@ -19,9 +19,13 @@ use std::time::Duration;
 pub use adapter::{Request, check_adapter, describe_adapters};
 pub use compiler::Compiler;
 pub use readback::Readback;
-pub use stamps::Stamping;
-pub use timer::Timer;
+pub use timer::{Stamping, Timer};
 pub use upload::{Staging, Uploader};
+pub use warm_up::{WARM_UP, WarmUpLoad};
+
+pub fn knob(name: &str, usual: f64) -> f64 {
+    std::env::var(name).ok().and_then(|text| text.parse().ok()).unwrap_or(usual)
+}
 
 use crate::error::{Context, Error, Result, one_line};
 use crate::frame::Frame;

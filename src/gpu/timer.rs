@@ -1,21 +1,38 @@
 //! Timing what is recorded between two points.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, OnceLock};
 use std::time::Instant;
+
+use wgpu::{DeviceType, Features};
 
 use super::Gpu;
 use super::lookout::{Lookout, Mark, Span};
-use super::stamps::{Stamping, Stamps};
-use crate::render::PassStamps;
+use crate::render::{PassStamps, Stamps};
 use crate::timing::milliseconds;
 
 /// Measurements in flight. Beyond this many, work goes untimed.
-const SLOTS: usize = 6;
+const SLOTS: usize = 8;
 /// Reading timestamps back stalls the device for 10 to 20 µs, so some figures skip frames.
 const OCCASIONALLY: u64 = 8;
 /// After this many false readings in a row, the host's clock takes over.
 const MOST_FALSE_READINGS: u32 = 2;
+
+/// Where a device can take a timestamp.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stamping {
+    Anywhere,
+    /// At the ends of a pass that has work to do. Apple's GPUs leave an empty pass's at zero.
+    OnPasses,
+}
+
+impl Stamping {
+    pub fn of(features: Features, kind: DeviceType) -> Option<Self> {
+        // Mesa's software adapter offers timestamps, but takes both after the work is done.
+        let has_clock = features.contains(Features::TIMESTAMP_QUERY) && kind != DeviceType::Cpu;
+        let is_free = features.contains(Features::TIMESTAMP_QUERY_INSIDE_ENCODERS);
+        has_clock.then_some(if is_free { Self::Anywhere } else { Self::OnPasses })
+    }
+}
 
 enum Start {
     OnDevice(Stamps),
@@ -24,7 +41,7 @@ enum Start {
 }
 
 enum Reading {
-    OnDevice(Stamps, Arc<OnceLock<()>>),
+    OnDevice(Stamps),
     Watched(Span),
     Known(f64),
 }
@@ -83,7 +100,7 @@ impl<T> Timer<T> {
                 let stamps = self.free.swap_remove(0);
                 match stamping {
                     Stamping::Anywhere => self.gpu.record(|encoder| encoder.write_timestamp(&stamps.queries, 0)),
-                    Stamping::OnPasses => on_passes = PassStamps::new(&stamps.queries),
+                    Stamping::OnPasses => on_passes = stamps.on_pass(true, true),
                 }
                 Some(Start::OnDevice(stamps))
             }
@@ -93,12 +110,12 @@ impl<T> Timer<T> {
 
     pub fn end(&mut self, payload: T) {
         let reading = match self.running.take() {
-            Some(Start::OnDevice(stamps)) => {
+            Some(Start::OnDevice(mut stamps)) => {
                 if self.stamping == Some(Stamping::Anywhere) {
                     self.gpu.record(|encoder| encoder.write_timestamp(&stamps.queries, 1));
                 }
-                let has_arrived = stamps.send_back(&self.gpu);
-                Reading::OnDevice(stamps, has_arrived)
+                self.gpu.record(|encoder| stamps.finish(encoder));
+                Reading::OnDevice(stamps)
             }
             Some(Start::Watched(earlier_work)) => {
                 self.lookout = self.lookout.take().or_else(Lookout::start);
@@ -111,18 +128,26 @@ impl<T> Timer<T> {
         self.pending.push_back((reading, payload));
     }
 
-    /// The oldest finished measurement, in milliseconds, as of the last poll of the device.
+    /// The oldest finished measurement, in milliseconds, as of the last poll of the device. Timestamps
+    /// take two trips: this call finds that the span has run, and the next submission fetches them.
     pub fn finished(&mut self) -> Option<(f64, T)> {
+        for (reading, _) in &mut self.pending {
+            if let Reading::OnDevice(stamps) = reading
+                && stamps.can_fetch()
+            {
+                self.gpu.record(|encoder| stamps.fetch(encoder));
+            }
+        }
         let is_ready = |(reading, _): &mut (Reading, T)| match reading {
-            Reading::OnDevice(_, has_arrived) => has_arrived.get().is_some(),
+            Reading::OnDevice(stamps) => stamps.has_arrived(),
             Reading::Watched(span) => span.elapsed_ms().is_some(),
             Reading::Known(_) => true,
         };
         match self.pending.pop_front_if(is_ready)? {
             (Reading::Known(elapsed), payload) => Some((elapsed, payload)),
             (Reading::Watched(span), payload) => Some((span.elapsed_ms()?, payload)),
-            (Reading::OnDevice(stamps, _), payload) => {
-                let elapsed = stamps.read_ms(&self.gpu);
+            (Reading::OnDevice(mut stamps), payload) => {
+                let elapsed = stamps.read_ms(&self.gpu.queue);
                 self.free.push(stamps);
                 self.false_readings = if elapsed.is_some() { 0 } else { self.false_readings + 1 };
                 if self.false_readings >= MOST_FALSE_READINGS {
@@ -151,8 +176,8 @@ mod tests {
             let stamps = Some(timer.begin()).filter(|_| stamps_the_pass).unwrap_or_default();
             gpu.record(|encoder| pass.record(encoder, &job, &plan, stamps).map(drop)).unwrap();
             timer.end(());
-            gpu.submit();
             while !timer.pending.is_empty() {
+                gpu.submit();
                 gpu.poll().unwrap();
                 readings.extend(timer.finished().map(|(ms, ())| ms));
             }
@@ -166,6 +191,31 @@ mod tests {
         let gpu = Gpu { stamping: Some(Stamping::OnPasses), may_be_awaited: false, ..Gpu::for_tests() };
         let readings = readings(&gpu, &[64; 5], false);
         assert!(readings.len() == 3 && readings.iter().all(|&ms| ms > 0.0), "{readings:?}");
+    }
+
+    #[test]
+    fn apple_silicon_is_stamped_on_its_passes() {
+        assert_eq!(Stamping::of(Features::TIMESTAMP_QUERY, DeviceType::IntegratedGpu), Some(Stamping::OnPasses));
+        assert_eq!(Stamping::of(Features::empty(), DeviceType::IntegratedGpu), None);
+    }
+
+    #[test]
+    #[ignore = "needs a graphics adapter"]
+    fn timestamps_are_fetched_only_after_the_submission_that_writes_them() {
+        let gpu = Gpu { stamping: Some(Stamping::Anywhere), ..Gpu::for_tests() };
+        let mut timer = Timer::new(&gpu);
+        timer.begin();
+        timer.end(());
+        let progress = |timer: &Timer<()>| match timer.pending.front() {
+            Some((Reading::OnDevice(stamps), ())) => (stamps.can_fetch(), stamps.has_arrived()),
+            _ => panic!("the span is not pending"),
+        };
+        assert!(timer.finished().is_none());
+        gpu.wait().unwrap();
+        assert_eq!(progress(&timer), (true, false));
+        assert!(timer.finished().is_none());
+        gpu.wait().unwrap();
+        assert_eq!(progress(&timer), (false, true));
     }
 
     #[test]

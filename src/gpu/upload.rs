@@ -15,14 +15,28 @@ const BUFFERS: usize = 2;
 
 /// Mapped memory for one frame's fields, laid out as [`Shape`] says.
 pub struct Staging {
-    buffer: wgpu::Buffer,
+    device: wgpu::Device,
+    bytes: u64,
+    /// Made on first use, by the thread that fills it. Allocating and zeroing it can take longer than a frame.
+    buffer: Option<wgpu::Buffer>,
 }
 
 impl Staging {
+    fn buffer(&mut self) -> &wgpu::Buffer {
+        self.buffer.get_or_insert_with(|| {
+            self.device.maker().create_buffer(&wgpu::BufferDescriptor {
+                label: Some("field staging"),
+                size: self.bytes,
+                usage: wgpu::BufferUsages::MAP_WRITE | wgpu::BufferUsages::COPY_SRC,
+                mapped_at_creation: true,
+            })
+        })
+    }
+
     /// Reading the slice is allowed but very slow: the memory may be write-combining.
     #[expect(unsafe_code, reason = "wgpu's write-only slice cannot be split among threads")]
     pub fn fill<R>(&mut self, fill: impl FnOnce(&mut [f32]) -> Result<R>) -> Result<R> {
-        let mut mapped = self.buffer.get_mapped_range_mut(..).context("cannot write to the graphics device")?;
+        let mut mapped = self.buffer().get_mapped_range_mut(..).context("cannot write to the graphics device")?;
         let mut bytes = mapped.slice(..);
         // SAFETY: `mapped` owns the whole range until we return, and nothing else uses it. wgpu
         // zeroes buffers before their first mapping, so every byte is initialised.
@@ -47,24 +61,10 @@ impl Uploader {
             timer: Timer::new(gpu),
         };
         for _ in 0..BUFFERS {
-            let buffer = gpu.device.buffer(
-                "field staging",
-                shape.values() * 4,
-                wgpu::BufferUsages::MAP_WRITE | wgpu::BufferUsages::COPY_SRC,
-            );
-            buffer.map_async(wgpu::MapMode::Write, .., uploader.return_when_mapped(&buffer));
+            uploader.give_back(Staging { device: gpu.device.clone(), bytes: 4 * shape.values() as u64, buffer: None });
         }
         gpu.check()?;
         Ok(uploader)
-    }
-
-    fn return_when_mapped(
-        &self,
-        buffer: &wgpu::Buffer,
-    ) -> impl FnOnce(std::result::Result<(), wgpu::BufferAsyncError>) + use<> {
-        let (returned, buffer) = (self.returned.0.clone(), buffer.clone());
-        // A failed mapping is reported by `fill`.
-        move |_| drop(returned.send(Staging { buffer }))
     }
 
     pub fn staging(&mut self) -> Result<Staging> {
@@ -76,12 +76,13 @@ impl Uploader {
     }
 
     /// Takes back staging memory whose contents are not wanted.
-    pub fn give_back(&mut self, staging: Staging) {
+    pub fn give_back(&self, staging: Staging) {
         drop(self.returned.0.send(staging));
     }
 
     /// Copies to the texture. `timing` comes back from [`Self::timing`] with the copy added.
-    pub fn upload(&mut self, Staging { buffer }: Staging, mut timing: Timing) {
+    pub fn upload(&mut self, mut staging: Staging, mut timing: Timing) {
+        let (buffer, returned) = (staging.buffer().clone(), self.returned.0.clone());
         let started = Instant::now();
         buffer.unmap();
         timing.transfer_ms += milliseconds(started.elapsed());
@@ -97,7 +98,8 @@ impl Uploader {
                     size,
                 );
             }
-            encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Write, .., self.return_when_mapped(&buffer));
+            // A failed mapping is reported by `fill`.
+            encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Write, .., move |_| drop(returned.send(staging)));
         });
         self.timer.end(timing);
     }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::glass;
 use super::recovery::{Graphics, Recovery, Setup};
 use super::target::Target;
-use crate::engine::{Player, State};
+use crate::engine::{Gap, Player, State};
 use crate::error::Result;
 use crate::frame::View;
 use crate::gpu::Gpu;
@@ -14,7 +14,7 @@ use crate::overlay::Overlay;
 use crate::sound::Listener;
 use crate::system::threads;
 use crate::talk::Talk;
-use crate::timing::Pacer;
+use crate::timing::{Pacer, milliseconds};
 
 /// What a frame has besides the scene.
 #[derive(Default)]
@@ -116,7 +116,8 @@ impl Screen {
             present(graphics, window, contents, &mut self.settled)?;
             state.statistics.count_frame(now, state.quality().fps, graphics.projector.player.kind());
             has_picture = graphics.projector.picture().is_some();
-            Ok(())
+            let ms = milliseconds(self.pacer.deadline().saturating_duration_since(Instant::now()));
+            graphics.projector.use_gap(state, Gap { now, ms })
         })?;
         Ok(has_picture)
     }

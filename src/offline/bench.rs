@@ -11,7 +11,7 @@ use crate::engine::Pane;
 use crate::error::{Error, Result};
 use crate::field::{Fields, reference};
 use crate::frame::{Detail, Frame, View};
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, WarmUpLoad};
 use crate::picture::{MemoryFinisher, Pixels, look_of};
 use crate::render::{FieldTexture, Form, Kernel, Mix};
 use crate::scene::Scene;
@@ -117,6 +117,8 @@ impl Bench {
             pixels.resize(self.size);
             finisher.finish(backends.gpu(), Mix::of(light), &mut pixels.values, self.size, [0; 2])
         };
+        // Otherwise a row would depend on how busy the one before it had kept the GPU.
+        WarmUpLoad::run(backends.gpu())?;
         let latency_ms = self.repeat(kind.warm_up_frames(), |is_warm| {
             draw(&mut pane)?;
             backends.gpu().map_or(Ok(()), Gpu::wait)?;
@@ -133,6 +135,9 @@ impl Bench {
             }
             Ok(())
         })?;
+        // The last frames' timestamps are still on their way.
+        backends.gpu().map_or(Ok(()), Gpu::wait)?;
+        while pane.colourist.timing().is_some() {}
         // Only some pictures are timed, and in a short run those may all be in the warm-up.
         if look_ms.count() == 0 {
             look_ms.push(pane.colourist.recent_ms);
@@ -177,6 +182,7 @@ impl Bench {
     /// The usual way to upload: wgpu copies the fields into staging memory of its own.
     fn write_texture(&self, gpu: &Gpu, fields: &Fields) -> Result<Percentiles> {
         let texture = FieldTexture::new(&gpu.device, fields.shape)?;
+        WarmUpLoad::run(Some(gpu))?;
         self.repeat(Kind::Cpu.warm_up_frames(), |_| {
             for layer in 0..fields.shape.fields {
                 let (destination, size) = texture.layer(layer);

@@ -20,6 +20,8 @@ pub struct Pipeline {
 #[derive(PartialEq)]
 enum Key {
     Field(Entry),
+    /// By its entry point.
+    Utility(&'static str),
     /// With the look's source, if the pass runs any of it.
     Colour(Pass, Option<Arc<str>>),
 }
@@ -80,6 +82,14 @@ impl Pipelines {
                 false => self.device.own_shader("after the look", program::AFTER_THE_LOOK),
             };
             self.compile(&module, pass.entry_point(), &layouts, &[])
+        })
+    }
+
+    /// A small shader of ours that belongs to no scene.
+    pub fn utility(&self, entry_point: &'static str, source: &str, bindings: &[(u32, wgpu::BindingType)]) -> Pipeline {
+        self.known_or(Key::Utility(entry_point), || {
+            let layouts = self.device.layouts(entry_point, wgpu::ShaderStages::COMPUTE, bindings);
+            self.compile(&self.device.own_shader(entry_point, source), entry_point, &layouts, &[])
         })
     }
 

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::Findings;
 use super::board::Board;
 use crate::backend::Backends;
-use crate::engine::{Lane, Statistics};
+use crate::engine::{Gap, Lane, Statistics};
 use crate::error::Result;
 use crate::frame::{Frame, View};
 use crate::render::{Form, Kernel};
@@ -16,6 +16,11 @@ use crate::system::energy::{Attention, Reading};
 pub trait Act {
     /// Returns true, once or from then on, when it has shown all that it has to show.
     fn advance(&mut self, cast: &mut Cast, context: &mut StepContext) -> Result<bool>;
+
+    /// Called after the frame has been presented, for work that must not hold it up.
+    fn use_gap(&mut self, _backends: &mut Backends, _gap: Gap) -> Result<()> {
+        Ok(())
+    }
 }
 
 pub struct Cast {

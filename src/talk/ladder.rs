@@ -1,26 +1,60 @@
 //! The ladder: each back end in turn draws the whole picture, and is timed while no other runs.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::act::{Act, Cast, StepContext};
 use super::backdrop::Backdrop;
 use super::{Ladder, Rung};
-use crate::backend::Kind;
-use crate::engine::Lane;
+use crate::backend::{Backends, Kind};
+use crate::engine::{Comparison, Gap, Lane, Live};
 use crate::error::Result;
+use crate::frame::{Frame, View};
+use crate::scene::Scene;
 use crate::system::energy::{Attention, Reading};
+use crate::timing::Samples;
 
+/// The least time for which a back end draws. Where its energy is metered, that takes as long again.
 const TURN: Duration = Duration::from_millis(2200);
 /// A device whose timer gives no readings must not hold up the talk.
 const MOST_FIELDS_UNTIMED: u32 = 300;
+const WARM_LOOKS: usize = 15;
 /// The energy counters lag by about this much.
 pub const SETTLING: Duration = Duration::from_millis(400);
 
+/// The work that is timed, whatever scene the talk shows. `bench` times it too, so the figures can be checked.
+pub fn benchmark() -> Result<Arc<Scene>> {
+    Scene::built_in("warp").map(Arc::new)
+}
+
 struct Turn {
+    scene: Arc<Scene>,
+    /// Until the fields have been timed.
+    comparison: Option<Comparison>,
+    live: Live,
+    /// Of the frames that are counted for their energy.
     began: Instant,
     fields: u32,
     last_finished: Instant,
     first_reading: Option<Reading>,
+}
+
+impl Turn {
+    fn begin(lane: &Lane, context: &mut StepContext) -> Result<Self> {
+        let (scene, now, is_gpu) = (benchmark()?, context.now, context.backends.is_gpu(lane.wanted.kind));
+        context.findings.ladder.rungs.push(Rung::new(lane.wanted, lane.pane.device(), is_gpu));
+        let job = Frame::new(scene.clone(), 0.0, View::whole(context.canvas)).job;
+        let comparison = Some(Comparison::new(context.backends, job, &[lane.wanted]));
+        Ok(Self {
+            scene,
+            comparison,
+            live: Live::default(),
+            began: now,
+            fields: 0,
+            last_finished: now,
+            first_reading: None,
+        })
+    }
 }
 
 pub struct LadderAct {
@@ -38,32 +72,29 @@ impl LadderAct {
     }
 
     /// Keeps the finished rungs if they are of this picture. Returns the first lane without one.
-    fn begin(&self, cast: &Cast, context: &mut StepContext) -> usize {
-        let (findings, scene) = (&mut *context.findings, &context.moment.scene.name);
-        if self.starts_over || (&findings.ladder.scene, findings.ladder.size) != (scene, context.canvas) {
-            findings.ladder = Ladder { scene: scene.clone(), size: context.canvas, ..Ladder::default() };
+    fn begin(&self, cast: &Cast, context: &mut StepContext) -> Result<usize> {
+        let findings = &mut *context.findings;
+        if self.starts_over || findings.ladder.size != context.canvas {
+            findings.ladder = Ladder { scene: benchmark()?.name.clone(), size: context.canvas, ..Ladder::default() };
             findings.rungs_finished = 0;
         }
         findings.ladder.rungs.truncate(findings.rungs_finished);
         findings.rungs_planned = cast.lanes.len();
         let is_measured = |lane: &Lane| findings.ladder.rungs.iter().any(|rung| rung.method == lane.wanted);
-        cast.lanes.iter().rposition(is_measured).map_or(0, |last| last + 1)
+        Ok(cast.lanes.iter().rposition(is_measured).map_or(0, |last| last + 1))
     }
 }
 
 impl Act for LadderAct {
     fn advance(&mut self, cast: &mut Cast, context: &mut StepContext) -> Result<bool> {
-        let (now, index) = (context.now, self.next.unwrap_or_else(|| self.begin(cast, context)));
+        let (now, index) = (context.now, self.next.map_or_else(|| self.begin(cast, context), Ok)?);
         self.next = Some(index);
         let Some(lane) = cast.lanes.get_mut(index) else { return self.afterwards.advance(cast, context).map(|_| true) };
-        let turn = self.turn.get_or_insert_with(|| {
-            let is_gpu = context.backends.is_gpu(lane.wanted.kind);
-            context.findings.ladder.rungs.push(Rung::new(lane.wanted, lane.pane.device(), is_gpu));
-            Turn { began: now, fields: 0, last_finished: now, first_reading: None }
-        });
+        let turn = self.turn.take().map_or_else(|| Turn::begin(lane, context), Ok)?;
+        let turn = self.turn.insert(turn);
         // Before the next picture discards them.
         let looks: Vec<f64> = std::iter::from_fn(|| lane.pane.colourist.timing()).collect();
-        let frame = context.whole_frame();
+        let frame = Frame::new(turn.scene.clone(), context.elapsed.as_secs_f64(), View::whole(context.canvas));
         if !lane.is_stand_in() && context.play(lane, frame)? {
             turn.fields += 1;
             turn.last_finished = now;
@@ -82,15 +113,30 @@ impl Act for LadderAct {
             return Ok(true);
         };
         while let Some(timing) = lane.pane.timing() {
-            field.push(timing.field_ms);
-            transfer.push(timing.transfer_ms);
+            turn.comparison.iter_mut().for_each(|comparison| comparison.observe(lane.wanted, timing));
         }
-        looks.into_iter().for_each(|ms| look.push(ms));
+        turn.live = Live { method: Some(lane.wanted), device_ms: lane.pane.device_ms() };
+        if let Some(comparison) = turn.comparison.take_if(|comparison| comparison.is_finished()) {
+            if let Some((_, figures)) = comparison.figures().next() {
+                field.clone_from(&figures.field_ms);
+                transfer.clone_from(&figures.transfer_ms);
+            }
+            // The GPU has been kept busy until now, which says nothing of a frame's energy.
+            if context.attention != Attention::Off && context.backends.has_hardware() {
+                turn.began = now;
+                turn.fields = 0;
+                turn.first_reading = None;
+            }
+        }
+        // Only the latest are kept until then, since the GPU's clocks are still rising.
+        let kept = if turn.comparison.is_some() { WARM_LOOKS } else { Samples::KEPT };
+        looks.into_iter().for_each(|ms| look.push_among_last(kept, ms));
         if turn.fields > 0 && context.moment.present_ms > 0.0 {
             present.push(context.moment.present_ms);
         }
         let is_timed = field.count() > 0 && look.count() > 0 && present.count() > 0;
-        let is_over = now - turn.began >= TURN && (is_timed || turn.fields > MOST_FIELDS_UNTIMED);
+        let has_drawn_enough = now - turn.began >= TURN && turn.fields > 0;
+        let is_over = has_drawn_enough && (is_timed || turn.fields > MOST_FIELDS_UNTIMED);
         if is_over || lane.is_stand_in() {
             let seconds_a_frame = (turn.last_finished - turn.began).as_secs_f64() / f64::from(turn.fields.max(1));
             *joules = watts.map(|watts| watts * seconds_a_frame);
@@ -103,6 +149,11 @@ impl Act for LadderAct {
         }
         findings.remark = if self.turn.is_some() { format!("now on {}", lane.wanted.name()) } else { String::new() };
         Ok(false)
+    }
+
+    fn use_gap(&mut self, backends: &mut Backends, gap: Gap) -> Result<()> {
+        let Some(Turn { comparison: Some(comparison), live, .. }) = &mut self.turn else { return Ok(()) };
+        comparison.advance(backends, gap, *live)
     }
 }
 

@@ -1,17 +1,16 @@
-//! The load: one field with ever more octaves and pixels, off screen, on one back end at a time.
+//! The load: one field with ever more octaves and pixels, off screen.
 
 use std::sync::Arc;
 
 use super::act::{Act, Cast, StepContext};
 use super::backdrop::Backdrop;
 use super::{Cell, LoadRow};
-use crate::backend::{Backend, Method};
-use crate::engine::Pane;
+use crate::backend::{Backends, Method};
+use crate::engine::{Comparison, Gap, Live, Pane};
 use crate::error::Result;
 use crate::frame::{Frame, View};
 use crate::scene::Scene;
 use crate::system::machine;
-use crate::timing::Samples;
 
 pub const BUDGET_MS: f64 = 1000.0 / 60.0;
 /// A name, a size and the octaves. Each is more work than the last.
@@ -22,9 +21,6 @@ pub const LOADS: [(&str, [u32; 2], usize); 5] = [
     ("8K", [7680, 4320], 6),
     ("8K", [7680, 4320], 12),
 ];
-/// A cell's figure is the median of this many frames, or of fewer if they are far too slow anyway.
-const FRAMES: usize = 7;
-const MOST_FRAMES: usize = 100;
 
 fn scene(load: usize) -> Result<Arc<Scene>> {
     let mut scene = Scene::built_in("flat")?;
@@ -32,55 +28,11 @@ fn scene(load: usize) -> Result<Arc<Scene>> {
     Ok(scene.into())
 }
 
-struct Trial {
-    backend: Box<dyn Backend>,
-    frame: Frame,
-    /// Those started, and the timings still to be ignored.
-    frames: usize,
-    warm_up: usize,
-    ms: Samples,
-}
-
-impl Trial {
-    /// `None` if it is too large for this machine.
-    fn begin(context: &StepContext, method: Method, load: usize) -> Result<Option<Self>> {
-        let size = LOADS[load].1;
-        let frame = Frame::new(scene(load)?, 0.0, View::whole(size));
-        let has_room = machine::check_memory(Pane::bytes_needed(&frame), "").is_ok();
-        if !has_room || context.backends.gpu().is_some_and(|gpu| !gpu.fits(&frame)) {
-            return Ok(None);
-        }
-        let mut backend = context.backends.open(method)?;
-        backend.start(&frame.job)?;
-        Ok(Some(Self { backend, frame, frames: 1, warm_up: method.kind.warm_up_frames(), ms: Samples::default() }))
-    }
-
-    fn advance(&mut self) -> Result<Cell> {
-        if self.backend.poll(false)?.is_none() {
-            return Ok(Cell::Measuring);
-        }
-        while let Some(timing) = self.backend.timing() {
-            match self.warm_up.checked_sub(1) {
-                Some(left) => self.warm_up = left,
-                None => self.ms.push(timing.field_ms + timing.transfer_ms),
-            }
-        }
-        match self.ms.percentiles() {
-            Some(ms) if self.ms.count() >= FRAMES || ms.p50 > 5.0 * BUDGET_MS => Ok(Cell::Ms(ms.p50)),
-            _ if self.frames > MOST_FRAMES => Ok(Cell::Skipped),
-            _ => {
-                self.frame.job.time += BUDGET_MS / 1000.0;
-                self.frames += 1;
-                self.backend.start(&self.frame.job).map(|()| Cell::Measuring)
-            }
-        }
-    }
-}
-
 #[derive(Default)]
 pub struct Load {
     has_begun: bool,
-    trial: Option<Trial>,
+    /// Of the column that is being measured.
+    comparison: Option<Comparison>,
     afterwards: Backdrop,
 }
 
@@ -100,28 +52,57 @@ impl Act for Load {
             return if self.has_begun { Ok(false) } else { context.request(&mut cast.narrator, frame).map(|()| false) };
         }
         // Column by column, as the load rises.
-        let measured = |row: &LoadRow| row.cells.iter().filter(|&&cell| cell != Cell::Measuring).count();
-        let rows = context.findings.loads.iter().map(measured).zip(0..);
-        let Some((load, index)) = rows.min().filter(|&(load, _)| load < LOADS.len()) else {
-            return self.afterwards.advance(cast, context).map(|_| true);
-        };
-        let row = &context.findings.loads[index];
-        let (method, kind) = (row.method, row.method.kind);
-        let is_worth_trying = row.cells[..load].iter().all(|cell| matches!(cell, Cell::Ms(ms) if *ms <= BUDGET_MS));
-        let outcome = match &mut self.trial {
-            Some(trial) => trial.advance(),
-            None if !is_worth_trying || context.backends.failure(kind).is_some() => Ok(Cell::Skipped),
-            None if !context.backends.prepare(&scene(load)?, method)? => Ok(Cell::Measuring),
-            None => Trial::begin(context, method, load).map(|trial| {
-                self.trial = trial;
-                if self.trial.is_some() { Cell::Measuring } else { Cell::TooLarge }
-            }),
-        };
-        let cell = outcome.or_else(|error| context.backends.set_aside(kind, error).map(|()| Cell::Skipped))?;
-        if cell != Cell::Measuring {
-            self.trial = None;
+        let rows = &mut context.findings.loads;
+        if let Some(comparison) = self.comparison.take_if(|comparison| comparison.is_finished()) {
+            for LoadRow { method, cells, .. } in rows.iter_mut() {
+                let figures = comparison.figures().find(|(measured, _)| measured == method);
+                let ms = figures
+                    .and_then(|(_, figures)| figures.percentiles())
+                    .map(|[field, transfer]| field.p50 + transfer.p50);
+                if let Some(cell @ Cell::Measuring) = cells.last_mut() {
+                    *cell = ms.map_or(Cell::Skipped, Cell::Ms);
+                }
+            }
         }
-        context.findings.loads[index].cells.splice(load.., [cell]);
-        Ok(false)
+        if self.comparison.is_some() {
+            return Ok(false);
+        }
+        match rows.first().map(|row| row.cells.len()).filter(|&load| load < LOADS.len()) {
+            Some(load) => self.begin_column(load, context).map(|()| false),
+            None => self.afterwards.advance(cast, context).map(|_| true),
+        }
+    }
+
+    fn use_gap(&mut self, backends: &mut Backends, gap: Gap) -> Result<()> {
+        self.comparison.as_mut().map_or(Ok(()), |comparison| comparison.advance(backends, gap, Live::default()))
+    }
+}
+
+impl Load {
+    /// Does nothing until the kernels are compiled.
+    fn begin_column(&mut self, load: usize, context: &mut StepContext) -> Result<()> {
+        let StepContext { backends, findings, .. } = context;
+        let frame = Frame::new(scene(load)?, 0.0, View::whole(LOADS[load].1));
+        let is_worth_trying = |row: &&LoadRow| {
+            let fits_so_far = row.cells.iter().all(|cell| matches!(cell, Cell::Ms(ms) if *ms <= BUDGET_MS));
+            fits_so_far && backends.failure(row.method.kind).is_none()
+        };
+        let methods: Vec<Method> = findings.loads.iter().filter(is_worth_trying).map(|row| row.method).collect();
+        for &method in &methods {
+            if !backends.prepare(&frame.scene, method)? {
+                return Ok(());
+            }
+        }
+        let has_room = machine::check_memory(Pane::bytes_needed(&frame), "").is_ok()
+            && backends.gpu().is_none_or(|gpu| gpu.fits(&frame));
+        for row in &mut findings.loads {
+            row.cells.push(match methods.contains(&row.method) {
+                false => Cell::Skipped,
+                true if has_room => Cell::Measuring,
+                true => Cell::TooLarge,
+            });
+        }
+        self.comparison = has_room.then(|| Comparison::new(backends, frame.job, &methods));
+        Ok(())
     }
 }

@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::Talk;
 use super::act::Moment;
 use super::stage::Stage;
-use crate::engine::{Player, State};
+use crate::engine::{Gap, Player, State};
 use crate::error::Result;
 use crate::frame::View;
 use crate::picture::Picture;
@@ -46,6 +46,14 @@ impl Projector {
         let is_paused = state.clock.paused || scene.speed == 0.0;
         let moment = Moment { now, scene, usual_scene, clock: state.clock.time(), is_paused, window, present_ms };
         stage.advance(&mut self.player.backends, talk, &moment, &mut state.statistics)
+    }
+
+    /// As [`Player::use_gap`].
+    pub fn use_gap(&mut self, state: &mut State, gap: Gap) -> Result<()> {
+        match &mut self.stage {
+            Some(stage) => stage.use_gap(&mut self.player.backends, gap),
+            None => self.player.use_gap(state, gap),
+        }
     }
 
     pub fn picture(&self) -> Option<Mix<Picture<'_>>> {

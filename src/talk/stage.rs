@@ -9,7 +9,7 @@ use super::board::Board;
 use super::warm_up::WarmUp;
 use super::{ON_THE_LADDER, Show, Step, Talk, ladder, lesson, load, proof, race, slides, threads};
 use crate::backend::{Availability, Backends, Kind, Method};
-use crate::engine::{Lane, Statistics, fitting_view};
+use crate::engine::{Gap, Lane, Statistics, fitting_view};
 use crate::error::Result;
 use crate::frame::Frame;
 use crate::picture::Picture;
@@ -72,6 +72,10 @@ impl Stage {
             let scene = if backends.has_hardware() { &slide.scene } else { &slide.fallback };
             let compared = cold.iter().filter(|_| slide.step.show.compares());
             uncompiled.extend(compared.chain([&cast.narrator.wanted]).map(|&method| (scene.clone(), method)));
+        }
+        if talk.deck.shows_any(&ON_THE_LADDER) {
+            let benchmark = ladder::benchmark()?;
+            uncompiled.extend(cold.iter().map(|&method| (Some(benchmark.clone()), method)));
         }
         talk.findings.machine = backends.machine();
         talk.findings.threads = backends.options.threads;
@@ -163,6 +167,10 @@ impl Stage {
             talk.move_on_if_due(now, done_since);
         }
         Ok(self.board.finish(now))
+    }
+
+    pub fn use_gap(&mut self, backends: &mut Backends, gap: Gap) -> Result<()> {
+        self.performance.as_mut().map_or(Ok(()), |running| running.act.use_gap(backends, gap))
     }
 
     fn canvas(&mut self, backends: &Backends, talk: &mut Talk, moment: &Moment) -> [u32; 2] {

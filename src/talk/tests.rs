@@ -3,7 +3,7 @@ use std::path::Path;
 use super::*;
 use crate::backend::Backends;
 use crate::backend::tests::{with_gpu, without_gpu};
-use crate::engine::{Director, Flags, Library, Player, State};
+use crate::engine::{Director, Flags, Gap, Library, Player, State};
 use crate::error::Error;
 use crate::field::reference;
 use crate::frame::{Frame, View};
@@ -53,6 +53,7 @@ impl Run {
         self.now += Duration::from_millis(100);
         self.state.clock.tick(self.now);
         self.projector.advance(&mut self.state, Some(&mut self.talk), self.now, View::whole(CANVAS), 0.25).unwrap();
+        self.projector.use_gap(&mut self.state, Gap { now: self.now, ms: 2.0 }).unwrap();
         self.projector.player.gpu().map_or(Ok(()), |gpu| gpu.wait()).unwrap();
         std::thread::sleep(Duration::from_millis(2));
     }

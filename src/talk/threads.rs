@@ -7,10 +7,10 @@ use image::RgbImage;
 
 use super::act::{Act, Cast, StepContext};
 use super::backdrop::Backdrop;
-use super::ladder::LadderAct;
+use super::ladder::{self, LadderAct};
 use super::{Ladder, Rung};
-use crate::backend::{Backend, Kind};
-use crate::engine::Offscreen;
+use crate::backend::{Backend, Backends, Kind};
+use crate::engine::{Gap, Offscreen};
 use crate::error::{Error, Result};
 use crate::field::Job;
 use crate::frame::{Frame, View};
@@ -80,7 +80,7 @@ fn two_digits(number: f64) -> f64 {
 }
 
 enum Phase {
-    Ladder(LadderAct),
+    Ladder(Box<LadderAct>),
     /// With the whole frame's samples over the trial's.
     OneCore(Box<dyn Backend>, f64),
     Playing(Instant, Backdrop),
@@ -90,7 +90,7 @@ pub struct Threads(Phase);
 
 impl Default for Threads {
     fn default() -> Self {
-        Self(Phase::Ladder(LadderAct::new(false)))
+        Self(Phase::Ladder(LadderAct::new(false).into()))
     }
 }
 
@@ -118,6 +118,10 @@ impl Act for Threads {
         }
         Ok(false)
     }
+
+    fn use_gap(&mut self, backends: &mut Backends, gap: Gap) -> Result<()> {
+        if let Phase::Ladder(ladder) = &mut self.0 { ladder.use_gap(backends, gap) } else { Ok(()) }
+    }
 }
 
 /// `None` if that is known, or `reference` takes no part. It costs the same at every sample, so a part will do.
@@ -126,16 +130,18 @@ fn time_one_core(context: &StepContext) -> Result<Option<Phase>> {
     let all_cores_ms = ladder.rung(Kind::Reference).and_then(Rung::ms);
     let Some(all_cores_ms) = all_cores_ms.filter(|_| ladder.one_core_ms.is_none()) else { return Ok(None) };
     let share = (TRIAL_MS / (all_cores_ms * context.backends.options.threads as f64)).min(1.0);
-    let trial = context.frame(View::whole(context.canvas).scaled(share.sqrt())).job;
+    let (scene, whole) = (ladder::benchmark()?, View::whole(context.canvas));
+    let [trial, whole] = [whole.scaled(share.sqrt()), whole].map(|view| Frame::new(scene.clone(), 0.0, view).job);
     let samples = |job: &Job| (job.shape().width * job.shape().height) as f64;
     let mut backend = context.backends.open_reference(1)?;
     backend.start(&trial)?;
-    Ok(Some(Phase::OneCore(backend, samples(&context.whole_frame().job) / samples(&trial))))
+    Ok(Some(Phase::OneCore(backend, samples(&whole) / samples(&trial))))
 }
 
 fn play(context: &mut StepContext) -> Result<Phase> {
     let mut offscreen = Offscreen::new(context.backends, context.backends.automatic().folded())?;
-    let frame = |view| Frame::new(context.moment.scene.clone(), context.moment.clock, view);
+    let scene = ladder::benchmark()?;
+    let frame = |view| Frame::new(scene.clone(), 0.0, view);
     let photo = offscreen.draw([PICTURE_SIDE; 2], frame)?;
     let picture = RgbImage::from_raw(PICTURE_SIDE, PICTURE_SIDE, photo.bytes().into());
     let picture = picture.ok_or_else(|| Error::failure("the back end dropped its frame"))?.into();

@@ -1,4 +1,4 @@
-//! The frame-time graph: a bar for each frame's fields, and a line for the time between frames.
+//! The frame-time graph: a bar for each frame's fields, a mark for each back end's figure, and a line for the time between frames.
 
 use egui::{Align2, FontId, Pos2, Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
 
@@ -9,6 +9,7 @@ use crate::engine::{Statistics, Status};
 const LOWEST_MS: f64 = 0.003;
 const HIGHEST_MS: f64 = 3000.0;
 const LABEL_WIDTH: f32 = 46.0;
+const MARK_LENGTH: f32 = 22.0;
 
 pub fn show(ui: &mut Ui, status: &Status, width: f32) {
     let (response, painter) = ui.allocate_painter(vec2(width, 104.0), Sense::hover());
@@ -28,6 +29,14 @@ pub fn show(ui: &mut Ui, status: &Status, width: f32) {
         );
     }
     painter.add(bars);
+    for (backend, place) in status.backends.iter().zip(0_u8..) {
+        let Some([field, transfer]) = backend.recent else { continue };
+        let left = plot.left() + f32::from(place) * MARK_LENGTH;
+        // The dark outline keeps it visible over bars of its own colour.
+        for stroke in [Stroke::new(5.0, egui::Color32::BLACK), Stroke::new(2.5, colour_of(backend.kind))] {
+            painter.hline(left..=left + MARK_LENGTH - 2.0, y(field.p50 + transfer.p50), stroke);
+        }
+    }
 
     let budget_ms = 1000.0 / status.fps;
     for (ms, label) in [(0.1, "0.1 ms".into()), (budget_ms, format!("{budget_ms:.1} ms")), (1000.0, "1 s".into())] {

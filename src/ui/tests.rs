@@ -23,6 +23,7 @@ fn status() -> Status {
         } else {
             Availability::Ready
         },
+        is_measuring: false,
         recent: (kind == Kind::Cpu)
             .then_some([Percentiles { p50: 1.234, p99: 56.78 }, Percentiles { p50: 0.0123, p99: 900.0 }]),
     };

@@ -45,7 +45,7 @@ pub fn show(ui: &mut Ui, status: &Status, actions: &mut Vec<Action>) {
     });
     ui.label(&status.device);
     graph::show(ui, status, WIDTH);
-    ui.label(faint("bars: field and transfer time     line: time between frames"));
+    ui.label(faint("bars: each frame's fields    marks: the table    line: frame interval"));
     ui.add_space(4.0);
 
     ui.spacing_mut().item_spacing.x = 0.0;
@@ -59,6 +59,7 @@ pub fn show(ui: &mut Ui, status: &Status, actions: &mut Vec<Action>) {
         ui.horizontal(|ui| backend_row(ui, backend, key, backend.kind == status.backend, actions));
     }
     ui.add_space(4.0);
+    ui.label(faint("The table is measured all at once, with the GPU warmed up."));
     let ([width, height], detail) = (status.canvas, status.detail.name());
     ui.label(faint(format!("{}, {width}×{height}, {detail} detail; {}; ? for keys", status.scene, governor(status))));
 }
@@ -78,7 +79,7 @@ fn backend_row(ui: &mut Ui, backend: &BackendStatus, key: usize, is_current: boo
     let remark = match (&backend.availability, backend.recent) {
         (Availability::Missing(why), _) => why.as_str(),
         (Availability::Starting, _) => "starting…",
-        (_, None) if is_current => "measuring…",
+        (_, None) if is_current || backend.is_measuring => "measuring…",
         (_, None) => "not measured yet",
         (_, Some([field, transfer])) => {
             for ms in [field.p50, field.p99, transfer.p50, transfer.p99] {

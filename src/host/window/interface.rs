@@ -125,6 +125,7 @@ impl Interface {
                 Action::Escape | Action::Quit => events.exit(),
             }
         }
+        state.shows_timings = self.panels.timings != Timings::Hidden && session.talk.is_none();
         Ok(Extras { overlay: Some(&self.overlay), talk: session.talk.as_mut() })
     }
 

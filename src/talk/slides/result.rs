@@ -25,7 +25,8 @@ pub fn draw(figure: &mut Figure, findings: &Findings, area: Rect) {
     }
     let [width, height] = ladder.size;
     let absent = if milestones.iter().any(|(rung, _)| rung.is_gpu) { "" } else { " No GPU took part." };
-    let words = format!("One frame of {} at {width}×{height}, field and transfer.{absent}", ladder.scene);
+    let words =
+        format!("One frame of the benchmark “{}” at {width}×{height}, field and transfer.{absent}", ladder.scene);
     figure.text(terms, words, Style::centred(32.0).colour(QUIET));
     draw_chain(figure, &milestones, chain);
 

@@ -1,0 +1,254 @@
+//! Timing back ends under the same conditions, in the time that is left between a window's frames.
+//!
+//! The GPU is warmed up first. Then the back ends that run on it take turns within each gap between
+//! frames, so that all see the same clocks. `cpu` and `reference` follow, each with the cores to itself.
+
+use std::time::{Duration, Instant};
+
+use crate::backend::{Backend, Backends, Claim, Kind, Method};
+use crate::error::Result;
+use crate::field::Job;
+use crate::gpu::{WARM_UP, WarmUpLoad};
+use crate::timing::{Percentiles, Samples, Timing, milliseconds};
+
+/// Nothing runs for this long, so that dragging a slider or the window's edge costs nothing extra.
+const DELAY: Duration = Duration::from_millis(200);
+/// The share of a gap that is filled. The rest is a margin for the next frame.
+const FILLED_SHARE: f64 = 0.75;
+/// The first frame in a gap finds the processor's caches cold, so the median needs two more.
+const FRAMES_IN_A_GAP: usize = 3;
+/// A back end is done when it has the fewest samples, and has reached any of the three limits after that.
+const FEWEST_SAMPLES: usize = 3;
+const MOST_SAMPLES: usize = 60;
+const MOST_WORK_MS: f64 = 100.0;
+const LONGEST_TURN: Duration = Duration::from_millis(700);
+/// A GPU whose timer gives no readings is not kept busy for longer than this.
+const GIVE_UP_AFTER: Duration = Duration::from_secs(20);
+/// After a pause this long, as when the window was hidden, the conditions are no longer the same.
+const LONGEST_PAUSE_MS: f64 = 1000.0;
+const FRAME_STEP: f64 = 1.0 / 60.0;
+
+/// The time between a frame that has just been presented and the next.
+#[derive(Clone, Copy)]
+pub struct Gap {
+    pub now: Instant,
+    pub ms: f64,
+}
+
+/// What the window itself is drawing.
+#[derive(Clone, Copy, Default)]
+pub struct Live {
+    /// `None` while the picture stands still.
+    pub method: Option<Method>,
+    /// What one of its frames costs the graphics device.
+    pub device_ms: f64,
+}
+
+/// The samples of one back end.
+#[derive(Clone, Default)]
+pub struct Figures {
+    pub field_ms: Samples,
+    pub transfer_ms: Samples,
+}
+
+impl Figures {
+    /// Of the field and of the transfer.
+    pub fn percentiles(&self) -> Option<[Percentiles; 2]> {
+        Some([self.field_ms.percentiles()?, self.transfer_ms.percentiles()?])
+    }
+}
+
+/// Back ends with the same turn are measured together.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Turn {
+    Gpu,
+    Cpu,
+    Reference,
+}
+
+struct Entry {
+    method: Method,
+    figures: Figures,
+    /// Opened when it first has to run a frame beside the window's own.
+    backend: Option<Box<dyn Backend>>,
+    is_running: bool,
+    ignored_timings: usize,
+    /// Whether its samples are those of the window's own frames.
+    uses_live_frames: bool,
+    latest_ms: Option<f64>,
+    is_sampling: bool,
+    is_done: bool,
+}
+
+impl Entry {
+    fn new(method: Method) -> Self {
+        Self {
+            method,
+            figures: Figures::default(),
+            backend: None,
+            is_running: false,
+            ignored_timings: method.kind.warm_up_frames(),
+            uses_live_frames: false,
+            latest_ms: None,
+            is_sampling: false,
+            is_done: false,
+        }
+    }
+
+    fn turn(&self) -> Turn {
+        match self.method.kind {
+            Kind::Cuda | Kind::Wgpu => Turn::Gpu,
+            Kind::Cpu => Turn::Cpu,
+            Kind::Reference => Turn::Reference,
+        }
+    }
+
+    fn record(&mut self, timing: Timing, counts: bool) {
+        self.latest_ms = Some(timing.field_ms + timing.transfer_ms);
+        if std::env::var_os("ND_LOG").is_some() {
+            eprintln!("sample {} {:.3} {} {counts}", self.method.label(), timing.field_ms, self.is_sampling);
+        }
+        if counts && self.is_sampling {
+            self.figures.field_ms.push(timing.field_ms);
+            self.figures.transfer_ms.push(timing.transfer_ms);
+        }
+    }
+
+    /// Takes in the timings that have arrived. Returns whether it can start another frame.
+    fn collect(&mut self) -> Result<bool> {
+        let Some(backend) = &mut self.backend else { return Ok(true) };
+        self.is_running = self.is_running && backend.poll(false)?.is_none();
+        while let Some(timing) = self.backend.as_mut().and_then(|backend| backend.timing()) {
+            self.record(timing, self.ignored_timings == 0);
+            self.ignored_timings = self.ignored_timings.saturating_sub(1);
+        }
+        Ok(!self.is_running)
+    }
+
+    fn has_enough(&self, turn_time: Duration) -> bool {
+        let count = self.figures.field_ms.count();
+        // One frame of `reference` is long enough to be its own average.
+        let fewest = if self.turn() == Turn::Reference { 1 } else { FEWEST_SAMPLES };
+        let work_ms = count as f64 * self.latest_ms.unwrap_or(0.0);
+        count >= fewest && (count >= MOST_SAMPLES || work_ms >= MOST_WORK_MS || turn_time >= LONGEST_TURN)
+    }
+
+    /// Starts the frames that fit in `room_ms`. Returns the time that they will take of it.
+    fn run(&mut self, backends: &mut Backends, job: &mut Job, room_ms: f64, live: Live) -> Result<f64> {
+        let fitting = match self.latest_ms {
+            Some(ms) if backends.is_gpu(self.method.kind) => ((room_ms / ms) as usize).min(FRAMES_IN_A_GAP),
+            _ => 0,
+        };
+        self.uses_live_frames = fitting == 0 && live.method == Some(self.method);
+        // There is no other way to time one that neither fits nor is on screen.
+        let needed = usize::from(!self.uses_live_frames && (self.is_sampling || self.latest_ms.is_none()));
+        let mut taken_ms = 0.0;
+        for _ in 0..fitting.max(needed) {
+            if !self.collect()? {
+                break;
+            }
+            let backend = self.backend.take().map_or_else(|| backends.open(self.method), Ok)?;
+            job.time += FRAME_STEP;
+            self.backend.insert(backend).start(job)?;
+            self.is_running = true;
+            taken_ms += if self.turn() == Turn::Gpu { self.latest_ms.unwrap_or(room_ms) } else { 0.0 };
+        }
+        // CUDA's copied route runs in a context of its own, and other work on the GPU would slow it.
+        let is_disturbed_by_load = !self.collect()? && self.turn() == Turn::Gpu && self.is_sampling;
+        Ok(if is_disturbed_by_load { f64::INFINITY } else { taken_ms })
+    }
+}
+
+pub struct Comparison {
+    job: Job,
+    entries: Vec<Entry>,
+    load: Option<WarmUpLoad>,
+    /// When the first gap came, and the latest.
+    gaps: Option<(Instant, Instant)>,
+    sampling: Option<(Turn, Instant)>,
+    /// Holds `reference` still while another back end is sampled.
+    claim: Option<Claim>,
+}
+
+impl Comparison {
+    /// The kernels of `methods` must be compiled for the job before the first [`Self::advance`].
+    pub fn new(backends: &Backends, job: Job, methods: &[Method]) -> Self {
+        let entries = methods.iter().copied().map(Entry::new).collect();
+        Self { job, entries, load: WarmUpLoad::new(backends.gpu()), gaps: None, sampling: None, claim: None }
+    }
+
+    /// Takes a timing of the window's own frames, which must be of the same work.
+    pub fn observe(&mut self, method: Method, timing: Timing) {
+        if let Some(entry) = self.entries.iter_mut().find(|entry| entry.method == method && entry.uses_live_frames) {
+            entry.record(timing, true);
+        }
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.entries.iter().all(|entry| entry.is_done)
+    }
+
+    /// Of the back ends that are done and gave any.
+    pub fn figures(&self) -> impl Iterator<Item = (Method, &Figures)> {
+        let measured = self.entries.iter().filter(|entry| entry.is_done && entry.figures.field_ms.count() > 0);
+        measured.map(|entry| (entry.method, &entry.figures))
+    }
+
+    /// Starts the work for one gap, and does not wait for it. A back end that fails is set aside.
+    pub fn advance(&mut self, backends: &mut Backends, gap: Gap, live: Live) -> Result<()> {
+        let elapsed = self.elapsed(backends, gap.now, live);
+        let waiting = self.entries.iter().filter(|entry| !entry.is_done).map(Entry::turn).min();
+        let Some(turn) = waiting.filter(|_| elapsed >= DELAY) else { return Ok(()) };
+        let is_warm = self.load.is_none() || elapsed >= DELAY + WARM_UP.mul_f64(crate::gpu::knob("ND_WARM", 1.0));
+        self.sampling = self.sampling.filter(|(last, _)| *last == turn).or(is_warm.then_some((turn, gap.now)));
+        let turn_time = self.sampling.map_or(Duration::ZERO, |(_, since)| gap.now - since);
+        self.claim = (is_warm && turn != Turn::Reference).then(|| backends.claim_cores());
+
+        // The clocks matter to `cpu` too, for its upload. Beside a frame of `reference`, that is negligible.
+        let is_loaded = self.load.is_some() && turn != Turn::Reference;
+        let is_overdue = is_loaded && turn_time > GIVE_UP_AFTER;
+        let mut room_ms = (crate::gpu::knob("ND_SHARE", FILLED_SHARE) * (gap.ms - live.device_ms)).max(0.0);
+        let is_due = |entry: &&mut Entry| !entry.is_done && entry.turn() == turn && (is_warm || turn == Turn::Gpu);
+        let due: Vec<&mut Entry> = self.entries.iter_mut().filter(is_due).collect();
+        let room_each_ms = room_ms / due.len() as f64;
+        for entry in due {
+            entry.is_sampling = is_warm;
+            let outcome = entry.collect().and_then(|_| {
+                entry.is_done = entry.has_enough(turn_time) || is_overdue;
+                if entry.is_done { Ok(0.0) } else { entry.run(backends, &mut self.job, room_each_ms, live) }
+            });
+            match outcome {
+                Ok(taken_ms) => room_ms -= taken_ms,
+                Err(error) => {
+                    *entry = Entry { is_done: true, ..Entry::new(entry.method) };
+                    backends.set_aside(entry.method.kind, error)?;
+                }
+            }
+            if entry.is_done {
+                entry.backend = None;
+                entry.is_sampling = false;
+            }
+        }
+        // Whichever goes first finds the caches cold, so they take that place in turn.
+        self.entries.reverse();
+        if let Some(gpu) = backends.gpu() {
+            gpu.submit();
+        }
+        if let Some(load) = self.load.as_mut().filter(|_| is_loaded && room_ms > 0.0) {
+            load.submit(room_ms);
+        }
+        Ok(())
+    }
+
+    /// The time since it began. After a pause, it begins again.
+    fn elapsed(&mut self, backends: &Backends, now: Instant, live: Live) -> Duration {
+        let is_long_ago = |last: Instant| milliseconds(now - last) > LONGEST_PAUSE_MS + 4.0 * live.device_ms;
+        if self.load.is_some() && self.gaps.is_some_and(|(_, last)| is_long_ago(last)) {
+            let methods: Vec<Method> = self.entries.iter().map(|entry| entry.method).collect();
+            *self = Self::new(backends, self.job.clone(), &methods);
+        }
+        let first = self.gaps.map_or(now, |(first, _)| first);
+        self.gaps = Some((first, now));
+        now - first
+    }
+}
