@@ -15,6 +15,15 @@ var<private> here: vec2i;
 // How many of those a sample of this pass is across.
 var<private> coarseness = 1.0;
 
+// A loop that never ends would hang the GPU, so src/render/limits.rs has each of a user's loops ask this.
+const MAX_LOOP_ROUNDS = 1048576u;
+var<private> loop_rounds: u32;
+
+fn is_out_of_rounds() -> bool {
+    loop_rounds++;
+    return loop_rounds > MAX_LOOP_ROUNDS;
+}
+
 fn layer_of(index: u32) -> u32 {
     return (frame.layers >> (4u * min(index, 7u))) & 15u;
 }

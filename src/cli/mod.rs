@@ -24,7 +24,7 @@ use crate::offline::bench::Bench;
 use crate::offline::doctor;
 use crate::offline::render::Render;
 use crate::offline::soak::Soak;
-use crate::system::{files, guard, interrupt, log, machine, note};
+use crate::system::{exit, files, guard, interrupt, log, machine, note};
 use crate::talk::slides;
 use crate::{install, scene};
 
@@ -45,7 +45,7 @@ pub fn main() -> ExitCode {
     if matches!(arguments.command, Some(Command::Saver(_) | Command::Wallpaper(_))) {
         // Its threads may be in the middle of a slow frame, and an orderly exit would run the
         // drivers' destructors under them.
-        signal_hook::low_level::exit(code.into());
+        exit::now(code);
     }
     ExitCode::from(code)
 }
@@ -109,6 +109,7 @@ fn render(common: &CommonArguments, arguments: &RenderArguments) -> Result<()> {
         sound: common.sound.clone().flatten(),
     };
     interrupt::catch()?;
+    interrupt::enforce(1)?;
     // A terminal's Ctrl-C reaches ffmpeg too, whose end is then not the cause.
     render.to_file(&arguments.output).or_else(|error| interrupt::check().and(Err(error)))
 }

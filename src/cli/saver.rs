@@ -11,7 +11,7 @@ use crate::host::saver::{self, Place, SaverOptions, Wall};
 use crate::host::{Route, Setup};
 use crate::settings::Settings;
 use crate::system::resident::{Resident, Seat};
-use crate::system::{interrupt, log, note};
+use crate::system::{exit, interrupt, log, note, quarantine};
 
 pub fn run(common: &CommonArguments, arguments: &SaverArguments) -> Result<()> {
     interrupt::catch()?;
@@ -25,6 +25,7 @@ pub fn run(common: &CommonArguments, arguments: &SaverArguments) -> Result<()> {
 
 pub fn wallpaper(common: &CommonArguments, arguments: &WallpaperArguments) -> Result<()> {
     check(arguments)?;
+    exit::restart_after_a_hang();
     take_seat(Resident::Wallpaper)?
         .map_or(Ok(()), |seat| seat.keep().and_then(|()| show(common, arguments, Place::Behind, None)))
 }
@@ -53,6 +54,8 @@ fn show(
     place: Place,
     black_after: Option<f64>,
 ) -> Result<()> {
+    interrupt::enforce(0)?;
+    quarantine::enable();
     let WallpaperArguments { monitors, battery_fps, ref window } = *arguments;
     let saver = SaverFlags { monitors, black_after, battery_fps, is_wallpaper: place == Place::Behind, scheme: None };
     let director = director(common, Flags { saver: Some(saver), ..common.flags(window) })?;

@@ -8,7 +8,7 @@ use crate::engine::{Director, Flags, State};
 use crate::error::{Error, Result};
 use crate::host::{self, Session, WindowOptions};
 use crate::offline::bench::Bench;
-use crate::system::{interrupt, note};
+use crate::system::{interrupt, note, quarantine};
 use crate::talk::{BUILT_IN_TALK, Scenes, Script, Talk};
 
 pub fn plain(Arguments { common, window, settings: opens_settings, .. }: &Arguments) -> Result<()> {
@@ -16,7 +16,7 @@ pub fn plain(Arguments { common, window, settings: opens_settings, .. }: &Argume
     let state = common.state(&director, common.one_backend()?);
     match host::connect() {
         Err(error) if std::env::args_os().len() == 1 => compare_without_display(common, &error),
-        events => show(events, common, window, state, Session::new(director, None), *opens_settings),
+        events => show(events, common, window, state, (Session::new(director), None), *opens_settings),
     }
 }
 
@@ -41,7 +41,7 @@ pub fn demo(common: &CommonArguments, arguments: &DemoArguments) -> Result<()> {
     // A size asks for a rehearsal in a window.
     let fullscreen = arguments.window.fullscreen || common.size.is_none();
     let window = WindowArguments { fullscreen, ..arguments.window.clone() };
-    show(host::connect(), common, &window, state, Session::new(director, Some(talk)), false)
+    show(host::connect(), common, &window, state, (Session::new(director), Some(talk)), false)
 }
 
 fn show(
@@ -49,13 +49,18 @@ fn show(
     common: &CommonArguments,
     window: &WindowArguments,
     mut state: State,
-    mut session: Session,
+    (session, talk): (Session, Option<Talk>),
     opens_settings: bool,
 ) -> Result<()> {
     common.check_memory(&state.showing.scene)?;
     let events = events.map_err(|error| Error::Failure(format!("{error}; `render` and `bench` need none")))?;
     window.check_stats()?;
     interrupt::catch()?;
+    interrupt::enforce(0)?;
+    quarantine::enable();
+    if common.scene.is_some() {
+        quarantine::release(&state.showing.scene.look.source);
+    }
     let options = WindowOptions {
         size: common.size,
         fullscreen: window.fullscreen,
@@ -64,11 +69,7 @@ fn show(
         duration: common.duration,
         setup: common.screen_setup(window, &session.controls.director),
     };
-    let finish = |state: &State, session: &mut Session| {
-        session.close(state.clock.time());
-        window.write_stats(|| state.report())
-    };
-    host::run(events, &mut state, &mut session, options, Box::new(finish))
+    host::run(events, &mut state, session, talk, options, Box::new(|state| window.write_stats(|| state.report())))
 }
 
 fn compare_without_display(common: &CommonArguments, why: &Error) -> Result<()> {

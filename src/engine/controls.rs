@@ -48,7 +48,7 @@ impl Controls {
         if let Some(exhibits) = self.director.take_exhibits(now) {
             self.gallery.replace(exhibits);
         }
-        self.gallery.draw_next(&mut player.backends)
+        self.gallery.draw_next(player)
     }
 
     pub fn apply(&mut self, state: &mut State, player: &Player, now: Instant, command: Command) {
@@ -77,7 +77,7 @@ impl Controls {
     /// Draws the scene again at `size`, whatever the governor is doing, and has it saved among the
     /// user's pictures.
     pub fn screenshot(&mut self, state: &State, player: &Player, size: [u32; 2]) -> Result<()> {
-        let (scene, backends) = (state.showing.scene.clone(), &player.backends);
+        let (scene, backends) = (player.scene().unwrap_or(&state.showing.scene).clone(), &player.backends);
         let mut offscreen = Offscreen::new(backends, backends.automatic().folded())?;
         let photo = offscreen.draw(size, |view| Frame::new(scene.clone(), state.clock.time(), view))?.clone();
         let scene = scene.starting_at(state.clock.time());

@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::Offscreen;
-use crate::backend::{Backends, Kind};
+use super::trial::Verdict;
+use super::{Offscreen, Player};
+use crate::backend::Kind;
 use crate::error::Result;
-use crate::frame::Frame;
+use crate::frame::{Frame, View};
 use crate::picture::Photo;
 use crate::scene::Scene;
 
@@ -38,16 +39,20 @@ impl Gallery {
         self.exhibits = exhibits;
     }
 
-    /// Draws one missing thumbnail, once its look is compiled.
-    pub fn draw_next(&mut self, backends: &mut Backends) -> Result<()> {
-        if let Some(Exhibit { scene, thumbnail, is_drawn, .. }) =
-            self.exhibits.iter_mut().find(|exhibit| !exhibit.is_drawn)
-            && backends.prepare(scene, Kind::Cpu.folded())?
-        {
-            // Set first, so that one which takes the device down is not tried again.
-            *is_drawn = true;
-            let mut offscreen = Offscreen::new(backends, Kind::Cpu.folded())?;
-            *thumbnail = Some(offscreen.draw(THUMBNAIL, |view| Frame::new(scene.clone(), 0.0, view))?.clone().into());
+    /// Draws one missing thumbnail, once its look is compiled. A look that is too slow gets none.
+    pub fn draw_next(&mut self, Player { backends, admission, .. }: &mut Player) -> Result<()> {
+        let missing = self.exhibits.iter_mut().find(|exhibit| !exhibit.is_drawn);
+        let Some(Exhibit { scene, thumbnail, is_drawn, .. }) = missing else { return Ok(()) };
+        // Set first, so that one which takes the device down is not tried again.
+        *is_drawn = true;
+        match admission.trials.verdict(backends, scene, View::whole(THUMBNAIL))? {
+            Verdict::Usable(1.0) if backends.prepare(scene, Kind::Cpu.folded())? => {
+                let mut offscreen = Offscreen::new(backends, Kind::Cpu.folded())?;
+                *thumbnail =
+                    Some(offscreen.draw(THUMBNAIL, |view| Frame::new(scene.clone(), 0.0, view))?.clone().into());
+            }
+            Verdict::Usable(1.0) | Verdict::Compiling => *is_drawn = false,
+            Verdict::Usable(_) | Verdict::Refused(_) => {}
         }
         Ok(())
     }

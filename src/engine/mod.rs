@@ -2,6 +2,7 @@
 //! that outlives any device, and [`Player`] is all that can be lost with one. Knows nothing of
 //! winit, egui or talks.
 
+mod admission;
 mod comparison;
 mod controls;
 mod director;
@@ -18,6 +19,7 @@ mod status;
 mod tests;
 mod tiler;
 mod timings;
+mod trial;
 
 pub use comparison::{Comparison, Gap, Live};
 pub use controls::{Command, Controls};
@@ -32,6 +34,7 @@ pub use state::{Budget, Showing, State, Strain};
 pub use statistics::Statistics;
 pub use status::{BackendStatus, SceneStatus, Standing, Status};
 pub use tiler::Tiler;
+pub use trial::Speed;
 
 /// Shown, once, wherever a scene's own look has to give way to `plain`.
 pub const NO_DRIVER_NOTICE: &str =

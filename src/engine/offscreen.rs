@@ -1,6 +1,6 @@
 //! Drawing whole pictures into main memory: for `render`, screenshots and thumbnails.
 
-use super::{Pane, Tiler};
+use super::{Pane, Speed, Tiler};
 use crate::backend::{Backends, Method};
 use crate::error::{Context, Error, Result};
 use crate::frame::{Detail, Frame, View};
@@ -17,6 +17,7 @@ pub struct Offscreen {
     tile: Pixels,
     photo: Photo,
     light: Light,
+    is_tried: bool,
 }
 
 impl Offscreen {
@@ -30,6 +31,7 @@ impl Offscreen {
             tile: Pixels::default(),
             photo: Photo::default(),
             light: Light::default(),
+            is_tried: false,
         })
     }
 
@@ -37,6 +39,7 @@ impl Offscreen {
     pub fn draw(&mut self, size: [u32; 2], frame: impl Fn(View) -> Frame) -> Result<&Photo> {
         make_room(&mut self.photo.rgb, size)?;
         for view in self.tiler.tiles(self.gpu.as_ref(), size, &frame)? {
+            self.try_look(&frame, view)?;
             let (frame, form) = self.pane.at_detail(frame(view), self.detail);
             let picture = paint(&mut self.pane, frame, form)?;
             self.tile.resize(view.size);
@@ -51,11 +54,19 @@ impl Offscreen {
     pub fn draw_light(&mut self, size: [u32; 2], frame: impl Fn(View) -> Frame) -> Result<&Light> {
         make_room(&mut self.light.values, size)?;
         for view in self.tiler.tiles(self.gpu.as_ref(), size, &frame)? {
+            self.try_look(&frame, view)?;
             let tile = self.finisher.light(self.gpu.as_ref(), paint(&mut self.pane, frame(view), Form::Light)?)?;
             place(&mut self.light.values, view, &tile.values, std::convert::identity);
         }
         self.light.size = size;
         Ok(&self.light)
+    }
+
+    fn try_look(&mut self, frame: impl Fn(View) -> Frame, view: View) -> Result<()> {
+        if std::mem::replace(&mut self.is_tried, true) {
+            return Ok(());
+        }
+        Speed::check(&mut self.pane, self.gpu.as_ref(), &frame(view).scene, view)
     }
 }
 

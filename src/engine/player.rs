@@ -6,8 +6,9 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::admission::{Admission, Admitted};
 use super::timings::Timings;
-use super::{Fade, Gap, Lane, Live, Showing, State, Strain};
+use super::{Fade, Gap, Lane, Live, State, Strain};
 use crate::backend::{Availability, Backends, Kind};
 use crate::error::Result;
 use crate::frame::{Detail, Frame, Framing, View, pixels_per_second};
@@ -23,7 +24,7 @@ const FLIGHT_FPS: f64 = 24.0;
 /// The scene that keeps moving while the next one fades in over it.
 struct Leaving {
     lane: Lane,
-    scene: Arc<Scene>,
+    shown: Admitted,
     fade: Fade,
 }
 
@@ -31,8 +32,9 @@ pub struct Player {
     pub lane: Lane,
     leaving: Option<Leaving>,
     pub backends: Backends,
-    /// The state's, once that is compiled.
-    showing: Option<Showing>,
+    pub admission: Admission,
+    /// The state's scene and its visit, once that is compiled.
+    showing: Option<(Admitted, u64)>,
     /// What the overlay's figures were measured on.
     workload: Option<(Arc<Scene>, View, Detail)>,
     pub timings: Timings,
@@ -48,6 +50,7 @@ impl Player {
             lane,
             leaving: None,
             backends,
+            admission: Admission::default(),
             showing: None,
             workload: None,
             timings: Timings::default(),
@@ -64,6 +67,11 @@ impl Player {
         self.lane.pane.method.kind
     }
 
+    /// The one that is being drawn, which need not be the state's.
+    pub fn scene(&self) -> Option<&Arc<Scene>> {
+        self.showing.as_ref().map(|(shown, _)| &shown.scene)
+    }
+
     /// In pixels, which may be fewer than the window's.
     pub fn canvas(&self) -> [u32; 2] {
         self.workload.as_ref().map_or([0; 2], |(_, view, _)| view.canvas)
@@ -73,12 +81,12 @@ impl Player {
     /// new picture; after an error the player must be rebuilt.
     pub fn advance(&mut self, state: &mut State, now: Instant, window: View, present_ms: f64) -> Result<bool> {
         let is_fresh = self.collect(state, now, present_ms)?;
-        self.follow(state, now)?;
+        self.follow(state, now, window)?;
         let was_fading = self.leaving.is_some();
         self.fade(state, now, window)?;
-        let Some(Showing { scene, .. }) = &self.showing else { return Ok(is_fresh) };
+        let Some((shown @ Admitted { scene, .. }, _)) = &self.showing else { return Ok(is_fresh) };
 
-        let frame = frame_of(scene, state, window, self.gpu());
+        let frame = frame_of(shown, state, window, self.gpu());
         let workload = Some((scene.clone(), frame.view, state.detail()));
         if self.workload != workload {
             self.workload = workload;
@@ -126,7 +134,7 @@ impl Player {
         state.governor.keeps_sharp = state.is_thrifty() && has_gpu;
         state.strain = match &self.showing {
             _ if !has_gpu => Some(Strain::NoGpu),
-            Some(showing) if state.governor.falls_short() => Some(Strain::TooSlow { visit: showing.visit }),
+            Some((_, visit)) if state.governor.falls_short() => Some(Strain::TooSlow { visit: *visit }),
             _ => None,
         };
         let pane = &mut self.lane.pane;
@@ -146,32 +154,43 @@ impl Player {
     }
 
     /// Takes up the state's scene and back end. Until they are compiled, the picture carries on as it is.
-    fn follow(&mut self, state: &mut State, now: Instant) -> Result<()> {
-        let method = self.choose_backend(state, now).with(state.kernel);
-        if !self.backends.prepare(&state.showing.scene, method)? {
+    fn follow(&mut self, state: &mut State, now: Instant, window: View) -> Result<()> {
+        let (method, wanted) = (self.choose_backend(state, now).with(state.kernel), state.showing.clone());
+        let admitted = self.admission.admit(&mut self.backends, state, &wanted.scene, window, now)?;
+        let Some(admitted) = admitted else { return Ok(()) };
+        // An edit that makes a look too slow leaves the last good version on screen, as one that does not compile does.
+        let last_good = self.showing.as_ref().filter(|(shown, visit)| {
+            admitted.is_substitute
+                && !shown.is_substitute
+                && *visit == wanted.visit
+                && shown.scene.look != wanted.scene.look
+        });
+        let last_good = last_good.filter(|(shown, _)| state.flashing.as_ref() != Some(&shown.scene));
+        let admitted = last_good.map_or(admitted, |(shown, _)| shown.clone());
+        if !self.backends.prepare(&admitted.scene, method)? {
             return Ok(());
         }
         if method != self.lane.pane.method {
             self.lane.switch(&mut self.backends, method)?;
         }
-        let earlier = self.showing.replace(state.showing.clone());
-        if earlier.as_ref().is_none_or(|earlier| earlier.visit != state.showing.visit) {
+        let earlier = self.showing.replace((admitted, wanted.visit));
+        if earlier.as_ref().is_none_or(|(_, visit)| *visit != wanted.visit) {
             state.governor.shortfalls = 0;
         }
         // A pane with no picture yet has nothing to fade from, and can serve the new scene.
-        if let Some(Showing { scene, visit, .. }) = earlier
-            && visit != state.showing.visit
+        if let Some((shown, visit)) = earlier
+            && visit != wanted.visit
             && self.lane.pane.picture().is_some()
         {
             let arriving = Lane::open(&mut self.backends, self.lane.pane.method)?;
             let lane = std::mem::replace(&mut self.lane, arriving);
-            self.leaving = Some(Leaving { lane, scene, fade: Fade::new(state.showing.fade_seconds) });
+            self.leaving = Some(Leaving { lane, shown, fade: Fade::new(wanted.fade_seconds) });
         }
         Ok(())
     }
 
     fn fade(&mut self, state: &State, now: Instant, window: View) -> Result<()> {
-        let Some(Leaving { lane, scene, fade }) = &mut self.leaving else { return Ok(()) };
+        let Some(Leaving { lane, shown, fade }) = &mut self.leaving else { return Ok(()) };
         lane.collect(&mut self.backends)?;
         while lane.pane.timing().is_some() {}
         let has_light = |lane: &Lane| lane.pane.picture().is_some_and(|picture| picture.form() == Form::Light);
@@ -179,7 +198,7 @@ impl Player {
             self.leaving = None;
             return Ok(());
         }
-        let frame = frame_of(scene, state, window, self.backends.gpu());
+        let frame = frame_of(shown, state, window, self.backends.gpu());
         lane.request(&mut self.backends, frame, Form::Light)
     }
 
@@ -205,8 +224,8 @@ impl Player {
     }
 }
 
-fn frame_of(scene: &Arc<Scene>, state: &State, window: View, gpu: Option<&Gpu>) -> Frame {
-    let view = fitting_view(scene, window, state.quality().scale, gpu);
+fn frame_of(Admitted { scene, scale, .. }: &Admitted, state: &State, window: View, gpu: Option<&Gpu>) -> Frame {
+    let view = fitting_view(scene, window, state.quality().scale.min(*scale), gpu);
     Frame { headroom: state.headroom, sound: state.sound, ..Frame::new(scene.clone(), state.clock.time(), view) }
         .at_detail(state.detail(), look_of(scene, gpu))
         .dimmed(state.light)

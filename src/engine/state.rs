@@ -61,6 +61,8 @@ pub struct State {
     pub headroom: f64,
     pub sound: Sound,
     pub statistics: Statistics,
+    /// The last scene that was seen to flash too often.
+    pub flashing: Option<Arc<Scene>>,
     notice: Option<(String, Instant)>,
 }
 
@@ -82,6 +84,7 @@ impl State {
             headroom: 1.0,
             sound: Sound::default(),
             statistics: Statistics::default(),
+            flashing: None,
             notice: None,
         }
     }
@@ -109,6 +112,11 @@ impl State {
     /// Whoever picks a back end or a kernel wants to compare, which a changing resolution would spoil.
     pub fn is_governed(&self) -> bool {
         self.is_thrifty() || (self.wanted.is_none() && self.kernel == Kernel::Folded && !self.is_comparing)
+    }
+
+    /// Whether the scene is kept from flashing. Someone who opens a file in the window is only warned.
+    pub fn limits_flashes(&self, scene: &Scene) -> bool {
+        self.is_thrifty() || scene.is_snapshot
     }
 
     pub fn detail(&self) -> Detail {

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::Gpu;
 use crate::error::Result;
-use crate::render::Kernel;
+use crate::render::{Kernel, Pipelines};
 use crate::scene::Scene;
+use crate::system::quarantine::Marker;
 use crate::system::threads::Task;
 
 /// One scene at a time.
@@ -25,17 +26,23 @@ impl Compiler {
         }
         // OpenGL has one context. A frame would wait for it just as long, and wgpu gives up after 6 s.
         if gpu.adapter.get_info().backend == wgpu::Backend::Gl {
-            gpu.pipelines.prepare(scene, kernel);
+            compile(&gpu.pipelines, scene, kernel);
             return Ok(true);
         }
         if self.running.is_none() {
             let (pipelines, scene) = (gpu.pipelines.clone(), scene.clone());
-            let compile = move || {
-                pipelines.prepare(&scene, kernel);
+            let work = move || {
+                compile(&pipelines, &scene, kernel);
                 Ok(())
             };
-            self.running = Some(Task::start("compile", compile)?);
+            self.running = Some(Task::start("compile", work)?);
         }
         Ok(false)
     }
+}
+
+fn compile(pipelines: &Pipelines, scene: &Scene, kernel: Option<Kernel>) {
+    // A driver's compiler can crash on a user's look.
+    let _marker = (!scene.look.is_built_in).then(|| Marker::first_use(&scene.look.source));
+    pipelines.prepare(scene, kernel);
 }

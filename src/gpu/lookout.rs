@@ -3,7 +3,8 @@
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use super::{Gpu, PATIENCE};
+use super::Gpu;
+use super::waiting::PATIENCE;
 use crate::system::Worker;
 use crate::timing::milliseconds;
 

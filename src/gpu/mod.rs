@@ -11,10 +11,10 @@ mod timer;
 mod upload;
 #[cfg(any(target_os = "linux", windows))]
 pub mod vulkan;
+mod waiting;
 mod warm_up;
 
 use std::sync::{Arc, Mutex, OnceLock};
-use std::time::Duration;
 
 pub use adapter::{Request, check_adapter, describe_adapters};
 pub use compiler::Compiler;
@@ -31,12 +31,19 @@ use crate::error::{Context, Error, Result, one_line};
 use crate::frame::Frame;
 use crate::render::{self, Pipelines};
 
-/// Longer than any honest frame; after that the device counts as hung.
-const PATIENCE: Duration = Duration::from_secs(15);
-const SOFTWARE_PATIENCE: Duration = Duration::from_secs(600);
-
 /// NVIDIA's number among PCI vendors.
 pub const NVIDIA: u32 = 0x10de;
+
+#[derive(Debug, thiserror::Error)]
+enum Fault {
+    #[error("it did not finish a frame in {0} s")]
+    Hung(u64),
+    /// By the driver's doing, as after a reset.
+    #[error("{0}")]
+    Lost(String),
+    #[error("{0}")]
+    Other(String),
+}
 
 /// A handle to one open device; clones share it.
 #[derive(Clone)]
@@ -52,7 +59,9 @@ pub struct Gpu {
     /// Whether it may then wait. A window's events must not, unless the device is the CPU anyway.
     may_be_awaited: bool,
     /// The first thing that went wrong. Later errors only follow from it.
-    fault: Arc<OnceLock<String>>,
+    fault: Arc<OnceLock<Fault>>,
+    /// The source of the user's look that is on screen.
+    suspect: Arc<Mutex<Option<Arc<str>>>>,
     commands: Arc<Mutex<commands::Commands>>,
     // Declared last, so that it outlasts the other handles.
     _closer: Arc<driver::Closer>,
@@ -98,10 +107,11 @@ impl Gpu {
         let fault = Arc::new(OnceLock::new());
         let (on_error, on_loss) = (fault.clone(), fault.clone());
         device.on_uncaptured_error(Arc::new(move |error| {
-            on_error.get_or_init(|| one_line(&error.to_string()));
+            on_error.get_or_init(|| Fault::Other(one_line(&error.to_string())));
         }));
         device.set_device_lost_callback(move |reason, message| {
-            on_loss.get_or_init(|| format!("it was lost ({reason:?}) {message}").trim_end().into());
+            let fault = if reason == wgpu::DeviceLostReason::Unknown { Fault::Lost } else { Fault::Other };
+            on_loss.get_or_init(|| fault(format!("it was lost ({reason:?}) {message}").trim_end().into()));
         });
         let is_software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
         Ok(Self {
@@ -115,6 +125,7 @@ impl Gpu {
             queue,
             is_software,
             fault,
+            suspect: Arc::default(),
             commands: Arc::default(),
         })
     }
@@ -152,32 +163,12 @@ impl Gpu {
         self.fault.get().map_or(Ok(()), |fault| Err(Error::Failure(format!("the graphics device failed: {fault}"))))
     }
 
-    /// Runs the callbacks of finished work.
-    pub fn poll(&self) -> Result<()> {
-        self.maintain(wgpu::PollType::Poll)
+    pub fn has_hung(&self) -> bool {
+        matches!(self.fault.get(), Some(Fault::Hung(_)))
     }
 
-    /// Waits for one submission and those before it.
-    pub fn wait_for(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
-        self.wait_until(Some(submission))
-    }
-
-    /// Submits what is recorded, and waits for all work.
-    pub fn wait(&self) -> Result<()> {
-        self.submit();
-        self.wait_until(None)
-    }
-
-    fn wait_until(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
-        let timeout = Some(if self.is_software { SOFTWARE_PATIENCE } else { PATIENCE });
-        self.maintain(wgpu::PollType::Wait { submission_index, timeout })
-    }
-
-    fn maintain(&self, how: wgpu::PollType) -> Result<()> {
-        self.check()?;
-        if let Err(error) = self.device.poll(how) {
-            self.fault.get_or_init(|| error.to_string());
-        }
-        self.check()
+    /// The two things that a look can do to a device.
+    pub fn has_hung_or_been_lost(&self) -> bool {
+        matches!(self.fault.get(), Some(Fault::Hung(_) | Fault::Lost(_)))
     }
 }

@@ -11,9 +11,11 @@ use crate::backend::{self, Backends};
 use crate::engine::{NO_DRIVER_NOTICE, Player, State};
 use crate::error::{Error, Result};
 use crate::gpu::{Gpu, Request};
+use crate::picture::FlashGuard;
 use crate::sound::Listener;
-use crate::system::guard;
 use crate::system::machine::heap;
+use crate::system::quarantine::Marker;
+use crate::system::{exit, guard, note};
 use crate::talk::Projector;
 
 /// After this many failures in a row the graphics device is given up.
@@ -60,6 +62,8 @@ pub struct Graphics {
     // Declared first, so that the surface goes before its device.
     pub presenter: Box<dyn Presenter>,
     pub projector: Projector,
+    /// Only while a scene is shown that needs one.
+    pub flash_guard: Option<FlashGuard>,
     /// What showing the last frame cost.
     pub present_ms: f64,
     pub has_presented: bool,
@@ -113,6 +117,19 @@ impl Recovery {
         };
         desktop::check()?;
         let gpu = self.graphics.as_ref().and_then(|graphics| graphics.gpu.as_ref());
+        if let Some((gpu, look)) = gpu.and_then(|gpu| Some((gpu, gpu.suspected()?))) {
+            if gpu.has_hung() {
+                note(format_args!(
+                    "The scene `{}` has hung the graphics device, and will not be opened again",
+                    state.showing.scene.name
+                ));
+                exit::after_a_hang();
+            }
+            // A device is also lost in a suspend, so the look is blamed only the second time in a row.
+            if gpu.has_hung_or_been_lost() && self.failures > 0 && !self.has_recovered {
+                Marker::stalled(&look).keep();
+            }
+        }
         // One that worked for a good while was only reset, and gets another chance.
         if let Some(failed) = gpu.filter(|_| !self.has_recovered).map(|gpu| gpu.adapter.get_info()) {
             self.avoided.retain(|earlier| *earlier != failed);
@@ -165,7 +182,15 @@ impl Recovery {
         state.headroom = presenter.headroom();
         self.needs_surface |= cfg!(windows) && presenter.has_surface();
         let projector = Projector::new(Player::new(Backends::new(gpu.clone(), backends))?);
-        Ok(Graphics { presenter, projector, present_ms: 0.0, has_presented: false, lose_device_after, gpu: gpu.ok() })
+        Ok(Graphics {
+            presenter,
+            projector,
+            flash_guard: None,
+            present_ms: 0.0,
+            has_presented: false,
+            lose_device_after,
+            gpu: gpu.ok(),
+        })
     }
 
     fn forgive(&mut self, state: &mut State, now: Instant, error: Error) -> Result<()> {

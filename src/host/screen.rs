@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::frame::View;
 use crate::gpu::Gpu;
 use crate::overlay::Overlay;
+use crate::scene::Scene;
 use crate::sound::Listener;
 use crate::system::threads;
 use crate::talk::Talk;
@@ -113,7 +114,9 @@ impl Screen {
                 self.settled = None;
                 self.last_change = now;
             }
-            present(graphics, window, contents, &mut self.settled)?;
+            if self.settled.is_some() || is_safe_to_show(graphics, state, now)? {
+                present(graphics, window, contents, &mut self.settled)?;
+            }
             state.statistics.count_frame(now, state.quality().fps, graphics.projector.player.kind());
             has_picture = graphics.projector.picture().is_some();
             let ms = milliseconds(self.pacer.deadline().saturating_duration_since(Instant::now()));
@@ -129,6 +132,31 @@ impl Screen {
         };
         self.recovery.with_graphics(state, now, black)
     }
+}
+
+/// Whether the picture can be shown without flashing too often. If not, its scene is given up.
+fn is_safe_to_show(
+    Graphics { projector, flash_guard, .. }: &mut Graphics,
+    state: &mut State,
+    now: Instant,
+) -> Result<bool> {
+    // The built-in scenes are tested, so the window does not watch them.
+    let is_watched = |scene: &&Arc<Scene>| state.limits_flashes(scene) || !scene.files.is_empty();
+    let (scene, picture) = (projector.scene().filter(is_watched), projector.picture());
+    let Some((scene, picture)) = scene.zip(picture) else {
+        *flash_guard = None;
+        return Ok(true);
+    };
+    if flash_guard.get_or_insert_default().admits(projector.player.gpu(), picture, now)? {
+        return Ok(true);
+    }
+    state.flashing = Some(scene.clone());
+    if !state.limits_flashes(scene) {
+        let warning = "flashes more than three times a second, which can cause seizures. It will not be shown \
+            as a screensaver or a wallpaper, or from a picture or a link";
+        state.announce(now, format!("The scene `{}` {warning}", scene.name));
+    }
+    Ok(!state.limits_flashes(scene))
 }
 
 /// Presents unless that would change nothing. Either way, what the frame has recorded is submitted.

@@ -33,10 +33,3 @@ pub fn on_main_thread<T: Send + 'static>(
     window.pass_to_main_thread(Box::new(move || drop(answer.send(guard(|| make(target))))));
     made.recv().context("the window has closed")?
 }
-
-impl Target for winit::window::Window {
-    fn before_present(&self) {
-        // Without this, a hidden window on Wayland stalls the event loop.
-        self.pre_present_notify();
-    }
-}

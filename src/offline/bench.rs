@@ -7,7 +7,7 @@ use super::cannot_run;
 use super::energy::joules_a_frame;
 use super::report::{Baseline, Measurement, Report};
 use crate::backend::{self, Backends, Kind};
-use crate::engine::Pane;
+use crate::engine::{Pane, Speed};
 use crate::error::{Error, Result};
 use crate::field::{Fields, reference};
 use crate::frame::{Detail, Frame, View};
@@ -56,6 +56,7 @@ impl Bench {
         for scene in &self.scenes {
             let frame = Frame::new(scene.clone(), self.time, View::whole(self.size))
                 .at_detail(self.detail, look_of(scene, backends.gpu()));
+            Speed::check(&mut Pane::new(&backends, Kind::Cpu.folded())?, backends.gpu(), scene, frame.view)?;
             let expected = reference::fields(&frame.job)?;
             for &kind in &kinds {
                 let mut kernels = if self.baselines {

@@ -6,6 +6,7 @@ mod colourist;
 mod deep;
 mod dither;
 mod finish;
+mod flash_guard;
 mod memory;
 mod photo;
 mod plain;
@@ -17,6 +18,7 @@ pub use collage::Collage;
 pub use colourist::Colourist;
 pub use deep::{HDR_HEADROOM, WHITE_NITS};
 pub use finish::MemoryFinisher;
+pub use flash_guard::FlashGuard;
 pub use memory::{Light, Pixels, read_pixels};
 pub use photo::{Photo, write_png};
 

@@ -1,4 +1,4 @@
-//! naga's validation errors in the look's own terms. They name types and expressions by number.
+//! naga's errors in the look's own terms. They name types and expressions by number.
 
 use naga::common::wgsl::TypeContext;
 use naga::proc::ResolveContext;
@@ -6,6 +6,41 @@ use naga::valid::{CallError, ExpressionError, FunctionError, ValidationError};
 use naga::{Block, Expression, Function, Handle, Module, Span, Statement, Type};
 
 use super::names;
+
+/// What people bring from GLSL and Shadertoy, and what takes its place.
+const FOREIGN_NAMES: [(&[&str], &str); 5] = [
+    (&["iTime", "iGlobalTime", "iFrame", "time", "u_time"], "use `phase(seconds)`, which runs from 0 to 1 and repeats"),
+    (&["iResolution", "u_resolution"], "`position` is in canvas heights, and `pixel_size()` is one pixel"),
+    (&["fragCoord", "gl_FragCoord"], "use the position that `look` is given, or `on_screen(position)`"),
+    (&["iChannel0", "iChannel1", "iChannel2", "iChannel3"], "a look has no textures; read noise with `field(0u)`"),
+    (&["iMouse", "u_mouse"], "a look has no pointer; declare a slider with `// @param`"),
+];
+
+/// `after` is the source from where the error is.
+pub fn parsing(message: &str, after: &str) -> String {
+    let name = after.split(|letter: char| letter != '_' && !letter.is_alphanumeric()).next().unwrap_or_default();
+    match FOREIGN_NAMES.iter().find(|(names, _)| names.contains(&name)) {
+        Some((_, hint)) if message.contains("no definition in scope") => format!("there is no `{name}`; {hint}"),
+        _ => message.into(),
+    }
+}
+
+/// naga would blame our entry point for these, and not the line that has one.
+pub fn fragment_only(module: &Module) -> Option<(Span, String)> {
+    module.functions.iter().find_map(|(_, function)| {
+        let derivative = function.expressions.iter().find(|(_, found)| matches!(found, Expression::Derivative { .. }));
+        let (span, missing) = match derivative {
+            Some((handle, _)) => (
+                function.expressions.get_span(handle),
+                "`fwidth`, `dpdx` or `dpdy`; use `pixel_size()`, and for a field `slope(i)`",
+            ),
+            None => {
+                (find(&function.body, &|statement| matches!(statement, Statement::Kill))?, "`discard`; return black")
+            }
+        };
+        Some((span, format!("a look is a compute shader, and has no {missing}")))
+    })
+}
 
 pub fn validation(error: &ValidationError, module: &Module) -> String {
     let in_types = match error {

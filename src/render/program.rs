@@ -4,7 +4,7 @@ use naga::Span;
 use naga::common::wgsl::TypeContext;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
-use super::{explain, names};
+use super::{explain, limits, names};
 use crate::error::{Error, Result};
 use crate::scene::Look;
 use crate::scene::wgsl::Code;
@@ -81,6 +81,8 @@ pub const MAKING_NOISE: &str = concat!(
 /// The compiler recurses once for each link of a chain. About four times these overflow a 1 MiB stack.
 const MAX_OPERATORS: usize = 500;
 const MAX_ELSE_IFS: usize = 200;
+/// The compiler gives up at about this depth, with a message that names no cause.
+const MAX_NESTING: isize = 190;
 /// Bounds the chains that run from one statement or declaration to the next, with half that margin.
 const MAX_SYMBOLS: usize = 4000;
 
@@ -108,15 +110,18 @@ fn parts(look: &Look) -> [String; 2] {
     let extension = extension(look).map_or("", |extension| extension.source);
     let ours = format!(
         "\nstruct Params {{ {members}}}\nvar<private> params: Params;\n\
-         fn load_params() {{ params = Params({values}); }}\n{INTERFACE}{threads}{extension}"
+         fn load_params() {{ loop_rounds = 0u; params = Params({values}); }}\n{INTERFACE}{threads}{extension}"
     );
-    [names::separated(&look.source, &Code::new(&ours).declared()), ours]
+    let theirs = names::separated(&look.source, &Code::new(&ours).declared());
+    [if look.is_built_in { theirs } else { limits::with_bounded_loops(&theirs) }, ours]
 }
 
 /// Compiles the look with no device, so that its errors are the user's and not the device's.
 pub fn check(look: &Look) -> Result<()> {
     check_chains(look)?;
-    let parts = parts(look);
+    limits::check_constants(&look.source).map_err(|problem| Error::Input(format!("{}: {problem}", look.name)))?;
+    let mut parts = parts(look);
+    parts[0] = limits::with_checked_arrays(&parts[0]);
     let source = parts.concat();
     let is_own = |span: &Span| span.to_range().is_some_and(|range| range.start < parts[0].len());
     let blame = |spans: Vec<Span>, problem: String| {
@@ -131,8 +136,13 @@ pub fn check(look: &Look) -> Result<()> {
             None => format!("{}: {problem}; {}", look.name, what_it_must_define(look)),
         })
     };
-    let module = naga::front::wgsl::parse_str(&source)
-        .map_err(|error| blame(error.labels().map(|(span, _)| span).take(1).collect(), error.message().into()))?;
+    let module = naga::front::wgsl::parse_str(&source).map_err(|error| {
+        let place = error.labels().map(|(span, _)| span).next();
+        let after = place.and_then(Span::to_range).and_then(|range| source.get(range.start..)).unwrap_or_default();
+        let problem =
+            limits::array_error(error.message(), after).unwrap_or_else(|| explain::parsing(error.message(), after));
+        blame(place.into_iter().collect(), problem)
+    })?;
     let called = [&[LOOK][..], extension(look).map_or(&[][..], |extension| extension.calls)].concat();
     for (handle, function) in module.functions.iter() {
         let name = function.name.as_deref().and_then(|name| name.strip_prefix(names::PREFIX));
@@ -154,10 +164,18 @@ pub fn check(look: &Look) -> Result<()> {
     if let Some(span) = spans.find(is_own) {
         return Err(blame(vec![span], "a look cannot have bindings or overrides of its own; use `// @param`".into()));
     }
+    if let Some((span, problem)) = explain::fragment_only(&module) {
+        return Err(blame(vec![span], problem));
+    }
     let outcome = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module);
-    outcome.map(drop).map_err(|error| {
+    outcome.map_err(|error| {
         let spans = error.spans().map(|(span, _)| *span).chain(explain::statement_at_fault(error.as_inner(), &module));
         blame(spans.collect(), explain::validation(error.as_inner(), &module))
+    })?;
+    limits::check_module(&module).map_err(|(span, problem)| match is_own(&span) {
+        true => blame(vec![span], problem),
+        // The total passed the limit only in our code, which calls the look's.
+        false => Error::Input(format!("{}: {problem}", look.name)),
     })
 }
 
@@ -175,8 +193,14 @@ fn check_chains(look: &Look) -> Result<()> {
     let operators = |term: &[&str]| term.iter().filter(|token| is_among(token, "+-*/%&|^!~.[")).count();
     let is_symbol =
         |token: &&&str| token.starts_with(|first: char| first.is_ascii_punctuation() && !".,_".contains(first));
+    let nest = |depth: &mut isize, token: &&str| {
+        *depth += isize::from(is_among(token, "([{")) - isize::from(is_among(token, ")]}"));
+        Some(*depth)
+    };
     let excess = if code.split(|token| is_among(token, ";,{}")).any(|term| operators(term) > MAX_OPERATORS) {
         format!("an expression has over {MAX_OPERATORS} operators; split it with `let`")
+    } else if code.iter().scan(0, nest).any(|depth| depth > MAX_NESTING) {
+        format!("its brackets are nested over {MAX_NESTING} deep; split it with `let` or functions")
     } else if code.windows(2).filter(|pair| *pair == ["else", "if"]).count() > MAX_ELSE_IFS {
         format!("`else if` appears over {MAX_ELSE_IFS} times; use `switch` or an array")
     } else if code.iter().filter(is_symbol).count() > MAX_SYMBOLS {
@@ -256,6 +280,15 @@ mod tests {
             (&format!("fn look(at: vec2f) -> vec3f {{ return vec3(at.x{}); }}", " + at.x".repeat(50_000)), "split it"),
             (&format!("fn f() {{ if true {{}}{} }}", " else if true {}".repeat(50_000)), "use `switch`"),
             (&format!("fn f() {{ var a = 0.5;{} }}", " a *= a;".repeat(50_000)), "use loops"),
+            (&format!("fn f() {{ _ = {}1{}; }}", "(".repeat(300), ")".repeat(300)), "brackets are nested over"),
+            (
+                "fn look(at: vec2f) -> vec3f {\n return vec3(fwidth(at.x)); }",
+                ":2: a look is a compute shader, and has no `fwidth`",
+            ),
+            (
+                "fn look(at: vec2f) -> vec3f {\n return vec3(sin(iTime)); }",
+                ":2: there is no `iTime`; use `phase(seconds)`",
+            ),
             ("fn colour() {}", "a look defines `fn look("),
             ("fn look(at: vec2f) -> vec3f { return vec3(strokes()); }", "also `fn flow("),
             ("fn look(at: vec2f) -> vec3f { return terrain(at).rgb; }", "and for `terrain()` also `fn height("),

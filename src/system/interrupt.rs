@@ -59,3 +59,24 @@ pub fn is_requested() -> bool {
 pub fn check() -> Result<()> {
     if is_requested() { Err(Error::failure("interrupted")) } else { Ok(()) }
 }
+
+/// Ends the process with `code` if it is still running this long after a signal, as when the GPU has hung.
+#[cfg(unix)]
+pub fn enforce(code: u8) -> Result<()> {
+    const GRACE: std::time::Duration = std::time::Duration::from_millis(1700);
+    let mut arriving = signal_hook::iterator::Signals::new(signals()).context(CANNOT_CATCH)?;
+    let watch = move || {
+        if arriving.forever().next().is_some() {
+            std::thread::sleep(GRACE);
+            super::note("interrupted");
+            super::exit::now(code);
+        }
+    };
+    super::threads::spawn("signals", watch).map(drop)
+}
+
+/// Windows ends a process without asking it, and so does a second Ctrl-C.
+#[cfg(not(unix))]
+pub fn enforce(_code: u8) -> Result<()> {
+    Ok(())
+}

@@ -1,5 +1,6 @@
 //! The seam between a talk and a screen: while there is a talk, it takes the player's picture over.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use super::Talk;
@@ -10,15 +11,18 @@ use crate::error::Result;
 use crate::frame::View;
 use crate::picture::Picture;
 use crate::render::Mix;
+use crate::scene::Scene;
 
 pub struct Projector {
     stage: Option<Stage>,
+    /// The scene that the stage is drawing.
+    staged: Option<Arc<Scene>>,
     pub player: Player,
 }
 
 impl Projector {
     pub fn new(player: Player) -> Self {
-        Self { stage: None, player }
+        Self { stage: None, staged: None, player }
     }
 
     /// As [`Player::advance`]. The scene plays on while a talk's back ends are starting.
@@ -31,6 +35,9 @@ impl Projector {
         present_ms: f64,
     ) -> Result<bool> {
         state.is_comparing = talk.is_some();
+        if let Some(gpu) = self.player.gpu() {
+            gpu.suspect(self.scene().map(|scene| &scene.look));
+        }
         let Some(talk) = talk else {
             let had_stage = self.stage.take().is_some();
             return Ok(self.player.advance(state, now, window, present_ms)? || had_stage);
@@ -42,7 +49,10 @@ impl Projector {
         let Some(stage) = &mut self.stage else { return self.player.advance(state, now, window, present_ms) };
         self.player.rest()?;
         let usual_scene = state.showing.scene.clone();
-        let scene = stage.scene(&self.player.backends, talk).unwrap_or(&usual_scene).clone();
+        let Player { backends, admission, .. } = &mut self.player;
+        let wanted = stage.scene(backends, talk).unwrap_or(&usual_scene).clone();
+        let Some(admitted) = admission.admit(backends, state, &wanted, window, now)? else { return Ok(false) };
+        let scene = self.staged.insert(admitted.scene).clone();
         let is_paused = state.clock.paused || scene.speed == 0.0;
         let moment = Moment { now, scene, usual_scene, clock: state.clock.time(), is_paused, window, present_ms };
         stage.advance(&mut self.player.backends, talk, &moment, &mut state.statistics)
@@ -54,6 +64,11 @@ impl Projector {
             Some(stage) => stage.use_gap(&mut self.player.backends, gap),
             None => self.player.use_gap(state, gap),
         }
+    }
+
+    /// The one that is being drawn.
+    pub fn scene(&self) -> Option<&Arc<Scene>> {
+        self.stage.as_ref().and(self.staged.as_ref()).or(self.player.scene())
     }
 
     pub fn picture(&self) -> Option<Mix<Picture<'_>>> {

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "app")]
 mod clock;
+pub mod flashes;
 mod governor;
 #[cfg(feature = "app")]
 mod pacer;

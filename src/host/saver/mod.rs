@@ -1,11 +1,11 @@
 //! The screensaver and the wallpaper. The main thread only listens to the desktop, so input ends it at once; each
 //! output draws on a thread and a device of its own, so none can stall another.
 
-mod errands;
+pub(super) mod errands;
 #[cfg(target_os = "linux")]
 mod kwin;
 mod layout;
-mod native;
+pub(super) mod native;
 #[cfg(any(target_os = "linux", windows))]
 mod obstacle;
 mod options;

@@ -1,68 +1,55 @@
 //! A window's panels, keys and clicks.
 
-use std::sync::Arc;
 use std::time::Instant;
 
-use winit::event::WindowEvent;
-use winit::event_loop::ActiveEventLoop;
-use winit::window::{Fullscreen, Window};
-
 use super::Session;
-use super::assistance::Assistance;
+use super::input::WindowRequest;
 use super::outlets::Reply;
-use super::placement::Placement;
 use crate::engine::{Command, Player, SceneCommand, SceneStatus, State, Status};
 use crate::error::Result;
-use crate::host::screen::Extras;
 use crate::overlay::{Overlay, new_context};
 use crate::settings::Timings;
+use crate::talk::Talk;
 use crate::ui::{Action, Keys, Panels};
 
 pub struct Interface {
-    input: egui_winit::State,
-    pub window: Arc<Window>,
-    placement: Placement,
-    overlay: Overlay,
+    pub context: egui::Context,
+    /// The events that no frame has used yet.
+    input: egui::RawInput,
+    is_fullscreen: bool,
+    pub overlay: Overlay,
     panels: Panels,
-    assistance: Assistance,
     /// The `timings` setting as last seen. Until it changes, `--settings` hides them.
     timings_setting: Timings,
 }
 
 impl Interface {
-    pub fn new(events: &ActiveEventLoop, window: Arc<Window>, session: &mut Session, opens_settings: bool) -> Self {
+    pub fn new(session: &mut Session, keys: Keys, opens_settings: bool) -> Self {
         let director = &mut session.controls.director;
         director.open_showroom(opens_settings);
         let (mut panels, timings_setting) = (Panels::default(), director.preferences.choices.timings);
         panels.timings = if opens_settings { Timings::Hidden } else { timings_setting };
-        panels.keys = if session.talk.is_some() { Keys::Talk } else { Keys::Window };
+        panels.keys = keys;
         panels.settings = opens_settings;
-        let scale = Some(window.scale_factor() as f32);
-        let mut input = egui_winit::State::new(new_context(), egui::ViewportId::ROOT, &window, scale, None, None);
-        let (assistance, placement) = (Assistance::attach(events, &window, &mut input), Placement::default());
-        Self { input, window, placement, overlay: Overlay::default(), panels, assistance, timings_setting }
+        let (context, input, overlay) = (new_context(), egui::RawInput::default(), Overlay::default());
+        Self { context, input, is_fullscreen: false, overlay, panels, timings_setting }
     }
 
-    pub fn hear(&mut self, event: &WindowEvent) {
-        let _ = self.input.on_window_event(&self.window, event);
-    }
-
-    /// Only a talk has a monitor that it belongs on.
-    pub fn follow_monitors(&mut self, now: Instant) {
-        if self.panels.keys == Keys::Talk {
-            self.placement.follow(&self.window, now);
-        }
+    pub fn receive(&mut self, input: egui::RawInput, is_fullscreen: bool) {
+        self.input.append(input);
+        self.is_fullscreen = is_fullscreen;
     }
 
     /// Begins a frame: takes in the news, lays out the panels, and does what the user has asked.
-    pub fn run<'a>(
-        &'a mut self,
-        events: &ActiveEventLoop,
-        session: &'a mut Session,
+    pub fn run(
+        &mut self,
+        (session, talk): (&mut Session, &mut Option<Talk>),
         state: &mut State,
         player: &mut Player,
         now: Instant,
-    ) -> Result<Extras<'a>> {
+        size: [u32; 2],
+        ask: &dyn Fn(WindowRequest),
+    ) -> Result<()> {
         if self.panels.settings {
             session.controls.director.hold_playlist(state.clock.time());
         }
@@ -77,31 +64,30 @@ impl Interface {
         if std::mem::replace(&mut self.timings_setting, timings_setting) != timings_setting {
             self.panels.timings = timings_setting;
         }
-        for action in self.lay_out(session, state, player, now) {
-            let is_fullscreen = self.window.fullscreen().is_some();
+        for action in self.lay_out(session, talk.as_ref(), state, player, now, ask) {
             let as_seen = || state.showing.scene.starting_at(state.clock.time());
             match action {
                 Action::Export(size) => session.outlets.export(as_seen(), size),
                 Action::Preview => session.outlets.preview(as_seen(), session.controls.director.library()),
                 Action::CopyLink(page) => {
-                    self.input.set_clipboard_text(format!("{page}#{}", as_seen().to_fragment()));
+                    ask(WindowRequest::Copy(format!("{page}#{}", as_seen().to_fragment())));
                     state.announce(now, "The link is on the clipboard".into());
                 }
                 Action::Plan(job) => session.outlets.plan(job, session.controls.director.library()),
                 Action::Install(job) => session.outlets.install(job),
                 Action::Engine(command) => session.controls.apply(state, player, now, command),
                 Action::Screenshot => {
-                    if let Err(error) = session.controls.screenshot(state, player, self.window.inner_size().into()) {
+                    if let Err(error) = session.controls.screenshot(state, player, size) {
                         state.announce(now, error.to_string());
                     }
                 }
-                Action::ToggleRace => session.toggle_race(),
+                Action::ToggleRace => *talk = talk.is_none().then(|| Talk::race(Vec::new())),
                 Action::Cue(cue) => {
-                    if let Some(talk) = &mut session.talk {
+                    if let Some(talk) = talk {
                         talk.follow(cue);
                     }
                 }
-                Action::SaveChart => session.save_chart(),
+                Action::SaveChart => talk.iter().for_each(|talk| session.save_chart(talk)),
                 Action::NextTimings => {
                     self.panels.timings = self.panels.timings.next();
                     session.controls.apply(
@@ -113,20 +99,23 @@ impl Interface {
                 }
                 Action::ToggleSettings => self.open_settings(session, !self.panels.settings),
                 Action::ToggleHelp => self.panels.help ^= true,
-                Action::ToggleFullscreen => {
-                    self.window.set_fullscreen((!is_fullscreen).then_some(Fullscreen::Borderless(None)))
-                }
-                Action::EnterFullscreen if is_fullscreen => {}
-                Action::EnterFullscreen => self.window.set_fullscreen(Some(Fullscreen::Borderless(None))),
-                Action::NextMonitor => self.placement.move_to_next(&self.window, now),
+                Action::ToggleFullscreen => self.set_fullscreen(!self.is_fullscreen, ask),
+                Action::EnterFullscreen => self.set_fullscreen(true, ask),
+                Action::NextMonitor => ask(WindowRequest::NextMonitor),
                 Action::Escape if self.panels.help => self.panels.help = false,
                 Action::Escape if self.panels.settings => self.open_settings(session, false),
-                Action::Escape if is_fullscreen => self.window.set_fullscreen(None),
-                Action::Escape | Action::Quit => events.exit(),
+                Action::Escape if self.is_fullscreen => self.set_fullscreen(false, ask),
+                Action::Escape | Action::Quit => ask(WindowRequest::Quit),
             }
         }
-        state.shows_timings = self.panels.timings != Timings::Hidden && session.talk.is_none();
-        Ok(Extras { overlay: Some(&self.overlay), talk: session.talk.as_mut() })
+        state.shows_timings = self.panels.timings != Timings::Hidden && talk.is_none();
+        Ok(())
+    }
+
+    fn set_fullscreen(&mut self, is_on: bool, ask: &dyn Fn(WindowRequest)) {
+        if std::mem::replace(&mut self.is_fullscreen, is_on) != is_on {
+            ask(WindowRequest::Fullscreen(is_on));
+        }
     }
 
     fn open_settings(&mut self, session: &mut Session, is_open: bool) {
@@ -135,23 +124,28 @@ impl Interface {
     }
 
     /// Lays out the overlay, and returns what keys and clicks have asked for since the last frame.
-    fn lay_out(&mut self, session: &Session, state: &State, player: &Player, now: Instant) -> Vec<Action> {
-        let context = self.input.egui_ctx().clone();
-        self.assistance.pass_on(&mut self.input);
-        let mut input = self.input.take_egui_input(&self.window);
+    fn lay_out(
+        &mut self,
+        session: &Session,
+        talk: Option<&Talk>,
+        state: &State,
+        player: &Player,
+        now: Instant,
+        ask: &dyn Fn(WindowRequest),
+    ) -> Vec<Action> {
+        let (context, mut input) = (self.context.clone(), self.input.take());
         let mut actions = self.panels.intercept(&context, &mut input.events);
-        let hides_pointer =
-            self.panels.keys == Keys::Talk || (self.panels.is_pointer_idle && self.window.fullscreen().is_some());
+        let hides_pointer = self.panels.keys == Keys::Talk || (self.panels.is_pointer_idle && self.is_fullscreen);
         let (status, notice) = (Status::of(player, state), session.controls.notice(state, now));
         let mut output = context.run_ui(input, |ui| {
             if hides_pointer {
                 ui.ctx().set_cursor_icon(egui::CursorIcon::None);
             }
             let scene = || SceneStatus::of(&session.controls);
-            actions.extend(self.panels.show(ui.ctx(), &status, scene, session.talk.as_ref(), notice.as_deref()))
+            actions.extend(self.panels.show(ui.ctx(), &status, scene, talk, notice.as_deref()))
         });
         self.overlay.update(&context, &mut output);
-        self.input.handle_platform_output(&self.window, output.platform_output);
+        ask(WindowRequest::Platform(output.platform_output.into()));
         actions
     }
 }

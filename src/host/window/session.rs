@@ -9,22 +9,15 @@ use crate::talk::{Talk, slides};
 
 pub struct Session {
     pub controls: Controls,
-    /// While there is one, it takes the picture over.
-    pub talk: Option<Talk>,
     pub(super) outlets: Outlets,
 }
 
 impl Session {
-    pub fn new(director: Director, talk: Option<Talk>) -> Self {
-        Self { controls: Controls::new(director), talk, outlets: Outlets::default() }
+    pub fn new(director: Director) -> Self {
+        Self { controls: Controls::new(director), outlets: Outlets::default() }
     }
 
-    pub(super) fn toggle_race(&mut self) {
-        self.talk = self.talk.is_none().then(|| Talk::race(Vec::new()));
-    }
-
-    pub(super) fn save_chart(&mut self) {
-        let Some(Talk { findings, chart, .. }) = &self.talk else { return };
+    pub(super) fn save_chart(&mut self, Talk { findings, chart, .. }: &Talk) {
         let (ladder, machine, view) = (findings.ladder.clone(), findings.machine.clone(), *chart);
         self.controls.director.write(move || {
             let files::Reservation { path: folder, .. } = &files::reserve_among_pictures("chart", "")?;
@@ -34,8 +27,8 @@ impl Session {
     }
 
     /// Waits for whatever is still to be saved.
-    pub fn close(&mut self, clock: f64) {
-        self.controls.director.finish(Instant::now(), clock);
+    pub fn close(&mut self) {
+        self.controls.director.finish(Instant::now(), 0.0);
         self.controls.director.take_messages().into_iter().for_each(note);
     }
 }

@@ -1,0 +1,106 @@
+//! The looks that have hung or crashed a run, which later runs do not open.
+//!
+//! A process that is crashing cannot write anything down. So a marker file is written before the risky
+//! work, locked while that runs, and removed after it. A marker with no lock is one that was left behind.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock};
+use std::time::{Duration, Instant};
+
+use super::log;
+use crate::sync::lock;
+
+/// No honest compiler takes this long, so a run that is ended after that was ended because it hung.
+const LONGEST_FIRST_USE: Duration = Duration::from_secs(20);
+
+static FOLDER: OnceLock<PathBuf> = OnceLock::new();
+/// This process's markers, and from when each is to outlast an orderly exit.
+static MARKERS: Mutex<Vec<(PathBuf, Instant)>> = Mutex::new(Vec::new());
+
+/// Until this is called, no look is in quarantine and no marker is written.
+pub fn enable() {
+    if let Some(log) = log::path() {
+        FOLDER.get_or_init(|| log.with_file_name("quarantine"));
+    }
+}
+
+/// `look` is a look's source, here and below.
+pub fn contains(look: &str) -> bool {
+    left_behind(look).next().is_some()
+}
+
+/// Gives the look another chance.
+pub fn release(look: &str) {
+    left_behind(look).for_each(|path| _ = std::fs::remove_file(path));
+}
+
+/// For an exit that does not wait for the threads that hold markers.
+pub fn remove_recent_markers() {
+    for (path, _) in lock(&MARKERS).drain(..).filter(|(_, kept_from)| Instant::now() < *kept_from) {
+        let _ = std::fs::remove_file(path);
+    }
+}
+
+fn prefix(look: &str) -> String {
+    format!("{:08x}-{}-", crc32fast::hash(look.as_bytes()), look.len())
+}
+
+fn left_behind(look: &str) -> impl Iterator<Item = PathBuf> {
+    let (entries, prefix) = (FOLDER.get().and_then(|folder| folder.read_dir().ok()), prefix(look));
+    // Held so that a marker of this process is not seen between being made and being locked.
+    let _markers = lock(&MARKERS);
+    let named = entries
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter(|entry| entry.file_name().to_string_lossy().starts_with(&prefix));
+    let is_unlocked = |path: &PathBuf| File::open(path).is_ok_and(|file| file.try_lock_shared().is_ok());
+    named.map(|entry| entry.path()).filter(is_unlocked).collect::<Vec<_>>().into_iter()
+}
+
+/// Puts a look in quarantine unless it is dropped. A marker that cannot be written is done without.
+pub struct Marker(Option<tempfile::NamedTempFile>);
+
+impl Marker {
+    /// For compiling the look, and for its first frames.
+    pub fn first_use(look: &str) -> Self {
+        Self::new(look, LONGEST_FIRST_USE)
+    }
+
+    /// For a frame that is already taking far too long.
+    pub fn stalled(look: &str) -> Self {
+        Self::new(look, Duration::ZERO)
+    }
+
+    fn new(look: &str, grace: Duration) -> Self {
+        let mut markers = lock(&MARKERS);
+        let file = FOLDER.get().and_then(|folder| create_locked(folder, &prefix(look)).ok());
+        markers.extend(file.iter().map(|file| (file.path().into(), Instant::now() + grace)));
+        drop(markers);
+        // The whole machine may be about to freeze.
+        file.iter().for_each(|file| _ = file.as_file().sync_all());
+        Self(file)
+    }
+
+    /// The look has failed.
+    pub fn keep(mut self) {
+        self.unlist().map(tempfile::NamedTempFile::keep);
+    }
+
+    fn unlist(&mut self) -> Option<tempfile::NamedTempFile> {
+        self.0.take().inspect(|file| lock(&MARKERS).retain(|(path, _)| path != file.path()))
+    }
+}
+
+impl Drop for Marker {
+    fn drop(&mut self) {
+        self.unlist();
+    }
+}
+
+fn create_locked(folder: &Path, prefix: &str) -> std::io::Result<tempfile::NamedTempFile> {
+    std::fs::create_dir_all(folder)?;
+    let file = tempfile::Builder::new().prefix(prefix).tempfile_in(folder)?;
+    file.as_file().lock().map(|()| file)
+}
