@@ -38,7 +38,7 @@ function open(fragment) {
   scene.options[names.length]?.setAttribute('disabled', '');
   [scene.value, scene.title, player.seconds] = [chosen.name(), chosen.description(), 0];
   consent.hidden = !chosen.has_own_look();
-  if (!consent.hidden) problem = 'This link brings a look of its own: a program for your GPU, which could make this page slow or flash.';
+  if (!consent.hidden) problem = 'This link brings a look of its own: a program for your GPU, which could make this page slow.';
   play();
 }
 

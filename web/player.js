@@ -1,7 +1,8 @@
 // Keeps a scene moving on a canvas, by the chosen back end.
 
+import { GpuTimer } from './gpu-timer.js';
 import { Helper } from './helper.js';
-import { Pace, Screen } from './noisedrift.js';
+import { FlashCounter, Pace, Screen } from './noisedrift.js';
 
 /** @typedef {'auto' | 'wgpu' | 'cpu' | 'reference'} Backend */
 /** @typedef {[number, number]} Size */
@@ -12,10 +13,11 @@ const MOST_PIXELS = 4e6;
 /** The back ends are compared on pictures of one size, which the slowest can manage on a phone. */
 const COMPARED_PIXELS = 2.5e5;
 const TIMES_KEPT = 9;
-/** The GPU is timed on enough frames to take this long, and this often. */
-const REHEARSAL_MS = 40;
+/** A paused page draws on until a back end has been timed this often, or for this long. */
+const FEWEST_TIMES = 5;
+const ENOUGH_MS = 1000;
+/** After that the GPU is timed only this often. */
 const REHEARSAL_GAP_MS = 1000;
-const MOST_REHEARSED = 64;
 /** After so many faults, each soon after the last, the CPU carries on alone. */
 const RETRIES = 3;
 const RECOVERY_MS = 30_000;
@@ -44,11 +46,14 @@ export class Player {
   #fragment = '';
   /** @type {Screen | undefined} */
   #screen;
+  /** @type {GpuTimer | undefined} */
+  #timer;
   #helper = new Helper();
+  #flashes = new FlashCounter();
   #pace = new Pace(FPS);
   /** @type {Map<Backend, number[]>} */
   #times = new Map();
-  #rehearsal = { count: 1, at: -Infinity };
+  #rehearsedAt = -Infinity;
   #faults = { count: 0, at: -Infinity };
   #isStale = true;
   #wake = () => {};
@@ -103,7 +108,7 @@ export class Player {
     await this.#openScreen();
     let [last, due] = [performance.now(), 0];
     for (;;) {
-      while (!this.#show || (this.isPaused && !this.#isStale)) {
+      while (!this.#show || (this.isPaused && !this.#isStale && !this.#needsTimes())) {
         await new Promise((resolve) => (this.#wake = resolve));
         last = performance.now();
       }
@@ -115,8 +120,9 @@ export class Player {
       const period = 1000 / (this.backend === 'auto' ? this.#pace.fps() : FPS);
       due = Math.max(due + period, now + period / 2);
       this.seconds += this.isPaused ? 0 : (asked - last + Math.min(now - asked, 250)) / 1000;
+      const isNew = this.#isStale || !this.isPaused;
       [last, this.#isStale] = [now, false];
-      await this.#draw().catch((error) => this.#recover(error.message, report));
+      await this.#draw(isNew, report).catch((error) => this.#recover(error.message, report));
     }
   }
 
@@ -136,7 +142,8 @@ export class Player {
     if (this.whyPlain) return;
     try {
       if (!navigator.gpu) throw new Error(isSecureContext ? 'this browser has no WebGPU' : 'WebGPU needs an https address');
-      this.#screen = await Screen.open(blank);
+      const screen = await Screen.open(blank);
+      [this.#screen, this.#timer] = [screen, await GpuTimer.open(screen)];
     } catch (error) {
       this.whyPlain = error.message;
       await this.#openScreen();
@@ -153,7 +160,8 @@ export class Player {
       return report(cause);
     }
     discard(this.#screen);
-    this.#screen = undefined;
+    [this.#screen, this.#timer] = [undefined, undefined];
+    this.#times.delete('wgpu');
     const now = performance.now();
     this.#faults = { count: now - this.#faults.at < RECOVERY_MS ? this.#faults.count + 1 : 1, at: now };
     if (this.#faults.count > RETRIES) this.whyPlain = cause;
@@ -173,53 +181,77 @@ export class Player {
     return [Math.max(Math.round(width * gain), 1), Math.max(Math.round(height * gain), 1)];
   }
 
-  async #draw() {
-    const { backend, seconds } = this;
-    const [screen, show, started] = [this.#screen, this.#show, performance.now()];
+  /** @returns {Backend} The one that really computes the fields. */
+  #running() {
+    return this.backend === 'wgpu' && !this.#screen ? 'cpu' : this.backend;
+  }
+
+  /** @returns {boolean} */
+  #needsTimes() {
+    const [backend, times] = [this.#running(), this.#times.get(this.#running()) ?? []];
+    if (backend === 'auto' || (backend === 'wgpu' && this.#timer.isUseless)) return false;
+    return times.length < FEWEST_TIMES && times.reduce((sum, ms) => sum + ms, 0) < ENOUGH_MS;
+  }
+
+  /**
+   * @param {boolean} isNew Otherwise it is the same picture again, for the sake of its time.
+   * @param {(problem: string) => void} report
+   */
+  async #draw(isNew, report) {
+    const [backend, seconds] = [this.#running(), this.seconds];
+    const [screen, timer, show, started] = [this.#screen, this.#timer, this.#show, performance.now()];
     if (screen?.fault()) throw new Error(screen.fault());
     const size = backend === 'auto' ? this.#size(screen ? MOST_PIXELS : COMPARED_PIXELS, this.scale()) : this.#size(COMPARED_PIXELS);
+    const isTimed = backend === 'auto' && timer?.beginFrame();
+    let pixels;
     if (screen && (backend === 'auto' || backend === 'wgpu')) {
-      screen.resize(...this.#size(MOST_PIXELS));
       screen.draw(show, seconds, ...size, backend === 'wgpu');
     } else {
       const job = { fragment: this.#fragment, seconds, size, isReference: backend === 'reference', isPlain: !screen };
       const computed = await this.#helper.compute(job);
       if (!computed || show !== this.#show) return;
       this.#record(backend, computed.ms);
-      screen?.resize(...this.#size(MOST_PIXELS));
-      screen ? screen.draw_from(show, seconds, ...size, computed.values) : this.#putPixels(computed.values, size);
+      if (screen) screen.draw_from(show, seconds, ...size, computed.values);
+      else pixels = computed.values;
     }
-    await screen?.done();
+    if (!(screen ? await this.#present(screen) : this.#putPixels(pixels, size))) {
+      if (show !== this.#show) return;
+      this.play(undefined);
+      return report('it flashes more than three times a second');
+    }
+    if (isTimed) timer.endFrame((ms) => this.#pace.observe(ms));
+    if (backend === 'auto' && !screen) this.#pace.observe(performance.now() - started);
+    await timer?.limitFramesInFlight(this.isPaused ? 0 : 1000 / FPS);
     if (screen?.fault()) throw new Error(screen.fault());
-    if (backend === 'auto') this.#pace.observe(performance.now() - started);
-    if (backend === 'wgpu' && screen && show === this.#show) await this.#timeGpu(screen, size);
-    this.frames += 1;
+    if (show !== this.#show) return;
+    if (backend === 'wgpu' && (this.#needsTimes() || started - this.#rehearsedAt >= REHEARSAL_GAP_MS)) {
+      this.#rehearsedAt = started;
+      const ms = await timer.timeFields(show, seconds, size);
+      if (ms !== undefined && show === this.#show) this.#record('wgpu', ms);
+    }
+    this.frames += Number(isNew);
+  }
+
+  /**
+   * @param {Screen} screen
+   * @returns {Promise<boolean>} Whether the picture was shown. It is not if it would flash too often.
+   */
+  async #present(screen) {
+    while (screen.awaits_probe() && !screen.fault()) await screen.done();
+    screen.resize(...this.#size(MOST_PIXELS));
+    return screen.present();
   }
 
   /**
    * @param {Uint8Array} pixels
    * @param {Size} size
+   * @returns {boolean} The same.
    */
   #putPixels(pixels, size) {
+    if (!this.#flashes.admits(pixels, ...size)) return false;
     if (this.canvas.width !== size[0] || this.canvas.height !== size[1]) [this.canvas.width, this.canvas.height] = size;
     this.canvas.getContext('2d').putImageData(new ImageData(new Uint8ClampedArray(pixels.buffer), ...size), 0, 0);
-  }
-
-  /**
-   * @param {Screen} screen
-   * @param {Size} size
-   */
-  async #timeGpu(screen, size) {
-    const [show, started, { count, at }] = [this.#show, performance.now(), this.#rehearsal];
-    if (this.#times.has('wgpu') && started - at < REHEARSAL_GAP_MS) return;
-    screen.rehearse(show, this.seconds, ...size, count);
-    await screen.done();
-    const ms = performance.now() - started;
-    const isEnough = ms >= REHEARSAL_MS || count === MOST_REHEARSED;
-    if (isEnough && show === this.#show) this.#record('wgpu', ms / count);
-    else this.#isStale = true;
-    const wanted = Math.round((1.5 * count * REHEARSAL_MS) / Math.max(ms, 1));
-    this.#rehearsal = { count: Math.min(Math.max(wanted, 1), MOST_REHEARSED), at: started };
+    return true;
   }
 
   /**

@@ -36,20 +36,21 @@ impl Admission {
         view: View,
         now: Instant,
     ) -> Result<Option<Admitted>> {
-        let verdict =
-            match state.flashing.as_ref().filter(|&flashing| flashing == wanted && state.limits_flashes(wanted)) {
-                Some(_) => Verdict::Refused(format!(
-                    "The scene `{}` is not shown: it flashes more than three times a second",
-                    wanted.name
-                )),
-                None => self.trials.verdict(backends, wanted, view)?,
-            };
+        let verdict = if state.has_seen_flashing(wanted) && state.limits_flashes(wanted) {
+            let name = &wanted.name;
+            Verdict::Refused(format!("The scene `{name}` is not shown: it flashes more than three times a second"))
+        } else {
+            self.trials.verdict(backends, wanted, view)?
+        };
         Ok(match verdict {
             Verdict::Compiling => None,
             Verdict::Usable(scale) => Some(Admitted { scene: wanted.clone(), scale, is_substitute: false }),
             Verdict::Refused(why) => {
-                state.announce(now, why);
                 let earlier = self.substitution.take().filter(|[refused, _]| refused == wanted);
+                // The message stays for as long as it is true, but gives way to newer ones.
+                if earlier.is_none() || state.notice(now).is_none() {
+                    state.announce(now, why);
+                }
                 let scene = earlier.map_or_else(|| substitute_for(wanted), |[_, scene]| Ok(scene))?;
                 self.substitution = Some([wanted.clone(), scene.clone()]);
                 Some(Admitted { scene, scale: 1.0, is_substitute: true })

@@ -165,7 +165,7 @@ impl Player {
                 && *visit == wanted.visit
                 && shown.scene.look != wanted.scene.look
         });
-        let last_good = last_good.filter(|(shown, _)| state.flashing.as_ref() != Some(&shown.scene));
+        let last_good = last_good.filter(|(shown, _)| !state.has_seen_flashing(&shown.scene));
         let admitted = last_good.map_or(admitted, |(shown, _)| shown.clone());
         if !self.backends.prepare(&admitted.scene, method)? {
             return Ok(());

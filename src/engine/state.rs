@@ -61,8 +61,8 @@ pub struct State {
     pub headroom: f64,
     pub sound: Sound,
     pub statistics: Statistics,
-    /// The last scene that was seen to flash too often.
-    pub flashing: Option<Arc<Scene>>,
+    /// The last scene that was seen to flash too often, and when.
+    pub flashing: Option<(Arc<Scene>, Instant)>,
     notice: Option<(String, Instant)>,
 }
 
@@ -117,6 +117,10 @@ impl State {
     /// Whether the scene is kept from flashing. Someone who opens a file in the window is only warned.
     pub fn limits_flashes(&self, scene: &Scene) -> bool {
         self.is_thrifty() || scene.is_snapshot
+    }
+
+    pub fn has_seen_flashing(&self, scene: &Arc<Scene>) -> bool {
+        self.flashing.as_ref().is_some_and(|(flashing, _)| flashing == scene)
     }
 
     pub fn detail(&self) -> Detail {

@@ -84,3 +84,21 @@ impl WarmUpLoad {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs a graphics adapter"]
+    fn it_submits_short_slices_and_learns_the_devices_speed() {
+        let gpu = Gpu { is_software: false, ..Gpu::for_tests() };
+        let mut load = WarmUpLoad::new(Some(&gpu)).unwrap();
+        for _ in 0..4 {
+            load.submit(3.5 * SLICE_MS);
+            gpu.wait().unwrap();
+        }
+        assert!(gpu.submissions() >= 16 && load.steps_per_ms != FIRST_STEPS_PER_MS);
+        assert!(WarmUpLoad::new(Some(&Gpu { is_software: true, ..gpu.clone() })).is_none());
+    }
+}

@@ -5,6 +5,7 @@ mod compositor;
 mod desktop;
 #[cfg(target_os = "linux")]
 mod dispatch;
+mod flashing;
 mod glass;
 mod hdr;
 #[cfg(target_os = "linux")]

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::flashing::is_safe_to_show;
 use super::glass;
 use super::recovery::{Graphics, Recovery, Setup};
 use super::target::Target;
@@ -11,7 +12,6 @@ use crate::error::Result;
 use crate::frame::View;
 use crate::gpu::Gpu;
 use crate::overlay::Overlay;
-use crate::scene::Scene;
 use crate::sound::Listener;
 use crate::system::threads;
 use crate::talk::Talk;
@@ -132,31 +132,6 @@ impl Screen {
         };
         self.recovery.with_graphics(state, now, black)
     }
-}
-
-/// Whether the picture can be shown without flashing too often. If not, its scene is given up.
-fn is_safe_to_show(
-    Graphics { projector, flash_guard, .. }: &mut Graphics,
-    state: &mut State,
-    now: Instant,
-) -> Result<bool> {
-    // The built-in scenes are tested, so the window does not watch them.
-    let is_watched = |scene: &&Arc<Scene>| state.limits_flashes(scene) || !scene.files.is_empty();
-    let (scene, picture) = (projector.scene().filter(is_watched), projector.picture());
-    let Some((scene, picture)) = scene.zip(picture) else {
-        *flash_guard = None;
-        return Ok(true);
-    };
-    if flash_guard.get_or_insert_default().admits(projector.player.gpu(), picture, now)? {
-        return Ok(true);
-    }
-    state.flashing = Some(scene.clone());
-    if !state.limits_flashes(scene) {
-        let warning = "flashes more than three times a second, which can cause seizures. It will not be shown \
-            as a screensaver or a wallpaper, or from a picture or a link";
-        state.announce(now, format!("The scene `{}` {warning}", scene.name));
-    }
-    Ok(!state.limits_flashes(scene))
 }
 
 /// Presents unless that would change nothing. Either way, what the frame has recorded is submitted.

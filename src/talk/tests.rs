@@ -146,6 +146,17 @@ fn the_built_in_talk_runs_round_by_itself_and_says_what_it_left_out() {
 }
 
 #[test]
+fn the_ladder_times_the_benchmark_whatever_scene_is_behind_it() {
+    let steps = "[[step]]\nshow = 'ladder'\nscene = 'hills'\n[[step]]\nshow = 'result'\nscene = 'silk'";
+    let mut run = Run::new(without_gpu(), Talk::new(deck(steps).unwrap(), vec![Kind::Cpu], false));
+    run.until("the ladder", |talk| talk.findings.rungs_finished == 1);
+    let measured = run.talk.findings.ladder.rungs[0].ms();
+    run.talk.follow(Cue::Next);
+    (0..40).for_each(|_| run.frame());
+    assert_eq!((&*run.talk.findings.ladder.scene, run.talk.findings.ladder.rungs[0].ms()), ("warp", measured));
+}
+
+#[test]
 fn cues_stop_at_the_ends_and_any_of_them_only_unblanks() {
     let mut talk = Talk::new(script(&["lattice", "race"]), Vec::new(), false);
     let cues = [Cue::Previous, Cue::Blank, Cue::Next, Cue::Next, Cue::Next, Cue::First, Cue::Race];

@@ -11,7 +11,9 @@ use web_time::Instant;
 use crate::error::Error;
 use crate::frame::{Frame, View};
 use crate::render;
+use crate::scene::colour::decode_srgb;
 use crate::scene::{BENCHMARKS, DEFAULT_SCENE, NO_FILES, Palette, Scene};
+use crate::timing::flashes::{Flashes, grid_of};
 use crate::timing::{Governor, Work};
 
 impl From<Error> for JsValue {
@@ -69,6 +71,28 @@ impl Show {
 impl Show {
     fn frame(&self, seconds: f64, width: u32, height: u32) -> Frame {
         Frame::new(self.0.clone(), seconds, View::whole([width.max(1), height.max(1)]))
+    }
+}
+
+/// Counts the flashes in pictures that the CPU has coloured. A `Screen` counts its own.
+#[wasm_bindgen]
+#[derive(Default)]
+pub struct FlashCounter(Flashes);
+
+#[wasm_bindgen]
+impl FlashCounter {
+    #[wasm_bindgen(constructor)]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Whether these RGBA pixels may be shown now.
+    pub fn admits(&mut self, pixels: &[u8], width: u32, height: u32) -> bool {
+        let decoded: [f32; 256] = std::array::from_fn(|level| decode_srgb(level as f64 / 255.0) as f32);
+        let light_at = |x: usize, y: usize| {
+            std::array::from_fn(|channel| decoded[usize::from(pixels[4 * (y * width as usize + x) + channel])])
+        };
+        self.0.admit(Instant::now(), &grid_of([width, height], light_at))
     }
 }
 

@@ -4,12 +4,16 @@ use std::sync::{Arc, OnceLock};
 
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::js_sys::Promise;
+use web_time::Instant;
 
 use super::Show;
 use crate::error::{Context, Error, Result};
 use crate::field::Plan;
 use crate::frame::{Detail, Frame};
-use crate::render::{self, FieldPass, FieldTexture, Finisher, Form, Kernel, Mix, Painter, Pipelines};
+use crate::render::{
+    self, FieldPass, FieldTexture, Finisher, Form, Kernel, Mix, Painter, PassStamps, Pipelines, Probe, Stamps,
+};
+use crate::timing::flashes::Flashes;
 
 #[wasm_bindgen]
 pub struct Screen {
@@ -23,6 +27,13 @@ pub struct Screen {
     uploaded: Option<FieldTexture>,
     painter: Painter,
     finisher: Finisher,
+    /// `None` if the browser has no timestamp queries.
+    stamps: Option<Stamps>,
+    /// Whether they span the frame that is painted and not yet presented.
+    is_timing_frame: bool,
+    probe: Probe<Instant>,
+    flashes: Flashes,
+    is_flashing: bool,
 }
 
 #[wasm_bindgen]
@@ -31,7 +42,9 @@ impl Screen {
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
         let adapter = instance.request_adapter(&Default::default()).await.ok();
         let adapter = adapter.ok_or_else(|| Error::failure("WebGPU offers no graphics adapter here"))?;
-        let (device, queue) = adapter.request_device(&Default::default()).await.context("WebGPU gave no device")?;
+        let required_features = adapter.features() & wgpu::Features::TIMESTAMP_QUERY;
+        let descriptor = wgpu::DeviceDescriptor { required_features, ..Default::default() };
+        let (device, queue) = adapter.request_device(&descriptor).await.context("WebGPU gave no device")?;
         let fault = Arc::new(OnceLock::new());
         let (lost, failed) = (fault.clone(), fault.clone());
         device.set_device_lost_callback(move |_, why| _ = lost.set(format!("the graphics device was lost: {why}")));
@@ -44,6 +57,11 @@ impl Screen {
         let (fields, painter) = (FieldPass::new(&pipelines, Kernel::Folded), Painter::new(&pipelines));
         let finisher = Finisher::new(&device, config.format);
         Ok(Self {
+            stamps: (!required_features.is_empty()).then(|| Stamps::new(&device)),
+            is_timing_frame: false,
+            probe: Probe::new(&pipelines),
+            flashes: Flashes::default(),
+            is_flashing: false,
             surface,
             config,
             device,
@@ -70,7 +88,7 @@ impl Screen {
         }
     }
 
-    /// Fills the canvas from a picture of this size.
+    /// Paints a picture of this size, for [`Self::present`].
     pub fn draw(&mut self, show: &Show, seconds: f64, width: u32, height: u32, is_exact: bool) -> Result<()> {
         let frame = show
             .frame(seconds, width, height)
@@ -91,26 +109,54 @@ impl Screen {
         self.paint(&frame, false)
     }
 
-    /// Computes the fields of so many moments, and draws nothing. One would be lost in the wait for [`Self::done`].
+    /// Computes the fields of so many moments under the timer, and draws nothing. Browsers round the time of one away.
     pub fn rehearse(&mut self, show: &Show, seconds: f64, width: u32, height: u32, count: u32) -> Result<()> {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         for index in 0..count {
             let job = show.frame(seconds + f64::from(index) / 60.0, width, height).job;
             self.plan.update(&job);
-            self.fields.record(&mut encoder, &job, &self.plan, Default::default())?;
+            let stamps = self.stamps.as_ref().map(|stamps| stamps.on_pass(index == 0, index + 1 == count));
+            self.fields.record(&mut encoder, &job, &self.plan, stamps.unwrap_or_default())?;
         }
+        self.stamps.iter_mut().for_each(|stamps| stamps.finish(&mut encoder));
         self.queue.submit([encoder.finish()]);
         Ok(())
     }
 
-    /// Settles when the device has done all that it was given.
-    pub fn done(&self) -> Promise {
-        Promise::new(&mut |resolve, _| self.queue.on_submitted_work_done(move || _ = resolve.call0(&JsValue::NULL)))
+    pub fn has_timer(&self) -> bool {
+        self.stamps.is_some()
     }
 
-    fn paint(&mut self, frame: &Frame, computes_fields: bool) -> Result<()> {
-        if !render::fits(frame, &self.device) {
-            return Err(Error::failure("this look reaches further than the device's largest texture"));
+    /// Has the timer span the next [`Self::draw`] and [`Self::present`].
+    pub fn time_next_frame(&mut self) {
+        self.is_timing_frame = true;
+    }
+
+    /// Call it after each [`Self::done`] until it gives the milliseconds, which are 0 if the reading cannot be true.
+    pub fn read_timer(&mut self) -> Option<f64> {
+        let stamps = self.stamps.as_mut()?;
+        if stamps.can_fetch() {
+            let mut encoder = self.device.create_command_encoder(&Default::default());
+            stamps.fetch(&mut encoder);
+            self.queue.submit([encoder.finish()]);
+        }
+        stamps.has_arrived().then(|| stamps.read_ms(&self.queue).unwrap_or(0.0))
+    }
+
+    /// Whether the picture might flash once too often, and so must be read back before it is presented.
+    pub fn awaits_probe(&mut self) -> bool {
+        while let Some((grid, shown_at)) = self.probe.take() {
+            self.is_flashing = !self.flashes.admit(shown_at, &grid);
+        }
+        self.probe.pending() > 0 && self.flashes.is_near_limit(Instant::now(), self.probe.pending())
+    }
+
+    /// Fills the canvas with the picture. Returns false instead if that would flash too often.
+    pub fn present(&mut self) -> Result<bool> {
+        let stamps = self.frame_stamps(false, true);
+        let is_timed = std::mem::take(&mut self.is_timing_frame);
+        if std::mem::take(&mut self.is_flashing) {
+            return Ok(false);
         }
         let (wgpu::CurrentSurfaceTexture::Success(target) | wgpu::CurrentSurfaceTexture::Suboptimal(target)) =
             self.surface.get_current_texture()
@@ -118,18 +164,40 @@ impl Screen {
             return Err(Error::failure("the canvas gave no texture"));
         };
         let mut encoder = self.device.create_command_encoder(&Default::default());
+        let view = target.texture.create_view(&Default::default());
+        drop(self.finisher.record(&mut encoder, self.painter.picture().map(Mix::of), &view, [0; 2], stamps));
+        self.stamps.iter_mut().filter(|_| is_timed).for_each(|stamps| stamps.finish(&mut encoder));
+        self.queue.submit([encoder.finish()]);
+        self.queue.present(target);
+        Ok(true)
+    }
+
+    /// Settles when the device has done all that it was given.
+    pub fn done(&self) -> Promise {
+        Promise::new(&mut |resolve, _| self.queue.on_submitted_work_done(move || _ = resolve.call0(&JsValue::NULL)))
+    }
+
+    fn frame_stamps(&self, is_first: bool, is_last: bool) -> PassStamps {
+        let stamps = self.stamps.as_ref().filter(|_| self.is_timing_frame);
+        stamps.map(|stamps| stamps.on_pass(is_first, is_last)).unwrap_or_default()
+    }
+
+    fn paint(&mut self, frame: &Frame, computes_fields: bool) -> Result<()> {
+        if !render::fits(frame, &self.device) {
+            return Err(Error::failure("this look reaches further than the device's largest texture"));
+        }
+        let (mut encoder, stamps) =
+            (self.device.create_command_encoder(&Default::default()), self.frame_stamps(true, false));
         let fields = match self.uploaded.as_ref().filter(|_| !computes_fields) {
             Some(uploaded) => uploaded,
             None => {
                 self.plan.update(&frame.job);
-                self.fields.record(&mut encoder, &frame.job, &self.plan, Default::default())?
+                self.fields.record(&mut encoder, &frame.job, &self.plan, stamps)?
             }
         };
         let light = Mix::of(self.painter.record(&mut encoder, frame, fields, Form::Light, Default::default()));
-        let view = target.texture.create_view(&Default::default());
-        drop(self.finisher.record(&mut encoder, Some(light), &view, [0; 2], Default::default()));
+        self.probe.record(&mut encoder, light, Instant::now());
         self.queue.submit([encoder.finish()]);
-        self.queue.present(target);
         Ok(())
     }
 }

@@ -20,6 +20,8 @@ mod export;
 #[cfg(target_os = "linux")]
 mod faults;
 mod files;
+#[cfg(target_os = "linux")]
+mod harm;
 mod layers;
 mod library;
 #[cfg(target_os = "linux")]

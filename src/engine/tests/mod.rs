@@ -1,3 +1,4 @@
+mod comparing;
 mod depth;
 mod detail;
 mod editing;
@@ -85,6 +86,7 @@ impl Run {
     fn advance(&mut self) -> bool {
         let is_fresh = self.player.advance(&mut self.state, self.now, View::whole(CANVAS), 0.0).unwrap();
         self.player.gpu().map(|gpu| gpu.submit());
+        self.player.use_gap(&mut self.state, Gap { now: self.now, ms: 10.0 }).unwrap();
         is_fresh
     }
 

@@ -7,7 +7,7 @@ use crate::backend::Kind;
 use crate::engine::{Offscreen, Pane};
 use crate::frame::{Frame, View};
 use crate::picture::tests::finished;
-use crate::picture::{Collage, Photo, Pixels};
+use crate::picture::{Collage, FlashGuard, Photo, Pixels};
 use crate::render::{Form, Mix};
 use crate::scene::{self, NO_FILES, Palette, Scene, colour};
 use crate::system::files::Draft;
@@ -180,6 +180,30 @@ fn nothing_flashes_more_than_three_times_a_second_at_top_speed() {
             assert!(changes <= 6, "{}: {changes} changes in a second", scene.name);
         }
     });
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn the_flash_guard_refuses_a_strobes_seventh_change_in_either_form_and_without_a_driver() {
+    let strobe =
+        |level: u32| Scene::from_toml(&format!("palette = ['#{level:06x}', '#{level:06x}']\n[[field]]")).unwrap();
+    // These greys differ by 0.12 in linear light. The second pair differ by 0.09, though by more as encoded.
+    for (greys, admitted) in [([0x000000, 0x626262], 7), ([0x000000, 0x545454], 12)] {
+        for (backends, form) in [with_gpu, super::without_gpu]
+            .into_iter()
+            .flat_map(|open| [(open(), Form::Light), (open(), Form::Finished)])
+        {
+            let (mut pane, mut guard) = (Pane::new(&backends, Kind::Cpu.folded()).unwrap(), FlashGuard::default());
+            let start = std::time::Instant::now();
+            let is_admitted = |frame: &u32| {
+                let scene = Arc::new(strobe(greys[*frame as usize % 2]));
+                pane.draw(Frame::new(scene, 0.0, View::whole(SMALL)), form).unwrap();
+                let now = start + std::time::Duration::from_millis(50) * *frame;
+                guard.admits(backends.gpu(), Mix::of(pane.picture().unwrap()), now).unwrap()
+            };
+            assert_eq!((0..12).take_while(is_admitted).count(), admitted, "{greys:x?} {form:?}");
+        }
+    }
 }
 
 #[test]

@@ -1,14 +1,16 @@
 /* Stands in front of the Vulkan loader at REAL, and fails on cue.
  *
- * While a file called `vulkan-fails` holds "FUNCTION CODE CURE", that function returns that code.
+ * While a file called `vulkan-fails` holds "FUNCTION CODE CURE", that function returns that code,
+ * or with the code 1000 never returns.
  * The next call of the cure removes the file, or puts `vulkan-fails-next` in its place. Until then a
  * lost device fails every call here, and a lost surface all of its own. `vulkan-failed` appears with
  * the first failure. With -DDROPS_LAUNCHES, launching a CUDA kernel does nothing. */
 #include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
-enum { DEVICE_LOST = -4, SURFACE_LOST = -1000000000 };
+enum { NEVER_RETURNS = 1000, DEVICE_LOST = -4, SURFACE_LOST = -1000000000 };
 
 /* Every function here takes at most six arguments, each of which fits a register. */
 typedef int (*Function)(void *, void *, void *, void *, void *, void *);
@@ -16,7 +18,7 @@ typedef void *(*Lookup)(void *, const char *);
 
 #define FUNCTIONS(X) \
     X(vkCreateDevice) X(vkCreateSwapchainKHR) X(vkAcquireNextImageKHR) X(vkQueuePresentKHR) X(vkQueueSubmit) \
-    X(vkWaitSemaphores) X(vkGetSemaphoreCounterValue) X(vkAllocateMemory)
+    X(vkWaitSemaphores) X(vkGetSemaphoreCounterValue) X(vkAllocateMemory) X(vkCreateComputePipelines)
 
 static Lookup real_device_lookup;
 static void *device;
@@ -40,6 +42,7 @@ static int failure(const char *name) {
     if (!has_failed && code == DEVICE_LOST) ((int (*)(void *))real_device_lookup(device, "vkDeviceWaitIdle"))(device);
     if (!has_failed) fclose(fopen("vulkan-failed", "w"));
     has_failed = 1;
+    while (code == NEVER_RETURNS) pause();
     return code;
 }
 

@@ -118,3 +118,46 @@ fn desktop_without_webgpu_it_is_plain_keeps_its_time_and_stays_live_under_a_slow
     assert_eq!(browser.run("document.querySelector('[value=reference] small').textContent"), "");
     assert!(browser.complaints.is_empty(), "{:?}", browser.complaints);
 }
+
+/// Delays the news of finished work, as Firefox does but more, and counts the timestamps that are read.
+const SLOW_TO_ANSWER: &str = "const done = GPUQueue.prototype.onSubmittedWorkDone;
+    GPUQueue.prototype.onSubmittedWorkDone = function () { return done.call(this).then(() => new Promise((go) => setTimeout(go, 1000))); };
+    const request = GPUAdapter.prototype.requestDevice; window.devices = [];
+    GPUAdapter.prototype.requestDevice = async function (...wishes) { devices.push(await request.apply(this, wishes)); return devices.at(-1); };
+    const resolve = GPUCommandEncoder.prototype.resolveQuerySet; window.readings = 0;
+    GPUCommandEncoder.prototype.resolveQuerySet = function (...range) { readings += 1; resolve.apply(this, range); }";
+
+#[test]
+#[ignore = "needs Chromium, the page and a graphics adapter"]
+fn desktop_the_gpus_time_is_its_own_and_not_the_browsers_wait_or_the_cpus() {
+    let sandbox = Sandbox::new();
+    let mut browser = Browser::open(&sandbox, WEBGPU, [96, 54]);
+    browser.ask("Page.addScriptToEvaluateOnNewDocument", json!({"source": SLOW_TO_ANSWER}));
+    browser.visit("flat");
+    browser.until("document.body.dataset.frames > 0");
+    browser.run(&choose("wgpu"));
+    // The page is paused, and still takes several readings.
+    let shown = |backend: &str| format!("document.querySelector('[value={backend}] small').textContent");
+    browser.until(&format!("readings >= 6 && {} !== ''", shown("wgpu")));
+    assert_eq!(browser.run(&format!("parseFloat({}.replace(',', '')) < 100", shown("wgpu"))), true);
+
+    browser.run("GPU.prototype.requestAdapter = async () => null; devices[0].destroy(); pause.click()");
+    browser.until(&format!("words.textContent.includes('plain look') && {} !== ''", shown("cpu")));
+    assert_eq!(browser.run(&shown("wgpu")), "");
+}
+
+#[test]
+#[ignore = "needs Chromium, the page and a graphics adapter"]
+fn desktop_a_link_that_flashes_is_stopped_with_and_without_webgpu() {
+    // The page's clock runs slowly, so that a slow machine too draws many frames in each of its seconds.
+    let slow_clock = "const now = performance.now.bind(performance); performance.now = () => now() / 10;";
+    for flags in [WEBGPU, ""] {
+        let sandbox = Sandbox::new();
+        let mut browser = Browser::open(&sandbox, flags, [96, 54]);
+        browser.ask("Page.addScriptToEvaluateOnNewDocument", json!({"source": slow_clock}));
+        browser.visit(&link_to(crate::harm::FLASHING_FIELD));
+        browser.until("document.body.dataset.frames > 0");
+        browser.run("pause.click()");
+        browser.until("words.textContent.includes('flashes more than three times a second')");
+    }
+}
