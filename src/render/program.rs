@@ -228,6 +228,17 @@ mod tests {
         }
     }
 
+    /// See `sunlit` in `shaders/looks/dunes.wgsl`.
+    #[test]
+    fn no_built_in_look_has_the_smoothstep_that_fxc_miscompiles() {
+        for file in std::fs::read_dir("shaders/looks").unwrap() {
+            let source = std::fs::read_to_string(file.unwrap().path()).unwrap();
+            for name in source.split("smoothstep(0.0, 1.0, ").skip(1).filter_map(|rest| rest.split(')').next()) {
+                assert!(!source.contains(&format!("{name} = min({name},")), "{name} in {source}");
+            }
+        }
+    }
+
     /// With streamlines, so that every shader of ours is beside it.
     #[test]
     fn a_helper_may_have_any_name_of_ours_or_of_wgsls_own() {
