@@ -6,7 +6,7 @@ use crate::cli::values;
 use crate::field::reference;
 use crate::frame::{Frame, View};
 use crate::scene::{Look, NO_FILES, Palette, Scene};
-use crate::settings::Settings;
+use crate::settings::{Settings, Store};
 use crate::talk::Script;
 
 /// Panics if a parser does, or accepts something that the rest of the program could not use.
@@ -43,6 +43,11 @@ pub fn read_as_every_format(text: &str) {
     let (settings, faults) = Settings::parse("", text);
     assert!(settings.fps.is_none_or(|fps| fps >= 1.0) && settings.saver.black_after.is_finite());
     assert!(!faults.is_empty() || crate::scene::table::Source::parse("", text).is_ok(), "a fault went unreported");
+    let list: toml_edit::Array = ["ink", "silk"].into_iter().collect();
+    let changes = [("playlist", Some(list.into())), ("palette", Some("ocean".into())), ("dark.palette", None)];
+    if let Ok(changed) = (Store { path: "config.toml".into() }).with_changes(text, &changes) {
+        changed.parse::<toml_edit::DocumentMut>().expect("saved settings are valid TOML");
+    }
     assert!(!values::size(text).is_ok_and(|size| size.contains(&0)));
     #[cfg(not(windows))]
     {
@@ -50,6 +55,10 @@ pub fn read_as_every_format(text: &str) {
         let installed = add(text.as_bytes(), "/opt/noisedrift");
         assert_eq!(add(&installed, "/opt/noisedrift"), installed);
         remove(&installed, "/opt/noisedrift");
+        let resident = crate::system::resident::Resident::Idle;
+        if let Ok(entry) = crate::install::autostart::Entry::parse(resident, "a.desktop".as_ref(), text.into()) {
+            entry.running("/opt/noisedrift");
+        }
     }
 }
 

@@ -1,19 +1,20 @@
 //! Reading a picture's file.
 
-use std::io::Read;
+use std::io::{BufReader, Read};
 use std::path::Path;
 
 use image::metadata::Orientation;
-use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits, RgbImage};
 use moxcms::{CmsError, ColorProfile, DataColorSpace, Layout};
+use zune_jpeg::JpegDecoder;
+use zune_jpeg::zune_core::colorspace::ColorSpace;
+use zune_jpeg::zune_core::options::DecoderOptions;
 
 use crate::error::{Error, Result};
 use crate::scene::Srgb;
 use crate::system::note;
 
 const MAX_PIXELS: u64 = 100_000_000;
-/// Where the header of an ICC profile names its colour space.
-const COLOUR_SPACE_BYTES: std::ops::Range<usize> = 16..20;
 
 pub struct Decoded {
     pub image: DynamicImage,
@@ -74,21 +75,31 @@ fn decode_as(path: &Path, format: ImageFormat) -> Result<Decoded> {
         return Err(Error::Input(format!("{width}x{height} is over the limit of 100 megapixels")));
     }
     let profile = Profile(decoder.icc_profile().map_err(explain)?);
-    if profile.is_for_inks() {
-        return Err(Error::input(
-            "the picture is in CMYK, whose colour profile cannot be applied; save a copy in sRGB",
-        ));
-    }
     let orientation = decoder.orientation().map_err(explain)?;
+    // `image` turns CMYK into RGB by a simple formula, after which the profile cannot be applied.
+    if let Some(image) = profile.0.as_ref().and_then(|profile| decode_cmyk(path, profile, [width, height])) {
+        return Ok(Decoded { image: image.into(), format, orientation, profile: Profile(None) });
+    }
     Ok(Decoded { image: DynamicImage::from_decoder(decoder).map_err(explain)?, format, orientation, profile })
 }
 
-impl Profile {
-    /// The decoder mixes inks into RGB by a simple formula, after which their profile cannot be applied.
-    fn is_for_inks(&self) -> bool {
-        self.0.as_ref().is_some_and(|profile| profile.get(COLOUR_SPACE_BYTES) == Some(b"CMYK"))
-    }
+/// `None` unless the file is a CMYK JPEG and its profile can be used.
+fn decode_cmyk(path: &Path, profile: &[u8], [width, height]: [u32; 2]) -> Option<RgbImage> {
+    let profile = ColorProfile::new_from_slice(profile).ok().filter(|it| it.color_space == DataColorSpace::Cmyk)?;
+    let transform =
+        profile.create_transform_8bit(Layout::Rgba, &ColorProfile::new_srgb(), Layout::Rgb, Default::default()).ok()?;
+    let options = DecoderOptions::default().set_max_width(width as usize).set_max_height(height as usize);
+    let file = BufReader::new(std::fs::File::open(path).ok()?);
+    let mut inks =
+        JpegDecoder::new_with_options(file, options.jpeg_set_out_colorspace(ColorSpace::CMYK)).decode().ok()?;
+    // JPEG files store 255 for no ink, and profiles expect 0.
+    inks.iter_mut().for_each(|ink| *ink = u8::MAX - *ink);
+    let mut image = RgbImage::new(width, height);
+    transform.transform(&inks, &mut image).ok()?;
+    Some(image)
+}
 
+impl Profile {
     /// Viewers too show a picture whose profile is damaged, so that is only noted, under `path`.
     pub fn make_srgb(&self, colours: &mut [Srgb], path: &Path) {
         if let Some(Err(cause)) = self.0.as_ref().map(|profile| to_srgb(profile, colours)) {

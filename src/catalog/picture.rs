@@ -96,16 +96,12 @@ mod tests {
     }
 
     #[test]
-    fn a_picture_with_a_cmyk_profile_is_refused() {
-        use image::ImageEncoder;
-        let mut profile = moxcms::ColorProfile::new_srgb();
-        profile.color_space = moxcms::DataColorSpace::Cmyk;
-        let mut bytes = Vec::new();
-        let mut encoder = image::codecs::jpeg::JpegEncoder::new(&mut bytes);
-        encoder.set_icc_profile(profile.encode().unwrap()).unwrap();
-        encoder.write_image(&[0, 0, 255], 1, 1, image::ExtendedColorType::Rgb8).unwrap();
-        let error = of_file("print.jpg", &bytes).unwrap().unwrap_err().to_string();
-        assert!(error.contains("CMYK") && error.contains("save a copy in sRGB"), "{error}");
+    fn a_cmyk_jpeg_is_converted_by_its_profile() {
+        // What Little CMS makes of the fixture's two halves. Without the profile they are pure blue and green.
+        let expected: [Srgb; 2] = [[48, 41, 130], [0, 142, 62]];
+        let found = of_file("print.jpg", include_bytes!("../../tests/fixtures/cmyk.jpg")).unwrap().unwrap();
+        let mut levels = found.as_flattened().iter().zip(expected.as_flattened());
+        assert!(found.len() == 2 && levels.all(|(found, expected)| found.abs_diff(*expected) <= 3), "{found:?}");
     }
 
     #[test]

@@ -6,6 +6,7 @@ pub mod colour;
 mod depth;
 #[cfg(feature = "links")]
 mod link;
+pub mod list_comments;
 mod look;
 mod motion;
 mod palette;
@@ -67,7 +68,7 @@ pub struct Scene {
     /// What it was read from: the scene's, the look's and the palette's files, if any.
     pub files: Vec<PathBuf>,
     pub fields: Vec<Field>,
-    /// It carries on from a picture or a link, so the palette, speed, zoom and brightness of the settings pass it by.
+    /// It came from a picture or a link. It keeps its own palette, speed and zoom, and the settings only cap its brightness.
     pub is_snapshot: bool,
 }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use toml_edit::{Array, DocumentMut, Item, Table, TableLike, Value};
 
+use super::list_comments::keep_list_comments;
 use super::table::as_written;
 use super::{NO_FILES, Scene};
 
@@ -101,7 +102,8 @@ fn set(item: &mut Item, path: &str, value: &Value) -> Option<()> {
     match rest {
         Some(rest) => set(table.entry(&key).or_insert(toml_edit::table()), rest, value),
         None => {
-            let (slot, mut value) = (table.entry(&key).or_insert(Item::None), value.clone());
+            let mut value = keep_list_comments(table, &key, Some(value.clone()))?;
+            let slot = table.entry(&key).or_insert(Item::None);
             *value.decor_mut() = slot.as_value().map(|old| old.decor().clone()).unwrap_or_default();
             *slot = Item::Value(value);
             Some(())
@@ -145,6 +147,15 @@ mod tests {
         let mut file: DocumentMut = text.parse().unwrap();
         Tuning::between(&written, &tuned).write_into(&mut file);
         assert_eq!(Scene::from_toml(&file.to_string()).unwrap(), tuned);
+    }
+
+    #[test]
+    fn comments_inside_a_palette_list_are_kept() {
+        let text = "palette = [\n  'red', # from the logo\n  'blue',\n]\n[[field]]\n";
+        let tuned = Scene::from_toml("palette = 'ocean'\n[[field]]").unwrap();
+        let mut file: DocumentMut = text.parse().unwrap();
+        Tuning::between(&Scene::from_toml(text).unwrap(), &tuned).write_into(&mut file);
+        assert!(file.to_string().starts_with("# from the logo\npalette = \"ocean\""), "{file}");
     }
 
     #[test]

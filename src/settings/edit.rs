@@ -1,8 +1,8 @@
 //! Changing one key of a TOML document, and nothing else in it.
 
-use toml_edit::{DocumentMut, Item, RawString, TableLike, Value};
+use toml_edit::{DocumentMut, Item, TableLike, Value};
 
-use super::list_comments::ListComments;
+use crate::scene::list_comments::{keep_list_comments, text};
 use crate::scene::table::as_written;
 
 /// In the table called `within`, or at the top. No `value` removes it.
@@ -27,21 +27,6 @@ pub fn change(document: &mut DocumentMut, within: Option<&str>, key: &str, value
     }
 }
 
-/// If `key` holds a list with comments in it, they move into the new list, or above the key if `value` is no list.
-fn keep_list_comments(table: &mut dyn TableLike, key: &str, value: Option<Value>) -> Option<Value> {
-    let Some(comments) = table.get(key).and_then(Item::as_array).and_then(ListComments::of) else { return value };
-    if let Some(Value::Array(list)) = value {
-        return Some(comments.put_into(list).into());
-    }
-    if let Some(mut key) = table.key_mut(key) {
-        let above = text(key.leaf_decor().prefix());
-        let indent = above.rsplit('\n').next().unwrap_or_default();
-        let lines: String = comments.into_lines().map(|comment| format!("{comment}\n{indent}")).collect();
-        key.leaf_decor_mut().set_prefix(format!("{above}{lines}"));
-    }
-    value
-}
-
 /// The comments above and beside a key belong to it in the parser's eyes, and would go with it. They
 /// pass to the next key, or if there is none, are returned.
 fn remove_keeping_comments(table: &mut dyn TableLike, key: &str) -> String {
@@ -56,8 +41,4 @@ fn remove_keeping_comments(table: &mut dyn TableLike, key: &str) -> String {
     let joined = comments + &text(next.leaf_decor().prefix());
     next.leaf_decor_mut().set_prefix(joined);
     String::new()
-}
-
-pub(super) fn text(raw: Option<&RawString>) -> String {
-    raw.and_then(RawString::as_str).unwrap_or_default().to_owned()
 }

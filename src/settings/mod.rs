@@ -2,7 +2,6 @@
 
 mod assignment;
 mod edit;
-mod list_comments;
 mod names;
 mod salvage;
 mod saver;
@@ -263,7 +262,8 @@ impl Store {
         Some(item.as_value()?.clone().decorated("", "").to_string())
     }
 
-    fn with_changes(&self, text: &str, changes: &[(&str, Option<Value>)]) -> Result<String> {
+    /// `text` with these keys set or removed.
+    pub fn with_changes(&self, text: &str, changes: &[(&str, Option<Value>)]) -> Result<String> {
         let origin = self.path.display().to_string();
         let mut document = Source::parse(&origin, text)
             .map_err(|fault| Error::Input(format!("nothing was saved, because the file is not valid TOML: {fault}")))?

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use crate::error::{Context, Result};
@@ -18,10 +18,19 @@ const ABANDONED_AFTER: Duration = Duration::from_secs(86_400);
 /// Linux follows as many.
 const MOST_LINKS: usize = 40;
 
+/// The temporary files of this process's drafts.
+static UNFINISHED: Mutex<Vec<Weak<Path>>> = Mutex::new(Vec::new());
+
+/// For an exit that runs no destructors.
+pub(super) fn remove_unfinished() {
+    lock(&UNFINISHED).iter().filter_map(Weak::upgrade).for_each(|path| _ = std::fs::remove_file(path));
+}
+
 /// A file that takes its name only once it is complete. Dropping it leaves any earlier file alone.
 pub struct Draft {
     path: PathBuf,
     file: tempfile::NamedTempFile,
+    location: Arc<Path>,
 }
 
 impl Draft {
@@ -35,7 +44,12 @@ impl Draft {
         remove_abandoned(&folder);
         let mut builder = tempfile::Builder::new();
         builder.prefix(PREFIX).suffix(SUFFIX).rand_bytes(RANDOM_LETTERS);
-        Ok(Self { file: builder.make_in(folder, create_in_use).context(cannot_write(&path))?, path })
+        let file = builder.make_in(folder, create_in_use).context(cannot_write(&path))?;
+        let location: Arc<Path> = file.path().into();
+        let mut unfinished = lock(&UNFINISHED);
+        unfinished.retain(|path| path.strong_count() > 0);
+        unfinished.push(Arc::downgrade(&location));
+        Ok(Self { path, file, location })
     }
 
     pub fn write(&mut self, fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> Result<()> {
@@ -45,7 +59,7 @@ impl Draft {
 
     /// Where the unfinished file is, for another program to fill.
     pub fn location(&self) -> &Path {
-        self.file.path()
+        &self.location
     }
 
     pub fn finish(self) -> Result<()> {

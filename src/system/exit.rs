@@ -2,13 +2,14 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::quarantine;
+use super::{draft, quarantine};
 
 static RESTARTS: AtomicBool = AtomicBool::new(false);
 
 /// Runs no destructor: a driver's would wait for the device, or run under a thread that is still drawing.
 pub fn now(code: u8) -> ! {
     quarantine::remove_recent_markers();
+    draft::remove_unfinished();
     signal_hook::low_level::exit(code.into())
 }
 
@@ -20,7 +21,7 @@ pub fn restart_after_a_hang() {
 /// Work that a device has begun cannot be stopped, except by ending the process that gave it.
 pub fn after_a_hang() -> ! {
     #[cfg(unix)]
-    if let Some(program) = std::env::args_os().next().filter(|_| RESTARTS.load(Ordering::Relaxed)) {
+    if let (true, Ok(program)) = (RESTARTS.load(Ordering::Relaxed), super::program::path()) {
         quarantine::remove_recent_markers();
         let mut command = std::process::Command::new(program);
         let cause = std::os::unix::process::CommandExt::exec(command.args(std::env::args_os().skip(1)));

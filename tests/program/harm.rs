@@ -138,7 +138,7 @@ fn a_look_that_crashed_a_run_is_not_opened_again_but_one_that_was_only_interrupt
         let sandbox = with_green_scene();
         sandbox.write("vulkan-fails", "vkCreateComputePipelines 1000 never");
         let window = Window::start(&sandbox, "--size 160x90");
-        eventually("the compiler", || sandbox.path("noisedrift/quarantine").read_dir().ok()?.next());
+        eventually("the compiler", || sandbox.path("noisedrift/quarantine").read_dir().ok()?.next()?.ok());
         pause(200);
         window.program.signal(signal);
         window.closed();

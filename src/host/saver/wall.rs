@@ -157,6 +157,8 @@ impl Wall {
 
     /// Hosts call this after every batch of events, and a few times a second.
     pub(super) fn carries_on(&mut self) -> Result<bool> {
+        #[cfg(target_os = "linux")]
+        crate::host::idle::answer_ping();
         self.errands.run();
         let is_woken = self.wake.is_woken && self.place() != Place::Behind;
         let is_over = self.options.duration.is_some_and(|duration| self.epoch.elapsed() >= duration);

@@ -66,7 +66,6 @@ impl Desktop {
             self.queue.dispatch_pending(&mut self.listener).context(ENDED)?;
             self.listener.tell(wall);
             self.listener.cover(wall, &self.connection, &self.queue.handle())?;
-            crate::host::idle::answer_ping();
             if !wall.carries_on()? {
                 return Ok(());
             }

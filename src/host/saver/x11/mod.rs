@@ -28,7 +28,6 @@ use super::obstacle::Obstacle;
 use super::{LOOK_INTERVAL, Place, Wall};
 use crate::error::{Context, Error, Result};
 use crate::host::desktop::{self, ENDED};
-use crate::host::idle;
 use crate::host::waiter::Waiter;
 
 /// All that X11 requests fail with.
@@ -135,7 +134,6 @@ impl Desktop {
                 is_stale |= self.handle(wall, &event).context(ENDED)?;
                 had_events = true;
             }
-            idle::answer_ping();
             match wall.carries_on() {
                 Ok(true) if had_events => {}
                 Ok(true) => drop(waiter.wait(Some(self.server.stream().as_fd()), LOOK_INTERVAL)),

@@ -1,10 +1,28 @@
 //! Keeping the comments inside a multi-line TOML list when its items change.
 
-use toml_edit::{Array, Value};
-
-use super::edit::text;
+use toml_edit::{Array, Item, RawString, TableLike, Value};
 
 const USUAL_INDENT: &str = "    ";
+
+/// If `key` holds a list with comments in it, they move into the new list, or above the key if `value` is no list.
+pub fn keep_list_comments(table: &mut dyn TableLike, key: &str, value: Option<Value>) -> Option<Value> {
+    let Some(comments) = table.get(key).and_then(Item::as_array).and_then(ListComments::of) else { return value };
+    if let Some(Value::Array(list)) = value {
+        return Some(comments.put_into(list).into());
+    }
+    if let Some(mut key) = table.key_mut(key) {
+        let above = text(key.leaf_decor().prefix());
+        let indent = above.rsplit('\n').next().unwrap_or_default();
+        let lines: String = comments.into_lines().map(|comment| format!("{comment}\n{indent}")).collect();
+        key.leaf_decor_mut().set_prefix(format!("{above}{lines}"));
+    }
+    value
+}
+
+/// The white space and comments before or after an item.
+pub fn text(raw: Option<&RawString>) -> String {
+    raw.and_then(RawString::as_str).unwrap_or_default().to_owned()
+}
 
 struct ItemComments {
     /// The item in lower case, because the names of scenes and palettes may be in any case.
@@ -13,7 +31,7 @@ struct ItemComments {
     beside: Option<String>,
 }
 
-pub struct ListComments {
+struct ListComments {
     beside_opening_bracket: Option<String>,
     items: Vec<ItemComments>,
     at_end: Vec<String>,
@@ -22,7 +40,7 @@ pub struct ListComments {
 
 impl ListComments {
     /// `None` if the list has no comments.
-    pub fn of(list: &Array) -> Option<Self> {
+    fn of(list: &Array) -> Option<Self> {
         // The white space and comments before each item, and then those after the last item.
         let (mut gaps, mut gap) = (Vec::new(), String::new());
         for value in list {
@@ -54,7 +72,7 @@ impl ListComments {
 
     /// Lays `list` out with one item on each line. An item that stays keeps its comments, and the comments of the
     /// items that are gone move to the end of the list.
-    pub fn put_into(mut self, mut list: Array) -> Array {
+    fn put_into(mut self, mut list: Array) -> Array {
         let indent = self.indent.clone();
         let on_same_line = |comment: Option<String>| comment.map(|comment| format!(" {comment}")).unwrap_or_default();
         let on_own_line = |comment: String| format!("\n{indent}{comment}");
@@ -75,7 +93,7 @@ impl ListComments {
     }
 
     /// Every comment, in order.
-    pub fn into_lines(self) -> impl Iterator<Item = String> {
+    fn into_lines(self) -> impl Iterator<Item = String> {
         let of_items = self.items.into_iter().flat_map(|item| item.above.into_iter().chain(item.beside));
         self.beside_opening_bracket.into_iter().chain(of_items).chain(self.at_end)
     }
