@@ -44,7 +44,7 @@ pub fn read_as_every_format(text: &str) {
     assert!(settings.fps.is_none_or(|fps| fps >= 1.0) && settings.saver.black_after.is_finite());
     assert!(!faults.is_empty() || crate::scene::table::Source::parse("", text).is_ok(), "a fault went unreported");
     let list: toml_edit::Array = ["ink", "silk"].into_iter().collect();
-    let changes = [("playlist", Some(list.into())), ("palette", Some("ocean".into())), ("dark.palette", None)];
+    let changes = [("playlist", Some(list.into())), ("palette", Some("moss".into())), ("dark.palette", None)];
     if let Ok(changed) = (Store { path: "config.toml".into() }).with_changes(text, &changes) {
         changed.parse::<toml_edit::DocumentMut>().expect("saved settings are valid TOML");
     }

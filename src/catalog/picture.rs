@@ -97,8 +97,9 @@ mod tests {
 
     #[test]
     fn a_cmyk_jpeg_is_converted_by_its_profile() {
-        // What Little CMS makes of the fixture's two halves. Without the profile they are pure blue and green.
-        let expected: [Srgb; 2] = [[48, 41, 130], [0, 142, 62]];
+        // The fixture's two halves, by Little CMS with no black point compensation.
+        // Without the profile they are pure blue and green.
+        let expected: [Srgb; 2] = [[57, 51, 133], [0, 144, 69]];
         let found = of_file("print.jpg", include_bytes!("../../tests/fixtures/cmyk.jpg")).unwrap().unwrap();
         let mut levels = found.as_flattened().iter().zip(expected.as_flattened());
         assert!(found.len() == 2 && levels.all(|(found, expected)| found.abs_diff(*expected) <= 3), "{found:?}");

@@ -147,7 +147,7 @@ impl<T> Timer<T> {
             (Reading::Known(elapsed), payload) => Some((elapsed, payload)),
             (Reading::Watched(span), payload) => Some((span.elapsed_ms()?, payload)),
             (Reading::OnDevice(mut stamps), payload) => {
-                let elapsed = stamps.read_ms(&self.gpu.queue);
+                let elapsed = stamps.read_ms(self.gpu.queue.get_timestamp_period());
                 self.free.push(stamps);
                 self.false_readings = if elapsed.is_some() { 0 } else { self.false_readings + 1 };
                 if self.false_readings >= MOST_FALSE_READINGS {

@@ -245,11 +245,11 @@ mod tests {
 
     #[test]
     fn a_small_look_that_is_huge_once_compiled_is_refused() {
-        let calls = chain("fn f0(x: f32) -> f32 { return sin(x); }", "fn fN(x: f32) -> f32 { return fM(fM(x)); }", 40);
+        let calls = chain("fn g0(x: f32) -> f32 { return sin(x); }", "fn gN(x: f32) -> f32 { return gM(gM(x)); }", 40);
         let structs = chain("struct S0 { a: f32 }", "struct SN { a: SM, b: SM }", 28);
         let arrays = chain("const c0 = array(1, 2);", "const cN = array(cM, cM);", 26);
         for (declarations, body, expected) in [
-            (&*calls, "_ = f40(at.x)", "mine.wgsl:1: it has over 200000 operations"),
+            (&*calls, "_ = g40(at.x)", "mine.wgsl:1: it has over 200000 operations"),
             ("", "var a: array<vec4f, 1025>", "mine.wgsl:2: its variables take over 16 KiB"),
             ("var<private> a: array<f32, 5000>;", "a[1] = at.x", "mine.wgsl:1: its variables take"),
             ("fn f() { var a: array<f32, 3000>; }", "var b: array<f32, 3000>; f()", ":2: its variables take"),

@@ -94,11 +94,11 @@ impl Stamps {
     }
 
     /// `None` for a reading that cannot be true.
-    pub fn read_ms(&mut self, queue: &wgpu::Queue) -> Option<f64> {
+    pub fn read_ms(&mut self, tick_ns: f32) -> Option<f64> {
         self.progress = Progress::Unused;
         let ticks = bytemuck::pod_read_unaligned(&self.readable.get_mapped_range(..).ok()?);
         self.readable.unmap();
-        elapsed_ms(ticks, queue.get_timestamp_period())
+        elapsed_ms(ticks, tick_ns)
     }
 }
 

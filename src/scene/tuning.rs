@@ -152,10 +152,10 @@ mod tests {
     #[test]
     fn comments_inside_a_palette_list_are_kept() {
         let text = "palette = [\n  'red', # from the logo\n  'blue',\n]\n[[field]]\n";
-        let tuned = Scene::from_toml("palette = 'ocean'\n[[field]]").unwrap();
+        let tuned = Scene::from_toml("palette = 'moss'\n[[field]]").unwrap();
         let mut file: DocumentMut = text.parse().unwrap();
         Tuning::between(&Scene::from_toml(text).unwrap(), &tuned).write_into(&mut file);
-        assert!(file.to_string().starts_with("# from the logo\npalette = \"ocean\""), "{file}");
+        assert!(file.to_string().starts_with("# from the logo\npalette = \"moss\""), "{file}");
     }
 
     #[test]

@@ -140,7 +140,7 @@ impl Screen {
             stamps.fetch(&mut encoder);
             self.queue.submit([encoder.finish()]);
         }
-        stamps.has_arrived().then(|| stamps.read_ms(&self.queue).unwrap_or(0.0))
+        stamps.has_arrived().then(|| stamps.read_ms(self.queue.get_timestamp_period()).unwrap_or(0.0))
     }
 
     /// Whether the picture might flash once too often, and so must be read back before it is presented.

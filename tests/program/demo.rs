@@ -37,8 +37,8 @@ fn a_clicker_steps_blanks_and_cannot_quit_and_p_saves_the_chart() {
     window.shows("a blank screen", is_black);
     window.press("q");
     assert_eq!(window.closed(), Some(0));
-    assert!(sandbox.text("noisedrift-chart-1/ink.csv").contains(",800,450,reference,"));
-    for (name, ground) in [("ink", [8, 9, 12]), ("ink-light", [255; 3])] {
+    assert!(sandbox.text("noisedrift-chart-1/warp.csv").contains(",800,450,reference,"));
+    for (name, ground) in [("warp", [8, 9, 12]), ("warp-light", [255; 3])] {
         let chart = sandbox.picture(&format!("noisedrift-chart-1/{name}.png"));
         assert_eq!((on_show(&chart), chart[(0, 0)].0), (vec!["cpu", "reference"], ground));
         roxmltree::Document::parse(&sandbox.text(&format!("noisedrift-chart-1/{name}.svg"))).unwrap();

@@ -136,8 +136,11 @@ fn a_wallpaper_whose_look_hangs_starts_again_without_it_until_it_is_asked_for() 
 fn a_look_that_crashed_a_run_is_not_opened_again_but_one_that_was_only_interrupted_is() {
     for (signal, is_opened_again) in [(Signal::KILL, false), (Signal::TERM, true)] {
         let sandbox = with_green_scene();
+        sandbox.succeed("set scene ink");
+        let window = Window::open(&sandbox, "--size 160x90");
+        window.shows("the scene before", is_default_scene);
         sandbox.write("vulkan-fails", "vkCreateComputePipelines 1000 never");
-        let window = Window::start(&sandbox, "--size 160x90");
+        sandbox.succeed("set scene green");
         eventually("the compiler", || sandbox.path("noisedrift/quarantine").read_dir().ok()?.next()?.ok());
         pause(200);
         window.program.signal(signal);

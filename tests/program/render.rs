@@ -113,8 +113,8 @@ fn threads_also_bounds_the_colouring() {
         &mut sandbox.command("render --threads 1 --size 64x64 --duration 9999 -o %d.png"),
     );
     crate::process::eventually("a picture", || sandbox.path("0.png").exists().then_some(()));
-    // The main one, one for fields and one for colours.
-    assert!(render.proc("status").contains("Threads:\t3\n"), "{}", render.proc("status"));
+    // The main one, one for signals, one for fields and one for colours.
+    assert!(render.proc("status").contains("Threads:\t4\n"), "{}", render.proc("status"));
 }
 
 #[test]
