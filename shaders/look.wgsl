@@ -2,8 +2,6 @@
 // src/render/names.rs lists what they see of it, and gives their own names the prefix `user_`.
 
 @group(0) @binding(2) var fields: texture_2d_array<f32>;
-// Only for looks of version 1 that read it themselves.
-@group(0) @binding(3) var<storage, read> ramp: array<vec4f, 841>;
 // src/render/swatch.rs describes its rows.
 @group(0) @binding(6) var swatch: texture_2d<f32>;
 @group(0) @binding(12) var nearest: sampler;

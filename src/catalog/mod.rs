@@ -17,7 +17,7 @@ pub use neighbours::Neighbours;
 
 use crate::error::{Error, Result};
 use crate::scene::table::suggest;
-use crate::scene::{BENCHMARKS, Look, Scene, VERSION_1_SCENES, is_link};
+use crate::scene::{BENCHMARKS, Look, Scene, is_link};
 use crate::system::files;
 
 /// A scene that has not been read yet.
@@ -101,14 +101,10 @@ impl Catalog {
         if wanted.to_str().is_some_and(is_link) {
             return Ok(Entry { name: wanted.into(), file: None, replaces_built_in: false });
         }
-        let path = files::with_home(wanted);
-        let is_new =
-            |entry: &Entry| entry.file.is_none() && !VERSION_1_SCENES.iter().any(|name| entry.name == Path::new(name));
-        if let Some(entry) = self.place(wanted).map(|place| &self.entries[place])
-            && !(is_new(entry) && path.is_file())
-        {
-            return Ok(entry.clone());
+        if let Some(place) = self.place(wanted) {
+            return Ok(self.entries[place].clone());
         }
+        let path = files::with_home(wanted);
         match path.metadata() {
             Ok(_) => Ok(Entry { name: wanted.into(), file: Some(path), replaces_built_in: false }),
             Err(cause) if path.extension().is_some() || path.components().count() > 1 => {

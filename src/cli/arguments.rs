@@ -97,7 +97,7 @@ pub enum Command {
 #[derive(Args)]
 pub struct CommonArguments {
     /// A scene's name or file, a .wgsl look, or a .png or a link that noisedrift made
-    #[arg(long, global = true, value_name = "NAME|FILE", allow_hyphen_values = true)]
+    #[arg(long, global = true, value_name = "NAME|FILE", allow_hyphen_values = true, value_parser = values::scene())]
     pub scene: Option<PathBuf>,
     /// auto, cuda, wgpu, cpu or reference; `bench`, `demo` and `soak` take a comma list
     #[arg(long, global = true, value_name = "NAME", value_delimiter = ',', value_parser = values::backend)]
@@ -157,9 +157,6 @@ pub struct CommonArguments {
     /// How cuda's fields reach the look: inline, shared or copied [default: the first that works]
     #[arg(long, global = true, value_name = "ROUTE", value_parser = values::cuda_route)]
     pub cuda_route: Option<CudaRoute>,
-    /// The same as --cuda-route copied
-    #[arg(long, global = true, conflicts_with = "cuda_route")]
-    pub cuda_copy: bool,
 }
 
 #[derive(Args, Clone, Default, PartialEq)]
@@ -172,8 +169,8 @@ pub struct WindowArguments {
     #[arg(long, value_name = "NAME|N")]
     pub monitor: Option<String>,
     /// Shuffle these scenes, each time with a fresh seed [default: all]
-    #[arg(long, value_name = "NAMES", value_delimiter = ',', num_args = 0..=1, default_missing_value = "all")]
-    pub playlist: Option<Vec<OsString>>,
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', num_args = 0..=1, default_missing_value = "all", value_parser = values::scene())]
+    pub playlist: Option<Vec<PathBuf>>,
     /// How long the playlist stays on each scene [default: 180]
     #[arg(long, value_name = "SECONDS", allow_negative_numbers = true, value_parser = values::dwell)]
     pub dwell: Option<f64>,
@@ -233,7 +230,7 @@ pub struct NewArguments {
     #[arg(value_parser = values::path())]
     pub name: PathBuf,
     /// Start from a copy of this scene and its look
-    #[arg(long, value_name = "SCENE")]
+    #[arg(long, value_name = "SCENE", value_parser = values::scene())]
     pub from: Option<PathBuf>,
 }
 

@@ -39,7 +39,7 @@ pub fn check_stats(Arguments { command, common, window, .. }: &Arguments) -> Res
     };
     let Some(stats) = window.stats.as_deref().filter(|path| path.is_file()) else { return Ok(()) };
     let (mut inputs, catalog) = (of_flags(common), common.library().catalog());
-    let playlist = window.playlist.iter().flatten().map(PathBuf::from);
+    let playlist = window.playlist.iter().flatten().cloned();
     let mut scenes: Vec<PathBuf> = common.scene.clone().into_iter().chain(playlist).collect();
     if let Some(store) = common.store() {
         let settings = store.read().map(|(settings, _)| settings).unwrap_or_default();

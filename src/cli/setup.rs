@@ -1,6 +1,5 @@
 //! From flags and settings to the things that the commands run on.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -70,7 +69,7 @@ impl CommonArguments {
             speed: self.speed,
             zoom: self.zoom,
             params: self.param.clone(),
-            playlist: window.playlist.as_ref().map(|names| names.iter().map(PathBuf::from).collect()),
+            playlist: window.playlist.clone(),
             dwell: window.dwell,
             fps: self.fps,
             saver: None,
@@ -138,7 +137,7 @@ impl CommonArguments {
         backend::Options {
             threads: self.threads.map_or(default.threads, usize::from),
             instructions: self.simd.unwrap_or(default.instructions),
-            cuda_route: self.cuda_route.or(self.cuda_copy.then_some(backend::CudaRoute::Copied)),
+            cuda_route: self.cuda_route,
             adapter: self.adapter.as_deref().map(Into::into),
         }
     }

@@ -2,11 +2,11 @@
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::Duration;
 
-use clap::builder::{PathBufValueParser, TypedValueParser};
+use clap::builder::{OsStringValueParser, PathBufValueParser, TypedValueParser};
 
 use crate::backend::{CudaRoute, Kind};
 use crate::field::simd::InstructionSet;
@@ -14,7 +14,7 @@ use crate::frame::{Detail, MAX_SIDE};
 use crate::host::Route;
 use crate::render::Kernel;
 use crate::scene::table::suggest;
-use crate::scene::{MAX_SECONDS, SPEED, ZOOM};
+use crate::scene::{MAX_SECONDS, SPEED, Scene, ZOOM};
 use crate::settings;
 use crate::system::files;
 
@@ -39,6 +39,14 @@ fn one_of<T: Copy>(text: &str, choices: &[(&str, T)]) -> Result<T, String> {
 
 pub fn path() -> impl TypedValueParser<Value = PathBuf> {
     PathBufValueParser::new().map(|path| files::with_home(&path))
+}
+
+/// A file in the working folder wins over a built-in scene of the same name.
+pub fn scene() -> impl TypedValueParser<Value = PathBuf> {
+    let is_hidden = |name: &Path| Scene::built_in_names().any(|ours| name.as_os_str().eq_ignore_ascii_case(ours));
+    OsStringValueParser::new()
+        .map(PathBuf::from)
+        .map(move |name| if is_hidden(&name) && name.is_file() { Path::new(".").join(name) } else { name })
 }
 
 pub fn backend(text: &str) -> Result<BackendChoice, String> {

@@ -11,17 +11,12 @@ use crate::settings::Store;
 use crate::system::program;
 use crate::system::resident::Resident;
 
-/// Version 0.1 wrote it for MATE and Xfce. They run no program outside their own folders, and it
-/// hides the package's working one.
-const USELESS_DESKTOP_FILE: &str = "applications/screensavers/noisedrift.desktop";
-
-fn folders() -> Result<(PathBuf, PathBuf)> {
+/// XScreenSaver's list of programs.
+fn xscreensaver_list() -> Result<PathBuf> {
     if cfg!(target_os = "macos") {
         return Err(Error::failure("there is nothing to install on macOS; run `noisedrift saver`"));
     }
-    let (home, data) =
-        dirs::home_dir().zip(dirs::data_dir()).ok_or_else(|| Error::failure("this account has no home folder"))?;
-    Ok((home.join(".xscreensaver"), data))
+    Ok(dirs::home_dir().ok_or_else(|| Error::failure("this account has no home folder"))?.join(".xscreensaver"))
 }
 
 /// GNOME and KDE may have it installed, and do not use it.
@@ -31,14 +26,10 @@ fn uses_xscreensaver(list: &Path) -> bool {
 }
 
 pub fn saver(program: &Path, installs: bool) -> Result<Vec<Change>> {
-    let (list, data) = folders()?;
+    let list = xscreensaver_list()?;
     let (is_hack, mut changes) = (uses_xscreensaver(&list), Vec::new());
     if is_hack || !installs {
         changes.extend(listing(&list, program, installs)?);
-    }
-    let entry = data.join(USELESS_DESKTOP_FILE);
-    if read(&entry)?.is_some_and(|text| is_as_we_wrote_it(&String::from_utf8_lossy(&text))) {
-        changes.extend(Change::to_own_file(&entry, None)?);
     }
     if !(is_hack && installs) {
         changes.extend(resident(Resident::Idle, program, installs)?);
@@ -47,7 +38,7 @@ pub fn saver(program: &Path, installs: bool) -> Result<Vec<Change>> {
 }
 
 pub fn wallpaper(program: &Path, installs: bool) -> Result<Vec<Change>> {
-    folders().and_then(|_| resident(Resident::Wallpaper, program, installs))
+    xscreensaver_list().and_then(|_| resident(Resident::Wallpaper, program, installs))
 }
 
 fn resident(resident: Resident, program: &Path, installs: bool) -> Result<Vec<Change>> {
@@ -76,7 +67,7 @@ fn listing(list: &Path, program: &Path, installs: bool) -> Result<Option<Change>
 }
 
 pub fn installed(program: &Path) -> Result<Vec<String>> {
-    let (list, _) = folders()?;
+    let list = xscreensaver_list()?;
     let listed = listing(&list, program, false)?.map(|_| list.display().to_string());
     let started = Resident::ALL.into_iter().filter_map(|resident| {
         let path = autostart::path(resident).ok().filter(|path| path.exists())?;
@@ -87,7 +78,7 @@ pub fn installed(program: &Path) -> Result<Vec<String>> {
 }
 
 pub fn faults(program: &Path) -> Vec<Error> {
-    let Ok((list, _)) = folders() else { return Vec::new() };
+    let Ok(list) = xscreensaver_list() else { return Vec::new() };
     let program = program.to_string_lossy();
     let mut listed = xscreensaver::programs(&read(&list).ok().flatten().unwrap_or_default(), &program);
     // XScreenSaver looks for a bare name in a folder of its own.
@@ -99,19 +90,9 @@ pub fn faults(program: &Path) -> Vec<Error> {
     listed.iter().map(|path| missing_program(list.display(), path, false)).chain(started).collect()
 }
 
-/// The user may have put one of their own there, say to give the packaged saver flags.
-fn is_as_we_wrote_it(desktop_file: &str) -> bool {
-    fn settled(text: &str) -> impl Iterator<Item = &str> {
-        let names_the_program =
-            |line: &str| line.starts_with("TryExec=") || (line.starts_with("Exec=") && line.ends_with(" --root"));
-        text.lines().filter(move |line| !names_the_program(line))
-    }
-    settled(desktop_file).eq(settled(include_str!("../../packaging/hack.desktop")))
-}
-
 pub fn advice(program: &Path, is_wallpaper: bool) -> Result<Vec<String>> {
     const NO_LOCKER: &str = "noisedrift does not lock the screen.";
-    if !is_wallpaper && uses_xscreensaver(&folders()?.0) {
+    if !is_wallpaper && uses_xscreensaver(&xscreensaver_list()?) {
         return Ok(vec!["Choose Noisedrift in xscreensaver-settings.".into(), NO_LOCKER.into()]);
     }
     let resident = if is_wallpaper { Resident::Wallpaper } else { Resident::Idle };

@@ -38,29 +38,12 @@ fn interface() -> impl Iterator<Item = &'static str> {
     INTERFACE.into_iter().chain(Depth::names())
 }
 
-/// Never documented, but within reach in version 1, so stored looks may read them. Add none.
-const VERSION_1_HELPERS: [&str; 13] = [
-    "encode_srgb",
-    "decode_srgb",
-    "defined",
-    "scramble",
-    "quantise",
-    "frame",
-    "fields",
-    "ramp",
-    "here",
-    "field_sample",
-    "sample_place",
-    "position_of",
-    "Params",
-];
-
 /// `look` with the prefix on its own names. Those of `ours` that it may not see get it too, and so
 /// mean nothing. Every line stays where it was.
 pub fn separated(look: &str, ours: &HashSet<&str>) -> String {
     let code = Code::new(look);
     let own = code.declared();
-    let is_hidden = |name: &str| ours.contains(name) && !interface().chain(VERSION_1_HELPERS).any(|seen| seen == name);
+    let is_hidden = |name: &str| ours.contains(name) && !interface().any(|seen| seen == name);
     let (mut text, mut copied) = (String::new(), 0);
     for token in code.names().map(|index| code.tokens[index]) {
         // A name that has the prefix already gets another, so that no two names become one.

@@ -114,7 +114,6 @@ impl Painter {
         let mut inputs = vec![
             uniforms.clone(),
             texture(slot::FIELDS, &fields.view),
-            buffer(slot::RAMP, &swatch.ramp),
             texture(slot::SWATCH, &swatch.texture),
             (slot::NEAREST, Resource::Sampler(self.nearest.clone())),
         ];

@@ -26,7 +26,6 @@ pub mod slot {
     pub const UNIFORMS: u32 = 0;
     pub const PICTURE: u32 = 1;
     pub const FIELDS: u32 = 2;
-    pub const RAMP: u32 = 3;
     pub const LIGHT_OUT: u32 = 4;
     pub const LIGHT_IN: u32 = 5;
     pub const SWATCH: u32 = 6;
@@ -147,9 +146,9 @@ impl Pass {
             Self::Enlarge => &[LIGHT_IN, PICTURE],
         };
         let inputs: &[u32] = match self.runs_the_look() {
-            true if look.has_streamlines => &[UNIFORMS, FIELDS, RAMP, SWATCH, NEAREST, DRY_INK],
-            true if look.depth.is_some() => &[UNIFORMS, FIELDS, RAMP, SWATCH, NEAREST, NOISE, REPEATING, DRAFT, BAND],
-            true => &[UNIFORMS, FIELDS, RAMP, SWATCH, NEAREST],
+            true if look.has_streamlines => &[UNIFORMS, FIELDS, SWATCH, NEAREST, DRY_INK],
+            true if look.depth.is_some() => &[UNIFORMS, FIELDS, SWATCH, NEAREST, NOISE, REPEATING, DRAFT, BAND],
+            true => &[UNIFORMS, FIELDS, SWATCH, NEAREST],
             false => &[UNIFORMS],
         };
         [inputs, own].concat()
@@ -170,7 +169,7 @@ pub fn binding_type(number: u32) -> BindingType {
     };
     match number {
         slot::UNIFORMS | slot::BAND => buffer_binding(BufferBindingType::Uniform),
-        slot::RAMP | slot::DRY_INK => buffer_binding(BufferBindingType::Storage { read_only: true }),
+        slot::DRY_INK => buffer_binding(BufferBindingType::Storage { read_only: true }),
         slot::TRACED | slot::INKED | slot::NOISE_OUT => buffer_binding(BufferBindingType::Storage { read_only: false }),
         slot::PICTURE => output(PICTURE),
         slot::LIGHT_OUT | slot::SECOND_OUT => output(LIGHT),

@@ -1,6 +1,6 @@
 //! A palette, in the forms in which looks read it.
 
-use wgpu::util::DeviceExt;
+use wgpu::util::{BufferInitDescriptor, DeviceExt};
 use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
 use super::Objects;
@@ -18,7 +18,6 @@ const SKY_CHROMA: f64 = 0.15;
 pub struct Swatch {
     palette: Palette,
     theming: Theming,
-    pub ramp: wgpu::Buffer,
     /// A row each for `palette_oklab`, `soft_palette_oklab`, `glowing_palette` and `sky_palette`.
     pub texture: wgpu::TextureView,
 }
@@ -26,20 +25,16 @@ pub struct Swatch {
 impl Swatch {
     pub fn new(device: &wgpu::Device, encoder: &mut wgpu::CommandEncoder, scene: &Scene) -> Self {
         let (palette, theming) = (scene.palette.clone(), Theming::of(scene));
-        let filled = |contents: &[[f32; 4]], usage: BufferUsages| {
-            let contents = bytemuck::cast_slice(contents);
-            device.maker().create_buffer_init(&wgpu::util::BufferInitDescriptor {
-                label: Some("palette"),
-                contents,
-                usage,
-            })
-        };
-        let (ramp, usage) = (theming.ramp(&palette), TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST);
+        let rows = rows(&theming.ramp(&palette));
+        let (contents, usage) = (bytemuck::cast_slice(&rows), BufferUsages::COPY_SRC);
+        let buffer =
+            device.maker().create_buffer_init(&BufferInitDescriptor { label: Some("palette"), contents, usage });
+        let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST;
         let texture = device.texture("palette", [WIDTH as u32, 4], TextureFormat::Rgba32Float, usage);
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(16 * WIDTH as u32), ..Default::default() };
-        let source = wgpu::TexelCopyBufferInfo { buffer: &filled(&rows(&ramp), BufferUsages::COPY_SRC), layout };
+        let source = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
         encoder.copy_buffer_to_texture(source, texture.texture().as_image_copy(), texture.texture().size());
-        Self { palette, theming, ramp: filled(&ramp, BufferUsages::STORAGE), texture }
+        Self { palette, theming, texture }
     }
 
     pub fn suits(&self, scene: &Scene) -> bool {

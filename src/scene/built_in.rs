@@ -6,9 +6,6 @@ use crate::error::{Error, Result};
 
 pub const DEFAULT_SCENE: &str = "ink";
 pub const BENCHMARKS: [&str; 2] = ["flat", "warp"];
-/// These win over a file of the same name. A later one does not, since a script may mean the file.
-pub const VERSION_1_SCENES: [&str; 10] =
-    ["ink", "silk", "contours", "clouds", "embers", "flow", "aurora", "classic", "flat", "warp"];
 
 macro_rules! embed {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../assets/scenes/", $name, ".toml")))),*] };

@@ -5,7 +5,7 @@ use super::wgsl::Code;
 const GROUND: [&str; 4] = ["ground", "ground_slope", "in_reach", "terrain"];
 const CAMERA: [&str; 4] = ["eye", "camera_ray", "pixel_angle", "view_width"];
 const ANYWHERE: [&str; 6] = ["noise", "moving_noise", "sky", "haze", "sky_palette", "drafted"];
-const CANVAS: [&str; 4] = ["field", "slope", "field_at", "field_sample"];
+const CANVAS: [&str; 3] = ["field", "slope", "field_at"];
 
 const USUAL_DRAFT_STEP: u32 = 2;
 const LARGEST_DRAFT_STEP: u32 = 16;

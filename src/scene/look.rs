@@ -46,6 +46,8 @@ pub struct Look {
     /// With every parameter at its default.
     pub(super) declared: Option<Fineness>,
     pub(super) defaults: Arc<[f64]>,
+    /// Mistakes that do not stop it from being drawn.
+    pub warnings: Vec<Error>,
 }
 
 /// The samples that a look needs: for each canvas height, and for each unit by which a field changes.
@@ -172,7 +174,12 @@ impl Look {
             let (word, rest) =
                 directive.split_at(directive.find(|c: char| !c.is_alphabetic()).unwrap_or(directive.len()));
             if word.eq_ignore_ascii_case("detail") {
-                look.declared = Fineness::parse(rest).or(look.declared);
+                match Fineness::parse(rest) {
+                    Some(declared) => look.declared = Some(declared),
+                    None => look.warnings.push(refuse(
+                        "this `@detail` is ignored; write `@detail 540 rows` or `@detail 540 rows, 100 levels`",
+                    )),
+                }
             } else if word.eq_ignore_ascii_case("draft") {
                 draft = Some(rest);
             }
@@ -234,28 +241,29 @@ impl Look {
             reach: 0.0,
             reads_slopes: code.mentions("slope"),
             has_streamlines: code.calls_outside("strokes"),
-            is_animated: code.mentions("phase") || code.mentions("frame"),
-            needs_field: code.mentions("fields") || field_indices(&code).next().is_some(),
+            is_animated: code.mentions("phase"),
+            needs_field: field_indices(&code).next().is_some(),
             indices: indices_read(&code),
             declared: None,
             defaults: Arc::default(),
+            warnings: Vec::new(),
         }
     }
 }
 
 /// The index in each call that reads a field on the canvas, or `None` where it is not a plain number.
 fn field_indices(code: &Code) -> impl Iterator<Item = Option<u32>> {
-    ["field", "slope", "field_at", "field_sample"].into_iter().flat_map(|name| code.first_arguments(name))
+    ["field", "slope", "field_at"].into_iter().flat_map(|name| code.first_arguments(name))
 }
 
 /// All of them, unless each is written as a number. Never none: there is always a texture of fields.
 fn indices_read(code: &Code) -> u8 {
     let bits = field_indices(code).map(|index| index.map_or(u8::MAX, |index| 1 << index.min(u8::BITS - 1)));
-    if code.mentions("fields") { u8::MAX } else { bits.fold(0, |all, bit| all | bit).max(1) }
+    bits.fold(0, |all, bit| all | bit).max(1)
 }
 
 impl Fineness {
-    /// Reads `540 rows` or `540 rows, 100 levels`. Anything else is a comment, as it was in version 1.
+    /// Reads `540 rows` or `540 rows, 100 levels`.
     fn parse(declaration: &str) -> Option<Self> {
         let number = |word: &str| word.parse::<f64>().ok().filter(|number| (1.0..=1e6).contains(number));
         match declaration.to_lowercase().replace("rows,", "rows ").split_whitespace().collect::<Vec<_>>()[..] {
@@ -290,7 +298,6 @@ mod tests {
             ("field(1u + 1u)", &[0, 1, 2, 3, 4]),
             ("field(0x2u)", &[0, 1, 2, 3, 4]),
             ("field(field_count() - 1u)", &[0, 1, 2, 3, 4]),
-            ("textureLoad(fields, here, 1, 0)", &[0, 1, 2, 3, 4]),
         ] {
             let look = Look::parse("", code).unwrap();
             assert_eq!((0..5).filter(|&field| look.reads(field, 5)).collect::<Vec<_>>(), expected, "{code}");
@@ -299,14 +306,16 @@ mod tests {
     }
 
     #[test]
-    fn detail_is_declared_in_rows_and_any_other_such_comment_stays_a_comment() {
+    fn detail_is_declared_in_rows_and_any_other_form_gives_a_warning() {
         let detail = |line: &str| Look::parse("", line).unwrap().detail().map(|found| (found.rows, found.levels));
         assert_eq!(detail("// @detail 540 rows"), Some((540.0, 540.0)));
         assert_eq!(detail("//@Detail 540 Rows,20 levels is plenty\r\n// @detail see above"), Some((540.0, 20.0)));
         for comment in
             ["@detail 3", "@details 3 rows", "@detail 3 rows of bricks", "@detail 0 rows", "@detail NaN rows"]
         {
-            assert_eq!(detail(&format!("// {comment}")), None, "{comment}");
+            let look = Look::parse("mine.wgsl", &format!("\n// {comment}")).unwrap();
+            let warns = look.warnings.iter().any(|warning| warning.to_string().starts_with("mine.wgsl:2: "));
+            assert_eq!((look.detail(), warns), (None, !comment.contains("@details")), "{comment}");
         }
     }
 

@@ -22,7 +22,7 @@ mod write;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-pub use built_in::{BENCHMARKS, DEFAULT_SCENE, VERSION_1_SCENES};
+pub use built_in::{BENCHMARKS, DEFAULT_SCENE};
 pub use camera::Camera;
 pub use depth::Depth;
 #[cfg(feature = "app")]

@@ -43,6 +43,7 @@ impl Scene {
         assert_eq!(tokens(&shared.look), tokens(&self.look));
         let mut look = self.look.clone();
         (look.name, look.lines_above) = (shared.look.name.clone(), shared.look.lines_above);
+        look.warnings.clear();
         look.source = shared.look.source.clone();
         assert_eq!((&shared.look, &shared.credit, &shared.fields), (&look, &self.credit, &self.fields));
         assert_eq!(shared.description, "");

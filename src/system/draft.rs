@@ -4,7 +4,6 @@ use std::fs::File;
 use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, Weak};
-use std::time::Duration;
 
 use crate::error::{Context, Result};
 use crate::sync::lock;
@@ -12,9 +11,6 @@ use crate::sync::lock;
 const PREFIX: &str = ".noisedrift-";
 const SUFFIX: &str = ".part";
 const RANDOM_LETTERS: usize = 8;
-/// Version 0.1's drafts have fewer and no lock, so only their age shows that they are abandoned.
-const EARLIER_LETTERS: usize = 6;
-const ABANDONED_AFTER: Duration = Duration::from_secs(86_400);
 /// Linux follows as many.
 const MOST_LINKS: usize = 40;
 
@@ -175,15 +171,8 @@ fn remove_abandoned(folder: &Path) {
     for entry in folder.read_dir().into_iter().flatten().flatten() {
         let name = entry.file_name();
         let middle = name.to_str().and_then(|name| name.strip_prefix(PREFIX)?.strip_suffix(SUFFIX));
-        let file = |middle: &str| Some((middle.len(), entry.metadata().ok().filter(|metadata| metadata.is_file())?));
-        let is_ours = match middle.and_then(file) {
-            Some((RANDOM_LETTERS, _)) => true,
-            Some((EARLIER_LETTERS, metadata)) => {
-                metadata.modified().is_ok_and(|time| time.elapsed().is_ok_and(|age| age > ABANDONED_AFTER))
-            }
-            _ => false,
-        };
-        if is_ours {
+        if middle.is_some_and(|middle| middle.len() == RANDOM_LETTERS) && entry.metadata().is_ok_and(|it| it.is_file())
+        {
             let _ = remove_if_unused(&entry.path());
         }
     }

@@ -49,9 +49,11 @@ fn an_adapter_is_chosen_by_part_of_its_name() {
 #[test]
 #[ignore = "needs an NVIDIA GPU"]
 fn nvidia_names_cudas_route() {
-    for (flags, route) in
-        [("", ", inline"), ("--cuda-route shared", "shared texture (as asked)"), ("--cuda-copy", "copied (as asked)")]
-    {
+    for (flags, route) in [
+        ("", ", inline"),
+        ("--cuda-route shared", "shared texture (as asked)"),
+        ("--cuda-route copied", "copied (as asked)"),
+    ] {
         assert!(Sandbox::new().succeed(&format!("doctor {flags}")).stdout.contains(route), "{flags}");
     }
     assert!(Sandbox::without_driver().succeed("doctor").stdout.contains("copied (there is no graphics device)"));

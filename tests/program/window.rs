@@ -74,7 +74,7 @@ fn keys_switch_back_end_without_a_jump_on_every_route() {
 #[ignore = "needs Xvfb and an NVIDIA GPU"]
 fn nvidia_keys_visit_all_four_back_ends() {
     tour(&Sandbox::new(), "", &[("1", "cuda"), ("2", "wgpu"), ("3", "cpu"), ("4", "reference"), ("Tab", "cuda")]);
-    for flags in ["--cuda-route shared", "--cuda-copy"] {
+    for flags in ["--cuda-route shared", "--cuda-route copied"] {
         tour(&Sandbox::new(), flags, &[("1", "cuda")]);
     }
 }

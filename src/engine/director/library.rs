@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::render;
 use crate::scene::{Palette, Scene};
 use crate::settings::{Role, Settings, Store};
-use crate::system::files;
+use crate::system::{files, note};
 
 /// A palette that replaces each scene's own.
 #[derive(Clone)]
@@ -75,7 +75,7 @@ impl Library {
     }
 
     pub fn load(&self, name: &Path) -> Result<Scene> {
-        playable(&self.catalog().find(name)?)
+        playable(&self.catalog().find(name)?).inspect(|scene| scene.look.warnings.iter().for_each(note))
     }
 
     /// Those of `names` that are there, or every scene for the one word `all`; and why the others are not.

@@ -267,7 +267,7 @@ fn a_looks_own_definitions_win_over_ours_and_change_nothing_else() {
         fn stroke(made: Frame) -> f32 { return made.show; }
         fn palette(at: f32) -> vec3f { return vec3(at, frame().x, 0.0); }
         fn saturate(light: vec3f) -> vec3f { return light.bgr; }
-        fn show(light: vec3f) -> vec3f { return saturate(light) + decode_srgb(vec3(0.0, 1.0, 0.0)); }
+        fn show(light: vec3f) -> vec3f { return saturate(light) + vec3(0.0, 1.0, 0.0); }
         fn look(position: vec2f) -> vec3f { return show(palette(stroke(frame()))); }";
     let look = scene::Look::parse("own.wgsl", source).unwrap();
     let scene = Scene { look, ..Scene::from_toml("[[field]]").unwrap() };

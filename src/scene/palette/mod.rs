@@ -55,8 +55,6 @@ const EXTENSIONS: [&str; 20] = [
     "colorscheme",
     "xresources",
 ];
-/// So many of the built-in names win over a file. A later one does not, since a stored scene may mean the file.
-const VERSION_1_NAMES: usize = 14;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Palette {
@@ -77,11 +75,9 @@ impl Palette {
         BUILT_IN.lines().filter_map(|line| line.split(' ').next())
     }
 
-    /// The file that `text` names, if there is one.
+    /// The file that `text` names, if there is one. A file wins over a built-in palette of the same name.
     pub fn file(text: &str, files: &dyn Resolver) -> Option<PathBuf> {
-        let path = files.locate(text.trim());
-        let is_taken = Self::built_in_names().take(VERSION_1_NAMES).any(|name| name.eq_ignore_ascii_case(text.trim()));
-        (!is_taken && files.exists(&path)).then_some(path)
+        Some(files.locate(text.trim())).filter(|path| files.exists(path))
     }
 
     fn built_in(name: &str) -> Option<&'static str> {

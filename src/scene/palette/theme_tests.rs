@@ -224,8 +224,9 @@ fn a_theme_of_one_hue_runs_from_dark_to_light() {
 
 #[test]
 fn every_built_in_theme_has_its_background_at_the_right_end() {
-    let themes =
-        Palette::built_in_names().skip(VERSION_1_NAMES).map(|name| (name, Palette::find(name, NO_FILES).unwrap()));
+    let themes = Palette::built_in_names()
+        .skip_while(|name| *name != "nord")
+        .map(|name| (name, Palette::find(name, NO_FILES).unwrap()));
     for (name, theme) in themes {
         assert_eq!(theme.is_light_theme(), name.ends_with("-light"));
         assert_eq!(Some(levels(theme.at(f64::from(theme.is_light_theme())))), theme.background(), "{name}");

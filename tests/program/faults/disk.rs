@@ -58,10 +58,7 @@ fn ctrl_c_or_a_closed_terminal_in_an_export_leaves_the_earlier_file_and_nothing_
 #[test]
 fn a_draft_stays_while_its_writer_lives_even_under_nohup_and_goes_after_it_is_killed() {
     let sandbox = Sandbox::without_driver();
-    // As version 0.1 names them. One may still be in use.
-    sandbox.write("out/.noisedrift-recent.part", "");
-    let old = std::fs::File::create(sandbox.path("out/.noisedrift-oldest.part")).unwrap();
-    old.set_modified(std::time::SystemTime::UNIX_EPOCH).unwrap();
+    sandbox.write("out/.noisedrift-mine.part", "");
     sandbox.write("heavy.toml", HEAVY);
     let mut nohup = sandbox.other("nohup", "");
     nohup.arg(env!("CARGO_BIN_EXE_noisedrift")).stdout(std::process::Stdio::null());
@@ -78,7 +75,7 @@ fn a_draft_stays_while_its_writer_lives_even_under_nohup_and_goes_after_it_is_ki
     sandbox.succeed("render --size 8x8 -o out/b.png");
     let mut left = files_in(&sandbox, "out");
     left.sort();
-    assert_eq!(left, [".noisedrift-recent.part", "b.png"]);
+    assert_eq!(left, [".noisedrift-mine.part", "b.png"]);
 }
 
 #[test]

@@ -2,8 +2,6 @@ use super::hack::{XSCREENSAVER_SETTINGS, activate_through_xscreensaver};
 use super::*;
 use crate::process::output_of;
 
-const DESKTOP_FILE: &str = "applications/screensavers/noisedrift.desktop";
-
 #[test]
 fn install_changes_nothing_on_trial_or_twice_and_uninstall_restores_every_byte() {
     let sandbox = Sandbox::new();
@@ -17,7 +15,7 @@ fn install_changes_nothing_on_trial_or_twice_and_uninstall_restores_every_byte()
     let said = sandbox.succeed("install").stdout;
     assert!(said.contains("xscreensaver-settings") && said.contains("does not lock"), "{said}");
     let installed = list();
-    assert!(installed != original && !sandbox.path(DESKTOP_FILE).exists());
+    assert_ne!(installed, original);
     assert!(sandbox.succeed("install").stdout.starts_with("Nothing to change."));
     sandbox.succeed("uninstall --dry-run");
     assert_eq!(list(), installed);
@@ -25,20 +23,6 @@ fn install_changes_nothing_on_trial_or_twice_and_uninstall_restores_every_byte()
     sandbox.succeed("uninstall");
     assert_eq!(list(), original);
     assert_eq!(sandbox.succeed("uninstall").stdout, "Nothing to change.\n");
-}
-
-#[test]
-fn the_desktop_file_of_the_first_release_is_removed_and_the_users_own_is_not() {
-    let (sandbox, packaged) = (Sandbox::new(), include_str!("../../../packaging/hack.desktop"));
-    for command in ["install", "uninstall"] {
-        for (text, stays) in
-            [(packaged.replace("/usr/libexec", "/opt"), false), (packaged.replace("--root", "--root --fps 9"), true)]
-        {
-            sandbox.write(DESKTOP_FILE, text);
-            sandbox.succeed(command);
-            assert_eq!(sandbox.path(DESKTOP_FILE).exists(), stays, "{command}");
-        }
-    }
 }
 
 #[test]
