@@ -59,10 +59,13 @@ mod web;
 mod sound;
 
 #[cfg(feature = "app")]
-mod settings;
+mod gpu;
 
 #[cfg(feature = "app")]
-mod gpu;
+mod platform;
+
+#[cfg(feature = "app")]
+mod settings;
 
 #[cfg(feature = "app")]
 mod backend;
@@ -86,10 +89,16 @@ mod install;
 mod ui;
 
 #[cfg(feature = "app")]
-mod host;
+mod present;
 
 #[cfg(feature = "app")]
-mod offline;
+mod modes;
+
+#[cfg(feature = "app")]
+mod export;
+
+#[cfg(feature = "app")]
+mod diagnostics;
 
 #[cfg(feature = "app")]
 mod cli;

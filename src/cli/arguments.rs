@@ -10,7 +10,7 @@ use super::values::{self, BackendChoice};
 use crate::backend::CudaRoute;
 use crate::field::simd::InstructionSet;
 use crate::frame::Detail;
-use crate::host::Route;
+use crate::present::Route;
 use crate::render::Kernel;
 use crate::settings::Monitors;
 

@@ -29,7 +29,7 @@ pub fn run(common: &CommonArguments, arguments: &IdleArguments) -> Result<()> {
         after = read.filter(|(_, faults)| faults.is_empty()).map_or(after, |(settings, _)| settings.after());
         after
     };
-    crate::host::idle::run(&seat, followed, saver)
+    crate::modes::idle::run(&seat, followed, saver)
 }
 
 /// All that were given, but for `--after`.

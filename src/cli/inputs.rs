@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::arguments::{Arguments, Command, CommonArguments};
 use crate::catalog::{Entry, Neighbours};
 use crate::error::Result;
-use crate::offline::inputs::Inputs;
+use crate::export::inputs::Inputs;
 use crate::scene::{Palette, Scene};
 use crate::settings::Settings;
 use crate::system::files;

@@ -17,13 +17,13 @@ use std::process::ExitCode;
 
 use arguments::{Arguments, BenchArguments, Command, CommonArguments, RenderArguments, WindowArguments};
 
+use crate::diagnostics::bench::Bench;
+use crate::diagnostics::doctor;
+use crate::diagnostics::soak::Soak;
 use crate::engine::{Director, Flags};
 use crate::error::{Context, Error, Result};
+use crate::export::render::Render;
 use crate::frame::Detail;
-use crate::offline::bench::Bench;
-use crate::offline::doctor;
-use crate::offline::render::Render;
-use crate::offline::soak::Soak;
 use crate::system::{exit, files, guard, interrupt, log, machine, note};
 use crate::talk::slides;
 use crate::{install, scene};

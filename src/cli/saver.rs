@@ -7,8 +7,9 @@ use super::values;
 use crate::backend::Kind;
 use crate::engine::{Director, Flags, SaverFlags};
 use crate::error::{Error, Result};
-use crate::host::saver::{self, Place, SaverOptions, Wall};
-use crate::host::{Route, Setup};
+use crate::modes::saver::{SaverOptions, Wall};
+use crate::platform::Place;
+use crate::present::{Route, Setup};
 use crate::settings::Settings;
 use crate::system::resident::{Resident, Seat};
 use crate::system::{exit, interrupt, log, note, quarantine};
@@ -79,7 +80,7 @@ fn show(
         options.setup.route.get_or_insert(Route::Cpu);
     }
     let mut wall = Wall::new(options, director);
-    saver::run(&mut wall).and_then(|()| window.write_stats(|| wall.report()))
+    crate::platform::run(&mut wall).and_then(|()| window.write_stats(|| wall.report()))
 }
 
 fn place(arguments: &SaverArguments) -> Result<Place> {

@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use super::FULL_HD;
 use super::arguments::{CommonArguments, WindowArguments};
+use crate::diagnostics::bench::Bench;
 use crate::engine::{Budget, Director, Flags, Library, Pane, State};
 use crate::error::{Context, Error, Result};
 use crate::frame::{Detail, Frame, View};
-use crate::host::{Setup, Spares};
-use crate::offline::bench::Bench;
+use crate::present::{Setup, Spares};
 use crate::scene::Scene;
 use crate::settings::{Settings, Store};
 use crate::sound::Listener;

@@ -11,7 +11,7 @@ use clap::builder::{OsStringValueParser, PathBufValueParser, TypedValueParser};
 use crate::backend::{CudaRoute, Kind};
 use crate::field::simd::InstructionSet;
 use crate::frame::{Detail, MAX_SIDE};
-use crate::host::Route;
+use crate::present::Route;
 use crate::render::Kernel;
 use crate::scene::table::suggest;
 use crate::scene::{MAX_SECONDS, SPEED, Scene, ZOOM};

@@ -4,17 +4,17 @@ use std::time::Duration;
 
 use super::arguments::{Arguments, CommonArguments, DemoArguments, WindowArguments};
 use super::print;
+use crate::diagnostics::bench::Bench;
 use crate::engine::{Director, Flags, State};
 use crate::error::{Error, Result};
-use crate::host::{self, Session, WindowOptions};
-use crate::offline::bench::Bench;
+use crate::modes::window::{self, Session, WindowOptions};
 use crate::system::{interrupt, note, quarantine};
 use crate::talk::{BUILT_IN_TALK, Scenes, Script, Talk};
 
 pub fn plain(Arguments { common, window, settings: opens_settings, .. }: &Arguments) -> Result<()> {
     let director = Director::new(common.flags(window), Some(common.settings()?), common.time)?;
     let state = common.state(&director, common.one_backend()?);
-    match host::connect() {
+    match crate::platform::connection::connect() {
         Err(error) if std::env::args_os().len() == 1 => compare_without_display(common, &error),
         events => show(events, common, window, state, (Session::new(director), None), *opens_settings),
     }
@@ -41,11 +41,11 @@ pub fn demo(common: &CommonArguments, arguments: &DemoArguments) -> Result<()> {
     // A size asks for a rehearsal in a window.
     let fullscreen = arguments.window.fullscreen || common.size.is_none();
     let window = WindowArguments { fullscreen, ..arguments.window.clone() };
-    show(host::connect(), common, &window, state, (Session::new(director), Some(talk)), false)
+    show(crate::platform::connection::connect(), common, &window, state, (Session::new(director), Some(talk)), false)
 }
 
 fn show(
-    events: Result<host::Events>,
+    events: Result<winit::event_loop::EventLoop<()>>,
     common: &CommonArguments,
     window: &WindowArguments,
     mut state: State,
@@ -69,7 +69,7 @@ fn show(
         duration: common.duration,
         setup: common.screen_setup(window, &session.controls.director),
     };
-    host::run(events, &mut state, session, talk, options, Box::new(|state| window.write_stats(|| state.report())))
+    window::run(events, &mut state, session, talk, options, Box::new(|state| window.write_stats(|| state.report())))
 }
 
 fn compare_without_display(common: &CommonArguments, why: &Error) -> Result<()> {

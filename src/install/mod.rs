@@ -5,10 +5,6 @@
 #[cfg(not(windows))]
 pub mod autostart;
 #[cfg(not(windows))]
-mod blanking;
-#[cfg(not(windows))]
-mod desktop;
-#[cfg(not(windows))]
 mod exec_line;
 #[cfg(not(windows))]
 mod hyprland;

@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::autostart::{self, Entry};
-use super::desktop::{Desktop, current_names, has_variable};
 use super::xscreensaver::{self, shell_word};
-use super::{Change, blanking, hyprland, launch, missing_program, read};
+use super::{Change, hyprland, launch, missing_program, read};
 use crate::error::{Error, Result};
+use crate::platform::blanking;
+use crate::platform::desktop::{Desktop, current_names, has_variable};
 use crate::settings::Store;
 use crate::system::program;
 use crate::system::resident::Resident;

@@ -20,9 +20,9 @@ use toml_edit::{Item, Value};
 pub use watch::Watcher;
 
 use crate::error::{Error, Result};
+use crate::platform::scheme::Scheme;
 use crate::scene::table::{Source, Table, as_written};
 use crate::scene::{BRIGHTNESS, SPEED, ZOOM};
-use crate::system::scheme::Scheme;
 use crate::system::{files, note};
 
 const NEW_FILE: &str = "version = 1\n";

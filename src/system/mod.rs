@@ -3,8 +3,6 @@
 #[cfg(test)]
 pub mod allocations;
 #[cfg(target_os = "linux")]
-pub mod bus;
-#[cfg(target_os = "linux")]
 pub mod display;
 mod draft;
 pub mod energy;
@@ -17,7 +15,6 @@ mod panics;
 pub mod program;
 pub mod quarantine;
 pub mod resident;
-pub mod scheme;
 pub mod threads;
 mod update;
 mod worker;

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use super::Library;
 use super::library::ChosenPalette;
 use crate::error::{Error, Result};
+use crate::platform::scheme::{Scheme, SchemeReader};
 use crate::scene::{DEFAULT_SCENE, Scene};
 use crate::settings::{Monitors, Role, Settings};
 use crate::system::files;
-use crate::system::scheme::{Scheme, SchemeReader};
 
 const USUAL_DWELL: f64 = 180.0;
 const WALLPAPER_FPS: f64 = 30.0;

@@ -13,9 +13,9 @@ use super::library::{ChosenPalette, playable};
 use super::{Flags, Library};
 use crate::catalog;
 use crate::error::Result;
+use crate::platform::scheme::SchemeReader;
 use crate::scene::{DEFAULT_SCENE, Scene};
 use crate::settings::{Settings, Watcher};
-use crate::system::scheme::SchemeReader;
 use crate::system::{files, note};
 
 /// The desktop is asked for its colour scheme at every so many checks.

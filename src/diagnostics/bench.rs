@@ -1,0 +1,222 @@
+//! `bench`: each back end on its own, frame after frame, at a new time each frame.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::energy::joules_a_frame;
+use super::report::{Baseline, Measurement, Report};
+use crate::backend::{self, Backends, Kind};
+use crate::engine::{Pane, Speed};
+use crate::error::{Error, Result};
+use crate::export::cannot_run;
+use crate::field::{Fields, reference};
+use crate::frame::{Detail, Frame, View};
+use crate::gpu::{Gpu, WarmUpLoad};
+use crate::picture::{MemoryFinisher, Pixels, look_of};
+use crate::render::{FieldTexture, Form, Kernel, Mix};
+use crate::scene::Scene;
+use crate::system::{machine, note};
+use crate::talk::Rung;
+use crate::timing::{Percentiles, Samples, milliseconds};
+
+const FEWEST_FRAMES: usize = 3;
+const FRAME_STEP: f64 = 1.0 / 60.0;
+
+pub struct Bench {
+    pub scenes: Vec<Arc<Scene>>,
+    /// `None` stands for `auto`. An empty list means all that can run.
+    pub backends: Vec<Option<Kind>>,
+    pub kernel: Kernel,
+    pub detail: Detail,
+    /// Also time the textbook kernels, a bare fill and `write_texture`.
+    pub baselines: bool,
+    /// Also measure the energy of a frame, at this rate.
+    pub energy_fps: Option<f64>,
+    pub size: [u32; 2],
+    pub time: f64,
+    /// For each row of the table.
+    pub duration: Duration,
+    pub options: backend::Options,
+}
+
+impl Bench {
+    pub fn run(&self) -> Result<Report> {
+        for scene in &self.scenes {
+            // Half as much again for the reference's fields.
+            let [width, height] = self.size;
+            machine::check_memory(
+                Pane::bytes_needed(&Frame::new(scene.clone(), 0.0, View::whole(self.size))) * 3 / 2,
+                format_args!("--size {width}x{height}"),
+            )?;
+        }
+        let may_use_cuda = self.backends.is_empty() || self.backends.contains(&Some(Kind::Cuda));
+        let backends = Backends::new(Gpu::open(self.options.request(may_use_cuda)), self.options.clone());
+        let kinds = self.kinds(&backends)?;
+        let mut report = Report { machine: backends.machine(), results: Vec::new(), baselines: Vec::new() };
+        for scene in &self.scenes {
+            let frame = Frame::new(scene.clone(), self.time, View::whole(self.size))
+                .at_detail(self.detail, look_of(scene, backends.gpu()));
+            Speed::check(&mut Pane::new(&backends, Kind::Cpu.folded())?, backends.gpu(), scene, frame.view)?;
+            let expected = reference::fields(&frame.job)?;
+            for &kind in &kinds {
+                let mut kernels = if self.baselines {
+                    vec![Kernel::Folded, Kernel::Textbook, Kernel::Fill]
+                } else {
+                    vec![kind.with(self.kernel).kernel]
+                };
+                kernels.retain(|&kernel| kind.with(kernel).kernel == kernel);
+                for kernel in kernels {
+                    report.results.push(self.measure(&backends, kind, kernel, &frame, &expected)?);
+                }
+            }
+            if let Some(gpu) = backends.gpu().filter(|_| self.baselines) {
+                report.baselines.push(Baseline {
+                    name: "write_texture",
+                    scene: scene.name.clone(),
+                    transfer_ms: self.write_texture(gpu, &expected)?,
+                });
+            }
+        }
+        report.compare_with_reference();
+        Ok(report)
+    }
+
+    /// A back end that was asked for by name must run; the others are left out with a note.
+    fn kinds(&self, backends: &Backends) -> Result<Vec<Kind>> {
+        let opens = |kind: Kind| backends.open(kind.with(self.kernel)).map(|_| kind).map_err(cannot_run(kind));
+        if self.backends.is_empty() {
+            return Ok(Kind::ALL.into_iter().filter_map(|kind| opens(kind).map_err(note).ok()).collect());
+        }
+        self.backends.iter().map(|kind| opens(kind.unwrap_or_else(|| backends.automatic()))).collect()
+    }
+
+    fn measure(
+        &self,
+        backends: &Backends,
+        kind: Kind,
+        kernel: Kernel,
+        Frame { scene, job, .. }: &Frame,
+        expected: &Fields,
+    ) -> Result<Measurement> {
+        let max_error = if kernel == Kernel::Fill {
+            None
+        } else {
+            let fields = backend::compute(backends.open(kind.with(kernel))?.as_mut(), job)?.to_memory()?;
+            Some(fields.max_error(expected))
+        };
+
+        let mut pane = Pane::new(backends, kind.with(kernel))?;
+        let [mut field_ms, mut transfer_ms, mut look_ms] = <[Samples; 3]>::default();
+        let mut time = self.time;
+        let (mut finisher, mut pixels) = (MemoryFinisher::default(), Pixels::default());
+        // As far as a dithered picture of every pixel, wherever a window would finish it.
+        let mut draw = |pane: &mut Pane| {
+            time += FRAME_STEP;
+            let (frame, form) = pane.at_detail(Frame::new(scene.clone(), time, View::whole(self.size)), self.detail);
+            pane.draw(frame, form)?;
+            let Some(light) = pane.picture().filter(|_| form == Form::Light) else { return Ok(()) };
+            pixels.resize(self.size);
+            finisher.finish(backends.gpu(), Mix::of(light), &mut pixels.values, self.size, [0; 2])
+        };
+        // Otherwise a row would depend on how busy the one before it had kept the GPU.
+        WarmUpLoad::run(backends.gpu())?;
+        let latency_ms = self.repeat(kind.warm_up_frames(), |is_warm| {
+            draw(&mut pane)?;
+            backends.gpu().map_or(Ok(()), Gpu::wait)?;
+            while let Some(ms) = pane.colourist.timing() {
+                if is_warm {
+                    look_ms.push(ms);
+                }
+            }
+            while let Some(timing) = pane.timing() {
+                if is_warm {
+                    field_ms.push(timing.field_ms);
+                    transfer_ms.push(timing.transfer_ms);
+                }
+            }
+            Ok(())
+        })?;
+        // The last frames' timestamps are still on their way.
+        backends.gpu().map_or(Ok(()), Gpu::wait)?;
+        while pane.colourist.timing().is_some() {}
+        // Only some pictures are timed, and in a short run those may all be in the warm-up.
+        if look_ms.count() == 0 {
+            look_ms.push(pane.colourist.recent_ms);
+        }
+        let mut earlier = None;
+        let frame_ms = self.repeat(kind.warm_up_frames(), |_| {
+            draw(&mut pane)?;
+            // As in a window, the host prepares one frame while the device finishes the last.
+            if let Some(gpu) = backends.gpu() {
+                std::mem::replace(&mut earlier, gpu.submit()).map_or(Ok(()), |earlier| gpu.wait_for(earlier))?;
+            }
+            while pane.timing().is_some() {}
+            Ok(())
+        })?;
+        let paced = || draw(&mut pane).and_then(|()| backends.gpu().map_or(Ok(()), Gpu::wait));
+        let joules = self.energy_fps.map(|fps| joules_a_frame(fps, self.duration, paced)).transpose()?.flatten();
+        Ok(Measurement {
+            backend: kind.name(),
+            kernel: kind.has_kernels().then(|| kernel.name()),
+            device: pane.device(),
+            scene: scene.name.clone(),
+            detail: self.detail.name(),
+            width: self.size[0],
+            height: self.size[1],
+            threads: if kind.has_kernels() { 1 } else { self.options.threads },
+            frames: field_ms.count(),
+            field_ms: summary(&field_ms)?,
+            transfer_ms: summary(&transfer_ms)?,
+            look_ms: summary(&look_ms)?,
+            frame_ms,
+            latency_ms,
+            joules,
+            max_error,
+            speed_up: None,
+            rung: Rung {
+                stages: [field_ms, transfer_ms, look_ms, Samples::default()],
+                ..Rung::new(kind.with(kernel), pane.device(), backends.is_gpu(kind))
+            },
+        })
+    }
+
+    /// The usual way to upload: wgpu copies the fields into staging memory of its own.
+    fn write_texture(&self, gpu: &Gpu, fields: &Fields) -> Result<Percentiles> {
+        let texture = FieldTexture::new(&gpu.device, fields.shape)?;
+        WarmUpLoad::run(Some(gpu))?;
+        self.repeat(Kind::Cpu.warm_up_frames(), |_| {
+            for layer in 0..fields.shape.fields {
+                let (destination, size) = texture.layer(layer);
+                gpu.queue.write_texture(
+                    destination,
+                    bytemuck::cast_slice(fields.values()),
+                    texture.layout_in_memory(layer),
+                    size,
+                );
+            }
+            gpu.queue.submit([]);
+            gpu.wait()
+        })
+    }
+
+    /// Times calls of `frame` by the host's clock for half the duration, and tells it whether the
+    /// warm-up is over. That lasts a while too, so that idle processors raise their clocks.
+    fn repeat(&self, warm_up_frames: usize, mut frame: impl FnMut(bool) -> Result<()>) -> Result<Percentiles> {
+        let (started, mut warmed) = (Instant::now(), 0);
+        while warmed < warm_up_frames || (warm_up_frames > 0 && started.elapsed() < self.duration / 10) {
+            frame(false)?;
+            warmed += 1;
+        }
+        let (started, mut samples) = (Instant::now(), Samples::default());
+        while samples.count() < FEWEST_FRAMES || started.elapsed() < self.duration / 2 {
+            let frame_started = Instant::now();
+            frame(true)?;
+            samples.push(milliseconds(frame_started.elapsed()));
+        }
+        summary(&samples)
+    }
+}
+
+fn summary(samples: &Samples) -> Result<Percentiles> {
+    samples.percentiles().ok_or_else(|| Error::failure("the device's timer gave no readings"))
+}

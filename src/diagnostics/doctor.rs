@@ -1,0 +1,129 @@
+//! `doctor`: what this machine has, and one checked frame from each back end.
+
+use std::fmt::Display;
+use std::path::Path;
+use std::process::Command;
+
+use crate::backend::{self, Backends, Kind};
+use crate::engine::Library;
+use crate::error::{Error, Result};
+use crate::field::simd::InstructionSet;
+use crate::field::{Job, WARPED_TOLERANCE, reference};
+use crate::frame::{Frame, View};
+use crate::gpu::{self, Gpu};
+use crate::settings::{Settings, Store};
+use crate::system::{guard, log};
+use crate::{install, scene};
+
+const CANVAS: [u32; 2] = [320, 180];
+
+struct Doctor<'a> {
+    print: &'a mut dyn FnMut(String) -> Result<()>,
+    problems: usize,
+}
+
+impl Doctor<'_> {
+    /// Each line is printed at once: if a driver then crashes, the last one says which.
+    fn say(&mut self, topic: &str, finding: impl Display) -> Result<()> {
+        (self.print)(format!("{topic:<11} {finding}\n"))
+    }
+
+    fn check(&mut self, topic: &str, outcome: Result<String>) -> Result<()> {
+        self.problems += usize::from(outcome.is_err());
+        self.say(topic, outcome.unwrap_or_else(|error| format!("PROBLEM: {error}")))
+    }
+}
+
+/// What is merely absent is no failure; a wrong frame or a broken file is.
+pub fn examine(
+    store: Option<Store>,
+    options: backend::Options,
+    print: &mut dyn FnMut(String) -> Result<()>,
+) -> Result<()> {
+    log::show_graphics_warnings();
+    let mut doctor = Doctor { print, problems: 0 };
+    let system = sysinfo::System::long_os_version().unwrap_or(std::env::consts::OS.into());
+    doctor.say("noisedrift", format_args!("{} on {system}, {}", env!("CARGO_PKG_VERSION"), std::env::consts::ARCH))?;
+    for adapter in gpu::describe_adapters() {
+        doctor.say("adapter", adapter)?;
+    }
+    let gpu = Gpu::open(options.request(true));
+    doctor.say("drawing on", gpu.as_ref().map_or_else(|why| format!("the CPU alone: {why}"), Gpu::describe))?;
+    let backends = Backends::new(gpu, options.clone());
+    doctor.say("processor", backends.machine().processor())?;
+    let sets: Vec<&str> = InstructionSet::available().map(|set| set.name).collect();
+    doctor.say("SIMD", format_args!("{} (of {})", options.instructions.name, sets.join(", ")))?;
+
+    let job = Frame::new(scene::Scene::built_in("warp")?.into(), 1.0, View::whole(CANVAS)).job;
+    for kind in Kind::ALL {
+        match guard(|| backends.open(kind.folded())) {
+            Ok(mut backend) => doctor.check(kind.name(), guard(|| verify(backend.as_mut(), &job)))?,
+            Err(why) => doctor.say(kind.name(), format_args!("not available: {why}"))?,
+        }
+    }
+    for monitor in crate::platform::portable::monitors::list().unwrap_or_else(|why| vec![format!("none: {why}")]) {
+        doctor.say("monitor", monitor)?;
+    }
+    install::status().into_iter().try_for_each(|(topic, finding)| doctor.say(topic, finding))?;
+    install::faults().into_iter().try_for_each(|fault| doctor.check("", Err(fault)))?;
+    #[cfg(target_os = "linux")]
+    examine_idling(&mut doctor)?;
+    doctor.say("ffmpeg", ffmpeg_version().unwrap_or("not found; install it to export video".into()))?;
+    examine_files(&mut doctor, store)?;
+    match doctor.problems {
+        0 => Ok(()),
+        1 => Err(Error::failure("found a problem")),
+        count => Err(Error::Failure(format!("found {count} problems"))),
+    }
+}
+
+fn verify(backend: &mut dyn backend::Backend, job: &Job) -> Result<String> {
+    let error = backend::compute(backend, job)?.to_memory()?.max_error(&reference::fields(job)?);
+    let device = backend.device();
+    if error > WARPED_TOLERANCE {
+        return Err(Error::Failure(format!("{device} is off by {error:.1e}; update its driver")));
+    }
+    Ok(format!("ok, off by {error:.1e}: {device}"))
+}
+
+#[cfg(target_os = "linux")]
+fn examine_idling(doctor: &mut Doctor) -> Result<()> {
+    use crate::platform::{idle, idle_blockers, waiter::Waiter};
+
+    match Waiter::new().and_then(|waiter| idle::open(std::time::Duration::from_secs(3600), &waiter)) {
+        Ok((_, route)) => doctor.say("idle by", route)?,
+        Err(why) => return doctor.say("idle by", format_args!("nothing: {why}")),
+    }
+    let holds = idle_blockers::Holds::default();
+    doctor.say("held off by", holds.lock().or_else(|| holds.inhibitor()).unwrap_or("nothing that can be asked".into()))
+}
+
+fn examine_files(doctor: &mut Doctor, store: Option<Store>) -> Result<()> {
+    let exists = |path: &Path| format!("{}{}", path.display(), if path.exists() { "" } else { " (none yet)" });
+    let mut settings = Settings::default();
+    match &store {
+        Some(store) => {
+            doctor.say("settings", exists(&store.path))?;
+            let faults;
+            (settings, faults) = store.read().unwrap_or_else(|fault| (settings, vec![fault]));
+            faults.into_iter().try_for_each(|fault| doctor.check("", Err(fault)))?;
+            settings.unknown_keys.iter().try_for_each(|key| doctor.say("", key))?;
+            doctor.say("scenes", exists(&store.scenes()))?;
+        }
+        None => doctor.say("settings", "this account has no folder for them; use --config")?,
+    }
+    if let Some(Err(cause)) = settings.adapter.as_deref().map(gpu::check_adapter) {
+        doctor.check("", Err(Error::Input(format!("`adapter` in the settings: {cause}"))))?;
+    }
+    (Library { store }).faults(&settings).into_iter().try_for_each(|fault| doctor.check("", Err(fault)))?;
+    let Some(path) = log::path() else { return Ok(()) };
+    doctor.say("saver log", exists(&path))?;
+    let text = crate::system::files::read_text(&path).unwrap_or_default();
+    let lines: Vec<&str> = text.lines().collect();
+    lines[lines.len().saturating_sub(3)..].iter().try_for_each(|line| doctor.say("", line))
+}
+
+fn ffmpeg_version() -> Option<String> {
+    let output = Command::new("ffmpeg").arg("-version").output().ok()?;
+    String::from_utf8_lossy(&output.stdout).split_whitespace().nth(2).map(String::from)
+}

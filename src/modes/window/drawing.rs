@@ -1,0 +1,103 @@
+//! The thread that draws a window. The main thread only passes events to it, and so can always end the
+//! program, even when the graphics device has hung.
+
+use std::path::PathBuf;
+use std::sync::mpsc::{Receiver, Sender};
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use super::input::WindowRequest;
+use super::interface::Interface;
+use super::{Finish, Session};
+use crate::engine::{SceneCommand, State};
+use crate::error::Result;
+use crate::frame::View;
+use crate::platform::target::Target;
+use crate::present::Setup;
+use crate::present::{Extras, Screen};
+use crate::sync::lock;
+use crate::system::guard;
+use crate::talk::Talk;
+
+/// A request for a frame, with all that has happened to the window since the last.
+#[derive(Default)]
+pub struct FrameRequest {
+    pub input: egui::RawInput,
+    pub size: [u32; 2],
+    pub is_fullscreen: bool,
+    /// The desktop has lost the window's contents.
+    pub is_exposed: bool,
+    pub refresh_hz: Option<f64>,
+    pub dropped: Vec<PathBuf>,
+    /// Until when the window could not be seen.
+    pub rested_until: Option<Instant>,
+}
+
+pub enum Report {
+    Window(WindowRequest),
+    /// The thread waits for the next request. See [`Screen::owes_a_frame`].
+    Ready {
+        deadline: Instant,
+        owes_a_frame: bool,
+    },
+    /// All is saved. The thread still has to close the device.
+    Finished(Result<()>),
+}
+
+pub struct Drawing<'a> {
+    pub state: &'a mut State,
+    /// Not locked while a frame is drawn, so that the main thread can save it if the frame never ends.
+    pub session: &'a Mutex<Session>,
+    pub talk: Option<Talk>,
+    pub interface: Interface,
+    pub setup: Setup,
+    pub finish: Finish<'a>,
+}
+
+impl Drawing<'_> {
+    /// Draws a frame for each request, until there are no more. `wake` ends the main thread's wait for events.
+    pub fn run(
+        mut self,
+        target: Arc<dyn Target>,
+        requests: Receiver<FrameRequest>,
+        reports: &Sender<Report>,
+        wake: impl Fn(),
+    ) {
+        let report = |report: Report| {
+            let _ = reports.send(report);
+            wake();
+        };
+        let mut opened = None;
+        let outcome = guard(|| {
+            let screen = opened.insert(Screen::new(target, self.setup.clone(), Instant::now())?);
+            screen.open_graphics(self.state)?;
+            loop {
+                report(Report::Ready { deadline: screen.deadline(), owes_a_frame: screen.owes_a_frame() });
+                let Ok(request) = requests.recv() else { return Ok(()) };
+                self.frame(screen, request, &|request| report(Report::Window(request)))?;
+            }
+        });
+        lock(self.session).close();
+        report(Report::Finished(outcome.and((self.finish)(self.state))));
+    }
+
+    fn frame(&mut self, screen: &mut Screen, request: FrameRequest, ask: &dyn Fn(WindowRequest)) -> Result<()> {
+        let Self { state, session, talk, interface, .. } = self;
+        if request.is_exposed {
+            screen.expose();
+        }
+        if let Some(until) = request.rested_until {
+            state.statistics.rest(until);
+        }
+        interface.receive(request.input, request.is_fullscreen);
+        lock(session).controls.refresh_hz = request.refresh_hz;
+        for path in request.dropped {
+            lock(session).controls.director.obey(Instant::now(), state.clock.time(), SceneCommand::Open(path));
+        }
+        screen.step(state, Instant::now(), View::whole(request.size), |state, player, due| {
+            interface.run((&mut lock(session), talk), state, player, due, request.size, ask)?;
+            Ok(Extras { overlay: Some(&interface.overlay), talk: talk.as_mut() })
+        })?;
+        Ok(())
+    }
+}

@@ -1,0 +1,78 @@
+//! The part of a window's interface that belongs on the main thread: taking in events, and acting on the window.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use winit::event::WindowEvent;
+use winit::event_loop::ActiveEventLoop;
+use winit::window::{Fullscreen, Window};
+
+use super::assistance::Assistance;
+use crate::platform::portable::placement::Placement;
+use crate::ui::{Action, Keys};
+
+/// What the panels ask of the window.
+pub enum WindowRequest {
+    Platform(Box<egui::PlatformOutput>),
+    Copy(String),
+    Fullscreen(bool),
+    NextMonitor,
+    Quit,
+}
+
+pub struct Input {
+    state: egui_winit::State,
+    pub window: Arc<Window>,
+    placement: Placement,
+    assistance: Assistance,
+    keys: Keys,
+}
+
+impl Input {
+    pub fn new(events: &ActiveEventLoop, window: Arc<Window>, context: egui::Context, keys: Keys) -> Self {
+        let scale = Some(window.scale_factor() as f32);
+        let mut state = egui_winit::State::new(context, egui::ViewportId::ROOT, &window, scale, None, None);
+        let assistance = Assistance::attach(events, &window, &mut state);
+        Self { state, window, placement: Placement::default(), assistance, keys }
+    }
+
+    pub fn hear(&mut self, event: &WindowEvent) {
+        let _ = self.state.on_window_event(&self.window, event);
+    }
+
+    /// The events since the last call.
+    pub fn take(&mut self) -> egui::RawInput {
+        self.assistance.pass_on(&mut self.state);
+        self.state.take_egui_input(&self.window)
+    }
+
+    /// Whether the key that quits is among the events not yet taken, other than as a letter that is being typed.
+    pub fn holds_quit_key(&self) -> bool {
+        let is_quit = |event: &egui::Event| match *event {
+            egui::Event::Key { key, physical_key, pressed: true, modifiers, .. } => {
+                self.keys.action_for(key, physical_key, modifiers) == Some(Action::Quit)
+            }
+            _ => false,
+        };
+        self.state.egui_input().events.iter().any(is_quit) && !self.state.egui_ctx().text_edit_focused()
+    }
+
+    /// Only a talk has a monitor that it belongs on.
+    pub fn follow_monitors(&mut self, now: Instant) {
+        if self.keys == Keys::Talk {
+            self.placement.follow(&self.window, now);
+        }
+    }
+
+    pub fn apply(&mut self, events: &ActiveEventLoop, request: WindowRequest) {
+        match request {
+            WindowRequest::Platform(output) => self.state.handle_platform_output(&self.window, *output),
+            WindowRequest::Copy(text) => self.state.set_clipboard_text(text),
+            WindowRequest::Fullscreen(is_on) => {
+                self.window.set_fullscreen(is_on.then_some(Fullscreen::Borderless(None)))
+            }
+            WindowRequest::NextMonitor => self.placement.move_to_next(&self.window, Instant::now()),
+            WindowRequest::Quit => events.exit(),
+        }
+    }
+}

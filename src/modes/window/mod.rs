@@ -1,0 +1,310 @@
+//! The ordinary window: winit's events in, paced frames out.
+
+mod assistance;
+mod drawing;
+mod input;
+mod interface;
+mod outlets;
+mod session;
+
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::sync::{Arc, Mutex};
+use std::thread::Scope;
+use std::time::{Duration, Instant};
+
+use wgpu::rwh::{HasDisplayHandle, HasWindowHandle};
+use winit::application::ApplicationHandler;
+use winit::dpi::{LogicalSize, PhysicalSize, Size};
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::window::{Fullscreen, Window, WindowAttributes, WindowId};
+
+use drawing::{Drawing, FrameRequest, Report};
+use input::Input;
+use interface::Interface;
+pub use session::Session;
+
+use crate::engine::State;
+use crate::error::{Context, Result};
+use crate::platform::awake::Awake;
+use crate::platform::connection;
+use crate::platform::errands::Errands;
+use crate::platform::native::{Native, Owner};
+use crate::platform::portable::monitors;
+use crate::platform::portable::refresh::RefreshRate;
+use crate::present::Setup;
+use crate::sync::lock;
+use crate::system::{exit, interrupt, note};
+use crate::talk::Talk;
+use crate::ui::Keys;
+
+/// A signal does not wake the event loop.
+const LONGEST_SLEEP: Duration = Duration::from_millis(250);
+/// A frame that takes longer cannot be relied on to hear the key that quits, so the main thread looks for it.
+const STALL: Duration = Duration::from_millis(250);
+/// How long the last frame is waited for when the user quits, and when `--duration` is over.
+const PATIENCE_ON_QUIT: Duration = Duration::from_millis(1200);
+const PATIENCE_AT_THE_END: Duration = Duration::from_secs(600);
+
+pub struct WindowOptions {
+    pub size: Option<[u32; 2]>,
+    pub fullscreen: bool,
+    pub monitor: Option<String>,
+    /// With the settings panel in place of the timings.
+    pub opens_settings: bool,
+    pub duration: Option<Duration>,
+    pub setup: Setup,
+}
+
+type Finish<'a> = Box<dyn FnOnce(&State) -> Result<()> + Send + 'a>;
+
+/// Returns when the window closes. `finish` is called before that, since Cmd-Q on macOS never returns.
+/// While there is a `talk`, it takes the picture over.
+pub fn run(
+    events: EventLoop<()>,
+    state: &mut State,
+    mut session: Session,
+    talk: Option<Talk>,
+    options: WindowOptions,
+    finish: Finish,
+) -> Result<()> {
+    let keys = if talk.is_some() { Keys::Talk } else { Keys::Window };
+    let interface = Interface::new(&mut session, keys, options.opens_settings);
+    let (session, proxy) = (&Mutex::new(session), Arc::new(Mutex::new(events.create_proxy())));
+    let wake: Wake = Arc::new(move || _ = lock(&proxy).send_event(()));
+    let drawing = Some(Drawing { state, session, talk, interface, setup: options.setup.clone(), finish });
+    std::thread::scope(|scope| {
+        let mut app = App { scope, drawing, session, options, keys, wake, open: None, outcome: Ok(()) };
+        let ran = connection::naming_a_lost_display(|| {
+            events.run_app(&mut app).context(crate::platform::ENDED).and(app.outcome.clone())
+        });
+        app.outcome = ran;
+        app.close();
+        app.outcome
+    })
+}
+
+/// Ends the main thread's wait for events.
+type Wake = Arc<dyn Fn() + Send + Sync>;
+
+struct App<'scope, 'a> {
+    scope: &'scope Scope<'scope, 'a>,
+    /// Until its thread is started.
+    drawing: Option<Drawing<'scope>>,
+    session: &'scope Mutex<Session>,
+    options: WindowOptions,
+    keys: Keys,
+    wake: Wake,
+    open: Option<OpenWindow>,
+    outcome: Result<()>,
+}
+
+/// What the drawing thread is doing.
+#[derive(Clone, Copy)]
+enum Progress {
+    Busy { since: Instant },
+    Ready { deadline: Instant, owes_a_frame: bool },
+}
+
+struct OpenWindow {
+    requests: Sender<FrameRequest>,
+    reports: Receiver<Report>,
+    errands: Errands,
+    progress: Progress,
+    /// What has happened since the last request was sent.
+    next: FrameRequest,
+    _awake: Option<Awake>,
+    input: Input,
+    /// Known once the graphics are open.
+    end: Option<Instant>,
+    /// A redraw has been requested and has not come. On Wayland a hidden window's never does.
+    awaiting_redraw: bool,
+    is_covered: bool,
+    is_minimised: bool,
+    refresh: RefreshRate,
+    next_look: Instant,
+}
+
+impl App<'_, '_> {
+    fn open(&mut self, events: &ActiveEventLoop) -> Result<()> {
+        const FAILED: &str = "cannot open a window";
+        let Some(drawing) = self.drawing.take() else { return Ok(()) };
+        // Screen readers must be told of a window before it is shown.
+        let hidden = attributes(events, &self.options)?.with_visible(false);
+        let window = Arc::new(events.create_window(hidden).context(FAILED)?);
+        let input = Input::new(events, window.clone(), drawing.interface.context.clone(), self.keys);
+        window.set_visible(true);
+
+        let (mut errands, wake) = (Errands::new(), self.wake.clone());
+        errands.wake_by(move || wake());
+        let (handle, display) = (window.window_handle().context(FAILED)?, window.display_handle().context(FAILED)?);
+        #[expect(unsafe_code, reason = "window handles are raw pointers")]
+        // SAFETY: the owner is the window, which holds the display. Win32, Xlib as winit sets it up,
+        // Wayland and AppKit's layers all allow drawing from another thread.
+        let target =
+            Arc::new(unsafe { Native::new(handle.as_raw(), display.as_raw(), window.clone(), errands.asker()) });
+        let ((requests, requested), (reporter, reports), wake) = (channel(), channel(), self.wake.clone());
+        let thread = std::thread::Builder::new().name("drawing".into());
+        thread
+            .spawn_scoped(self.scope, move || drawing.run(target, requested, &reporter, || wake()))
+            .context("cannot start a thread")?;
+        self.open = Some(OpenWindow {
+            requests,
+            reports,
+            errands,
+            progress: Progress::Busy { since: Instant::now() },
+            next: FrameRequest::default(),
+            _awake: (self.keys == Keys::Talk).then(|| Awake::keep(&window)),
+            input,
+            end: None,
+            awaiting_redraw: false,
+            is_covered: false,
+            is_minimised: false,
+            refresh: RefreshRate::default(),
+            next_look: Instant::now(),
+        });
+        Ok(())
+    }
+
+    /// Ends the drawing thread. If that is stuck in a frame, it ends the process instead.
+    fn close(&mut self) {
+        let Some(OpenWindow { requests, reports, errands, end, .. }) = self.open.take() else { return };
+        drop((requests, errands));
+        let now = Instant::now();
+        let limit = now + if end.is_some_and(|end| now >= end) { PATIENCE_AT_THE_END } else { PATIENCE_ON_QUIT };
+        loop {
+            match reports.recv_timeout(limit.saturating_duration_since(Instant::now())) {
+                Ok(Report::Finished(outcome)) => self.outcome = self.outcome.clone().and(outcome),
+                Ok(_) => {}
+                Err(RecvTimeoutError::Disconnected) => return,
+                Err(RecvTimeoutError::Timeout) => break,
+            }
+        }
+        if let Ok(mut session) = self.session.try_lock() {
+            session.close();
+        }
+        exit::now(self.outcome.as_ref().map_err(note).map_or(1, |()| 0));
+    }
+}
+
+impl Owner for Arc<Window> {
+    fn ask_for_next_frame(&self) -> bool {
+        // On Wayland, winit then holds back the next redraw for as long as the window is hidden.
+        self.pre_present_notify();
+        false
+    }
+}
+
+impl ApplicationHandler for App<'_, '_> {
+    fn resumed(&mut self, events: &ActiveEventLoop) {
+        if let Err(error) = self.open(events) {
+            self.outcome = Err(error);
+            events.exit();
+        }
+    }
+
+    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some(open) = &mut self.open else { return };
+        match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
+            WindowEvent::RedrawRequested => open.redraw(),
+            WindowEvent::Occluded(is_covered) => {
+                open.is_covered = is_covered;
+                open.next_look = Instant::now();
+            }
+            WindowEvent::DroppedFile(path) => open.next.dropped.push(path),
+            event => open.input.hear(&event),
+        }
+    }
+
+    fn about_to_wait(&mut self, events: &ActiveEventLoop) {
+        let Some(open) = &mut self.open else { return };
+        let now = Instant::now();
+        open.errands.run();
+        while let Ok(report) = open.reports.try_recv() {
+            match report {
+                Report::Window(request) => open.input.apply(events, request),
+                Report::Ready { deadline, owes_a_frame } => {
+                    open.progress = Progress::Ready { deadline, owes_a_frame };
+                    open.end = open.end.or(self.options.duration.map(|duration| now + duration));
+                }
+                Report::Finished(outcome) => {
+                    self.outcome = outcome;
+                    events.exit();
+                }
+            }
+        }
+        let is_stalled = matches!(open.progress, Progress::Busy { since } if now - since >= STALL);
+        let is_over = open.end.is_some_and(|end| now >= end);
+        if events.exiting() || is_over || interrupt::is_requested() || (is_stalled && open.input.holds_quit_key()) {
+            return events.exit();
+        }
+        open.look_round(now);
+        let next = open.ask_for_frame(now).into_iter().chain(open.end).fold(now + LONGEST_SLEEP, Instant::min);
+        events.set_control_flow(ControlFlow::WaitUntil(next));
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        // Surfaces must go while the connection to the display is still there.
+        self.close();
+    }
+}
+
+fn attributes(events: &ActiveEventLoop, options: &WindowOptions) -> Result<WindowAttributes> {
+    let monitor = options.monitor.as_deref().map(|wanted| monitors::choose(events, wanted)).transpose()?;
+    let asked: Option<Size> = options.size.map(|size| PhysicalSize::<u32>::from(size).into());
+    // Where no window manager makes a window full screen, as in a kiosk, its size has to.
+    let filled = monitor.clone().or(events.primary_monitor()).or(events.available_monitors().next());
+    let filling = filled.filter(|_| options.fullscreen).map(|monitor| monitor.size().into());
+    let mut attributes = connection::window_attributes()
+        .with_inner_size(asked.or(filling).unwrap_or(LogicalSize::new(1280, 720).into()));
+    attributes.position = monitor.as_ref().map(|monitor| monitor.position().into());
+    Ok(attributes.with_fullscreen(options.fullscreen.then_some(Fullscreen::Borderless(monitor))))
+}
+
+impl OpenWindow {
+    /// Follows what sends no event: being minimised, the monitors, and the rate of the one that it is on.
+    fn look_round(&mut self, now: Instant) {
+        if now >= self.next_look {
+            self.input.follow_monitors(now);
+            self.next_look = now + LONGEST_SLEEP;
+            self.is_minimised = connection::is_minimised(&self.input.window);
+            self.next.refresh_hz = self.refresh.beneath(&self.input.window);
+        }
+    }
+
+    /// Does so if one is due. Otherwise it returns when the next will be, if that is known.
+    fn ask_for_frame(&mut self, now: Instant) -> Option<Instant> {
+        match self.progress {
+            _ if self.is_covered || self.is_minimised => self.next.rested_until = Some(now),
+            Progress::Busy { .. } => {}
+            Progress::Ready { deadline, .. } if now < deadline => return Some(deadline),
+            Progress::Ready { owes_a_frame: true, .. } => self.redraw(),
+            Progress::Ready { .. } if self.awaiting_redraw => {}
+            Progress::Ready { .. } => {
+                self.awaiting_redraw = true;
+                self.input.window.request_redraw();
+            }
+        }
+        None
+    }
+
+    fn redraw(&mut self) {
+        // A redraw that we did not ask for means that the desktop has lost the window's contents.
+        self.next.is_exposed |= !std::mem::take(&mut self.awaiting_redraw);
+        if let Progress::Ready { .. } = self.progress {
+            let window = &self.input.window;
+            let (size, is_fullscreen) = (window.inner_size().into(), window.fullscreen().is_some());
+            let next = FrameRequest { refresh_hz: self.next.refresh_hz, ..FrameRequest::default() };
+            let request = FrameRequest {
+                input: self.input.take(),
+                size,
+                is_fullscreen,
+                ..std::mem::replace(&mut self.next, next)
+            };
+            self.progress = Progress::Busy { since: Instant::now() };
+            // A thread that has ended has also reported why.
+            let _ = self.requests.send(request);
+        }
+    }
+}

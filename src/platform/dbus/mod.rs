@@ -1,0 +1,5 @@
+//! Desktop services on D-Bus.
+
+pub mod bus;
+pub mod kwin;
+pub mod mutter;

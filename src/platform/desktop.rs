@@ -1,0 +1,69 @@
+//! Which desktop this is.
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Desktop {
+    Gnome,
+    Kde,
+    Cinnamon,
+    Mate,
+    /// Another that runs XDG's autostart files.
+    Complete,
+    /// A bare compositor or window manager, which starts only what its own configuration names.
+    Bare {
+        file: &'static str,
+        keyword: &'static str,
+    },
+    /// A bare compositor with two configuration languages.
+    Hyprland,
+    Unknown,
+}
+
+impl Desktop {
+    pub fn current() -> Self {
+        Self::named(&current_names())
+    }
+
+    /// The most particular name comes first, as in `ubuntu:GNOME`.
+    fn named(names: &str) -> Self {
+        let known = |name: &str| match name {
+            "gnome" | "budgie" => Some(Self::Gnome),
+            "kde" => Some(Self::Kde),
+            "x-cinnamon" | "cinnamon" => Some(Self::Cinnamon),
+            "mate" => Some(Self::Mate),
+            "xfce" | "lxqt" | "lxde" | "pantheon" | "deepin" | "unity" | "cosmic" | "niri" => Some(Self::Complete),
+            "sway" => Some(Self::Bare { file: "sway's config", keyword: "exec" }),
+            "i3" => Some(Self::Bare { file: "i3's config", keyword: "exec --no-startup-id" }),
+            "hyprland" => Some(Self::Hyprland),
+            _ => None,
+        };
+        names.to_lowercase().split(':').find_map(known).unwrap_or(Self::Unknown)
+    }
+}
+
+pub fn current_names() -> String {
+    std::env::var("XDG_CURRENT_DESKTOP").unwrap_or_default()
+}
+
+/// Whether `name` is part of any of the desktop's names.
+#[cfg(target_os = "linux")]
+pub fn is_named(name: &str) -> bool {
+    current_names().contains(name)
+}
+
+pub fn has_variable(name: &str) -> bool {
+    std::env::var_os(name).is_some_and(|value| !value.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_known_name_counts() {
+        let found = ["ubuntu:GNOME", "KDE", "X-Cinnamon", "Unity:GNOME", "GNOME-ish", ""].map(Desktop::named);
+        assert_eq!(
+            found,
+            [Desktop::Gnome, Desktop::Kde, Desktop::Cinnamon, Desktop::Complete, Desktop::Unknown, Desktop::Unknown]
+        );
+    }
+}

@@ -1,0 +1,82 @@
+//! All code that is particular to a window system or a desktop. Each has a folder, and the files beside the folders
+//! choose among them.
+
+pub mod awake;
+#[cfg(not(windows))]
+pub mod blanking;
+pub mod connection;
+#[cfg(target_os = "linux")]
+mod dbus;
+#[cfg(not(windows))]
+pub mod desktop;
+pub mod errands;
+#[cfg(target_os = "linux")]
+pub mod idle;
+#[cfg(target_os = "linux")]
+pub mod idle_blockers;
+#[cfg(not(any(target_os = "linux", windows)))]
+mod macos;
+pub mod monitor;
+pub mod native;
+pub mod outputs;
+pub mod portable;
+pub mod scheme;
+pub mod target;
+#[cfg(target_os = "linux")]
+pub mod waiter;
+pub mod wake;
+#[cfg(target_os = "linux")]
+mod wayland;
+#[cfg(windows)]
+mod windows;
+#[cfg(target_os = "linux")]
+pub mod x11;
+
+use outputs::Outputs;
+
+use crate::error::Result;
+
+pub const ENDED: &str = "the connection to the display ended";
+
+/// Where the screensaver or the wallpaper draws.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Place {
+    /// Over every monitor, until there is input.
+    Monitors,
+    /// The same, in ordinary full-screen windows.
+    FullScreen,
+    /// Inside a host's window, which keeps the input.
+    Window(u64),
+    /// The same, in X11's root window.
+    Root,
+    /// Behind the windows on every monitor, as the wallpaper.
+    Behind,
+}
+
+/// Opens a window for each monitor and runs until it is time to end. `None` if it does not apply to this desktop.
+type Host = fn(&mut dyn Outputs) -> Option<Result<()>>;
+
+/// The first that applies is used.
+const HOSTS: &[Host] = &[
+    #[cfg(target_os = "linux")]
+    wayland::saver::run,
+    #[cfg(target_os = "linux")]
+    x11::saver::run,
+];
+
+/// Shows the screensaver or the wallpaper. Returns when it is time to end, with the screens already uncovered.
+pub fn run(outputs: &mut dyn Outputs) -> Result<()> {
+    #[cfg(target_os = "linux")]
+    if matches!(outputs.place(), Place::Monitors | Place::FullScreen) && desktop::is_named("GNOME") {
+        // Other desktops go by that name too, and have no overview.
+        let _ = dbus::bus::Bus::session().and_then(|bus| bus.leave_gnomes_overview());
+    }
+    HOSTS.iter().find_map(|run| run(outputs)).unwrap_or_else(|| portable::saver::run(outputs))
+}
+
+/// One desktop's way to say that there has been no input for some time.
+#[cfg(target_os = "linux")]
+pub trait IdleSensor {
+    /// Waits for an event, for `longest` at most. Returns whether the user is away.
+    fn wait(&mut self, waiter: &waiter::Waiter, longest: std::time::Duration) -> Result<bool>;
+}

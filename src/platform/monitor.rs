@@ -1,0 +1,60 @@
+//! A monitor, and whether windows hide the wallpaper on it.
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Monitor {
+    /// Its place on the desktop, in the desktop's units.
+    pub position: [i32; 2],
+    pub extent: [u32; 2],
+    /// Its pixels, which on a scaled output are more than its extent.
+    pub pixels: [u32; 2],
+    pub refresh_hz: Option<f64>,
+    pub is_primary: bool,
+}
+
+impl Monitor {
+    pub fn unscaled(position: [i32; 2], pixels: [u32; 2]) -> Self {
+        Self { position, extent: pixels, pixels, refresh_hz: None, is_primary: false }
+    }
+}
+
+/// Another program's window, in the desktop's units.
+#[cfg(any(target_os = "linux", windows))]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
+pub struct Obstacle {
+    pub position: [f64; 2],
+    pub extent: [f64; 2],
+    /// Or full screen.
+    pub is_maximised: bool,
+}
+
+#[cfg(any(target_os = "linux", windows))]
+impl Monitor {
+    /// Whether no wallpaper that is worth moving shows. Panels and docks take their share of a monitor.
+    pub fn is_hidden_by(&self, obstacles: &[Obstacle]) -> bool {
+        obstacles.iter().any(|window| {
+            let share = |axis: usize| {
+                let (start, length) = (f64::from(self.position[axis]), f64::from(self.extent[axis]));
+                let end = (window.position[axis] + window.extent[axis]).min(start + length);
+                (end - window.position[axis].max(start)).max(0.0) / length
+            };
+            share(0) * share(1) > if window.is_maximised { 0.6 } else { 0.95 }
+        })
+    }
+}
+
+#[cfg(all(test, any(target_os = "linux", windows)))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_window_hides_the_monitor_that_it_fills_and_no_other() {
+        let hides = |position, extent, is_maximised| {
+            [Monitor::unscaled([-1280, 400], [1280, 800]), Monitor::unscaled([0, 0], [1920, 1080])]
+                .map(|monitor| monitor.is_hidden_by(&[Obstacle { position, extent, is_maximised }]))
+        };
+        assert_eq!(hides([-1216.0, 432.0], [1216.0, 700.0], true), [true, false]);
+        assert_eq!(hides([-1216.0, 432.0], [1216.0, 700.0], false), [false, false]);
+        assert_eq!(hides([-8.0, 20.0], [1936.0, 1068.0], false), [false, true]);
+        assert_eq!(hides([0.0, 0.0], [960.0, 1080.0], true), [false, false]);
+    }
+}

@@ -1,0 +1,62 @@
+//! Sleeping until the display has something to say, a signal comes, another thread calls, or it is
+//! time for a look round.
+
+use std::io::{Read, Write};
+use std::os::fd::BorrowedFd;
+use std::os::unix::net::UnixStream;
+use std::time::Duration;
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use smithay_client_toolkit::reexports::client::EventQueue;
+use smithay_client_toolkit::reexports::client::backend::WaylandError;
+
+use super::ENDED;
+use crate::error::{Context, Result};
+use crate::system::interrupt::{self, CANNOT_CATCH};
+
+pub struct Waiter {
+    calls: UnixStream,
+    caller: UnixStream,
+}
+
+impl Waiter {
+    pub fn new() -> Result<Self> {
+        let (calls, caller) = UnixStream::pair().context(CANNOT_CATCH)?;
+        calls.set_nonblocking(true).and(caller.set_nonblocking(true)).context(CANNOT_CATCH)?;
+        let waiter = Self { calls, caller };
+        interrupt::signals().try_for_each(|signal| waiter.wake_on(signal))?;
+        Ok(waiter)
+    }
+
+    pub fn wake_on(&self, signal: std::ffi::c_int) -> Result<()> {
+        let caller = self.caller.try_clone();
+        caller.and_then(|caller| signal_hook::low_level::pipe::register(signal, caller)).map(drop).context(CANNOT_CATCH)
+    }
+
+    /// Calling it, on any thread, ends the present or the next wait.
+    pub fn waker(&self) -> Result<impl Fn() + Send + Sync + use<>> {
+        let caller = self.caller.try_clone().context(CANNOT_CATCH)?;
+        Ok(move || drop((&caller).write(&[0])))
+    }
+
+    /// Returns whether the display can be read.
+    pub fn wait(&self, display: Option<BorrowedFd>, longest: Duration) -> bool {
+        let mut sources = vec![PollFd::new(&self.calls, PollFlags::IN)];
+        sources.extend(display.map(|display| PollFd::from_borrowed_fd(display, PollFlags::IN)));
+        // An interrupted wait is only a short one.
+        let _ = poll(&mut sources, Timespec::try_from(longest).ok().as_ref());
+        let _ = (&self.calls).read(&mut [0; 64]);
+        sources.get(1).is_some_and(|display| !display.revents().is_empty())
+    }
+
+    /// Sends what is waiting, and then waits for events and reads them into the queue.
+    pub fn wait_for_wayland<T>(&self, queue: &EventQueue<T>, longest: Duration) -> Result<()> {
+        let unless_busy = |outcome| match outcome {
+            Err(WaylandError::Io(error)) if error.kind() == std::io::ErrorKind::WouldBlock => Ok(()),
+            outcome => outcome.context(ENDED),
+        };
+        unless_busy(queue.flush())?;
+        let reading = queue.prepare_read().filter(|reading| self.wait(Some(reading.connection_fd()), longest));
+        reading.map_or(Ok(()), |reading| unless_busy(reading.read().map(drop)))
+    }
+}

@@ -1,0 +1,6 @@
+//! Wayland.
+
+pub mod awake;
+mod dispatch;
+pub mod idle;
+pub mod saver;

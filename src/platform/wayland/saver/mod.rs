@@ -1,0 +1,128 @@
+//! The screensaver or the wallpaper on Wayland: a layer surface on every output.
+
+mod behind;
+mod cover;
+mod events;
+
+use std::collections::BTreeMap;
+
+use behind::Behind;
+use cover::Cover;
+use smithay_client_toolkit::compositor::CompositorState;
+use smithay_client_toolkit::output::OutputState;
+use smithay_client_toolkit::reexports::client::globals::{GlobalList, registry_queue_init};
+use smithay_client_toolkit::reexports::client::{Connection, EventQueue, QueueHandle};
+use smithay_client_toolkit::reexports::protocols::wp::viewporter::client::wp_viewporter::WpViewporter;
+use smithay_client_toolkit::registry::RegistryState;
+use smithay_client_toolkit::seat::SeatState;
+use smithay_client_toolkit::shell::wlr_layer::LayerShell;
+
+use crate::error::{Context, Result};
+use crate::platform::ENDED;
+use crate::platform::Place;
+use crate::platform::outputs::Outputs;
+use crate::platform::outputs::POLL_INTERVAL;
+use crate::platform::waiter::Waiter;
+use crate::system::display::is_wayland;
+
+/// Applies on a compositor that has layer-shell.
+pub fn run(outputs: &mut dyn Outputs) -> Option<Result<()>> {
+    let place = Some(outputs.place()).filter(|place| matches!(place, Place::Monitors | Place::Behind))?;
+    let connect =
+        |is_wayland: bool| if is_wayland { Desktop::with_layer_shell(place == Place::Behind) } else { Ok(None) };
+    Some(is_wayland().and_then(connect).transpose()?.and_then(|desktop| desktop.run(outputs)))
+}
+
+struct Desktop {
+    connection: Connection,
+    queue: EventQueue<Listener>,
+    listener: Listener,
+}
+
+/// What the compositor's events act on.
+struct Listener {
+    registry: RegistryState,
+    outputs: OutputState,
+    seats: SeatState,
+    compositor: CompositorState,
+    layer_shell: LayerShell,
+    viewporter: Option<WpViewporter>,
+    /// By the output's number in the registry.
+    covers: BTreeMap<u64, Cover>,
+    heard: Vec<events::Heard>,
+    pointer_corner: [i32; 2],
+    /// `Some` for the wallpaper.
+    behind: Option<Behind>,
+}
+
+impl Desktop {
+    /// `None` on a compositor that has no layer-shell.
+    fn with_layer_shell(is_wallpaper: bool) -> Result<Option<Self>> {
+        let connection = Connection::connect_to_env().context("there is no Wayland display")?;
+        let (globals, queue) = registry_queue_init(&connection).context(ENDED)?;
+        Ok(Listener::new(&globals, &queue.handle(), is_wallpaper).map(|listener| Self { connection, queue, listener }))
+    }
+
+    fn run(mut self, outputs: &mut dyn Outputs) -> Result<()> {
+        let outcome = self.listen(outputs);
+        self.listener.covers.values().for_each(Cover::withdraw);
+        let _ = self.connection.flush();
+        outcome
+    }
+
+    fn listen(&mut self, outputs: &mut dyn Outputs) -> Result<()> {
+        let waiter = Waiter::new()?;
+        outputs.errands().wake_by(waiter.waker()?);
+        loop {
+            self.queue.dispatch_pending(&mut self.listener).context(ENDED)?;
+            self.listener.tell(outputs);
+            self.listener.cover(outputs, &self.connection, &self.queue.handle())?;
+            if !outputs.update()? {
+                return Ok(());
+            }
+            waiter.wait_for_wayland(&self.queue, POLL_INTERVAL)?;
+        }
+    }
+}
+
+impl Listener {
+    fn new(globals: &GlobalList, queue: &QueueHandle<Self>, is_wallpaper: bool) -> Option<Self> {
+        Some(Self {
+            layer_shell: LayerShell::bind(globals, queue).ok()?,
+            compositor: CompositorState::bind(globals, queue).ok()?,
+            registry: RegistryState::new(globals),
+            outputs: OutputState::new(globals, queue),
+            seats: SeatState::new(globals, queue),
+            viewporter: globals.bind(queue, 1..=1, ()).ok(),
+            covers: BTreeMap::new(),
+            heard: Vec::new(),
+            pointer_corner: [0; 2],
+            behind: is_wallpaper.then(|| Behind::new(globals, queue)),
+        })
+    }
+
+    /// Makes and drops overlays until there is one for each output.
+    fn cover(&mut self, outputs: &mut dyn Outputs, connection: &Connection, queue: &QueueHandle<Self>) -> Result<()> {
+        let described = |output| Some((self.outputs.info(&output)?, output));
+        let listed: BTreeMap<u64, _> =
+            self.outputs.outputs().filter_map(described).map(|output| (output.0.id.into(), output)).collect();
+        for (id, _) in self.covers.extract_if(.., |id, _| !listed.contains_key(id)) {
+            outputs.remove(id);
+        }
+        let mut monitors = Vec::new();
+        for (&id, (info, output)) in &listed {
+            if !self.covers.contains_key(&id) {
+                let cover = Cover::new(self, queue, output);
+                let window = cover.native(connection, queue, id, outputs.errands().asker())?;
+                outputs.add(id, window)?;
+                self.covers.insert(id, cover);
+            }
+            if let Some(monitor) = self.covers.get(&id).and_then(|cover| cover.monitor(info)) {
+                outputs.hide(id, self.behind.as_ref().is_some_and(|behind| behind.is_hidden(output, &monitor)));
+                monitors.push((id, monitor));
+            }
+        }
+        outputs.arrange(monitors);
+        Ok(())
+    }
+}

@@ -1,0 +1,6 @@
+//! Windows.
+
+pub mod awake;
+pub mod refresh;
+pub mod saver;
+pub mod workerw;

@@ -1,0 +1,136 @@
+//! The wallpaper on Windows: children of the window that Explorer keeps behind its icons.
+
+#![expect(unsafe_code, reason = "Win32 is a C API")]
+
+use std::ptr::{null, null_mut};
+
+use windows_sys::Win32::Foundation::{HWND, POINT, RECT};
+use windows_sys::Win32::Graphics::Dwm::{DWMWA_CLOAKED, DwmGetWindowAttribute};
+use windows_sys::Win32::Graphics::Gdi::ScreenToClient;
+use windows_sys::Win32::UI::Shell::{QUNS_NOT_PRESENT, QUNS_RUNNING_D3D_FULL_SCREEN, SHQueryUserNotificationState};
+use windows_sys::Win32::UI::WindowsAndMessaging::*;
+use windows_sys::core::{PCWSTR, w};
+use winit::monitor::MonitorHandle;
+use winit::window::Window;
+
+use crate::platform::monitor::Obstacle;
+
+/// Has Explorer put a window between the wallpaper and the icons. It is not documented.
+const SPLIT_DESKTOP: u32 = 0x052c;
+const ICONS: PCWSTR = w!("SHELLDLL_DefView");
+const WORKER: PCWSTR = w!("WorkerW");
+
+/// Dropping it has Explorer paint its own wallpaper again.
+pub struct Backdrop {
+    parent: HWND,
+    /// From 24H2 the icons are our siblings, and we go under them.
+    icons: Option<HWND>,
+}
+
+/// Those of that class, or of any, in `parent` or at the top; the frontmost first.
+fn windows(parent: HWND, class: PCWSTR) -> impl Iterator<Item = HWND> {
+    let next = move |after: HWND| {
+        // SAFETY: Windows checks the handles, and the class is null or a constant.
+        Some(unsafe { FindWindowExW(parent, after, class, null()) }).filter(|found| !found.is_null())
+    };
+    // Windows that change places meanwhile could make a circle.
+    std::iter::successors(next(null_mut()), move |&after| next(after)).take(4096)
+}
+
+fn extended_style(window: HWND) -> u32 {
+    // SAFETY: Windows checks the handle.
+    unsafe { GetWindowLongW(window, GWL_EXSTYLE) as u32 }
+}
+
+impl Backdrop {
+    /// `None` until Explorer has started.
+    pub fn find() -> Option<Self> {
+        windows(null_mut(), w!("Progman")).find_map(|manager| {
+            // SAFETY: the message takes only numbers.
+            unsafe { SendMessageTimeoutW(manager, SPLIT_DESKTOP, 0xd, 1, SMTO_ABORTIFHUNG, 1000, null_mut()) };
+            if extended_style(manager) & WS_EX_NOREDIRECTIONBITMAP != 0 {
+                return Some(Self { parent: manager, icons: Some(windows(manager, ICONS).next()?) });
+            }
+            let mut from_icons =
+                windows(null_mut(), WORKER).skip_while(|&worker| windows(worker, ICONS).next().is_none());
+            Some(Self { parent: from_icons.nth(1)?, icons: None })
+        })
+    }
+
+    pub fn parent(&self) -> u64 {
+        self.parent as u64
+    }
+
+    /// Not once Explorer has restarted.
+    pub fn is_there(&self) -> bool {
+        // SAFETY: Windows checks the handle.
+        unsafe { IsWindow(self.parent) != 0 }
+    }
+
+    /// Puts our child where `monitor` is, deaf and under the icons. winit resets its style as it likes.
+    pub fn fit(&self, window: &Window, monitor: &MonitorHandle) {
+        let (child, size) = (u64::from(window.id()) as HWND, monitor.size());
+        let mut corner = POINT { x: monitor.position().x, y: monitor.position().y };
+        // A parent with no bitmap of its own shows only children that have one.
+        let wanted = WS_EX_NOACTIVATE | WS_EX_TRANSPARENT | self.icons.map_or(0, |_| WS_EX_LAYERED);
+        // SAFETY: Windows checks the handles, and the point is a local.
+        unsafe {
+            let is_new = extended_style(child) & wanted != wanted;
+            if is_new {
+                SetWindowLongW(child, GWL_STYLE, GetWindowLongW(child, GWL_STYLE) | WS_DISABLED as i32);
+                SetWindowLongW(child, GWL_EXSTYLE, (extended_style(child) | wanted) as i32);
+                if self.icons.is_some() {
+                    SetLayeredWindowAttributes(child, 0, 255, LWA_ALPHA);
+                }
+            }
+            if is_new || window.outer_position().ok() != Some(monitor.position()) || window.inner_size() != size {
+                ScreenToClient(self.parent, &mut corner);
+                let (width, height) = (size.width as i32, size.height as i32);
+                SetWindowPos(child, self.icons.unwrap_or(HWND_TOP), corner.x, corner.y, width, height, SWP_NOACTIVATE);
+            }
+        }
+    }
+
+    pub fn obstacles(&self) -> Vec<Obstacle> {
+        let shell: Vec<HWND> = windows(null_mut(), WORKER).chain(windows(null_mut(), w!("Progman"))).collect();
+        let obstacle = |window: HWND| {
+            let (mut frame, mut cloaked) = (RECT::default(), 0u32);
+            // SAFETY: Windows checks the handle, and writes only to these locals, whose sizes it is told.
+            unsafe {
+                // Overlays span the screen, and hide nothing.
+                if IsWindowVisible(window) == 0
+                    || IsIconic(window) != 0
+                    || extended_style(window) & WS_EX_TRANSPARENT != 0
+                {
+                    return None;
+                }
+                // As on another virtual desktop.
+                DwmGetWindowAttribute(window, DWMWA_CLOAKED as u32, (&raw mut cloaked).cast(), 4);
+                (cloaked == 0 && GetWindowRect(window, &mut frame) != 0).then(|| Obstacle {
+                    position: [frame.left, frame.top].map(f64::from),
+                    extent: [
+                        f64::from(frame.right) - f64::from(frame.left),
+                        f64::from(frame.bottom) - f64::from(frame.top),
+                    ],
+                    is_maximised: IsZoomed(window) != 0,
+                })
+            }
+        };
+        windows(null_mut(), null()).filter(|window| !shell.contains(window)).filter_map(obstacle).collect()
+    }
+}
+
+impl Drop for Backdrop {
+    fn drop(&mut self) {
+        // SAFETY: with no path, this takes the user's own wallpaper again, and stores nothing.
+        unsafe { SystemParametersInfoW(SPI_SETDESKWALLPAPER, 0, null_mut(), 0) };
+    }
+}
+
+/// Whether the session is locked, or a screensaver or a game has the screen.
+pub fn is_desktop_away() -> bool {
+    let mut state = 0;
+    // SAFETY: the state is a local.
+    unsafe { SHQueryUserNotificationState(&mut state) };
+    matches!(state, QUNS_NOT_PRESENT | QUNS_RUNNING_D3D_FULL_SCREEN)
+}

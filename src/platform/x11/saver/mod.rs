@@ -1,0 +1,302 @@
+//! The screensaver on X11: over every monitor, or as a hack inside XScreenSaver's, MATE's or
+//! xsecurelock's window. Also the wallpaper, there and under Xwayland.
+
+mod behind;
+mod cover;
+mod pulse;
+mod stacking;
+
+use std::collections::BTreeMap;
+use std::os::fd::AsFd;
+use std::time::{Duration, Instant};
+
+use behind::Behind;
+use cover::Cover;
+use x11rb::connection::Connection;
+use x11rb::protocol::Event;
+use x11rb::protocol::dpms::{ConnectionExt as _, DPMSMode};
+use x11rb::protocol::randr::{ConnectionExt as _, NotifyMask};
+use x11rb::protocol::xinput::{self, ConnectionExt as _, XIEventMask};
+use x11rb::protocol::xproto::{
+    ChangeWindowAttributesAux, ConnectionExt as _, EventMask, InputFocus, MapState, Screen, Visibility, Window,
+};
+use x11rb::rust_connection::RustConnection;
+
+use super::{Request, monitors};
+use crate::error::{Context, Error, Result};
+use crate::platform::ENDED;
+use crate::platform::Place;
+use crate::platform::monitor::Monitor;
+use crate::platform::monitor::Obstacle;
+use crate::platform::outputs::Outputs;
+use crate::platform::outputs::POLL_INTERVAL;
+use crate::platform::waiter::Waiter;
+use crate::system::display::is_wayland;
+
+/// How often it looks for windows above its own, and for the monitor that a host's window is on.
+const SURVEY_INTERVAL: Duration = Duration::from_millis(500);
+
+/// On Wayland it serves a host's window, and the wallpaper where there is no layer-shell. GNOME is such a desktop,
+/// and gives Xwayland's desktop windows the wallpaper's place.
+pub fn run(outputs: &mut dyn Outputs) -> Option<Result<()>> {
+    match outputs.place() {
+        Place::FullScreen => None,
+        Place::Monitors if is_wayland() == Ok(true) => None,
+        place => Some(cover(outputs, place)),
+    }
+}
+
+fn cover(outputs: &mut dyn Outputs, place: Place) -> Result<()> {
+    let (server, screen) = x11rb::connect(None).context("there is no X display")?;
+    let screen = server.setup().roots.get(screen).cloned().ok_or_else(|| Error::failure("DISPLAY names no screen"))?;
+    let placing = match place {
+        Place::Window(id) => Placing::Inside(u32::try_from(id).unwrap_or(0)),
+        Place::Root => Placing::Inside(screen.root),
+        Place::Monitors | Place::FullScreen => Placing::Above,
+        Place::Behind => Placing::Behind(Behind::new(&server, screen.root, is_wayland()?).context(ENDED)?),
+    };
+    let mut desktop = Desktop {
+        server,
+        screen,
+        placing,
+        covers: BTreeMap::new(),
+        obstacles: Vec::new(),
+        earlier_focus: None,
+        next_survey: Instant::now(),
+    };
+    match (desktop.listen(outputs), place) {
+        (Err(_), Place::Window(id)) => return Err(Error::Input(format!("there is no window {id:#x} to draw in"))),
+        (outcome, _) => outcome.context(ENDED)?,
+    }
+    let outcome = desktop.run(outputs);
+    // The server does the same a moment later, when the connection closes.
+    let _ = desktop.uncover();
+    outcome
+}
+
+enum Placing {
+    Above,
+    /// A host's window, which keeps the input and the cursor.
+    Inside(Window),
+    Behind(Behind),
+}
+
+impl Placing {
+    fn host(&self) -> Option<Window> {
+        if let Self::Inside(host) = self { Some(*host) } else { None }
+    }
+
+    fn behind(&self) -> Option<&Behind> {
+        if let Self::Behind(behind) = self { Some(behind) } else { None }
+    }
+}
+
+struct Desktop {
+    server: RustConnection,
+    screen: Screen,
+    placing: Placing,
+    obstacles: Vec<Obstacle>,
+    /// By RandR output; a hack has one.
+    covers: BTreeMap<u64, Cover>,
+    earlier_focus: Option<Window>,
+    next_survey: Instant,
+}
+
+impl Desktop {
+    fn listen(&mut self, outputs: &mut dyn Outputs) -> Request<()> {
+        let (server, root) = (&self.server, self.screen.root);
+        if let Some(host) = self.placing.host() {
+            let changes = ChangeWindowAttributesAux::new().event_mask(EventMask::STRUCTURE_NOTIFY);
+            return Ok(server.change_window_attributes(host, &changes)?.check()?);
+        }
+        // A server may lack either extension; the windows' own events then have to do.
+        let _ = server.randr_query_version(1, 3).map(|version| version.reply());
+        let _ = server
+            .randr_select_input(root, NotifyMask::SCREEN_CHANGE | NotifyMask::CRTC_CHANGE | NotifyMask::OUTPUT_CHANGE);
+        if self.placing.behind().is_some() {
+            return Ok(());
+        }
+        // Raw events come whoever has the focus or a grab. So we need no grab of our own, which
+        // would keep a screen locker from taking one.
+        let raw = XIEventMask::RAW_KEY_PRESS
+            | XIEventMask::RAW_BUTTON_PRESS
+            | XIEventMask::RAW_MOTION
+            | XIEventMask::RAW_TOUCH_BEGIN;
+        let _ = server.xinput_xi_query_version(2, 2).map(|version| version.reply());
+        let _ = server.xinput_xi_select_events(
+            root,
+            &[xinput::EventMask { deviceid: xinput::Device::ALL_MASTER.into(), mask: vec![raw] }],
+        );
+        self.earlier_focus = Some(server.get_input_focus()?.reply()?.focus);
+        self.find_pointer(outputs)
+    }
+
+    fn run(&mut self, outputs: &mut dyn Outputs) -> Result<()> {
+        let (waiter, mut is_stale) = (Waiter::new()?, true);
+        outputs.errands().wake_by(waiter.waker()?);
+        loop {
+            // Before the events, so that none that these replies bring along is left waiting.
+            if !self.look_round(outputs, std::mem::take(&mut is_stale))? {
+                return Ok(());
+            }
+            let mut had_events = false;
+            while let Some(event) = self.server.poll_for_event().context(ENDED)? {
+                is_stale |= self.handle(outputs, &event).context(ENDED)?;
+                had_events = true;
+            }
+            match outputs.update() {
+                Ok(true) if had_events => {}
+                Ok(true) => drop(waiter.wait(Some(self.server.stream().as_fd()), POLL_INTERVAL)),
+                // Drawing fails when the host destroys its window, which is its way to say stop.
+                Err(_) if !self.look_round(outputs, false)? => return Ok(()),
+                outcome => return outcome.map(drop),
+            }
+        }
+    }
+
+    /// Returns whether the monitors or the host's window have changed.
+    fn handle(&mut self, outputs: &mut dyn Outputs, event: &Event) -> Request<bool> {
+        let mut covers = self.covers.iter_mut();
+        match event {
+            Event::KeyPress(_)
+            | Event::ButtonPress(_)
+            | Event::XinputRawKeyPress(_)
+            | Event::XinputRawButtonPress(_)
+            | Event::XinputRawTouchBegin(_) => outputs.wake().press(Instant::now()),
+            Event::MotionNotify(_) | Event::XinputRawMotion(_) => self.find_pointer(outputs)?,
+            Event::Expose(exposed) => {
+                covers.filter(|(_, cover)| cover.window == exposed.window).for_each(|(&id, _)| outputs.expose(id))
+            }
+            Event::VisibilityNotify(change) => {
+                if let Some((_, cover)) = covers.find(|(_, cover)| cover.window == change.window) {
+                    cover.is_obscured = change.state == Visibility::FULLY_OBSCURED;
+                }
+            }
+            Event::ClientMessage(message) => {
+                covers.filter_map(|(_, cover)| cover.pulse.as_mut()).for_each(|pulse| pulse.hear(message))
+            }
+            Event::RandrNotify(_) | Event::RandrScreenChangeNotify(_) => {
+                outputs.wake().settle(Instant::now());
+                return Ok(true);
+            }
+            _ => return Ok(matches!(event, Event::ConfigureNotify(_))),
+        }
+        Ok(false)
+    }
+
+    fn find_pointer(&self, outputs: &mut dyn Outputs) -> Request<()> {
+        let pointer = self.server.query_pointer(self.screen.root)?.reply()?;
+        outputs.wake().point(Instant::now(), [pointer.root_x.into(), pointer.root_y.into()]);
+        Ok(())
+    }
+
+    /// Follows what sends no event: the display's power, and windows above the host's being
+    /// unmapped. Returns false once the host's window is gone.
+    fn look_round(&mut self, outputs: &mut dyn Outputs, mut is_stale: bool) -> Result<bool> {
+        let is_survey = Instant::now() >= self.next_survey;
+        if is_survey {
+            self.next_survey = Instant::now() + SURVEY_INTERVAL;
+            is_stale |= self.follow_window_manager(outputs).context(ENDED)?;
+            self.survey().context(ENDED)?;
+        }
+        let covered = if is_stale
+            || (is_survey
+                && (self.placing.host().is_some() || self.placing.behind().is_some_and(|behind| behind.needs_pulse)))
+        {
+            self.cover(outputs)
+        } else {
+            Ok(())
+        };
+        let attributes =
+            self.server.get_window_attributes(self.placing.host().unwrap_or(self.screen.root)).context(ENDED)?;
+        let Some(attributes) = attributes.reply_unchecked().context(ENDED)? else { return Ok(false) };
+        covered?;
+        let power = self.server.dpms_info().ok().and_then(|info| info.reply().ok());
+        let is_off = power.is_some_and(|power| power.state && power.power_level != DPMSMode::ON);
+        for (&id, cover) in &self.covers {
+            let is_covered = cover.monitor.is_hidden_by(&self.obstacles)
+                || cover.pulse.as_ref().is_some_and(|pulse| pulse.is_hidden);
+            outputs.hide(id, is_off || is_covered || cover.is_obscured || attributes.map_state != MapState::VIEWABLE);
+        }
+        Ok(true)
+    }
+
+    /// The wallpaper's windows are of one kind under a window manager and of another without. So they are dropped when
+    /// a manager starts or ends, and then this returns true.
+    fn follow_window_manager(&mut self, outputs: &mut dyn Outputs) -> Request<bool> {
+        let Placing::Behind(behind) = &mut self.placing else { return Ok(false) };
+        if !behind.update_manager(&self.server) {
+            return Ok(false);
+        }
+        for (id, cover) in std::mem::take(&mut self.covers) {
+            self.server.unmap_window(cover.window)?;
+            outputs.remove(id);
+        }
+        // The new outputs get their orders only if the list of monitors changes.
+        outputs.arrange(Vec::new());
+        Ok(true)
+    }
+
+    fn survey(&mut self) -> Request<()> {
+        let ours: Vec<Window> = self.covers.values().map(|cover| cover.window).collect();
+        let (server, mut covers) = (&self.server, self.covers.values_mut());
+        match &self.placing {
+            Placing::Above => covers.try_for_each(|cover| cover.stay_on_top(server, self.screen.root)),
+            Placing::Inside(_) => Ok(()),
+            Placing::Behind(behind) => {
+                self.obstacles = behind.obstacles(server);
+                covers.try_for_each(|cover| {
+                    behind.keep_lowest(server, cover, &ours)?;
+                    cover.pulse.as_mut().map_or(Ok(()), |pulse| pulse.take(server))
+                })
+            }
+        }
+    }
+
+    /// Makes, moves and drops windows until there is one for each monitor.
+    fn cover(&mut self, outputs: &mut dyn Outputs) -> Result<()> {
+        let (server, screen) = (&self.server, &self.screen);
+        let mut monitors: Vec<(u64, Monitor)> = match self.placing.host() {
+            Some(host) => vec![(0, monitors::of_host(server, host).context(ENDED)?)],
+            None => monitors::all(server, screen.root).context(ENDED)?,
+        };
+        // A strip under a panel would count as in view, and a maximised window would never hide us.
+        if let Some(behind) = self.placing.behind().filter(|behind| behind.needs_pulse) {
+            monitors.iter_mut().for_each(|(_, monitor)| *monitor = behind.work_area(server, *monitor));
+        }
+        for (id, cover) in self.covers.extract_if(.., |id, _| monitors.iter().all(|(known, _)| known != id)) {
+            server.unmap_window(cover.window).context(ENDED)?;
+            outputs.remove(id);
+        }
+        for (id, monitor) in &monitors {
+            if let Some(cover) = self.covers.get_mut(id) {
+                if cover.monitor != *monitor {
+                    cover.place(server, monitor).context(ENDED)?;
+                }
+                continue;
+            }
+            let cover = Cover::new(server, screen, &self.placing, monitor).context("cannot open a window")?;
+            let window = cover.native(screen, outputs.errands().asker())?;
+            outputs.add(*id, window)?;
+            self.covers.insert(*id, cover);
+        }
+        // The key that ends the saver must not be typed into the window behind it.
+        if let Some(cover) = self.covers.values().next().filter(|_| matches!(self.placing, Placing::Above)) {
+            server.set_input_focus(InputFocus::POINTER_ROOT, cover.window, x11rb::CURRENT_TIME).context(ENDED)?;
+        }
+        outputs.arrange(monitors);
+        Ok(())
+    }
+
+    fn uncover(&self) -> Request<()> {
+        let focus = self.server.get_input_focus()?.reply()?.focus;
+        if let Some(earlier) = self.earlier_focus.filter(|_| self.covers.values().any(|cover| cover.window == focus)) {
+            self.server.set_input_focus(InputFocus::POINTER_ROOT, earlier, x11rb::CURRENT_TIME)?;
+        }
+        for cover in self.covers.values() {
+            self.server.unmap_window(cover.window)?;
+        }
+        self.server.get_input_focus()?.reply()?;
+        Ok(())
+    }
+}

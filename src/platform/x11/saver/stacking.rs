@@ -1,0 +1,114 @@
+//! Keeping the wallpaper below every other window on X11, including desktop widgets.
+//!
+//! The exception is a window in which the desktop draws its own background, as Xfce and Plasma do. The wallpaper could
+//! not be seen below that.
+
+use x11rb::protocol::xproto::{
+    ClientMessageEvent, ConfigureWindowAux, ConnectionExt as _, EventMask, MapState, StackMode, Window, WindowClass,
+};
+use x11rb::rust_connection::RustConnection;
+
+use super::behind::{Behind, numbers};
+use super::cover::Cover;
+use crate::platform::monitor::Monitor;
+use crate::platform::monitor::Obstacle;
+use crate::platform::x11::Request;
+
+/// The source in `_NET_RESTACK_WINDOW` that window managers obey.
+const FROM_PAGER: u32 = 2;
+
+/// A mapped window that overlaps the wallpaper's monitor.
+struct Overlapping {
+    window: Window,
+    fills_monitor: bool,
+    is_override_redirect: bool,
+}
+
+impl Behind {
+    /// `ours` are the wallpaper's windows on all monitors.
+    pub fn keep_lowest(&self, server: &RustConnection, cover: &mut Cover, ours: &[Window]) -> Request<()> {
+        let monitor = cover.monitor;
+        // Stacks are listed from the bottom. A window that is not in the stack yet has nothing below it.
+        let below = |stack: Vec<Window>, own: Window| -> Vec<Overlapping> {
+            let count = stack.iter().position(|&window| window == own).unwrap_or(0);
+            let others = stack[..count].iter().filter(|window| !ours.contains(window));
+            others.filter_map(|&window| self.overlapping(server, window, &monitor)).collect()
+        };
+        let Some(frame) = self.top_level_of(server, cover.window) else { return Ok(()) };
+        let top_levels = below(server.query_tree(self.root)?.reply()?.children, frame);
+        if !self.is_managed {
+            if !top_levels.is_empty() {
+                server.configure_window(cover.window, &ConfigureWindowAux::new().stack_mode(StackMode::BELOW))?;
+            }
+            return Ok(());
+        }
+        // The window manager does not stack these widgets, and it alone can lower our frame.
+        for widget in top_levels.iter().rev().filter(|other| other.is_override_redirect && !other.fills_monitor) {
+            let above_ours = ConfigureWindowAux::new().sibling(frame).stack_mode(StackMode::ABOVE);
+            server.configure_window(widget.window, &above_ours)?;
+        }
+
+        let clients = below(numbers(server, self.root, self.atoms._NET_CLIENT_LIST_STACKING), cover.window);
+        let background =
+            clients.iter().rposition(|other| other.fills_monitor && self.is_desktop_window(server, other.window));
+        let covered: Vec<Window> =
+            clients[background.map_or(0, |index| index + 1)..].iter().map(|other| other.window).collect();
+        // A request that the window manager has ignored is not repeated.
+        if std::mem::replace(&mut cover.last_covered, covered.clone()) == covered || covered.is_empty() {
+            return Ok(());
+        }
+        match background {
+            None => self.restack(server, cover.window, StackMode::BELOW),
+            // Openbox ignores a request's sibling, so it would lower us below the background.
+            Some(_) => covered.into_iter().try_for_each(|window| self.restack(server, window, StackMode::ABOVE)),
+        }
+    }
+
+    /// Asks the window manager to move `window` to the top or the bottom of its layer.
+    fn restack(&self, server: &RustConnection, window: Window, mode: StackMode) -> Request<()> {
+        if self.can_restack {
+            let data = [FROM_PAGER, x11rb::NONE, mode.into(), 0, 0];
+            let message = ClientMessageEvent::new(32, window, self.atoms._NET_RESTACK_WINDOW, data);
+            server.send_event(
+                false,
+                self.root,
+                EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY,
+                message,
+            )?;
+        } else {
+            server.configure_window(window, &ConfigureWindowAux::new().stack_mode(mode))?;
+        }
+        Ok(())
+    }
+
+    /// The child of the root window that contains `window`: its frame, or itself.
+    fn top_level_of(&self, server: &RustConnection, mut window: Window) -> Option<Window> {
+        loop {
+            match server.query_tree(window).ok()?.reply().ok()?.parent {
+                parent if parent == self.root => return Some(window),
+                parent => window = parent,
+            }
+        }
+    }
+
+    fn overlapping(&self, server: &RustConnection, window: Window, monitor: &Monitor) -> Option<Overlapping> {
+        let attributes = server.get_window_attributes(window).ok()?.reply().ok()?;
+        if attributes.map_state != MapState::VIEWABLE || attributes.class != WindowClass::INPUT_OUTPUT {
+            return None;
+        }
+        let shape = server.get_geometry(window).ok()?.reply().ok()?;
+        let corner = server.translate_coordinates(window, self.root, 0, 0).ok()?.reply().ok()?;
+        let (position, extent) =
+            ([corner.dst_x, corner.dst_y].map(f64::from), [shape.width, shape.height].map(f64::from));
+        let overlaps = |axis: usize| {
+            let start = f64::from(monitor.position[axis]);
+            position[axis] < start + f64::from(monitor.extent[axis]) && start < position[axis] + extent[axis]
+        };
+        (overlaps(0) && overlaps(1)).then(|| Overlapping {
+            window,
+            // A desktop's background may leave out the panels, as a maximised window does.
+            fills_monitor: monitor.is_hidden_by(&[Obstacle { position, extent, is_maximised: true }]),
+            is_override_redirect: attributes.override_redirect,
+        })
+    }
+}

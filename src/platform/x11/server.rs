@@ -1,0 +1,89 @@
+//! A connection of our own to the X server, for what winit does not ask.
+
+use std::sync::OnceLock;
+
+use wgpu::rwh::{HasWindowHandle, RawWindowHandle};
+use x11rb::connection::RequestConnection;
+use x11rb::protocol::randr::{ConnectionExt as _, ModeFlag, ModeInfo};
+use x11rb::protocol::xproto::{ClientMessageEvent, ConfigureWindowAux, ConnectionExt, EventMask, MapState, Window};
+use x11rb::rust_connection::RustConnection;
+
+static SERVER: OnceLock<Option<RustConnection>> = OnceLock::new();
+
+/// `None` for a window on Wayland.
+pub fn of(window: &(impl HasWindowHandle + ?Sized)) -> Option<(&'static RustConnection, Window)> {
+    let id = match window.window_handle().ok()?.as_raw() {
+        RawWindowHandle::Xlib(handle) => handle.window as Window,
+        RawWindowHandle::Xcb(handle) => handle.window.get(),
+        _ => return None,
+    };
+    Some((SERVER.get_or_init(|| x11rb::connect(None).ok().map(|(server, _)| server)).as_ref()?, id))
+}
+
+/// By the connection that we have: a server that has restarted would accept a new one.
+pub fn is_lost() -> bool {
+    let is_dead = |server: &RustConnection| !server.get_input_focus().is_ok_and(|question| question.reply().is_ok());
+    SERVER.get().and_then(Option::as_ref).is_some_and(is_dead)
+}
+
+pub fn has_glx(server: &RustConnection) -> bool {
+    matches!(server.extension_information("GLX"), Ok(Some(_)))
+}
+
+/// Minimised, or on another workspace.
+pub fn is_unmapped(server: &RustConnection, window: Window) -> bool {
+    let attributes = server.get_window_attributes(window).ok().and_then(|question| question.reply().ok());
+    attributes.is_some_and(|attributes| attributes.map_state != MapState::VIEWABLE)
+}
+
+/// The rate of the monitor that the window's middle is on. winit's goes stale when the mode changes.
+pub fn refresh_beneath(server: &RustConnection, window: Window) -> Option<f64> {
+    let shape = server.get_geometry(window).ok()?.reply().ok()?;
+    let [x, y] = [shape.width, shape.height].map(|side| (side / 2) as i16);
+    let middle = server.translate_coordinates(window, shape.root, x, y).ok()?.reply().ok()?;
+    let resources = server.randr_get_screen_resources_current(shape.root).ok()?.reply().ok()?;
+    let spans = |start: i16, length: u16, at: i16| (0..length.into()).contains(&(i32::from(at) - i32::from(start)));
+    let monitors = resources.crtcs.iter().map(|&crtc| server.randr_get_crtc_info(crtc, resources.config_timestamp));
+    let beneath = monitors.filter_map(|question| question.ok()?.reply().ok()).find(|monitor| {
+        spans(monitor.x, monitor.width, middle.dst_x) && spans(monitor.y, monitor.height, middle.dst_y)
+    })?;
+    resources.modes.iter().find(|mode| mode.id == beneath.mode).and_then(refresh_hz)
+}
+
+pub fn root_of(server: &RustConnection, window: Window) -> Option<Window> {
+    Some(server.get_geometry(window).ok()?.reply().ok()?.root)
+}
+
+/// Window managers do not move a full-screen window, so it stops being one meanwhile.
+pub fn move_window(server: &RustConnection, window: Window, [x, y]: [i32; 2], is_fullscreen: bool) -> Option<()> {
+    let atom = |name: &str| Some(server.intern_atom(false, name.as_bytes()).ok()?.reply().ok()?.atom);
+    let (root, state, filling) = (root_of(server, window)?, atom("_NET_WM_STATE")?, atom("_NET_WM_STATE_FULLSCREEN")?);
+    let fill = |fills: bool| {
+        let message = ClientMessageEvent::new(32, window, state, [fills.into(), filling, 0, 1, 0]);
+        server.send_event(false, root, EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY, message).ok()
+    };
+    fill(false)?;
+    server.configure_window(window, &ConfigureWindowAux::new().x(x).y(y)).ok()?;
+    fill(is_fullscreen)?.check().ok()
+}
+
+pub fn refresh_hz(mode: &ModeInfo) -> Option<f64> {
+    let has = |flag: ModeFlag| f64::from(u8::from(mode.mode_flags.contains(flag)));
+    let dots = f64::from(mode.htotal) * f64::from(mode.vtotal) * (1.0 + has(ModeFlag::DOUBLE_SCAN))
+        / (1.0 + has(ModeFlag::INTERLACE));
+    (dots > 0.0).then(|| f64::from(mode.dot_clock) / dots)
+}
+
+/// Xlib ends the process when it is the first to notice that the server has gone. Its own message
+/// quotes whatever `errno` holds, and would not reach the screensaver's log.
+#[expect(unsafe_code, reason = "Xlib is a C library")]
+pub fn report_xlib_failures() {
+    extern "C" fn end(_: *mut x11_dl::xlib::Display) -> std::ffi::c_int {
+        crate::system::note(crate::platform::ENDED);
+        signal_hook::low_level::exit(1)
+    }
+    if let Ok(xlib) = x11_dl::xlib::Xlib::open() {
+        // SAFETY: the handler calls nothing in Xlib and does not return. x11-dl never unloads the library.
+        unsafe { (xlib.XSetIOErrorHandler)(Some(end)) };
+    }
+}

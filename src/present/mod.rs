@@ -1,0 +1,15 @@
+//! Getting frames into a window: pacing, finishing, presenting, and recovering from a lost device.
+
+mod compositor;
+mod flashing;
+mod glass;
+mod hdr;
+pub mod presenter;
+mod recovery;
+mod screen;
+mod spares;
+
+pub use presenter::Route;
+pub use recovery::Setup;
+pub use screen::{Extras, Screen};
+pub use spares::Spares;

@@ -1,0 +1,201 @@
+//! Getting a finished frame onto the screen, by the best route that works here.
+
+use std::num::NonZeroU32;
+use std::sync::Arc;
+use std::time::Instant;
+
+use wgpu::{CurrentSurfaceTexture, TextureFormat, TextureUsages};
+
+use super::compositor::Compositor;
+use super::glass;
+use super::hdr::HdrMode;
+use crate::error::{Context, Error, Result};
+use crate::frame::View;
+use crate::gpu::{Gpu, Readback};
+use crate::overlay::{Overlay, raster};
+use crate::picture::{MemoryFinisher, Picture, read_pixels};
+use crate::platform::connection;
+use crate::platform::target::Glass;
+use crate::platform::target::{Target, on_main_thread};
+use crate::render::{Finisher, Mix, Objects};
+use crate::timing::milliseconds;
+
+pub trait Presenter {
+    /// Returns what that cost in milliseconds, leaving out waits for the display or earlier work;
+    /// `None` if the surface took no frame this time.
+    fn present(&mut self, window: View, picture: Option<Mix<Picture>>, overlay: &Overlay) -> Result<Option<f64>>;
+
+    fn has_surface(&self) -> bool {
+        false
+    }
+
+    /// The brightest light that it shows, over white.
+    fn headroom(&self) -> f64 {
+        1.0
+    }
+}
+
+/// The ways to present, the most direct first. One that does not work gives way to the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Route {
+    /// The graphics device presents.
+    Surface,
+    /// The device puts the frame together off screen, and the CPU hands it to the display: for a
+    /// cloud GPU behind Xvfb or VNC.
+    Offscreen,
+    /// The CPU also finishes the picture and draws the overlay.
+    Cpu,
+}
+
+pub fn open(
+    window: &Arc<dyn Target>,
+    gpu: Option<&Gpu>,
+    wanted: Option<Route>,
+    wants_hdr: bool,
+) -> Result<Box<dyn Presenter>> {
+    // A software adapter's fragment shaders are many times slower than our own loops.
+    let route = wanted.unwrap_or(if gpu.is_some_and(Gpu::is_software) { Route::Cpu } else { Route::Surface });
+    if let Some(swapchain) =
+        gpu.filter(|_| route == Route::Surface).and_then(|gpu| Swapchain::new(window, gpu, wants_hdr))
+    {
+        return Ok(Box::new(swapchain));
+    }
+    Ok(Box::new(Copying {
+        glass: glass::open(window)?,
+        gpu: gpu.cloned(),
+        compositor: gpu.filter(|_| route != Route::Cpu).map(|gpu| Compositor::new(gpu, TextureFormat::Rgba8Unorm)),
+        target: None,
+        readback: Readback::default(),
+        finisher: MemoryFinisher::default(),
+    }))
+}
+
+struct Swapchain {
+    window: Arc<dyn Target>,
+    surface: wgpu::Surface<'static>,
+    config: wgpu::SurfaceConfiguration,
+    outdated: bool,
+    headroom: f64,
+    compositor: Compositor,
+}
+
+impl Swapchain {
+    fn new(window: &Arc<dyn Target>, gpu: &Gpu, wants_hdr: bool) -> Option<Self> {
+        if !connection::may_ask_for_surface(gpu, window.as_ref()) {
+            return None;
+        }
+        let instance = gpu.instance.clone();
+        let surface =
+            on_main_thread(window, move |window| instance.create_surface(window).context("no surface")).ok()?;
+        let offered = surface.get_capabilities(&gpu.adapter);
+        let choose = || HdrMode::choose(|format| offered.color_spaces(format), surface.display_hdr_info(&gpu.adapter));
+        let hdr = wants_hdr.then(choose).flatten();
+        let ordinary = Finisher::SCREEN_FORMATS.into_iter().find(|format| offered.formats.contains(format));
+        let format = hdr.map(|hdr| hdr.format).or(ordinary)?;
+        // The default mode would be one that tears or that throws frames away.
+        let config = wgpu::SurfaceConfiguration {
+            format,
+            color_space: hdr.map_or(wgpu::SurfaceColorSpace::Auto, |hdr| hdr.space),
+            present_mode: wgpu::PresentMode::Fifo,
+            ..surface.get_default_config(&gpu.adapter, 1, 1)?
+        };
+        let compositor = hdr.map_or_else(|| Compositor::new(gpu, format), |hdr| Compositor::hdr(gpu, hdr));
+        let headroom = hdr.map_or(1.0, |hdr| hdr.headroom);
+        Some(Self { window: window.clone(), surface, config, outdated: true, headroom, compositor })
+    }
+}
+
+impl Presenter for Swapchain {
+    fn has_surface(&self) -> bool {
+        true
+    }
+
+    fn headroom(&self) -> f64 {
+        self.headroom
+    }
+
+    fn present(
+        &mut self,
+        View { size, origin, .. }: View,
+        picture: Option<Mix<Picture>>,
+        overlay: &Overlay,
+    ) -> Result<Option<f64>> {
+        let gpu = self.compositor.gpu.clone();
+        let size = size.map(|side| side.min(gpu.max_side()));
+        if std::mem::take(&mut self.outdated) || size != [self.config.width, self.config.height] {
+            [self.config.width, self.config.height] = size;
+            self.surface.configure(&gpu.device, &self.config);
+        }
+        gpu.check()?;
+        let Some(frame) = usable(self.surface.get_current_texture(), &mut self.outdated)? else { return Ok(None) };
+        self.compositor.record(&frame.texture.create_view(&Default::default()), origin, picture, overlay, |_| {});
+        gpu.submit();
+        gpu.check()?;
+        self.window.before_present();
+        gpu.queue.present(frame);
+        gpu.check().map(|()| Some(self.compositor.device_ms))
+    }
+}
+
+fn usable(offered: CurrentSurfaceTexture, outdated: &mut bool) -> Result<Option<wgpu::SurfaceTexture>> {
+    // Also after a timeout: wgpu hides a failed present, which may show only as images that never return.
+    *outdated = !matches!(offered, CurrentSurfaceTexture::Success(_) | CurrentSurfaceTexture::Occluded);
+    match offered {
+        CurrentSurfaceTexture::Success(frame) | CurrentSurfaceTexture::Suboptimal(frame) => Ok(Some(frame)),
+        CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded | CurrentSurfaceTexture::Outdated => Ok(None),
+        CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => {
+            Err(Error::failure("the window's surface was lost"))
+        }
+    }
+}
+
+/// The CPU hands pixels to the display.
+struct Copying {
+    glass: Box<dyn Glass>,
+    gpu: Option<Gpu>,
+    compositor: Option<Compositor>,
+    target: Option<wgpu::TextureView>,
+    readback: Readback,
+    finisher: MemoryFinisher,
+}
+
+impl Presenter for Copying {
+    fn present(
+        &mut self,
+        View { size, origin, .. }: View,
+        picture: Option<Mix<Picture>>,
+        overlay: &Overlay,
+    ) -> Result<Option<f64>> {
+        let [Some(width), Some(height)] = size.map(NonZeroU32::new) else { return Ok(None) };
+        let compositor =
+            self.compositor.as_mut().filter(|compositor| size[0].max(size[1]) <= compositor.gpu.max_side());
+        let mut device_ms = 0.0;
+        let mut readback = None;
+        if let Some(compositor) = compositor {
+            let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
+            let target =
+                compositor.gpu.device.sized_texture(&mut self.target, "screen", size, TextureFormat::Rgba8Unorm, usage);
+            compositor.gpu.check()?;
+            compositor.record(target, origin, picture, overlay, |gpu| self.readback.record_whole(gpu, target));
+            device_ms = compositor.device_ms;
+            readback = Some((&compositor.gpu, &self.readback));
+        }
+        self.gpu.as_ref().map_or(Ok(()), Gpu::wait)?;
+
+        let mut started = Instant::now();
+        self.glass.show([width, height], &mut |pixels| {
+            // Getting the buffer may have meant waiting for the display.
+            started = Instant::now();
+            if let Some((gpu, readback)) = readback {
+                return read_pixels(gpu, readback, pixels);
+            }
+            match picture {
+                Some(mix) => self.finisher.finish(self.gpu.as_ref(), mix, pixels, size, origin)?,
+                None => pixels.fill(0),
+            }
+            raster::draw(overlay, pixels, size);
+            Ok(())
+        })?;
+        Ok(Some(device_ms + milliseconds(started.elapsed())))
+    }
+}

@@ -1,0 +1,247 @@
+//! Keeping a window supplied with working graphics, which are rebuilt when the device or the surface is lost.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::presenter::{self, Presenter, Route};
+use super::spares::Spares;
+use crate::backend::{self, Backends};
+use crate::engine::{NO_DRIVER_NOTICE, Player, State};
+use crate::error::{Error, Result};
+use crate::gpu::{Gpu, Request};
+use crate::picture::FlashGuard;
+use crate::platform::connection;
+use crate::platform::target::Target;
+use crate::sound::Listener;
+use crate::system::machine::heap;
+use crate::system::quarantine::Marker;
+use crate::system::{exit, guard, note};
+use crate::talk::Projector;
+
+/// After this many failures in a row the graphics device is given up.
+const RETRIES: u32 = 3;
+/// Graphics that have worked for this long end the row.
+const RECOVERY: Duration = Duration::from_secs(30);
+
+/// A driver that is resetting opens no device for a while. The CPU draws meanwhile.
+const REOPEN_DELAY: Duration = Duration::from_secs(3);
+
+/// How to build a screen's [`Graphics`].
+#[derive(Clone)]
+pub struct Setup {
+    pub backends: backend::Options,
+    /// `None` picks the best.
+    pub route: Option<Route>,
+    pub low_power: bool,
+    pub may_use_cuda: bool,
+    pub wants_hdr: bool,
+    pub listener: Option<Listener>,
+    /// Destroys each graphics device this long after its first frame, to rehearse losing one.
+    pub lose_device_after: Option<Duration>,
+    pub spares: Spares,
+}
+
+pub struct Recovery {
+    graphics: Option<Graphics>,
+    target: Arc<dyn Target>,
+    setup: Setup,
+    had_device: bool,
+    /// Windows ignores the CPU's drawing in a window that has once had a swapchain.
+    needs_surface: bool,
+    avoided: Vec<wgpu::AdapterInfo>,
+    failures: u32,
+    last_failure: Option<Error>,
+    working_since: Option<Instant>,
+    has_recovered: bool,
+    /// When to try again for a device that could not be opened, and why it could not.
+    reopen: Option<(Instant, Error)>,
+}
+
+/// All that is lost with a device or a surface.
+pub struct Graphics {
+    // Declared first, so that the surface goes before its device.
+    pub presenter: Box<dyn Presenter>,
+    pub projector: Projector,
+    /// Only while a scene is shown that needs one.
+    pub flash_guard: Option<FlashGuard>,
+    /// What showing the last frame cost.
+    pub present_ms: f64,
+    pub has_presented: bool,
+    pub lose_device_after: Option<Duration>,
+    // Declared last, so that the device is closed by its own handle and not by something made on it.
+    gpu: Option<Gpu>,
+}
+
+impl Recovery {
+    pub fn new(target: Arc<dyn Target>, setup: Setup) -> Self {
+        Self {
+            graphics: None,
+            target,
+            setup,
+            had_device: false,
+            needs_surface: false,
+            avoided: Vec::new(),
+            failures: 0,
+            last_failure: None,
+            working_since: None,
+            has_recovered: false,
+            reopen: None,
+        }
+    }
+
+    pub fn has_graphics(&self) -> bool {
+        self.graphics.is_some()
+    }
+
+    pub fn has_presented(&self) -> bool {
+        self.graphics.as_ref().is_some_and(|graphics| graphics.has_presented)
+    }
+
+    /// If `work` fails, the next call gets new ones. Fails only when no rebuilding can help.
+    pub fn with_graphics(
+        &mut self,
+        state: &mut State,
+        now: Instant,
+        work: impl FnOnce(&mut Graphics, &mut State) -> Result<()>,
+    ) -> Result<()> {
+        let outcome = guard(|| {
+            if let Some((_, why)) = self.reopen.take_if(|(due, _)| now >= *due) {
+                return Err(why);
+            }
+            let graphics = self.graphics.take().map_or_else(|| self.build(state, now), Ok)?;
+            work(self.graphics.insert(graphics), state)
+        });
+        let Err(error) = outcome else {
+            self.has_recovered = now - *self.working_since.get_or_insert(now) >= RECOVERY;
+            return Ok(());
+        };
+        connection::check()?;
+        let gpu = self.graphics.as_ref().and_then(|graphics| graphics.gpu.as_ref());
+        if let Some((gpu, look)) = gpu.and_then(|gpu| Some((gpu, gpu.suspected()?))) {
+            if gpu.has_hung() {
+                note(format_args!(
+                    "The scene `{}` has hung the graphics device, and will not be opened again",
+                    state.showing.scene.name
+                ));
+                exit::after_a_hang();
+            }
+            // A device is also lost in a suspend, so the look is blamed only the second time in a row.
+            if gpu.has_hung_or_been_lost() && self.failures > 0 && !self.has_recovered {
+                Marker::stalled(&look).keep();
+            }
+        }
+        // One that worked for a good while was only reset, and gets another chance.
+        if let Some(failed) = gpu.filter(|_| !self.has_recovered).map(|gpu| gpu.adapter.get_info()) {
+            self.avoided.retain(|earlier| *earlier != failed);
+            self.avoided.push(failed);
+        }
+        // The device knows the first cause; what the work ran into may only follow from it.
+        let fault = gpu.and_then(|gpu| gpu.check().err());
+        let _ = guard(|| {
+            self.graphics = None;
+            Ok(())
+        });
+        heap::return_spare();
+        self.forgive(state, now, fault.unwrap_or(error))
+    }
+
+    /// Leaves the device for another screen, unless a failure had a part in choosing it.
+    pub fn retire(mut self) {
+        let gpu = self.graphics.take().and_then(|graphics| graphics.gpu);
+        if let Some(gpu) = gpu.filter(|_| self.last_failure.is_none()) {
+            self.setup.spares.keep(gpu);
+        }
+    }
+
+    fn build(&mut self, state: &mut State, now: Instant) -> Result<Graphics> {
+        let Setup { backends, route, low_power, may_use_cuda, wants_hdr, lose_device_after, .. } = self.setup.clone();
+        let (device, route) = attempt(self.failures, route, self.needs_surface);
+        let gpu = match (&self.last_failure, device) {
+            (None, _) if let Some(spare) = self.setup.spares.take() => Ok(spare),
+            (Some(error), Device::None) => Err(error.clone()),
+            (_, Device::Software) => Gpu::open(Request {
+                display: Some(Arc::new(self.target.clone())),
+                only_software: true,
+                ..Request::default()
+            }),
+            _ => Gpu::open(Request {
+                avoided: self.avoided.clone(),
+                display: Some(Arc::new(self.target.clone())),
+                low_power,
+                ..backends.request(may_use_cuda)
+            }),
+        };
+        self.reopen = None;
+        match (&gpu, self.failures) {
+            (Err(_), 0) => state.announce(now, NO_DRIVER_NOTICE.into()),
+            (Err(why), ..=RETRIES) if self.had_device => self.reopen = Some((now + REOPEN_DELAY, why.clone())),
+            (Err(_), _) => {}
+            (Ok(_), _) => self.had_device = true,
+        }
+        let presenter = presenter::open(&self.target, gpu.as_ref().ok(), route, wants_hdr && self.failures < 2)?;
+        state.headroom = presenter.headroom();
+        self.needs_surface |= cfg!(windows) && presenter.has_surface();
+        let projector = Projector::new(Player::new(Backends::new(gpu.clone(), backends))?);
+        Ok(Graphics {
+            presenter,
+            projector,
+            flash_guard: None,
+            present_ms: 0.0,
+            has_presented: false,
+            lose_device_after,
+            gpu: gpu.ok(),
+        })
+    }
+
+    fn forgive(&mut self, state: &mut State, now: Instant, error: Error) -> Result<()> {
+        let in_a_row = !std::mem::take(&mut self.has_recovered);
+        if matches!(error, Error::Input(_)) || (in_a_row && self.failures > RETRIES) {
+            return Err(error);
+        }
+        self.failures = if in_a_row { self.failures + 1 } else { 1 };
+        let remedy = match self.failures {
+            failures @ ..=RETRIES => format!("Restarting the picture, try {failures} of {RETRIES}"),
+            _ if self.needs_surface => "Carrying on with the CPU alone".into(),
+            _ => "Carrying on with the CPU alone, in the plain look".into(),
+        };
+        state.announce(now, format!("{remedy}: {error}"));
+        self.last_failure = Some(error);
+        self.working_since = None;
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Device {
+    Best,
+    /// On Windows there always is one: WARP.
+    Software,
+    None,
+}
+
+/// What to try after so many failures in a row.
+fn attempt(failures: u32, wanted: Option<Route>, needs_surface: bool) -> (Device, Option<Route>) {
+    match (failures, needs_surface) {
+        (..=RETRIES, true) => (Device::Best, Some(Route::Surface)),
+        (_, true) => (Device::Software, Some(Route::Surface)),
+        (..RETRIES, false) => (Device::Best, wanted),
+        // The last try with a device does without its surface, which may be what keeps failing.
+        (RETRIES, false) => (Device::Best, Some(Route::Cpu)),
+        (_, false) => (Device::None, wanted),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_window_that_only_a_swapchain_can_draw_in_ends_on_the_software_adapter() {
+        let tries = |needs_surface| [2, 3, 4].map(|failures| attempt(failures, None, needs_surface));
+        assert_eq!(tries(false), [(Device::Best, None), (Device::Best, Some(Route::Cpu)), (Device::None, None)]);
+        assert_eq!(
+            tries(true),
+            [Device::Best, Device::Best, Device::Software].map(|device| (device, Some(Route::Surface)))
+        );
+    }
+}
