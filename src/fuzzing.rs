@@ -55,8 +55,8 @@ pub fn read_as_every_format(text: &str) {
         let installed = add(text.as_bytes(), "/opt/noisedrift");
         assert_eq!(add(&installed, "/opt/noisedrift"), installed);
         remove(&installed, "/opt/noisedrift");
-        let resident = crate::system::resident::Resident::Idle;
-        if let Ok(entry) = crate::install::autostart::Entry::parse(resident, "a.desktop".as_ref(), text.into()) {
+        let daemon = crate::system::daemon::Daemon::Idle;
+        if let Ok(entry) = crate::install::autostart::Entry::parse(daemon, "a.desktop".as_ref(), text.into()) {
             entry.running("/opt/noisedrift");
         }
     }

@@ -13,11 +13,11 @@ pub fn run(_: &CommonArguments, _: &IdleArguments) -> Result<()> {
 #[cfg(target_os = "linux")]
 pub fn run(common: &CommonArguments, arguments: &IdleArguments) -> Result<()> {
     use crate::settings::Watcher;
-    use crate::system::resident::Resident;
+    use crate::system::daemon::Daemon;
 
     super::saver::check(&arguments.saver.screens)?;
     common.one_backend()?;
-    let Some(seat) = super::saver::take_seat(Resident::Idle)? else { return Ok(()) };
+    let Some(instance) = super::saver::lock_instance(Daemon::Idle)? else { return Ok(()) };
     let mut saver = std::process::Command::new(crate::system::program::path()?);
     saver.arg("saver").args(flags_for_the_saver());
 
@@ -29,7 +29,7 @@ pub fn run(common: &CommonArguments, arguments: &IdleArguments) -> Result<()> {
         after = read.filter(|(_, faults)| faults.is_empty()).map_or(after, |(settings, _)| settings.after());
         after
     };
-    crate::modes::idle::run(&seat, followed, saver)
+    crate::modes::idle::run(&instance, followed, saver)
 }
 
 /// All that were given, but for `--after`.

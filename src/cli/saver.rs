@@ -7,11 +7,11 @@ use super::values;
 use crate::backend::Kind;
 use crate::engine::{Director, Flags, SaverFlags};
 use crate::error::{Error, Result};
-use crate::modes::saver::{SaverOptions, Wall};
+use crate::modes::saver::{OutputSet, SaverOptions};
 use crate::platform::Place;
 use crate::present::{Route, Setup};
 use crate::settings::Settings;
-use crate::system::resident::{Resident, Seat};
+use crate::system::daemon::{Daemon, InstanceLock};
 use crate::system::{exit, interrupt, log, note, quarantine};
 
 pub fn run(common: &CommonArguments, arguments: &SaverArguments) -> Result<()> {
@@ -27,19 +27,19 @@ pub fn run(common: &CommonArguments, arguments: &SaverArguments) -> Result<()> {
 pub fn wallpaper(common: &CommonArguments, arguments: &WallpaperArguments) -> Result<()> {
     check(arguments)?;
     exit::restart_after_a_hang();
-    take_seat(Resident::Wallpaper)?
-        .map_or(Ok(()), |seat| seat.keep().and_then(|()| show(common, arguments, Place::Behind, None)))
+    lock_instance(Daemon::Wallpaper)?
+        .map_or(Ok(()), |instance| instance.keep().and_then(|()| show(common, arguments, Place::Behind, None)))
 }
 
 /// Begins a stay in the background. `None` if another copy is there.
-pub fn take_seat(resident: Resident) -> Result<Option<Seat>> {
+pub fn lock_instance(daemon: Daemon) -> Result<Option<InstanceLock>> {
     interrupt::catch()?;
-    let seat = resident.take_seat()?;
-    match seat {
+    let instance = daemon.lock_instance()?;
+    match instance {
         Some(_) => log::keep(),
-        None => note(format_args!("`noisedrift {}` is running already", resident.command())),
+        None => note(format_args!("`noisedrift {}` is running already", daemon.command())),
     }
-    Ok(seat)
+    Ok(instance)
 }
 
 pub fn check(arguments: &WallpaperArguments) -> Result<()> {
@@ -79,8 +79,8 @@ fn show(
         // The preview is tiny, and not every driver can present in another program's window.
         options.setup.route.get_or_insert(Route::Cpu);
     }
-    let mut wall = Wall::new(options, director);
-    crate::platform::run(&mut wall).and_then(|()| window.write_stats(|| wall.report()))
+    let mut outputs = OutputSet::new(options, director);
+    crate::platform::run(&mut outputs).and_then(|()| window.write_stats(|| outputs.report()))
 }
 
 fn place(arguments: &SaverArguments) -> Result<Place> {

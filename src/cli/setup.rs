@@ -9,11 +9,11 @@ use crate::diagnostics::bench::Bench;
 use crate::engine::{Budget, Director, Flags, Library, Pane, State};
 use crate::error::{Context, Error, Result};
 use crate::frame::{Detail, Frame, View};
-use crate::present::{Setup, Spares};
+use crate::present::{Setup, SpareDevices};
 use crate::scene::Scene;
 use crate::settings::{Settings, Store};
-use crate::sound::Listener;
-use crate::system::files::{self, Draft};
+use crate::sound::SoundCapture;
+use crate::system::files::{self, AtomicFile};
 use crate::system::{machine, note};
 use crate::timing::Clock;
 use crate::{backend, gpu};
@@ -21,7 +21,7 @@ use crate::{backend, gpu};
 impl WindowArguments {
     /// A trial, so that a bad path is reported before the run and not after it.
     pub fn check_stats(&self) -> Result<()> {
-        self.stats.as_deref().map_or(Ok(()), |path| Draft::new(path).map(drop))
+        self.stats.as_deref().map_or(Ok(()), |path| AtomicFile::new(path).map(drop))
     }
 
     pub fn write_stats(&self, report: impl FnOnce() -> serde_json::Value) -> Result<()> {
@@ -104,9 +104,9 @@ impl CommonArguments {
             low_power: false,
             may_use_cuda: true,
             wants_hdr: self.hdr || director.preferences.wants_hdr,
-            listener: wants_sound.then(Listener::start).and_then(|started| started.map_err(note).ok()),
+            sound_capture: wants_sound.then(SoundCapture::start).and_then(|started| started.map_err(note).ok()),
             lose_device_after: window.lose_device,
-            spares: Spares::default(),
+            spares: SpareDevices::default(),
         }
     }
 

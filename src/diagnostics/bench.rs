@@ -16,7 +16,7 @@ use crate::picture::{MemoryFinisher, Pixels, look_of};
 use crate::render::{FieldTexture, Form, Kernel, Mix};
 use crate::scene::Scene;
 use crate::system::{machine, note};
-use crate::talk::Rung;
+use crate::talk::LadderRow;
 use crate::timing::{Percentiles, Samples, milliseconds};
 
 const FEWEST_FRAMES: usize = 3;
@@ -123,7 +123,7 @@ impl Bench {
         let latency_ms = self.repeat(kind.warm_up_frames(), |is_warm| {
             draw(&mut pane)?;
             backends.gpu().map_or(Ok(()), Gpu::wait)?;
-            while let Some(ms) = pane.colourist.timing() {
+            while let Some(ms) = pane.colour_stage.timing() {
                 if is_warm {
                     look_ms.push(ms);
                 }
@@ -138,10 +138,10 @@ impl Bench {
         })?;
         // The last frames' timestamps are still on their way.
         backends.gpu().map_or(Ok(()), Gpu::wait)?;
-        while pane.colourist.timing().is_some() {}
+        while pane.colour_stage.timing().is_some() {}
         // Only some pictures are timed, and in a short run those may all be in the warm-up.
         if look_ms.count() == 0 {
-            look_ms.push(pane.colourist.recent_ms);
+            look_ms.push(pane.colour_stage.recent_ms);
         }
         let mut earlier = None;
         let frame_ms = self.repeat(kind.warm_up_frames(), |_| {
@@ -173,9 +173,9 @@ impl Bench {
             joules,
             max_error,
             speed_up: None,
-            rung: Rung {
+            rung: LadderRow {
                 stages: [field_ms, transfer_ms, look_ms, Samples::default()],
-                ..Rung::new(kind.with(kernel), pane.device(), backends.is_gpu(kind))
+                ..LadderRow::new(kind.with(kernel), pane.device(), backends.is_gpu(kind))
             },
         })
     }

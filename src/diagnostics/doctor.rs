@@ -94,7 +94,7 @@ fn examine_idling(doctor: &mut Doctor) -> Result<()> {
         Ok((_, route)) => doctor.say("idle by", route)?,
         Err(why) => return doctor.say("idle by", format_args!("nothing: {why}")),
     }
-    let holds = idle_blockers::Holds::default();
+    let holds = idle_blockers::IdleBlockers::default();
     doctor.say("held off by", holds.lock().or_else(|| holds.inhibitor()).unwrap_or("nothing that can be asked".into()))
 }
 

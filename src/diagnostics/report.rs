@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::backend::Kind;
 use crate::system::machine::Machine;
-use crate::talk::{Ladder, Rung};
+use crate::talk::{Ladder, LadderRow};
 use crate::timing::{Percentiles, format_ms};
 
 #[derive(Serialize)]
@@ -21,7 +21,7 @@ pub struct Measurement {
     pub backend: &'static str,
     pub kernel: Option<&'static str>,
     #[serde(skip)]
-    pub rung: Rung,
+    pub rung: LadderRow,
     pub device: String,
     pub scene: String,
     pub detail: &'static str,

@@ -8,7 +8,7 @@ use crate::backend::{Availability, Kind};
 use crate::error::Result;
 use crate::frame::Frame;
 use crate::render::Kernel;
-use crate::system::files::{self, Draft};
+use crate::system::files::{self, AtomicFile};
 use crate::timing::frame_rate;
 
 /// What a key or a click asks of the engine.
@@ -83,7 +83,7 @@ impl Controls {
         let scene = scene.starting_at(state.clock.time());
         self.director.write(move || {
             let files::Reservation { path, .. } = &files::reserve_among_pictures(&scene.name, ".png")?;
-            photo.save_with(Draft::new(path)?, Some(&scene))?;
+            photo.save_with(AtomicFile::new(path)?, Some(&scene))?;
             Ok(format!("Saved {}", path.display()))
         });
         Ok(())

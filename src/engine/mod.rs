@@ -30,7 +30,7 @@ pub use lane::Lane;
 pub use offscreen::Offscreen;
 pub use pane::Pane;
 pub use player::{Player, fitting_view};
-pub use state::{Budget, Showing, State, Strain};
+pub use state::{Budget, Overload, Showing, State};
 pub use statistics::Statistics;
 pub use status::{BackendStatus, SceneStatus, Standing, Status};
 pub use tiler::Tiler;

@@ -1,4 +1,4 @@
-//! The unit of drawing: one back end and one colourist, making pictures of one view. The window,
+//! The unit of drawing: one back end and one colour stage, making pictures of one view. The window,
 //! the talk, `render` and `bench` all draw through it. It records; its caller submits.
 
 use crate::backend::{Backend, Backends, Method};
@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::field::{Fields, Shape};
 use crate::frame::{Detail, Frame};
 use crate::gpu::Gpu;
-use crate::picture::{Colourist, Picture, look_of};
+use crate::picture::{ColourStage, Picture, look_of};
 use crate::render::Form;
 use crate::timing::Timing;
 
@@ -38,7 +38,7 @@ pub struct Pane {
     warm_up: WarmUp,
     latest: Timing,
     gpu: Option<Gpu>,
-    pub colourist: Colourist,
+    pub colour_stage: ColourStage,
     pub sampling: Sampling,
 }
 
@@ -51,7 +51,7 @@ impl Pane {
             warm_up: WarmUp::default(),
             latest: Timing::default(),
             gpu: backends.gpu().cloned(),
-            colourist: Colourist::new(backends.gpu()),
+            colour_stage: ColourStage::new(backends.gpu()),
             sampling: Sampling::default(),
         })
     }
@@ -86,7 +86,7 @@ impl Pane {
     /// What a recent frame cost the graphics device.
     pub fn device_ms(&self) -> f64 {
         let field_ms = if self.method.kind.has_kernels() { self.latest.field_ms } else { 0.0 };
-        field_ms + self.latest.transfer_ms + self.colourist.recent_ms
+        field_ms + self.latest.transfer_ms + self.colour_stage.recent_ms
     }
 
     pub fn is_busy(&self) -> bool {
@@ -100,7 +100,7 @@ impl Pane {
         // The device's timestamps take two trips to arrive.
         for _ in 0..2 {
             self.gpu.as_ref().map_or(Ok(()), Gpu::wait)?;
-            while self.backend.timing().is_some() || self.colourist.timing().is_some() {}
+            while self.backend.timing().is_some() || self.colour_stage.timing().is_some() {}
         }
         self.started = None;
         self.warm_up = WarmUp::default();
@@ -138,7 +138,7 @@ impl Pane {
         if std::mem::take(&mut self.sampling.is_wanted) {
             self.sampling.taken = Some((started.frame.clone(), fields.to_memory()?));
         }
-        self.colourist.paint(&started.frame, fields, started.form)?;
+        self.colour_stage.paint(&started.frame, fields, started.form)?;
         Ok(true)
     }
 
@@ -158,7 +158,7 @@ impl Pane {
     }
 
     pub fn picture(&self) -> Option<Picture<'_>> {
-        self.colourist.picture()
+        self.colour_stage.picture()
     }
 
     /// The oldest measurement not yet taken, warm-up left out.

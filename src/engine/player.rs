@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use super::admission::{Admission, Admitted};
 use super::timings::Timings;
-use super::{Fade, Gap, Lane, Live, State, Strain};
+use super::{Fade, Gap, Lane, Live, Overload, State};
 use crate::backend::{Availability, Backends, Kind};
 use crate::error::Result;
 use crate::frame::{Detail, Frame, Framing, View, pixels_per_second};
@@ -132,9 +132,9 @@ impl Player {
         let is_fresh = self.lane.collect(&mut self.backends)?;
         let has_gpu = self.backends.has_hardware();
         state.governor.keeps_sharp = state.is_thrifty() && has_gpu;
-        state.strain = match &self.showing {
-            _ if !has_gpu => Some(Strain::NoGpu),
-            Some((_, visit)) if state.governor.falls_short() => Some(Strain::TooSlow { visit: *visit }),
+        state.overload = match &self.showing {
+            _ if !has_gpu => Some(Overload::NoGpu),
+            Some((_, visit)) if state.governor.falls_short() => Some(Overload::TooSlow { visit: *visit }),
             _ => None,
         };
         let pane = &mut self.lane.pane;
@@ -146,7 +146,7 @@ impl Player {
             self.timings.observe(pane.method, timing);
             // A fade draws two scenes for a moment, which says nothing of either.
             if state.is_governed() && self.leaving.is_none() {
-                let draw_ms = timing.field_ms + timing.transfer_ms + pane.colourist.recent_ms;
+                let draw_ms = timing.field_ms + timing.transfer_ms + pane.colour_stage.recent_ms;
                 state.governor.observe(now, Work { draw_ms, present_ms });
             }
         }

@@ -33,7 +33,7 @@ pub struct Budget {
 
 /// Why a screen cannot show flights well.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Strain {
+pub enum Overload {
     /// Any of them: its adapter is software, or it has none.
     NoGpu,
     /// This one: it would judder even at the lowest resolution.
@@ -54,7 +54,7 @@ pub struct State {
     pub shows_timings: bool,
     budget: Budget,
     pub governor: Governor,
-    pub strain: Option<Strain>,
+    pub overload: Option<Overload>,
     /// From 0 for black to 1 for the scene's own brightness.
     pub light: f64,
     /// The brightest light that the screen can show, over white.
@@ -79,7 +79,7 @@ impl State {
             shows_timings: false,
             budget,
             governor: Governor::new(budget.fps, budget.share),
-            strain: None,
+            overload: None,
             light: 1.0,
             headroom: 1.0,
             sound: Sound::default(),

@@ -35,15 +35,15 @@ impl Speed {
     /// For drawing that is not live: fails if the device would be given up as hung before it had drawn `view`.
     pub fn check(pane: &mut Pane, gpu: Option<&Gpu>, scene: &Arc<Scene>, view: View) -> Result<()> {
         let Some(gpu) = gpu.filter(|_| !scene.look.is_built_in) else { return Ok(()) };
-        let speed = Self::measure(pane, gpu, scene, view, gpu.patience())?;
+        let speed = Self::measure(pane, gpu, scene, view, gpu.wait_limit())?;
         pane.rest()?;
-        if speed.scale(view, gpu.patience()) >= 1.0 {
+        if speed.scale(view, gpu.wait_limit()) >= 1.0 {
             return Ok(());
         }
         let (name, seconds, [width, height]) = (&scene.look.name, speed.seconds(view), view.size);
         Err(Error::Input(format!(
             "{name}: the look is too slow here. It would take about {seconds:.0} s for {width}x{height} pixels, and the limit is {} s; try a smaller --size",
-            gpu.patience().as_secs()
+            gpu.wait_limit().as_secs()
         )))
     }
 

@@ -21,7 +21,7 @@ use crate::picture::HDR_HEADROOM;
 use crate::render::Kernel;
 use crate::scene::table::suggest;
 use crate::scene::{Look, Scene};
-use crate::system::files::{self, Draft};
+use crate::system::files::{self, AtomicFile};
 use crate::system::{machine, note};
 
 pub const HDR_FORMATS: &str = "--hdr is for .exr, .mp4, .webm, .mov and .mkv";
@@ -56,7 +56,7 @@ pub struct Render {
 type Moment<'a> = &'a dyn Fn(View) -> Frame;
 
 /// Every frame's time comes from its number, so each run gives the same frames.
-struct Reel {
+struct FrameSequence {
     count: u64,
     fps: f64,
     track: Option<Track>,
@@ -98,20 +98,20 @@ impl Render {
         }
     }
 
-    fn draft(&self, path: &Path) -> Result<Draft> {
-        self.inputs.check_output(path).and_then(|()| Draft::new(path))
+    fn output(&self, path: &Path) -> Result<AtomicFile> {
+        self.inputs.check_output(path).and_then(|()| AtomicFile::new(path))
     }
 
     fn fields(&self, path: &Path) -> Result<()> {
-        let (mut draft, mut source) = (self.draft(path)?, self.field_source()?);
-        draft.write(|file| npy::write_header(file, self.scene.fields.len(), self.size))?;
+        let (mut output, mut source) = (self.output(path)?, self.field_source()?);
+        output.write(|file| npy::write_header(file, self.scene.fields.len(), self.size))?;
         let moment = |view: View| Frame::new(source.scene.clone(), self.time, view);
         let tiles = Tiler::default().tiles(source.backends.gpu(), self.size, moment)?;
         for frame in tiles.into_iter().map(moment).collect::<Vec<_>>() {
             let fields = source.compute(&frame)?;
-            draft.write(|file| npy::write_tile(file, frame.view, &fields))?;
+            output.write(|file| npy::write_tile(file, frame.view, &fields))?;
         }
-        draft.finish()
+        output.finish()
     }
 
     fn field_source(&self) -> Result<FieldSource> {
@@ -141,24 +141,24 @@ impl Render {
     }
 
     fn pictures(&self, path: &Path, still: Still, is_animated: bool) -> Result<()> {
-        let reel = if is_animated { self.reel(60.0)? } else { Reel { count: 1, fps: 1.0, track: None } };
+        let reel = if is_animated { self.reel(60.0)? } else { FrameSequence { count: 1, fps: 1.0, track: None } };
         let name = |index: u64| numbered(path, index).filter(|_| is_animated).unwrap_or(path.into());
-        let draft = |index: u64| self.draft(&name(index));
+        let output = |index: u64| self.output(&name(index));
         (0..reel.count.min(FRAMES_CHECKED_AHEAD)).try_for_each(|index| self.inputs.check_output(&name(index)))?;
         // A path that cannot be written is reported before a device is opened.
-        draft(0)?;
+        output(0)?;
         let Some(field) = self.field_index()? else {
             let (mut offscreen, carried) =
                 (self.offscreen()?, (!is_animated).then(|| self.scene.starting_at(self.time)));
             return self.animate(&self.scene, &reel, |index, moment, repeats| {
-                still.save(&mut offscreen, self.size, moment, carried.as_ref(), draft(index)?, repeats)
+                still.save(&mut offscreen, self.size, moment, carried.as_ref(), output(index)?, repeats)
             });
         };
         let mut source = self.field_source()?;
         self.animate(&source.scene.clone(), &reel, |index, moment, repeats| {
             let heights = source.heights(field, self.size, moment)?;
             repeats.observe(bytemuck::cast_slice(&heights));
-            still.save_heights(self.size, &heights, draft(index)?)
+            still.save_heights(self.size, &heights, output(index)?)
         })
     }
 
@@ -178,11 +178,11 @@ impl Render {
         if format == Format::Stream && std::io::stdout().is_terminal() {
             return Err(Error::input("-o - writes a video; pipe it into a program such as `ffmpeg -i -`"));
         }
-        let (draft, reel) =
-            ((format != Format::Stream).then(|| self.draft(path)).transpose()?, self.reel(format.usual_fps())?);
+        let (output, reel) =
+            ((format != Format::Stream).then(|| self.output(path)).transpose()?, self.reel(format.usual_fps())?);
         let track = self.sound.as_deref().map(|file| (file, reel.count as f64 / reel.fps));
         let video = Video { format, signal, size: self.size, fps: reel.fps, track };
-        let mut encoder = Encoder::start(video, draft.as_ref().map(Draft::location))?;
+        let mut encoder = Encoder::start(video, output.as_ref().map(AtomicFile::location))?;
         let mut offscreen = self.offscreen()?;
         self.animate(&self.scene, &reel, |_, moment, repeats| {
             let mut push = |bytes: &[u8]| {
@@ -199,20 +199,24 @@ impl Render {
             }
         })?;
         encoder.finish()?;
-        draft.map_or(Ok(()), Draft::finish)
+        output.map_or(Ok(()), AtomicFile::finish)
     }
 
-    fn reel(&self, usual_fps: f64) -> Result<Reel> {
+    fn reel(&self, usual_fps: f64) -> Result<FrameSequence> {
         let track = self.sound.as_deref().map(|file| Track::read(file, self.duration)).transpose()?;
         let (duration, fps) =
             (self.duration.or(track.as_ref().map(|track| track.length)), self.fps.unwrap_or(usual_fps));
-        Ok(Reel { count: ((duration.unwrap_or_default().as_secs_f64() * fps).round() as u64).max(1), fps, track })
+        Ok(FrameSequence {
+            count: ((duration.unwrap_or_default().as_secs_f64() * fps).round() as u64).max(1),
+            fps,
+            track,
+        })
     }
 
     fn animate(
         &self,
         scene: &Arc<Scene>,
-        Reel { count, fps, track }: &Reel,
+        FrameSequence { count, fps, track }: &FrameSequence,
         mut take: impl FnMut(u64, Moment, &mut Repeats) -> Result<()>,
     ) -> Result<()> {
         let progress = (*count > 1).then(|| progress_bar(*count)).transpose()?;

@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::frame::{Frame, View};
 use crate::picture::write_png;
 use crate::scene::Scene;
-use crate::system::files::Draft;
+use crate::system::files::AtomicFile;
 
 const JPEG_QUALITY: u8 = 95;
 
@@ -46,20 +46,20 @@ impl Still {
         size: [u32; 2],
         frame: impl Fn(View) -> Frame,
         scene: Option<&Scene>,
-        mut draft: Draft,
+        mut output: AtomicFile,
         repeats: &mut Repeats,
     ) -> Result<()> {
         match self {
             Self::Png => {
                 let photo = offscreen.draw(size, frame)?;
                 repeats.observe(photo.bytes());
-                return photo.save_with(draft, scene);
+                return photo.save_with(output, scene);
             }
             Self::DeepPng => {
                 let mut words = offscreen.draw_light(size, frame)?.to_srgb_words();
                 words.as_flattened_mut().iter_mut().for_each(|word| *word = word.to_be());
                 repeats.observe(bytemuck::cast_slice(&words));
-                draft.write(|file| {
+                output.write(|file| {
                     write_png(
                         file,
                         size,
@@ -72,7 +72,7 @@ impl Still {
             Self::Jpeg => {
                 let (photo, [width, height]) = (offscreen.draw(size, frame)?, size);
                 repeats.observe(photo.bytes());
-                draft.write(|file| {
+                output.write(|file| {
                     let encoder = JpegEncoder::new_with_quality(file, JPEG_QUALITY);
                     encoder.write_image(photo.bytes(), width, height, ExtendedColorType::Rgb8).map_err(io::Error::other)
                 })?
@@ -82,16 +82,16 @@ impl Still {
                 let pixels: Vec<[f32; 3]> =
                     light.map(|&[red, green, blue, _]| [red, green, blue].map(f32::from)).collect();
                 repeats.observe(bytemuck::cast_slice(&pixels));
-                draft.write(|file| write_exr(file, size, &pixels))?
+                output.write(|file| write_exr(file, size, &pixels))?
             }
         }
-        draft.finish()
+        output.finish()
     }
 
     /// One field's values. EXR has them as they are, and PNG has -1 to 1 as 16-bit grey.
-    pub fn save_heights(self, size: [u32; 2], values: &[f32], mut draft: Draft) -> Result<()> {
+    pub fn save_heights(self, size: [u32; 2], values: &[f32], mut output: AtomicFile) -> Result<()> {
         let grey = |value: &f32| ((32767.5 * (value + 1.0)).round() as u16).to_be_bytes();
-        draft.write(|file| match self {
+        output.write(|file| match self {
             Self::Exr => write_exr(file, size, &values.iter().map(|&value| [value; 3]).collect::<Vec<_>>()),
             _ => write_png(
                 file,
@@ -101,7 +101,7 @@ impl Still {
                 None,
             ),
         })?;
-        draft.finish()
+        output.finish()
     }
 }
 

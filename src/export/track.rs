@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::ffmpeg::{FILL_GAPS, Ffmpeg, as_file};
 use crate::error::{Error, Result};
 use crate::scene::Sound;
-use crate::sound::{Ear, STEPS};
+use crate::sound::{Analyser, STEPS};
 use crate::system::interrupt;
 
 const RATE: u32 = 48_000;
@@ -41,7 +41,8 @@ impl Track {
             count += 1;
             Some(f32::from_le_bytes(bytes))
         });
-        let steps = Ear::new(RATE).hear(samples.chain(std::iter::repeat_n(0.0, (TAIL * RATE) as usize))).collect();
+        let steps =
+            Analyser::new(RATE).analyse(samples.chain(std::iter::repeat_n(0.0, (TAIL * RATE) as usize))).collect();
         interrupt::check()?;
         ffmpeg.wait().map_err(|cause| refuse(&format_args!("it gives no sound: {cause}")))?;
         Ok(Self { steps, length: Duration::from_secs_f64(count as f64 / f64::from(RATE)) })

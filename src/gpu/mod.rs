@@ -4,7 +4,7 @@ mod adapter;
 mod commands;
 mod compiler;
 pub mod driver;
-mod lookout;
+mod host_timer;
 mod outputs;
 mod readback;
 mod timer;

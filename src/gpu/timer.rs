@@ -6,7 +6,7 @@ use std::time::Instant;
 use wgpu::{DeviceType, Features};
 
 use super::Gpu;
-use super::lookout::{Lookout, Mark, Span};
+use super::host_timer::{HostTimer, Mark, Span};
 use crate::render::{PassStamps, Stamps};
 use crate::timing::milliseconds;
 
@@ -53,7 +53,7 @@ pub struct Timer<T> {
     stamping: Option<Stamping>,
     false_readings: u32,
     free: Vec<Stamps>,
-    lookout: Option<Lookout>,
+    host_timer: Option<HostTimer>,
     running: Option<Start>,
     /// Unless it waits for each, it times one span in this many.
     pub every: u64,
@@ -68,7 +68,7 @@ impl<T> Timer<T> {
             stamping: gpu.stamping.filter(|&stamping| stamping == Stamping::Anywhere),
             false_readings: 0,
             free: Vec::new(),
-            lookout: None,
+            host_timer: None,
             running: None,
             every: 1,
             spans: 0,
@@ -118,9 +118,9 @@ impl<T> Timer<T> {
                 Reading::OnDevice(stamps)
             }
             Some(Start::Watched(earlier_work)) => {
-                self.lookout = self.lookout.take().or_else(Lookout::start);
-                let Some(lookout) = &mut self.lookout else { return };
-                Reading::Watched(lookout.watch(&self.gpu, earlier_work))
+                self.host_timer = self.host_timer.take().or_else(HostTimer::start);
+                let Some(host_timer) = &mut self.host_timer else { return };
+                Reading::Watched(host_timer.watch(&self.gpu, earlier_work))
             }
             Some(Start::Awaited(began)) if self.gpu.wait().is_ok() => Reading::Known(milliseconds(began.elapsed())),
             _ => return,

@@ -33,7 +33,7 @@ impl Gpu {
     }
 
     /// How long it waits for a frame.
-    pub fn patience(&self) -> Duration {
+    pub fn wait_limit(&self) -> Duration {
         if self.is_software && self.suspected().is_none() { SOFTWARE_PATIENCE } else { PATIENCE }
     }
 
@@ -49,7 +49,7 @@ impl Gpu {
 
     /// It counts its waits and does not read a clock, so time in which the process was stopped is left out.
     fn wait_until(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
-        let (timeout, patience, mut marker) = (Some(Duration::from_secs(1)), self.patience().as_secs(), None);
+        let (timeout, patience, mut marker) = (Some(Duration::from_secs(1)), self.wait_limit().as_secs(), None);
         for seconds in 1..=patience {
             if self.maintain(wgpu::PollType::Wait { submission_index: submission_index.clone(), timeout })? {
                 return Ok(());

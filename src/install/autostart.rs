@@ -7,8 +7,8 @@ use freedesktop_desktop_entry::{DesktopEntry, Line, parse_line};
 use super::exec_line::{self, Program};
 use super::{Change, missing_program, read};
 use crate::error::{Error, Result};
+use crate::system::daemon::Daemon;
 use crate::system::program;
-use crate::system::resident::Resident;
 
 /// The keys with which desktops' startup settings turn an entry off.
 const OFF_SWITCHES: [(&str, &str); 3] =
@@ -16,27 +16,27 @@ const OFF_SWITCHES: [(&str, &str); 3] =
 /// Far more than any real command. It bounds the time that splitting takes.
 const MAX_EXEC_BYTES: usize = 16_384;
 
-pub fn path(resident: Resident) -> Result<PathBuf> {
+pub fn path(daemon: Daemon) -> Result<PathBuf> {
     let folder = dirs::config_dir().ok_or_else(|| Error::failure("this account has no home folder"))?;
-    Ok(folder.join("autostart").join(format!("noisedrift-{}.desktop", resident.command())))
+    Ok(folder.join("autostart").join(format!("noisedrift-{}.desktop", daemon.command())))
 }
 
 /// No `program` removes the file.
-pub(super) fn change(resident: Resident, program: Option<&str>) -> Result<Option<Change>> {
-    let path = path(resident)?;
+pub(super) fn change(daemon: Daemon, program: Option<&str>) -> Result<Option<Change>> {
+    let path = path(daemon)?;
     let Some(program) = program else { return Change::to_own_file(&path, None) };
-    match Entry::load(resident)? {
+    match Entry::load(daemon)? {
         Some(entry) => {
             let what = format!("correct the program's path in {}", path.display());
             Change::to_file(what, &path, Some(entry.running(program).into()))
         }
-        None => Change::to_own_file(&path, Some(new_entry(resident, program).into())),
+        None => Change::to_own_file(&path, Some(new_entry(daemon, program).into())),
     }
 }
 
-fn new_entry(resident: Resident, program: &str) -> String {
-    let name = if resident == Resident::Idle { "screensaver" } else { "wallpaper" };
-    let exec = escape(&format!("{} {}", exec_line::quoted(program), resident.command()));
+fn new_entry(daemon: Daemon, program: &str) -> String {
+    let name = if daemon == Daemon::Idle { "screensaver" } else { "wallpaper" };
+    let exec = escape(&format!("{} {}", exec_line::quoted(program), daemon.command()));
     format!("[Desktop Entry]\nType=Application\nName=Noisedrift {name}\nExec={exec}\nIcon=noisedrift\n")
 }
 
@@ -47,21 +47,21 @@ fn escape(value: &str) -> String {
 
 /// An existing entry, which the user may have edited.
 pub struct Entry {
-    resident: Resident,
+    daemon: Daemon,
     text: String,
     parsed: DesktopEntry,
 }
 
 impl Entry {
     /// `None` if there is no file, or an empty one.
-    pub(super) fn load(resident: Resident) -> Result<Option<Self>> {
-        let path = path(resident)?;
+    pub(super) fn load(daemon: Daemon) -> Result<Option<Self>> {
+        let path = path(daemon)?;
         let bytes = read(&path)?.filter(|bytes| !bytes.trim_ascii().is_empty());
-        bytes.map(|bytes| Self::parse(resident, &path, bytes)).transpose()
+        bytes.map(|bytes| Self::parse(daemon, &path, bytes)).transpose()
     }
 
     /// `path` must end in `.desktop`.
-    pub fn parse(resident: Resident, path: &Path, bytes: Vec<u8>) -> Result<Self> {
+    pub fn parse(daemon: Daemon, path: &Path, bytes: Vec<u8>) -> Result<Self> {
         let refuse = |cause: &dyn std::fmt::Display| {
             Error::Input(format!("{} is not a valid desktop entry ({cause}); correct it or remove it", path.display()))
         };
@@ -72,7 +72,7 @@ impl Entry {
             return Err(refuse(&format_args!("line {} is not a key, a group or a comment", index + 1)));
         }
         let parsed = DesktopEntry::from_str(path, &lines.join("\n"), Some(&[""; 0])).map_err(|cause| refuse(&cause))?;
-        Ok(Self { resident, text, parsed })
+        Ok(Self { daemon, text, parsed })
     }
 
     fn value(&self, key: &str) -> Option<&str> {
@@ -82,7 +82,7 @@ impl Entry {
     /// `None` if the command is one of the user's own, such as a script.
     fn program(&self, this_program: &str) -> Option<Program> {
         let exec = self.value("Exec").filter(|exec| exec.len() <= MAX_EXEC_BYTES)?;
-        exec_line::find_program(exec, self.resident.command(), this_program)
+        exec_line::find_program(exec, self.daemon.command(), this_program)
     }
 
     /// The entry's text with `program` in place of the recorded path.
@@ -146,9 +146,9 @@ impl Entry {
     pub(super) fn fault(&self, this_program: &str) -> Option<Error> {
         let (recorded, path) = (self.program(this_program)?, self.parsed.path.display());
         if program::find(recorded.path.as_ref()).is_none() {
-            return Some(missing_program(path, &recorded.path, self.resident == Resident::Wallpaper));
+            return Some(missing_program(path, &recorded.path, self.daemon == Daemon::Wallpaper));
         }
-        let flag = if self.resident == Resident::Wallpaper { " --wallpaper" } else { "" };
+        let flag = if self.daemon == Daemon::Wallpaper { " --wallpaper" } else { "" };
         recorded.lacks_launcher.then(|| {
             Error::Failure(format!("{path} has a `%` that desktops misread; run `noisedrift install{flag}` again"))
         })
@@ -162,7 +162,7 @@ mod tests {
     const PROGRAM: &str = "/new/noisedrift";
 
     fn entry(text: &str) -> Entry {
-        Entry::parse(Resident::Idle, "a.desktop".as_ref(), text.into()).unwrap()
+        Entry::parse(Daemon::Idle, "a.desktop".as_ref(), text.into()).unwrap()
     }
 
     #[test]
@@ -189,10 +189,10 @@ mod tests {
     #[test]
     fn any_path_is_read_back_and_can_be_replaced() {
         for program in ["/my apps/100% $ure/noisedrift", "/a=b/it's \"so\" `new`/renamed", "/#/%%u/idle"] {
-            let written = entry(&new_entry(Resident::Idle, program));
+            let written = entry(&new_entry(Daemon::Idle, program));
             assert_eq!(written.program("/other").unwrap().path, program);
-            assert_eq!(written.running(PROGRAM), new_entry(Resident::Idle, PROGRAM));
-            assert_eq!(entry(&new_entry(Resident::Idle, PROGRAM)).running(program), written.text);
+            assert_eq!(written.running(PROGRAM), new_entry(Daemon::Idle, PROGRAM));
+            assert_eq!(entry(&new_entry(Daemon::Idle, PROGRAM)).running(program), written.text);
         }
     }
 
@@ -223,7 +223,7 @@ mod tests {
             ("NotShowIn=GNOME;", true),
             ("NotShowIn=KDE;", false),
         ] {
-            let entry = entry(&format!("{}{line}\n", new_entry(Resident::Idle, PROGRAM)));
+            let entry = entry(&format!("{}{line}\n", new_entry(Daemon::Idle, PROGRAM)));
             assert_eq!(entry.turned_off_by("ubuntu:GNOME").as_deref(), is_off.then_some(line));
         }
     }

@@ -6,32 +6,32 @@ use std::time::{Duration, Instant};
 
 use super::Change;
 use crate::error::{Context, Error, Result};
-use crate::system::resident::Resident;
+use crate::system::daemon::Daemon;
 
 /// One that cannot work on this desktop has said so by then.
 const TRIAL: Duration = Duration::from_millis(1500);
 const PATIENCE: Duration = Duration::from_secs(30);
 
 /// Ends it on every display. `None` if it is not running.
-pub fn stop(resident: Resident) -> Option<Change> {
-    (!resident.running_copies().is_empty()).then(|| Change {
-        what: format!("end `noisedrift {}`", resident.command()),
-        make: Box::new(move || resident.stop()),
+pub fn stop(daemon: Daemon) -> Option<Change> {
+    (!daemon.running_copies().is_empty()).then(|| Change {
+        what: format!("end `noisedrift {}`", daemon.command()),
+        make: Box::new(move || daemon.stop()),
     })
 }
 
-pub fn start(resident: Resident, program: &Path) -> Change {
+pub fn start(daemon: Daemon, program: &Path) -> Change {
     let program = program.to_owned();
     Change {
-        what: format!("start `noisedrift {}`", resident.command()),
-        make: Box::new(move || launch(resident, &program)),
+        what: format!("start `noisedrift {}`", daemon.command()),
+        make: Box::new(move || launch(daemon, &program)),
     }
 }
 
-fn launch(resident: Resident, program: &Path) -> Result<()> {
-    let failed = format!("cannot start `noisedrift {}`", resident.command());
+fn launch(daemon: Daemon, program: &Path) -> Result<()> {
+    let failed = format!("cannot start `noisedrift {}`", daemon.command());
     let mut command = Command::new(program);
-    command.arg(resident.command()).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    command.arg(daemon.command()).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     // It must hold on to neither this folder nor this terminal.
     command.current_dir(program.ancestors().last().unwrap_or(program));
     #[cfg(unix)]
@@ -39,7 +39,7 @@ fn launch(resident: Resident, program: &Path) -> Result<()> {
     #[cfg(windows)]
     keep_streams_from_children();
     let (mut child, started) = (command.spawn().context(&failed)?, Instant::now());
-    while started.elapsed() < TRIAL || !resident.is_running() {
+    while started.elapsed() < TRIAL || !daemon.is_running() {
         if child.try_wait().context(&failed)?.is_some_and(|status| !status.success()) || started.elapsed() > PATIENCE {
             return Err(Error::Failure(format!("{failed}; run that to see why")));
         }

@@ -26,9 +26,9 @@ use unix as system;
 
 use crate::error::{Context, Error, Result};
 use crate::settings::Role;
-use crate::system::files::{self, Draft};
+use crate::system::daemon::Daemon;
+use crate::system::files::{self, AtomicFile};
 use crate::system::program::path as this_program;
-use crate::system::resident::Resident;
 
 struct Change {
     /// In the imperative: "add noisedrift to ~/.xscreensaver".
@@ -69,9 +69,9 @@ fn read(path: &Path) -> Result<Option<Vec<u8>>> {
 /// Replaces the file unless it differs from `earlier`, which means that someone has saved it since it was read.
 fn replace(path: &Path, earlier: Option<Vec<u8>>, contents: &[u8]) -> Result<()> {
     path.parent().map_or(Ok(()), files::make_folder)?;
-    let mut draft = Draft::new(path)?;
-    draft.write(|file| file.write_all(contents))?;
-    let is_written = draft.finish_if(|| read(path).is_ok_and(|now| now == earlier))?;
+    let mut output = AtomicFile::new(path)?;
+    output.write(|file| file.write_all(contents))?;
+    let is_written = output.finish_if(|| read(path).is_ok_and(|now| now == earlier))?;
     is_written
         .then_some(())
         .ok_or_else(|| Error::Failure(format!("another program has just changed {}; try again", path.display())))
@@ -127,7 +127,7 @@ pub fn uninstall(only_wallpaper: bool, dry_run: bool, print: Print) -> Result<()
 pub fn status() -> Vec<(&'static str, String)> {
     let list = |all: Vec<String>| if all.is_empty() { "nothing".into() } else { all.join("; ") };
     let installed = this_program().and_then(|program| system::installed(&program));
-    let running = Resident::ALL.into_iter().flat_map(Resident::running_copies);
+    let running = Daemon::ALL.into_iter().flat_map(Daemon::running_copies);
     vec![("installed", installed.map_or_else(|why| why.to_string(), list)), ("running", list(running.collect()))]
 }
 

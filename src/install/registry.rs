@@ -9,7 +9,7 @@ use windows_sys::Win32::UI::WindowsAndMessaging::{
 
 use super::{Change, launch, missing_program, read};
 use crate::error::{Context, Error, Result};
-use crate::system::resident::Resident;
+use crate::system::daemon::Daemon;
 
 const DESKTOP: &str = r"Control Panel\Desktop";
 /// What `install` replaced, for `uninstall` to put back. An empty text stands for no value.
@@ -30,9 +30,9 @@ fn copy(name: &str, program: &Path, installs: bool) -> Result<(PathBuf, Option<C
 pub fn wallpaper(program: &Path, installs: bool) -> Result<Vec<Change>> {
     let (path, file) = copy("noisedrift-wallpaper.exe", program, installs)?;
     // A program that is running can be neither replaced nor removed.
-    let stop = launch::stop(Resident::Wallpaper).filter(|_| file.is_some() || !installs);
-    let is_down = stop.is_some() || !Resident::Wallpaper.is_running();
-    let start = (installs && is_down).then(|| launch::start(Resident::Wallpaper, &path));
+    let stop = launch::stop(Daemon::Wallpaper).filter(|_| file.is_some() || !installs);
+    let is_down = stop.is_some() || !Daemon::Wallpaper.is_running();
+    let start = (installs && is_down).then(|| launch::start(Daemon::Wallpaper, &path));
     let line = installs.then(|| format!("\"{}\" wallpaper", path.display()));
     let login = (get(AT_LOGIN, WALLPAPER) != line).then(|| Change {
         what: format!(r"{} HKCU\{AT_LOGIN}\{WALLPAPER}", if installs { "set" } else { "remove" }),

@@ -9,8 +9,8 @@ use crate::error::{Error, Result};
 use crate::platform::blanking;
 use crate::platform::desktop::{Desktop, current_names, has_variable};
 use crate::settings::Store;
+use crate::system::daemon::Daemon;
 use crate::system::program;
-use crate::system::resident::Resident;
 
 /// XScreenSaver's list of programs.
 fn xscreensaver_list() -> Result<PathBuf> {
@@ -33,20 +33,20 @@ pub fn saver(program: &Path, installs: bool) -> Result<Vec<Change>> {
         changes.extend(listing(&list, program, installs)?);
     }
     if !(is_hack && installs) {
-        changes.extend(resident(Resident::Idle, program, installs)?);
+        changes.extend(daemon(Daemon::Idle, program, installs)?);
     }
     Ok(changes)
 }
 
 pub fn wallpaper(program: &Path, installs: bool) -> Result<Vec<Change>> {
-    xscreensaver_list().and_then(|_| resident(Resident::Wallpaper, program, installs))
+    xscreensaver_list().and_then(|_| daemon(Daemon::Wallpaper, program, installs))
 }
 
-fn resident(resident: Resident, program: &Path, installs: bool) -> Result<Vec<Change>> {
-    let file = autostart::change(resident, installs.then(|| as_text(program)).transpose()?)?;
+fn daemon(daemon: Daemon, program: &Path, installs: bool) -> Result<Vec<Change>> {
+    let file = autostart::change(daemon, installs.then(|| as_text(program)).transpose()?)?;
     let process = match installs {
-        true => (has_display() && !resident.is_running()).then(|| launch::start(resident, program)),
-        false => launch::stop(resident),
+        true => (has_display() && !daemon.is_running()).then(|| launch::start(daemon, program)),
+        false => launch::stop(daemon),
     };
     Ok(file.into_iter().chain(process).collect())
 }
@@ -70,9 +70,9 @@ fn listing(list: &Path, program: &Path, installs: bool) -> Result<Option<Change>
 pub fn installed(program: &Path) -> Result<Vec<String>> {
     let list = xscreensaver_list()?;
     let listed = listing(&list, program, false)?.map(|_| list.display().to_string());
-    let started = Resident::ALL.into_iter().filter_map(|resident| {
-        let path = autostart::path(resident).ok().filter(|path| path.exists())?;
-        let off = Entry::load(resident).ok().flatten().and_then(|entry| entry.turned_off_by(&current_names()));
+    let started = Daemon::ALL.into_iter().filter_map(|daemon| {
+        let path = autostart::path(daemon).ok().filter(|path| path.exists())?;
+        let off = Entry::load(daemon).ok().flatten().and_then(|entry| entry.turned_off_by(&current_names()));
         Some(format!("{}{}", path.display(), off.map(|line| format!(" (turned off by `{line}`)")).unwrap_or_default()))
     });
     Ok(listed.into_iter().chain(started).collect())
@@ -84,7 +84,7 @@ pub fn faults(program: &Path) -> Vec<Error> {
     let mut listed = xscreensaver::programs(&read(&list).ok().flatten().unwrap_or_default(), &program);
     // XScreenSaver looks for a bare name in a folder of its own.
     listed.retain(|path| Path::new(path).is_absolute() && !Path::new(path).exists());
-    let started = Resident::ALL.into_iter().filter_map(|resident| match Entry::load(resident) {
+    let started = Daemon::ALL.into_iter().filter_map(|daemon| match Entry::load(daemon) {
         Ok(entry) => entry.filter(|entry| entry.turned_off_by(&current_names()).is_none())?.fault(&program),
         Err(fault) => Some(fault),
     });
@@ -96,11 +96,11 @@ pub fn advice(program: &Path, is_wallpaper: bool) -> Result<Vec<String>> {
     if !is_wallpaper && uses_xscreensaver(&xscreensaver_list()?) {
         return Ok(vec!["Choose Noisedrift in xscreensaver-settings.".into(), NO_LOCKER.into()]);
     }
-    let resident = if is_wallpaper { Resident::Wallpaper } else { Resident::Idle };
-    let (desktop, command) = (Desktop::current(), format!("{} {}", shell_word(as_text(program)?), resident.command()));
+    let daemon = if is_wallpaper { Daemon::Wallpaper } else { Daemon::Idle };
+    let (desktop, command) = (Desktop::current(), format!("{} {}", shell_word(as_text(program)?), daemon.command()));
     let add_to = |file: &str, line: &str| format!("To start it at login, add this to {file}:\n    {line}");
     let (this_program, names) = (as_text(program)?, current_names());
-    let caveat = Entry::load(resident)?.and_then(|entry| entry.caveat(this_program, &names));
+    let caveat = Entry::load(daemon)?.and_then(|entry| entry.caveat(this_program, &names));
     let mut lines = vec![match (desktop, caveat) {
         (Desktop::Bare { file, keyword }, _) => add_to(file, &format!("{keyword} {command}")),
         (Desktop::Hyprland, _) => {

@@ -2,7 +2,7 @@
 //! `plain` look and finishing step.
 
 mod collage;
-mod colourist;
+mod colour_stage;
 mod deep;
 mod dither;
 mod finish;
@@ -15,7 +15,7 @@ mod resample;
 pub mod tests;
 
 pub use collage::Collage;
-pub use colourist::Colourist;
+pub use colour_stage::ColourStage;
 pub use deep::{HDR_HEADROOM, WHITE_NITS};
 pub use finish::MemoryFinisher;
 pub use flash_guard::FlashGuard;

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use crate::catalog::SCENE_KEYWORD;
 use crate::error::Result;
 use crate::scene::Scene;
-use crate::system::files::Draft;
+use crate::system::files::AtomicFile;
 
 /// Rows of sRGB bytes.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -20,16 +20,16 @@ impl Photo {
     }
 
     /// As a PNG.
-    pub fn save(&self, draft: Draft) -> Result<()> {
-        self.save_with(draft, None)
+    pub fn save(&self, output: AtomicFile) -> Result<()> {
+        self.save_with(output, None)
     }
 
     /// A `scene`, whose first frame this is, goes with it.
-    pub fn save_with(&self, mut draft: Draft, scene: Option<&Scene>) -> Result<()> {
-        draft.write(|file| {
+    pub fn save_with(&self, mut output: AtomicFile, scene: Option<&Scene>) -> Result<()> {
+        output.write(|file| {
             write_png(file, self.size, (png::ColorType::Rgb, png::BitDepth::Eight), self.bytes(), scene)
         })?;
-        draft.finish()
+        output.finish()
     }
 }
 

@@ -87,9 +87,9 @@ fn on_device(gpu: &Gpu, frame: &Frame, fields: &Fields) -> Pixels {
         })
         .unwrap();
     uploader.upload(staging, Timing::default());
-    let mut colourist = Colourist::new(Some(gpu));
-    colourist.paint(frame, Computed::Texture(gpu, &uploader.texture), Form::Finished).unwrap();
-    finished(Some(gpu), Mix::of(colourist.picture().unwrap()))
+    let mut colour_stage = ColourStage::new(Some(gpu));
+    colour_stage.paint(frame, Computed::Texture(gpu, &uploader.texture), Form::Finished).unwrap();
+    finished(Some(gpu), Mix::of(colour_stage.picture().unwrap()))
 }
 
 /// From below -1 at the left to above 1 at the right.

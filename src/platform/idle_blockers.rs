@@ -31,14 +31,14 @@ const XFCE_POWER: Object =
 /// Wayland tells no client that the session is locked, and these tell nobody else.
 const WAYLAND_LOCKERS: [&str; 4] = ["swaylock", "hyprlock", "gtklock", "waylock"];
 
-pub struct Holds {
+pub struct IdleBlockers {
     session: Option<Bus>,
     system: Option<Bus>,
     x11: Option<Server>,
     is_wayland: bool,
 }
 
-impl Default for Holds {
+impl Default for IdleBlockers {
     fn default() -> Self {
         let is_wayland = crate::system::display::is_wayland().unwrap_or(false);
         let x11 = if is_wayland { None } else { Server::open(Duration::ZERO).ok() };
@@ -46,7 +46,7 @@ impl Default for Holds {
     }
 }
 
-impl Holds {
+impl IdleBlockers {
     /// The session bus, if that service is on it. Asking one that is not would start it.
     fn running(&self, [service, ..]: Object) -> Option<&Bus> {
         self.session.as_ref().filter(|bus| bus.owner(service).is_some())

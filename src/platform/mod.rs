@@ -9,13 +9,13 @@ pub mod connection;
 mod dbus;
 #[cfg(not(windows))]
 pub mod desktop;
-pub mod errands;
 #[cfg(target_os = "linux")]
 pub mod idle;
 #[cfg(target_os = "linux")]
 pub mod idle_blockers;
 #[cfg(not(any(target_os = "linux", windows)))]
 mod macos;
+pub mod main_thread;
 pub mod monitor;
 pub mod native;
 pub mod outputs;

@@ -8,8 +8,8 @@ use wgpu::rwh::{
     DisplayHandle, HandleError, HasDisplayHandle, HasWindowHandle, RawDisplayHandle, RawWindowHandle, WindowHandle,
 };
 
-use super::errands::Asker;
-use super::target::{Errand, Target};
+use super::main_thread::MainThreadHandle;
+use super::target::{MainThreadTask, Target};
 
 /// What keeps the handles valid.
 pub trait Owner: Send + Sync {
@@ -22,53 +22,53 @@ pub trait Owner: Send + Sync {
     fn flush(&self) {}
 }
 
-pub struct Native {
+pub struct NativeWindow {
     window: RawWindowHandle,
     display: RawDisplayHandle,
     owner: Box<dyn Owner>,
-    main_thread: Asker,
+    main_thread: MainThreadHandle,
     pub awaits_desktop: AtomicBool,
 }
 
-impl Native {
+impl NativeWindow {
     /// # Safety
     /// The handles must be usable from any thread for as long as `owner` lives.
     pub unsafe fn new(
         window: RawWindowHandle,
         display: RawDisplayHandle,
         owner: impl Owner + 'static,
-        main_thread: Asker,
+        main_thread: MainThreadHandle,
     ) -> Self {
         Self { window, display, owner: Box::new(owner), main_thread, awaits_desktop: false.into() }
     }
 }
 
 // SAFETY: promised to `new`.
-unsafe impl Send for Native {}
+unsafe impl Send for NativeWindow {}
 // SAFETY: the handles are only copied.
-unsafe impl Sync for Native {}
+unsafe impl Sync for NativeWindow {}
 
-impl std::fmt::Debug for Native {
+impl std::fmt::Debug for NativeWindow {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         self.window.fmt(out)
     }
 }
 
-impl HasWindowHandle for Native {
+impl HasWindowHandle for NativeWindow {
     fn window_handle(&self) -> Result<WindowHandle<'_>, HandleError> {
         // SAFETY: the borrow keeps the owner alive.
         Ok(unsafe { WindowHandle::borrow_raw(self.window) })
     }
 }
 
-impl HasDisplayHandle for Native {
+impl HasDisplayHandle for NativeWindow {
     fn display_handle(&self) -> Result<DisplayHandle<'_>, HandleError> {
         // SAFETY: the borrow keeps the owner alive.
         Ok(unsafe { DisplayHandle::borrow_raw(self.display) })
     }
 }
 
-impl Target for Native {
+impl Target for NativeWindow {
     fn before_present(&self) {
         // Set first: the answer may come before the question returns.
         self.awaits_desktop.store(true, Ordering::SeqCst);
@@ -81,7 +81,7 @@ impl Target for Native {
         self.owner.flush();
     }
 
-    fn pass_to_main_thread(&self, errand: Errand) {
-        self.main_thread.ask(errand);
+    fn pass_to_main_thread(&self, task: MainThreadTask) {
+        self.main_thread.ask(task);
     }
 }

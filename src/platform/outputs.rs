@@ -1,10 +1,10 @@
 //! What a desktop's event loop needs of the screensaver or the wallpaper.
 
 use super::Place;
-use super::errands::Errands;
+use super::main_thread::MainThreadQueue;
 use super::monitor::Monitor;
-use super::native::Native;
-use super::wake::Wake;
+use super::native::NativeWindow;
+use super::wake::WakeDetector;
 use crate::error::Result;
 
 /// How often an event loop checks the things that send no event.
@@ -16,7 +16,7 @@ pub trait Outputs {
     fn place(&self) -> Place;
 
     /// The output draws once [`Self::arrange`] has placed it.
-    fn add(&mut self, id: u64, window: Native) -> Result<()>;
+    fn add(&mut self, id: u64, window: NativeWindow) -> Result<()>;
 
     /// The window is dropped when its current frame is done.
     fn remove(&mut self, id: u64);
@@ -33,9 +33,9 @@ pub trait Outputs {
     fn frame_wanted(&self, id: u64) -> bool;
 
     /// Where to report input.
-    fn wake(&mut self) -> &mut Wake;
+    fn wake(&mut self) -> &mut WakeDetector;
 
-    fn errands(&mut self) -> &mut Errands;
+    fn main_thread(&mut self) -> &mut MainThreadQueue;
 
     /// Call it after every batch of events, and a few times a second. Returns false when it is time to end.
     fn update(&mut self) -> Result<bool>;

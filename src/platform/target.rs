@@ -10,7 +10,7 @@ use wgpu::rwh::{HasDisplayHandle, HasWindowHandle};
 use crate::error::{Context, Result};
 use crate::system::guard;
 
-pub type Errand = Box<dyn FnOnce() + Send>;
+pub type MainThreadTask = Box<dyn FnOnce() + Send>;
 
 pub trait Target: HasWindowHandle + HasDisplayHandle + Debug + Send + Sync {
     /// Called just before each frame is handed over.
@@ -20,13 +20,13 @@ pub trait Target: HasWindowHandle + HasDisplayHandle + Debug + Send + Sync {
     fn flush(&self) {}
 
     /// For one that is drawn in from another thread.
-    fn pass_to_main_thread(&self, errand: Errand) {
-        errand();
+    fn pass_to_main_thread(&self, task: MainThreadTask) {
+        task();
     }
 }
 
 /// Shows pixels from main memory in a window.
-pub trait Glass {
+pub trait PixelSink {
     /// `fill` writes every pixel, as 0x00RRGGBB.
     fn show(&mut self, size: [NonZeroU32; 2], fill: &mut dyn FnMut(&mut [u32]) -> Result<()>) -> Result<()>;
 }

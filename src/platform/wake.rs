@@ -9,7 +9,7 @@ const JITTER: f64 = 10.0;
 /// Movements further apart than this do not add up, or a creeping mouse would end it in the night.
 const PAUSE: Duration = Duration::from_secs(1);
 
-pub struct Wake {
+pub struct WakeDetector {
     armed_at: Instant,
     /// Where the present movement began, and the last report.
     rest: Option<[f64; 2]>,
@@ -17,7 +17,7 @@ pub struct Wake {
     pub is_woken: bool,
 }
 
-impl Wake {
+impl WakeDetector {
     pub fn new(now: Instant) -> Self {
         Self { armed_at: now + GRACE, rest: None, last: None, is_woken: false }
     }
@@ -50,7 +50,7 @@ mod tests {
 
     fn wakes(moves: &[(u64, f64)]) -> bool {
         let start = Instant::now();
-        let mut wake = Wake::new(start);
+        let mut wake = WakeDetector::new(start);
         moves.iter().for_each(|&(ms, x)| wake.point(start + Duration::from_millis(ms), [x, 0.0]));
         wake.is_woken
     }
@@ -71,7 +71,7 @@ mod tests {
     #[test]
     fn keys_count_only_after_the_start() {
         let start = Instant::now();
-        let mut wake = Wake::new(start);
+        let mut wake = WakeDetector::new(start);
         wake.press(start + GRACE / 2);
         assert!(!wake.is_woken);
         wake.press(start + GRACE);

@@ -2,8 +2,8 @@
 
 mod compositor;
 mod flashing;
-mod glass;
 mod hdr;
+mod pixel_sink;
 pub mod presenter;
 mod recovery;
 mod screen;
@@ -12,4 +12,4 @@ mod spares;
 pub use presenter::Route;
 pub use recovery::Setup;
 pub use screen::{Extras, Screen};
-pub use spares::Spares;
+pub use spares::SpareDevices;

@@ -7,15 +7,15 @@ use std::time::Instant;
 use wgpu::{CurrentSurfaceTexture, TextureFormat, TextureUsages};
 
 use super::compositor::Compositor;
-use super::glass;
 use super::hdr::HdrMode;
+use super::pixel_sink;
 use crate::error::{Context, Error, Result};
 use crate::frame::View;
 use crate::gpu::{Gpu, Readback};
 use crate::overlay::{Overlay, raster};
 use crate::picture::{MemoryFinisher, Picture, read_pixels};
 use crate::platform::connection;
-use crate::platform::target::Glass;
+use crate::platform::target::PixelSink;
 use crate::platform::target::{Target, on_main_thread};
 use crate::render::{Finisher, Mix, Objects};
 use crate::timing::milliseconds;
@@ -61,7 +61,7 @@ pub fn open(
         return Ok(Box::new(swapchain));
     }
     Ok(Box::new(Copying {
-        glass: glass::open(window)?,
+        pixel_sink: pixel_sink::open(window)?,
         gpu: gpu.cloned(),
         compositor: gpu.filter(|_| route != Route::Cpu).map(|gpu| Compositor::new(gpu, TextureFormat::Rgba8Unorm)),
         target: None,
@@ -151,7 +151,7 @@ fn usable(offered: CurrentSurfaceTexture, outdated: &mut bool) -> Result<Option<
 
 /// The CPU hands pixels to the display.
 struct Copying {
-    glass: Box<dyn Glass>,
+    pixel_sink: Box<dyn PixelSink>,
     gpu: Option<Gpu>,
     compositor: Option<Compositor>,
     target: Option<wgpu::TextureView>,
@@ -183,7 +183,7 @@ impl Presenter for Copying {
         self.gpu.as_ref().map_or(Ok(()), Gpu::wait)?;
 
         let mut started = Instant::now();
-        self.glass.show([width, height], &mut |pixels| {
+        self.pixel_sink.show([width, height], &mut |pixels| {
             // Getting the buffer may have meant waiting for the display.
             started = Instant::now();
             if let Some((gpu, readback)) = readback {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::presenter::{self, Presenter, Route};
-use super::spares::Spares;
+use super::spares::SpareDevices;
 use crate::backend::{self, Backends};
 use crate::engine::{NO_DRIVER_NOTICE, Player, State};
 use crate::error::{Error, Result};
@@ -12,11 +12,11 @@ use crate::gpu::{Gpu, Request};
 use crate::picture::FlashGuard;
 use crate::platform::connection;
 use crate::platform::target::Target;
-use crate::sound::Listener;
+use crate::sound::SoundCapture;
 use crate::system::machine::heap;
 use crate::system::quarantine::Marker;
 use crate::system::{exit, guard, note};
-use crate::talk::Projector;
+use crate::talk::TalkPlayer;
 
 /// After this many failures in a row the graphics device is given up.
 const RETRIES: u32 = 3;
@@ -35,10 +35,10 @@ pub struct Setup {
     pub low_power: bool,
     pub may_use_cuda: bool,
     pub wants_hdr: bool,
-    pub listener: Option<Listener>,
+    pub sound_capture: Option<SoundCapture>,
     /// Destroys each graphics device this long after its first frame, to rehearse losing one.
     pub lose_device_after: Option<Duration>,
-    pub spares: Spares,
+    pub spares: SpareDevices,
 }
 
 pub struct Recovery {
@@ -61,7 +61,7 @@ pub struct Recovery {
 pub struct Graphics {
     // Declared first, so that the surface goes before its device.
     pub presenter: Box<dyn Presenter>,
-    pub projector: Projector,
+    pub talk_player: TalkPlayer,
     /// Only while a scene is shown that needs one.
     pub flash_guard: Option<FlashGuard>,
     /// What showing the last frame cost.
@@ -142,7 +142,7 @@ impl Recovery {
             Ok(())
         });
         heap::return_spare();
-        self.forgive(state, now, fault.unwrap_or(error))
+        self.record_failure(state, now, fault.unwrap_or(error))
     }
 
     /// Leaves the device for another screen, unless a failure had a part in choosing it.
@@ -181,10 +181,10 @@ impl Recovery {
         let presenter = presenter::open(&self.target, gpu.as_ref().ok(), route, wants_hdr && self.failures < 2)?;
         state.headroom = presenter.headroom();
         self.needs_surface |= cfg!(windows) && presenter.has_surface();
-        let projector = Projector::new(Player::new(Backends::new(gpu.clone(), backends))?);
+        let talk_player = TalkPlayer::new(Player::new(Backends::new(gpu.clone(), backends))?);
         Ok(Graphics {
             presenter,
-            projector,
+            talk_player,
             flash_guard: None,
             present_ms: 0.0,
             has_presented: false,
@@ -193,7 +193,7 @@ impl Recovery {
         })
     }
 
-    fn forgive(&mut self, state: &mut State, now: Instant, error: Error) -> Result<()> {
+    fn record_failure(&mut self, state: &mut State, now: Instant, error: Error) -> Result<()> {
         let in_a_row = !std::mem::take(&mut self.has_recovered);
         if matches!(error, Error::Input(_)) || (in_a_row && self.failures > RETRIES) {
             return Err(error);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::flashing::is_safe_to_show;
-use super::glass;
+use super::pixel_sink;
 use super::recovery::{Graphics, Recovery, Setup};
 use crate::engine::{Gap, Player, State};
 use crate::error::Result;
@@ -12,7 +12,7 @@ use crate::frame::View;
 use crate::gpu::Gpu;
 use crate::overlay::Overlay;
 use crate::platform::target::Target;
-use crate::sound::Listener;
+use crate::sound::SoundCapture;
 use crate::system::threads;
 use crate::talk::Talk;
 use crate::timing::{Pacer, milliseconds};
@@ -34,7 +34,7 @@ enum Contents<'a> {
 pub struct Screen {
     recovery: Recovery,
     pacer: Pacer,
-    listener: Option<Listener>,
+    sound_capture: Option<SoundCapture>,
     /// The size that is on display and whether it is black, if that needs no presenting again.
     settled: Option<([u32; 2], bool)>,
     last_change: Instant,
@@ -43,9 +43,9 @@ pub struct Screen {
 impl Screen {
     /// Frames fall on a grid that begins at `epoch`.
     pub fn new(target: Arc<dyn Target>, setup: Setup, epoch: Instant) -> Result<Self> {
-        glass::check(&target)?;
+        pixel_sink::check(&target)?;
         Ok(Self {
-            listener: setup.listener.clone(),
+            sound_capture: setup.sound_capture.clone(),
             recovery: Recovery::new(target, setup),
             pacer: Pacer::new(epoch),
             settled: None,
@@ -101,26 +101,27 @@ impl Screen {
         let mut has_picture = false;
         self.recovery.with_graphics(state, now, |graphics, state| {
             state.clock.tick(due);
-            state.sound = self.listener.as_ref().filter(|_| !state.clock.paused).map_or(state.sound, Listener::now);
+            state.sound =
+                self.sound_capture.as_ref().filter(|_| !state.clock.paused).map_or(state.sound, SoundCapture::now);
             // A still picture asks nothing of the device, and would never learn that it was lost.
-            graphics.projector.player.gpu().map_or(Ok(()), Gpu::poll)?;
-            let Extras { overlay, talk } = begin(state, &mut graphics.projector.player, due)?;
+            graphics.talk_player.player.gpu().map_or(Ok(()), Gpu::poll)?;
+            let Extras { overlay, talk } = begin(state, &mut graphics.talk_player.player, due)?;
             let contents = match overlay.filter(|overlay| !overlay.primitives.is_empty()) {
                 _ if talk.as_ref().is_some_and(|talk| talk.is_blank) => Contents::Black,
                 Some(overlay) => Contents::Overlaid(overlay),
                 None => Contents::Picture,
             };
-            if graphics.projector.advance(state, talk, due, window, graphics.present_ms)? {
+            if graphics.talk_player.advance(state, talk, due, window, graphics.present_ms)? {
                 self.settled = None;
                 self.last_change = now;
             }
             if self.settled.is_some() || is_safe_to_show(graphics, state, now)? {
                 present(graphics, window, contents, &mut self.settled)?;
             }
-            state.statistics.count_frame(now, state.quality().fps, graphics.projector.player.kind());
-            has_picture = graphics.projector.picture().is_some();
+            state.statistics.count_frame(now, state.quality().fps, graphics.talk_player.player.kind());
+            has_picture = graphics.talk_player.picture().is_some();
             let ms = milliseconds(self.pacer.deadline().saturating_duration_since(Instant::now()));
-            graphics.projector.use_gap(state, Gap { now, ms })
+            graphics.talk_player.use_gap(state, Gap { now, ms })
         })?;
         Ok(has_picture)
     }
@@ -141,8 +142,8 @@ fn present(
     contents: Contents,
     settled: &mut Option<([u32; 2], bool)>,
 ) -> Result<()> {
-    let (picture, nothing) = (graphics.projector.picture(), Overlay::default());
-    let gpu = graphics.projector.player.gpu();
+    let (picture, nothing) = (graphics.talk_player.picture(), Overlay::default());
+    let gpu = graphics.talk_player.player.gpu();
     if picture.is_some()
         && let Some(gpu) = gpu
         && let Some(delay) = graphics.lose_device_after.take()

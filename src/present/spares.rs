@@ -9,9 +9,9 @@ use crate::system::guard;
 
 /// Clones share them.
 #[derive(Clone, Default)]
-pub struct Spares(Arc<Mutex<Vec<Gpu>>>);
+pub struct SpareDevices(Arc<Mutex<Vec<Gpu>>>);
 
-impl Spares {
+impl SpareDevices {
     /// Nothing else may use it from then on.
     pub fn keep(&self, gpu: Gpu) {
         if !gpu.is_tied_to_a_display() && works(&gpu) {
@@ -41,7 +41,7 @@ mod tests {
     #[test]
     #[ignore = "needs a graphics adapter"]
     fn a_device_is_handed_on_once_and_a_lost_one_never() {
-        let (spares, sound, lost) = (Spares::default(), Gpu::for_tests(), Gpu::for_tests());
+        let (spares, sound, lost) = (SpareDevices::default(), Gpu::for_tests(), Gpu::for_tests());
         spares.keep(sound);
         spares.keep(lost.clone());
         lost.device.destroy();

@@ -65,7 +65,7 @@ impl Uniforms {
             cycle: frame.cycle as f32,
             ticks: (frame.turn * 2f64.powi(32)) as u32,
             bloom_step,
-            bloom: scene.look.bloom().map_or(0.0, |bloom| bloom.hearing(frame.sound) as f32),
+            bloom: scene.look.bloom().map_or(0.0, |bloom| bloom.value_with(frame.sound) as f32),
             first_root,
             roots,
             lit: frame.lit().size,
@@ -84,7 +84,7 @@ impl Uniforms {
             sound: frame.sound,
             theme_ends: theming.ends.map(padded),
             params: std::array::from_fn(|index| {
-                scene.look.params.get(index).map_or(0.0, |param| param.hearing(frame.sound) as f32)
+                scene.look.params.get(index).map_or(0.0, |param| param.value_with(frame.sound) as f32)
             }),
             colours: std::array::from_fn(|index| {
                 padded(

@@ -43,7 +43,7 @@ impl Param {
         param.range.contains(&param.value).then_some(param)
     }
 
-    pub fn hearing(&self, sound: Sound) -> f64 {
+    pub fn value_with(&self, sound: Sound) -> f64 {
         let added: f64 = self.sway.iter().zip(sound).map(|(sway, level)| sway * f64::from(level)).sum();
         (self.value + added).max(*self.range.start()).min(*self.range.end())
     }

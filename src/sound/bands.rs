@@ -19,7 +19,7 @@ const HIT: f32 = 2.0;
 
 /// Levels run from 0 to 1.
 #[derive(Clone, Copy, Default)]
-pub struct Heard {
+pub struct BandLevels {
     pub quick: [f32; 3],
     pub slow: [f32; 3],
     pub is_hit: bool,
@@ -45,7 +45,7 @@ impl Bands {
     }
 
     /// `Some` when the sample ends a step.
-    pub fn push(&mut self, sample: f32) -> Option<Heard> {
+    pub fn push(&mut self, sample: f32) -> Option<BandLevels> {
         // The offset keeps the filters clear of subnormal numbers, which are slow.
         let sample = if sample.is_finite() { sample.clamp(-4.0, 4.0) } else { 0.0 } + 1e-12;
         for ([first, second], gain) in self.low_passes.iter_mut().zip(self.gains) {
@@ -62,7 +62,7 @@ impl Bands {
         (self.gone >= self.rate).then(|| self.end_step())
     }
 
-    fn end_step(&mut self) -> Heard {
+    fn end_step(&mut self) -> BandLevels {
         self.gone -= self.rate.min(self.gone);
         let share = |seconds: f32| 1.0 / (1.0 + seconds * STEPS as f32);
         for (band, sum) in std::mem::take(&mut self.sums).into_iter().enumerate() {
@@ -72,7 +72,7 @@ impl Bands {
             self.peaks[band] = self.quick[band].sqrt().max(self.peaks[band] * (1.0 - share(MEMORY)));
         }
         if self.quick.iter().sum::<f32>() < SILENCE * SILENCE {
-            return Heard::default();
+            return BandLevels::default();
         }
         let least = LEAST_PEAK * self.peaks.into_iter().fold(0.0, f32::max);
         let levels =
@@ -80,6 +80,6 @@ impl Bands {
         let (quick, slow) = (levels(self.quick), levels(self.slow));
         // Drums are mostly in the bass, and hi-hats should not take their place.
         let weight = |levels: [f32; 3]| levels[0].powi(2) + 0.25 * levels[1].powi(2);
-        Heard { quick, slow, is_hit: weight(quick) > HIT * weight(slow) && weight(quick) > 0.1 }
+        BandLevels { quick, slow, is_hit: weight(quick) > HIT * weight(slow) && weight(quick) > 0.1 }
     }
 }

@@ -28,27 +28,27 @@ const PATIENCE: Duration = Duration::from_millis(100);
 const LOOK_ROUND: Duration = Duration::from_secs(1);
 
 /// Turns samples into [`Sound`].
-pub struct Ear {
+pub struct Analyser {
     bands: Bands,
     motion: Motion,
 }
 
-impl Ear {
+impl Analyser {
     pub fn new(samples_a_second: u32) -> Self {
         Self { bands: Bands::new(samples_a_second), motion: Motion::default() }
     }
 
     /// Takes one channel, and gives a value for each step that it completes.
-    pub fn hear(&mut self, samples: impl IntoIterator<Item = f32>) -> impl Iterator<Item = Sound> {
+    pub fn analyse(&mut self, samples: impl IntoIterator<Item = f32>) -> impl Iterator<Item = Sound> {
         samples.into_iter().filter_map(|sample| self.bands.push(sample).map(|heard| self.motion.step(heard)))
     }
 }
 
 /// Listens until its last clone is dropped.
 #[derive(Clone)]
-pub struct Listener(Arc<Mutex<Sound>>);
+pub struct SoundCapture(Arc<Mutex<Sound>>);
 
-impl Listener {
+impl SoundCapture {
     pub fn start() -> Result<Self> {
         let latest = Arc::new(Mutex::new(Sound::default()));
         let shared = Arc::downgrade(&latest);
@@ -61,30 +61,30 @@ impl Listener {
 }
 
 fn listen(latest: &Weak<Mutex<Sound>>) {
-    let (mut ear, mut has_complained) = (Ear::new(48_000), false);
+    let (mut analyser, mut has_complained) = (Analyser::new(48_000), false);
     while latest.strong_count() > 0 {
         let outcome = guard(|| {
             let mut tap = Tap::open(PATIENCE)?;
-            ear.bands = Bands::new(tap.rate());
+            analyser.bands = Bands::new(tap.rate());
             has_complained = true;
-            follow(&mut tap, &mut ear, latest)
+            follow(&mut tap, &mut analyser, latest)
         });
         if let Err(cause) = outcome {
             if !std::mem::replace(&mut has_complained, true) {
                 note(format_args!("carrying on without sound: {cause}"));
             }
-            fall_silent(&mut ear, latest);
+            feed_silence(&mut analyser, latest);
         }
     }
 }
 
 /// Until another output has become the default.
-fn follow(tap: &mut Tap, ear: &mut Ear, latest: &Weak<Mutex<Sound>>) -> Result<()> {
+fn follow(tap: &mut Tap, analyser: &mut Analyser, latest: &Weak<Mutex<Sound>>) -> Result<()> {
     let mut last_look = Instant::now();
     while let Some(latest) = latest.upgrade() {
         let samples =
             tap.read()?.unwrap_or_else(|| vec![0.0; (f64::from(tap.rate()) * PATIENCE.as_secs_f64()) as usize]);
-        if let Some(sound) = ear.hear(samples).last() {
+        if let Some(sound) = analyser.analyse(samples).last() {
             *lock(&latest) = sound;
         }
         if last_look.elapsed() >= LOOK_ROUND {
@@ -98,10 +98,10 @@ fn follow(tap: &mut Tap, ear: &mut Ear, latest: &Weak<Mutex<Sound>>) -> Result<(
 }
 
 /// Takes about as long as is worth waiting before another try.
-fn fall_silent(ear: &mut Ear, latest: &Weak<Mutex<Sound>>) {
+fn feed_silence(analyser: &mut Analyser, latest: &Weak<Mutex<Sound>>) {
     let Some(latest) = latest.upgrade() else { return };
     while *lock(&latest) != Sound::default() {
-        *lock(&latest) = ear.motion.step(Default::default());
+        *lock(&latest) = analyser.motion.step(Default::default());
         std::thread::sleep(Duration::from_secs(1) / STEPS);
     }
     std::thread::sleep(LOOK_ROUND);

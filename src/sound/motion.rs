@@ -5,7 +5,7 @@
 //! over a second, so there are never more than three flashes in one, whatever the music.
 
 use super::STEPS;
-use super::bands::Heard;
+use super::bands::BandLevels;
 use crate::scene::Sound;
 use crate::timing::ease;
 
@@ -28,7 +28,7 @@ pub struct Motion {
 }
 
 impl Motion {
-    pub fn step(&mut self, Heard { quick, slow, is_hit }: Heard) -> Sound {
+    pub fn step(&mut self, BandLevels { quick, slow, is_hit }: BandLevels) -> Sound {
         let with_beat = |[bass, middle, treble]: [f32; 3], beat: f32| [bass, middle, treble, beat];
         let is_over = self.gone >= self.length;
         if is_over && let Some(rest) = self.afterwards.take() {

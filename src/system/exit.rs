@@ -2,14 +2,14 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::{draft, quarantine};
+use super::{atomic_file, quarantine};
 
 static RESTARTS: AtomicBool = AtomicBool::new(false);
 
 /// Runs no destructor: a driver's would wait for the device, or run under a thread that is still drawing.
 pub fn now(code: u8) -> ! {
     quarantine::remove_recent_markers();
-    draft::remove_unfinished();
+    atomic_file::remove_unfinished();
     signal_hook::low_level::exit(code.into())
 }
 

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
-pub use super::draft::{Draft, Reservation};
+pub use super::atomic_file::{AtomicFile, Reservation};
 pub use super::update::update_text;
 use crate::error::{Context, Error, Result};
 
@@ -61,16 +61,16 @@ pub fn extension(path: &Path) -> String {
 
 /// Replaces the file, whole or not at all.
 pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
-    let mut draft = Draft::new(path)?;
-    draft.write(|file| file.write_all(contents.as_ref()))?;
-    draft.finish()
+    let mut output = AtomicFile::new(path)?;
+    output.write(|file| file.write_all(contents.as_ref()))?;
+    output.finish()
 }
 
 /// Writes a new file, whole or not at all. Fails if the name is taken.
 pub fn create(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
-    let mut draft = Draft::new(path)?;
-    draft.write(|file| file.write_all(contents.as_ref()))?;
-    let is_written = draft.finish_if(|| path.symlink_metadata().is_err())?;
+    let mut output = AtomicFile::new(path)?;
+    output.write(|file| file.write_all(contents.as_ref()))?;
+    let is_written = output.finish_if(|| path.symlink_metadata().is_err())?;
     is_written.then_some(()).ok_or_else(|| Error::Input(format!("{} exists already", path.display())))
 }
 

@@ -42,7 +42,7 @@ pub fn note(message: impl Display) {
 /// Libraries warn of much that is harmless, like each driver that is absent. So their warnings go only
 /// to the screensaver's log, unless `RUST_LOG` names a level to show.
 pub fn listen_to_libraries() {
-    static LISTENER: Listener = Listener(Mutex::new(Vec::new()));
+    static LISTENER: WarningLogger = WarningLogger(Mutex::new(Vec::new()));
     let asked = std::env::var("RUST_LOG").ok().and_then(|level| level.parse::<log::LevelFilter>().ok());
     SHOWS_WARNINGS.store(asked.is_some(), Ordering::Relaxed);
     if log::set_logger(&LISTENER).is_ok() {
@@ -62,9 +62,9 @@ fn is_shown(target: &str) -> bool {
 }
 
 /// Holds the warnings that it has passed on.
-struct Listener(Mutex<Vec<String>>);
+struct WarningLogger(Mutex<Vec<String>>);
 
-impl log::Log for Listener {
+impl log::Log for WarningLogger {
     fn enabled(&self, metadata: &log::Metadata) -> bool {
         metadata.level() <= log::max_level()
     }

@@ -2,9 +2,10 @@
 
 #[cfg(test)]
 pub mod allocations;
+mod atomic_file;
+pub mod daemon;
 #[cfg(target_os = "linux")]
 pub mod display;
-mod draft;
 pub mod energy;
 pub mod exit;
 pub mod files;
@@ -14,7 +15,6 @@ pub mod machine;
 mod panics;
 pub mod program;
 pub mod quarantine;
-pub mod resident;
 pub mod threads;
 mod update;
 mod worker;

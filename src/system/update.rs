@@ -7,7 +7,7 @@ use std::io::{self, Seek, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use super::files::{self, Draft, decode_text, read_limited};
+use super::files::{self, AtomicFile, decode_text, read_limited};
 use crate::error::{Context, Error, Result};
 
 const MAX_ATTEMPTS: usize = 20;
@@ -34,9 +34,9 @@ pub fn update_text(path: &Path, mut edit: impl FnMut(Option<&str>) -> Result<Str
             edited => edited?,
         };
 
-        let mut draft = Draft::new(path)?;
-        draft.write(|out| out.write_all(updated.as_bytes()))?;
-        if !draft.finish_if(is_unchanged)? {
+        let mut output = AtomicFile::new(path)?;
+        output.write(|out| out.write_all(updated.as_bytes()))?;
+        if !output.finish_if(is_unchanged)? {
             continue;
         }
         // An editor that opened the file before the rename has saved into the replaced file, which we can still read.

@@ -15,7 +15,7 @@ use crate::system::energy::{Attention, Reading};
 
 pub trait Act {
     /// Returns true, once or from then on, when it has shown all that it has to show.
-    fn advance(&mut self, cast: &mut Cast, context: &mut StepContext) -> Result<bool>;
+    fn advance(&mut self, lanes: &mut Lanes, context: &mut StepContext) -> Result<bool>;
 
     /// Called after the frame has been presented, for work that must not hold it up.
     fn use_gap(&mut self, _backends: &mut Backends, _gap: Gap) -> Result<()> {
@@ -23,11 +23,11 @@ pub trait Act {
     }
 }
 
-pub struct Cast {
+pub struct Lanes {
     /// From the slowest to the fastest, as far as one can know beforehand.
     pub lanes: Vec<Lane>,
     /// Draws whatever is not a comparison, on the automatic back end.
-    pub narrator: Lane,
+    pub backdrop: Lane,
 }
 
 /// The moment that a frame stands for.
@@ -53,7 +53,7 @@ pub struct StepContext<'a> {
     /// For the act to raise, if it wants more readings.
     pub attention: Attention,
     /// For the act to set, if the machine is too slow for the scene.
-    pub is_strained: bool,
+    pub is_overloaded: bool,
     pub backends: &'a mut Backends,
     pub board: &'a mut Board,
     pub findings: &'a mut Findings,

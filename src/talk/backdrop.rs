@@ -1,6 +1,6 @@
 //! The moving scene behind a slide.
 
-use super::act::{Act, Cast, StepContext};
+use super::act::{Act, Lanes, StepContext};
 use crate::error::Result;
 use crate::frame::View;
 use crate::timing::{Governor, Work};
@@ -25,19 +25,19 @@ impl Backdrop {
 }
 
 impl Act for Backdrop {
-    fn advance(&mut self, cast: &mut Cast, context: &mut StepContext) -> Result<bool> {
+    fn advance(&mut self, lanes: &mut Lanes, context: &mut StepContext) -> Result<bool> {
         let mut view = View::whole(context.canvas);
         if context.moment.scene.camera.is_some() && context.backends.has_hardware() {
             let governor = self.governor.get_or_insert_with(|| Governor::down_to(FLIGHT_FPS, FLIGHT_FPS, 1.0));
-            let pane = &mut cast.narrator.pane;
+            let pane = &mut lanes.backdrop.pane;
             while let Some(timing) = pane.timing() {
-                let draw_ms = timing.field_ms + timing.transfer_ms + pane.colourist.recent_ms;
+                let draw_ms = timing.field_ms + timing.transfer_ms + pane.colour_stage.recent_ms;
                 governor.observe(context.now, Work { draw_ms, present_ms: 0.0 });
             }
-            context.is_strained = governor.quality().scale < LEAST_SCALE;
+            context.is_overloaded = governor.quality().scale < LEAST_SCALE;
             view = view.scaled(governor.quality().scale);
         }
-        let is_fresh = context.play(&mut cast.narrator, context.frame(view))?;
+        let is_fresh = context.play(&mut lanes.backdrop, context.frame(view))?;
         Ok(is_fresh && context.elapsed.as_secs_f64() >= self.seconds)
     }
 }

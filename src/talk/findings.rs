@@ -9,18 +9,18 @@ use crate::timing::Samples;
 
 /// One back end, timed while no other ran.
 #[derive(Clone, Debug)]
-pub struct Rung {
+pub struct LadderRow {
     pub method: Method,
     pub device: String,
     /// A software adapter is none.
     pub is_gpu: bool,
-    /// Milliseconds, in the order of [`Rung::STAGES`].
+    /// Milliseconds, in the order of [`LadderRow::STAGES`].
     pub stages: [Samples; 4],
     /// For one frame, above idle.
     pub joules: Option<f64>,
 }
 
-impl Rung {
+impl LadderRow {
     pub const STAGES: [&str; 4] = ["field", "transfer", "look", "present"];
 
     pub fn new(method: Method, device: String, is_gpu: bool) -> Self {
@@ -43,29 +43,29 @@ impl Rung {
 pub struct Ladder {
     pub scene: String,
     pub size: [u32; 2],
-    pub rungs: Vec<Rung>,
+    pub rungs: Vec<LadderRow>,
     /// What `reference` takes on one thread.
     pub one_core_ms: Option<f64>,
 }
 
 impl Ladder {
-    pub fn rung(&self, kind: Kind) -> Option<&Rung> {
+    pub fn rung(&self, kind: Kind) -> Option<&LadderRow> {
         self.rungs.iter().find(|rung| rung.method.kind == kind)
     }
 
     /// `reference`, `cpu` and the best GPU, each with its time, as far as they were measured.
-    pub fn milestones(&self) -> Vec<(&Rung, f64)> {
-        let timed = |rung| Some((rung, Rung::ms(rung)?));
+    pub fn milestones(&self) -> Vec<(&LadderRow, f64)> {
+        let timed = |rung| Some((rung, LadderRow::ms(rung)?));
         let gpu = self.rungs.iter().filter(|rung| rung.is_gpu).filter_map(timed).min_by(|a, b| a.1.total_cmp(&b.1));
         [Kind::Reference, Kind::Cpu].into_iter().filter_map(|kind| timed(self.rung(kind)?)).chain(gpu).collect()
     }
 
     /// What the others are compared with: `reference`, or without it the first.
-    pub fn baseline(&self) -> Option<&Rung> {
+    pub fn baseline(&self) -> Option<&LadderRow> {
         self.rung(Kind::Reference).or(self.rungs.first())
     }
 
-    pub fn speed_up(&self, rung: &Rung) -> Option<f64> {
+    pub fn speed_up(&self, rung: &LadderRow) -> Option<f64> {
         Some(self.baseline()?.ms()? / rung.ms()?)
     }
 }

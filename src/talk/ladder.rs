@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::act::{Act, Cast, StepContext};
+use super::act::{Act, Lanes, StepContext};
 use super::backdrop::Backdrop;
-use super::{Ladder, Rung};
+use super::{Ladder, LadderRow};
 use crate::backend::{Backends, Kind};
 use crate::engine::{Comparison, Gap, Lane, Live};
 use crate::error::Result;
@@ -42,7 +42,7 @@ struct Turn {
 impl Turn {
     fn begin(lane: &Lane, context: &mut StepContext) -> Result<Self> {
         let (scene, now, is_gpu) = (benchmark()?, context.now, context.backends.is_gpu(lane.wanted.kind));
-        context.findings.ladder.rungs.push(Rung::new(lane.wanted, lane.pane.device(), is_gpu));
+        context.findings.ladder.rungs.push(LadderRow::new(lane.wanted, lane.pane.device(), is_gpu));
         let job = Frame::new(scene.clone(), 0.0, View::whole(context.canvas)).job;
         let comparison = Some(Comparison::new(context.backends, job, &[lane.wanted]));
         Ok(Self {
@@ -72,28 +72,30 @@ impl LadderAct {
     }
 
     /// Keeps the finished rungs if they are of this picture. Returns the first lane without one.
-    fn begin(&self, cast: &Cast, context: &mut StepContext) -> Result<usize> {
+    fn begin(&self, lanes: &Lanes, context: &mut StepContext) -> Result<usize> {
         let findings = &mut *context.findings;
         if self.starts_over || findings.ladder.size != context.canvas {
             findings.ladder = Ladder { scene: benchmark()?.name.clone(), size: context.canvas, ..Ladder::default() };
             findings.rungs_finished = 0;
         }
         findings.ladder.rungs.truncate(findings.rungs_finished);
-        findings.rungs_planned = cast.lanes.len();
+        findings.rungs_planned = lanes.lanes.len();
         let is_measured = |lane: &Lane| findings.ladder.rungs.iter().any(|rung| rung.method == lane.wanted);
-        Ok(cast.lanes.iter().rposition(is_measured).map_or(0, |last| last + 1))
+        Ok(lanes.lanes.iter().rposition(is_measured).map_or(0, |last| last + 1))
     }
 }
 
 impl Act for LadderAct {
-    fn advance(&mut self, cast: &mut Cast, context: &mut StepContext) -> Result<bool> {
-        let (now, index) = (context.now, self.next.map_or_else(|| self.begin(cast, context), Ok)?);
+    fn advance(&mut self, lanes: &mut Lanes, context: &mut StepContext) -> Result<bool> {
+        let (now, index) = (context.now, self.next.map_or_else(|| self.begin(lanes, context), Ok)?);
         self.next = Some(index);
-        let Some(lane) = cast.lanes.get_mut(index) else { return self.afterwards.advance(cast, context).map(|_| true) };
+        let Some(lane) = lanes.lanes.get_mut(index) else {
+            return self.afterwards.advance(lanes, context).map(|_| true);
+        };
         let turn = self.turn.take().map_or_else(|| Turn::begin(lane, context), Ok)?;
         let turn = self.turn.insert(turn);
         // Before the next picture discards them.
-        let looks: Vec<f64> = std::iter::from_fn(|| lane.pane.colourist.timing()).collect();
+        let looks: Vec<f64> = std::iter::from_fn(|| lane.pane.colour_stage.timing()).collect();
         let frame = Frame::new(turn.scene.clone(), context.elapsed.as_secs_f64(), View::whole(context.canvas));
         if !lane.is_stand_in() && context.play(lane, frame)? {
             turn.fields += 1;
@@ -108,7 +110,7 @@ impl Act for LadderAct {
         let watts = watts_above_idle(lane, turn, context);
 
         let findings = &mut *context.findings;
-        let Some(Rung { stages: [field, transfer, look, present], joules, .. }) = findings.ladder.rungs.last_mut()
+        let Some(LadderRow { stages: [field, transfer, look, present], joules, .. }) = findings.ladder.rungs.last_mut()
         else {
             return Ok(true);
         };

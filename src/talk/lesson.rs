@@ -1,6 +1,6 @@
 //! How the noise is made: the scene's last field, taken apart and put together again.
 
-use super::act::{Act, Cast, StepContext};
+use super::act::{Act, Lanes, StepContext};
 use super::{LatticeSketch, Show};
 use crate::error::Result;
 use crate::field::{Field, Fractal, Lattice};
@@ -37,7 +37,7 @@ impl Lesson {
 }
 
 impl Act for Lesson {
-    fn advance(&mut self, cast: &mut Cast, context: &mut StepContext) -> Result<bool> {
+    fn advance(&mut self, lanes: &mut Lanes, context: &mut StepContext) -> Result<bool> {
         let start = self.start.take().map_or_else(|| Ok((plain(&context.moment.scene)?, context.moment.clock)), Ok)?;
         let (whole, began) = &*self.start.insert(start);
         let all = whole.fields.last().map_or(1, |field| field.octaves);
@@ -58,7 +58,7 @@ impl Act for Lesson {
             Show::Octaves => context.findings.remark = format!("{octaves} of {all}"),
             _ => {}
         }
-        context.play(&mut cast.narrator, frame)?;
+        context.play(&mut lanes.backdrop, frame)?;
         Ok(if self.show == Show::Warp { progress >= 1.0 } else { self.show == Show::Lattice || octaves == all })
     }
 }

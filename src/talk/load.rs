@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::act::{Act, Cast, StepContext};
+use super::act::{Act, Lanes, StepContext};
 use super::backdrop::Backdrop;
 use super::{Cell, LoadRow};
 use crate::backend::{Backends, Method};
@@ -37,19 +37,23 @@ pub struct Load {
 }
 
 impl Act for Load {
-    fn advance(&mut self, cast: &mut Cast, context: &mut StepContext) -> Result<bool> {
+    fn advance(&mut self, lanes: &mut Lanes, context: &mut StepContext) -> Result<bool> {
         if !self.has_begun {
             // The picture then stands still, so that drawing it takes nothing from the trials.
-            self.has_begun = cast.narrator.collect(context.backends)?;
+            self.has_begun = lanes.backdrop.collect(context.backends)?;
             if self.has_begun {
-                context.show(&cast.narrator, View::whole(context.canvas));
+                context.show(&lanes.backdrop, View::whole(context.canvas));
             }
-            let working = cast.lanes.iter().filter(|lane| !lane.is_stand_in());
+            let working = lanes.lanes.iter().filter(|lane| !lane.is_stand_in());
             let rows =
                 working.map(|lane| LoadRow { method: lane.wanted, device: lane.pane.device(), cells: Vec::new() });
             context.findings.loads = rows.collect();
             let frame = context.whole_frame();
-            return if self.has_begun { Ok(false) } else { context.request(&mut cast.narrator, frame).map(|()| false) };
+            return if self.has_begun {
+                Ok(false)
+            } else {
+                context.request(&mut lanes.backdrop, frame).map(|()| false)
+            };
         }
         // Column by column, as the load rises.
         let rows = &mut context.findings.loads;
@@ -69,7 +73,7 @@ impl Act for Load {
         }
         match rows.first().map(|row| row.cells.len()).filter(|&load| load < LOADS.len()) {
             Some(load) => self.begin_column(load, context).map(|()| false),
-            None => self.afterwards.advance(cast, context).map(|_| true),
+            None => self.afterwards.advance(lanes, context).map(|_| true),
         }
     }
 

@@ -12,14 +12,14 @@ mod listing;
 mod load;
 mod passage;
 mod pictures;
-mod projector;
-mod prompter;
 mod proof;
 mod race;
 mod script;
 pub mod slides;
 mod source;
+mod speaker_notes;
 mod stage;
+mod talk_player;
 #[cfg(test)]
 mod tests;
 mod threads;
@@ -30,14 +30,14 @@ use std::time::{Duration, Instant};
 
 pub use deck::Scenes;
 use deck::{Deck, Material, Slide};
-pub use findings::{Cell, Findings, Ladder, LatticeSketch, LoadRow, Rung, Strip};
+pub use findings::{Cell, Findings, Ladder, LadderRow, LatticeSketch, LoadRow, Strip};
 pub use load::{BUDGET_MS, LOADS};
-pub use projector::Projector;
-use prompter::Prompter;
 use script::Step;
 pub use script::{BUILT_IN_TALK, Script, Show};
 use slides::ChartView;
 use source::Source;
+use speaker_notes::SpeakerNotes;
+pub use talk_player::TalkPlayer;
 
 use crate::backend::Kind;
 use crate::error::Result;
@@ -49,7 +49,7 @@ const ON_THE_LADDER: [Show; 3] = [Show::Ladder, Show::Threads, Show::Result];
 
 /// What a clicker or a key asks for.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Cue {
+pub enum TalkCommand {
     Next,
     Previous,
     First,
@@ -77,7 +77,7 @@ pub struct Talk {
     pub findings: Findings,
     meter: Option<Meter>,
     source: Option<Source>,
-    prompter: Option<Prompter>,
+    prompter: Option<SpeakerNotes>,
 }
 
 impl Talk {
@@ -113,7 +113,7 @@ impl Talk {
         let deck = Deck::prepare(script, &scenes)?;
         deck.warnings.iter().for_each(note);
         let source = file.map(|file| Source::follow(file, script, &deck, scenes)).transpose()?;
-        Ok(Self { source, prompter: Some(Prompter::start()?), ..Self::new(deck, backends, is_automatic) })
+        Ok(Self { source, prompter: Some(SpeakerNotes::start()?), ..Self::new(deck, backends, is_automatic) })
     }
 
     fn slide(&self) -> &Slide {
@@ -124,31 +124,31 @@ impl Talk {
         &self.slide().step
     }
 
-    pub fn follow(&mut self, cue: Cue) {
+    pub fn follow(&mut self, cue: TalkCommand) {
         // As in slide programs, any key brings a blank screen back, and does nothing else.
         if std::mem::take(&mut self.is_blank) {
             return;
         }
         match cue {
-            Cue::Next if self.place + 1 < self.deck.slides.len() => self.enter(self.place + 1),
-            Cue::Previous if self.place > 0 => self.enter(self.place - 1),
-            Cue::First => {
+            TalkCommand::Next if self.place + 1 < self.deck.slides.len() => self.enter(self.place + 1),
+            TalkCommand::Previous if self.place > 0 => self.enter(self.place - 1),
+            TalkCommand::First => {
                 if let Some(prompter) = &mut self.prompter {
                     prompter.restart_clock();
                 }
                 self.enter(0);
             }
-            Cue::Race => {
+            TalkCommand::Race => {
                 if let Some(place) = self.deck.slides.iter().position(|slide| slide.step.show == Show::Race) {
                     self.enter(place);
                 }
             }
-            Cue::Blank => self.is_blank = true,
-            Cue::Heavier if self.step().show == Show::Race => self.doublings += 1,
-            Cue::Lighter if self.step().show == Show::Race => self.doublings -= 1,
-            Cue::ToggleDetails => self.chart.has_details ^= true,
-            Cue::ToggleAxis => self.chart.is_linear ^= true,
-            Cue::Next | Cue::Previous | Cue::Heavier | Cue::Lighter => {}
+            TalkCommand::Blank => self.is_blank = true,
+            TalkCommand::Heavier if self.step().show == Show::Race => self.doublings += 1,
+            TalkCommand::Lighter if self.step().show == Show::Race => self.doublings -= 1,
+            TalkCommand::ToggleDetails => self.chart.has_details ^= true,
+            TalkCommand::ToggleAxis => self.chart.is_linear ^= true,
+            TalkCommand::Next | TalkCommand::Previous | TalkCommand::Heavier | TalkCommand::Lighter => {}
         }
     }
 

@@ -1,7 +1,7 @@
 //! The proof that the back ends compute the same thing: by eye, and then by subtraction.
 
 use super::Strip;
-use super::act::{self, Act, Cast, StepContext};
+use super::act::{self, Act, Lanes, StepContext};
 use crate::backend::{Backend, Kind};
 use crate::error::Result;
 use crate::field::Fields;
@@ -17,8 +17,8 @@ pub struct Lockstep {
 }
 
 impl Act for Lockstep {
-    fn advance(&mut self, cast: &mut Cast, context: &mut StepContext) -> Result<bool> {
-        let mut strips: Vec<_> = act::strips(&mut cast.lanes, context.canvas).collect();
+    fn advance(&mut self, lanes: &mut Lanes, context: &mut StepContext) -> Result<bool> {
+        let mut strips: Vec<_> = act::strips(&mut lanes.lanes, context.canvas).collect();
         for ((lane, _), is_finished) in strips.iter_mut().zip(&mut self.is_finished) {
             *is_finished |= lane.collect(context.backends)?;
         }
@@ -47,15 +47,17 @@ pub struct Difference {
 }
 
 impl Act for Difference {
-    fn advance(&mut self, cast: &mut Cast, context: &mut StepContext) -> Result<bool> {
-        let mut strips: Vec<_> = act::strips(&mut cast.lanes, context.canvas).collect();
+    fn advance(&mut self, lanes: &mut Lanes, context: &mut StepContext) -> Result<bool> {
+        let mut strips: Vec<_> = act::strips(&mut lanes.lanes, context.canvas).collect();
         let (count, index) = (strips.len(), self.errors.len());
         if self.clock.is_none() {
             context.findings.strips = strips.iter().map(|(lane, _)| Strip::of(lane)).collect();
         }
         let Some((lane, view)) = strips.get_mut(index) else { return Ok(true) };
         let frame = Frame::new(context.moment.scene.clone(), *self.clock.get_or_insert(context.moment.clock), *view);
-        let Some(expected) = &self.expected else { return self.consult_oracle(context, &frame).map(|()| false) };
+        let Some(expected) = &self.expected else {
+            return self.compare_with_reference(context, &frame).map(|()| false);
+        };
 
         lane.pane.sampling.is_wanted = true;
         lane.collect(context.backends)?;
@@ -77,7 +79,7 @@ impl Act for Difference {
 }
 
 impl Difference {
-    fn consult_oracle(&mut self, context: &StepContext, frame: &Frame) -> Result<()> {
+    fn compare_with_reference(&mut self, context: &StepContext, frame: &Frame) -> Result<()> {
         match &mut self.oracle {
             Some(oracle) => self.expected = oracle.poll(false)?.map(|output| output.to_memory()).transpose()?,
             None => self.oracle.insert(context.backends.open(Kind::Reference.folded())?).start(&frame.job)?,

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
 use super::Strip;
-use super::act::{self, Act, Cast, StepContext};
+use super::act::{self, Act, Lanes, StepContext};
 use super::findings::Conditions;
 use crate::engine::{Lane, Pane};
 use crate::error::Result;
@@ -22,7 +22,7 @@ const MEMORY: Duration = Duration::from_secs(2);
 const LABEL_INTERVAL: Duration = Duration::from_millis(500);
 
 /// Whether the race may be run on this frame's canvas.
-pub fn can_bear(frame: &Frame, gpu: Option<&Gpu>) -> bool {
+pub fn is_affordable(frame: &Frame, gpu: Option<&Gpu>) -> bool {
     let pixels = u64::from(frame.view.size[0]) * u64::from(frame.view.size[1]);
     // The strips' light, the board, and what that dissolves from.
     let bytes = Pane::bytes_needed(frame) + 3 * 8 * pixels;
@@ -55,7 +55,7 @@ pub struct Race {
 }
 
 impl Act for Race {
-    fn advance(&mut self, cast: &mut Cast, context: &mut StepContext) -> Result<bool> {
+    fn advance(&mut self, lanes: &mut Lanes, context: &mut StepContext) -> Result<bool> {
         let (now, is_paused) = (context.now, context.moment.is_paused);
         let conditions =
             context.findings.race.get_or_insert(Conditions { canvas: context.canvas, ..Default::default() });
@@ -70,7 +70,7 @@ impl Act for Race {
             conditions.fps = self.labelled.replace(now).map(|last| frames / (now - last).as_secs_f64());
             context.findings.strips.clear();
         }
-        for ((lane, view), record) in act::strips(&mut cast.lanes, context.canvas).zip(&mut self.records) {
+        for ((lane, view), record) in act::strips(&mut lanes.lanes, context.canvas).zip(&mut self.records) {
             let (frame, kind) = (context.frame(view), lane.pane.method.kind);
             if context.play(lane, frame)? {
                 record.finished.push_back(now);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::act::{Act, Cast, Moment, StepContext};
+use super::act::{Act, Lanes, Moment, StepContext};
 use super::backdrop::Backdrop;
 use super::board::Board;
 use super::warm_up::WarmUp;
@@ -21,7 +21,7 @@ use crate::system::energy::{Attention, Reading};
 const SOFTWARE_ROWS: f64 = 360.0;
 const IDLE_LIMIT: Duration = Duration::from_secs(3);
 
-struct Performance {
+struct RunningStep {
     act: Box<dyn Act>,
     /// The talk's visit, the canvas, and the step's own scene that it was begun for.
     occasion: (u64, [u32; 2], Option<Arc<Scene>>),
@@ -30,7 +30,7 @@ struct Performance {
 }
 
 pub struct Stage {
-    cast: Cast,
+    lanes: Lanes,
     board: Board,
     warm_up: WarmUp,
     has_textbook: bool,
@@ -40,7 +40,7 @@ pub struct Stage {
     doublings: i32,
     /// When the machine was left idle to measure that, and the first reading since.
     idle: Option<(Instant, Option<Reading>)>,
-    performance: Option<Performance>,
+    performance: Option<RunningStep>,
 }
 
 impl Stage {
@@ -66,12 +66,12 @@ impl Stage {
         if gpus > 0 && has_textbook {
             cold.insert(gpus, kinds[0].with(Kernel::Textbook));
         }
-        let cast = Cast { lanes: Vec::new(), narrator: Lane::open(backends, backends.automatic().folded())? };
+        let lanes = Lanes { lanes: Vec::new(), backdrop: Lane::open(backends, backends.automatic().folded())? };
         let mut uncompiled = Vec::new();
         for slide in &talk.deck.slides {
             let scene = if backends.has_hardware() { &slide.scene } else { &slide.fallback };
             let compared = cold.iter().filter(|_| slide.step.show.compares());
-            uncompiled.extend(compared.chain([&cast.narrator.wanted]).map(|&method| (scene.clone(), method)));
+            uncompiled.extend(compared.chain([&lanes.backdrop.wanted]).map(|&method| (scene.clone(), method)));
         }
         if talk.deck.shows_any(&ON_THE_LADDER) {
             let benchmark = ladder::benchmark()?;
@@ -82,7 +82,7 @@ impl Stage {
         // The load may be what the last device was lost to.
         talk.doublings = 0;
         Ok(Some(Self {
-            cast,
+            lanes,
             board: Board::new(backends.gpu()),
             warm_up: WarmUp { cold, uncompiled },
             has_textbook,
@@ -122,12 +122,12 @@ impl Stage {
         let occasion = (talk.visits, canvas, self.scene(backends, talk).cloned());
         if is_warm && self.performance.as_ref().is_none_or(|running| running.occasion != occasion) {
             self.performance = None;
-            let Cast { lanes, narrator } = &mut self.cast;
-            lanes.iter_mut().chain([narrator]).try_for_each(|lane| lane.pane.rest())?;
+            let Lanes { lanes, backdrop } = &mut self.lanes;
+            lanes.iter_mut().chain([backdrop]).try_for_each(|lane| lane.pane.rest())?;
             self.board.dissolve_to_next();
             self.board.resize(canvas);
             talk.findings.clear_step();
-            self.performance = Some(Performance { act: act(show), occasion, began: now, done_since: None });
+            self.performance = Some(RunningStep { act: act(show), occasion, began: now, done_since: None });
         }
         if std::mem::replace(&mut talk.findings.is_warm, is_warm) != is_warm {
             talk.prompt();
@@ -142,24 +142,24 @@ impl Stage {
             canvas,
             energy: talk.meter.as_ref().and_then(|meter| meter.latest()),
             attention: if is_warm { Attention::Off } else { Attention::Close },
-            is_strained: false,
+            is_overloaded: false,
             backends,
             board: &mut self.board,
             findings: &mut talk.findings,
             statistics,
         };
         if let Some(running) = &mut self.performance {
-            if running.act.advance(&mut self.cast, &mut context)? {
+            if running.act.advance(&mut self.lanes, &mut context)? {
                 running.done_since.get_or_insert(now);
             }
         } else {
-            self.warm_up.advance(&mut self.cast, &mut context)?;
+            self.warm_up.advance(&mut self.lanes, &mut context)?;
         }
-        let StepContext { attention, is_strained, .. } = context;
+        let StepContext { attention, is_overloaded, .. } = context;
         if let Some(meter) = &talk.meter {
             meter.attend(attention);
         }
-        if is_strained && !self.too_slow.contains(talk.step()) {
+        if is_overloaded && !self.too_slow.contains(talk.step()) {
             self.too_slow.push(talk.step().clone());
         }
         note_absences(backends, talk);
@@ -181,7 +181,7 @@ impl Stage {
         while self.doublings != talk.doublings {
             let next = self.doublings + (talk.doublings - self.doublings).signum();
             let frame = || Frame::new(moment.scene.clone(), 0.0, moment.window.scaled(scale(next)));
-            if next.abs() < self.doublings.abs() || race::can_bear(&frame(), backends.gpu()) {
+            if next.abs() < self.doublings.abs() || race::is_affordable(&frame(), backends.gpu()) {
                 self.doublings = next;
             } else {
                 talk.doublings = self.doublings;

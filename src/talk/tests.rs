@@ -15,7 +15,7 @@ use crate::timing::Clock;
 const CANVAS: [u32; 2] = [161, 90];
 
 struct Run {
-    projector: Projector,
+    talk_player: TalkPlayer,
     talk: Talk,
     state: State,
     now: Instant,
@@ -38,7 +38,7 @@ impl Run {
     fn new(backends: Backends, talk: Talk) -> Self {
         let director = Director::new(Flags { scene: Some("warp".into()), ..Flags::default() }, None, 0.0).unwrap();
         let state = State::new(director.showing(), Clock::new(7.0), None, Kernel::Folded);
-        Self { projector: Projector::new(Player::new(backends).unwrap()), state, talk, now: Instant::now() }
+        Self { talk_player: TalkPlayer::new(Player::new(backends).unwrap()), state, talk, now: Instant::now() }
     }
 
     fn until(&mut self, what: &str, is_so: impl Fn(&Talk) -> bool) {
@@ -52,14 +52,14 @@ impl Run {
     fn frame(&mut self) {
         self.now += Duration::from_millis(100);
         self.state.clock.tick(self.now);
-        self.projector.advance(&mut self.state, Some(&mut self.talk), self.now, View::whole(CANVAS), 0.25).unwrap();
-        self.projector.use_gap(&mut self.state, Gap { now: self.now, ms: 2.0 }).unwrap();
-        self.projector.player.gpu().map_or(Ok(()), |gpu| gpu.wait()).unwrap();
+        self.talk_player.advance(&mut self.state, Some(&mut self.talk), self.now, View::whole(CANVAS), 0.25).unwrap();
+        self.talk_player.use_gap(&mut self.state, Gap { now: self.now, ms: 2.0 }).unwrap();
+        self.talk_player.player.gpu().map_or(Ok(()), |gpu| gpu.wait()).unwrap();
         std::thread::sleep(Duration::from_millis(2));
     }
 
     fn picture(&self) -> Pixels {
-        finished(self.projector.player.gpu(), self.projector.picture().unwrap())
+        finished(self.talk_player.player.gpu(), self.talk_player.picture().unwrap())
     }
 }
 
@@ -73,16 +73,16 @@ fn compare(backends: Backends, kinds: Vec<Kind>, ladder: &[&str]) {
         Run::new(backends, Talk::new(script(&["result", "race", "colour", "proof", "difference"]), kinds, false));
     run.until("the ladder", |talk| talk.findings.rungs_finished == ladder.len());
     assert_eq!(names(&run.talk), ladder);
-    assert!(run.talk.findings.ladder.rungs.iter().flat_map(Rung::medians).all(|ms| ms.is_some()));
+    assert!(run.talk.findings.ladder.rungs.iter().flat_map(LadderRow::medians).all(|ms| ms.is_some()));
 
-    run.talk.follow(Cue::Next);
+    run.talk.follow(TalkCommand::Next);
     let racers = ladder.iter().filter(|name| !name.contains("textbook")).count();
     let is_timed = |strip: &&Strip| strip.ms.is_some() && strip.fields_per_second.is_some_and(|rate| rate < 10.001);
     run.until("the race", |talk| talk.findings.strips.iter().filter(is_timed).count() == racers);
 
     run.state.clock.paused = true;
     let [whole, joined] = [0, 1].map(|_| {
-        run.talk.follow(Cue::Next);
+        run.talk.follow(TalkCommand::Next);
         run.talk.is_automatic = true;
         // A step moves on once it has shown its picture for longer than a dissolve lasts.
         let (place, mut last) = (run.talk.place, None);
@@ -91,13 +91,13 @@ fn compare(backends: Backends, kinds: Vec<Kind>, ladder: &[&str]) {
             last = Some(run.picture());
         }
         run.talk.is_automatic = false;
-        run.talk.follow(Cue::Previous);
+        run.talk.follow(TalkCommand::Previous);
         last.unwrap()
     });
     let (largest, share) = joined.difference(&whole);
     assert!(largest <= 1 && share < 0.001, "the strips are off by {largest} in {share} of the channels");
 
-    run.talk.follow(Cue::Next);
+    run.talk.follow(TalkCommand::Next);
     run.until("the difference", |talk| talk.findings.max_error.is_some());
     let errors: Vec<f32> = run.talk.findings.strips.iter().map(|strip| strip.max_error.unwrap()).collect();
     assert!(errors[0] == 0.0 && errors[1..].iter().all(|&error| error > 0.0 && error < 1e-4), "{errors:?}");
@@ -151,7 +151,7 @@ fn the_ladder_times_the_benchmark_whatever_scene_is_behind_it() {
     let mut run = Run::new(without_gpu(), Talk::new(deck(steps).unwrap(), vec![Kind::Cpu], false));
     run.until("the ladder", |talk| talk.findings.rungs_finished == 1);
     let measured = run.talk.findings.ladder.rungs[0].ms();
-    run.talk.follow(Cue::Next);
+    run.talk.follow(TalkCommand::Next);
     (0..40).for_each(|_| run.frame());
     assert_eq!((&*run.talk.findings.ladder.scene, run.talk.findings.ladder.rungs[0].ms()), ("warp", measured));
 }
@@ -159,7 +159,15 @@ fn the_ladder_times_the_benchmark_whatever_scene_is_behind_it() {
 #[test]
 fn cues_stop_at_the_ends_and_any_of_them_only_unblanks() {
     let mut talk = Talk::new(script(&["lattice", "race"]), Vec::new(), false);
-    let cues = [Cue::Previous, Cue::Blank, Cue::Next, Cue::Next, Cue::Next, Cue::First, Cue::Race];
+    let cues = [
+        TalkCommand::Previous,
+        TalkCommand::Blank,
+        TalkCommand::Next,
+        TalkCommand::Next,
+        TalkCommand::Next,
+        TalkCommand::First,
+        TalkCommand::Race,
+    ];
     let seen = cues.map(|cue| {
         talk.follow(cue);
         (talk.place, talk.is_blank)
@@ -220,7 +228,7 @@ fn the_systems_fonts_fill_in_and_a_letter_that_none_has_is_named() {
 #[test]
 fn a_saved_talk_stays_on_its_step_wherever_that_has_moved() {
     let mut talk = Talk::new(script(&["lattice", "race", "proof"]), Vec::new(), false);
-    talk.follow(Cue::Next);
+    talk.follow(TalkCommand::Next);
     talk.replace_deck(script(&["warp", "colour", "lattice", "race"]));
     assert_eq!((talk.place, talk.step().show), (3, Show::Race));
     talk.replace_deck(script(&["warp", "colour"]));
@@ -230,16 +238,16 @@ fn a_saved_talk_stays_on_its_step_wherever_that_has_moved() {
 #[test]
 fn plus_and_minus_double_and_halve_the_races_pixels_within_limits() {
     let mut run = Run::new(without_gpu(), Talk::race(vec![Kind::Cpu]));
-    let mut canvas_after = |cues: &[Cue]| {
+    let mut canvas_after = |cues: &[TalkCommand]| {
         cues.iter().for_each(|&cue| run.talk.follow(cue));
         run.frame();
         run.until("the race", |talk| talk.findings.race.is_some());
         run.talk.findings.race.as_ref().unwrap().canvas
     };
     assert_eq!(canvas_after(&[]), CANVAS);
-    assert_eq!(canvas_after(&[Cue::Heavier; 2]), CANVAS.map(|side| 2 * side));
-    assert_eq!(canvas_after(&[Cue::Lighter; 9]), CANVAS);
-    assert_eq!(canvas_after(&[Cue::Heavier; 2]), CANVAS.map(|side| 2 * side));
+    assert_eq!(canvas_after(&[TalkCommand::Heavier; 2]), CANVAS.map(|side| 2 * side));
+    assert_eq!(canvas_after(&[TalkCommand::Lighter; 9]), CANVAS);
+    assert_eq!(canvas_after(&[TalkCommand::Heavier; 2]), CANVAS.map(|side| 2 * side));
 }
 
 #[test]

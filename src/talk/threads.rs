@@ -5,10 +5,10 @@ use std::time::Instant;
 
 use image::RgbImage;
 
-use super::act::{Act, Cast, StepContext};
+use super::act::{Act, Lanes, StepContext};
 use super::backdrop::Backdrop;
 use super::ladder::{self, LadderAct};
-use super::{Ladder, Rung};
+use super::{Ladder, LadderRow};
 use crate::backend::{Backend, Backends, Kind};
 use crate::engine::{Gap, Offscreen};
 use crate::error::{Error, Result};
@@ -95,11 +95,11 @@ impl Default for Threads {
 }
 
 impl Act for Threads {
-    fn advance(&mut self, cast: &mut Cast, context: &mut StepContext) -> Result<bool> {
+    fn advance(&mut self, lanes: &mut Lanes, context: &mut StepContext) -> Result<bool> {
         match &mut self.0 {
             Phase::Ladder(ladder) => {
-                if ladder.advance(cast, context)? {
-                    cast.narrator.pane.rest()?;
+                if ladder.advance(lanes, context)? {
+                    lanes.backdrop.pane.rest()?;
                     self.0 = time_one_core(context)?.map_or_else(|| play(context), Ok)?;
                 }
             }
@@ -111,7 +111,7 @@ impl Act for Threads {
                 }
             }
             Phase::Playing(since, backdrop) => {
-                backdrop.advance(cast, context)?;
+                backdrop.advance(lanes, context)?;
                 let seconds = context.now.saturating_duration_since(*since).as_secs_f64();
                 return Ok(context.findings.slow_motion.as_mut().is_none_or(|motion| motion.wind_to(seconds)));
             }
@@ -127,7 +127,7 @@ impl Act for Threads {
 /// `None` if that is known, or `reference` takes no part. It costs the same at every sample, so a part will do.
 fn time_one_core(context: &StepContext) -> Result<Option<Phase>> {
     let ladder = &context.findings.ladder;
-    let all_cores_ms = ladder.rung(Kind::Reference).and_then(Rung::ms);
+    let all_cores_ms = ladder.rung(Kind::Reference).and_then(LadderRow::ms);
     let Some(all_cores_ms) = all_cores_ms.filter(|_| ladder.one_core_ms.is_none()) else { return Ok(None) };
     let share = (TRIAL_MS / (all_cores_ms * context.backends.options.threads as f64)).min(1.0);
     let (scene, whole) = (ladder::benchmark()?, View::whole(context.canvas));

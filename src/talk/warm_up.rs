@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::act::{Act, Cast, StepContext};
+use super::act::{Act, Lanes, StepContext};
 use crate::backend::{Backends, Method};
 use crate::engine::{Lane, Pane};
 use crate::error::Result;
@@ -27,15 +27,15 @@ impl WarmUp {
 
 impl Act for WarmUp {
     /// One thing a frame, so that keys are heard between them.
-    fn advance(&mut self, cast: &mut Cast, context: &mut StepContext) -> Result<bool> {
+    fn advance(&mut self, lanes: &mut Lanes, context: &mut StepContext) -> Result<bool> {
         let moment = context.moment;
         if context.board.picture().is_none() {
-            context.play(&mut cast.narrator, context.whole_frame())?;
+            context.play(&mut lanes.backdrop, context.whole_frame())?;
         } else if let Some(&method) = self.cold.last() {
             if context.backends.prepare(&moment.scene, method)? {
                 self.cold.pop();
                 match warmed(context.backends, method, &moment.scene) {
-                    Ok(lane) => cast.lanes.push(lane),
+                    Ok(lane) => lanes.lanes.push(lane),
                     Err(error) => context.backends.set_aside(method.kind, error)?,
                 }
             }
@@ -53,7 +53,7 @@ impl Act for WarmUp {
 /// A lane that has drawn the scene once.
 fn warmed(backends: &Backends, method: Method, scene: &Arc<Scene>) -> Result<Lane> {
     let mut pane = Pane::new(backends, method)?;
-    pane.colourist.time_every_picture();
+    pane.colour_stage.time_every_picture();
     pane.draw(Frame::new(scene.clone(), 0.0, View::whole(CANVAS)), Form::Light)?;
     Ok(Lane { wanted: method, pane })
 }

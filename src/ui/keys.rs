@@ -5,7 +5,7 @@ use egui::{Key, KeyboardShortcut, Modifiers, PointerButton};
 use super::Action::{self, Engine};
 use crate::backend::Kind;
 use crate::engine::{Command, SceneCommand};
-use crate::talk::Cue;
+use crate::talk::TalkCommand;
 
 pub struct Binding {
     pub keys: &'static [Key],
@@ -27,8 +27,8 @@ const WINDOW: &[Binding] = &[
     bind(&[Key::Tab], "next back end", Engine(Command::NextBackend)),
     bind(&[Key::K], "folded or textbook GPU kernel", Engine(Command::ToggleKernel)),
     bind(&[Key::R], "race all back ends", Action::ToggleRace),
-    bind(&[Key::Plus, Key::Equals], "a heavier race", Action::Cue(Cue::Heavier)),
-    bind(&[Key::Minus], "a lighter race", Action::Cue(Cue::Lighter)),
+    bind(&[Key::Plus, Key::Equals], "a heavier race", Action::TalkCommand(TalkCommand::Heavier)),
+    bind(&[Key::Minus], "a lighter race", Action::TalkCommand(TalkCommand::Lighter)),
     bind(&[Key::H], "more timings, then none", Action::NextTimings),
     bind(&[Key::S], "settings", Action::ToggleSettings),
     bind(&[Key::ArrowLeft], "previous scene", Engine(Command::Scene(SceneCommand::Previous))),
@@ -41,16 +41,20 @@ const TALK: &[Binding] = &[
     bind(
         &[Key::PageDown, Key::ArrowRight, Key::ArrowDown, Key::Space],
         "next step, as a click",
-        Action::Cue(Cue::Next),
+        Action::TalkCommand(TalkCommand::Next),
     ),
-    bind(&[Key::PageUp, Key::ArrowLeft, Key::ArrowUp], "previous step, as a right click", Action::Cue(Cue::Previous)),
-    bind(&[Key::Home], "first step", Action::Cue(Cue::First)),
-    bind(&[Key::R], "the race", Action::Cue(Cue::Race)),
-    bind(&[Key::Plus, Key::Equals], "a heavier race", Action::Cue(Cue::Heavier)),
-    bind(&[Key::Minus], "a lighter race", Action::Cue(Cue::Lighter)),
-    bind(&[Key::D], "the chart's details", Action::Cue(Cue::ToggleDetails)),
-    bind(&[Key::L], "linear or logarithmic axis", Action::Cue(Cue::ToggleAxis)),
-    bind(&[Key::B, Key::Period], "blank the screen", Action::Cue(Cue::Blank)),
+    bind(
+        &[Key::PageUp, Key::ArrowLeft, Key::ArrowUp],
+        "previous step, as a right click",
+        Action::TalkCommand(TalkCommand::Previous),
+    ),
+    bind(&[Key::Home], "first step", Action::TalkCommand(TalkCommand::First)),
+    bind(&[Key::R], "the race", Action::TalkCommand(TalkCommand::Race)),
+    bind(&[Key::Plus, Key::Equals], "a heavier race", Action::TalkCommand(TalkCommand::Heavier)),
+    bind(&[Key::Minus], "a lighter race", Action::TalkCommand(TalkCommand::Lighter)),
+    bind(&[Key::D], "the chart's details", Action::TalkCommand(TalkCommand::ToggleDetails)),
+    bind(&[Key::L], "linear or logarithmic axis", Action::TalkCommand(TalkCommand::ToggleAxis)),
+    bind(&[Key::B, Key::Period], "blank the screen", Action::TalkCommand(TalkCommand::Blank)),
     bind(&[Key::P], "save the chart", Action::SaveChart),
     bind(&[Key::M], "next monitor", Action::NextMonitor),
     // A clicker's start button sends F5 and Escape by turns; this way the two never quit.
@@ -89,8 +93,8 @@ impl Keys {
 
     pub fn action_for_click(self, button: PointerButton) -> Option<Action> {
         match (self, button) {
-            (Self::Talk, PointerButton::Primary) => Some(Action::Cue(Cue::Next)),
-            (Self::Talk, PointerButton::Secondary) => Some(Action::Cue(Cue::Previous)),
+            (Self::Talk, PointerButton::Primary) => Some(Action::TalkCommand(TalkCommand::Next)),
+            (Self::Talk, PointerButton::Secondary) => Some(Action::TalkCommand(TalkCommand::Previous)),
             _ => None,
         }
     }

@@ -17,7 +17,7 @@ use crate::engine::{Command, SceneCommand, SceneStatus, Status};
 use crate::install::Job;
 use crate::overlay::{ACCENT, BUDGET, FAINT, TEXT, colour_of};
 use crate::settings::Timings;
-use crate::talk::{Cue, Talk, slides};
+use crate::talk::{Talk, TalkCommand, slides};
 
 /// What a key or a click asks for.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,11 +34,11 @@ pub enum Action {
     Preview,
     /// To the page at this address.
     CopyLink(String),
-    /// The answer goes to [`Panels::hear_plan`].
+    /// The answer goes to [`Panels::set_plan`].
     Plan(Job),
     Install(Job),
     ToggleRace,
-    Cue(Cue),
+    TalkCommand(TalkCommand),
     SaveChart,
     /// Leaves full screen, or else quits.
     Escape,
@@ -155,11 +155,11 @@ impl Panels {
         actions
     }
 
-    pub fn hear_plan(&mut self, planned: Job, heard: Plan) {
+    pub fn set_plan(&mut self, planned: Job, answer: Plan) {
         if let Some(Dialog::Desktop { job, plan, .. }) = &mut self.dialog
             && *job == planned
         {
-            *plan = Some(heard);
+            *plan = Some(answer);
         }
     }
 }

@@ -76,7 +76,7 @@ fn harness_showing(
         actions.extend(panels.intercept(ui.ctx(), &mut events));
         for action in panels.show(ui.ctx(), &status(), || scene.borrow().clone(), None, Some("a notice")) {
             match action {
-                Action::Plan(job) => panels.hear_plan(job, Ok([vec!["write a file".into()], Vec::new()])),
+                Action::Plan(job) => panels.set_plan(job, Ok([vec!["write a file".into()], Vec::new()])),
                 action => actions.push(action),
             }
         }

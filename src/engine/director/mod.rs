@@ -38,7 +38,7 @@ use tunings::Tunings;
 use unfit::Unfit;
 use unsaved::Unsaved;
 
-use super::{Exhibit, Showing, Standing, Strain};
+use super::{Exhibit, Overload, Showing, Standing};
 use crate::error::{Error, Result};
 use crate::scene::{Palette, Scene};
 use crate::settings::Settings;
@@ -219,8 +219,8 @@ impl Director {
     }
 
     /// Moves the playlist on if the screens that show its scene have just found that they cannot do so well.
-    pub fn heed(&mut self, strains: &[Strain]) {
-        if self.unfit.learn(&self.current.showing, strains) && self.playlist.is_some() {
+    pub fn heed(&mut self, overloads: &[Overload]) {
+        if self.unfit.learn(&self.current.showing, overloads) && self.playlist.is_some() {
             // From the same moment, so the next change stays on the schedule that all directors share.
             self.play_next(self.shown_since, UNATTENDED_FADE);
         }

@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use crate::engine::{Showing, Strain};
+use crate::engine::{Overload, Showing};
 use crate::scene::Scene;
 
 #[derive(Default)]
@@ -17,11 +17,11 @@ impl Unfit {
         scene.camera.is_some() && (self.has_no_gpu || self.too_slow.contains(&scene.name))
     }
 
-    /// Returns whether the screens' `strains` add the scene that is showing.
-    pub fn learn(&mut self, showing: &Showing, strains: &[Strain]) -> bool {
+    /// Returns whether the screens' `overloads` add the scene that is showing.
+    pub fn learn(&mut self, showing: &Showing, overloads: &[Overload]) -> bool {
         let was_included = self.includes(&showing.scene);
-        self.has_no_gpu = strains.contains(&Strain::NoGpu);
-        if strains.contains(&Strain::TooSlow { visit: showing.visit }) {
+        self.has_no_gpu = overloads.contains(&Overload::NoGpu);
+        if overloads.contains(&Overload::TooSlow { visit: showing.visit }) {
             self.too_slow.insert(showing.scene.name.clone());
         }
         !was_included && self.includes(&showing.scene)

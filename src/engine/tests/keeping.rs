@@ -6,7 +6,7 @@ use super::*;
 use crate::frame::Frame;
 use crate::scene::{NO_FILES, Palette, Scene};
 use crate::settings::{Role, Settings};
-use crate::system::files::Draft;
+use crate::system::files::AtomicFile;
 
 const LOOK: &str = "// @param a = 1 in 0 to 9\nfn look(position: vec2f) -> vec3f { return vec3(params.a); }";
 const MINE: &str = "# Mine.\nlook = 'mine.wgsl' # beside it\n[[field]]\n";
@@ -53,7 +53,7 @@ fn shared_picture(home: &Home, scene: &str) -> PathBuf {
     let (scene, path) = (std::sync::Arc::new(Scene::from_toml(scene).unwrap()), home.folder.path().join("ours.png"));
     let mut offscreen = Offscreen::new(&without_gpu(), Kind::Cpu.folded()).unwrap();
     let photo = offscreen.draw([8, 8], |view| Frame::new(scene.clone(), 0.0, view)).unwrap();
-    photo.save_with(Draft::new(&path).unwrap(), Some(&scene)).unwrap();
+    photo.save_with(AtomicFile::new(&path).unwrap(), Some(&scene)).unwrap();
     path
 }
 
@@ -326,7 +326,9 @@ fn a_dropped_file_is_a_scene_or_a_palette_by_what_is_in_it() {
     let path = |name: &str| home.folder.path().join(name);
     std::fs::write(path("theme.toml"), theme).unwrap();
     shared_picture(&home, "look = 'silk'\npalette = 'teal'\nzoom = 2\n[[field]]");
-    crate::picture::Photo { size: [1, 1], rgb: vec![[1, 2, 3]] }.save(Draft::new(&path("other.png")).unwrap()).unwrap();
+    crate::picture::Photo { size: [1, 1], rgb: vec![[1, 2, 3]] }
+        .save(AtomicFile::new(&path("other.png")).unwrap())
+        .unwrap();
 
     let mut run = home.run(without_gpu(), showing("mine"));
     let mut open = |name: &str| {

@@ -10,7 +10,7 @@ use crate::picture::tests::finished;
 use crate::picture::{Collage, FlashGuard, Photo, Pixels};
 use crate::render::{Form, Mix};
 use crate::scene::{self, NO_FILES, Palette, Scene, colour};
-use crate::system::files::Draft;
+use crate::system::files::AtomicFile;
 use crate::testing::cases;
 
 const SMALL: [u32; 2] = [160, 90];
@@ -62,14 +62,14 @@ fn each_look_matches_its_picture() {
     for_each_scene(|offscreen, scene| {
         let (photo, path) = (small_photo_of(offscreen, &scene), format!("tests/pictures/{}.png", scene.name));
         if std::env::var_os("UPDATE_PICTURES").is_some() {
-            photo.save(Draft::new(path.as_ref()).unwrap()).unwrap();
+            photo.save(AtomicFile::new(path.as_ref()).unwrap()).unwrap();
         }
         let expected = image::open(&path).unwrap().into_rgb8();
         let largest = expected.iter().zip(photo.bytes()).map(|(a, b)| a.abs_diff(*b)).max().unwrap();
         // Adapters round half floats and filter textures a little differently.
         if largest > 2 {
             let found = std::env::temp_dir().join(format!("{}-found.png", scene.name));
-            photo.save(Draft::new(&found).unwrap()).unwrap();
+            photo.save(AtomicFile::new(&found).unwrap()).unwrap();
             panic!("{} differs from {path} by {largest}", found.display());
         }
     });

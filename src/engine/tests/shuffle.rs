@@ -7,12 +7,12 @@ fn saver(playlist: &[&str]) -> Director {
     Director::new(Flags { playlist, saver: Some(SaverFlags::default()), ..Flags::default() }, None, 0.0).unwrap()
 }
 
-/// The scenes that stay on for twelve turns, on a machine that answers each with `strain`.
-fn kept(mut director: Director, strain: impl Fn(&Showing) -> Option<Strain>) -> Vec<String> {
+/// The scenes that stay on for twelve turns, on a machine that answers each with `overload`.
+fn kept(mut director: Director, overload: impl Fn(&Showing) -> Option<Overload>) -> Vec<String> {
     let mut names = Vec::new();
     for _ in 0..12 {
         for _ in 0..3 {
-            director.heed(strain(&director.showing()).as_slice());
+            director.heed(overload(&director.showing()).as_slice());
             director.finish(Instant::now(), 0.0);
         }
         names.push(director.showing().scene.name.clone());
@@ -27,21 +27,21 @@ fn kept(mut director: Director, strain: impl Fn(&Showing) -> Option<Strain>) -> 
 #[test]
 fn a_flight_that_is_too_slow_is_left_and_never_returns() {
     let visits = std::cell::RefCell::new(std::collections::HashSet::new());
-    let strain = |showing: &Showing| {
+    let overload = |showing: &Showing| {
         (showing.scene.name == "range").then(|| visits.borrow_mut().insert(showing.visit))?;
-        Some(Strain::TooSlow { visit: showing.visit })
+        Some(Overload::TooSlow { visit: showing.visit })
     };
-    assert_eq!(kept(saver(&["range", "sea", "ink"]), strain), ["ink", "sea"]);
+    assert_eq!(kept(saver(&["range", "sea", "ink"]), overload), ["ink", "sea"]);
     assert_eq!(visits.borrow().len(), 1);
     // A screen may still be on an earlier scene.
-    assert_eq!(kept(saver(&["range", "ink"]), |_| Some(Strain::TooSlow { visit: u64::MAX })), ["ink", "range"]);
+    assert_eq!(kept(saver(&["range", "ink"]), |_| Some(Overload::TooSlow { visit: u64::MAX })), ["ink", "range"]);
 }
 
 #[test]
 fn with_no_gpu_every_flight_is_passed_over_unless_there_is_nothing_else() {
-    assert_eq!(kept(saver(&["range", "sea", "ink", "hills"]), |_| Some(Strain::NoGpu)), ["hills", "ink"]);
-    assert_eq!(kept(saver(&["range"]), |_| Some(Strain::NoGpu)), ["range"]);
+    assert_eq!(kept(saver(&["range", "sea", "ink", "hills"]), |_| Some(Overload::NoGpu)), ["hills", "ink"]);
+    assert_eq!(kept(saver(&["range"]), |_| Some(Overload::NoGpu)), ["range"]);
     let mut run = Run::new(without_gpu(), None);
     run.frame();
-    assert_eq!(run.state.strain, Some(Strain::NoGpu));
+    assert_eq!(run.state.overload, Some(Overload::NoGpu));
 }

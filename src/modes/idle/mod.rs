@@ -11,31 +11,31 @@ pub use saver_process::answer_ping;
 
 use crate::error::Result;
 use crate::platform::idle;
-use crate::platform::idle_blockers::Holds;
+use crate::platform::idle_blockers::IdleBlockers;
 use crate::platform::waiter::Waiter;
-use crate::system::resident::Seat;
+use crate::system::daemon::InstanceLock;
 use crate::system::{interrupt, note};
 
 /// For all that sends no event: the settings, inhibitors over D-Bus, the lock, a request to leave.
-const LOOK_INTERVAL: Duration = Duration::from_secs(4);
+const POLL_INTERVAL: Duration = Duration::from_secs(4);
 /// Between checks on a saver that is still running after input.
 const PING_INTERVAL: Duration = Duration::from_millis(250);
 
 /// `after` says how long the user must be away, which may change. Returns when asked to, and fails
 /// when the session ends.
-pub fn run(seat: &Seat, mut after: impl FnMut() -> Duration, mut command: Command) -> Result<()> {
+pub fn run(instance: &InstanceLock, mut after: impl FnMut() -> Duration, mut command: Command) -> Result<()> {
     let waiter = Waiter::new()?;
     waiter.wake_on(signal_hook::consts::SIGCHLD)?;
-    let (mut wait, holds) = (after(), Holds::default());
+    let (mut wait, holds) = (after(), IdleBlockers::default());
     let (mut sensor, mut saver) = (idle::open(wait, &waiter)?.0, None::<SaverProcess>);
     let (mut not_before, mut next_lock_check, mut is_away) = (Instant::now(), Instant::now(), false);
-    while !interrupt::is_requested() && !seat.is_asked_to_leave() {
+    while !interrupt::is_requested() && !instance.is_asked_to_leave() {
         let left = not_before.saturating_duration_since(Instant::now());
         let longest = match &saver {
             Some(saver) if !is_away || saver.has_unanswered_ping() => PING_INTERVAL,
             Some(_) => next_lock_check.saturating_duration_since(Instant::now()),
-            None if left.is_zero() => LOOK_INTERVAL,
-            None => left.min(LOOK_INTERVAL),
+            None if left.is_zero() => POLL_INTERVAL,
+            None => left.min(POLL_INTERVAL),
         };
         is_away = sensor.wait(&waiter, longest)?;
         if std::mem::replace(&mut wait, after()) != wait {
@@ -47,7 +47,7 @@ pub fn run(seat: &Seat, mut after: impl FnMut() -> Duration, mut command: Comman
             Some(saver) => {
                 let is_due = Instant::now() >= next_lock_check;
                 if is_due {
-                    next_lock_check = Instant::now() + LOOK_INTERVAL;
+                    next_lock_check = Instant::now() + POLL_INTERVAL;
                 }
                 !saver.supervise(!is_away) || (is_due && holds.lock().is_some())
             }
@@ -57,7 +57,7 @@ pub fn run(seat: &Seat, mut after: impl FnMut() -> Duration, mut command: Comman
             None => {
                 let started = SaverProcess::start(&mut command);
                 saver = started.map_err(|cause| note(format_args!("cannot start the screensaver: {cause}"))).ok();
-                next_lock_check = Instant::now() + LOOK_INTERVAL;
+                next_lock_check = Instant::now() + POLL_INTERVAL;
                 saver.is_none()
             }
         };

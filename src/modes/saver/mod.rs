@@ -4,7 +4,7 @@
 mod layout;
 mod options;
 mod output;
-mod wall;
+mod output_set;
 
 pub use options::SaverOptions;
-pub use wall::Wall;
+pub use output_set::OutputSet;

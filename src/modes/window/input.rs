@@ -7,7 +7,7 @@ use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::{Fullscreen, Window};
 
-use super::assistance::Assistance;
+use super::accessibility::Accessibility;
 use crate::platform::portable::placement::Placement;
 use crate::ui::{Action, Keys};
 
@@ -24,7 +24,7 @@ pub struct Input {
     state: egui_winit::State,
     pub window: Arc<Window>,
     placement: Placement,
-    assistance: Assistance,
+    accessibility: Accessibility,
     keys: Keys,
 }
 
@@ -32,17 +32,17 @@ impl Input {
     pub fn new(events: &ActiveEventLoop, window: Arc<Window>, context: egui::Context, keys: Keys) -> Self {
         let scale = Some(window.scale_factor() as f32);
         let mut state = egui_winit::State::new(context, egui::ViewportId::ROOT, &window, scale, None, None);
-        let assistance = Assistance::attach(events, &window, &mut state);
-        Self { state, window, placement: Placement::default(), assistance, keys }
+        let accessibility = Accessibility::attach(events, &window, &mut state);
+        Self { state, window, placement: Placement::default(), accessibility, keys }
     }
 
-    pub fn hear(&mut self, event: &WindowEvent) {
+    pub fn handle_event(&mut self, event: &WindowEvent) {
         let _ = self.state.on_window_event(&self.window, event);
     }
 
     /// The events since the last call.
     pub fn take(&mut self) -> egui::RawInput {
-        self.assistance.pass_on(&mut self.state);
+        self.accessibility.pass_on(&mut self.state);
         self.state.take_egui_input(&self.window)
     }
 

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::Session;
 use super::input::WindowRequest;
-use super::outlets::Reply;
+use super::jobs::Reply;
 use crate::engine::{Command, Player, SceneCommand, SceneStatus, State, Status};
 use crate::error::Result;
 use crate::overlay::{Overlay, new_context};
@@ -54,9 +54,9 @@ impl Interface {
             session.controls.director.hold_playlist(state.clock.time());
         }
         session.controls.tick(state, player, now)?;
-        while let Some(reply) = session.outlets.next_reply() {
+        while let Some(reply) = session.jobs.next_reply() {
             match reply {
-                Reply::Plan(job, plan) => self.panels.hear_plan(job, plan),
+                Reply::Plan(job, plan) => self.panels.set_plan(job, plan),
                 Reply::Message(message) => state.announce(now, message),
             }
         }
@@ -67,14 +67,14 @@ impl Interface {
         for action in self.lay_out(session, talk.as_ref(), state, player, now, ask) {
             let as_seen = || state.showing.scene.starting_at(state.clock.time());
             match action {
-                Action::Export(size) => session.outlets.export(as_seen(), size),
-                Action::Preview => session.outlets.preview(as_seen(), session.controls.director.library()),
+                Action::Export(size) => session.jobs.export(as_seen(), size),
+                Action::Preview => session.jobs.preview(as_seen(), session.controls.director.library()),
                 Action::CopyLink(page) => {
                     ask(WindowRequest::Copy(format!("{page}#{}", as_seen().to_fragment())));
                     state.announce(now, "The link is on the clipboard".into());
                 }
-                Action::Plan(job) => session.outlets.plan(job, session.controls.director.library()),
-                Action::Install(job) => session.outlets.install(job),
+                Action::Plan(job) => session.jobs.plan(job, session.controls.director.library()),
+                Action::Install(job) => session.jobs.install(job),
                 Action::Engine(command) => session.controls.apply(state, player, now, command),
                 Action::Screenshot => {
                     if let Err(error) = session.controls.screenshot(state, player, size) {
@@ -82,7 +82,7 @@ impl Interface {
                     }
                 }
                 Action::ToggleRace => *talk = talk.is_none().then(|| Talk::race(Vec::new())),
-                Action::Cue(cue) => {
+                Action::TalkCommand(cue) => {
                     if let Some(talk) = talk {
                         talk.follow(cue);
                     }

@@ -1,10 +1,10 @@
 //! The ordinary window: winit's events in, paced frames out.
 
-mod assistance;
+mod accessibility;
 mod drawing;
 mod input;
 mod interface;
-mod outlets;
+mod jobs;
 mod session;
 
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
@@ -28,8 +28,8 @@ use crate::engine::State;
 use crate::error::{Context, Result};
 use crate::platform::awake::Awake;
 use crate::platform::connection;
-use crate::platform::errands::Errands;
-use crate::platform::native::{Native, Owner};
+use crate::platform::main_thread::MainThreadQueue;
+use crate::platform::native::{NativeWindow, Owner};
 use crate::platform::portable::monitors;
 use crate::platform::portable::refresh::RefreshRate;
 use crate::present::Setup;
@@ -40,7 +40,7 @@ use crate::ui::Keys;
 
 /// A signal does not wake the event loop.
 const LONGEST_SLEEP: Duration = Duration::from_millis(250);
-/// A frame that takes longer cannot be relied on to hear the key that quits, so the main thread looks for it.
+/// A frame that takes longer cannot be relied on to notice the key that quits, so the main thread looks for it.
 const STALL: Duration = Duration::from_millis(250);
 /// How long the last frame is waited for when the user quits, and when `--duration` is over.
 const PATIENCE_ON_QUIT: Duration = Duration::from_millis(1200);
@@ -71,7 +71,7 @@ pub fn run(
     let keys = if talk.is_some() { Keys::Talk } else { Keys::Window };
     let interface = Interface::new(&mut session, keys, options.opens_settings);
     let (session, proxy) = (&Mutex::new(session), Arc::new(Mutex::new(events.create_proxy())));
-    let wake: Wake = Arc::new(move || _ = lock(&proxy).send_event(()));
+    let wake: WakeDetector = Arc::new(move || _ = lock(&proxy).send_event(()));
     let drawing = Some(Drawing { state, session, talk, interface, setup: options.setup.clone(), finish });
     std::thread::scope(|scope| {
         let mut app = App { scope, drawing, session, options, keys, wake, open: None, outcome: Ok(()) };
@@ -85,7 +85,7 @@ pub fn run(
 }
 
 /// Ends the main thread's wait for events.
-type Wake = Arc<dyn Fn() + Send + Sync>;
+type WakeDetector = Arc<dyn Fn() + Send + Sync>;
 
 struct App<'scope, 'a> {
     scope: &'scope Scope<'scope, 'a>,
@@ -94,7 +94,7 @@ struct App<'scope, 'a> {
     session: &'scope Mutex<Session>,
     options: WindowOptions,
     keys: Keys,
-    wake: Wake,
+    wake: WakeDetector,
     open: Option<OpenWindow>,
     outcome: Result<()>,
 }
@@ -109,7 +109,7 @@ enum Progress {
 struct OpenWindow {
     requests: Sender<FrameRequest>,
     reports: Receiver<Report>,
-    errands: Errands,
+    main_thread: MainThreadQueue,
     progress: Progress,
     /// What has happened since the last request was sent.
     next: FrameRequest,
@@ -122,7 +122,7 @@ struct OpenWindow {
     is_covered: bool,
     is_minimised: bool,
     refresh: RefreshRate,
-    next_look: Instant,
+    next_poll: Instant,
 }
 
 impl App<'_, '_> {
@@ -135,14 +135,15 @@ impl App<'_, '_> {
         let input = Input::new(events, window.clone(), drawing.interface.context.clone(), self.keys);
         window.set_visible(true);
 
-        let (mut errands, wake) = (Errands::new(), self.wake.clone());
-        errands.wake_by(move || wake());
+        let (mut main_thread, wake) = (MainThreadQueue::new(), self.wake.clone());
+        main_thread.wake_by(move || wake());
         let (handle, display) = (window.window_handle().context(FAILED)?, window.display_handle().context(FAILED)?);
         #[expect(unsafe_code, reason = "window handles are raw pointers")]
         // SAFETY: the owner is the window, which holds the display. Win32, Xlib as winit sets it up,
         // Wayland and AppKit's layers all allow drawing from another thread.
-        let target =
-            Arc::new(unsafe { Native::new(handle.as_raw(), display.as_raw(), window.clone(), errands.asker()) });
+        let target = Arc::new(unsafe {
+            NativeWindow::new(handle.as_raw(), display.as_raw(), window.clone(), main_thread.handle())
+        });
         let ((requests, requested), (reporter, reports), wake) = (channel(), channel(), self.wake.clone());
         let thread = std::thread::Builder::new().name("drawing".into());
         thread
@@ -151,7 +152,7 @@ impl App<'_, '_> {
         self.open = Some(OpenWindow {
             requests,
             reports,
-            errands,
+            main_thread,
             progress: Progress::Busy { since: Instant::now() },
             next: FrameRequest::default(),
             _awake: (self.keys == Keys::Talk).then(|| Awake::keep(&window)),
@@ -161,15 +162,15 @@ impl App<'_, '_> {
             is_covered: false,
             is_minimised: false,
             refresh: RefreshRate::default(),
-            next_look: Instant::now(),
+            next_poll: Instant::now(),
         });
         Ok(())
     }
 
     /// Ends the drawing thread. If that is stuck in a frame, it ends the process instead.
     fn close(&mut self) {
-        let Some(OpenWindow { requests, reports, errands, end, .. }) = self.open.take() else { return };
-        drop((requests, errands));
+        let Some(OpenWindow { requests, reports, main_thread, end, .. }) = self.open.take() else { return };
+        drop((requests, main_thread));
         let now = Instant::now();
         let limit = now + if end.is_some_and(|end| now >= end) { PATIENCE_AT_THE_END } else { PATIENCE_ON_QUIT };
         loop {
@@ -210,17 +211,17 @@ impl ApplicationHandler for App<'_, '_> {
             WindowEvent::RedrawRequested => open.redraw(),
             WindowEvent::Occluded(is_covered) => {
                 open.is_covered = is_covered;
-                open.next_look = Instant::now();
+                open.next_poll = Instant::now();
             }
             WindowEvent::DroppedFile(path) => open.next.dropped.push(path),
-            event => open.input.hear(&event),
+            event => open.input.handle_event(&event),
         }
     }
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
         let Some(open) = &mut self.open else { return };
         let now = Instant::now();
-        open.errands.run();
+        open.main_thread.run();
         while let Ok(report) = open.reports.try_recv() {
             match report {
                 Report::Window(request) => open.input.apply(events, request),
@@ -239,7 +240,7 @@ impl ApplicationHandler for App<'_, '_> {
         if events.exiting() || is_over || interrupt::is_requested() || (is_stalled && open.input.holds_quit_key()) {
             return events.exit();
         }
-        open.look_round(now);
+        open.poll(now);
         let next = open.ask_for_frame(now).into_iter().chain(open.end).fold(now + LONGEST_SLEEP, Instant::min);
         events.set_control_flow(ControlFlow::WaitUntil(next));
     }
@@ -264,10 +265,10 @@ fn attributes(events: &ActiveEventLoop, options: &WindowOptions) -> Result<Windo
 
 impl OpenWindow {
     /// Follows what sends no event: being minimised, the monitors, and the rate of the one that it is on.
-    fn look_round(&mut self, now: Instant) {
-        if now >= self.next_look {
+    fn poll(&mut self, now: Instant) {
+        if now >= self.next_poll {
             self.input.follow_monitors(now);
-            self.next_look = now + LONGEST_SLEEP;
+            self.next_poll = now + LONGEST_SLEEP;
             self.is_minimised = connection::is_minimised(&self.input.window);
             self.next.refresh_hz = self.refresh.beneath(&self.input.window);
         }

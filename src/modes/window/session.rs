@@ -2,19 +2,19 @@
 
 use std::time::Instant;
 
-use super::outlets::Outlets;
+use super::jobs::BackgroundJobs;
 use crate::engine::{Controls, Director};
 use crate::system::{files, note};
 use crate::talk::{Talk, slides};
 
 pub struct Session {
     pub controls: Controls,
-    pub(super) outlets: Outlets,
+    pub(super) jobs: BackgroundJobs,
 }
 
 impl Session {
     pub fn new(director: Director) -> Self {
-        Self { controls: Controls::new(director), outlets: Outlets::default() }
+        Self { controls: Controls::new(director), jobs: BackgroundJobs::default() }
     }
 
     pub(super) fn save_chart(&mut self, Talk { findings, chart, .. }: &Talk) {

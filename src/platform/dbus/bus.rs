@@ -134,7 +134,7 @@ mod tests {
         let bus = Bus::connect(Builder::address(address.as_str())).unwrap();
         assert!(bus.inhibit_idling().is_err() && bus.leave_gnomes_overview().is_err());
 
-        let (tell, heard) = channel();
+        let (tell, reported) = channel();
         let gnome = Builder::address(address.as_str())
             .unwrap()
             .name("org.gnome.SessionManager")
@@ -144,6 +144,6 @@ mod tests {
         let gnome = gnome.serve_at("/org/gnome/SessionManager", Session(tell.clone())).unwrap();
         let _gnome = gnome.serve_at("/org/gnome/Shell", Shell(tell)).unwrap().build().unwrap();
         bus.inhibit_idling().and_then(|()| bus.leave_gnomes_overview()).unwrap();
-        assert_eq!(heard.try_iter().collect::<Vec<_>>(), ["noisedrift inhibits 8", "overview false"]);
+        assert_eq!(reported.try_iter().collect::<Vec<_>>(), ["noisedrift inhibits 8", "overview false"]);
     }
 }

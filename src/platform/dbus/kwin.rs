@@ -12,7 +12,7 @@ const SCRIPTING: Object = ["org.kde.KWin", "/Scripting", "org.kde.kwin.Scripting
 const NAME: &str = "noisedrift-wallpaper";
 
 /// The script is unloaded when this is dropped.
-pub struct Spy {
+pub struct WindowTracker {
     bus: Bus,
     obstacles: Arc<Mutex<Vec<Obstacle>>>,
     _script: tempfile::TempDir,
@@ -27,7 +27,7 @@ impl Recipient {
     }
 }
 
-impl Spy {
+impl WindowTracker {
     pub fn start() -> Result<Self> {
         const REFUSED: &str = "KWin takes no script";
         let (bus, obstacles) = (Bus::session()?, Arc::<Mutex<_>>::default());
@@ -48,7 +48,7 @@ impl Spy {
     }
 }
 
-impl Drop for Spy {
+impl Drop for WindowTracker {
     fn drop(&mut self) {
         let _ = self.bus.call::<bool>(SCRIPTING, "unloadScript", &NAME);
     }

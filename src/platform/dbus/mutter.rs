@@ -51,7 +51,7 @@ impl Mutter {
         Ok(Some(Self { bus, after, fired, watch: None, last_seen: Instant::now(), is_away: false }))
     }
 
-    fn keep_watch(&mut self) -> Result<()> {
+    fn renew_watch(&mut self) -> Result<()> {
         let shell = self.bus.owner(SERVICE);
         if self.watch.as_ref().map(|(owner, _)| owner) != shell.as_ref() {
             let add =
@@ -68,7 +68,7 @@ impl Mutter {
 
 impl IdleSensor for Mutter {
     fn wait(&mut self, waiter: &Waiter, longest: Duration) -> Result<bool> {
-        self.keep_watch()?;
+        self.renew_watch()?;
         waiter.wait(None, longest);
         for watch in self.fired.try_iter() {
             self.is_away = self.watch.as_ref().is_some_and(|(_, ours)| *ours == watch);

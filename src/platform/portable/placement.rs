@@ -29,7 +29,7 @@ pub struct Placement {
     monitors: Vec<Monitor>,
     /// When the monitors changed or we moved the window, until that has settled.
     stirred: Option<Instant>,
-    /// Since when it has been elsewhere. The desktop may move it before we hear that its monitor has gone.
+    /// Since when it has been elsewhere. The desktop may move it before we learn that its monitor has gone.
     strayed: Option<Instant>,
 }
 

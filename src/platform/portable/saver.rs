@@ -18,7 +18,7 @@ use crate::error::{Context, Error, Result};
 use crate::platform::Place;
 use crate::platform::connection;
 use crate::platform::monitor::Monitor;
-use crate::platform::native::{Native, Owner};
+use crate::platform::native::{NativeWindow, Owner};
 use crate::platform::outputs::Outputs;
 #[cfg(windows)]
 use crate::platform::windows::saver as win32;
@@ -27,7 +27,7 @@ use crate::platform::windows::workerw::{self, Backdrop};
 use crate::sync::lock;
 
 /// Signals, new monitors and a host's window can only be looked for.
-const LOOK_INTERVAL: Duration = Duration::from_millis(50);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// The wallpaper looks through every window on the desktop, and does so all day.
 const WALLPAPERS_INTERVAL: Duration = Duration::from_millis(500);
 
@@ -42,14 +42,14 @@ pub fn run(outputs: &mut dyn Outputs) -> Result<()> {
     win32::watch_display();
     let events = connection::connect()?;
     let proxy = Mutex::new(events.create_proxy());
-    outputs.errands().wake_by(move || _ = lock(&proxy).send_event(()));
+    outputs.main_thread().wake_by(move || _ = lock(&proxy).send_event(()));
     let mut saver = Saver {
         outputs,
         host,
         covers: Vec::new(),
         #[cfg(windows)]
         backdrop: None,
-        next_look: Instant::now(),
+        next_poll: Instant::now(),
         outcome: Ok(()),
     };
     connection::naming_a_lost_display(|| {
@@ -57,7 +57,7 @@ pub fn run(outputs: &mut dyn Outputs) -> Result<()> {
     })
 }
 
-struct Cover {
+struct OutputWindow {
     window: Arc<Window>,
     /// `None` inside a host's window.
     monitor: Option<MonitorHandle>,
@@ -66,7 +66,7 @@ struct Cover {
     refresh: RefreshRate,
 }
 
-impl Cover {
+impl OutputWindow {
     fn open(
         events: &ActiveEventLoop,
         outputs: &mut dyn Outputs,
@@ -83,11 +83,11 @@ impl Cover {
         window.set_cursor_visible(monitor.is_none() || outputs.place() == Place::Behind);
         window.set_visible(true);
         let is_wayland = matches!(handle, RawWindowHandle::Wayland(_));
-        let owner = CoverWindow { window: window.clone(), is_wayland };
-        let asker = outputs.errands().asker();
+        let owner = WindowOwner { window: window.clone(), is_wayland };
+        let main_thread = outputs.main_thread().handle();
         // SAFETY: the owner holds the window, which holds the display. Win32, Xlib as winit sets it
         // up, Wayland and AppKit's layers all allow drawing from another thread.
-        outputs.add(window.id().into(), unsafe { Native::new(handle, display, owner, asker) })?;
+        outputs.add(window.id().into(), unsafe { NativeWindow::new(handle, display, owner, main_thread) })?;
         Ok(Self { window, monitor, is_occluded: false, is_wayland, refresh: RefreshRate::default() })
     }
 
@@ -111,12 +111,12 @@ impl Cover {
     }
 }
 
-struct CoverWindow {
+struct WindowOwner {
     window: Arc<Window>,
     is_wayland: bool,
 }
 
-impl Owner for CoverWindow {
+impl Owner for WindowOwner {
     fn ask_for_next_frame(&self) -> bool {
         if self.is_wayland {
             self.window.pre_present_notify();
@@ -129,26 +129,26 @@ impl Owner for CoverWindow {
 struct Saver<'a> {
     outputs: &'a mut dyn Outputs,
     host: Option<u64>,
-    covers: Vec<Cover>,
+    covers: Vec<OutputWindow>,
     #[cfg(windows)]
     backdrop: Option<Backdrop>,
-    next_look: Instant,
+    next_poll: Instant,
     outcome: Result<()>,
 }
 
 impl Saver<'_> {
     /// Returns false once the host's window is gone.
-    fn look_round(&mut self, events: &ActiveEventLoop) -> Result<bool> {
+    fn poll(&mut self, events: &ActiveEventLoop) -> Result<bool> {
         match self.host {
             #[cfg(windows)]
-            None if self.outputs.place() == Place::Behind => return self.look_behind(events).map(|()| true),
+            None if self.outputs.place() == Place::Behind => return self.poll_wallpaper(events).map(|()| true),
             None => self.cover_monitors(events)?,
             #[cfg(windows)]
             Some(host) => match (win32::client_size(host), self.covers.first()) {
                 (None, None) => return Err(Error::Input(format!("there is no window {host} to draw in"))),
                 (None, Some(_)) => return Ok(false),
                 (Some(size), None) => {
-                    self.covers.push(Cover::open(events, self.outputs, win32::child_of(host, size), None)?)
+                    self.covers.push(OutputWindow::open(events, self.outputs, win32::child_of(host, size), None)?)
                 }
                 (Some(size), Some(cover)) if size != cover.window.inner_size() => {
                     _ = cover.window.request_inner_size(size)
@@ -174,7 +174,7 @@ impl Saver<'_> {
             .arrange(self.covers.iter_mut().map(|cover| (cover.id(), cover.describe(primary.as_ref()))).collect());
     }
 
-    fn close(&mut self, is_closing: impl Fn(&Cover) -> bool) {
+    fn close(&mut self, is_closing: impl Fn(&OutputWindow) -> bool) {
         for cover in self.covers.extract_if(.., |cover| is_closing(cover)) {
             cover.window.set_visible(false);
             self.outputs.remove(cover.id());
@@ -199,7 +199,7 @@ impl Saver<'_> {
                 .with_fullscreen((!cfg!(windows)).then(|| Fullscreen::Borderless(Some(monitor.clone()))))
                 .with_position(monitor.position())
                 .with_inner_size(monitor.size());
-            let cover = Cover::open(events, self.outputs, attributes, Some(monitor))?;
+            let cover = OutputWindow::open(events, self.outputs, attributes, Some(monitor))?;
             #[cfg(windows)]
             win32::focus(&cover.window);
             #[cfg(not(windows))]
@@ -213,13 +213,18 @@ impl Saver<'_> {
 
     /// While Explorer is starting or restarting, there is nowhere to draw.
     #[cfg(windows)]
-    fn look_behind(&mut self, events: &ActiveEventLoop) -> Result<()> {
+    fn poll_wallpaper(&mut self, events: &ActiveEventLoop) -> Result<()> {
         if self.backdrop.take_if(|backdrop| !backdrop.is_there()).is_some() {
             self.close(|_| true);
         }
         let Some(backdrop) = self.backdrop.take().or_else(Backdrop::find) else { return Ok(()) };
         for monitor in self.bare_monitors(events) {
-            match Cover::open(events, self.outputs, win32::child_of(backdrop.parent(), monitor.size()), Some(monitor)) {
+            match OutputWindow::open(
+                events,
+                self.outputs,
+                win32::child_of(backdrop.parent(), monitor.size()),
+                Some(monitor),
+            ) {
                 Err(_) if !backdrop.is_there() => {}
                 opened => self.covers.push(opened?),
             }
@@ -265,13 +270,13 @@ impl ApplicationHandler for Saver<'_> {
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
         let mut outcome = Ok(!events.exiting());
-        if outcome == Ok(true) && Instant::now() >= self.next_look {
-            outcome = self.look_round(events);
-            self.next_look = Instant::now()
-                + if self.outputs.place() == Place::Behind { WALLPAPERS_INTERVAL } else { LOOK_INTERVAL };
+        if outcome == Ok(true) && Instant::now() >= self.next_poll {
+            outcome = self.poll(events);
+            self.next_poll = Instant::now()
+                + if self.outputs.place() == Place::Behind { WALLPAPERS_INTERVAL } else { POLL_INTERVAL };
         }
         match outcome.and_then(|is_open| Ok(is_open && self.outputs.update()?)) {
-            Ok(true) => events.set_control_flow(ControlFlow::WaitUntil(self.next_look)),
+            Ok(true) => events.set_control_flow(ControlFlow::WaitUntil(self.next_poll)),
             outcome => {
                 self.outcome = self.outcome.clone().and(outcome.map(drop));
                 events.exit();

@@ -24,7 +24,7 @@ use crate::platform::x11;
 pub enum Hold {
     X11 { _running: Sender<()> },
     Bus { _connection: Bus },
-    Wayland { inhibitor: ZwpIdleInhibitorV1, _queue: EventQueue<Deaf>, _window: Arc<Window> },
+    Wayland { inhibitor: ZwpIdleInhibitorV1, _queue: EventQueue<NoEvents>, _window: Arc<Window> },
 }
 
 impl Hold {
@@ -42,7 +42,7 @@ impl Hold {
         };
         let connection = Connection::from_backend(backend);
         let surface = surface.and_then(|id| WlSurface::from_id(&connection, id)).context("no surface")?;
-        let (globals, queue) = registry_queue_init::<Deaf>(&connection).context("no registry")?;
+        let (globals, queue) = registry_queue_init::<NoEvents>(&connection).context("no registry")?;
         let Ok(manager) = globals.bind::<ZwpIdleInhibitManagerV1, _, _>(&queue.handle(), 1..=1, ()) else {
             // As GNOME before 45.
             let bus = Bus::session()?;
@@ -61,8 +61,8 @@ impl Drop for Hold {
     }
 }
 
-pub struct Deaf;
+pub struct NoEvents;
 
-on_event!(Deaf: WlRegistry, GlobalListContents, |_, _, _, _| {});
-delegate_noop!(Deaf: ZwpIdleInhibitManagerV1);
-delegate_noop!(Deaf: ZwpIdleInhibitorV1);
+on_event!(NoEvents: WlRegistry, GlobalListContents, |_, _, _, _| {});
+delegate_noop!(NoEvents: ZwpIdleInhibitManagerV1);
+delegate_noop!(NoEvents: ZwpIdleInhibitorV1);

@@ -25,7 +25,7 @@ static DISPLAY_IS_OFF: AtomicBool = AtomicBool::new(false);
 
 /// Where Windows cannot say, the display counts as on.
 pub fn watch_display() {
-    unsafe extern "system" fn heard(_: *const c_void, kind: u32, setting: *const c_void) -> u32 {
+    unsafe extern "system" fn reported(_: *const c_void, kind: u32, setting: *const c_void) -> u32 {
         if kind == PBT_POWERSETTINGCHANGE && !setting.is_null() {
             // SAFETY: this kind of notice comes with a setting, whose data is the display's state.
             let state = unsafe { (*setting.cast::<POWERBROADCAST_SETTING>()).Data[0] };
@@ -34,7 +34,7 @@ pub fn watch_display() {
         0
     }
     let recipient =
-        Box::new(DEVICE_NOTIFY_SUBSCRIBE_PARAMETERS { Callback: Some(heard), Context: std::ptr::null_mut() });
+        Box::new(DEVICE_NOTIFY_SUBSCRIBE_PARAMETERS { Callback: Some(reported), Context: std::ptr::null_mut() });
     let mut registration = std::ptr::null_mut();
     // SAFETY: the recipient is leaked, and so outlives the registration, which is never ended.
     unsafe {

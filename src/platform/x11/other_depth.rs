@@ -10,7 +10,7 @@ use x11rb::rust_connection::RustConnection;
 
 use super::server;
 use crate::error::{Context, Error, Result};
-use crate::platform::target::Glass;
+use crate::platform::target::PixelSink;
 use crate::platform::target::Target;
 
 const FAILED: &str = "cannot draw in the window";
@@ -25,7 +25,7 @@ struct OtherDepth {
 }
 
 /// `None` for any other window.
-pub fn open(window: &Arc<dyn Target>) -> Result<Option<Box<dyn Glass>>> {
+pub fn open(window: &Arc<dyn Target>) -> Result<Option<Box<dyn PixelSink>>> {
     let Some((server, window)) = server::of(window) else { return Ok(None) };
     let id = server.get_window_attributes(window).context(FAILED)?.reply().context(FAILED)?.visual;
     let depths = server.setup().roots.iter().flat_map(|screen| &screen.allowed_depths);
@@ -41,7 +41,7 @@ pub fn open(window: &Arc<dyn Target>) -> Result<Option<Box<dyn Glass>>> {
     Ok(Some(Box::new(OtherDepth { server, window, pen, depth, layout, pixels: Vec::new() })))
 }
 
-impl Glass for OtherDepth {
+impl PixelSink for OtherDepth {
     fn show(&mut self, size: [NonZeroU32; 2], fill: &mut dyn FnMut(&mut [u32]) -> Result<()>) -> Result<()> {
         let [width, height] = size.map(|side| side.get() as u16);
         self.pixels.resize(usize::from(width) * usize::from(height), 0);

@@ -4,7 +4,7 @@ use egui::{Color32, Rect, pos2, vec2};
 
 use super::figure::{Figure, Style};
 use super::{FAINT, QUIET};
-use crate::talk::{BUDGET_MS, Ladder, Rung};
+use crate::talk::{BUDGET_MS, Ladder, LadderRow};
 
 pub const HEIGHT: f32 = 36.0;
 
@@ -18,7 +18,7 @@ pub struct Axis {
 impl Axis {
     /// Whole powers of ten: from 0.01 ms to 100 at the least, so that the axis seldom moves as bars arrive.
     pub fn logarithmic(ladder: &Ladder, plot: Rect) -> Self {
-        let powers = || ladder.rungs.iter().filter_map(Rung::ms).map(|ms| ms.max(1e-4).log10());
+        let powers = || ladder.rungs.iter().filter_map(LadderRow::ms).map(|ms| ms.max(1e-4).log10());
         let lowest = powers().map(|power| (power - 0.15).floor() as i32).fold(-2, i32::min);
         let highest = powers().map(|power| power.ceil() as i32).fold(2, i32::max);
         Self { plot, is_linear: false, ticks: (lowest..=highest).map(|power| 10f64.powi(power)).collect() }
@@ -26,7 +26,7 @@ impl Axis {
 
     /// With room for `reference`, the other bars would be too short to see. So that one runs off the end.
     pub fn linear(ladder: &Ladder, plot: Rect) -> Self {
-        let times = || ladder.rungs.iter().filter_map(Rung::ms);
+        let times = || ladder.rungs.iter().filter_map(LadderRow::ms);
         let skipped = usize::from(times().count() > 2 && ladder.rung(crate::backend::Kind::Reference).is_some());
         let longest = times().skip(skipped).reduce(f64::max).unwrap_or(1.0);
         let power = 10f64.powf((longest / 5.0).log10().floor());

@@ -9,9 +9,9 @@ use super::{ChartView, GROUND, MARGIN, PAGE, QUIET, chart, paint, svg};
 use crate::error::{Error, Result};
 use crate::overlay::{Overlay, new_context, raster};
 use crate::picture::{Photo, Pixels};
-use crate::system::files::{self, Draft};
+use crate::system::files::{self, AtomicFile};
 use crate::system::machine::Machine;
-use crate::talk::{Ladder, Rung};
+use crate::talk::{Ladder, LadderRow};
 
 const PICTURE: [u32; 2] = [1920, 1080];
 
@@ -32,13 +32,13 @@ pub fn save_chart(ladder: &Ladder, machine: &Machine, view: ChartView, folder: &
     let file = |ending: &str| folder.join(format!("{}{ending}", ladder.scene));
     let save = |figure: &Figure, variant: &str| {
         files::write(&file(&format!("{variant}.svg")), svg::svg(figure, page))?;
-        photograph(figure).save(Draft::new(&file(&format!("{variant}.png")))?)
+        photograph(figure).save(AtomicFile::new(&file(&format!("{variant}.png")))?)
     };
     files::make_folder(folder)?;
     save(&figure, "")?;
     figure.marks.iter_mut().for_each(put_on_white);
     save(&figure, "-light")?;
-    let mut samples = Draft::new(&file(".csv"))?;
+    let mut samples = AtomicFile::new(&file(".csv"))?;
     samples.write(|out| Ok(write_samples(ladder, csv::Writer::from_writer(out))?))?;
     samples.finish()
 }
@@ -75,9 +75,9 @@ fn write_samples(ladder: &Ladder, mut table: csv::Writer<impl std::io::Write>) -
         |name: &str| if name.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{name}") } else { name.into() };
     table.write_record(["scene", "width", "height", "backend", "device", "stage", "sample", "ms"])?;
     let [width, height] = ladder.size;
-    for Rung { method, device, stages, .. } in &ladder.rungs {
+    for LadderRow { method, device, stages, .. } in &ladder.rungs {
         let (scene, backend, device) = (text(&ladder.scene), method.label(), text(device));
-        for (stage, samples) in Rung::STAGES.iter().zip(stages) {
+        for (stage, samples) in LadderRow::STAGES.iter().zip(stages) {
             for (index, ms) in samples.recent(samples.count()).into_iter().enumerate() {
                 table.serialize((&scene, width, height, &backend, &device, stage, index, ms))?;
             }

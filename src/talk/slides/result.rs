@@ -6,7 +6,7 @@ use super::figure::{Figure, Style, column, rows};
 use super::{QUIET, chart, strips};
 use crate::backend::Kind;
 use crate::overlay::colour_of;
-use crate::talk::{Findings, Rung};
+use crate::talk::{Findings, LadderRow};
 use crate::timing::format_ms;
 
 pub const HEIGHT: f32 = 700.0;
@@ -41,7 +41,7 @@ pub fn draw(figure: &mut Figure, findings: &Findings, area: Rect) {
 }
 
 /// What makes the difference, in short and in full.
-fn comparison(slow: &Rung, fast: &Rung) -> (&'static str, &'static str) {
+fn comparison(slow: &LadderRow, fast: &LadderRow) -> (&'static str, &'static str) {
     match (slow.method.kind, fast.is_gpu) {
         (_, false) => ("better code", "from better code alone, on the same processor"),
         (Kind::Cpu, true) => ("the GPU", "the GPU against our best code on the CPU"),
@@ -49,7 +49,7 @@ fn comparison(slow: &Rung, fast: &Rung) -> (&'static str, &'static str) {
     }
 }
 
-fn draw_chain(figure: &mut Figure, milestones: &[(&Rung, f64)], area: Rect) {
+fn draw_chain(figure: &mut Figure, milestones: &[(&LadderRow, f64)], area: Rect) {
     let count = (2 * milestones.len()).saturating_sub(1);
     let area = Rect::from_center_size(area.center(), vec2(area.width() * count as f32 / 5.0, area.height()));
     for (index, &(rung, ms)) in milestones.iter().enumerate() {

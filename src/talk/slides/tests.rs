@@ -9,7 +9,7 @@ use crate::render::Kernel;
 use crate::talk::findings::{Absence, Conditions};
 use crate::talk::tests::{deck, talk_of};
 use crate::talk::threads::{SlowMotion, runners};
-use crate::talk::{BUILT_IN_TALK, Cell, Findings, Ladder, LoadRow, Rung, Strip};
+use crate::talk::{BUILT_IN_TALK, Cell, Findings, Ladder, LadderRow, LoadRow, Strip};
 
 const LONG_DEVICE: &str = "NVIDIA GeForce RTX 4090 Laptop GPU, copied (the picture is drawn by another GPU)";
 
@@ -24,7 +24,8 @@ fn talk(show: Show) -> Talk {
         kernel: if index == 2 { Kernel::Textbook } else { Kernel::Folded },
     };
     let rung = |(index, field_ms)| {
-        let mut rung = Rung { joules: Some(0.125), ..Rung::new(method(index), LONG_DEVICE.into(), index > 1) };
+        let mut rung =
+            LadderRow { joules: Some(0.125), ..LadderRow::new(method(index), LONG_DEVICE.into(), index > 1) };
         rung.stages.iter_mut().zip([field_ms, 0.351, 0.172, 12.3]).for_each(|(samples, ms)| samples.push(ms));
         rung
     };

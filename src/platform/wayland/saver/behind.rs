@@ -13,8 +13,8 @@ use smithay_client_toolkit::reexports::protocols_wlr::foreign_toplevel::v1::clie
 };
 use smithay_client_toolkit::shell::wlr_layer::Layer;
 
-use super::Listener;
-use crate::platform::dbus::kwin::Spy;
+use super::EventState;
+use crate::platform::dbus::kwin::WindowTracker;
 use crate::platform::monitor::Monitor;
 use crate::platform::wayland::dispatch::on_event;
 use crate::system::note;
@@ -22,7 +22,7 @@ use crate::system::note;
 pub struct Behind {
     pub layer: Layer,
     windows: HashMap<ObjectId, Window>,
-    kwin: Option<Spy>,
+    kwin: Option<WindowTracker>,
 }
 
 #[derive(Default)]
@@ -32,7 +32,7 @@ struct Window {
 }
 
 impl Behind {
-    pub fn new(globals: &GlobalList, queue: &QueueHandle<Listener>) -> Self {
+    pub fn new(globals: &GlobalList, queue: &QueueHandle<EventState>) -> Self {
         let _ = globals.bind::<Manager, _, _>(queue, 2..=3, ());
         let is_kwin =
             globals.contents().with_list(|all| all.iter().any(|global| global.interface == "org_kde_plasma_shell"));
@@ -41,13 +41,13 @@ impl Behind {
             // Plasma's own desktop has the lowest layer. Elsewhere the next one is the bar's.
             layer: if is_kwin { Layer::Bottom } else { Layer::Background },
             windows: HashMap::new(),
-            kwin: is_kwin.then(Spy::start).and_then(|spy| spy.map_err(blind).ok()),
+            kwin: is_kwin.then(WindowTracker::start).and_then(|tracker| tracker.map_err(blind).ok()),
         }
     }
 
     pub fn is_hidden(&self, output: &WlOutput, monitor: &Monitor) -> bool {
         self.windows.values().any(|window| window.fills_them && window.outputs.contains(output))
-            || self.kwin.as_ref().is_some_and(|spy| monitor.is_hidden_by(&spy.obstacles()))
+            || self.kwin.as_ref().is_some_and(|tracker| monitor.is_hidden_by(&tracker.obstacles()))
     }
 }
 
@@ -57,8 +57,8 @@ fn fills_its_output(states: &[u8]) -> bool {
     has(State::Activated) && !has(State::Minimized) && (has(State::Maximized) || has(State::Fullscreen))
 }
 
-on_event!(Listener: Handle, (), |listener, handle, event, _| {
-    let Some(Behind { windows, .. }) = &mut listener.behind else { return };
+on_event!(EventState: Handle, (), |state, handle, event, _| {
+    let Some(Behind { windows, .. }) = &mut state.behind else { return };
     let window = windows.entry(handle.id()).or_default();
     match event {
         Event::OutputEnter { output } => window.outputs.push(output),
@@ -72,7 +72,7 @@ on_event!(Listener: Handle, (), |listener, handle, event, _| {
     }
 });
 
-impl Dispatch<Manager, ()> for Listener {
+impl Dispatch<Manager, ()> for EventState {
     fn event(_: &mut Self, _: &Manager, _: <Manager as Proxy>::Event, _: &(), _: &Connection, _: &QueueHandle<Self>) {}
 
     event_created_child!(Self, Manager, [zwlr_foreign_toplevel_manager_v1::EVT_TOPLEVEL_OPCODE => (Handle, ())]);

@@ -12,13 +12,13 @@ use smithay_client_toolkit::shell::WaylandSurface;
 use smithay_client_toolkit::shell::wlr_layer::{Anchor, KeyboardInteractivity, Layer, LayerSurface};
 use wgpu::rwh::{WaylandDisplayHandle, WaylandWindowHandle};
 
-use super::Listener;
+use super::EventState;
 use crate::error::{Error, Result};
-use crate::platform::errands::Asker;
+use crate::platform::main_thread::MainThreadHandle;
 use crate::platform::monitor::Monitor;
-use crate::platform::native::{Native, Owner};
+use crate::platform::native::{NativeWindow, Owner};
 
-pub struct Cover {
+pub struct OutputWindow {
     pub layer: LayerSurface,
     /// Fits our pixels to the output at any scale, whole or not.
     viewport: Option<WpViewport>,
@@ -27,20 +27,20 @@ pub struct Cover {
     pub extent: Option<[u32; 2]>,
 }
 
-impl Cover {
-    pub fn new(listener: &Listener, queue: &QueueHandle<Listener>, output: &WlOutput) -> Self {
-        let surface = listener.compositor.create_surface(queue);
-        let viewport = listener.viewporter.as_ref().map(|viewporter| viewporter.get_viewport(&surface, queue, ()));
-        if listener.behind.is_some() {
-            let nowhere = listener.compositor.wl_compositor().create_region(queue, ());
+impl OutputWindow {
+    pub fn new(state: &EventState, queue: &QueueHandle<EventState>, output: &WlOutput) -> Self {
+        let surface = state.compositor.create_surface(queue);
+        let viewport = state.viewporter.as_ref().map(|viewporter| viewporter.get_viewport(&surface, queue, ()));
+        if state.behind.is_some() {
+            let nowhere = state.compositor.wl_compositor().create_region(queue, ());
             surface.set_input_region(Some(&nowhere));
             nowhere.destroy();
         }
-        let (layer, keys) = match &listener.behind {
+        let (layer, keys) = match &state.behind {
             Some(behind) => (behind.layer, KeyboardInteractivity::None),
             None => (Layer::Overlay, KeyboardInteractivity::Exclusive),
         };
-        let layer = listener.layer_shell.create_layer_surface(queue, surface, layer, Some("noisedrift"), Some(output));
+        let layer = state.layer_shell.create_layer_surface(queue, surface, layer, Some("noisedrift"), Some(output));
         layer.set_anchor(Anchor::all());
         // Where the panels are too.
         layer.set_exclusive_zone(-1);
@@ -80,17 +80,17 @@ impl Cover {
     pub fn native(
         &self,
         connection: &Connection,
-        queue: &QueueHandle<Listener>,
+        queue: &QueueHandle<EventState>,
         id: u64,
-        main_thread: Asker,
-    ) -> Result<Native> {
+        main_thread: MainThreadHandle,
+    ) -> Result<NativeWindow> {
         let surface = NonNull::new(self.layer.wl_surface().id().as_ptr().cast());
         let display = NonNull::new(connection.backend().display_ptr().cast());
         let (surface, display) = surface.zip(display).ok_or_else(|| Error::failure("cannot open a window"))?;
         let owner = Surface { layer: self.layer.clone(), queue: queue.clone(), id, _connection: connection.clone() };
         // SAFETY: libwayland is thread-safe, and the owner holds both the surface and the connection.
         Ok(unsafe {
-            Native::new(
+            NativeWindow::new(
                 WaylandWindowHandle::new(surface).into(),
                 WaylandDisplayHandle::new(display).into(),
                 owner,
@@ -102,7 +102,7 @@ impl Cover {
 
 struct Surface {
     layer: LayerSurface,
-    queue: QueueHandle<Listener>,
+    queue: QueueHandle<EventState>,
     id: u64,
     _connection: Connection,
 }

@@ -22,12 +22,12 @@ use smithay_client_toolkit::shell::WaylandSurface;
 use smithay_client_toolkit::shell::wlr_layer::{LayerShellHandler, LayerSurface, LayerSurfaceConfigure};
 use smithay_client_toolkit::{delegate_layer, delegate_output, delegate_registry, delegate_seat, registry_handlers};
 
-use super::Listener;
+use super::EventState;
 use crate::platform::outputs::Outputs;
 use crate::platform::wayland::dispatch::on_event;
 
 /// What the wall has yet to be told.
-pub enum Heard {
+pub enum Reported {
     Press,
     /// The pointer is now over the output at this place on the desktop.
     Over([i32; 2]),
@@ -37,63 +37,63 @@ pub enum Heard {
     Configured(u64),
 }
 
-impl Listener {
-    pub fn tell(&mut self, outputs: &mut dyn Outputs) {
+impl EventState {
+    pub fn report_to(&mut self, outputs: &mut dyn Outputs) {
         let now = Instant::now();
-        for heard in self.heard.drain(..) {
-            match heard {
-                Heard::Press => outputs.wake().press(now),
-                Heard::Over(corner) => self.pointer_corner = corner,
-                Heard::Point(place) => {
+        for reported in self.reported.drain(..) {
+            match reported {
+                Reported::Press => outputs.wake().press(now),
+                Reported::Over(corner) => self.pointer_corner = corner,
+                Reported::Point(place) => {
                     outputs.wake().point(now, [0, 1].map(|axis| f64::from(self.pointer_corner[axis]) + place[axis]))
                 }
-                Heard::FrameWanted(id) => drop(outputs.frame_wanted(id)),
-                Heard::Configured(id) => outputs.expose(id),
+                Reported::FrameWanted(id) => drop(outputs.frame_wanted(id)),
+                Reported::Configured(id) => outputs.expose(id),
             }
         }
     }
 }
 
-on_event!(Listener: WlKeyboard, (), |listener, _, event, _| {
+on_event!(EventState: WlKeyboard, (), |state, _, event, _| {
     if let wl_keyboard::Event::Key { state: WEnum::Value(KeyState::Pressed), .. } = event {
-        listener.heard.push(Heard::Press);
+        state.reported.push(Reported::Press);
     }
 });
 
-on_event!(Listener: WlTouch, (), |listener, _, event, _| {
+on_event!(EventState: WlTouch, (), |state, _, event, _| {
     if let wl_touch::Event::Down { .. } = event {
-        listener.heard.push(Heard::Press);
+        state.reported.push(Reported::Press);
     }
 });
 
-on_event!(Listener: WlPointer, (), |listener, pointer, event, _| match event {
+on_event!(EventState: WlPointer, (), |state, pointer, event, _| match event {
     wl_pointer::Event::Enter { serial, surface, surface_x, surface_y } => {
         pointer.set_cursor(serial, None, 0, 0);
-        let cover = listener.covers.values().find(|cover| *cover.layer.wl_surface() == surface);
-        let monitor = cover.and_then(|cover| cover.monitor(&listener.outputs.info(&cover.output)?));
-        listener.heard.extend(monitor.map(|monitor| Heard::Over(monitor.position)));
-        listener.heard.push(Heard::Point([surface_x, surface_y]));
+        let cover = state.covers.values().find(|cover| *cover.layer.wl_surface() == surface);
+        let monitor = cover.and_then(|cover| cover.monitor(&state.outputs.info(&cover.output)?));
+        state.reported.extend(monitor.map(|monitor| Reported::Over(monitor.position)));
+        state.reported.push(Reported::Point([surface_x, surface_y]));
     }
-    wl_pointer::Event::Motion { surface_x, surface_y, .. } => listener.heard.push(Heard::Point([surface_x, surface_y])),
+    wl_pointer::Event::Motion { surface_x, surface_y, .. } => state.reported.push(Reported::Point([surface_x, surface_y])),
     wl_pointer::Event::Button { state: WEnum::Value(ButtonState::Pressed), .. } | wl_pointer::Event::Axis { .. } => {
-        listener.heard.push(Heard::Press)
+        state.reported.push(Reported::Press)
     }
     _ => {}
 });
 
-on_event!(Listener: WlCallback, u64, |listener, _, event, id| {
+on_event!(EventState: WlCallback, u64, |state, _, event, id| {
     if let wl_callback::Event::Done { .. } = event {
-        listener.heard.push(Heard::FrameWanted(*id));
+        state.reported.push(Reported::FrameWanted(*id));
     }
 });
 
-on_event!(Listener: WlCompositor, GlobalData, |_, _, _, _| {});
-on_event!(Listener: WlSurface, SurfaceData, |_, _, _, _| {});
-delegate_noop!(Listener: WlRegion);
-delegate_noop!(Listener: wp_viewporter::WpViewporter);
-delegate_noop!(Listener: wp_viewport::WpViewport);
+on_event!(EventState: WlCompositor, GlobalData, |_, _, _, _| {});
+on_event!(EventState: WlSurface, SurfaceData, |_, _, _, _| {});
+delegate_noop!(EventState: WlRegion);
+delegate_noop!(EventState: wp_viewporter::WpViewporter);
+delegate_noop!(EventState: wp_viewport::WpViewport);
 
-impl LayerShellHandler for Listener {
+impl LayerShellHandler for EventState {
     fn configure(
         &mut self,
         _: &Connection,
@@ -104,7 +104,7 @@ impl LayerShellHandler for Listener {
     ) {
         for (&id, cover) in self.covers.iter_mut().filter(|(_, cover)| cover.layer == *layer) {
             cover.resize(to.new_size.into());
-            self.heard.push(Heard::Configured(id));
+            self.reported.push(Reported::Configured(id));
         }
     }
 
@@ -113,7 +113,7 @@ impl LayerShellHandler for Listener {
     }
 }
 
-impl SeatHandler for Listener {
+impl SeatHandler for EventState {
     fn seat_state(&mut self) -> &mut SeatState {
         &mut self.seats
     }
@@ -134,7 +134,7 @@ impl SeatHandler for Listener {
 }
 
 /// The outputs are read afresh after every batch of events.
-impl OutputHandler for Listener {
+impl OutputHandler for EventState {
     fn output_state(&mut self) -> &mut OutputState {
         &mut self.outputs
     }
@@ -144,7 +144,7 @@ impl OutputHandler for Listener {
     fn output_destroyed(&mut self, _: &Connection, _: &QueueHandle<Self>, _: WlOutput) {}
 }
 
-impl ProvidesRegistryState for Listener {
+impl ProvidesRegistryState for EventState {
     fn registry(&mut self) -> &mut RegistryState {
         &mut self.registry
     }
@@ -152,7 +152,7 @@ impl ProvidesRegistryState for Listener {
     registry_handlers![OutputState, SeatState];
 }
 
-delegate_layer!(Listener);
-delegate_output!(Listener);
-delegate_registry!(Listener);
-delegate_seat!(Listener);
+delegate_layer!(EventState);
+delegate_output!(EventState);
+delegate_registry!(EventState);
+delegate_seat!(EventState);

@@ -7,7 +7,7 @@ mod events;
 use std::collections::BTreeMap;
 
 use behind::Behind;
-use cover::Cover;
+use cover::OutputWindow;
 use smithay_client_toolkit::compositor::CompositorState;
 use smithay_client_toolkit::output::OutputState;
 use smithay_client_toolkit::reexports::client::globals::{GlobalList, registry_queue_init};
@@ -35,12 +35,12 @@ pub fn run(outputs: &mut dyn Outputs) -> Option<Result<()>> {
 
 struct Desktop {
     connection: Connection,
-    queue: EventQueue<Listener>,
-    listener: Listener,
+    queue: EventQueue<EventState>,
+    state: EventState,
 }
 
 /// What the compositor's events act on.
-struct Listener {
+struct EventState {
     registry: RegistryState,
     outputs: OutputState,
     seats: SeatState,
@@ -48,8 +48,8 @@ struct Listener {
     layer_shell: LayerShell,
     viewporter: Option<WpViewporter>,
     /// By the output's number in the registry.
-    covers: BTreeMap<u64, Cover>,
-    heard: Vec<events::Heard>,
+    covers: BTreeMap<u64, OutputWindow>,
+    reported: Vec<events::Reported>,
     pointer_corner: [i32; 2],
     /// `Some` for the wallpaper.
     behind: Option<Behind>,
@@ -60,23 +60,23 @@ impl Desktop {
     fn with_layer_shell(is_wallpaper: bool) -> Result<Option<Self>> {
         let connection = Connection::connect_to_env().context("there is no Wayland display")?;
         let (globals, queue) = registry_queue_init(&connection).context(ENDED)?;
-        Ok(Listener::new(&globals, &queue.handle(), is_wallpaper).map(|listener| Self { connection, queue, listener }))
+        Ok(EventState::new(&globals, &queue.handle(), is_wallpaper).map(|state| Self { connection, queue, state }))
     }
 
     fn run(mut self, outputs: &mut dyn Outputs) -> Result<()> {
         let outcome = self.listen(outputs);
-        self.listener.covers.values().for_each(Cover::withdraw);
+        self.state.covers.values().for_each(OutputWindow::withdraw);
         let _ = self.connection.flush();
         outcome
     }
 
     fn listen(&mut self, outputs: &mut dyn Outputs) -> Result<()> {
         let waiter = Waiter::new()?;
-        outputs.errands().wake_by(waiter.waker()?);
+        outputs.main_thread().wake_by(waiter.waker()?);
         loop {
-            self.queue.dispatch_pending(&mut self.listener).context(ENDED)?;
-            self.listener.tell(outputs);
-            self.listener.cover(outputs, &self.connection, &self.queue.handle())?;
+            self.queue.dispatch_pending(&mut self.state).context(ENDED)?;
+            self.state.report_to(outputs);
+            self.state.cover(outputs, &self.connection, &self.queue.handle())?;
             if !outputs.update()? {
                 return Ok(());
             }
@@ -85,7 +85,7 @@ impl Desktop {
     }
 }
 
-impl Listener {
+impl EventState {
     fn new(globals: &GlobalList, queue: &QueueHandle<Self>, is_wallpaper: bool) -> Option<Self> {
         Some(Self {
             layer_shell: LayerShell::bind(globals, queue).ok()?,
@@ -95,7 +95,7 @@ impl Listener {
             seats: SeatState::new(globals, queue),
             viewporter: globals.bind(queue, 1..=1, ()).ok(),
             covers: BTreeMap::new(),
-            heard: Vec::new(),
+            reported: Vec::new(),
             pointer_corner: [0; 2],
             behind: is_wallpaper.then(|| Behind::new(globals, queue)),
         })
@@ -112,8 +112,8 @@ impl Listener {
         let mut monitors = Vec::new();
         for (&id, (info, output)) in &listed {
             if !self.covers.contains_key(&id) {
-                let cover = Cover::new(self, queue, output);
-                let window = cover.native(connection, queue, id, outputs.errands().asker())?;
+                let cover = OutputWindow::new(self, queue, output);
+                let window = cover.native(connection, queue, id, outputs.main_thread().handle())?;
                 outputs.add(id, window)?;
                 self.covers.insert(id, cover);
             }

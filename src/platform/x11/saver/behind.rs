@@ -6,7 +6,7 @@ use x11rb::protocol::xproto::{Atom, AtomEnum, ClipOrdering, ConnectionExt as _, 
 use x11rb::rust_connection::RustConnection;
 use x11rb::wrapper::ConnectionExt as _;
 
-use super::pulse::Pulse;
+use super::frame_probe::FrameProbe;
 use crate::platform::monitor::Monitor;
 use crate::platform::monitor::Obstacle;
 use crate::platform::x11::Request;
@@ -50,7 +50,7 @@ pub struct Behind {
     /// Whether the window manager knows desktop windows. If not, ours is kept from it, and lowered.
     pub is_managed: bool,
     /// Whether it is Mutter on Wayland, most of whose windows X11 knows nothing of.
-    pub needs_pulse: bool,
+    pub needs_frame_probe: bool,
 }
 
 /// Empty if the window has gone, or has no such property.
@@ -65,23 +65,24 @@ pub(super) fn numbers(server: &RustConnection, window: Window, property: Atom) -
 impl Behind {
     pub fn new(server: &RustConnection, root: Window, is_wayland: bool) -> Request<Self> {
         let atoms = Atoms::new(server)?.reply()?;
-        let mut behind = Self { atoms, root, is_wayland, can_restack: false, is_managed: false, needs_pulse: false };
+        let mut behind =
+            Self { atoms, root, is_wayland, can_restack: false, is_managed: false, needs_frame_probe: false };
         behind.update_manager(server);
         Ok(behind)
     }
 
     /// Finds out what the present window manager supports. Returns whether our windows must be made again for it.
     pub fn update_manager(&mut self, server: &RustConnection) -> bool {
-        let (atoms, earlier) = (&self.atoms, (self.is_managed, self.needs_pulse));
+        let (atoms, earlier) = (&self.atoms, (self.is_managed, self.needs_frame_probe));
         // A manager that was killed leaves its properties on the root window, but its own window goes.
         let check = numbers(server, self.root, atoms._NET_SUPPORTING_WM_CHECK);
         let is_running =
             check.first().is_some_and(|&window| numbers(server, window, atoms._NET_SUPPORTING_WM_CHECK) == check);
         let known = if is_running { numbers(server, self.root, atoms._NET_SUPPORTED) } else { Vec::new() };
         self.is_managed = known.contains(&atoms._NET_WM_WINDOW_TYPE_DESKTOP);
-        self.needs_pulse = self.is_wayland && known.contains(&atoms._NET_WM_FRAME_TIMINGS);
+        self.needs_frame_probe = self.is_wayland && known.contains(&atoms._NET_WM_FRAME_TIMINGS);
         self.can_restack = known.contains(&atoms._NET_RESTACK_WINDOW);
-        (self.is_managed, self.needs_pulse) != earlier
+        (self.is_managed, self.needs_frame_probe) != earlier
     }
 
     pub(super) fn is_desktop_window(&self, server: &RustConnection, window: Window) -> bool {
@@ -89,7 +90,7 @@ impl Behind {
     }
 
     /// Before `window` is mapped.
-    pub fn introduce(&self, server: &RustConnection, window: Window) -> Request<Option<Pulse>> {
+    pub fn set_window_hints(&self, server: &RustConnection, window: Window) -> Request<Option<FrameProbe>> {
         let atoms = &self.atoms;
         let states = [
             atoms._NET_WM_STATE_BELOW,
@@ -117,7 +118,7 @@ impl Behind {
         // Clicks go to whatever is beneath. Without the extension, they are only ignored.
         let _ = server.shape_rectangles(SO::SET, SK::INPUT, ClipOrdering::UNSORTED, window, 0, 0, &[]);
         let names = [atoms._NET_WM_SYNC_REQUEST_COUNTER, atoms._NET_WM_FRAME_TIMINGS];
-        self.needs_pulse.then(|| Pulse::new(server, window, names)).transpose()
+        self.needs_frame_probe.then(|| FrameProbe::new(server, window, names)).transpose()
     }
 
     /// `monitor` without GNOME's panels.

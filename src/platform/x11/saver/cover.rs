@@ -17,24 +17,24 @@ use x11rb::wrapper::ConnectionExt as _;
 use x11rb::xcb_ffi::XCBConnection;
 
 use super::Placing;
-use super::pulse::Pulse;
+use super::frame_probe::FrameProbe;
 use crate::error::{Context, Error, Result};
-use crate::platform::errands::Asker;
+use crate::platform::main_thread::MainThreadHandle;
 use crate::platform::monitor::Monitor;
-use crate::platform::native::{Native, Owner};
+use crate::platform::native::{NativeWindow, Owner};
 use crate::platform::x11::Request;
 
-pub struct Cover {
+pub struct OutputWindow {
     pub window: Window,
     pub is_obscured: bool,
     pub monitor: Monitor,
     /// For the wallpaper under Xwayland.
-    pub pulse: Option<Pulse>,
+    pub frame_probe: Option<FrameProbe>,
     /// The windows that the wallpaper covered when it last asked the window manager to restack.
     pub last_covered: Vec<Window>,
 }
 
-impl Cover {
+impl OutputWindow {
     pub fn new(server: &RustConnection, screen: &Screen, placing: &Placing, monitor: &Monitor) -> Request<Self> {
         let (is_above, is_managed) =
             (matches!(placing, Placing::Above), placing.behind().is_some_and(|behind| behind.is_managed));
@@ -55,9 +55,10 @@ impl Cover {
             .create_window(screen.root_depth, window, parent, 0, 0, 1, 1, 0, class, screen.root_visual, &attributes)?
             .check()?;
         server.change_property8(PropMode::REPLACE, window, AtomEnum::WM_NAME, AtomEnum::STRING, b"noisedrift")?;
-        let mut cover = Self { window, is_obscured: false, monitor: *monitor, pulse: None, last_covered: Vec::new() };
+        let mut cover =
+            Self { window, is_obscured: false, monitor: *monitor, frame_probe: None, last_covered: Vec::new() };
         cover.place(server, monitor)?;
-        cover.pulse = placing.behind().map_or(Ok(None), |behind| behind.introduce(server, window))?;
+        cover.frame_probe = placing.behind().map_or(Ok(None), |behind| behind.set_window_hints(server, window))?;
         if !is_above {
             // Under whatever else the host has there: a password prompt, or the desktop's windows.
             server.configure_window(window, &ConfigureWindowAux::new().stack_mode(StackMode::BELOW))?;
@@ -93,7 +94,7 @@ impl Cover {
     }
 
     /// With a connection of its own, so that its pictures never queue ahead of input or of another's.
-    pub fn native(&self, screen: &Screen, main_thread: Asker) -> Result<Native> {
+    pub fn native(&self, screen: &Screen, main_thread: MainThreadHandle) -> Result<NativeWindow> {
         x11rb::xcb_ffi::load_libxcb().context("the display needs libxcb")?;
         let (connection, number) = XCBConnection::connect(None).context("there is no X display")?;
         let mut window = XcbWindowHandle::new(NonZeroU32::new(self.window).ok_or_else(|| Error::failure("no window"))?);
@@ -101,7 +102,7 @@ impl Cover {
         let display = XcbDisplayHandle::new(NonNull::new(connection.get_raw_xcb_connection()), number as i32);
         // SAFETY: XCB is thread-safe, and the owner holds the connection. A window is only a number.
         Ok(unsafe {
-            Native::new(window.into(), display.into(), Drawable { connection, window: self.window }, main_thread)
+            NativeWindow::new(window.into(), display.into(), Drawable { connection, window: self.window }, main_thread)
         })
     }
 }

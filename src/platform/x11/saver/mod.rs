@@ -3,7 +3,7 @@
 
 mod behind;
 mod cover;
-mod pulse;
+mod frame_probe;
 mod stacking;
 
 use std::collections::BTreeMap;
@@ -11,7 +11,7 @@ use std::os::fd::AsFd;
 use std::time::{Duration, Instant};
 
 use behind::Behind;
-use cover::Cover;
+use cover::OutputWindow;
 use x11rb::connection::Connection;
 use x11rb::protocol::Event;
 use x11rb::protocol::dpms::{ConnectionExt as _, DPMSMode};
@@ -34,7 +34,7 @@ use crate::platform::waiter::Waiter;
 use crate::system::display::is_wayland;
 
 /// How often it looks for windows above its own, and for the monitor that a host's window is on.
-const SURVEY_INTERVAL: Duration = Duration::from_millis(500);
+const STACKING_INTERVAL: Duration = Duration::from_millis(500);
 
 /// On Wayland it serves a host's window, and the wallpaper where there is no layer-shell. GNOME is such a desktop,
 /// and gives Xwayland's desktop windows the wallpaper's place.
@@ -62,7 +62,7 @@ fn cover(outputs: &mut dyn Outputs, place: Place) -> Result<()> {
         covers: BTreeMap::new(),
         obstacles: Vec::new(),
         earlier_focus: None,
-        next_survey: Instant::now(),
+        next_check: Instant::now(),
     };
     match (desktop.listen(outputs), place) {
         (Err(_), Place::Window(id)) => return Err(Error::Input(format!("there is no window {id:#x} to draw in"))),
@@ -97,9 +97,9 @@ struct Desktop {
     placing: Placing,
     obstacles: Vec<Obstacle>,
     /// By RandR output; a hack has one.
-    covers: BTreeMap<u64, Cover>,
+    covers: BTreeMap<u64, OutputWindow>,
     earlier_focus: Option<Window>,
-    next_survey: Instant,
+    next_check: Instant,
 }
 
 impl Desktop {
@@ -133,10 +133,10 @@ impl Desktop {
 
     fn run(&mut self, outputs: &mut dyn Outputs) -> Result<()> {
         let (waiter, mut is_stale) = (Waiter::new()?, true);
-        outputs.errands().wake_by(waiter.waker()?);
+        outputs.main_thread().wake_by(waiter.waker()?);
         loop {
             // Before the events, so that none that these replies bring along is left waiting.
-            if !self.look_round(outputs, std::mem::take(&mut is_stale))? {
+            if !self.poll(outputs, std::mem::take(&mut is_stale))? {
                 return Ok(());
             }
             let mut had_events = false;
@@ -148,7 +148,7 @@ impl Desktop {
                 Ok(true) if had_events => {}
                 Ok(true) => drop(waiter.wait(Some(self.server.stream().as_fd()), POLL_INTERVAL)),
                 // Drawing fails when the host destroys its window, which is its way to say stop.
-                Err(_) if !self.look_round(outputs, false)? => return Ok(()),
+                Err(_) if !self.poll(outputs, false)? => return Ok(()),
                 outcome => return outcome.map(drop),
             }
         }
@@ -172,9 +172,9 @@ impl Desktop {
                     cover.is_obscured = change.state == Visibility::FULLY_OBSCURED;
                 }
             }
-            Event::ClientMessage(message) => {
-                covers.filter_map(|(_, cover)| cover.pulse.as_mut()).for_each(|pulse| pulse.hear(message))
-            }
+            Event::ClientMessage(message) => covers
+                .filter_map(|(_, cover)| cover.frame_probe.as_mut())
+                .for_each(|frame_probe| frame_probe.handle_event(message)),
             Event::RandrNotify(_) | Event::RandrScreenChangeNotify(_) => {
                 outputs.wake().settle(Instant::now());
                 return Ok(true);
@@ -192,16 +192,17 @@ impl Desktop {
 
     /// Follows what sends no event: the display's power, and windows above the host's being
     /// unmapped. Returns false once the host's window is gone.
-    fn look_round(&mut self, outputs: &mut dyn Outputs, mut is_stale: bool) -> Result<bool> {
-        let is_survey = Instant::now() >= self.next_survey;
-        if is_survey {
-            self.next_survey = Instant::now() + SURVEY_INTERVAL;
+    fn poll(&mut self, outputs: &mut dyn Outputs, mut is_stale: bool) -> Result<bool> {
+        let is_check_due = Instant::now() >= self.next_check;
+        if is_check_due {
+            self.next_check = Instant::now() + STACKING_INTERVAL;
             is_stale |= self.follow_window_manager(outputs).context(ENDED)?;
-            self.survey().context(ENDED)?;
+            self.check_stacking().context(ENDED)?;
         }
         let covered = if is_stale
-            || (is_survey
-                && (self.placing.host().is_some() || self.placing.behind().is_some_and(|behind| behind.needs_pulse)))
+            || (is_check_due
+                && (self.placing.host().is_some()
+                    || self.placing.behind().is_some_and(|behind| behind.needs_frame_probe)))
         {
             self.cover(outputs)
         } else {
@@ -215,7 +216,7 @@ impl Desktop {
         let is_off = power.is_some_and(|power| power.state && power.power_level != DPMSMode::ON);
         for (&id, cover) in &self.covers {
             let is_covered = cover.monitor.is_hidden_by(&self.obstacles)
-                || cover.pulse.as_ref().is_some_and(|pulse| pulse.is_hidden);
+                || cover.frame_probe.as_ref().is_some_and(|frame_probe| frame_probe.is_hidden);
             outputs.hide(id, is_off || is_covered || cover.is_obscured || attributes.map_state != MapState::VIEWABLE);
         }
         Ok(true)
@@ -232,12 +233,12 @@ impl Desktop {
             self.server.unmap_window(cover.window)?;
             outputs.remove(id);
         }
-        // The new outputs get their orders only if the list of monitors changes.
+        // The new outputs get their config only if the list of monitors changes.
         outputs.arrange(Vec::new());
         Ok(true)
     }
 
-    fn survey(&mut self) -> Request<()> {
+    fn check_stacking(&mut self) -> Request<()> {
         let ours: Vec<Window> = self.covers.values().map(|cover| cover.window).collect();
         let (server, mut covers) = (&self.server, self.covers.values_mut());
         match &self.placing {
@@ -247,7 +248,7 @@ impl Desktop {
                 self.obstacles = behind.obstacles(server);
                 covers.try_for_each(|cover| {
                     behind.keep_lowest(server, cover, &ours)?;
-                    cover.pulse.as_mut().map_or(Ok(()), |pulse| pulse.take(server))
+                    cover.frame_probe.as_mut().map_or(Ok(()), |frame_probe| frame_probe.take(server))
                 })
             }
         }
@@ -261,7 +262,7 @@ impl Desktop {
             None => monitors::all(server, screen.root).context(ENDED)?,
         };
         // A strip under a panel would count as in view, and a maximised window would never hide us.
-        if let Some(behind) = self.placing.behind().filter(|behind| behind.needs_pulse) {
+        if let Some(behind) = self.placing.behind().filter(|behind| behind.needs_frame_probe) {
             monitors.iter_mut().for_each(|(_, monitor)| *monitor = behind.work_area(server, *monitor));
         }
         for (id, cover) in self.covers.extract_if(.., |id, _| monitors.iter().all(|(known, _)| known != id)) {
@@ -275,8 +276,8 @@ impl Desktop {
                 }
                 continue;
             }
-            let cover = Cover::new(server, screen, &self.placing, monitor).context("cannot open a window")?;
-            let window = cover.native(screen, outputs.errands().asker())?;
+            let cover = OutputWindow::new(server, screen, &self.placing, monitor).context("cannot open a window")?;
+            let window = cover.native(screen, outputs.main_thread().handle())?;
             outputs.add(*id, window)?;
             self.covers.insert(*id, cover);
         }

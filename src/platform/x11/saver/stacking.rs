@@ -9,7 +9,7 @@ use x11rb::protocol::xproto::{
 use x11rb::rust_connection::RustConnection;
 
 use super::behind::{Behind, numbers};
-use super::cover::Cover;
+use super::cover::OutputWindow;
 use crate::platform::monitor::Monitor;
 use crate::platform::monitor::Obstacle;
 use crate::platform::x11::Request;
@@ -26,7 +26,7 @@ struct Overlapping {
 
 impl Behind {
     /// `ours` are the wallpaper's windows on all monitors.
-    pub fn keep_lowest(&self, server: &RustConnection, cover: &mut Cover, ours: &[Window]) -> Request<()> {
+    pub fn keep_lowest(&self, server: &RustConnection, cover: &mut OutputWindow, ours: &[Window]) -> Request<()> {
         let monitor = cover.monitor;
         // Stacks are listed from the bottom. A window that is not in the stack yet has nothing below it.
         let below = |stack: Vec<Window>, own: Window| -> Vec<Overlapping> {

@@ -17,7 +17,7 @@ struct OnDevice {
     timer: Timer<()>,
 }
 
-pub struct Colourist {
+pub struct ColourStage {
     device: Option<OnDevice>,
     plain: PlainPainter,
     /// The CPU's last measurement, if it is not yet taken.
@@ -26,7 +26,7 @@ pub struct Colourist {
     pub recent_ms: f64,
 }
 
-impl Colourist {
+impl ColourStage {
     pub fn new(gpu: Option<&Gpu>) -> Self {
         let device = gpu.map(|gpu| OnDevice {
             gpu: gpu.clone(),

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use wgpu::rwh::RawDisplayHandle;
 
 use crate::error::{Context, Result};
-use crate::platform::target::{Glass, Target, on_main_thread};
+use crate::platform::target::{PixelSink, Target, on_main_thread};
 
 const FAILED: &str = "cannot draw in the window";
 /// On X11, softbuffer 0.4.8 keeps 8 bytes of every frame until its context is dropped: 41 MB a day at 60 Hz.
@@ -20,9 +20,9 @@ pub fn check(window: &Arc<dyn Target>) -> Result<()> {
     for_other_depth(window).map(drop)
 }
 
-pub fn open(window: &Arc<dyn Target>) -> Result<Box<dyn Glass>> {
+pub fn open(window: &Arc<dyn Target>) -> Result<Box<dyn PixelSink>> {
     match for_other_depth(window)? {
-        Some(glass) => Ok(glass),
+        Some(pixel_sink) => Ok(pixel_sink),
         None => Ok(Box::new(Softbuffer::new(window)?)),
     }
 }
@@ -39,7 +39,7 @@ fn surface(context: &Connection, window: &Arc<dyn Target>) -> Result<Surface> {
 use crate::platform::x11::other_depth::open as for_other_depth;
 
 #[cfg(not(target_os = "linux"))]
-fn for_other_depth(_: &Arc<dyn Target>) -> Result<Option<Box<dyn Glass>>> {
+fn for_other_depth(_: &Arc<dyn Target>) -> Result<Option<Box<dyn PixelSink>>> {
     Ok(None)
 }
 
@@ -64,7 +64,7 @@ fn is_on_x11(window: &dyn Target) -> bool {
     matches!(display, Ok(RawDisplayHandle::Xlib(_) | RawDisplayHandle::Xcb(_)))
 }
 
-impl Glass for Softbuffer {
+impl PixelSink for Softbuffer {
     fn show(&mut self, [width, height]: [NonZeroU32; 2], fill: &mut dyn FnMut(&mut [u32]) -> Result<()>) -> Result<()> {
         let (window, area) = (self.surface.window().clone(), u64::from(width.get()) * u64::from(height.get()));
         if self.frames == FRAMES_FOR_AN_X11_CONTEXT && is_on_x11(&*window) {

@@ -16,19 +16,19 @@ pub enum Reply {
     Message(String),
 }
 
-pub struct Outlets {
+pub struct BackgroundJobs {
     sender: Sender<Reply>,
     replies: Receiver<Reply>,
 }
 
-impl Default for Outlets {
+impl Default for BackgroundJobs {
     fn default() -> Self {
         let (sender, replies) = channel();
         Self { sender, replies }
     }
 }
 
-impl Outlets {
+impl BackgroundJobs {
     pub fn next_reply(&self) -> Option<Reply> {
         self.replies.try_recv().ok()
     }

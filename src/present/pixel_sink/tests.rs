@@ -15,7 +15,7 @@ use x11rb::protocol::xproto::{ConnectionExt, ImageFormat};
 use x11rb::xcb_ffi::XCBConnection;
 
 use super::{Softbuffer, Target};
-use crate::platform::target::Glass;
+use crate::platform::target::PixelSink;
 use crate::system::allocations::HELD;
 
 #[derive(Debug)]
@@ -56,20 +56,20 @@ fn frames_shown_on_x11_leave_nothing_behind() {
     let number = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
     let root = Arc::new(Root(XCBConnection::connect(Some(&CString::new(format!(":{number}")).unwrap())).unwrap().0));
 
-    let mut glass = Softbuffer::new(&(root.clone() as Arc<dyn Target>)).unwrap();
+    let mut pixel_sink = Softbuffer::new(&(root.clone() as Arc<dyn Target>)).unwrap();
     let before = HELD.get();
     for frame in 1..=FRAMES {
         let mut fill = |pixels: &mut [u32]| {
             pixels.fill(frame);
             Ok(())
         };
-        glass.show([NonZeroU32::MIN; 2], &mut fill).unwrap();
+        pixel_sink.show([NonZeroU32::MIN; 2], &mut fill).unwrap();
     }
     let kept = HELD.get() - before;
     assert!(kept < 300_000, "{kept} bytes");
     let shown = root.0.get_image(ImageFormat::Z_PIXMAP, root.id(), 0, 0, 1, 1, !0).unwrap().reply().unwrap();
     assert_eq!(shown.data, FRAMES.to_ne_bytes());
 
-    drop((glass, root));
+    drop((pixel_sink, root));
     server.wait().unwrap();
 }

@@ -14,7 +14,7 @@ const RANDOM_LETTERS: usize = 8;
 /// Linux follows as many.
 const MOST_LINKS: usize = 40;
 
-/// The temporary files of this process's drafts.
+/// The temporary files that this process is writing.
 static UNFINISHED: Mutex<Vec<Weak<Path>>> = Mutex::new(Vec::new());
 
 /// For an exit that runs no destructors.
@@ -23,13 +23,13 @@ pub(super) fn remove_unfinished() {
 }
 
 /// A file that takes its name only once it is complete. Dropping it leaves any earlier file alone.
-pub struct Draft {
+pub struct AtomicFile {
     path: PathBuf,
     file: tempfile::NamedTempFile,
     location: Arc<Path>,
 }
 
-impl Draft {
+impl AtomicFile {
     pub fn new(named: &Path) -> Result<Self> {
         let path = destination(named).context(cannot_write(named))?;
         let folder = match path.parent() {
@@ -88,7 +88,7 @@ impl Draft {
 /// A free file name that no other thread or process will choose until this is dropped.
 pub struct Reservation {
     pub path: PathBuf,
-    /// An empty file that is named like a draft, so that it is cleaned up like one if the process is killed.
+    /// An empty file that is named like a temporary file, so that it is cleaned up like one if the process is killed.
     marker: tempfile::NamedTempFile,
 }
 
@@ -161,7 +161,7 @@ fn create_in_use(path: &Path) -> io::Result<File> {
     Ok(file)
 }
 
-/// Removes the drafts of processes that were killed.
+/// Removes the temporary files of processes that were killed.
 fn remove_abandoned(folder: &Path) {
     // Numbered pictures would otherwise list their folder once each.
     static LAST: Mutex<Option<PathBuf>> = Mutex::new(None);
@@ -251,9 +251,9 @@ mod tests {
             || std::fs::read(pipe).unwrap()
         });
         for path in [&link, &pipe] {
-            let mut draft = Draft::new(path).unwrap();
-            draft.write(|out| io::Write::write_all(out, b"new")).unwrap();
-            draft.finish().unwrap();
+            let mut output = AtomicFile::new(path).unwrap();
+            output.write(|out| io::Write::write_all(out, b"new")).unwrap();
+            output.finish().unwrap();
         }
         assert!(link.is_symlink() && is_special(&pipe));
         assert_eq!([std::fs::read(&file).unwrap(), reader.join().unwrap()], [b"new"; 2]);
@@ -264,9 +264,9 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("picture");
         std::fs::write(&path, b"earlier").unwrap();
-        let mut draft = Draft::new(&path).unwrap();
-        assert!(draft.write(|_| Err(io::Error::other("disk full"))).is_err());
-        drop(draft);
+        let mut output = AtomicFile::new(&path).unwrap();
+        assert!(output.write(|_| Err(io::Error::other("disk full"))).is_err());
+        drop(output);
         assert_eq!(std::fs::read(&path).unwrap(), b"earlier");
         assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
     }

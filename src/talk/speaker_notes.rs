@@ -11,13 +11,13 @@ use super::passage;
 use crate::error::{Context, Result};
 use crate::system::threads;
 
-pub struct Prompter {
+pub struct SpeakerNotes {
     /// A terminal that has been stopped with Ctrl-S must not stop the talk, so a thread writes.
     prompts: Sender<(Duration, String)>,
     began: Instant,
 }
 
-impl Prompter {
+impl SpeakerNotes {
     pub fn start() -> Result<Self> {
         let (prompts, asked) = channel::<(Duration, String)>();
         // It ticks in a terminal, and is silent in a file.

@@ -38,9 +38,9 @@ impl Span {
     }
 }
 
-pub struct Lookout(Worker<(Gpu, Mark), ()>);
+pub struct HostTimer(Worker<(Gpu, Mark), ()>);
 
-impl Lookout {
+impl HostTimer {
     pub fn start() -> Option<Self> {
         let watch = |(gpu, Mark(end)): (Gpu, Mark)| {
             let started = Instant::now();
@@ -48,7 +48,7 @@ impl Lookout {
                 std::thread::sleep(LOOK_INTERVAL);
             }
         };
-        Worker::start("lookout", watch).ok().map(Self)
+        Worker::start("host-timer", watch).ok().map(Self)
     }
 
     /// Submits what has been recorded since `earlier_work`.
@@ -62,7 +62,7 @@ impl Lookout {
     }
 }
 
-impl Drop for Lookout {
+impl Drop for HostTimer {
     /// A process that exits while another thread is inside a driver can crash.
     fn drop(&mut self) {
         while self.0.answer(true).is_some() {}

@@ -18,7 +18,7 @@ const ASK_AGAIN: Duration = Duration::from_secs(10);
 /// What the protocol adds to the counter for a finished frame.
 const FRAME: Int64 = Int64 { hi: 0, lo: 4 };
 
-pub struct Pulse {
+pub struct FrameProbe {
     window: Window,
     counter: Counter,
     report: Atom,
@@ -26,7 +26,7 @@ pub struct Pulse {
     pub is_hidden: bool,
 }
 
-impl Pulse {
+impl FrameProbe {
     /// Before `window` is mapped. The atoms are the counters' property and the report's type.
     pub fn new(server: &RustConnection, window: Window, [property, report]: [Atom; 2]) -> Request<Self> {
         server.sync_initialize(3, 1)?.reply()?;
@@ -49,7 +49,7 @@ impl Pulse {
         Ok(())
     }
 
-    pub fn hear(&mut self, message: &ClientMessageEvent) {
+    pub fn handle_event(&mut self, message: &ClientMessageEvent) {
         if (message.window, message.type_) == (self.window, self.report) {
             let [_, _, presented, refresh_interval, _] = message.data.as_data32();
             self.asked = None;

@@ -36,9 +36,9 @@ impl DeactivationHandler for Relay {
     }
 }
 
-pub struct Assistance(Receiver<Request>);
+pub struct Accessibility(Receiver<Request>);
 
-impl Assistance {
+impl Accessibility {
     /// `window` must not have been shown yet. Where a desktop has shown it all the same, there is none.
     pub fn attach(events: &ActiveEventLoop, window: &Window, input: &mut egui_winit::State) -> Self {
         let (sender, requests) = channel();

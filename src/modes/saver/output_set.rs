@@ -11,11 +11,11 @@ use super::output::Output;
 use crate::engine::{Budget, Director};
 use crate::error::Result;
 use crate::platform::Place;
-use crate::platform::errands::Errands;
+use crate::platform::main_thread::MainThreadQueue;
 use crate::platform::monitor::Monitor;
-use crate::platform::native::Native;
+use crate::platform::native::NativeWindow;
 use crate::platform::outputs::Outputs;
-use crate::platform::wake::Wake;
+use crate::platform::wake::WakeDetector;
 use crate::settings::Monitors;
 use crate::system::{interrupt, note, threads};
 use crate::timing::{Clock, frame_rate};
@@ -27,7 +27,7 @@ const WALLPAPERS_SHARE: f64 = 0.05;
 const WALLPAPERS_LOWEST_FPS: f64 = 1.0;
 const BATTERY_INTERVAL: Duration = Duration::from_secs(10);
 
-pub struct Wall {
+pub struct OutputSet {
     options: SaverOptions,
     epoch: Instant,
     clock: Clock,
@@ -40,11 +40,11 @@ pub struct Wall {
     monitors: Vec<(u64, Monitor)>,
     on_battery: Arc<AtomicBool>,
     was_on_battery: bool,
-    wake: Wake,
-    errands: Errands,
+    wake: WakeDetector,
+    main_thread: MainThreadQueue,
 }
 
-impl Wall {
+impl OutputSet {
     pub fn new(options: SaverOptions, director: Director) -> Self {
         let (epoch, on_battery) = (Instant::now(), Arc::default());
         let flag = Arc::downgrade(&on_battery);
@@ -60,12 +60,12 @@ impl Wall {
             outputs: BTreeMap::new(),
             monitors: Vec::new(),
             on_battery,
-            wake: Wake::new(epoch),
-            errands: Errands::new(),
+            wake: WakeDetector::new(epoch),
+            main_thread: MainThreadQueue::new(),
         }
     }
 
-    fn give_orders(&mut self) {
+    fn configure_outputs(&mut self) {
         let (fps, saver) = (self.director.preferences.fps, self.director.preferences.saver);
         let cap = if self.was_on_battery { fps.min(saver.battery_fps) } else { fps };
         let monitors: Vec<Monitor> = self.monitors.iter().map(|(_, monitor)| *monitor).collect();
@@ -87,11 +87,11 @@ impl Wall {
         for ((id, monitor), view) in self.monitors.iter().zip(views) {
             let Some(output) = self.outputs.get(id) else { continue };
             let showing = self.other_directors.get(id).unwrap_or(&self.director).showing();
-            output.order(|orders| {
-                orders.size = monitor.pixels;
-                orders.showing = view.map(|view| (showing, view));
-                orders.budget = Budget { fps: frame_rate(cap, monitor.refresh_hz), share, lowest_fps };
-                orders.black_after = saver.black_after;
+            output.configure(|config| {
+                config.size = monitor.pixels;
+                config.showing = view.map(|view| (showing, view));
+                config.budget = Budget { fps: frame_rate(cap, monitor.refresh_hz), share, lowest_fps };
+                config.black_after = saver.black_after;
             });
         }
     }
@@ -100,10 +100,10 @@ impl Wall {
     fn tick(&mut self, now: Instant) -> bool {
         self.clock.tick(now);
         let mut had_news = false;
-        // A strain names its visit, so each director can be told of them all.
-        let strains: Vec<_> = self.outputs.values().filter_map(Output::strain).collect();
+        // A overload names its visit, so each director can be told of them all.
+        let overloads: Vec<_> = self.outputs.values().filter_map(Output::overload).collect();
         for director in self.other_directors.values_mut().chain([&mut self.director]) {
-            director.heed(&strains);
+            director.heed(&overloads);
             had_news |= director.tick(now, self.clock.time());
             director.take_messages().into_iter().for_each(note);
         }
@@ -114,8 +114,8 @@ impl Wall {
     /// waits for the frames that are under way.
     pub fn report(self) -> serde_json::Value {
         // A thread may be waiting for one.
-        drop(self.errands);
-        self.outputs.values().for_each(|output| output.order(|orders| orders.stop = true));
+        drop(self.main_thread);
+        self.outputs.values().for_each(|output| output.configure(|config| config.stop = true));
         let reports: Vec<_> = self.outputs.into_values().filter_map(|output| output.finish().ok()).collect();
         let mut report = reports.first().cloned().unwrap_or_default();
         report["outputs"] = reports.into();
@@ -123,19 +123,19 @@ impl Wall {
     }
 }
 
-impl Outputs for Wall {
+impl Outputs for OutputSet {
     fn place(&self) -> Place {
         self.options.place
     }
 
-    fn add(&mut self, id: u64, native: Native) -> Result<()> {
+    fn add(&mut self, id: u64, native: NativeWindow) -> Result<()> {
         self.outputs.insert(id, Output::start(native, &self.options, self.director.showing(), self.epoch)?);
         Ok(())
     }
 
     fn remove(&mut self, id: u64) {
         if let Some(output) = self.outputs.remove(&id) {
-            output.order(|orders| orders.stop = true);
+            output.configure(|config| config.stop = true);
         }
     }
 
@@ -143,42 +143,42 @@ impl Outputs for Wall {
         if monitors != self.monitors {
             self.monitors = monitors;
             self.wake.settle(Instant::now());
-            self.give_orders();
+            self.configure_outputs();
         }
     }
 
     fn hide(&self, id: u64, is_hidden: bool) {
         if let Some(output) = self.outputs.get(&id).filter(|output| output.is_hidden() != is_hidden) {
-            output.order(|orders| orders.is_hidden = is_hidden);
+            output.configure(|config| config.is_hidden = is_hidden);
         }
     }
 
     fn expose(&self, id: u64) {
         if let Some(output) = self.outputs.get(&id) {
-            output.order(|orders| orders.exposures += 1);
+            output.configure(|config| config.exposures += 1);
         }
     }
 
     fn frame_wanted(&self, id: u64) -> bool {
         self.outputs.get(&id).is_some_and(|output| {
             let had_asked = output.native.awaits_desktop.swap(false, Ordering::SeqCst);
-            output.order(|_| {});
+            output.configure(|_| {});
             had_asked
         })
     }
 
-    fn wake(&mut self) -> &mut Wake {
+    fn wake(&mut self) -> &mut WakeDetector {
         &mut self.wake
     }
 
-    fn errands(&mut self) -> &mut Errands {
-        &mut self.errands
+    fn main_thread(&mut self) -> &mut MainThreadQueue {
+        &mut self.main_thread
     }
 
     fn update(&mut self) -> Result<bool> {
         #[cfg(target_os = "linux")]
         crate::modes::idle::answer_ping();
-        self.errands.run();
+        self.main_thread.run();
         let is_woken = self.wake.is_woken && self.place() != Place::Behind;
         let is_over = self.options.duration.is_some_and(|duration| self.epoch.elapsed() >= duration);
         if is_over || is_woken || interrupt::is_requested() {
@@ -187,7 +187,7 @@ impl Outputs for Wall {
         let on_battery = self.on_battery.load(Ordering::Relaxed);
         let has_power_changed = std::mem::replace(&mut self.was_on_battery, on_battery) != on_battery;
         if self.tick(Instant::now()) || has_power_changed {
-            self.give_orders();
+            self.configure_outputs();
         }
         let ended = self.outputs.extract_if(.., |_, output| output.has_ended()).next();
         ended.map_or(Ok(true), |(_, output)| output.finish().map(|_| false))

@@ -13,14 +13,14 @@ use crate::picture::Picture;
 use crate::render::Mix;
 use crate::scene::Scene;
 
-pub struct Projector {
+pub struct TalkPlayer {
     stage: Option<Stage>,
     /// The scene that the stage is drawing.
     staged: Option<Arc<Scene>>,
     pub player: Player,
 }
 
-impl Projector {
+impl TalkPlayer {
     pub fn new(player: Player) -> Self {
         Self { stage: None, staged: None, player }
     }

@@ -11,24 +11,24 @@ use super::{files, interrupt, threads};
 use crate::error::{Context, Error, Result};
 
 const LOOK_INTERVAL: Duration = Duration::from_millis(50);
-/// Several of a resident's own looks.
+/// Several times the interval at which a daemon checks for the request.
 const PATIENCE: Duration = Duration::from_secs(15);
 /// The characters of a display's name that are escaped in a file name.
 const ESCAPED: &AsciiSet = &CONTROLS.add(b'/').add(b'.').add(b'%');
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Resident {
+pub enum Daemon {
     Idle,
     Wallpaper,
 }
 
 /// Held for as long as it runs.
-pub struct Seat {
+pub struct InstanceLock {
     stop_file: PathBuf,
     _lock: File,
 }
 
-impl Resident {
+impl Daemon {
     pub const ALL: [Self; 2] = [Self::Idle, Self::Wallpaper];
 
     pub fn command(self) -> &'static str {
@@ -54,7 +54,7 @@ impl Resident {
     }
 
     /// `None` if one is running on this display already.
-    pub fn take_seat(self) -> Result<Option<Seat>> {
+    pub fn lock_instance(self) -> Result<Option<InstanceLock>> {
         let path = self.lock_file();
         path.parent().map_or(Ok(()), files::make_folder)?;
         let failed = format!("cannot lock {}", path.display());
@@ -65,7 +65,7 @@ impl Resident {
                 Ok(()) => {
                     let stop_file = path.with_extension("stop");
                     let _ = std::fs::remove_file(&stop_file);
-                    return Ok(Some(Seat { stop_file, _lock: lock }));
+                    return Ok(Some(InstanceLock { stop_file, _lock: lock }));
                 }
                 Err(TryLockError::WouldBlock) => std::thread::sleep(LOOK_INTERVAL),
                 Err(TryLockError::Error(cause)) => return Err(cause).context(failed),
@@ -114,12 +114,12 @@ fn is_held(lock_file: &Path) -> bool {
     File::open(lock_file).is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }
 
-impl Seat {
+impl InstanceLock {
     pub fn is_asked_to_leave(&self) -> bool {
         self.stop_file.exists()
     }
 
-    /// Keeps the seat until the process ends, and takes a request to leave as Ctrl-C.
+    /// Keeps the lock until the process ends, and takes a request to leave as Ctrl-C.
     pub fn keep(self) -> Result<()> {
         let watch = move || {
             loop {
@@ -129,6 +129,6 @@ impl Seat {
                 }
             }
         };
-        threads::spawn("seat", watch).map(drop)
+        threads::spawn("instance", watch).map(drop)
     }
 }
