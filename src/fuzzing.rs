@@ -5,8 +5,10 @@ use std::path::Path;
 use crate::cli::values;
 use crate::field::reference;
 use crate::frame::{Frame, View};
+use crate::mode::Mode;
+use crate::platform::scheme::Scheme;
 use crate::scene::{Look, NO_FILES, Palette, Scene};
-use crate::settings::{Settings, Store};
+use crate::settings::{KeyPath, SettingsFile, Sources, Stored, Value, keys};
 use crate::talk::Script;
 
 /// Panics if a parser does, or accepts something that the rest of the program could not use.
@@ -40,12 +42,18 @@ pub fn read_as_every_format(text: &str) {
         let scene = format!("wgsl = {}\n[[field]]", toml_edit::Value::from(text));
         Scene::from_toml(&scene).expect("a look can be written into a scene").assert_survives_sharing();
     }
-    let (settings, faults) = Settings::parse("", text);
-    assert!(settings.fps.is_none_or(|fps| fps >= 1.0) && settings.saver.black_after.is_finite());
+    let (stored, faults) = Stored::parse("", text);
+    for mode in Mode::ALL {
+        let settings = Sources::new(stored.clone(), mode).settings();
+        assert!(settings.fps >= 1.0 && settings.dwell >= 1.0 && settings.saver_black_after.is_finite());
+    }
     assert!(!faults.is_empty() || crate::scene::table::Source::parse("", text).is_ok(), "a fault went unreported");
-    let list: toml_edit::Array = ["ink", "silk"].into_iter().collect();
-    let changes = [("playlist", Some(list.into())), ("palette", Some("moss".into())), ("dark.palette", None)];
-    if let Ok(changed) = (Store { path: "config.toml".into() }).with_changes(text, &changes) {
+    let changes = [
+        (KeyPath::top(keys::PLAYLIST), Value::list(["ink", "silk"])),
+        (KeyPath::top(keys::PALETTE), Some(Value::text("moss"))),
+        (KeyPath { scheme: Some(Scheme::Dark), key: keys::PALETTE }, None),
+    ];
+    if let Ok(changed) = (SettingsFile { path: "config.toml".into() }).with_changes(text, &changes) {
         changed.parse::<toml_edit::DocumentMut>().expect("saved settings are valid TOML");
     }
     assert!(!values::size(text).is_ok_and(|size| size.contains(&0)));

@@ -44,6 +44,9 @@ mod render;
 mod api;
 
 #[cfg(feature = "app")]
+mod mode;
+
+#[cfg(feature = "app")]
 mod system;
 
 #[cfg(feature = "app")]
@@ -77,7 +80,16 @@ mod picture;
 mod engine;
 
 #[cfg(feature = "app")]
+mod playback;
+
+#[cfg(feature = "app")]
+mod editor;
+
+#[cfg(feature = "app")]
 mod overlay;
+
+#[cfg(feature = "app")]
+mod present;
 
 #[cfg(feature = "app")]
 mod talk;
@@ -87,9 +99,6 @@ mod install;
 
 #[cfg(feature = "app")]
 mod ui;
-
-#[cfg(feature = "app")]
-mod present;
 
 #[cfg(feature = "app")]
 mod modes;

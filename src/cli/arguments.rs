@@ -12,7 +12,6 @@ use crate::field::simd::InstructionSet;
 use crate::frame::Detail;
 use crate::present::Route;
 use crate::render::Kernel;
-use crate::settings::Monitors;
 
 /// Animated Perlin noise on CUDA, wgpu and SIMD. With no command, opens a window.
 #[derive(Parser)]
@@ -80,7 +79,7 @@ pub enum Command {
     Idle(IdleArguments),
     /// Run as the live wallpaper
     Wallpaper(WallpaperArguments),
-    /// Check and save one setting; whatever is running follows
+    /// Show one setting, or check and save it; whatever is running follows
     Set(SetArguments),
     /// Set up the screensaver, or the wallpaper, for this user and desktop
     Install(InstallArguments),
@@ -207,7 +206,7 @@ pub struct DemoArguments {
 pub struct WallpaperArguments {
     /// span, each, clone or primary [default: span]
     #[arg(long, value_name = "MODE", value_parser = values::monitors)]
-    pub monitors: Option<Monitors>,
+    pub monitors: Option<&'static str>,
     /// The most frames a second on battery [default: 30, or 15 for the wallpaper]
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = values::fps)]
     pub battery_fps: Option<f64>,
@@ -238,7 +237,8 @@ pub struct NewArguments {
 pub struct SetArguments {
     /// A key of the settings file, such as scene or dark.palette
     pub key: String,
-    #[arg(allow_hyphen_values = true, required_unless_present = "unset")]
+    /// Without one, the value in force is printed, and where it comes from
+    #[arg(allow_hyphen_values = true)]
     pub value: Option<String>,
     /// Remove the key instead
     #[arg(long, conflicts_with = "value")]

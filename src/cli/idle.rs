@@ -12,7 +12,9 @@ pub fn run(_: &CommonArguments, _: &IdleArguments) -> Result<()> {
 
 #[cfg(target_os = "linux")]
 pub fn run(common: &CommonArguments, arguments: &IdleArguments) -> Result<()> {
-    use crate::settings::Watcher;
+    use crate::mode::Mode;
+    use crate::settings::Sources;
+    use crate::system::Watcher;
     use crate::system::daemon::Daemon;
 
     super::saver::check(&arguments.saver.screens)?;
@@ -21,12 +23,14 @@ pub fn run(common: &CommonArguments, arguments: &IdleArguments) -> Result<()> {
     let mut saver = std::process::Command::new(crate::system::program::path()?);
     saver.arg("saver").args(flags_for_the_saver());
 
-    let store = common.store().filter(|_| arguments.after.is_none());
-    let mut watcher = Watcher::new(store.iter().map(|store| store.path.clone()));
-    let mut after = arguments.after.map_or_else(|| common.settings().map(|settings| settings.after()), Ok)?;
+    let file = common.settings_file().filter(|_| arguments.after.is_none());
+    let watcher = Watcher::new(file.iter().map(|file| file.path.clone()));
+    let delay =
+        |stored| std::time::Duration::from_secs_f64(60.0 * Sources::new(stored, Mode::Saver).settings().saver_after);
+    let mut after = arguments.after.map_or_else(|| common.stored().map(delay), Ok)?;
     let followed = || {
-        let read = store.as_ref().filter(|_| watcher.has_changed()).and_then(|store| store.read().ok());
-        after = read.filter(|(_, faults)| faults.is_empty()).map_or(after, |(settings, _)| settings.after());
+        let read = file.as_ref().filter(|_| watcher.has_changed()).and_then(|file| file.read().ok());
+        after = read.filter(|(_, faults)| faults.is_empty()).map_or(after, |(stored, _)| delay(stored));
         after
     };
     crate::modes::idle::run(&instance, followed, saver)

@@ -8,7 +8,7 @@ use crate::catalog::{Entry, Neighbours};
 use crate::error::Result;
 use crate::export::inputs::Inputs;
 use crate::scene::{Palette, Scene};
-use crate::settings::Settings;
+use crate::settings::Kind;
 use crate::system::files;
 use crate::talk::Script;
 
@@ -38,15 +38,22 @@ pub fn check_stats(Arguments { command, common, window, .. }: &Arguments) -> Res
         _ => (window, None),
     };
     let Some(stats) = window.stats.as_deref().filter(|path| path.is_file()) else { return Ok(()) };
-    let (mut inputs, catalog) = (of_flags(common), common.library().catalog());
+    let (mut inputs, catalog) = (of_flags(common), common.user_files().catalog());
     let playlist = window.playlist.iter().flatten().cloned();
     let mut scenes: Vec<PathBuf> = common.scene.clone().into_iter().chain(playlist).collect();
-    if let Some(store) = common.store() {
-        let settings = store.read().map(|(settings, _)| settings).unwrap_or_default();
-        for settings in [&settings].into_iter().chain(settings.schemes.iter().flatten().map(Box::as_ref)) {
-            scenes.extend(scene_names(settings).map(|name| files::file_or_name(&store.path, name)));
-            let palettes = settings.palette.iter().chain(&settings.palettes);
-            inputs.add("palette", palettes.filter_map(|text| palette_file(text.as_ref(), &store.path)));
+    if let Some(file) = common.settings_file() {
+        let (stored, _) = file.read().unwrap_or_default();
+        for (path, value) in stored.entries() {
+            let texts = value.texts().iter();
+            match path.key.kind {
+                Kind::Scene | Kind::Playlist => {
+                    scenes.extend(texts.map(|name| files::file_or_name(&file.path, name.as_ref())))
+                }
+                Kind::Palette | Kind::Palettes => {
+                    inputs.add("palette", texts.filter_map(|text| palette_file(text, &file.path)))
+                }
+                _ => {}
+            }
         }
     }
     inputs.add("talk", talk.map(Path::to_owned));
@@ -66,12 +73,8 @@ fn of_flags(common: &CommonArguments) -> Inputs {
     let mut inputs = Inputs::default();
     inputs.add("palette", common.palette.as_deref().and_then(|text| palette_file(text, Path::new(""))));
     inputs.add("sound file", common.sound.clone().flatten());
-    inputs.add("settings file", common.store().into_iter().flat_map(|store| [store.tunings(), store.path]));
+    inputs.add("settings file", common.settings_file().into_iter().flat_map(|file| [file.tunings(), file.path]));
     inputs
-}
-
-fn scene_names(settings: &Settings) -> impl Iterator<Item = &String> {
-    settings.scene.iter().chain(settings.pinned.iter().flatten()).chain(settings.playlist.iter().flatten())
 }
 
 fn palette_file(written: &OsStr, named_in: &Path) -> Option<PathBuf> {

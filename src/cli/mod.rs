@@ -20,10 +20,12 @@ use arguments::{Arguments, BenchArguments, Command, CommonArguments, RenderArgum
 use crate::diagnostics::bench::Bench;
 use crate::diagnostics::doctor;
 use crate::diagnostics::soak::Soak;
-use crate::engine::{Director, Flags};
 use crate::error::{Context, Error, Result};
 use crate::export::render::Render;
 use crate::frame::Detail;
+use crate::mode::Mode;
+use crate::playback::{Director, Flags};
+use crate::settings::{Value, keys};
 use crate::system::{exit, files, guard, interrupt, log, machine, note};
 use crate::talk::slides;
 use crate::{install, scene};
@@ -75,7 +77,7 @@ fn run(arguments: &Arguments) -> Result<()> {
         Some(Command::Render(arguments)) => render(common, arguments),
         Some(Command::Bench(arguments)) => bench(common, arguments),
         Some(Command::Demo(arguments)) => window::demo(common, arguments),
-        Some(Command::Doctor) => doctor::examine(common.store(), common.backend_options(), &mut print),
+        Some(Command::Doctor) => doctor::examine(common.settings_file(), common.backend_options(), &mut print),
         Some(Command::Soak { frames }) => soak(common, *frames),
         Some(Command::Scenes) => scenes(common),
         Some(Command::New(arguments)) => new::run(common, arguments),
@@ -83,8 +85,15 @@ fn run(arguments: &Arguments) -> Result<()> {
         Some(Command::Idle(arguments)) => idle::run(common, arguments),
         Some(Command::Wallpaper(arguments)) => saver::wallpaper(common, arguments),
         Some(Command::Set(arguments)) => set::run(common, arguments),
-        Some(Command::Install(arguments)) => install::install(arguments.wallpaper, arguments.dry_run, &mut print),
-        Some(Command::Uninstall(arguments)) => install::uninstall(arguments.wallpaper, arguments.dry_run, &mut print),
+        Some(Command::Install(arguments)) => install::install(
+            if arguments.wallpaper { Mode::Wallpaper } else { Mode::Saver },
+            arguments.dry_run,
+            &mut print,
+        ),
+        Some(Command::Uninstall(arguments)) => {
+            let modes = if arguments.wallpaper { &[Mode::Wallpaper][..] } else { &Mode::BACKGROUND };
+            install::uninstall(modes, arguments.dry_run, &mut print)
+        }
         Some(Command::Generate { what }) => generate(what),
     }
 }
@@ -134,9 +143,11 @@ fn bench(common: &CommonArguments, arguments: &BenchArguments) -> Result<()> {
 fn soak(common: &CommonArguments, frames: u64) -> Result<()> {
     interrupt::catch()?;
     // Every built-in scene, with nothing that a user wrote.
-    let (playlist, params) = (Some(vec!["all".into()]), common.param.clone());
-    let flags = Flags { playlist, params, speed: common.speed, zoom: common.zoom, ..Flags::default() };
-    let director = Director::new(flags, None, common.time)?;
+    let flags = Flags { params: common.param.clone(), ..Flags::default() }
+        .with(keys::PLAYLIST, Value::list(["all"]))
+        .with(keys::SPEED, common.speed.map(Value::Number))
+        .with(keys::ZOOM, common.zoom.map(Value::Number));
+    let director = Director::new(Mode::Window, flags, None, common.time)?;
     let mut state = common.state(&director, None);
     common.check_memory(&state.showing.scene)?;
     let (size, backends) = (common.size.unwrap_or([320, 180]), common.named_backends());
@@ -146,7 +157,7 @@ fn soak(common: &CommonArguments, frames: u64) -> Result<()> {
 }
 
 fn scenes(common: &CommonArguments) -> Result<()> {
-    for entry in common.library().catalog().entries {
+    for entry in common.user_files().catalog().entries {
         let remark = if entry.replaces_built_in { "(yours, in place of the built-in one) " } else { "" };
         match entry.load() {
             Ok(scene) => print(format_args!("{:<10} {remark}{}\n", scene.name, scene.description))?,

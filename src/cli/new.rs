@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use super::arguments::{CommonArguments, NewArguments};
 use super::print;
 use crate::catalog::starter_naming;
-use crate::engine::Flags;
+use crate::editor::place_for;
 use crate::error::{Error, Result};
+use crate::settings::{Value, keys};
 use crate::system::files;
 
 const GUIDE: &str = include_str!("../../assets/look-guide.wgsl");
@@ -17,7 +18,7 @@ pub fn run(common: &CommonArguments, NewArguments { name, from }: &NewArguments)
     let scene_path = match is_path {
         true if files::extension(name) == "toml" => name.clone(),
         true => name.with_added_extension("toml"),
-        false => common.library().place_for(&name.to_string_lossy())?,
+        false => place_for(&common.user_files(), &name.to_string_lossy())?,
     };
     let look_path = scene_path.with_extension("wgsl");
     let look_name = look_path.file_name().and_then(|name| name.to_str());
@@ -27,7 +28,7 @@ pub fn run(common: &CommonArguments, NewArguments { name, from }: &NewArguments)
     }
     let (scene, look) = match from.as_ref().or(common.scene.as_ref()) {
         Some(from) => {
-            let scene = Flags { scene: Some(from.clone()), ..common.flags(&Default::default()) }.load_scene()?;
+            let scene = common.flags(&Default::default()).with(keys::SCENE, Some(Value::text(from))).load_scene()?;
             (scene.to_toml_naming(look_name), scene.look.source.trim_start_matches(GUIDE).to_owned())
         }
         None => (starter_naming(look_name), STARTER_LOOK.into()),

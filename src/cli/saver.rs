@@ -4,13 +4,13 @@
 use super::arguments::{CommonArguments, SaverArguments, WallpaperArguments};
 use super::hosts::WINDOW_VARIABLE;
 use super::values;
-use crate::backend::Kind;
-use crate::engine::{Director, Flags, SaverFlags};
 use crate::error::{Error, Result};
+use crate::mode::Mode;
 use crate::modes::saver::{OutputSet, SaverOptions};
 use crate::platform::Place;
-use crate::present::{Route, Setup};
-use crate::settings::Settings;
+use crate::playback::{Director, Flags};
+use crate::present::Route;
+use crate::settings::{Stored, Value, keys};
 use crate::system::daemon::{Daemon, InstanceLock};
 use crate::system::{exit, interrupt, log, note, quarantine};
 
@@ -21,14 +21,15 @@ pub fn run(common: &CommonArguments, arguments: &SaverArguments) -> Result<()> {
     interrupt::ignore(signal_hook::consts::SIGUSR1)?;
     log::keep();
     check(&arguments.screens)?;
-    show(common, &arguments.screens, place(arguments)?, arguments.black_after)
+    show(common, &arguments.screens, Mode::Saver, place(arguments)?, arguments.black_after)
 }
 
 pub fn wallpaper(common: &CommonArguments, arguments: &WallpaperArguments) -> Result<()> {
     check(arguments)?;
     exit::restart_after_a_hang();
-    lock_instance(Daemon::Wallpaper)?
-        .map_or(Ok(()), |instance| instance.keep().and_then(|()| show(common, arguments, Place::Behind, None)))
+    lock_instance(Daemon::Wallpaper)?.map_or(Ok(()), |instance| {
+        instance.keep().and_then(|()| show(common, arguments, Mode::Wallpaper, Place::Behind, None))
+    })
 }
 
 /// Begins a stay in the background. `None` if another copy is there.
@@ -52,14 +53,19 @@ pub fn check(arguments: &WallpaperArguments) -> Result<()> {
 fn show(
     common: &CommonArguments,
     arguments: &WallpaperArguments,
+    mode: Mode,
     place: Place,
     black_after: Option<f64>,
 ) -> Result<()> {
     interrupt::enforce(0)?;
     quarantine::enable();
-    let WallpaperArguments { monitors, battery_fps, ref window } = *arguments;
-    let saver = SaverFlags { monitors, black_after, battery_fps, is_wallpaper: place == Place::Behind, scheme: None };
-    let director = director(common, Flags { saver: Some(saver), ..common.flags(window) })?;
+    let window = &arguments.window;
+    let flags = common
+        .flags(window)
+        .with(keys::SAVER_MONITORS, arguments.monitors.map(Value::text))
+        .with(keys::SAVER_BATTERY_FPS, arguments.battery_fps.map(Value::Number))
+        .with(keys::SAVER_BLACK_AFTER, black_after.map(Value::Number));
+    let director = director(common, mode, flags)?;
     let backend = common.one_backend()?;
     let mut options = SaverOptions {
         place,
@@ -69,11 +75,7 @@ fn show(
         detail: common.detail,
         duration: common.duration,
         wants_report: window.stats.is_some(),
-        setup: Setup {
-            low_power: true,
-            may_use_cuda: backend == Some(Kind::Cuda),
-            ..common.screen_setup(window, &director)
-        },
+        setup: common.screen_setup(window, &director),
     };
     if cfg!(windows) && matches!(place, Place::Window(_)) {
         // The preview is tiny, and not every driver can present in another program's window.
@@ -96,17 +98,14 @@ fn place(arguments: &SaverArguments) -> Result<Place> {
     })
 }
 
-fn director(common: &CommonArguments, flags: Flags) -> Result<Director> {
-    let settings = common.settings().unwrap_or_else(|error| {
+fn director(common: &CommonArguments, mode: Mode, flags: Flags) -> Result<Director> {
+    let stored = common.stored().unwrap_or_else(|error| {
         note(format_args!("using the default settings: {error}"));
-        Settings::default()
+        Stored::default()
     });
-    Director::new(flags.clone(), Some(settings.clone()), common.time).or_else(|error| {
+    Director::new(mode, flags.clone(), Some(stored.clone()), common.time).or_else(|error| {
         note(format_args!("showing what the settings say: {error}"));
-        Director::new(
-            Flags { scene: None, palette: None, playlist: None, params: Vec::new(), ..flags },
-            Some(settings),
-            common.time,
-        )
+        let flags = flags.with(keys::SCENE, None).with(keys::PALETTE, None).with(keys::PLAYLIST, None);
+        Director::new(mode, Flags { params: Vec::new(), ..flags }, Some(stored), common.time)
     })
 }

@@ -1,31 +1,62 @@
 //! The `set` command.
 
 use super::arguments::{CommonArguments, SetArguments};
+use super::print;
 use crate::error::{Error, Result};
 use crate::gpu;
-use crate::settings::{Assignment, Role};
+use crate::mode::Mode;
+use crate::platform::scheme::{Scheme, SchemeReader};
+use crate::scene::DEFAULT_SCENE;
+use crate::settings::{KeyPath, Origin, SettingsFile, Sources, Stored, Value, keys};
 use crate::system::note;
 
 pub fn run(common: &CommonArguments, arguments: &SetArguments) -> Result<()> {
-    let Assignment { key, value, alone } = Assignment::parse(&arguments.key, arguments.value.as_deref())?;
-    let adapter = alone.adapter.as_deref().and_then(|name| gpu::check_adapter(name).err());
-    if let Some(cause) =
-        common.library().faults_in_names(&alone).into_iter().map(|(_, cause)| cause).chain(adapter).next()
-    {
-        return Err(Error::Input(format!("`{key}`: {cause}")));
+    let path = KeyPath::parse(&arguments.key)?;
+    let value = arguments.value.as_deref().map(|typed| path.key.kind.parse_typed(path.key.name, typed)).transpose()?;
+    let file = common.settings_file();
+    let file = file.ok_or_else(|| Error::failure("this account has no folder for settings; use --config"))?;
+    if value.is_none() && !arguments.unset {
+        return show(&file, path);
     }
-    let store =
-        common.store().ok_or_else(|| Error::failure("this account has no folder for settings; use --config"))?;
-    store.save(&[(&key, value)])?;
-    let (settings, faults) = store.read()?;
+    check(common, path, value.clone()).map_err(|cause| Error::Input(format!("`{path}`: {cause}")))?;
+    let (stored, faults) = file.save(&[(path, value)])?;
     for fault in faults {
         note(format_args!("saved, but nothing that is running follows until this is mended: {fault}"));
     }
-    if key == "scene" && alone.scene.is_some() && settings.playlist.is_some_and(|names| !names.is_empty()) {
-        note("saved, but the playlist comes first; `noisedrift set playlist --unset` removes it");
-    }
-    if ["scene", "playlist"].contains(&key.as_str()) && settings.pinned[Role::Wallpaper as usize].is_some() {
-        note("saved, but the wallpaper has a scene of its own; `noisedrift set wallpaper_scene --unset` frees it");
-    }
+    stored.hiding(path).iter().for_each(|sentence| note(format_args!("saved, but {sentence}")));
     Ok(())
+}
+
+/// Fails if the value names a scene, a palette or an adapter that cannot be used.
+fn check(common: &CommonArguments, path: KeyPath, value: Option<Value>) -> Result<()> {
+    let mut alone = Stored::default();
+    alone.apply((path, value));
+    let fault = common.user_files().faults_in_names(&alone).into_iter().next();
+    fault.map_or(Ok(()), |(_, cause)| Err(cause))?;
+    Sources::new(alone, Mode::Window).settings().adapter.as_deref().map_or(Ok(()), gpu::check_adapter)
+}
+
+/// Prints the value in force and its origin: one line, or one for each mode if they differ.
+fn show(file: &SettingsFile, path: KeyPath) -> Result<()> {
+    let stored = file.load()?;
+    let desktop = || stored.depends_on_scheme().then(|| SchemeReader::default().read()).flatten();
+    let scheme = path.scheme.or_else(desktop).unwrap_or(Scheme::Light);
+    let describe = |mode: Mode| {
+        let sources = Sources { scheme, ..Sources::new(stored.clone(), mode) };
+        let (value, origin) = sources.resolve(path.key);
+        let is_default_scene = path.key == keys::SCENE && sources.settings().playlist.is_none();
+        let value = value.or(is_default_scene.then(|| Value::text(DEFAULT_SCENE)));
+        let origin = match (origin, &value) {
+            (Origin::File(from), Some(_)) => format!("from `{from}` in {}", file.path.display()),
+            (Origin::File(from), None) => format!("because of `{from}` in {}", file.path.display()),
+            _ => "the default".into(),
+        };
+        (mode.name(), format!("{} ({origin})", value.map_or("none".into(), |value| value.to_toml().to_string())))
+    };
+    let modes = Mode::ALL.into_iter().filter(|mode| path.scheme.is_none() || mode.policy().follows_scheme);
+    let lines: Vec<(&str, String)> = modes.map(describe).collect();
+    match &lines[..] {
+        [(_, first), others @ ..] if others.iter().all(|(_, line)| line == first) => print(format_args!("{first}\n")),
+        _ => lines.iter().try_for_each(|(mode, line)| print(format_args!("{mode}: {line}\n"))),
+    }
 }

@@ -6,12 +6,13 @@ use std::time::Duration;
 use super::FULL_HD;
 use super::arguments::{CommonArguments, WindowArguments};
 use crate::diagnostics::bench::Bench;
-use crate::engine::{Budget, Director, Flags, Library, Pane, State};
+use crate::engine::{Budget, Pane, State};
 use crate::error::{Context, Error, Result};
 use crate::frame::{Detail, Frame, View};
+use crate::playback::{Director, Flags, UserFiles};
 use crate::present::{Setup, SpareDevices};
 use crate::scene::Scene;
-use crate::settings::{Settings, Store};
+use crate::settings::{Origin, SettingsFile, Stored, Value, keys};
 use crate::sound::SoundCapture;
 use crate::system::files::{self, AtomicFile};
 use crate::system::{machine, note};
@@ -41,45 +42,44 @@ impl CommonArguments {
         adapter.map_err(|cause| Error::Input(format!("--adapter: {cause}")))
     }
 
-    pub fn store(&self) -> Option<Store> {
-        self.config.clone().map(|path| Store { path }).or_else(Store::usual)
+    pub fn settings_file(&self) -> Option<SettingsFile> {
+        self.config.clone().map(|path| SettingsFile { path }).or_else(SettingsFile::usual)
     }
 
     /// Fails only for a file that `--config` names, and that has no text to read.
-    pub fn settings(&self) -> Result<Settings> {
-        match self.store().map_or(Ok(Settings::default()), |store| store.load()) {
+    pub fn stored(&self) -> Result<Stored> {
+        match self.settings_file().map_or(Ok(Stored::default()), |file| file.load()) {
             Err(error) if self.config.is_none() => {
                 note(format_args!("using the default settings: {error}"));
-                Ok(Settings::default())
+                Ok(Stored::default())
             }
             outcome => outcome,
         }
     }
 
-    pub fn library(&self) -> Library {
-        Library { store: self.store() }
+    pub fn user_files(&self) -> UserFiles {
+        UserFiles { settings: self.settings_file() }
     }
 
     pub fn flags(&self, window: &WindowArguments) -> Flags {
-        Flags {
-            library: self.library(),
-            scene: self.scene.clone(),
-            seed: self.seed,
-            palette: self.palette.clone(),
-            speed: self.speed,
-            zoom: self.zoom,
-            params: self.param.clone(),
-            playlist: window.playlist.clone(),
-            dwell: window.dwell,
-            fps: self.fps,
-            saver: None,
-        }
+        Flags { files: self.user_files(), seed: self.seed, params: self.param.clone(), ..Flags::default() }
+            .with(keys::SCENE, self.scene.as_ref().map(Value::text))
+            .with(keys::PLAYLIST, Value::list(window.playlist.iter().flatten()))
+            .with(keys::DWELL, window.dwell.map(Value::Number))
+            .with(keys::PALETTE, self.palette.as_ref().map(Value::text))
+            .with(keys::SPEED, self.speed.map(Value::Number))
+            .with(keys::ZOOM, self.zoom.map(Value::Number))
+            .with(keys::FPS, self.fps.map(Value::Number))
+            .with(keys::ADAPTER, self.adapter.as_ref().map(Value::text))
+            .with(keys::HDR, self.hdr.then_some(Value::Switch(true)))
+            .with(keys::SOUND, self.sound.is_some().then_some(Value::Switch(true)))
     }
 
     pub fn state(&self, director: &Director, wanted: Option<backend::Kind>) -> State {
-        let mut state = State::new(director.showing(), Clock::new(self.time), wanted, self.kernel);
+        let policy = director.mode().policy();
+        let mut state = State::new(policy, director.showing(), Clock::new(self.time), wanted, self.kernel);
         state.wanted_detail = self.detail;
-        state.set_budget(Budget { fps: director.preferences.fps, share: 1.0, lowest_fps: None });
+        state.set_budget(Budget { fps: director.settings().fps, share: policy.time_share });
         state
     }
 
@@ -90,21 +90,23 @@ impl CommonArguments {
     }
 
     pub fn screen_setup(&self, window: &WindowArguments, director: &Director) -> Setup {
-        let mut backends = self.backend_options();
+        let (settings, origin) = (director.settings(), director.follower.sources().resolve(keys::ADAPTER).1);
         // An external GPU that the settings name may be unplugged.
         let is_there = |name: &&str| {
-            gpu::check_adapter(name).map_err(|cause| note(self.library().blame("adapter", &cause))).is_ok()
+            origin == Origin::Flag
+                || gpu::check_adapter(name)
+                    .map_err(|cause| note(director.flags.files.in_settings(origin, &cause)))
+                    .is_ok()
         };
-        backends.adapter =
-            backends.adapter.or_else(|| director.preferences.adapter.as_deref().filter(is_there).map(Into::into));
-        let wants_sound = self.sound.is_some() || director.preferences.wants_sound;
+        let adapter = settings.adapter.as_deref().filter(is_there).map(Into::into);
+        let saves_power = director.mode().policy().saves_power;
         Setup {
-            backends,
+            backends: backend::Options { adapter, ..self.backend_options() },
             route: window.present,
-            low_power: false,
-            may_use_cuda: true,
-            wants_hdr: self.hdr || director.preferences.wants_hdr,
-            sound_capture: wants_sound.then(SoundCapture::start).and_then(|started| started.map_err(note).ok()),
+            low_power: saves_power,
+            may_use_cuda: !saves_power || self.named_backends().contains(&backend::Kind::Cuda),
+            wants_hdr: settings.hdr,
+            sound_capture: settings.sound.then(SoundCapture::start).and_then(|started| started.map_err(note).ok()),
             lose_device_after: window.lose_device,
             spares: SpareDevices::default(),
         }

@@ -15,7 +15,7 @@ use crate::present::Route;
 use crate::render::Kernel;
 use crate::scene::table::suggest;
 use crate::scene::{MAX_SECONDS, SPEED, Scene, ZOOM};
-use crate::settings;
+use crate::settings::{Monitors, keys};
 use crate::system::files;
 
 /// `None` is `auto`.
@@ -101,7 +101,7 @@ pub fn duration(text: &str) -> Result<Duration, String> {
 pub fn fps(text: &str) -> Result<f64, String> {
     let number = |part: &str| part.trim().parse::<f64>().ok();
     let fraction = text.split_once('/').and_then(|(frames, seconds)| Some(number(frames)? / number(seconds)?));
-    within(&fraction.map_or(text.into(), |fps| fps.to_string()), "a number", settings::FPS)
+    within(&fraction.map_or(text.into(), |fps| fps.to_string()), "a number", keys::FPS.range())
 }
 
 pub fn zoom(text: &str) -> Result<f64, String> {
@@ -118,20 +118,20 @@ pub fn param(text: &str) -> Result<(String, String), String> {
 }
 
 pub fn dwell(text: &str) -> Result<f64, String> {
-    within(text, "a number", settings::DWELL)
+    within(text, "a number", keys::DWELL.range())
 }
 
-pub fn monitors(text: &str) -> Result<settings::Monitors, String> {
-    one_of(text, &settings::Monitors::NAMED)
+pub fn monitors(text: &str) -> Result<&'static str, String> {
+    one_of(text, &Monitors::NAMES.map(|name| (name, name)))
 }
 
 pub fn black_after(text: &str) -> Result<f64, String> {
-    within(text, "a number", settings::BLACK_AFTER)
+    within(text, "a number", keys::SAVER_BLACK_AFTER.range())
 }
 
 pub fn after(text: &str) -> Result<Duration, String> {
     let minutes = text.trim().parse().ok().or_else(|| Some(humantime::parse_duration(text).ok()?.as_secs_f64() / 60.0));
-    let minutes = minutes.filter(|minutes| settings::AFTER.contains(minutes));
+    let minutes = minutes.filter(|minutes| keys::SAVER_AFTER.range().contains(minutes));
     minutes
         .map(|minutes| Duration::from_secs_f64(60.0 * minutes))
         .ok_or("must be a time from 1s to 24h, such as 90s or 5m".into())

@@ -5,18 +5,22 @@ use std::time::Duration;
 use super::arguments::{Arguments, CommonArguments, DemoArguments, WindowArguments};
 use super::print;
 use crate::diagnostics::bench::Bench;
-use crate::engine::{Director, Flags, State};
+use crate::engine::State;
 use crate::error::{Error, Result};
+use crate::mode::Mode;
 use crate::modes::window::{self, Session, WindowOptions};
+use crate::playback::Director;
+use crate::settings::{Value, keys};
 use crate::system::{interrupt, note, quarantine};
 use crate::talk::{BUILT_IN_TALK, Scenes, Script, Talk};
 
 pub fn plain(Arguments { common, window, settings: opens_settings, .. }: &Arguments) -> Result<()> {
-    let director = Director::new(common.flags(window), Some(common.settings()?), common.time)?;
-    let state = common.state(&director, common.one_backend()?);
+    let director = Director::new(Mode::Window, common.flags(window), Some(common.stored()?), common.time)?;
+    let session = Session::new(director);
+    let state = common.state(&session.controls.editor.director, common.one_backend()?);
     match crate::platform::connection::connect() {
         Err(error) if std::env::args_os().len() == 1 => compare_without_display(common, &error),
-        events => show(events, common, window, state, (Session::new(director), None), *opens_settings),
+        events => show(events, common, window, state, (session, None), *opens_settings),
     }
 }
 
@@ -30,8 +34,13 @@ pub fn demo(common: &CommonArguments, arguments: &DemoArguments) -> Result<()> {
     }
     let script = arguments.talk.as_deref().map_or_else(Script::built_in, Script::load)?;
     let flags = common.flags(&arguments.window);
-    let playing = flags.scene.clone().or(script.scene.clone().filter(|_| !arguments.race));
-    let director = Director::new(Flags { scene: playing.clone(), ..flags.clone() }, None, common.time)?;
+    let playing = flags.scene().or(script.scene.clone().filter(|_| !arguments.race));
+    let director = Director::new(
+        Mode::Window,
+        flags.clone().with(keys::SCENE, playing.as_ref().map(Value::text)),
+        None,
+        common.time,
+    )?;
     let state = common.state(&director, None);
     let talk = if arguments.race {
         Talk::race(common.named_backends())
@@ -67,7 +76,7 @@ fn show(
         monitor: window.monitor.clone(),
         opens_settings,
         duration: common.duration,
-        setup: common.screen_setup(window, &session.controls.director),
+        setup: common.screen_setup(window, &session.controls.editor.director),
     };
     window::run(events, &mut state, session, talk, options, Box::new(|state| window.write_stats(|| state.report())))
 }

@@ -5,13 +5,14 @@ use std::path::Path;
 use std::process::Command;
 
 use crate::backend::{self, Backends, Kind};
-use crate::engine::Library;
 use crate::error::{Error, Result};
 use crate::field::simd::InstructionSet;
 use crate::field::{Job, WARPED_TOLERANCE, reference};
 use crate::frame::{Frame, View};
 use crate::gpu::{self, Gpu};
-use crate::settings::{Settings, Store};
+use crate::mode::Mode;
+use crate::playback::UserFiles;
+use crate::settings::{SettingsFile, Sources, Stored};
 use crate::system::{guard, log};
 use crate::{install, scene};
 
@@ -36,7 +37,7 @@ impl Doctor<'_> {
 
 /// What is merely absent is no failure; a wrong frame or a broken file is.
 pub fn examine(
-    store: Option<Store>,
+    file: Option<SettingsFile>,
     options: backend::Options,
     print: &mut dyn FnMut(String) -> Result<()>,
 ) -> Result<()> {
@@ -69,7 +70,7 @@ pub fn examine(
     #[cfg(target_os = "linux")]
     examine_idling(&mut doctor)?;
     doctor.say("ffmpeg", ffmpeg_version().unwrap_or("not found; install it to export video".into()))?;
-    examine_files(&mut doctor, store)?;
+    examine_files(&mut doctor, file)?;
     match doctor.problems {
         0 => Ok(()),
         1 => Err(Error::failure("found a problem")),
@@ -98,24 +99,26 @@ fn examine_idling(doctor: &mut Doctor) -> Result<()> {
     doctor.say("held off by", holds.lock().or_else(|| holds.inhibitor()).unwrap_or("nothing that can be asked".into()))
 }
 
-fn examine_files(doctor: &mut Doctor, store: Option<Store>) -> Result<()> {
+fn examine_files(doctor: &mut Doctor, file: Option<SettingsFile>) -> Result<()> {
     let exists = |path: &Path| format!("{}{}", path.display(), if path.exists() { "" } else { " (none yet)" });
-    let mut settings = Settings::default();
-    match &store {
-        Some(store) => {
-            doctor.say("settings", exists(&store.path))?;
+    let mut settings = Stored::default();
+    match &file {
+        Some(file) => {
+            doctor.say("settings", exists(&file.path))?;
             let faults;
-            (settings, faults) = store.read().unwrap_or_else(|fault| (settings, vec![fault]));
+            (settings, faults) = file.read().unwrap_or_else(|fault| (settings, vec![fault]));
             faults.into_iter().try_for_each(|fault| doctor.check("", Err(fault)))?;
             settings.unknown_keys.iter().try_for_each(|key| doctor.say("", key))?;
-            doctor.say("scenes", exists(&store.scenes()))?;
+            doctor.say("scenes", exists(&file.scenes()))?;
         }
         None => doctor.say("settings", "this account has no folder for them; use --config")?,
     }
-    if let Some(Err(cause)) = settings.adapter.as_deref().map(gpu::check_adapter) {
+    if let Some(Err(cause)) =
+        Sources::new(settings.clone(), Mode::Window).settings().adapter.as_deref().map(gpu::check_adapter)
+    {
         doctor.check("", Err(Error::Input(format!("`adapter` in the settings: {cause}"))))?;
     }
-    (Library { store }).faults(&settings).into_iter().try_for_each(|fault| doctor.check("", Err(fault)))?;
+    (UserFiles { settings: file }).faults(&settings).into_iter().try_for_each(|fault| doctor.check("", Err(fault)))?;
     let Some(path) = log::path() else { return Ok(()) };
     doctor.say("saver log", exists(&path))?;
     let text = crate::system::files::read_text(&path).unwrap_or_default();

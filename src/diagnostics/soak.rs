@@ -7,12 +7,13 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 
 use crate::backend::{self, Backends, Kind};
-use crate::engine::{Director, Player, SceneCommand, State};
+use crate::engine::{Player, State};
 use crate::error::{Error, Result};
 use crate::export::{cannot_run, progress_bar};
 use crate::field::{WARPED_TOLERANCE, reference};
 use crate::frame::View;
 use crate::gpu::Gpu;
+use crate::playback::Director;
 use crate::system::interrupt;
 use crate::system::machine::{Machine, Usage};
 use crate::timing::{Percentiles, Samples, milliseconds};
@@ -85,7 +86,7 @@ impl Soak {
                 size = self.size.map(|side| random.u32(side.div_ceil(4)..=side));
             }
             if frame % SCENE_EVERY == SCENE_EVERY - 1 {
-                director.obey(now, state.clock.time(), SceneCommand::Next);
+                director.play_next(state.clock.time());
             }
             state.clock.tick(now);
             director.tick(now, state.clock.time());

@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use super::admission::{Admission, Admitted};
 use super::timings::Timings;
-use super::{Fade, Gap, Lane, Live, Overload, State};
+use super::{Fade, FrameSource, Gap, Lane, Live, Overload, State};
 use crate::backend::{Availability, Backends, Kind};
 use crate::error::Result;
 use crate::frame::{Detail, Frame, Framing, View, pixels_per_second};
@@ -67,11 +67,6 @@ impl Player {
         self.lane.pane.method.kind
     }
 
-    /// The one that is being drawn, which need not be the state's.
-    pub fn scene(&self) -> Option<&Arc<Scene>> {
-        self.showing.as_ref().map(|(shown, _)| &shown.scene)
-    }
-
     /// In pixels, which may be fewer than the window's.
     pub fn canvas(&self) -> [u32; 2] {
         self.workload.as_ref().map_or([0; 2], |(_, view, _)| view.canvas)
@@ -94,7 +89,7 @@ impl Player {
             let look = look_of(scene, self.backends.gpu());
             state.governor.needs = Needs {
                 scale: 1.0 / state.detail().spacing(scene, look, window.canvas[1]),
-                fps: if state.is_thrifty() { pixels_per_second(scene, look, window) } else { f64::INFINITY },
+                fps: if state.policy.saves_power { pixels_per_second(scene, look, window) } else { f64::INFINITY },
                 least_fps: if scene.camera.is_some() { FLIGHT_FPS } else { 0.0 },
             };
         }
@@ -102,23 +97,6 @@ impl Player {
             frame.framing() == Framing::whole(window.size) && self.leaving.is_none() && state.headroom == 1.0;
         self.lane.request(&mut self.backends, frame, if is_shown_as_it_is { Form::Finished } else { Form::Light })?;
         Ok(is_fresh || was_fading)
-    }
-
-    /// Measures the overlay's figures, if they are wanted, in the gap after a frame has been presented.
-    pub fn use_gap(&mut self, state: &mut State, gap: Gap) -> Result<()> {
-        let pane = &self.lane.pane;
-        // A fade draws two scenes, and so leaves less time than either.
-        let Some(frame) = pane.frame().filter(|_| self.leaving.is_none()) else { return Ok(()) };
-        let is_moving = !state.clock.paused && frame.scene.speed != 0.0;
-        let live = Live { method: is_moving.then_some(pane.method), device_ms: pane.device_ms() };
-        self.timings.advance(state, &mut self.backends, (frame, pane.method.kind), gap, live)
-    }
-
-    pub fn picture(&self) -> Option<Mix<Picture<'_>>> {
-        match &self.leaving {
-            Some(leaving) => leaving.fade.mix(leaving.lane.pane.picture(), self.lane.pane.picture()),
-            None => self.lane.pane.picture().map(Mix::of),
-        }
     }
 
     /// Leaves the machine to something else that draws.
@@ -131,7 +109,7 @@ impl Player {
     fn collect(&mut self, state: &mut State, now: Instant, present_ms: f64) -> Result<bool> {
         let is_fresh = self.lane.collect(&mut self.backends)?;
         let has_gpu = self.backends.has_hardware();
-        state.governor.keeps_sharp = state.is_thrifty() && has_gpu;
+        state.governor.keeps_sharp = state.policy.saves_power && has_gpu;
         state.overload = match &self.showing {
             _ if !has_gpu => Some(Overload::NoGpu),
             Some((_, visit)) if state.governor.falls_short() => Some(Overload::TooSlow { visit: *visit }),
@@ -221,6 +199,36 @@ impl Player {
                 fallback
             }
         }
+    }
+}
+
+impl FrameSource for Player {
+    fn around(player: Player) -> Self {
+        player
+    }
+
+    fn player(&self) -> &Player {
+        self
+    }
+
+    fn use_gap(&mut self, state: &mut State, gap: Gap) -> Result<()> {
+        let pane = &self.lane.pane;
+        // A fade draws two scenes, and so leaves less time than either.
+        let Some(frame) = pane.frame().filter(|_| self.leaving.is_none()) else { return Ok(()) };
+        let is_moving = !state.clock.paused && frame.scene.speed != 0.0;
+        let live = Live { method: is_moving.then_some(pane.method), device_ms: pane.device_ms() };
+        self.timings.advance(state, &mut self.backends, (frame, pane.method.kind), gap, live)
+    }
+
+    fn picture(&self) -> Option<Mix<Picture<'_>>> {
+        match &self.leaving {
+            Some(leaving) => leaving.fade.mix(leaving.lane.pane.picture(), self.lane.pane.picture()),
+            None => self.lane.pane.picture().map(Mix::of),
+        }
+    }
+
+    fn scene(&self) -> Option<&Arc<Scene>> {
+        self.showing.as_ref().map(|(shown, _)| &shown.scene)
     }
 }
 

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use super::Statistics;
 use crate::backend::Kind;
 use crate::frame::Detail;
+use crate::mode::Policy;
 use crate::render::Kernel;
 use crate::scene::{Scene, Sound};
 use crate::system::note;
@@ -27,8 +28,6 @@ pub struct Showing {
 pub struct Budget {
     pub fps: f64,
     pub share: f64,
-    /// In place of the governor's own lowest rate.
-    pub lowest_fps: Option<f64>,
 }
 
 /// Why a screen cannot show flights well.
@@ -41,6 +40,7 @@ pub enum Overload {
 }
 
 pub struct State {
+    pub policy: Policy,
     pub showing: Showing,
     pub clock: Clock,
     /// The user's choice, whatever is running in its place. `None` is `auto`.
@@ -67,9 +67,10 @@ pub struct State {
 }
 
 impl State {
-    pub fn new(showing: Showing, clock: Clock, wanted: Option<Kind>, kernel: Kernel) -> Self {
-        let budget = Budget { fps: 60.0, share: 1.0, lowest_fps: None };
+    pub fn new(policy: Policy, showing: Showing, clock: Clock, wanted: Option<Kind>, kernel: Kernel) -> Self {
+        let budget = Budget { fps: 60.0, share: 1.0 };
         Self {
+            policy,
             showing,
             clock,
             wanted,
@@ -97,7 +98,7 @@ impl State {
         if budget != self.budget {
             self.budget = budget;
             let needs = self.governor.needs;
-            self.governor = match budget.lowest_fps {
+            self.governor = match self.policy.lowest_fps {
                 Some(lowest) => Governor::down_to(lowest, budget.fps, budget.share),
                 None => Governor::new(budget.fps, budget.share),
             };
@@ -105,18 +106,14 @@ impl State {
         }
     }
 
-    pub(super) fn is_thrifty(&self) -> bool {
-        self.budget.share < 1.0
-    }
-
     /// Whoever picks a back end or a kernel wants to compare, which a changing resolution would spoil.
     pub fn is_governed(&self) -> bool {
-        self.is_thrifty() || (self.wanted.is_none() && self.kernel == Kernel::Folded && !self.is_comparing)
+        self.policy.saves_power || (self.wanted.is_none() && self.kernel == Kernel::Folded && !self.is_comparing)
     }
 
     /// Whether the scene is kept from flashing. Someone who opens a file in the window is only warned.
     pub fn limits_flashes(&self, scene: &Scene) -> bool {
-        self.is_thrifty() || scene.is_snapshot
+        self.policy.is_unattended || scene.is_snapshot
     }
 
     pub fn has_seen_flashing(&self, scene: &Arc<Scene>) -> bool {
@@ -131,7 +128,7 @@ impl State {
         let quality =
             if self.is_governed() { self.governor.quality() } else { Quality { scale: 1.0, fps: self.budget.fps } };
         // Drawn once, it gives the governor nothing to measure, and would stay as blurred as its fade-in.
-        let is_still = self.is_thrifty() && self.showing.scene.speed == 0.0 && self.light >= 1.0;
+        let is_still = self.policy.saves_power && self.showing.scene.speed == 0.0 && self.light >= 1.0;
         Quality { scale: if is_still { 1.0 } else { quality.scale }, ..quality }
     }
 

@@ -146,7 +146,7 @@ impl Entry {
     pub(super) fn fault(&self, this_program: &str) -> Option<Error> {
         let (recorded, path) = (self.program(this_program)?, self.parsed.path.display());
         if program::find(recorded.path.as_ref()).is_none() {
-            return Some(missing_program(path, &recorded.path, self.daemon == Daemon::Wallpaper));
+            return Some(missing_program(path, &recorded.path, self.daemon.mode()));
         }
         let flag = if self.daemon == Daemon::Wallpaper { " --wallpaper" } else { "" };
         recorded.lacks_launcher.then(|| {

@@ -25,7 +25,7 @@ use registry as system;
 use unix as system;
 
 use crate::error::{Context, Error, Result};
-use crate::settings::Role;
+use crate::mode::Mode;
 use crate::system::daemon::Daemon;
 use crate::system::files::{self, AtomicFile};
 use crate::system::program::path as this_program;
@@ -78,37 +78,35 @@ fn replace(path: &Path, earlier: Option<Vec<u8>>, contents: &[u8]) -> Result<()>
 }
 
 /// For `doctor`: `entry` names a program that does not exist.
-fn missing_program(entry: impl std::fmt::Display, program: &str, is_wallpaper: bool) -> Error {
-    let flag = if is_wallpaper { " --wallpaper" } else { "" };
+fn missing_program(entry: impl std::fmt::Display, program: &str, mode: Mode) -> Error {
+    let flag = if mode == Mode::Wallpaper { " --wallpaper" } else { "" };
     Error::Failure(format!("{entry} starts {program}, which does not exist; run `noisedrift install{flag}` again"))
 }
 
 type Print<'a> = &'a mut dyn FnMut(String) -> Result<()>;
 
-pub fn install(is_wallpaper: bool, dry_run: bool, print: Print) -> Result<()> {
-    let program = this_program()?;
-    let changes = if is_wallpaper { system::wallpaper(&program, true) } else { system::saver(&program, true) };
-    apply(changes?, dry_run, print)?;
-    let choosing = is_wallpaper.then(|| "`noisedrift set scene NAME` chooses what it shows.".into());
-    system::advice(&program, is_wallpaper)?.into_iter().chain(choosing).try_for_each(|line| print(line + "\n"))
+pub fn install(mode: Mode, dry_run: bool, print: Print) -> Result<()> {
+    apply(Job { mode, installs: true }.changes()?, dry_run, print)?;
+    let choosing = (mode == Mode::Wallpaper).then(|| "`noisedrift set scene NAME` chooses what it shows.".into());
+    system::advice(&this_program()?, mode)?.into_iter().chain(choosing).try_for_each(|line| print(line + "\n"))
 }
 
 /// Setting one of the two up, or taking it down, for the window: it asks first.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Job {
-    pub role: Role,
+    pub mode: Mode,
     pub installs: bool,
 }
 
 impl Job {
     fn changes(self) -> Result<Vec<Change>> {
-        let changes = if self.role == Role::Wallpaper { system::wallpaper } else { system::saver };
+        let changes = if self.mode == Mode::Wallpaper { system::wallpaper } else { system::saver };
         changes(&this_program()?, self.installs)
     }
 
     /// What it would change, and what else the user should know.
     pub fn plan(self) -> Result<[Vec<String>; 2]> {
-        let advice = self.installs.then(|| system::advice(&this_program()?, self.role == Role::Wallpaper));
+        let advice = self.installs.then(|| system::advice(&this_program()?, self.mode));
         Ok([self.changes()?.into_iter().map(|change| change.what).collect(), advice.transpose()?.unwrap_or_default()])
     }
 
@@ -117,10 +115,9 @@ impl Job {
     }
 }
 
-pub fn uninstall(only_wallpaper: bool, dry_run: bool, print: Print) -> Result<()> {
-    let program = this_program()?;
-    let saver = if only_wallpaper { Vec::new() } else { system::saver(&program, false)? };
-    apply(saver.into_iter().chain(system::wallpaper(&program, false)?).collect(), dry_run, print)
+pub fn uninstall(modes: &[Mode], dry_run: bool, print: Print) -> Result<()> {
+    let changes: Result<Vec<_>> = modes.iter().map(|&mode| Job { mode, installs: false }.changes()).collect();
+    apply(changes?.into_iter().flatten().collect(), dry_run, print)
 }
 
 /// For `doctor`: what is installed and what is running, each with its topic.

@@ -9,6 +9,7 @@ use windows_sys::Win32::UI::WindowsAndMessaging::{
 
 use super::{Change, launch, missing_program, read};
 use crate::error::{Context, Error, Result};
+use crate::mode::Mode;
 use crate::system::daemon::Daemon;
 
 const DESKTOP: &str = r"Control Panel\Desktop";
@@ -54,11 +55,11 @@ pub fn installed(_: &Path) -> Result<Vec<String>> {
 
 pub fn faults(_: &Path) -> Vec<Error> {
     let wallpaper = get(AT_LOGIN, WALLPAPER).and_then(|line| line.split('"').nth(1).map(String::from));
-    let fault = |(program, is_wallpaper): (Option<String>, bool)| {
+    let fault = |(program, mode): (Option<String>, Mode)| {
         let program = program.filter(|path| Path::new(path).is_absolute() && !Path::new(path).exists())?;
-        Some(missing_program("Windows", &program, is_wallpaper))
+        Some(missing_program("Windows", &program, mode))
     };
-    [(installed_saver(), false), (wallpaper, true)].into_iter().filter_map(fault).collect()
+    [(installed_saver(), Mode::Saver), (wallpaper, Mode::Wallpaper)].into_iter().filter_map(fault).collect()
 }
 
 pub fn saver(program: &Path, installs: bool) -> Result<Vec<Change>> {
@@ -84,8 +85,8 @@ pub fn saver(program: &Path, installs: bool) -> Result<Vec<Change>> {
     Ok(changes)
 }
 
-pub fn advice(_: &Path, is_wallpaper: bool) -> Result<Vec<String>> {
-    Ok(vec![match is_wallpaper {
+pub fn advice(_: &Path, mode: Mode) -> Result<Vec<String>> {
+    Ok(vec![match mode == Mode::Wallpaper {
         true => "It starts at login.".into(),
         false => "The wait, the preview and locking are in Windows' Screen Saver Settings.".into(),
     }])

@@ -1,14 +1,16 @@
 //! Setting up on Linux: XScreenSaver's list where that is the screensaver, and otherwise autostart.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::autostart::{self, Entry};
 use super::xscreensaver::{self, shell_word};
 use super::{Change, hyprland, launch, missing_program, read};
 use crate::error::{Error, Result};
+use crate::mode::Mode;
 use crate::platform::blanking;
 use crate::platform::desktop::{Desktop, current_names, has_variable};
-use crate::settings::Store;
+use crate::settings::{SettingsFile, Sources};
 use crate::system::daemon::Daemon;
 use crate::system::program;
 
@@ -88,15 +90,15 @@ pub fn faults(program: &Path) -> Vec<Error> {
         Ok(entry) => entry.filter(|entry| entry.turned_off_by(&current_names()).is_none())?.fault(&program),
         Err(fault) => Some(fault),
     });
-    listed.iter().map(|path| missing_program(list.display(), path, false)).chain(started).collect()
+    listed.iter().map(|path| missing_program(list.display(), path, Mode::Saver)).chain(started).collect()
 }
 
-pub fn advice(program: &Path, is_wallpaper: bool) -> Result<Vec<String>> {
+pub fn advice(program: &Path, mode: Mode) -> Result<Vec<String>> {
     const NO_LOCKER: &str = "noisedrift does not lock the screen.";
-    if !is_wallpaper && uses_xscreensaver(&xscreensaver_list()?) {
+    if mode == Mode::Saver && uses_xscreensaver(&xscreensaver_list()?) {
         return Ok(vec!["Choose Noisedrift in xscreensaver-settings.".into(), NO_LOCKER.into()]);
     }
-    let daemon = if is_wallpaper { Daemon::Wallpaper } else { Daemon::Idle };
+    let daemon = if mode == Mode::Wallpaper { Daemon::Wallpaper } else { Daemon::Idle };
     let (desktop, command) = (Desktop::current(), format!("{} {}", shell_word(as_text(program)?), daemon.command()));
     let add_to = |file: &str, line: &str| format!("To start it at login, add this to {file}:\n    {line}");
     let (this_program, names) = (as_text(program)?, current_names());
@@ -113,10 +115,11 @@ pub fn advice(program: &Path, is_wallpaper: bool) -> Result<Vec<String>> {
         }
         _ => "It starts at login.".into(),
     }];
-    if is_wallpaper {
+    if mode == Mode::Wallpaper {
         return Ok(lines);
     }
-    let after = Store::usual().and_then(|store| store.read().ok()).unwrap_or_default().0.after();
+    let stored = SettingsFile::usual().and_then(|file| file.read().ok()).unwrap_or_default().0;
+    let after = Duration::from_secs_f64(60.0 * Sources::new(stored, mode).settings().saver_after);
     let time = humantime::format_duration;
     lines.push(format!(
         "The screensaver comes after {}; `noisedrift set saver_after MINUTES` changes that.",

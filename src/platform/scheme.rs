@@ -1,9 +1,18 @@
 //! Whether the desktop is set to light or to dark.
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Scheme {
     Light,
     Dark,
+}
+
+impl Scheme {
+    pub const ALL: [Self; 2] = [Self::Light, Self::Dark];
+
+    /// Also the name of its table in the settings.
+    pub fn name(self) -> &'static str {
+        ["light", "dark"][self as usize]
+    }
 }
 
 /// Keeps its connection from one question to the next.

@@ -102,10 +102,11 @@ mod tests {
 
     use super::*;
     use crate::backend::{Backends, Kind, Options};
-    use crate::engine::{Director, Flags, Player, State};
+    use crate::engine::{Player, State};
     use crate::frame::View;
     use crate::gpu::Readback;
     use crate::render::{Kernel, Objects};
+    use crate::testing::window::{Director, FrameSource, Mode, showing};
     use crate::timing::Clock;
 
     #[test]
@@ -114,8 +115,9 @@ mod tests {
         let mut gpu = Gpu::for_tests();
         // As on hardware. What the software adapter's timestamps say does not matter here.
         gpu.stamping = Some(crate::gpu::Stamping::Anywhere);
-        let director = Director::new(Flags { scene: Some("flow".into()), ..Flags::default() }, None, 0.0).unwrap();
-        let mut state = State::new(director.showing(), Clock::new(0.0), Some(Kind::Wgpu), Kernel::Folded);
+        let director = Director::new(Mode::Window, showing("flow"), None, 0.0).unwrap();
+        let mut state =
+            State::new(Mode::Window.policy(), director.showing(), Clock::new(0.0), Some(Kind::Wgpu), Kernel::Folded);
         let mut player = Player::new(Backends::new(Ok(gpu.clone()), Options::default())).unwrap();
         let (format, usage) =
             (wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC);

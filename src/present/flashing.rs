@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::recovery::Graphics;
-use crate::engine::State;
+use crate::engine::{FrameSource, State};
 use crate::error::Result;
 use crate::scene::Scene;
 
@@ -12,16 +12,16 @@ use crate::scene::Scene;
 const AFTERMATH: Duration = Duration::from_secs(2);
 
 /// Whether the picture may be presented. If not, its scene is replaced from the next frame on.
-pub fn is_safe_to_show(graphics: &mut Graphics, state: &mut State, now: Instant) -> Result<bool> {
-    let Graphics { talk_player, flash_guard, .. } = graphics;
+pub fn is_safe_to_show(graphics: &mut Graphics<impl FrameSource>, state: &mut State, now: Instant) -> Result<bool> {
+    let Graphics { source, flash_guard, .. } = graphics;
     let recent = state.flashing.clone().filter(|(_, when)| now - *when < AFTERMATH).map(|(scene, _)| scene);
     // The built-in scenes are tested, so a window does not watch them.
     let is_watched = |scene: &&Arc<Scene>| state.limits_flashes(scene) || !scene.files.is_empty() || recent.is_some();
-    let Some((scene, picture)) = talk_player.scene().filter(is_watched).zip(talk_player.picture()) else {
+    let Some((scene, picture)) = source.scene().filter(is_watched).zip(source.picture()) else {
         *flash_guard = None;
         return Ok(true);
     };
-    if flash_guard.get_or_insert_default().admits(talk_player.player.gpu(), picture, now)? {
+    if flash_guard.get_or_insert_default().admits(source.player().gpu(), picture, now)? {
         return Ok(true);
     }
     let is_limited = state.limits_flashes(scene) || recent.as_ref().is_some_and(|recent| state.limits_flashes(recent));

@@ -11,5 +11,5 @@ mod spares;
 
 pub use presenter::Route;
 pub use recovery::Setup;
-pub use screen::{Extras, Screen};
+pub use screen::{Drawn, Screen};
 pub use spares::SpareDevices;

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::presenter::{self, Presenter, Route};
 use super::spares::SpareDevices;
 use crate::backend::{self, Backends};
-use crate::engine::{NO_DRIVER_NOTICE, Player, State};
+use crate::engine::{FrameSource, NO_DRIVER_NOTICE, Player, State};
 use crate::error::{Error, Result};
 use crate::gpu::{Gpu, Request};
 use crate::picture::FlashGuard;
@@ -16,7 +16,6 @@ use crate::sound::SoundCapture;
 use crate::system::machine::heap;
 use crate::system::quarantine::Marker;
 use crate::system::{exit, guard, note};
-use crate::talk::TalkPlayer;
 
 /// After this many failures in a row the graphics device is given up.
 const RETRIES: u32 = 3;
@@ -41,8 +40,8 @@ pub struct Setup {
     pub spares: SpareDevices,
 }
 
-pub struct Recovery {
-    graphics: Option<Graphics>,
+pub struct Recovery<Source> {
+    graphics: Option<Graphics<Source>>,
     target: Arc<dyn Target>,
     setup: Setup,
     had_device: bool,
@@ -58,10 +57,10 @@ pub struct Recovery {
 }
 
 /// All that is lost with a device or a surface.
-pub struct Graphics {
+pub struct Graphics<Source> {
     // Declared first, so that the surface goes before its device.
     pub presenter: Box<dyn Presenter>,
-    pub talk_player: TalkPlayer,
+    pub source: Source,
     /// Only while a scene is shown that needs one.
     pub flash_guard: Option<FlashGuard>,
     /// What showing the last frame cost.
@@ -72,7 +71,7 @@ pub struct Graphics {
     gpu: Option<Gpu>,
 }
 
-impl Recovery {
+impl<Source: FrameSource> Recovery<Source> {
     pub fn new(target: Arc<dyn Target>, setup: Setup) -> Self {
         Self {
             graphics: None,
@@ -102,7 +101,7 @@ impl Recovery {
         &mut self,
         state: &mut State,
         now: Instant,
-        work: impl FnOnce(&mut Graphics, &mut State) -> Result<()>,
+        work: impl FnOnce(&mut Graphics<Source>, &mut State) -> Result<()>,
     ) -> Result<()> {
         let outcome = guard(|| {
             if let Some((_, why)) = self.reopen.take_if(|(due, _)| now >= *due) {
@@ -153,7 +152,7 @@ impl Recovery {
         }
     }
 
-    fn build(&mut self, state: &mut State, now: Instant) -> Result<Graphics> {
+    fn build(&mut self, state: &mut State, now: Instant) -> Result<Graphics<Source>> {
         let Setup { backends, route, low_power, may_use_cuda, wants_hdr, lose_device_after, .. } = self.setup.clone();
         let (device, route) = attempt(self.failures, route, self.needs_surface);
         let gpu = match (&self.last_failure, device) {
@@ -181,10 +180,10 @@ impl Recovery {
         let presenter = presenter::open(&self.target, gpu.as_ref().ok(), route, wants_hdr && self.failures < 2)?;
         state.headroom = presenter.headroom();
         self.needs_surface |= cfg!(windows) && presenter.has_surface();
-        let talk_player = TalkPlayer::new(Player::new(Backends::new(gpu.clone(), backends))?);
+        let source = Source::around(Player::new(Backends::new(gpu.clone(), backends))?);
         Ok(Graphics {
             presenter,
-            talk_player,
+            source,
             flash_guard: None,
             present_ms: 0.0,
             has_presented: false,

@@ -6,22 +6,23 @@ use std::time::{Duration, Instant};
 use super::flashing::is_safe_to_show;
 use super::pixel_sink;
 use super::recovery::{Graphics, Recovery, Setup};
-use crate::engine::{Gap, Player, State};
+use crate::engine::{FrameSource, Gap, State};
 use crate::error::Result;
 use crate::frame::View;
-use crate::gpu::Gpu;
 use crate::overlay::Overlay;
 use crate::platform::target::Target;
 use crate::sound::SoundCapture;
 use crate::system::threads;
-use crate::talk::Talk;
 use crate::timing::{Pacer, milliseconds};
 
-/// What a frame has besides the scene.
+/// What a frame's drawing has produced.
 #[derive(Default)]
-pub struct Extras<'a> {
+pub struct Drawn<'a> {
+    /// The source has a new picture.
+    pub is_fresh: bool,
     pub overlay: Option<&'a Overlay>,
-    pub talk: Option<&'a mut Talk>,
+    /// Black is shown in place of both.
+    pub is_blank: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -31,8 +32,8 @@ enum Contents<'a> {
     Overlaid(&'a Overlay),
 }
 
-pub struct Screen {
-    recovery: Recovery,
+pub struct Screen<Source> {
+    recovery: Recovery<Source>,
     pacer: Pacer,
     sound_capture: Option<SoundCapture>,
     /// The size that is on display and whether it is black, if that needs no presenting again.
@@ -40,7 +41,7 @@ pub struct Screen {
     last_change: Instant,
 }
 
-impl Screen {
+impl<Source: FrameSource> Screen<Source> {
     /// Frames fall on a grid that begins at `epoch`.
     pub fn new(target: Arc<dyn Target>, setup: Setup, epoch: Instant) -> Result<Self> {
         pixel_sink::check(&target)?;
@@ -87,14 +88,14 @@ impl Screen {
         self.settled = None;
     }
 
-    /// Runs a frame if one is due. `begin` is called first, with the instant that the frame stands
-    /// for. Returns whether a picture was drawn or kept; fails only when no rebuilding can help.
+    /// Runs a frame if one is due. `draw` gets the instant that the frame stands for, and the milliseconds that
+    /// presenting the last one took. Returns whether a picture was drawn or kept; fails only when no rebuilding can help.
     pub fn step<'a>(
         &mut self,
         state: &mut State,
         now: Instant,
         window: View,
-        begin: impl FnOnce(&mut State, &mut Player, Instant) -> Result<Extras<'a>>,
+        draw: impl FnOnce(&mut State, &mut Source, Instant, f64) -> Result<Drawn<'a>>,
     ) -> Result<bool> {
         let due = self.pacer.begin_frame(now, state.quality().fps);
         let Some(due) = due.filter(|_| !window.size.contains(&0)) else { return Ok(false) };
@@ -104,31 +105,34 @@ impl Screen {
             state.sound =
                 self.sound_capture.as_ref().filter(|_| !state.clock.paused).map_or(state.sound, SoundCapture::now);
             // A still picture asks nothing of the device, and would never learn that it was lost.
-            graphics.talk_player.player.gpu().map_or(Ok(()), Gpu::poll)?;
-            let Extras { overlay, talk } = begin(state, &mut graphics.talk_player.player, due)?;
+            if let Some(gpu) = graphics.source.player().gpu() {
+                gpu.poll()?;
+                gpu.suspect(graphics.source.scene().map(|scene| &scene.look));
+            }
+            let Drawn { is_fresh, overlay, is_blank } = draw(state, &mut graphics.source, due, graphics.present_ms)?;
             let contents = match overlay.filter(|overlay| !overlay.primitives.is_empty()) {
-                _ if talk.as_ref().is_some_and(|talk| talk.is_blank) => Contents::Black,
+                _ if is_blank => Contents::Black,
                 Some(overlay) => Contents::Overlaid(overlay),
                 None => Contents::Picture,
             };
-            if graphics.talk_player.advance(state, talk, due, window, graphics.present_ms)? {
+            if is_fresh {
                 self.settled = None;
                 self.last_change = now;
             }
             if self.settled.is_some() || is_safe_to_show(graphics, state, now)? {
                 present(graphics, window, contents, &mut self.settled)?;
             }
-            state.statistics.count_frame(now, state.quality().fps, graphics.talk_player.player.kind());
-            has_picture = graphics.talk_player.picture().is_some();
+            state.statistics.count_frame(now, state.quality().fps, graphics.source.player().kind());
+            has_picture = graphics.source.picture().is_some();
             let ms = milliseconds(self.pacer.deadline().saturating_duration_since(Instant::now()));
-            graphics.talk_player.use_gap(state, Gap { now, ms })
+            graphics.source.use_gap(state, Gap { now, ms })
         })?;
         Ok(has_picture)
     }
 
     /// At once, and without drawing.
     pub fn show_black(&mut self, state: &mut State, now: Instant, size: [u32; 2]) -> Result<()> {
-        let black = |graphics: &mut Graphics, _: &mut State| {
+        let black = |graphics: &mut Graphics<Source>, _: &mut State| {
             present(graphics, View::whole(size), Contents::Black, &mut self.settled)
         };
         self.recovery.with_graphics(state, now, black)
@@ -137,13 +141,13 @@ impl Screen {
 
 /// Presents unless that would change nothing. Either way, what the frame has recorded is submitted.
 fn present(
-    graphics: &mut Graphics,
+    graphics: &mut Graphics<impl FrameSource>,
     window: View,
     contents: Contents,
     settled: &mut Option<([u32; 2], bool)>,
 ) -> Result<()> {
-    let (picture, nothing) = (graphics.talk_player.picture(), Overlay::default());
-    let gpu = graphics.talk_player.player.gpu();
+    let (picture, nothing) = (graphics.source.picture(), Overlay::default());
+    let gpu = graphics.source.player().gpu();
     if picture.is_some()
         && let Some(gpu) = gpu
         && let Some(delay) = graphics.lose_device_after.take()

@@ -68,11 +68,18 @@ pub struct Scene {
     /// What it was read from: the scene's, the look's and the palette's files, if any.
     pub files: Vec<PathBuf>,
     pub fields: Vec<Field>,
-    /// It came from a picture or a link. It keeps its own palette, speed and zoom, and the settings only cap its brightness.
+    /// It came from a picture or a link.
     pub is_snapshot: bool,
+    /// The key `ignore_settings`.
+    pub ignores_settings: bool,
 }
 
 impl Scene {
+    /// Whether it keeps its own palette, speed and zoom, so that the settings only cap its brightness.
+    pub fn has_own_style(&self) -> bool {
+        self.is_snapshot || self.ignores_settings
+    }
+
     /// Its fields at its own `time`.
     pub fn job(&self, time: f64, grid: Grid) -> Job {
         Job::exact(self.fields.clone(), self.seed, time, grid)

@@ -38,6 +38,7 @@ impl Scene {
             "speed",
             "zoom",
             "brightness",
+            "ignore_settings",
             "params",
             "sound",
             "camera",
@@ -79,6 +80,7 @@ impl Scene {
             seed: root.integer("seed", 0..=u32::MAX.into())?.unwrap_or(0) as u32,
             fields,
             is_snapshot: false,
+            ignores_settings: root.read("ignore_settings", "true or false", |item| item.as_bool())?.unwrap_or(false),
         })
     }
 }

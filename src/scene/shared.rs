@@ -7,7 +7,8 @@ impl Scene {
     pub fn to_shared_toml(&self) -> String {
         let source = declarations(&self.look) + &wgsl::without_comments(&self.look.source);
         let mut scene = self.clone();
-        scene.look.source = source.into();
+        // A shared scene ignores them anyway.
+        (scene.look.source, scene.ignores_settings) = (source.into(), false);
         scene.to_document().to_string()
     }
 }

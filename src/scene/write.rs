@@ -42,6 +42,9 @@ impl Scene {
         {
             file[key] = value(number);
         }
+        if self.ignores_settings {
+            file["ignore_settings"] = value(true);
+        }
         if !self.look.is_built_in {
             file["wgsl"] = value(self.look.source.replace("\r\n", "\n"));
         }

@@ -1,10 +1,28 @@
+use super::keys::{KEYS, Scope};
 use super::*;
+use crate::error::Error;
+use crate::mode::Mode;
+use crate::platform::scheme::Scheme;
 
-fn store(text: &str) -> (tempfile::TempDir, Store) {
+fn set(path: &str, typed: &str) -> Change {
+    let path = KeyPath::parse(path).unwrap();
+    (path, Some(path.key.kind.parse_typed(path.key.name, typed).unwrap()))
+}
+
+fn unset(path: &str) -> Change {
+    (KeyPath::parse(path).unwrap(), None)
+}
+
+/// Every value, in the order of the table of keys.
+fn listing(stored: &Stored) -> String {
+    stored.entries().map(|(path, value)| format!("{path}={}", value.to_toml())).collect::<Vec<_>>().join("; ")
+}
+
+fn file_with(text: &str) -> (tempfile::TempDir, SettingsFile) {
     let folder = tempfile::tempdir().unwrap();
-    let store = Store { path: folder.path().join("config.toml") };
-    std::fs::write(&store.path, text).unwrap();
-    (folder, store)
+    let file = SettingsFile { path: folder.path().join("config.toml") };
+    std::fs::write(&file.path, text).unwrap();
+    (folder, file)
 }
 
 #[test]
@@ -12,13 +30,10 @@ fn saving_keeps_comments_unknown_keys_and_line_ends() {
     let before = "# Mine.\nversion = 1\nspeed   = 2 # calm\n# Warm.\npalette = 'fire' # for now\nnovelty = true\n";
     let after = "# Mine.\nversion = 1\nspeed   = 0.5 # calm\n# Warm.\n# for now\nnovelty = true\nzoom = 1.5\n";
     for line_end in ["\n", "\r\n"] {
-        let (_folder, store) = store(&before.replace('\n', line_end));
-        store.save(&[("speed", Some(0.5.into())), ("palette", None), ("zoom", Some(1.5.into()))]).unwrap();
-        assert_eq!(std::fs::read_to_string(&store.path).unwrap(), after.replace('\n', line_end));
-        assert_eq!(
-            Settings { unknown_keys: Vec::new(), ..store.load().unwrap() },
-            Settings { speed: Some(0.5), zoom: Some(1.5), ..Settings::default() }
-        );
+        let (_folder, file) = file_with(&before.replace('\n', line_end));
+        file.save(&[set("speed", "0.5"), unset("palette"), set("zoom", "1.5")]).unwrap();
+        assert_eq!(std::fs::read_to_string(&file.path).unwrap(), after.replace('\n', line_end));
+        assert_eq!(listing(&file.load().unwrap()), "speed=0.5; zoom=1.5");
     }
 }
 
@@ -28,9 +43,9 @@ fn comments_inside_a_list_stay_with_their_items() {
         "playlist = [ # evenings\n  # calm\n  'Ink', # best\n  'sea', # slow\n  'silk' # new\n  # 'flow',\n] # end\n";
     let after = "playlist = [ # evenings\n  \"silk\", # new\n  \"dunes\",\n  # calm\n  \"ink\", # best\n  # slow\n  # 'flow',\n] # end\n";
     for line_end in ["\n", "\r\n"] {
-        let (_folder, store) = store(&before.replace('\n', line_end));
-        store.save(&[("playlist", Some(Value::from_iter(["silk", "dunes", "ink"])))]).unwrap();
-        assert_eq!(std::fs::read_to_string(&store.path).unwrap(), after.replace('\n', line_end));
+        let (_folder, file) = file_with(&before.replace('\n', line_end));
+        file.save(&[set("playlist", "silk,dunes,ink")]).unwrap();
+        assert_eq!(std::fs::read_to_string(&file.path).unwrap(), after.replace('\n', line_end));
     }
 }
 
@@ -39,45 +54,48 @@ fn comments_inside_a_list_outlast_any_new_value() {
     let lists = ["[ # 1\n # 2\n 'a#b' # 3\n , # 4\n 'c', 'c', # 5\n]", "[ # 1\n# 2\n# 3\n# 4\n# 5\n]"];
     let places =
         ["[dark]\n  playlist = LIST\nzoom = 1", "dark.playlist = LIST", "dark = { playlist = LIST, zoom = 1 }"];
-    let values = [None, Some("all".into()), Some(Value::from_iter(["c"])), Some(Value::from_iter([""; 0]))];
+    let values = [None, Value::list(["all"]), Value::list(["c"]), Some(Value::List(Vec::new()))];
     for before in places.iter().flat_map(|place| lists.map(|list| place.replace("LIST", list))) {
         for value in &values {
-            let (_folder, store) = store(&before);
-            store.save(&[("dark.playlist", value.clone())]).unwrap();
-            let (after, (settings, faults)) = (std::fs::read_to_string(&store.path).unwrap(), store.read().unwrap());
+            let (_folder, file) = file_with(&before);
+            file.save(&[(unset("dark.playlist").0, value.clone())]).unwrap();
+            let (after, (settings, faults)) = (std::fs::read_to_string(&file.path).unwrap(), file.read().unwrap());
             assert!(faults.is_empty() && (1..=5).all(|n| after.matches(&format!("# {n}")).count() == 1), "{after}");
-            assert_eq!(settings.in_scheme(Scheme::Dark).playlist.is_some(), value.is_some(), "{after}");
+            assert_eq!(
+                settings.get(unset("dark.playlist").0),
+                value.as_ref().filter(|it| !it.texts().is_empty()),
+                "{after}"
+            );
         }
     }
 }
 
 #[test]
 fn a_broken_file_is_reported_and_never_overwritten() {
-    let (_folder, store) = store("version = 1\nscene = \"in");
-    assert!(store.read().unwrap().1[0].to_string().contains("config.toml:2: "));
-    assert!(store.save(&[("zoom", Some(1.5.into()))]).is_err());
-    assert_eq!(std::fs::read_to_string(&store.path).unwrap(), "version = 1\nscene = \"in");
+    let (_folder, file) = file_with("version = 1\nscene = \"in");
+    assert!(file.read().unwrap().1[0].to_string().contains("config.toml:2: "));
+    assert!(file.save(&[set("zoom", "1.5")]).is_err());
+    assert_eq!(std::fs::read_to_string(&file.path).unwrap(), "version = 1\nscene = \"in");
 }
 
 #[test]
 fn a_file_cut_short_or_from_a_newer_version_loses_nothing_in_a_save() {
     let folder = tempfile::tempdir().unwrap();
-    let store = Store { path: folder.path().join("config.toml") };
+    let file = SettingsFile { path: folder.path().join("config.toml") };
     let whole = "version = 7\nScene = 'silk' # mine\nfuture = [1, 2]\n\n[later]\nkey = 'kept'\n";
     for cut in (0..=whole.len()).map(|length| &whole[..length]) {
-        std::fs::write(&store.path, cut).unwrap();
-        let saved = store.save(&[("zoom", Some(2.0.into()))]);
-        let text = std::fs::read_to_string(&store.path).unwrap();
-        assert_eq!(saved.is_ok(), text.contains("zoom = 2.0"), "{cut}");
-        assert_eq!(text.replace("zoom = 2.0\n", "").trim_end(), cut.trim_end());
+        std::fs::write(&file.path, cut).unwrap();
+        let saved = file.save(&[set("zoom", "2.0")]);
+        let text = std::fs::read_to_string(&file.path).unwrap();
+        assert_eq!(saved.is_ok(), text.contains("zoom = 2"), "{cut}");
+        assert_eq!(text.replace("zoom = 2\n", "").trim_end(), cut.trim_end());
     }
-    store.save(&[("scene", Some("ink".into()))]).unwrap();
-    assert_eq!(store.load().unwrap().scene.as_deref(), Some("ink"));
+    file.save(&[set("scene", "ink")]).unwrap();
+    assert_eq!(listing(&file.load().unwrap()), "scene=\"ink\"; zoom=2");
 }
 
 #[test]
-fn one_bad_item_costs_only_itself_and_is_named() {
-    let sound = Settings { brightness: Some(0.02), zoom: Some(2.0), ..Settings::default() };
+fn one_bad_item_is_skipped_and_named() {
     for (bad, said) in [
         ("speed = 9", "f:2: `speed` must be"),
         ("speed = 0,5", "in `speed = 0,5`"),
@@ -89,8 +107,8 @@ fn one_bad_item_costs_only_itself_and_is_named() {
         ("saver_monitors = 'both'", "f:2: `saver_monitors`"),
         ("version = 'one'", "f:2: `version`"),
     ] {
-        let (settings, faults) = Settings::parse("f", &format!("brightness = 0.02\n{bad}\nzoom = 2"));
-        assert_eq!(settings, sound, "{bad}");
+        let (settings, faults) = Stored::parse("f", &format!("brightness = 0.02\n{bad}\nzoom = 2"));
+        assert_eq!(listing(&settings), "zoom=2; brightness=0.02", "{bad}");
         assert!(faults.len() == 1 && faults[0].to_string().contains(said), "{bad}: {faults:?}");
     }
 }
@@ -100,141 +118,191 @@ fn a_file_that_is_cut_anywhere_keeps_all_that_came_before() {
     let (head, tail) =
         ("brightness = 0.02\r\n", "playlist = [\r\n  'a', # b = c\r\n]\r\npalette = \"\"\"\r\nred\"\"\"");
     for length in 0..=tail.len() {
-        assert_eq!(Settings::parse("", &format!("{head}{}", &tail[..length])).0.brightness, Some(0.02), "{length}");
+        assert_eq!(
+            Stored::parse("", &format!("{head}{}", &tail[..length])).0.get(KeyPath::top(keys::BRIGHTNESS)),
+            Some(&Value::Number(0.02)),
+            "{length}"
+        );
     }
 }
 
 #[test]
 fn two_instances_saving_at_once_both_get_their_way() {
     let folder = tempfile::tempdir().unwrap();
-    let store = &Store { path: folder.path().join("config.toml") };
-    std::thread::scope(|scope| {
-        for name in ["a", "b"] {
-            scope.spawn(move || {
-                (0..40).for_each(|n| drop(store.save(&[(&format!("{name}{n}"), Some(1.into()))]).unwrap()))
-            });
-        }
-    });
-    assert_eq!(std::fs::read_to_string(&store.path).unwrap().lines().count(), 81);
-}
-
-#[test]
-fn only_the_screensavers_changed_keys_are_saved_and_they_read_back() {
-    let saver = SaverSettings { monitors: Monitors::Clone, black_after: 20.0, ..Default::default() };
-    let text: String =
-        saver.changes_from(Default::default()).map(|(key, value)| format!("{key} = {value}\n")).collect();
-    assert_eq!((text.lines().count(), Settings::parse("", &text).0.saver), (2, saver));
+    let file = &SettingsFile { path: folder.path().join("config.toml") };
+    let numbers: Vec<KeyPath> = KeyPath::all().filter(|path| path.key.range().contains(&1.0)).collect();
+    for _ in 0..4 {
+        std::fs::write(&file.path, "").unwrap();
+        std::thread::scope(|scope| {
+            for half in numbers.chunks(numbers.len().div_ceil(2)) {
+                scope.spawn(move || {
+                    half.iter().for_each(|&path| drop(file.save(&[(path, Some(Value::Number(1.0)))]).unwrap()))
+                });
+            }
+        });
+        assert_eq!(file.load().unwrap().entries().count(), numbers.len());
+    }
 }
 
 #[test]
 fn version_1_settings_open_whole() {
-    let expected = Settings {
-        scene: Some("everything".into()),
-        palette: Some("glacier".into()),
-        speed: Some(1.5),
-        zoom: Some(0.75),
-        brightness: Some(0.9),
-        fps: Some(48.0),
-        playlist: Some(vec!["everything".into(), "silk".into()]),
-        dwell: Some(90.0),
-        timings: Some(Timings::Hidden),
-        adapter: None,
-        saver: SaverSettings { shuffle: false, monitors: Monitors::Clone, black_after: 20.0, battery_fps: 24.0 },
-        ..Settings::default()
-    };
-    assert_eq!(Store { path: "tests/fixtures/version-1/config.toml".into() }.load(), Ok(expected));
+    let expected = r#"scene="everything"; playlist=["everything", "silk"]; dwell=90; palette="glacier"; speed=1.5; zoom=0.75; brightness=0.9; fps=48; timings=false; saver_shuffle=false; saver_monitors="clone"; saver_black_after=20; saver_battery_fps=24"#;
+    assert_opens_whole("tests/fixtures/version-1/config.toml", expected);
+}
+
+fn assert_opens_whole(path: &str, expected: &str) {
+    let (stored, faults) = SettingsFile { path: path.into() }.read().unwrap();
+    assert_eq!((listing(&stored).as_str(), faults, stored.unknown_keys), (expected, Vec::new(), Vec::new()));
 }
 
 #[test]
 fn every_misspelt_or_doubled_key_is_named() {
     let said: Vec<String> =
-        Settings::parse("f", "zom = 2\nfps = 9\nFPS = 8").0.unknown_keys.iter().map(Error::to_string).collect();
+        Stored::parse("f", "zom = 2\nfps = 9\nFPS = 8").0.unknown_keys.iter().map(Error::to_string).collect();
     assert!(said[0].ends_with("did you mean `zoom`?") && said[1].starts_with("f:3: `FPS` is here twice"), "{said:?}");
 }
 
 #[test]
 fn letters_in_an_old_encoding_are_not_destroyed_by_a_save() {
-    let (_folder, store) = store("");
-    std::fs::write(&store.path, b"# caf\xe9\n").unwrap();
-    assert!(store.save(&[("zoom", Some(2.0.into()))]).unwrap_err().to_string().contains("is not UTF-8"));
-    assert_eq!(std::fs::read(&store.path).unwrap(), b"# caf\xe9\n");
+    let (_folder, file) = file_with("");
+    std::fs::write(&file.path, b"# caf\xe9\n").unwrap();
+    assert!(file.save(&[set("zoom", "2.0")]).unwrap_err().to_string().contains("is not UTF-8"));
+    assert_eq!(std::fs::read(&file.path).unwrap(), b"# caf\xe9\n");
 }
 
 #[test]
 fn a_save_into_a_broken_file_names_the_line_and_changes_nothing() {
     let text = "fps = 9\nspeed\u{a0}= 2\n";
-    let (_folder, store) = store(text);
-    let said = store.save(&[("zoom", Some(2.0.into()))]).unwrap_err().to_string();
+    let (_folder, file) = file_with(text);
+    let said = file.save(&[set("zoom", "2.0")]).unwrap_err().to_string();
     assert!(said.contains("nothing was saved") && said.contains(":2: ") && said.contains("no-break space"), "{said}");
-    assert_eq!(std::fs::read_to_string(&store.path).unwrap(), text);
+    assert_eq!(std::fs::read_to_string(&file.path).unwrap(), text);
+}
+
+/// The value in force in the window, the screensaver and the wallpaper, while the desktop is dark.
+fn in_force(text: &str, flags: &[Change], key: &'static Key) -> [String; 3] {
+    let flags: FlagValues = flags.iter().map(|(path, value)| (path.key.name, value.clone().unwrap())).collect();
+    Mode::ALL.map(|mode| {
+        let sources = Sources { stored: Stored::parse("", text).0, flags: flags.clone(), mode, scheme: Scheme::Dark };
+        sources.resolve(key).0.map_or("-".into(), |value| value.to_toml().to_string().replace('"', ""))
+    })
 }
 
 #[test]
-fn a_schemes_table_goes_over_the_other_keys() {
-    let (settings, faults) =
-        Settings::parse("f", "playlist = 'all'\nzoom = 2\nspeed = 3\n[Dark]\nscene = 'ink'\nzoom = 1\nfps = 9");
-    assert!(faults.is_empty() && settings.unknown_keys[0].to_string().starts_with("f:7: `fps` is not a key here"));
-    assert_eq!(settings.clone().in_scheme(Scheme::Light), settings);
-    let dark = settings.in_scheme(Scheme::Dark);
-    assert_eq!(
-        (dark.scene.as_deref(), dark.playlist, dark.zoom, dark.speed, dark.fps),
-        (Some("ink"), None, Some(1.0), Some(3.0), None)
+fn the_most_specific_value_wins() {
+    let zoom = "zoom = 2\n[light]\nzoom = 0.5\n[Dark]\nzoom = 1";
+    assert_eq!(in_force(zoom, &[], keys::ZOOM), ["2", "1", "1"]);
+    assert_eq!(in_force(zoom, &[set("zoom", "2.5")], keys::ZOOM), ["2.5"; 3]);
+    assert_eq!(in_force("fps = 50", &[], keys::FPS), ["50", "50", "30"]);
+    assert_eq!(in_force("wallpaper_fps = 9", &[], keys::FPS), ["60", "60", "9"]);
+    assert_eq!(in_force("wallpaper_fps = 9", &[set("fps", "7")], keys::FPS), ["7"; 3]);
+    let (stored, faults) = Stored::parse("f", "[dark]\nfps = 9");
+    assert!(faults.is_empty() && stored.unknown_keys[0].to_string().starts_with("f:2: `fps` is not a key here"));
+}
+
+#[test]
+fn scene_and_playlist_are_one_choice() {
+    let own = "saver_scene = 's'\nwallpaper_scene = 'w'\nplaylist = ['p']";
+    for (text, flags, scenes, playlists) in [
+        ("", vec![], ["-"; 3], ["-", "all", "all"]),
+        ("scene = 'a'\nplaylist = []", vec![], ["a", "-", "a"], ["-", "all", "-"]),
+        ("scene = 'a'\nplaylist = ['p']", vec![], ["-"; 3], ["[p]"; 3]),
+        ("scene = 'a'\nplaylist = ['p']\nsaver_shuffle = false", vec![], ["-", "a", "-"], ["[p]", "-", "[p]"]),
+        ("playlist = ['p']\n[dark]\nscene = 'd'", vec![], ["-", "-", "d"], ["[p]", "[p]", "-"]),
+        (own, vec![], ["-", "s", "w"], ["[p]", "-", "-"]),
+        (&format!("{own}\n[dark]\nscene = 'd'"), vec![], ["-", "d", "d"], ["[p]", "-", "-"]),
+        (own, vec![set("scene", "f")], ["f"; 3], ["-"; 3]),
+        (own, vec![set("scene", "f"), set("playlist", "g")], ["f"; 3], ["[g]"; 3]),
+    ] {
+        assert_eq!([keys::SCENE, keys::PLAYLIST].map(|key| in_force(text, &flags, key)), [scenes, playlists], "{text}");
+    }
+}
+
+#[test]
+fn a_value_that_another_hides_is_named_with_where_that_happens() {
+    let hiding = |text: &str, path: &str| Stored::parse("", text).0.hiding(unset(path).0).join("\n");
+    for (text, path, expected) in [
+        ("scene = 'a'\nplaylist = ['p']", "scene", "`playlist` wins over `scene` in the window and the wallpaper;"),
+        ("scene = 'a'\nwallpaper_scene = 'w'", "scene", "`wallpaper_scene` wins over `scene` in the wallpaper;"),
+        (
+            "wallpaper_scene = 'w'\ndark.scene = 'd'",
+            "wallpaper_scene",
+            "`dark.scene` wins over `wallpaper_scene` in the wallpaper while the desktop is dark;",
+        ),
+        (
+            "zoom = 1\nlight.zoom = 2",
+            "zoom",
+            "`light.zoom` wins over `zoom` in the screensaver and the wallpaper while",
+        ),
+    ] {
+        assert!(hiding(text, path).starts_with(expected), "{}", hiding(text, path));
+    }
+    assert_eq!(hiding("zoom = 1\nlight.zoom = 2\ndark.zoom = 2\nfps = 9", "dark.zoom"), "");
+    assert!(
+        KeyPath::parse("night.scene").unwrap_err().to_string().ends_with("no table `night`, only `light` and `dark`")
     );
+}
+
+/// After changing a key, run with `UPDATE_MANUAL=1`.
+#[test]
+fn the_manual_has_the_table_of_keys() {
+    let row = |key: &&Key| {
+        let values = match &key.kind {
+            Kind::Number(range) => format!("{} to {}", range.start(), range.end()),
+            Kind::Switch => "`true`, `false`".into(),
+            Kind::Choice(choices) => {
+                choices.iter().map(|choice| format!("`\"{choice}\"`")).collect::<Vec<_>>().join(", ")
+            }
+            Kind::Timings => "`\"line\"`, `true`, `false`".into(),
+            Kind::Playlist => "a list, or `\"all\"`".into(),
+            Kind::Palettes => "a list".into(),
+            Kind::Text | Kind::Address | Kind::Scene | Kind::Palette => "text".into(),
+        };
+        assert_eq!(key.default.is_some(), key.default_value().is_some(), "the default of {} is invalid", key.name);
+        let default = key.default_value().map(|value| format!("`{}`", value.to_toml())).unwrap_or_default();
+        let mark = if key.scope == Scope::Picture { " ◐" } else { "" };
+        format!("| `{}`{mark} | {values} | {default} | {} |\n", key.name, key.help)
+    };
+    let table = format!(
+        "| key | values | default | meaning |\n|---|---|---|---|\n{}",
+        KEYS.iter().map(row).collect::<String>()
+    );
+    let manual = std::fs::read_to_string("docs/settings.md").unwrap().replace("\r\n", "\n");
+    let (before, rest) = manual.split_once("| key | values").unwrap();
+    let expected = format!("{before}{table}\n{}", rest.split_once("\n\n").unwrap().1);
+    if std::env::var_os("UPDATE_MANUAL").is_some() {
+        return std::fs::write("docs/settings.md", expected).unwrap();
+    }
+    assert_eq!(manual, expected);
 }
 
 #[test]
 fn a_broken_line_leaves_each_key_in_its_own_table_or_in_none() {
-    for (middle, expected) in [("[dark]", Some(2.0)), ("[dark", None), ("[light]", None)] {
+    for (middle, is_whole) in [("[dark]", true), ("[dark", false), ("[light]", false)] {
         let (settings, faults) =
-            Settings::parse("", &format!("speed = 1\nfps = \n[light]\nspeed = 3\n{middle}\nspeed = 2\nzoom = 2"));
-        let [light, dark] = settings.schemes.clone().map(Option::unwrap_or_default);
-        assert_eq!(
-            [settings.speed, settings.zoom, light.speed, light.zoom],
-            [Some(1.0), None, Some(3.0), None],
-            "{middle}"
-        );
-        assert_eq!((dark.speed, faults.len()), (expected, 1 + usize::from(expected.is_none())), "{middle}");
+            Stored::parse("", &format!("speed = 1\nfps = \n[light]\nspeed = 3\n{middle}\nspeed = 2\nzoom = 2"));
+        let dark = if is_whole { "; dark.speed=2; dark.zoom=2" } else { "" };
+        assert_eq!(listing(&settings), format!("speed=1; light.speed=3{dark}"), "{middle}");
+        assert_eq!(faults.len(), 1 + usize::from(!is_whole), "{middle}");
     }
 }
 
 #[test]
 fn keys_are_saved_into_their_tables_and_above_them() {
-    let (_folder, store) = store("zoom = 2\n\n[dark] # night\nzoom = 1 # near\nspeed = 1\n");
-    let changes =
-        [("dark.zoom", None), ("dark.speed", Some(2.into())), ("fps", Some(9.into())), ("light.zoom", Some(1.into()))];
-    store.save(&changes).unwrap();
+    let (_folder, file) = file_with("zoom = 2\n\n[dark] # night\nzoom = 1 # near\nspeed = 1\n");
+    let changes = [unset("dark.zoom"), set("dark.speed", "2"), set("fps", "9"), set("light.zoom", "1")];
+    file.save(&changes).unwrap();
     let expected = "zoom = 2\nfps = 9\n\n[dark] # night\n# near\nspeed = 2\n\n[light]\nzoom = 1\n";
-    assert_eq!(std::fs::read_to_string(&store.path).unwrap(), expected);
+    assert_eq!(std::fs::read_to_string(&file.path).unwrap(), expected);
 }
 
 #[test]
 fn settings_of_0_2_open_whole() {
-    let text = |text: &str| Some(text.to_owned());
-    let light = Settings {
-        scene: text("hills"),
-        palette: text("nord-light"),
-        speed: Some(0.5),
-        zoom: Some(2.0),
-        ..Settings::default()
-    };
-    let dark = Settings {
-        playlist: Some(vec!["everything".into()]),
-        dwell: Some(30.0),
-        brightness: Some(0.5),
-        ..Settings::default()
-    };
-    let expected = Settings {
-        timings: Some(Timings::Line),
-        adapter: text("radeon"),
-        palettes: vec!["theme(#2e3440 #88c0d0)".into(), "#ff0000 #0000ff".into()],
-        page: text("https://example.org/noise/"),
-        hdr: true,
-        sound: true,
-        saver_after: Some(7.0),
-        pinned: [text("everything"), text("sea")],
-        wallpaper_fps: Some(12.0),
-        schemes: [Some(light.into()), Some(dark.into())],
-        ..Settings::default()
-    };
-    assert_eq!(Store { path: "tests/fixtures/0.2/config.toml".into() }.read(), Ok((expected, Vec::new())));
+    let expected = [
+        r##"timings="line"; palettes=["theme(#2e3440 #88c0d0)", "#ff0000 #0000ff"]; adapter="radeon"; hdr=true; sound=true"##,
+        r#"page="https://example.org/noise/"; saver_after=7; saver_scene="everything"; wallpaper_scene="sea"; wallpaper_fps=12"#,
+        r#"light.scene="hills"; light.palette="nord-light"; light.speed=0.5; light.zoom=2"#,
+        r#"dark.playlist=["everything"]; dark.dwell=30; dark.brightness=0.5"#,
+    ];
+    assert_opens_whole("tests/fixtures/0.2/config.toml", &expected.join("; "));
 }

@@ -31,6 +31,12 @@ pub struct InstanceLock {
 impl Daemon {
     pub const ALL: [Self; 2] = [Self::Idle, Self::Wallpaper];
 
+    /// What it shows.
+    #[cfg(not(windows))]
+    pub fn mode(self) -> crate::mode::Mode {
+        if self == Self::Wallpaper { crate::mode::Mode::Wallpaper } else { crate::mode::Mode::Saver }
+    }
+
     pub fn command(self) -> &'static str {
         ["idle", "wallpaper"][self as usize]
     }

@@ -49,8 +49,9 @@ pub fn near(file: &Path, name: &Path) -> PathBuf {
 }
 
 /// `name` as a file near `file` if there is one, and otherwise as it stands.
-pub fn file_or_name(file: &Path, name: &str) -> PathBuf {
-    Some(near(file, name.as_ref())).filter(|path| path.is_file()).unwrap_or(name.trim().into())
+pub fn file_or_name(file: &Path, name: &Path) -> PathBuf {
+    let trimmed = || name.to_str().map_or(name.into(), |name| name.trim().into());
+    Some(near(file, name)).filter(|path| path.is_file()).unwrap_or_else(trimmed)
 }
 
 /// The extension in lower case, or nothing.

@@ -17,8 +17,10 @@ pub mod program;
 pub mod quarantine;
 pub mod threads;
 mod update;
+mod watcher;
 mod worker;
 
 pub use log::note;
 pub use panics::guard;
+pub use watcher::Watcher;
 pub use worker::Worker;

@@ -8,8 +8,8 @@ use image::RgbImage;
 use super::passage::Passage;
 use super::script::{Script, Step, Subject};
 use super::{Show, listing, pictures, slides};
-use crate::engine::Flags;
 use crate::error::{Error, Result};
+use crate::playback::Flags;
 use crate::scene::{DEFAULT_SCENE, Scene};
 
 /// What a step shows of the speaker's.
@@ -56,7 +56,7 @@ impl Scenes {
         if name == self.playing.as_deref().unwrap_or(DEFAULT_SCENE.as_ref()) {
             return Ok(None);
         }
-        self.flags.applied_to(self.flags.library.load(name)?).map(|scene| Some(scene.into()))
+        self.flags.applied_to(self.flags.files.load(name)?).map(|scene| Some(scene.into()))
     }
 }
 
@@ -68,7 +68,7 @@ impl Deck {
     }
 
     pub fn prepare(script: &Script, scenes: &Scenes) -> Result<Self> {
-        let usual = scenes.flags.scene.as_deref().or(script.scene.as_deref()).unwrap_or(DEFAULT_SCENE.as_ref());
+        let usual = &scenes.flags.scene().or(script.scene.clone()).unwrap_or(DEFAULT_SCENE.into());
         let (usual, proofs) = (scenes.load(usual)?, slides::Proofs::new());
         let mut deck = Self { slides: Vec::new(), warnings: Vec::new() };
         for (step, number) in script.steps.iter().zip(1..) {

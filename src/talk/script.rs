@@ -159,7 +159,7 @@ impl Script {
 }
 
 fn scene(table: &Table, key: &str, file: &Path) -> Result<Option<PathBuf>> {
-    Ok(table.text(key)?.map(|name| files::file_or_name(file, name)))
+    Ok(table.text(key)?.map(|name| files::file_or_name(file, name.as_ref())))
 }
 
 fn step(table: &Table, file: &Path) -> Result<Step> {

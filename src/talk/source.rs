@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::deck::{Deck, Scenes};
 use super::script::Script;
 use crate::error::Result;
-use crate::settings::Watcher;
+use crate::system::Watcher;
 use crate::system::{Worker, note};
 
 const CHECK_INTERVAL: Duration = Duration::from_millis(250);
@@ -19,8 +19,8 @@ pub struct Source {
 impl Source {
     /// `script` and `deck` are what `file` gave when it was last read.
     pub fn follow(file: PathBuf, script: &Script, deck: &Deck, scenes: Scenes) -> Result<Self> {
-        let mut reader = Reader {
-            watchers: [Watcher::new([file.clone()]), Watcher::new(script.files()), scene_files(deck)],
+        let reader = Reader {
+            watchers: [Watcher::new([file.clone()]), Watcher::new(script.files()), Watcher::new(scene_files(deck))],
             file,
             scenes,
         };
@@ -46,8 +46,8 @@ struct Reader {
 
 impl Reader {
     /// Faults go to the terminal, and the room sees none.
-    fn check(&mut self) -> Option<Deck> {
-        if !self.watchers.each_mut().map(Watcher::has_changed).contains(&true) {
+    fn check(&self) -> Option<Deck> {
+        if !self.watchers.each_ref().map(Watcher::has_changed).contains(&true) {
             return None;
         }
         let deck = self.read().map_err(|cause| note(format_args!("keeping the talk as it was: {cause}"))).ok()?;
@@ -56,15 +56,15 @@ impl Reader {
         Some(deck)
     }
 
-    fn read(&mut self) -> Result<Deck> {
+    fn read(&self) -> Result<Deck> {
         let script = Script::load(&self.file)?;
-        self.watchers[1] = Watcher::new(script.files());
+        self.watchers[1].watch(script.files());
         let deck = Deck::prepare(&script, &self.scenes)?;
-        self.watchers[2] = scene_files(&deck);
+        self.watchers[2].watch(scene_files(&deck));
         Ok(deck)
     }
 }
 
-fn scene_files(deck: &Deck) -> Watcher {
-    Watcher::new(deck.scenes().flat_map(|scene| scene.files.clone()))
+fn scene_files(deck: &Deck) -> Vec<PathBuf> {
+    deck.scenes().flat_map(|scene| scene.files.clone()).collect()
 }

@@ -1,4 +1,4 @@
-//! The seam between a talk and a screen: while there is a talk, it takes the player's picture over.
+//! A window's source of pictures: the talk's while there is one, and otherwise the player's.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -6,7 +6,7 @@ use std::time::Instant;
 use super::Talk;
 use super::act::Moment;
 use super::stage::Stage;
-use crate::engine::{Gap, Player, State};
+use crate::engine::{FrameSource, Gap, Player, State};
 use crate::error::Result;
 use crate::frame::View;
 use crate::picture::Picture;
@@ -21,10 +21,6 @@ pub struct TalkPlayer {
 }
 
 impl TalkPlayer {
-    pub fn new(player: Player) -> Self {
-        Self { stage: None, staged: None, player }
-    }
-
     /// As [`Player::advance`]. The scene plays on while a talk's back ends are starting.
     pub fn advance(
         &mut self,
@@ -35,9 +31,6 @@ impl TalkPlayer {
         present_ms: f64,
     ) -> Result<bool> {
         state.is_comparing = talk.is_some();
-        if let Some(gpu) = self.player.gpu() {
-            gpu.suspect(self.scene().map(|scene| &scene.look));
-        }
         let Some(talk) = talk else {
             let had_stage = self.stage.take().is_some();
             return Ok(self.player.advance(state, now, window, present_ms)? || had_stage);
@@ -57,21 +50,29 @@ impl TalkPlayer {
         let moment = Moment { now, scene, usual_scene, clock: state.clock.time(), is_paused, window, present_ms };
         stage.advance(&mut self.player.backends, talk, &moment, &mut state.statistics)
     }
+}
 
-    /// As [`Player::use_gap`].
-    pub fn use_gap(&mut self, state: &mut State, gap: Gap) -> Result<()> {
+impl FrameSource for TalkPlayer {
+    fn around(player: Player) -> Self {
+        Self { stage: None, staged: None, player }
+    }
+
+    fn player(&self) -> &Player {
+        &self.player
+    }
+
+    fn use_gap(&mut self, state: &mut State, gap: Gap) -> Result<()> {
         match &mut self.stage {
             Some(stage) => stage.use_gap(&mut self.player.backends, gap),
             None => self.player.use_gap(state, gap),
         }
     }
 
-    /// The one that is being drawn.
-    pub fn scene(&self) -> Option<&Arc<Scene>> {
+    fn scene(&self) -> Option<&Arc<Scene>> {
         self.stage.as_ref().and(self.staged.as_ref()).or(self.player.scene())
     }
 
-    pub fn picture(&self) -> Option<Mix<Picture<'_>>> {
+    fn picture(&self) -> Option<Mix<Picture<'_>>> {
         self.stage.as_ref().and_then(Stage::picture).or_else(|| self.player.picture())
     }
 }

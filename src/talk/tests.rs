@@ -3,13 +3,14 @@ use std::path::Path;
 use super::*;
 use crate::backend::Backends;
 use crate::backend::tests::{with_gpu, without_gpu};
-use crate::engine::{Director, Flags, Gap, Library, Player, State};
+use crate::engine::{Gap, Player, State};
 use crate::error::Error;
 use crate::field::reference;
 use crate::frame::{Frame, View};
 use crate::picture::Pixels;
 use crate::picture::tests::finished;
 use crate::render::Kernel;
+use crate::testing::window::{Director, FrameSource, Mode, UserFiles, showing};
 use crate::timing::Clock;
 
 const CANVAS: [u32; 2] = [161, 90];
@@ -36,9 +37,9 @@ fn script(shows: &[&str]) -> Deck {
 
 impl Run {
     fn new(backends: Backends, talk: Talk) -> Self {
-        let director = Director::new(Flags { scene: Some("warp".into()), ..Flags::default() }, None, 0.0).unwrap();
-        let state = State::new(director.showing(), Clock::new(7.0), None, Kernel::Folded);
-        Self { talk_player: TalkPlayer::new(Player::new(backends).unwrap()), state, talk, now: Instant::now() }
+        let director = Director::new(Mode::Window, showing("warp"), None, 0.0).unwrap();
+        let state = State::new(Mode::Window.policy(), director.showing(), Clock::new(7.0), None, Kernel::Folded);
+        Self { talk_player: TalkPlayer::around(Player::new(backends).unwrap()), state, talk, now: Instant::now() }
     }
 
     fn until(&mut self, what: &str, is_so: impl Fn(&Talk) -> bool) {
@@ -178,7 +179,7 @@ fn cues_stop_at_the_ends_and_any_of_them_only_unblanks() {
 #[test]
 fn the_arrows_are_the_slopes_of_the_crates_noise_at_their_feet() {
     for name in ["ink", "aurora", "embers"] {
-        let whole = lesson::plain(&Library::default().load(name.as_ref()).unwrap()).unwrap();
+        let whole = lesson::plain(&UserFiles::default().load(name.as_ref()).unwrap()).unwrap();
         let frame = Frame::new(lesson::partly(&whole, 1234.5, 1, 0.0).into(), 1234.5, View::whole([400, 300]));
         let (fields, sketch) = (reference::fields(&frame.job).unwrap(), lesson::sketch(&frame).unwrap());
         let value = |x: usize, y: usize| fields.row(fields.shape.fields - 1, y)[x];

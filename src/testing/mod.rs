@@ -1,6 +1,8 @@
 //! What the tests of several modules share.
 
 pub mod cases;
+#[cfg(feature = "app")]
+pub mod window;
 
 use proptest::test_runner::{Config, RngSeed};
 

@@ -238,7 +238,7 @@ mod tests {
     }
 
     #[test]
-    fn on_a_gpu_a_thrifty_one_gives_up_its_rate_before_half_its_resolution() {
+    fn on_a_gpu_a_power_saving_one_gives_up_its_rate_before_half_its_resolution() {
         let on_a_gpu =
             || Machine { governor: Governor { keeps_sharp: true, ..Governor::new(60.0, 0.25) }, ..Machine::new() };
         assert_eq!(on_a_gpu().run(60, |_| 20.0), [(0.5, 60.0), (0.5, 30.0)]);

@@ -3,7 +3,7 @@
 use egui::{Align2, Context, Pos2};
 
 use super::{Action, panel};
-use crate::engine::{Command, SceneCommand};
+use crate::editor::{Command, EditCommand};
 
 /// In seconds.
 const STAY: f64 = 2.5;
@@ -32,9 +32,9 @@ impl Bar {
             return false;
         }
         let buttons = [
-            ("Previous", "Left", SceneCommand::Previous.into()),
+            ("Previous", "Left", EditCommand::Previous.into()),
             (if is_paused { "Play" } else { "Pause" }, "Space", Action::Engine(Command::TogglePause)),
-            ("Next", "Right", SceneCommand::Next.into()),
+            ("Next", "Right", EditCommand::Next.into()),
             ("Scenes", "S", Action::ToggleSettings),
             (if is_racing { "End race" } else { "Race" }, "R", Action::ToggleRace),
             ("Full screen", "F, or a double click", Action::ToggleFullscreen),

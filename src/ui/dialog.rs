@@ -6,10 +6,11 @@ use std::sync::Arc;
 use egui::{Button, Color32, Context, Id, Key, Modal, RichText, TextEdit, Ui};
 
 use super::{ACCENT, Action, BUDGET, FAINT, ground};
-use crate::engine::{SceneCommand, SceneStatus};
+use crate::editor::{EditCommand, SceneStatus};
 use crate::error::Result;
 use crate::install::Job;
 use crate::scene::Scene;
+use crate::settings::{Value, keys};
 
 const WIDTH: f32 = 440.0;
 
@@ -28,7 +29,7 @@ impl Dialog {
     /// Sends for its plan.
     pub fn for_job(job: Job, status: &SceneStatus, actions: &mut Vec<Action>) -> Self {
         actions.push(Action::Plan(job));
-        let saved_as = (!status.standing.is_as_named).then(|| status.unused_name());
+        let saved_as = (!status.state.is_as_named).then(|| status.unused_name());
         Self::Desktop { job, scene: status.playing.clone(), saved_as, plan: None }
     }
 
@@ -73,18 +74,18 @@ impl Dialog {
                 (Some("Delete"), false)
             }
             Self::Desktop { job, scene, saved_as, plan } => {
-                let (role, scene) = (job.role.name(), &scene.name);
+                let (mode, scene) = (job.mode.name(), &scene.name);
                 title(
                     ui,
                     &if job.installs {
-                        format!("Use {scene} as your {role}?")
+                        format!("Use {scene} as your {mode}?")
                     } else {
-                        format!("Turn the {role} off?")
+                        format!("Turn the {mode} off?")
                     },
                 );
                 let saving = saved_as.iter().map(|name| format!("save it, as it is now, under the name {name}"));
                 let pinning =
-                    format!("make {} the {role}'s scene, in the settings", saved_as.as_ref().unwrap_or(scene));
+                    format!("make {} the {mode}'s scene, in the settings", saved_as.as_ref().unwrap_or(scene));
                 let ours: Vec<String> = saving.chain([pinning]).filter(|_| job.installs).collect();
                 (show_plan(ui, &ours, plan.as_ref()).then_some("Go ahead"), false)
             }
@@ -94,16 +95,18 @@ impl Dialog {
     fn actions(&self) -> Vec<Action> {
         match self {
             Self::SaveAs { scene, name } => {
-                vec![SceneCommand::SaveAs { scene: scene.clone(), name: name.clone(), role: None }.into()]
+                vec![EditCommand::SaveAs { scene: scene.clone(), name: name.clone(), mode: None }.into()]
             }
-            Self::Rename { file, name } => vec![SceneCommand::Rename { file: file.clone(), name: name.clone() }.into()],
-            Self::Delete { file, .. } => vec![SceneCommand::Delete(file.clone()).into()],
+            Self::Rename { file, name } => vec![EditCommand::Rename { file: file.clone(), name: name.clone() }.into()],
+            Self::Delete { file, .. } => vec![EditCommand::Delete(file.clone()).into()],
             Self::Desktop { job, scene, saved_as, .. } => {
-                let pin = match saved_as.clone() {
-                    Some(name) => SceneCommand::SaveAs { scene: scene.clone(), name, role: Some(job.role) },
-                    None => SceneCommand::Pin(job.role, scene.name.clone()),
+                let choice = match saved_as.clone() {
+                    Some(name) => Some(EditCommand::SaveAs { scene: scene.clone(), name, mode: Some(job.mode) }),
+                    None => {
+                        keys::SCENE.in_mode(job.mode).map(|key| EditCommand::Set(key, Some(Value::text(&scene.name))))
+                    }
                 };
-                job.installs.then(|| pin.into()).into_iter().chain([Action::Install(*job)]).collect()
+                choice.filter(|_| job.installs).map(Action::from).into_iter().chain([Action::Install(*job)]).collect()
             }
         }
     }

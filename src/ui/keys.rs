@@ -4,7 +4,7 @@ use egui::{Key, KeyboardShortcut, Modifiers, PointerButton};
 
 use super::Action::{self, Engine};
 use crate::backend::Kind;
-use crate::engine::{Command, SceneCommand};
+use crate::editor::{Command, EditCommand};
 use crate::talk::TalkCommand;
 
 pub struct Binding {
@@ -31,8 +31,8 @@ const WINDOW: &[Binding] = &[
     bind(&[Key::Minus], "a lighter race", Action::TalkCommand(TalkCommand::Lighter)),
     bind(&[Key::H], "more timings, then none", Action::NextTimings),
     bind(&[Key::S], "settings", Action::ToggleSettings),
-    bind(&[Key::ArrowLeft], "previous scene", Engine(Command::Scene(SceneCommand::Previous))),
-    bind(&[Key::ArrowRight], "next scene", Engine(Command::Scene(SceneCommand::Next))),
+    bind(&[Key::ArrowLeft], "previous scene", Engine(Command::Edit(EditCommand::Previous))),
+    bind(&[Key::ArrowRight], "next scene", Engine(Command::Edit(EditCommand::Next))),
     bind(&[Key::P], "save a screenshot", Action::Screenshot),
     bind(&[Key::Space], "pause", Engine(Command::TogglePause)),
 ];
@@ -84,7 +84,7 @@ impl Keys {
     pub fn action_for(self, key: Key, place: Option<Key>, modifiers: Modifiers) -> Option<Action> {
         if modifiers.command || modifiers.alt {
             let is_undo = self == Self::Window && key == UNDO.logical_key && modifiers.matches_exact(UNDO.modifiers);
-            return is_undo.then(|| SceneCommand::Undo.into());
+            return is_undo.then(|| EditCommand::Undo.into());
         }
         let bound = |key: Key| self.bindings().find(|binding| binding.keys.contains(&key));
         let digit = place.filter(|place| place.name().parse::<u8>().is_ok());

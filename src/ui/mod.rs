@@ -13,7 +13,8 @@ pub use dialog::Plan;
 use egui::{Align2, Color32, Context, Event, Id, Key, Margin, PointerButton, Popup, Response, vec2};
 pub use keys::Keys;
 
-use crate::engine::{Command, SceneCommand, SceneStatus, Status};
+use crate::editor::{Command, EditCommand, SceneStatus};
+use crate::engine::Status;
 use crate::install::Job;
 use crate::overlay::{ACCENT, BUDGET, FAINT, TEXT, colour_of};
 use crate::settings::Timings;
@@ -47,9 +48,9 @@ pub enum Action {
 
 const EDGE: f32 = 12.0;
 
-impl From<SceneCommand> for Action {
-    fn from(command: SceneCommand) -> Self {
-        Self::Engine(Command::Scene(command))
+impl From<EditCommand> for Action {
+    fn from(command: EditCommand) -> Self {
+        Self::Engine(Command::Edit(command))
     }
 }
 

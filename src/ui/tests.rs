@@ -7,12 +7,16 @@ use egui_kittest::kittest::{NodeT, Queryable};
 use egui::Modifiers;
 use egui::Role::{Slider, TextInput};
 
-use super::*;
+use super::{Action, Command, EditCommand, Event, Job, Key, Panels, PointerButton, SceneStatus, Status, Timings, vec2};
 use crate::backend::{Availability, Kind};
-use crate::engine::{BackendStatus, Dial, Library, Standing};
+use crate::editor::EditState;
+use crate::editor::SceneEntry;
+use crate::engine::BackendStatus;
+use crate::mode::Mode;
+use crate::playback::UserFiles;
 use crate::render::Kernel;
 use crate::scene::{NO_FILES, Palette};
-use crate::settings::Role;
+use crate::settings::{Sources, Stored, Value, keys};
 use crate::timing::{Percentiles, Quality};
 
 fn status() -> Status {
@@ -43,21 +47,21 @@ fn status() -> Status {
 }
 
 fn scene_status() -> SceneStatus {
-    let library = Library::default();
-    let mut written = library.load("silk".as_ref()).unwrap();
+    let (library, sources) =
+        (UserFiles::default(), Sources::new(Stored::parse("", "page = 'https://a.test/'").0, Mode::Window));
+    let mut tuned = library.load("silk".as_ref()).unwrap();
     // Beyond its slider, and with more digits than a slider shows.
-    (written.fields[0].frequency, written.fields[0].speed) = (200.0, 0.012_345_678);
-    written.files.push("scenes/silk.toml".into());
+    (tuned.fields[0].frequency, tuned.fields[0].speed) = (200.0, 0.012_345_678);
+    tuned.files.push("scenes/silk.toml".into());
     SceneStatus {
-        playing: written.clone().into(),
-        written,
-        standing: Standing { is_tuned: true, has_file: true, is_own: true, is_as_named: false, can_undo: true },
+        playing: tuned.clone().into(),
+        tuned,
+        state: EditState { is_tuned: true, has_file: true, is_own: true, is_as_named: false, can_undo: true },
         palette_text: None,
-        kept_palettes: vec![("#ff0000 #0000ff".into(), Palette::find("red blue", NO_FILES).unwrap())],
-        gallery: library.exhibits().collect(),
-        choices: crate::engine::Choices { page: Some("https://a.test/".into()), ..Default::default() },
-        dwell: 180.0,
-        saver: Default::default(),
+        swatches: vec![("#ff0000 #0000ff".into(), Palette::find("red blue", NO_FILES).unwrap())],
+        gallery: library.showpieces().map(SceneEntry::new).collect(),
+        settings: sources.settings(),
+        sources,
     }
 }
 
@@ -103,10 +107,10 @@ fn click(harness: &mut Harness<Vec<Action>>, labels: &[&str]) -> Vec<Action> {
     std::mem::take(harness.state_mut())
 }
 
-fn commands(harness: &mut Harness<Vec<Action>>) -> Vec<SceneCommand> {
+fn commands(harness: &mut Harness<Vec<Action>>) -> Vec<EditCommand> {
     harness.run();
     let command =
-        |action| if let Action::Engine(Command::Scene(command)) = action { command } else { panic!("{action:?}") };
+        |action| if let Action::Engine(Command::Edit(command)) = action { command } else { panic!("{action:?}") };
     harness.state_mut().drain(..).map(command).collect()
 }
 
@@ -145,14 +149,14 @@ fn the_gallery_and_swatches_choose_and_looking_changes_nothing() {
         []
     );
     for (label, expected) in [
-        ("aurora", SceneCommand::Show("aurora".into())),
-        ("copper", SceneCommand::Palette(Some("copper".into()))),
-        ("the scene's own", SceneCommand::Palette(None)),
-        ("nord-light", SceneCommand::Palette(Some("nord-light".into()))),
-        ("#ff0000 #0000ff", SceneCommand::Palette(Some("#ff0000 #0000ff".into()))),
-        ("Save", SceneCommand::Save),
-        ("Reset", SceneCommand::Reset),
-        ("Undo", SceneCommand::Undo),
+        ("aurora", EditCommand::Show("aurora".into())),
+        ("copper", EditCommand::Palette(Some("copper".into()))),
+        ("the scene's own", EditCommand::Palette(None)),
+        ("nord-light", EditCommand::Palette(Some("nord-light".into()))),
+        ("#ff0000 #0000ff", EditCommand::Palette(Some("#ff0000 #0000ff".into()))),
+        ("Save", EditCommand::Save),
+        ("Reset", EditCommand::Reset),
+        ("Undo", EditCommand::Undo),
     ] {
         harness.get_by_label(label).click();
         assert_eq!(commands(&mut harness), [expected]);
@@ -165,21 +169,20 @@ fn the_screensavers_settings_can_be_changed() {
     harness.get_by_label("Screensaver and wallpaper").click();
     harness.run();
     harness.get_by_label("primary").click();
-    let expected =
-        crate::settings::SaverSettings { monitors: crate::settings::Monitors::Primary, ..Default::default() };
-    assert_eq!(commands(&mut harness), [SceneCommand::Saver(expected)]);
+    assert_eq!(commands(&mut harness), [EditCommand::Set(keys::SAVER_MONITORS, Some(Value::text("primary")))]);
 }
 
 #[test]
 fn sliders_turn_dials_and_edit_the_scene() {
     let mut harness = settings();
     harness.get_by_role_and_label(Slider, "brightness").click();
-    assert!(matches!(commands(&mut harness)[..], [SceneCommand::Turn(Dial::Brightness, Some(0.4..0.6)), ..]));
+    assert!(matches!(
+        commands(&mut harness)[..],
+        [EditCommand::Set(crate::settings::Key { name: "brightness", .. }, Some(Value::Number(0.4..0.6))), ..]
+    ));
     harness.get_by_role_and_label(Slider, "folds").click();
-    let (SceneCommand::Edit(edited), written) = (commands(&mut harness).remove(0), scene_status().written) else {
-        panic!()
-    };
-    assert!(edited.look.params[0].value != written.look.params[0].value && edited.fields == written.fields);
+    let (EditCommand::Edit(edited), tuned) = (commands(&mut harness).remove(0), scene_status().tuned) else { panic!() };
+    assert!(edited.look.params[0].value != tuned.look.params[0].value && edited.fields == tuned.fields);
 }
 
 #[test]
@@ -189,16 +192,16 @@ fn a_pasted_palette_applies_at_once_and_a_typed_one_on_enter() {
     harness.run();
     let pasted = "GIMP Palette\n1 2 3\n4 5 6";
     harness.event(Event::Paste(pasted.into()));
-    assert_eq!(commands(&mut harness), [SceneCommand::Palette(Some(pasted.into()))]);
+    assert_eq!(commands(&mut harness), [EditCommand::Palette(Some(pasted.into()))]);
     harness.event(Event::Text("red blue".into()));
     assert_eq!(commands(&mut harness), []);
     harness.key_press(Key::Enter);
-    assert_eq!(commands(&mut harness), [SceneCommand::Palette(Some("red blue".into()))]);
+    assert_eq!(commands(&mut harness), [EditCommand::Palette(Some("red blue".into()))]);
 }
 
 #[test]
 fn a_stop_is_edited_with_the_picker() {
-    let (mut harness, palette) = (settings(), scene_status().written.palette);
+    let (mut harness, palette) = (settings(), scene_status().tuned.palette);
     assert_eq!(click(&mut harness, &["colour 2"]), []);
     let middle = harness.get_by_label("colour 2").rect().left_bottom() + vec2(60.0, 150.0);
     for pressed in [true, false] {
@@ -210,7 +213,7 @@ fn a_stop_is_edited_with_the_picker() {
         });
         harness.step();
     }
-    let Some(SceneCommand::Recolour(edited)) = commands(&mut harness).pop() else { panic!() };
+    let Some(EditCommand::Recolour(edited)) = commands(&mut harness).pop() else { panic!() };
     let changed: Vec<bool> = edited.stops().zip(palette.stops()).map(|(now, was)| now != was).collect();
     assert_eq!(changed, [false, true, false, false, false]);
 }
@@ -218,32 +221,29 @@ fn a_stop_is_edited_with_the_picker() {
 #[test]
 fn naming_and_deleting_ask_first() {
     let mut harness = settings();
-    let saving = SceneCommand::SaveAs { scene: scene_status().playing, name: "my-silk".into(), role: None };
+    let saving = EditCommand::SaveAs { scene: scene_status().playing, name: "my-silk".into(), mode: None };
     assert_eq!(click(&mut harness, &["Save as…", "Save scene"]), [saving.into()]);
     assert_eq!(click(&mut harness, &["Delete…", "Cancel", "Rename…"]), []);
     assert!(harness.get_by_role(TextInput).is_focused());
     harness.event(Event::Text("y".into()));
     harness.key_press(Key::Enter);
-    assert_eq!(
-        commands(&mut harness),
-        [SceneCommand::Rename { file: "scenes/silk.toml".into(), name: "silky".into() }]
-    );
-    assert_eq!(click(&mut harness, &["Delete…", "Delete"]), [SceneCommand::Delete("scenes/silk.toml".into()).into()]);
+    assert_eq!(commands(&mut harness), [EditCommand::Rename { file: "scenes/silk.toml".into(), name: "silky".into() }]);
+    assert_eq!(click(&mut harness, &["Delete…", "Delete"]), [EditCommand::Delete("scenes/silk.toml".into()).into()]);
 }
 
 #[test]
 fn a_dialog_acts_on_the_scene_that_it_was_opened_for() {
     let mut first = scene_status();
-    first.standing.is_as_named = true;
+    first.state.is_as_named = true;
     let mut second = first.clone();
-    (second.written.name, second.written.files) = ("other".into(), vec!["scenes/other.toml".into()]);
-    second.playing = second.written.clone().into();
-    let (file, scene) = (first.written.files[0].clone(), first.playing.clone());
+    (second.tuned.name, second.tuned.files) = ("other".into(), vec!["scenes/other.toml".into()]);
+    second.playing = second.tuned.clone().into();
+    let (file, scene) = (first.tuned.files[0].clone(), first.playing.clone());
     for (opening, confirming, expected) in [
-        ("Delete…", "Delete", SceneCommand::Delete(file.clone())),
-        ("Rename…", "Rename", SceneCommand::Rename { file, name: "silk".into() }),
-        ("Save as…", "Save scene", SceneCommand::SaveAs { scene, name: "my-silk".into(), role: None }),
-        ("Use as wallpaper", "Go ahead", SceneCommand::Pin(Role::Wallpaper, "silk".into())),
+        ("Delete…", "Delete", EditCommand::Delete(file.clone())),
+        ("Rename…", "Rename", EditCommand::Rename { file, name: "silk".into() }),
+        ("Save as…", "Save scene", EditCommand::SaveAs { scene, name: "my-silk".into(), mode: None }),
+        ("Use as wallpaper", "Go ahead", EditCommand::Set(keys::WALLPAPER_SCENE, Some(Value::text("silk")))),
     ] {
         let shown = Rc::new(RefCell::new(first.clone()));
         let mut harness =
@@ -265,14 +265,14 @@ fn the_desktop_changes_only_after_its_plan_is_shown() {
     }
     harness.run();
     let pin =
-        SceneCommand::SaveAs { scene: scene_status().playing, name: "my-silk".into(), role: Some(Role::Wallpaper) }
+        EditCommand::SaveAs { scene: scene_status().playing, name: "my-silk".into(), mode: Some(Mode::Wallpaper) }
             .into();
     assert_eq!(
         click(&mut harness, &["Go ahead"]),
-        [pin, Action::Install(Job { role: Role::Wallpaper, installs: true })]
+        [pin, Action::Install(Job { mode: Mode::Wallpaper, installs: true })]
     );
     let off = click(&mut harness, &["Screensaver and wallpaper", "Turn screensaver off…", "Go ahead"]);
-    assert_eq!(off, [Action::Install(Job { role: Role::Saver, installs: false })]);
+    assert_eq!(off, [Action::Install(Job { mode: Mode::Saver, installs: false })]);
 }
 
 #[test]
@@ -283,7 +283,7 @@ fn the_playlist_the_preview_and_the_export_take_what_was_chosen() {
         [Action::Preview, Action::Export([7680, 4320]), Action::CopyLink("https://a.test/".into())]
     );
     harness.get_by_role_and_label(egui::Role::CheckBox, "sea").click();
-    assert_eq!(commands(&mut harness), [SceneCommand::Playlist(vec!["sea".into()])]);
+    assert_eq!(commands(&mut harness), [EditCommand::Set(keys::PLAYLIST, Value::list(["sea"]))]);
 }
 
 #[test]
@@ -292,7 +292,7 @@ fn tab_reaches_the_panel_and_scrolls_it_and_otherwise_changes_the_back_end() {
     closed.key_press(Key::Tab);
     closed.key_press_modifiers(Modifiers::COMMAND, Key::Z);
     closed.run();
-    assert_eq!(*closed.state(), [Action::Engine(Command::NextBackend), SceneCommand::Undo.into()]);
+    assert_eq!(*closed.state(), [Action::Engine(Command::NextBackend), EditCommand::Undo.into()]);
 
     let mut open = harness(Panels { settings: true, ..Panels::default() }, [800.0, 400.0]);
     let reach = |open: &mut Harness<Vec<Action>>, label: &str| {
@@ -305,7 +305,7 @@ fn tab_reaches_the_panel_and_scrolls_it_and_otherwise_changes_the_back_end() {
     };
     reach(&mut open, "dracula");
     open.key_press(Key::Space);
-    assert_eq!(commands(&mut open), [SceneCommand::Palette(Some("dracula".into()))]);
+    assert_eq!(commands(&mut open), [EditCommand::Palette(Some("dracula".into()))]);
     reach(&mut open, "Fields");
     reach(&mut open, "Preview");
 }
@@ -320,7 +320,7 @@ fn the_first_run_has_one_line_and_the_pointer_brings_up_the_bar() {
     }
     assert_eq!(
         click(&mut harness, &["Next", "wgpu"]),
-        [SceneCommand::Next.into(), Action::Engine(Command::UseBackend(Kind::Wgpu))]
+        [EditCommand::Next.into(), Action::Engine(Command::UseBackend(Kind::Wgpu))]
     );
     harness.run_steps(70);
     assert!(harness.query_by_label("Next").is_none());

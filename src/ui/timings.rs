@@ -4,7 +4,8 @@ use egui::{Align, Color32, Label, Layout, RichText, Sense, Ui, vec2};
 
 use super::{Action, FAINT, TEXT, colour_of, graph};
 use crate::backend::Availability;
-use crate::engine::{BackendStatus, Command, Status};
+use crate::editor::Command;
+use crate::engine::{BackendStatus, Status};
 use crate::render::Kernel;
 use crate::timing::{Quality, format_ms};
 

@@ -17,7 +17,7 @@ fn a_value_is_saved_as_its_kind_and_the_rest_of_the_file_stays() {
     let expected = "# mine\nSpeed = 0.5 # slow\nsaver_shuffle = false\npalette = \"123456,#abcdef\"\n\
         playlist = [\"ink\", \"silk\"]\n\n[dark]\nscene = \"aurora\"\n";
     assert_eq!(sandbox.text("c.toml"), expected.replace('\n', "\r\n"));
-    assert!(sandbox.succeed("set --config c.toml scene flow").stderr.contains("the playlist comes first"));
+    assert!(sandbox.succeed("set --config c.toml scene flow").stderr.contains("`playlist` wins over `scene`"));
 }
 
 #[test]

@@ -32,7 +32,7 @@ fn trying_another_back_end_measures_all_of_them_again() {
     (0..200).for_each(|_| _ = run.frame());
     assert_eq!(run.state.statistics.table, measured, "nothing is measured twice");
 
-    run.direct(SceneCommand::Turn(Dial::Zoom, Some(2.0)));
+    run.direct(set_number(keys::ZOOM, 2.0));
     run.frame();
     assert_eq!(labels(&run), [""; 0], "the figures were of other work");
 }

@@ -210,7 +210,12 @@ fn no_flight_crawls_or_sparkles_from_frame_to_frame() {
     let backends = with_gpu();
     let mut pane = crate::engine::Pane::new(&backends, Kind::Cpu.folded()).unwrap();
     let view = View { canvas: [1920, 1080], origin: [700, 380], size: [480, 300] };
-    for scene in crate::engine::Library::default().showpieces().filter(|scene| scene.camera.is_some()).map(Arc::new) {
+    for scene in crate::playback::UserFiles::default()
+        .showpieces()
+        .map(|(_, scene)| scene)
+        .filter(|scene| scene.camera.is_some())
+        .map(Arc::new)
+    {
         let frames = [0.0, 1.0, 2.0].map(|frame| {
             pane.draw(Frame::new(scene.clone(), 37.0 + frame / 60.0, view), crate::render::Form::Finished).unwrap();
             crate::picture::tests::finished(backends.gpu(), crate::render::Mix::of(pane.picture().unwrap()))

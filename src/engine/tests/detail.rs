@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::{Run, with_gpu, without_gpu};
 use crate::backend::{Backends, Kind};
-use crate::engine::{Budget, Command, Library, Pane};
+use crate::editor::Command;
+use crate::engine::{Budget, Pane};
 use crate::frame::{Detail, Frame, View};
 use crate::picture::Pixels;
 use crate::picture::tests::{finished, finished_by_shader};
@@ -16,7 +17,11 @@ const UHD: [u32; 2] = [3840, 2160];
 
 /// All but the flights.
 fn scenes() -> impl Iterator<Item = Scene> {
-    let showpieces: Vec<Scene> = Library::default().showpieces().filter(|scene| scene.camera.is_none()).collect();
+    let showpieces: Vec<Scene> = crate::playback::UserFiles::default()
+        .showpieces()
+        .map(|(_, scene)| scene)
+        .filter(|scene| scene.camera.is_none())
+        .collect();
     showpieces.into_iter().chain(BENCHMARKS.map(|name| Scene::built_in(name).unwrap()))
 }
 
@@ -86,7 +91,12 @@ fn auto_is_the_full_picture() {
 
 #[test]
 fn a_flight_is_the_same_frame_at_either_detail() {
-    for scene in Library::default().showpieces().filter(|scene| scene.camera.is_some()).map(Arc::new) {
+    for scene in crate::playback::UserFiles::default()
+        .showpieces()
+        .map(|(_, scene)| scene)
+        .filter(|scene| scene.camera.is_some())
+        .map(Arc::new)
+    {
         let full = Frame::new(scene.clone(), 37.0, View::whole(UHD));
         assert!(full.clone().at_detail(Detail::Auto, &scene.look) == full, "{}", scene.name);
     }
@@ -194,7 +204,7 @@ fn it_is_auto_until_a_back_end_is_picked_unless_a_flag_or_the_saver_says_otherwi
     assert_eq!(run.state.detail(), Detail::Auto);
     run.apply(Command::UseBackend(Kind::Cpu));
     assert_eq!(run.state.detail(), Detail::Full);
-    run.state.set_budget(Budget { fps: 60.0, share: 0.25, lowest_fps: None });
+    run.state.set_budget(Budget { fps: 60.0, share: 0.25 });
     assert_eq!(run.state.detail(), Detail::Auto);
     run.state.wanted_detail = Some(Detail::Full);
     assert_eq!(run.state.report()["detail"], "full");

@@ -1,143 +1,16 @@
 mod comparing;
 mod depth;
 mod detail;
-mod editing;
-mod keeping;
 mod scenes;
-mod settings;
-mod shuffle;
 mod steady;
 mod themes;
 
-use std::time::{Duration, Instant};
-
 use super::*;
-use crate::backend::tests::{by_route, with_gpu, without_gpu};
-use crate::backend::{Backends, CudaRoute, Kind};
+use crate::backend::CudaRoute;
+use crate::backend::tests::by_route;
 use crate::error::Error;
-use crate::frame::View;
-use crate::picture::Pixels;
-use crate::picture::tests::finished;
 use crate::render::testing::COMPILED;
-use crate::render::{Form, Kernel};
-use crate::settings::Store;
-use crate::timing::Clock;
-
-const CANVAS: [u32; 2] = [320, 180];
-
-/// A folder of settings and scenes.
-struct Home {
-    folder: tempfile::TempDir,
-}
-
-impl Home {
-    fn new(scenes: &[(&str, &str)]) -> Self {
-        let home = Self { folder: tempfile::tempdir().unwrap() };
-        std::fs::create_dir(home.store().scenes()).unwrap();
-        scenes.iter().for_each(|(name, text)| home.write(name, text));
-        home
-    }
-
-    fn store(&self) -> Store {
-        Store { path: self.folder.path().join("config.toml") }
-    }
-
-    fn write(&self, name: &str, text: &str) {
-        std::fs::write(self.store().scenes().join(name), text).unwrap();
-    }
-
-    fn run(&self, backends: Backends, flags: Flags) -> Run {
-        let flags = Flags { library: Library { store: Some(self.store()) }, ..flags };
-        Run::directed(backends, Some(Kind::Cpu), Director::new(flags, self.store().load().ok(), Run::START).unwrap())
-    }
-}
-
-fn showing(scene: &str) -> Flags {
-    Flags { scene: Some(scene.into()), ..Flags::default() }
-}
-
-/// A window's frames, on a simulated clock.
-struct Run {
-    player: Player,
-    controls: Controls,
-    state: State,
-    now: Instant,
-}
-
-impl Run {
-    const START: f64 = 5.0;
-
-    fn new(backends: Backends, wanted: Option<Kind>) -> Self {
-        Self::directed(backends, wanted, Director::new(showing("warp"), None, Self::START).unwrap())
-    }
-
-    fn directed(backends: Backends, wanted: Option<Kind>, director: Director) -> Self {
-        let state = State::new(director.showing(), Clock::new(Self::START), wanted, Kernel::Folded);
-        Self { player: Player::new(backends).unwrap(), controls: Controls::new(director), state, now: Instant::now() }
-    }
-
-    fn frame(&mut self) -> bool {
-        self.now += Duration::from_micros(16_667);
-        self.state.clock.tick(self.now);
-        self.controls.tick(&mut self.state, &mut self.player, self.now).unwrap();
-        self.advance()
-    }
-
-    fn advance(&mut self) -> bool {
-        let is_fresh = self.player.advance(&mut self.state, self.now, View::whole(CANVAS), 0.0).unwrap();
-        self.player.gpu().map(|gpu| gpu.submit());
-        self.player.use_gap(&mut self.state, Gap { now: self.now, ms: 10.0 }).unwrap();
-        is_fresh
-    }
-
-    fn picture(&self) -> Pixels {
-        finished(self.player.gpu(), self.player.picture().unwrap())
-    }
-
-    fn until(&mut self, mut is_done: impl FnMut(&mut Self) -> bool) {
-        let started = Instant::now();
-        while !is_done(self) {
-            assert!(started.elapsed() < Duration::from_secs(120), "it never happened");
-            std::thread::sleep(Duration::from_millis(1));
-        }
-    }
-
-    fn next_picture(&mut self) -> Pixels {
-        self.until(Self::frame);
-        self.picture()
-    }
-
-    fn apply(&mut self, command: Command) {
-        self.controls.apply(&mut self.state, &self.player, self.now, command);
-    }
-
-    /// Waits for what the command does on the disk.
-    fn direct(&mut self, command: SceneCommand) {
-        self.apply(Command::Scene(command));
-        self.controls.director.finish(self.now, self.state.clock.time());
-    }
-
-    /// Lets saved files be noticed and compiled and fades end, and returns the middle pixel after that.
-    fn settle(&mut self) -> [u8; 3] {
-        for _ in 0..4 {
-            self.now += Duration::from_secs(1);
-            self.frame();
-            self.controls.director.finish(self.now, self.state.clock.time());
-        }
-        self.until(|run| run.player.backends.prepare(&run.state.showing.scene, run.player.lane.pane.method).unwrap());
-        for _ in 0..4 {
-            self.now += Duration::from_secs(1);
-            self.player.lane.pane.collect(true).unwrap();
-            self.until(|run| !run.frame() || run.player.picture().unwrap().picture.form() == Form::Finished);
-        }
-        let pixels = self.picture();
-        Pixels::unpack(pixels.values[pixels.values.len() / 2])
-    }
-
-    fn notice(&self) -> Option<String> {
-        self.controls.notice(&self.state, self.now)
-    }
-}
+use crate::testing::window::*;
 
 #[test]
 fn a_missing_back_end_falls_back_and_says_so() {
@@ -166,8 +39,9 @@ fn keys_skip_what_is_missing_and_turn_the_governor_off() {
 #[test]
 fn a_screensavers_still_scene_is_sharp_once_it_has_faded_in() {
     let mut run = Run::new(without_gpu(), None);
-    run.apply(Command::Scene(SceneCommand::Turn(Dial::Speed, Some(0.0))));
-    run.state.set_budget(Budget { fps: 60.0, share: 0.25, lowest_fps: None });
+    run.apply(Command::Edit(set_number(keys::SPEED, 0.0)));
+    run.state.policy = Mode::Saver.policy();
+    run.state.set_budget(Budget { fps: 60.0, share: 0.25 });
     run.state.light = 0.5;
     for second in 0..3 {
         let work = crate::timing::Work { draw_ms: 1000.0, present_ms: 0.0 };
@@ -246,34 +120,18 @@ fn a_jump_of_a_day_a_new_frame_rate_or_ten_years_leave_the_speed_as_it_was() {
 }
 
 #[test]
-fn the_playlist_keeps_its_schedule_however_seldom_it_is_ticked() {
-    let flags = Flags { playlist: Some(vec!["silk".into()]), dwell: Some(10.0), ..Flags::default() };
-    let (mut often, now) = (Director::new(flags, None, 0.0).unwrap(), Instant::now());
-    let mut late = often.varied().unwrap();
-    assert_ne!(often.showing().scene.seed, late.showing().scene.seed);
-    for step in 0..100 {
-        often.tick(now, 0.73 * f64::from(step));
-    }
-    for director in [&mut often, &mut late] {
-        director.tick(now, 73.0);
-        director.finish(now, 74.0);
-        assert_eq!(director.showing().scene.time_at(70.0), director.written().start);
-    }
-}
-
-#[test]
 #[ignore = "needs a graphics adapter"]
 fn the_frames_thread_compiles_nothing_and_the_last_scene_plays_on_meanwhile() {
     let mut run = Run::new(with_gpu(), Some(Kind::Wgpu));
     run.next_picture();
-    run.direct(SceneCommand::Show("flow".into()));
+    run.direct(EditCommand::Show("flow".into()));
     assert!(run.frame() && run.frame(), "the picture stood still");
-    run.controls.director.open_showroom(true);
+    run.controls.editor.open_gallery(true);
     run.apply(Command::ToggleKernel);
     run.settle();
     run.until(|run| {
         run.frame();
-        run.controls.gallery.exhibits.last().is_some_and(|exhibit| exhibit.thumbnail.is_some())
+        run.controls.editor.gallery.entries.last().is_some_and(|entry| entry.thumbnail.is_some())
     });
     assert_eq!((run.state.showing.scene.name.as_str(), run.player.lane.pane.method.kernel), ("flow", Kernel::Textbook));
     assert_eq!(COMPILED.get(), 0);

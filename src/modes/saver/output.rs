@@ -6,14 +6,15 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use super::options::{self, SaverOptions};
-use crate::engine::{Budget, Overload, Showing, State};
+use crate::engine::{Budget, Overload, Player, Showing, State};
 use crate::error::{Error, Result};
 use crate::frame::View;
 use crate::overlay::Overlay;
 use crate::platform::native::NativeWindow;
 use crate::platform::target::Target;
+use crate::playback::Director;
 use crate::present::presenter::{self, Presenter};
-use crate::present::{Extras, Screen};
+use crate::present::{Drawn, Screen};
 use crate::sync::lock;
 use crate::system::machine::heap;
 use crate::system::threads;
@@ -47,10 +48,12 @@ pub struct Output {
 
 impl Output {
     /// All outputs count time from one `epoch`.
-    pub fn start(native: NativeWindow, options: &SaverOptions, showing: Showing, epoch: Instant) -> Result<Self> {
+    pub fn start(native: NativeWindow, options: &SaverOptions, director: &Director, epoch: Instant) -> Result<Self> {
         let (native, config) = (Arc::new(native), Arc::<Mutex<OutputConfig>>::default());
         let (target, read, setup) = (native.clone(), config.clone(), options.setup.clone());
-        let mut state = State::new(showing, Clock::anchored(options.time, epoch), options.backend, options.kernel);
+        let clock = Clock::anchored(options.time, epoch);
+        let mut state =
+            State::new(director.mode().policy(), director.showing(), clock, options.backend, options.kernel);
         state.wanted_detail = options.detail;
         state.statistics.is_brief = !options.wants_report;
         let overload = Arc::<Mutex<Option<Overload>>>::default();
@@ -108,7 +111,7 @@ enum Shown {
 }
 
 struct Drawing {
-    screen: Screen,
+    screen: Screen<Player>,
     /// Shows black with no graphics device, which takes a while to open.
     black_presenter: Option<Box<dyn Presenter>>,
     native: Arc<NativeWindow>,
@@ -186,7 +189,10 @@ impl Drawing {
         }
         self.shown = Shown::Frames;
         self.has_idled = false;
-        if self.screen.step(&mut self.state, now, view, |_, _, _| Ok(Extras::default()))? {
+        let draw = |state: &mut State, player: &mut Player, due: Instant, present_ms: f64| {
+            Ok(Drawn { is_fresh: player.advance(state, due, view, present_ms)?, ..Drawn::default() })
+        };
+        if self.screen.step(&mut self.state, now, view, draw)? {
             self.black_presenter = None;
             self.first_picture.get_or_insert_with(Instant::now);
         }

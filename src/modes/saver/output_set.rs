@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use super::layout;
 use super::options::SaverOptions;
 use super::output::Output;
-use crate::engine::{Budget, Director};
+use crate::engine::Budget;
 use crate::error::Result;
 use crate::platform::Place;
 use crate::platform::main_thread::MainThreadQueue;
@@ -16,15 +16,11 @@ use crate::platform::monitor::Monitor;
 use crate::platform::native::NativeWindow;
 use crate::platform::outputs::Outputs;
 use crate::platform::wake::WakeDetector;
-use crate::settings::Monitors;
+use crate::playback::Director;
+use crate::settings::{Monitors, Origin, keys};
 use crate::system::{interrupt, note, threads};
 use crate::timing::{Clock, frame_rate};
 
-/// The share of the time that all outputs together may spend drawing.
-const SAVERS_SHARE: f64 = 0.25;
-const WALLPAPERS_SHARE: f64 = 0.05;
-/// To keep within so little, the wallpaper may all but stand still.
-const WALLPAPERS_LOWEST_FPS: f64 = 1.0;
 const BATTERY_INTERVAL: Duration = Duration::from_secs(10);
 
 pub struct OutputSet {
@@ -33,8 +29,6 @@ pub struct OutputSet {
     clock: Clock,
     /// Decides for all outputs, so that they agree on the scene.
     director: Director,
-    /// For the outputs after the first, where each has a picture of its own.
-    other_directors: BTreeMap<u64, Director>,
     /// By the host's own number for each window.
     outputs: BTreeMap<u64, Output>,
     monitors: Vec<(u64, Monitor)>,
@@ -55,7 +49,6 @@ impl OutputSet {
             clock: Clock::anchored(options.time, epoch),
             options,
             director,
-            other_directors: BTreeMap::new(),
             epoch,
             outputs: BTreeMap::new(),
             monitors: Vec::new(),
@@ -66,48 +59,37 @@ impl OutputSet {
     }
 
     fn configure_outputs(&mut self) {
-        let (fps, saver) = (self.director.preferences.fps, self.director.preferences.saver);
-        let cap = if self.was_on_battery { fps.min(saver.battery_fps) } else { fps };
+        let (settings, policy) = (self.director.settings().clone(), self.director.mode().policy());
         let monitors: Vec<Monitor> = self.monitors.iter().map(|(_, monitor)| *monitor).collect();
-        let views = layout::views(saver.monitors, &monitors);
-        let (share, lowest_fps) = match self.place() {
-            Place::Behind => {
-                (WALLPAPERS_SHARE / if self.was_on_battery { 2.0 } else { 1.0 }, Some(WALLPAPERS_LOWEST_FPS))
+        let views = layout::views(settings.saver_monitors, &monitors);
+        let (mut cap, mut share) = (settings.fps, policy.time_share / views.iter().flatten().count().max(1) as f64);
+        if self.was_on_battery {
+            cap = cap.min(settings.saver_battery_fps);
+            if policy.halves_on_battery {
+                let is_flag = self.director.follower.sources().resolve(keys::SAVER_BATTERY_FPS).1 == Origin::Flag;
+                (cap, share) = (if is_flag { cap } else { cap.min(settings.fps / 2.0).max(1.0) }, share / 2.0);
             }
-            _ => (SAVERS_SHARE, None),
-        };
-        let share = share / views.iter().flatten().count().max(1) as f64;
-
-        let others = self.monitors.iter().skip(1).filter(|_| saver.monitors == Monitors::Each);
-        let mut earlier = std::mem::take(&mut self.other_directors);
-        let director =
-            |&(id, _): &(u64, Monitor)| Some((id, earlier.remove(&id).or_else(|| self.director.varied().ok())?));
-        self.other_directors = others.filter_map(director).collect();
-
+        }
+        let separate = self.monitors.iter().skip(1).filter(|_| settings.saver_monitors == Monitors::Each);
+        self.director.set_separate_outputs(&separate.map(|(id, _)| *id).collect::<Vec<_>>());
         for ((id, monitor), view) in self.monitors.iter().zip(views) {
             let Some(output) = self.outputs.get(id) else { continue };
-            let showing = self.other_directors.get(id).unwrap_or(&self.director).showing();
             output.configure(|config| {
                 config.size = monitor.pixels;
-                config.showing = view.map(|view| (showing, view));
-                config.budget = Budget { fps: frame_rate(cap, monitor.refresh_hz), share, lowest_fps };
-                config.black_after = saver.black_after;
+                config.showing = view.map(|view| (self.director.showing_on(*id), view));
+                config.budget = Budget { fps: frame_rate(cap, monitor.refresh_hz), share };
+                config.black_after = if policy.may_go_black { settings.saver_black_after } else { 0.0 };
             });
         }
     }
 
-    /// Returns whether any director had news.
+    /// Returns whether what the outputs show may have changed.
     fn tick(&mut self, now: Instant) -> bool {
         self.clock.tick(now);
-        let mut had_news = false;
-        // A overload names its visit, so each director can be told of them all.
-        let overloads: Vec<_> = self.outputs.values().filter_map(Output::overload).collect();
-        for director in self.other_directors.values_mut().chain([&mut self.director]) {
-            director.heed(&overloads);
-            had_news |= director.tick(now, self.clock.time());
-            director.take_messages().into_iter().for_each(note);
-        }
-        had_news
+        self.director.report_load(&self.outputs.values().filter_map(Output::overload).collect::<Vec<_>>());
+        let has_changed = self.director.tick(now, self.clock.time());
+        self.director.messages.drain(..).for_each(note);
+        has_changed
     }
 
     /// What `--stats` writes: the first output's figures, and under `outputs` those of all. This
@@ -129,7 +111,7 @@ impl Outputs for OutputSet {
     }
 
     fn add(&mut self, id: u64, native: NativeWindow) -> Result<()> {
-        self.outputs.insert(id, Output::start(native, &self.options, self.director.showing(), self.epoch)?);
+        self.outputs.insert(id, Output::start(native, &self.options, &self.director, self.epoch)?);
         Ok(())
     }
 
@@ -179,7 +161,7 @@ impl Outputs for OutputSet {
         #[cfg(target_os = "linux")]
         crate::modes::idle::answer_ping();
         self.main_thread.run();
-        let is_woken = self.wake.is_woken && self.place() != Place::Behind;
+        let is_woken = self.wake.is_woken && self.director.mode().policy().ends_on_input;
         let is_over = self.options.duration.is_some_and(|duration| self.epoch.elapsed() >= duration);
         if is_over || is_woken || interrupt::is_requested() {
             return Ok(false);

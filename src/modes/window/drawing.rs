@@ -9,15 +9,16 @@ use std::time::Instant;
 use super::input::WindowRequest;
 use super::interface::Interface;
 use super::{Finish, Session};
-use crate::engine::{SceneCommand, State};
+use crate::editor::{EditCommand, When};
+use crate::engine::State;
 use crate::error::Result;
 use crate::frame::View;
 use crate::platform::target::Target;
 use crate::present::Setup;
-use crate::present::{Extras, Screen};
+use crate::present::{Drawn, Screen};
 use crate::sync::lock;
 use crate::system::guard;
-use crate::talk::Talk;
+use crate::talk::{Talk, TalkPlayer};
 
 /// A request for a frame, with all that has happened to the window since the last.
 #[derive(Default)]
@@ -81,7 +82,12 @@ impl Drawing<'_> {
         report(Report::Finished(outcome.and((self.finish)(self.state))));
     }
 
-    fn frame(&mut self, screen: &mut Screen, request: FrameRequest, ask: &dyn Fn(WindowRequest)) -> Result<()> {
+    fn frame(
+        &mut self,
+        screen: &mut Screen<TalkPlayer>,
+        request: FrameRequest,
+        ask: &dyn Fn(WindowRequest),
+    ) -> Result<()> {
         let Self { state, session, talk, interface, .. } = self;
         if request.is_exposed {
             screen.expose();
@@ -92,11 +98,18 @@ impl Drawing<'_> {
         interface.receive(request.input, request.is_fullscreen);
         lock(session).controls.refresh_hz = request.refresh_hz;
         for path in request.dropped {
-            lock(session).controls.director.obey(Instant::now(), state.clock.time(), SceneCommand::Open(path));
+            let when = When { now: Instant::now(), clock: state.clock.time() };
+            lock(session).controls.editor.handle_command(when, EditCommand::Open(path));
         }
-        screen.step(state, Instant::now(), View::whole(request.size), |state, player, due| {
-            interface.run((&mut lock(session), talk), state, player, due, request.size, ask)?;
-            Ok(Extras { overlay: Some(&interface.overlay), talk: talk.as_mut() })
+        let view = View::whole(request.size);
+        screen.step(state, Instant::now(), view, |state, source, due, present_ms| {
+            interface.run((&mut lock(session), talk), state, &mut source.player, due, request.size, ask)?;
+            let is_fresh = source.advance(state, talk.as_mut(), due, view, present_ms)?;
+            Ok(Drawn {
+                is_fresh,
+                overlay: Some(&interface.overlay),
+                is_blank: talk.as_ref().is_some_and(|talk| talk.is_blank),
+            })
         })?;
         Ok(())
     }

@@ -5,10 +5,11 @@ use std::time::Instant;
 use super::Session;
 use super::input::WindowRequest;
 use super::jobs::Reply;
-use crate::engine::{Command, Player, SceneCommand, SceneStatus, State, Status};
+use crate::editor::{Command, EditCommand};
+use crate::engine::{Player, State, Status};
 use crate::error::Result;
 use crate::overlay::{Overlay, new_context};
-use crate::settings::Timings;
+use crate::settings::{Timings, keys};
 use crate::talk::Talk;
 use crate::ui::{Action, Keys, Panels};
 
@@ -25,9 +26,8 @@ pub struct Interface {
 
 impl Interface {
     pub fn new(session: &mut Session, keys: Keys, opens_settings: bool) -> Self {
-        let director = &mut session.controls.director;
-        director.open_showroom(opens_settings);
-        let (mut panels, timings_setting) = (Panels::default(), director.preferences.choices.timings);
+        session.controls.editor.open_gallery(opens_settings);
+        let (mut panels, timings_setting) = (Panels::default(), session.controls.editor.director.settings().timings);
         panels.timings = if opens_settings { Timings::Hidden } else { timings_setting };
         panels.keys = keys;
         panels.settings = opens_settings;
@@ -40,7 +40,7 @@ impl Interface {
         self.is_fullscreen = is_fullscreen;
     }
 
-    /// Begins a frame: takes in the news, lays out the panels, and does what the user has asked.
+    /// Begins a frame: takes in what has changed, lays out the panels, and does what the user has asked.
     pub fn run(
         &mut self,
         (session, talk): (&mut Session, &mut Option<Talk>),
@@ -51,7 +51,7 @@ impl Interface {
         ask: &dyn Fn(WindowRequest),
     ) -> Result<()> {
         if self.panels.settings {
-            session.controls.director.hold_playlist(state.clock.time());
+            session.controls.editor.director.hold_playlist(state.clock.time());
         }
         session.controls.tick(state, player, now)?;
         while let Some(reply) = session.jobs.next_reply() {
@@ -60,7 +60,7 @@ impl Interface {
                 Reply::Message(message) => state.announce(now, message),
             }
         }
-        let timings_setting = session.controls.director.preferences.choices.timings;
+        let timings_setting = session.controls.editor.director.settings().timings;
         if std::mem::replace(&mut self.timings_setting, timings_setting) != timings_setting {
             self.panels.timings = timings_setting;
         }
@@ -68,12 +68,12 @@ impl Interface {
             let as_seen = || state.showing.scene.starting_at(state.clock.time());
             match action {
                 Action::Export(size) => session.jobs.export(as_seen(), size),
-                Action::Preview => session.jobs.preview(as_seen(), session.controls.director.library()),
+                Action::Preview => session.jobs.preview(as_seen(), &session.controls.editor.director.flags.files),
                 Action::CopyLink(page) => {
                     ask(WindowRequest::Copy(format!("{page}#{}", as_seen().to_fragment())));
                     state.announce(now, "The link is on the clipboard".into());
                 }
-                Action::Plan(job) => session.jobs.plan(job, session.controls.director.library()),
+                Action::Plan(job) => session.jobs.plan(job, &session.controls.editor.director.flags.files),
                 Action::Install(job) => session.jobs.install(job),
                 Action::Engine(command) => session.controls.apply(state, player, now, command),
                 Action::Screenshot => {
@@ -94,7 +94,7 @@ impl Interface {
                         state,
                         player,
                         now,
-                        Command::Scene(SceneCommand::Timings(self.panels.timings)),
+                        Command::Edit(EditCommand::Set(keys::TIMINGS, Some(self.panels.timings.to_value()))),
                     );
                 }
                 Action::ToggleSettings => self.open_settings(session, !self.panels.settings),
@@ -120,7 +120,7 @@ impl Interface {
 
     fn open_settings(&mut self, session: &mut Session, is_open: bool) {
         self.panels.settings = is_open;
-        session.controls.director.open_showroom(is_open);
+        session.controls.editor.open_gallery(is_open);
     }
 
     /// Lays out the overlay, and returns what keys and clicks have asked for since the last frame.
@@ -141,7 +141,7 @@ impl Interface {
             if hides_pointer {
                 ui.ctx().set_cursor_icon(egui::CursorIcon::None);
             }
-            let scene = || SceneStatus::of(&session.controls);
+            let scene = || session.controls.editor.status();
             actions.extend(self.panels.show(ui.ctx(), &status, scene, talk, notice.as_deref()))
         });
         self.overlay.update(&context, &mut output);

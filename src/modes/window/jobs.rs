@@ -4,9 +4,9 @@
 use std::process::{Command, Stdio};
 use std::sync::mpsc::{Receiver, Sender, channel};
 
-use crate::engine::Library;
 use crate::error::{Context, Error, Result};
 use crate::install::Job;
+use crate::playback::UserFiles;
 use crate::scene::Scene;
 use crate::system::{files, guard, program, threads};
 use crate::ui::Plan;
@@ -33,9 +33,9 @@ impl BackgroundJobs {
         self.replies.try_recv().ok()
     }
 
-    pub fn plan(&self, job: Job, library: &Library) {
-        let is_usual = library.store.as_ref().map(|store| &store.path)
-            == crate::settings::Store::usual().map(|store| store.path).as_ref();
+    pub fn plan(&self, job: Job, user_files: &UserFiles) {
+        let is_usual = user_files.settings.as_ref().map(|file| &file.path)
+            == crate::settings::SettingsFile::usual().map(|file| file.path).as_ref();
         let refusal =
             || Error::input("What starts at login reads the usual settings, and this window has others from --config.");
         self.start(move || {
@@ -44,16 +44,17 @@ impl BackgroundJobs {
     }
 
     pub fn install(&self, job: Job) {
-        let done = format!("The {} is {}", job.role.name(), if job.installs { "set up" } else { "off" });
+        let done = format!("The {} is {}", job.mode.name(), if job.installs { "set up" } else { "off" });
         self.start(move || job.run().map(|()| Some(Reply::Message(done))));
     }
 
-    pub fn preview(&self, scene: Scene, library: &Library) {
-        let settings = library.store.clone();
+    pub fn preview(&self, scene: Scene, user_files: &UserFiles) {
+        let settings = user_files.settings.clone();
         self.start(move || {
             let mut command = this_program("saver")?;
-            command.args(settings.iter().flat_map(|store| ["--config".as_ref(), store.path.as_os_str()]));
-            run_on(command, &scene).map(|()| None)
+            command.args(settings.iter().flat_map(|file| ["--config".as_ref(), file.path.as_os_str()]));
+            // The scene has the settings in it already.
+            run_on(command, &Scene { ignores_settings: true, ..scene }).map(|()| None)
         });
     }
 
@@ -70,7 +71,7 @@ impl BackgroundJobs {
 
     fn start(&self, work: impl FnOnce() -> Result<Option<Reply>> + Send + 'static) {
         let (sender, failure) = (self.sender.clone(), |cause: Error| Reply::Message(cause.to_string()));
-        let started = threads::spawn("outlet", move || {
+        let started = threads::spawn("job", move || {
             guard(work).unwrap_or_else(|cause| Some(failure(cause))).map(|reply| sender.send(reply).is_ok())
         });
         if let Err(cause) = started {

@@ -3,7 +3,8 @@
 use std::time::Instant;
 
 use super::jobs::BackgroundJobs;
-use crate::engine::{Controls, Director};
+use crate::editor::{Controls, When};
+use crate::playback::Director;
 use crate::system::{files, note};
 use crate::talk::{Talk, slides};
 
@@ -19,7 +20,7 @@ impl Session {
 
     pub(super) fn save_chart(&mut self, Talk { findings, chart, .. }: &Talk) {
         let (ladder, machine, view) = (findings.ladder.clone(), findings.machine.clone(), *chart);
-        self.controls.director.write(move || {
+        self.controls.editor.write(move || {
             let files::Reservation { path: folder, .. } = &files::reserve_among_pictures("chart", "")?;
             slides::save_chart(&ladder, &machine, view, folder)?;
             Ok(format!("Saved the chart in {}", folder.display()))
@@ -28,7 +29,7 @@ impl Session {
 
     /// Waits for whatever is still to be saved.
     pub fn close(&mut self) {
-        self.controls.director.finish(Instant::now(), 0.0);
-        self.controls.director.take_messages().into_iter().for_each(note);
+        self.controls.editor.finish(When { now: Instant::now(), clock: 0.0 });
+        self.controls.editor.director.messages.drain(..).for_each(note);
     }
 }

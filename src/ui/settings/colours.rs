@@ -3,7 +3,7 @@
 use egui::{Align2, Color32, Event, FontId, Key, KeyboardShortcut, Modifiers, Rect, TextEdit, Ui, WidgetInfo, vec2};
 
 use super::widgets::{GAP, WIDTH, faint, share_of_row, tile};
-use crate::engine::{SceneCommand, SceneStatus};
+use crate::editor::{EditCommand, SceneStatus};
 use crate::scene::{NO_FILES, Palette, colour};
 use crate::ui::TEXT;
 
@@ -28,15 +28,15 @@ impl Default for Colours {
 }
 
 impl Colours {
-    pub fn show(&mut self, ui: &mut Ui, status: &SceneStatus, commands: &mut Vec<SceneCommand>) {
-        let own = std::iter::once((None, &status.written.palette));
+    pub fn show(&mut self, ui: &mut Ui, status: &SceneStatus, commands: &mut Vec<EditCommand>) {
+        let own = std::iter::once((None, &status.tuned.palette));
         let plain: Vec<_> = own.chain(named(&self.plain)).collect();
-        let kept: Vec<_> = named(&status.kept_palettes).collect();
+        let kept: Vec<_> = named(&status.swatches).collect();
         let themes: Vec<_> = named(&self.themes).collect();
         swatches(ui, &plain, PALETTE_COLUMNS, status, commands);
         swatches(ui, &themes, THEME_COLUMNS, status, commands);
         ui.horizontal_wrapped(|ui| stops(ui, status, commands));
-        ui.horizontal(|ui| commands.extend(self.entry(ui).map(|text| SceneCommand::Palette(Some(text.into())))));
+        ui.horizontal(|ui| commands.extend(self.entry(ui).map(|text| EditCommand::Palette(Some(text.into())))));
         // Last, so that a new one does not move the picker that is making it.
         swatches(ui, &kept, THEME_COLUMNS, status, commands);
     }
@@ -68,7 +68,7 @@ fn swatches(
     choices: &[(Option<&str>, &Palette)],
     columns: usize,
     status: &SceneStatus,
-    commands: &mut Vec<SceneCommand>,
+    commands: &mut Vec<EditCommand>,
 ) {
     for row in choices.chunks(columns) {
         let width = share_of_row(columns);
@@ -79,13 +79,7 @@ fn swatches(
 }
 
 /// With no `text` it is the scene's own.
-fn swatch(
-    ui: &mut Ui,
-    width: f32,
-    text: Option<&str>,
-    palette: &Palette,
-    status: &SceneStatus,
-) -> Option<SceneCommand> {
+fn swatch(ui: &mut Ui, width: f32, text: Option<&str>, palette: &Palette, status: &SceneStatus) -> Option<EditCommand> {
     let label: String = text.unwrap_or("the scene's own").chars().take(120).collect();
     let paint = |ui: &Ui, rect: Rect| match palette.background() {
         Some(_) => {
@@ -95,10 +89,10 @@ fn swatch(
     };
     let height = if width > share_of_row(PALETTE_COLUMNS) { 28.0 } else { 20.0 };
     let response = tile(ui, vec2(width, height), &label, text == status.palette_text.as_deref(), paint);
-    response.on_hover_text(label).clicked().then(|| SceneCommand::Palette(text.map(Into::into)))
+    response.on_hover_text(label).clicked().then(|| EditCommand::Palette(text.map(Into::into)))
 }
 
-fn stops(ui: &mut Ui, status: &SceneStatus, commands: &mut Vec<SceneCommand>) {
+fn stops(ui: &mut Ui, status: &SceneStatus, commands: &mut Vec<EditCommand>) {
     let palette = &status.playing.palette;
     ui.label(faint("edit"));
     ui.spacing_mut().interact_size.x = 28.0;
@@ -112,13 +106,13 @@ fn stops(ui: &mut Ui, status: &SceneStatus, commands: &mut Vec<SceneCommand>) {
         response.widget_info(|| WidgetInfo::labeled(egui::Role::ColorWell, true, &name));
         let edited = palette.with_stop(index, stop);
         if response.changed() && edited != *palette {
-            commands.push(SceneCommand::Recolour(edited));
+            commands.push(EditCommand::Recolour(edited));
         }
     }
-    if let Some(text) = status.palette_text.as_ref().filter(|text| status.choices.palettes.contains(text)) {
+    if let Some(text) = status.palette_text.as_ref().filter(|text| status.settings.palettes.contains(text)) {
         ui.add_space(GAP);
         if ui.button("Forget").on_hover_text("Takes its swatch away").clicked() {
-            commands.extend([SceneCommand::Palette(None), SceneCommand::ForgetPalette(text.clone())]);
+            commands.extend([EditCommand::Palette(None), EditCommand::ForgetPalette(text.clone())]);
         }
     }
 }

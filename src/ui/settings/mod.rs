@@ -11,10 +11,10 @@ use egui::{Align, Button, DragValue, Id, Layout, RichText, Ui, vec2};
 
 use super::dialog::Dialog;
 use super::{ACCENT, Action, FAINT};
-use crate::engine::{SceneCommand, SceneStatus};
+use crate::editor::{EditCommand, SceneStatus};
 use crate::frame::MAX_SIDE;
 use crate::install::Job;
-use crate::settings::Role;
+use crate::mode::Mode;
 use widgets::{GAP, WIDTH, heading, section};
 
 /// With its margins.
@@ -67,11 +67,11 @@ impl SettingsPanel {
     }
 
     fn body(&mut self, ui: &mut Ui, status: &SceneStatus, actions: &mut Vec<Action>) -> Option<Dialog> {
-        let (mut commands, mut edited) = (Vec::new(), status.written.clone());
+        let (mut commands, mut edited) = (Vec::new(), status.tuned.clone());
         self.gallery.show(ui, status, &mut commands);
         heading(ui, "Colours", "for every scene");
         self.colours.show(ui, status, &mut commands);
-        heading(ui, "Tuning", &format!("for {}", status.written.name));
+        heading(ui, "Tuning", &format!("for {}", status.tuned.name));
         sliders::edit_look(ui, &mut edited);
         heading(ui, "Pace and light", "for every scene");
         sliders::dials(ui, &status.playing, &mut commands);
@@ -80,11 +80,11 @@ impl SettingsPanel {
         let stopped = section(ui, "Screensaver and wallpaper", |ui| saver::edit(ui, status, &mut commands)).flatten();
         section(ui, "Export and share", |ui| self.export(ui, status, actions));
         section(ui, "Fields", |ui| sliders::edit_fields(ui, &mut edited));
-        if edited != status.written {
-            commands.push(SceneCommand::Edit(edited.into()));
+        if edited != status.tuned {
+            commands.push(EditCommand::Edit(edited.into()));
         }
         actions.extend(commands.into_iter().map(Action::from));
-        stopped.map(|role| Dialog::for_job(Job { role, installs: false }, status, actions))
+        stopped.map(|mode| Dialog::for_job(Job { mode, installs: false }, status, actions))
     }
 
     fn export(&mut self, ui: &mut Ui, status: &SceneStatus, actions: &mut Vec<Action>) {
@@ -99,7 +99,7 @@ impl SettingsPanel {
             }
         });
         ui.horizontal(|ui| {
-            let page = status.choices.page.clone();
+            let page = status.settings.page.clone();
             let is_pressed = ui.add_enabled(page.is_some(), Button::new("Copy link")).clicked();
             ui.add(
                 egui::Label::new(widgets::faint(page.as_deref().unwrap_or("after: noisedrift set page ADDRESS")))
@@ -126,14 +126,14 @@ fn title(ui: &mut Ui, status: &SceneStatus, actions: &mut Vec<Action>) {
     ui.horizontal(|ui| {
         ui.allocate_ui_with_layout(vec2(WIDTH - 112.0, 24.0), Layout::left_to_right(Align::Center), |ui| {
             ui.set_min_width(WIDTH - 112.0);
-            let name: String = status.written.name.chars().take(18).collect();
+            let name: String = status.tuned.name.chars().take(18).collect();
             ui.label(RichText::new(name).size(20.0).color(egui::Color32::WHITE));
-            if status.standing.is_tuned {
+            if status.state.is_tuned {
                 ui.label(RichText::new("tuned").size(12.0).color(FAINT));
             }
         });
-        if ui.add_enabled(status.standing.can_undo, Button::new("Undo")).clicked() {
-            actions.push(SceneCommand::Undo.into());
+        if ui.add_enabled(status.state.can_undo, Button::new("Undo")).clicked() {
+            actions.push(EditCommand::Undo.into());
         }
         if ui.button("Close").clicked() {
             actions.push(Action::ToggleSettings);
@@ -142,17 +142,17 @@ fn title(ui: &mut Ui, status: &SceneStatus, actions: &mut Vec<Action>) {
 }
 
 fn keeping(ui: &mut Ui, status: &SceneStatus, actions: &mut Vec<Action>) -> Option<Dialog> {
-    let (standing, name) = (status.standing, &status.written.name);
+    let (state, name) = (status.state, &status.tuned.name);
     let mut is_pressed = |label: &str, is_enabled: bool| ui.add_enabled(is_enabled, Button::new(label)).clicked();
-    if is_pressed("Save", standing.is_tuned && standing.has_file) {
-        actions.push(SceneCommand::Save.into());
+    if is_pressed("Save", state.is_tuned && state.has_file) {
+        actions.push(EditCommand::Save.into());
     }
     let saving = is_pressed("Save as…", true)
         .then(|| Dialog::SaveAs { scene: status.playing.clone(), name: status.unused_name() });
-    if is_pressed("Reset", standing.is_tuned) {
-        actions.push(SceneCommand::Reset.into());
+    if is_pressed("Reset", state.is_tuned) {
+        actions.push(EditCommand::Reset.into());
     }
-    let own_file = status.written.files.last().filter(|_| standing.is_own);
+    let own_file = status.tuned.files.last().filter(|_| state.is_own);
     let mut target = |label: &str| is_pressed(label, own_file.is_some()).then_some(own_file).flatten().cloned();
     let renaming = target("Rename…").map(|file| Dialog::Rename { file, name: name.clone() });
     let deleting = target("Delete…").map(|file| Dialog::Delete { file, name: name.clone() });
@@ -160,10 +160,10 @@ fn keeping(ui: &mut Ui, status: &SceneStatus, actions: &mut Vec<Action>) -> Opti
 }
 
 fn using(ui: &mut Ui, status: &SceneStatus, actions: &mut Vec<Action>) -> Option<Dialog> {
-    let pressed = Role::ALL
-        .map(|role| ui.add(Button::new(format!("Use as {}", role.name())).fill(ACCENT)).clicked().then_some(role));
+    let pressed = Mode::BACKGROUND
+        .map(|mode| ui.add(Button::new(format!("Use as {}", mode.name())).fill(ACCENT)).clicked().then_some(mode));
     if ui.button("Preview").on_hover_text("As the screensaver would show it").clicked() {
         actions.push(Action::Preview);
     }
-    pressed.into_iter().flatten().next().map(|role| Dialog::for_job(Job { role, installs: true }, status, actions))
+    pressed.into_iter().flatten().next().map(|mode| Dialog::for_job(Job { mode, installs: true }, status, actions))
 }

@@ -3,50 +3,58 @@
 use egui::{Label, SliderClamping, Ui};
 
 use super::widgets::{faint, row, slider};
-use crate::engine::{SceneCommand, SceneStatus};
-use crate::settings::{BLACK_AFTER, FPS, Monitors, Role};
+use crate::editor::{EditCommand, SceneStatus};
+use crate::mode::Mode;
+use crate::settings::keys::{self, KEYS, Row, Scope};
+use crate::settings::{Key, Kind, Value};
 
 /// Returns the one that the user would turn off.
-pub fn edit(ui: &mut Ui, status: &SceneStatus, commands: &mut Vec<SceneCommand>) -> Option<Role> {
-    let (mut edited, mut stopped) = (status.saver, None);
-    for (role, pinned) in Role::ALL.into_iter().zip(&status.choices.pinned) {
+pub fn edit(ui: &mut Ui, status: &SceneStatus, commands: &mut Vec<EditCommand>) -> Option<Mode> {
+    let (value_of, mut stopped) = (|key: &'static Key| status.sources.resolve(key).0, None);
+    for mode in Mode::BACKGROUND {
         ui.horizontal(|ui| {
-            stopped = stopped.or(ui.button(format!("Turn {} off…", role.name())).clicked().then_some(role));
-            let Some(name) = pinned else { return };
+            stopped = stopped.or(ui.button(format!("Turn {} off…", mode.name())).clicked().then_some(mode));
+            let Some((key, Some(Value::Text(name)))) = keys::SCENE.in_mode(mode).map(|key| (key, value_of(key))) else {
+                return;
+            };
             let release = ui.button("Release").on_hover_text("It goes back to the playlist, or to the window's scene");
-            if release.clicked() {
-                commands.push(SceneCommand::Unpin(role));
-            }
-            ui.add(Label::new(faint(&format!("shows {name}"))).truncate());
+            commands.extend(release.clicked().then_some(EditCommand::Set(key, None)));
+            ui.add(Label::new(faint(&format!("shows {}", name.display()))).truncate());
         });
     }
-    ui.add_enabled_ui(status.choices.pinned[Role::Saver as usize].is_none(), |ui| {
-        ui.checkbox(&mut edited.shuffle, "the screensaver shuffles the scenes")
-    });
-    ui.horizontal(|ui| {
-        ui.label("monitors");
-        Monitors::NAMED.map(|(name, monitors)| ui.selectable_value(&mut edited.monitors, monitors, name))
-    });
-    for (value, usual, allowed, label, hint) in [
-        (&mut edited.black_after, 0.0..=120.0, BLACK_AFTER, "black after", "Minutes; 0 is never"),
-        (
-            &mut edited.battery_fps,
-            5.0..=60.0,
-            FPS,
-            "fps on battery",
-            "The wallpaper takes half of its own rate at most",
-        ),
-    ] {
-        let mut slid = *value;
-        if row(ui, label, |ui| ui.add(slider(&mut slid, usual).clamping(SliderClamping::Never)))
-            .on_hover_text(hint)
-            .changed()
-        {
-            *value = slid.round().clamp(*allowed.start(), *allowed.end());
-        }
-    }
-    if edited != status.saver {
-        commands.push(SceneCommand::Saver(edited));
+    for &key in KEYS.iter().filter(|key| key.scope == Scope::Background) {
+        let Some((layout, value)) = key.row.as_ref().zip(value_of(key)) else { continue };
+        let has_effect = key != keys::SAVER_SHUFFLE || value_of(keys::SAVER_SCENE).is_none();
+        let edited = ui.add_enabled_ui(has_effect, |ui| setting_row(ui, key, layout, value.clone())).inner;
+        commands.extend((edited != value).then_some(EditCommand::Set(key, Some(edited))));
     }
     stopped
+}
+
+/// Returns the value as the user has left it.
+fn setting_row(ui: &mut Ui, key: &Key, layout: &Row, mut value: Value) -> Value {
+    let response = match (&key.kind, &mut value) {
+        (Kind::Switch, Value::Switch(is_on)) => ui.checkbox(is_on, layout.label),
+        (Kind::Number(range), Value::Number(number)) => {
+            let mut slid = *number;
+            let response = row(ui, layout.label, |ui| {
+                ui.add(slider(&mut slid, layout.slider.clone()).clamping(SliderClamping::Never))
+            });
+            if response.changed() {
+                *number = slid.round().clamp(*range.start(), *range.end());
+            }
+            response
+        }
+        (Kind::Choice(choices), value) => {
+            let buttons = |ui: &mut Ui| {
+                let label = ui.label(layout.label);
+                choices.iter().for_each(|&choice| _ = ui.selectable_value(value, Value::text(choice), choice));
+                label
+            };
+            ui.horizontal(buttons).inner
+        }
+        _ => ui.label(layout.label),
+    };
+    response.on_hover_text(key.help);
+    value
 }

@@ -3,19 +3,21 @@
 use egui::{CollapsingHeader, DragValue, Ui};
 
 use super::widgets::{row, slider};
-use crate::engine::{Dial, SceneCommand};
+use crate::editor::{DIALS, EditCommand, dial_of};
 use crate::field::{Field, Fractal, MAX_OCTAVES};
 use crate::scene::Scene;
+use crate::settings::Value;
 
-pub fn dials(ui: &mut Ui, playing: &Scene, commands: &mut Vec<SceneCommand>) {
-    for dial in Dial::ALL {
-        let mut value = dial.of(playing);
-        if row(ui, dial.name(), |ui| ui.add(slider(&mut value, dial.range()))).changed() {
-            commands.push(SceneCommand::Turn(dial, Some(value)));
+pub fn dials(ui: &mut Ui, playing: &Scene, commands: &mut Vec<EditCommand>) {
+    let mut scene = playing.clone();
+    for key in DIALS {
+        let Some(value) = dial_of(&mut scene, key) else { continue };
+        if row(ui, key.name, |ui| ui.add(slider(value, key.range()))).changed() {
+            commands.push(EditCommand::Set(key, Some(Value::Number(*value))));
         }
     }
     if ui.button("Each scene's own").clicked() {
-        commands.extend(Dial::ALL.map(|dial| SceneCommand::Turn(dial, None)));
+        commands.extend(DIALS.map(|key| EditCommand::Set(key, None)));
     }
 }
 

@@ -28,8 +28,7 @@ use crate::system::display::is_wayland;
 /// Applies on a compositor that has layer-shell.
 pub fn run(outputs: &mut dyn Outputs) -> Option<Result<()>> {
     let place = Some(outputs.place()).filter(|place| matches!(place, Place::Monitors | Place::Behind))?;
-    let connect =
-        |is_wayland: bool| if is_wayland { Desktop::with_layer_shell(place == Place::Behind) } else { Ok(None) };
+    let connect = |is_wayland: bool| if is_wayland { Desktop::with_layer_shell(place) } else { Ok(None) };
     Some(is_wayland().and_then(connect).transpose()?.and_then(|desktop| desktop.run(outputs)))
 }
 
@@ -57,10 +56,10 @@ struct EventState {
 
 impl Desktop {
     /// `None` on a compositor that has no layer-shell.
-    fn with_layer_shell(is_wallpaper: bool) -> Result<Option<Self>> {
+    fn with_layer_shell(place: Place) -> Result<Option<Self>> {
         let connection = Connection::connect_to_env().context("there is no Wayland display")?;
         let (globals, queue) = registry_queue_init(&connection).context(ENDED)?;
-        Ok(EventState::new(&globals, &queue.handle(), is_wallpaper).map(|state| Self { connection, queue, state }))
+        Ok(EventState::new(&globals, &queue.handle(), place).map(|state| Self { connection, queue, state }))
     }
 
     fn run(mut self, outputs: &mut dyn Outputs) -> Result<()> {
@@ -86,7 +85,7 @@ impl Desktop {
 }
 
 impl EventState {
-    fn new(globals: &GlobalList, queue: &QueueHandle<Self>, is_wallpaper: bool) -> Option<Self> {
+    fn new(globals: &GlobalList, queue: &QueueHandle<Self>, place: Place) -> Option<Self> {
         Some(Self {
             layer_shell: LayerShell::bind(globals, queue).ok()?,
             compositor: CompositorState::bind(globals, queue).ok()?,
@@ -97,7 +96,7 @@ impl EventState {
             covers: BTreeMap::new(),
             reported: Vec::new(),
             pointer_corner: [0; 2],
-            behind: is_wallpaper.then(|| Behind::new(globals, queue)),
+            behind: (place == Place::Behind).then(|| Behind::new(globals, queue)),
         })
     }
 

@@ -1,0 +1,240 @@
+//! What the user can do to the scene and the settings.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::history::Earlier;
+use super::palettes::Choice;
+use super::scene_files::is_listed;
+use super::{Editor, When};
+use crate::catalog;
+use crate::mode::Mode;
+use crate::playback::{ChosenPalette, SceneSource, tuning_key};
+use crate::scene::{MAX_FINEST_FREQUENCY, Palette, Scene, Tuning};
+use crate::settings::keys::{self, Scope};
+use crate::settings::{Key, KeyPath, Value};
+use crate::system::files;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum EditCommand {
+    /// A scene's name or file.
+    Show(PathBuf),
+    /// A dropped file: a scene or a palette, by what is in it. It shows in this window only.
+    Open(PathBuf),
+    Next,
+    Previous,
+    /// The scene on screen, with another seed, other fields or other parameters.
+    Edit(Box<Scene>),
+    /// Back to the scene as its file has it.
+    Reset,
+    Undo,
+    /// Changes a setting. `None` removes it.
+    Set(&'static Key, Option<Value>),
+    Palette(Option<OsString>),
+    /// The palette in use, with other stops.
+    Recolour(Palette),
+    ForgetPalette(String),
+    /// Writes the tuning into the scene's own file.
+    Save,
+    /// This and the next two commands name their target, because the scene on screen can change while a dialog is open.
+    /// With a `mode`, the new scene also becomes the screensaver's or the wallpaper's.
+    SaveAs {
+        scene: Arc<Scene>,
+        name: String,
+        mode: Option<Mode>,
+    },
+    Rename {
+        file: PathBuf,
+        name: String,
+    },
+    /// Moves a scene's file to the trash.
+    Delete(PathBuf),
+}
+
+/// The settings that replace one of a scene's own numbers.
+pub const DIALS: [&Key; 3] = [keys::SPEED, keys::ZOOM, keys::BRIGHTNESS];
+
+/// The scene's number that `key` replaces.
+pub fn dial_of<'a>(scene: &'a mut Scene, key: &Key) -> Option<&'a mut f64> {
+    let numbers = [&mut scene.speed, &mut scene.zoom, &mut scene.brightness];
+    DIALS.into_iter().zip(numbers).find_map(|(dial, number)| (dial == key).then_some(number))
+}
+
+impl Editor {
+    pub fn handle_command(&mut self, when: When, command: EditCommand) {
+        match command {
+            EditCommand::Next if self.director.play_next(when.clock) => {}
+            EditCommand::Next | EditCommand::Previous => {
+                self.steps.push_back(command == EditCommand::Previous);
+                if self.steps.len() == 1 {
+                    self.step();
+                }
+            }
+            EditCommand::Show(name) => self.load(SceneSource::new(name), Self::choose_scene),
+            EditCommand::Open(file) => self.open(file),
+            EditCommand::Edit(scene) => self.edit(when, *scene),
+            EditCommand::Reset => {
+                self.history.end_step();
+                self.edit(when, self.director.current().untuned.clone())
+            }
+            EditCommand::Undo => self.undo(when),
+            EditCommand::Set(key, value) if DIALS.contains(&key) => self.turn_dial(when, key, value),
+            EditCommand::Set(key, value) => self.set(when, key, value),
+            EditCommand::Palette(text) => self.load_palette(text, Choice::Picked),
+            EditCommand::Recolour(palette) => self.load_palette(Some(palette.to_string().into()), Choice::Edited),
+            EditCommand::ForgetPalette(text) => self.change_swatches(when, Some(&text), None),
+            EditCommand::Save => self.save(),
+            EditCommand::SaveAs { scene, name, mode } => self.save_as(when, scene, name, mode),
+            EditCommand::Rename { file, name } => self.move_scene(file, Some(name)),
+            EditCommand::Delete(file) => self.move_scene(file, None),
+        }
+        self.director.apply_own_changes(when.clock);
+        self.gallery.record_change(when.now);
+    }
+
+    pub(super) fn set(&mut self, when: When, key: &'static Key, value: Option<Value>) {
+        let follower = &mut self.director.follower;
+        follower.live.choose(when.now, key, value);
+        if let Scope::Replaces(..) = key.scope {
+            // A wallpaper that is about to be started must find its scene.
+            follower.save();
+            let hiding = follower.sources().stored.hiding(KeyPath::top(key));
+            self.director.messages.extend(hiding);
+        }
+    }
+
+    /// The key's value in the file, which a flag may hide.
+    pub(super) fn stored(&self, key: &'static Key) -> Option<&Value> {
+        self.director.follower.sources().stored.get(KeyPath::top(key))
+    }
+
+    pub(super) fn load(
+        &mut self,
+        source: SceneSource,
+        show: impl FnOnce(&mut Self, When, SceneSource, Scene) + Send + 'static,
+    ) {
+        let flags = self.director.flags.clone();
+        let read = move || source.read(&flags).map(|scene| (source, scene));
+        self.request(read, |editor, when, (source, scene)| show(editor, when, source, scene));
+    }
+
+    /// Shows it in this window only.
+    pub(super) fn show_scene(&mut self, when: When, source: SceneSource, scene: Scene) {
+        self.history.end_step();
+        self.director.show(source, scene, when.clock);
+    }
+
+    /// Shows it, and makes it the `scene` setting.
+    pub(super) fn choose_scene(&mut self, when: When, source: SceneSource, scene: Scene) {
+        self.set(when, keys::SCENE, Some(Value::text(&source.name)));
+        self.show_scene(when, source, scene);
+    }
+
+    /// Goes to the neighbour of the scene on screen, for the oldest press of an arrow key.
+    fn step(&mut self) {
+        let Some(&is_backwards) = self.steps.front() else { return };
+        let (flags, from) = (self.director.flags.clone(), self.director.source().name.clone());
+        let find = move || {
+            let catalog = flags.files.catalog();
+            let (place, mut entries) = (catalog.place(&from), catalog.entries);
+            entries.rotate_left(place.map_or(0, |place| place + usize::from(!is_backwards)));
+            if is_backwards {
+                entries.reverse();
+            }
+            // A broken scene must not block the way to those beyond it.
+            let mut sources = entries.into_iter().filter(|it| it.is_showpiece()).map(|it| SceneSource::new(it.name));
+            Ok(sources.find_map(|source| Some((source.read(&flags).ok()?, source))))
+        };
+        self.request(find, |editor, when, found| {
+            found.into_iter().for_each(|(scene, source)| editor.choose_scene(when, source, scene));
+            editor.steps.pop_front();
+            editor.step();
+        });
+    }
+
+    fn open(&mut self, file: PathBuf) {
+        let user_files = self.director.flags.files.clone();
+        let examine = move || {
+            let palette = || ChosenPalette::find(file.as_ref(), Path::new(""));
+            let is_scene = match files::extension(&file).as_str() {
+                "wgsl" => true,
+                "toml" => {
+                    user_files.load(&file).is_ok() || !palette().is_ok_and(|it| it.palette.background().is_some())
+                }
+                _ => catalog::has_scene(&file),
+            };
+            Ok((file, is_scene))
+        };
+        self.request(examine, |editor, _, (file, is_scene)| match is_scene {
+            true => editor.load(SceneSource::new(file), Self::show_scene),
+            false => editor.load_palette(Some(file.into()), Choice::Dropped),
+        });
+    }
+
+    pub(super) fn edit(&mut self, when: When, scene: Scene) {
+        if scene.fields.iter().any(|field| field.finest_frequency() > MAX_FINEST_FREQUENCY) {
+            return self
+                .tell("the finest octave would be too fine; lower the frequency or the lacunarity first".into());
+        }
+        let earlier = Earlier::Tuning(self.director.source().clone(), self.director.current().tuned.clone().into());
+        self.history.record(when.now, earlier);
+        self.tune(when, scene);
+    }
+
+    fn tune(&mut self, when: When, scene: Scene) {
+        self.set_tuning(when, tuning_key(&scene), Tuning::between(&self.director.current().untuned, &scene));
+        self.director.current_mut().tuned = scene;
+    }
+
+    /// Takes only the values of `earlier`, because its files may have been edited since.
+    fn restore(&mut self, when: When, earlier: &Scene) {
+        let untuned = &self.director.current().untuned;
+        self.tune(when, Tuning::between(untuned, earlier).applied_to(untuned));
+    }
+
+    fn undo(&mut self, when: When) {
+        match self.history.take_last() {
+            Some(Earlier::Tuning(_, earlier)) if tuning_key(&earlier) == tuning_key(&self.director.current().tuned) => {
+                self.restore(when, &earlier)
+            }
+            Some(Earlier::Tuning(source, earlier)) => self.load(source, move |editor, when, source, scene| {
+                let show =
+                    if is_listed(&editor.director.flags.files, &scene) { Self::choose_scene } else { Self::show_scene };
+                show(editor, when, source, scene);
+                editor.restore(when, &earlier);
+            }),
+            Some(Earlier::Dials(earlier)) => {
+                for ((key, earlier), now) in DIALS.into_iter().zip(earlier).zip(self.dials()) {
+                    if earlier != now {
+                        self.set(when, key, earlier);
+                    }
+                }
+            }
+            Some(Earlier::Palette { shown, stored }) => self.restore_palette(shown, stored),
+            None => self.tell("There is nothing to undo".into()),
+        }
+    }
+
+    fn dials(&self) -> [Option<Value>; 3] {
+        DIALS.map(|key| self.director.follower.sources().resolve(key).0)
+    }
+
+    /// A scene that ignores the settings is tuned instead.
+    fn turn_dial(&mut self, when: When, key: &'static Key, value: Option<Value>) {
+        let current = self.director.current();
+        if !current.tuned.has_own_style() {
+            self.history.record(when.now, Earlier::Dials(self.dials()));
+            return self.set(when, key, value);
+        }
+        let (mut edited, mut untuned, limit) =
+            (current.tuned.clone(), current.untuned.clone(), self.director.style.max_brightness());
+        if let Some((number, own)) = dial_of(&mut edited, key).zip(dial_of(&mut untuned, key)) {
+            *number = if let Some(Value::Number(wanted)) = value { wanted } else { *own };
+        }
+        if key == keys::BRIGHTNESS && edited.brightness > limit {
+            self.tell(format!("Your brightness setting limits this scene to {limit:.2}"));
+        }
+        self.edit(when, edited);
+    }
+}

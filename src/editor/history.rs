@@ -1,0 +1,63 @@
+//! What undo goes back to.
+
+use std::time::Instant;
+
+use crate::playback::{PaletteSource, SceneSource};
+use crate::scene::Scene;
+use crate::settings::{SAVE_DELAY, Value};
+
+const MOST_STEPS: usize = 200;
+
+/// How something was before the user changed it.
+pub enum Earlier {
+    Tuning(SceneSource, Box<Scene>),
+    Dials([Option<Value>; 3]),
+    /// The two differ if the palette on screen was dropped or given as a flag.
+    Palette {
+        shown: Option<PaletteSource>,
+        stored: Option<Value>,
+    },
+}
+
+impl Earlier {
+    fn is_of_the_same_thing(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Tuning(one, _), Self::Tuning(other, _)) => one.name == other.name,
+            _ => std::mem::discriminant(self) == std::mem::discriminant(other),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct History {
+    steps: Vec<Earlier>,
+    last_change: Option<Instant>,
+}
+
+impl History {
+    /// Changes that follow closely, as in one drag of a slider, make one step.
+    pub fn record(&mut self, now: Instant, earlier: Earlier) {
+        let is_soon =
+            self.last_change.replace(now).is_some_and(|last| now.saturating_duration_since(last) < SAVE_DELAY);
+        if !(is_soon && self.steps.last().is_some_and(|last| last.is_of_the_same_thing(&earlier))) {
+            if self.steps.len() == MOST_STEPS {
+                self.steps.remove(0);
+            }
+            self.steps.push(earlier);
+        }
+    }
+
+    /// The next change is a step of its own, however soon it comes.
+    pub fn end_step(&mut self) {
+        self.last_change = None;
+    }
+
+    pub fn take_last(&mut self) -> Option<Earlier> {
+        self.end_step();
+        self.steps.pop()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.steps.is_empty()
+    }
+}

@@ -1,0 +1,92 @@
+//! Choosing a palette, and the user's own swatches.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use super::history::Earlier;
+use super::{Editor, When};
+use crate::playback::{ChosenPalette, PaletteSource};
+use crate::scene::{Palette, Scene};
+use crate::settings::{Value, keys};
+
+/// Beyond this, the oldest swatch is dropped.
+const MOST_SWATCHES: usize = 24;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Choice {
+    Picked,
+    /// Made from the palette in use.
+    Edited,
+    /// It shows in this window only.
+    Dropped,
+}
+
+impl Editor {
+    pub(super) fn load_palette(&mut self, text: Option<OsString>, choice: Choice) {
+        let settings = self.director.flags.files.settings_path().to_owned();
+        let read = move |text: OsString| {
+            // A typed or dropped name is relative to the working folder, and a swatch's to the settings.
+            let source =
+                PaletteSource::new(text.clone(), if Path::new(&text).is_file() { PathBuf::new() } else { settings });
+            source.read().map(|chosen| (source.renamed(chosen.text.clone()), chosen))
+        };
+        self.request(
+            || text.map(read).transpose(),
+            move |editor, when, read| editor.choose_palette(when, read, choice),
+        );
+    }
+
+    fn choose_palette(&mut self, when: When, palette: Option<(PaletteSource, ChosenPalette)>, choice: Choice) {
+        let current = self.director.current();
+        if current.tuned.has_own_style() {
+            let palette = palette.map_or(current.untuned.palette.clone(), |(_, chosen)| chosen.palette);
+            return self.edit(when, Scene { palette, ..current.tuned.clone() });
+        }
+        if choice != Choice::Edited {
+            self.history.end_step();
+        }
+        let (shown, stored) = (self.director.palette().cloned(), self.stored(keys::PALETTE).cloned());
+        let made_from = shown.as_ref().filter(|_| choice == Choice::Edited).map(|shown| shown.text.clone());
+        self.history.record(when.now, Earlier::Palette { shown, stored });
+        let text = palette.as_ref().map(|(source, _)| source.text.clone().into_string()).transpose();
+        self.director.use_palette(palette);
+        // The settings are UTF-8, and cannot name every file.
+        let Ok(text) = text else { return };
+        if let Some(text) = text.as_ref().filter(|text| !Palette::is_built_in(text)) {
+            // An edit replaces the swatch that it was made from, unless that is a file.
+            let replaced = made_from.filter(|earlier| !Path::new(earlier).is_absolute());
+            self.change_swatches(when, replaced.as_ref().and_then(|earlier| earlier.to_str()), Some(text));
+        }
+        if choice != Choice::Dropped {
+            self.set(when, keys::PALETTE, text.map(Value::text));
+        }
+    }
+
+    pub(super) fn restore_palette(&mut self, shown: Option<PaletteSource>, stored: Option<Value>) {
+        let read = || shown.map(|source| source.read().map(|chosen| (source, chosen))).transpose();
+        self.request(read, |editor, when, palette| {
+            editor.director.use_palette(palette);
+            if editor.stored(keys::PALETTE) != stored.as_ref() {
+                editor.set(when, keys::PALETTE, stored);
+            }
+        });
+    }
+
+    pub(super) fn change_swatches(&mut self, when: When, removed: Option<&str>, added: Option<&str>) {
+        let mut kept = self.director.settings().palettes.clone();
+        kept.retain(|text| Some(text.as_str()) != removed);
+        kept.extend(added.filter(|added| !kept.iter().any(|text| text == added)).map(String::from));
+        kept.drain(..kept.len().saturating_sub(MOST_SWATCHES));
+        self.set(when, keys::PALETTES, Value::list(&kept));
+        self.list_swatches(kept);
+    }
+
+    pub(super) fn list_swatches(&mut self, texts: Vec<String>) {
+        let settings = self.director.flags.files.settings_path().to_owned();
+        let read = move |text: String| ChosenPalette::find(text.as_ref(), &settings).ok().map(|it| (text, it.palette));
+        self.request(
+            || Ok(texts.into_iter().filter_map(read).collect()),
+            |editor, _, read| editor.gallery.swatches = read,
+        );
+    }
+}

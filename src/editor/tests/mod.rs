@@ -1,0 +1,2 @@
+mod editing;
+mod keeping;

@@ -1,0 +1,44 @@
+//! One sequence of scenes. Monitors share a channel, unless each is to have a picture of its own.
+
+use super::current::{Current, Style};
+use super::schedule::Schedule;
+use super::sources::SceneSource;
+use crate::error::Error;
+use crate::scene::Scene;
+
+pub struct Channel {
+    pub source: SceneSource,
+    pub current: Current,
+    pub schedule: Schedule,
+    /// Why the scene's files, as last saved, cannot be used.
+    pub problem: Option<Error>,
+    /// Makes this channel's picture differ from the others', when there is no playlist to do that.
+    own_seed: Option<u32>,
+}
+
+impl Channel {
+    pub fn new(source: SceneSource, current: Current, schedule: Schedule) -> Self {
+        Self { source, current, schedule, problem: None, own_seed: None }
+    }
+
+    /// The same scene with another seed, and the same playlist in another order.
+    pub fn varied(&mut self, style: &Style, fade_seconds: f64) -> Self {
+        let own_seed = Some(fastrand::u32(..));
+        let current = Current::new(self.current.untuned.clone(), own_seed, style, 0.0, fade_seconds);
+        Self { own_seed, ..Self::new(self.source.unshared(), current, self.schedule.reshuffled()) }
+    }
+
+    /// The scene begins when the clock shows `since`.
+    pub fn show(
+        &mut self,
+        source: SceneSource,
+        scene: Scene,
+        seed: Option<u32>,
+        style: &Style,
+        [since, fade]: [f64; 2],
+    ) {
+        self.current = Current::new(scene, seed.or(self.own_seed), style, since, fade);
+        (self.source, self.problem) = (source, None);
+        self.schedule.record_start(since);
+    }
+}

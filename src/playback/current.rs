@@ -1,0 +1,100 @@
+//! The scene that is playing, with the tuning and the settings applied. It never jumps, however those change.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use crate::engine::Showing;
+use crate::scene::{BRIGHTNESS, Palette, Scene, Tuning};
+
+/// One count for all channels, so that a screen also fades when it changes channel.
+static VISITS: AtomicU64 = AtomicU64::new(0);
+
+/// The user's unsaved changes to each scene, by [`tuning_key`].
+pub type Tunings = HashMap<String, Tuning>;
+
+/// The same however the scene was asked for.
+pub fn tuning_key(scene: &Scene) -> String {
+    scene.files.last().map_or(scene.name.clone(), |file| tuning_key_of_file(file))
+}
+
+pub fn tuning_key_of_file(file: &Path) -> String {
+    std::path::absolute(file).unwrap_or(file.into()).to_string_lossy().into()
+}
+
+/// All that the user lays over a scene's own values.
+#[derive(Default)]
+pub struct Style {
+    pub tunings: Tunings,
+    pub palette: Option<Palette>,
+    pub speed: Option<f64>,
+    pub zoom: Option<f64>,
+    pub brightness: Option<f64>,
+}
+
+impl Style {
+    pub fn tuned(&self, scene: &Scene) -> Scene {
+        self.tunings.get(&tuning_key(scene)).map_or_else(|| scene.clone(), |tuning| tuning.applied_to(scene))
+    }
+
+    /// No scene may be brighter than the user's setting.
+    pub fn max_brightness(&self) -> f64 {
+        self.brightness.unwrap_or(*BRIGHTNESS.end())
+    }
+
+    pub fn with_settings(&self, scene: &Scene) -> Scene {
+        if scene.has_own_style() {
+            return Scene { brightness: scene.brightness.min(self.max_brightness()), ..scene.clone() };
+        }
+        Scene {
+            speed: self.speed.unwrap_or(scene.speed),
+            zoom: self.zoom.unwrap_or(scene.zoom),
+            brightness: self.brightness.unwrap_or(scene.brightness),
+            palette: self.palette.as_ref().unwrap_or(&scene.palette).clone(),
+            ..scene.clone()
+        }
+    }
+}
+
+pub struct Current {
+    /// Replaces the seed in the scene's file, also when that is reloaded.
+    pub seed: Option<u32>,
+    /// As its file and the flags have it.
+    pub untuned: Scene,
+    /// The same with the tuning.
+    pub tuned: Scene,
+    /// The same with the settings too.
+    adjusted: Scene,
+    /// The same, shifted in time so that no change of speed has made it jump.
+    pub showing: Showing,
+}
+
+impl Current {
+    /// The scene is at its own start when the clock shows `zero`, so a saved one shows what was saved.
+    pub(super) fn new(scene: Scene, seed: Option<u32>, style: &Style, zero: f64, fade_seconds: f64) -> Self {
+        let untuned = Scene { seed: seed.unwrap_or(scene.seed), ..scene };
+        let tuned = style.tuned(&untuned);
+        let adjusted = style.with_settings(&tuned);
+        let scene = Scene { start: adjusted.start - adjusted.speed * zero, ..adjusted.clone() }.into();
+        let showing = Showing { scene, visit: VISITS.fetch_add(1, Ordering::Relaxed), fade_seconds };
+        Self { seed, untuned, tuned, adjusted, showing }
+    }
+
+    pub(super) fn reload(&mut self, scene: Scene, style: &Style) {
+        self.untuned = Scene { seed: self.seed.unwrap_or(scene.seed), ..scene };
+        self.tuned = style.tuned(&self.untuned);
+    }
+
+    /// Call it after any change to `tuned` or to the style. With `fade_seconds`, a difference is cross-faded.
+    pub(super) fn update(&mut self, style: &Style, clock: f64, fade_seconds: Option<f64>) {
+        let adjusted = style.with_settings(&self.tuned);
+        if adjusted == self.adjusted {
+            return;
+        }
+        self.showing.scene = self.showing.scene.continued_as(&self.adjusted, &adjusted, clock).into();
+        self.adjusted = adjusted;
+        if let Some(seconds) = fade_seconds {
+            (self.showing.visit, self.showing.fade_seconds) = (VISITS.fetch_add(1, Ordering::Relaxed), seconds);
+        }
+    }
+}

@@ -1,0 +1,22 @@
+//! Deciding which scene plays: from the flags, the settings, the playlist and files that are saved. Draws nothing.
+
+mod channel;
+mod current;
+mod director;
+mod flags;
+mod follower;
+mod opening;
+mod schedule;
+mod sources;
+mod store;
+#[cfg(test)]
+mod tests;
+mod too_slow;
+mod user_files;
+
+pub use current::{Current, Tunings, tuning_key, tuning_key_of_file};
+pub use director::Director;
+pub use flags::Flags;
+pub use sources::{PaletteSource, SceneSource};
+pub use store::StoreClient;
+pub use user_files::{ChosenPalette, UserFiles};

@@ -1,0 +1,3 @@
+mod properties;
+mod settings;
+mod shuffle;

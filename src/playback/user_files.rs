@@ -1,0 +1,128 @@
+//! The user's scenes and palettes on the disk. A thread that draws leaves these functions to the store.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+use crate::catalog::{Catalog, Entry, Neighbours};
+use crate::error::{Error, Result};
+use crate::render;
+use crate::scene::{Palette, Scene};
+use crate::settings::{KeyPath, Kind, Origin, SettingsFile, Stored, means_all};
+use crate::system::{files, note};
+
+/// A palette that replaces each scene's own.
+#[derive(Clone)]
+pub struct ChosenPalette {
+    pub palette: Palette,
+    /// What finds it again from anywhere, on one line.
+    pub text: OsString,
+}
+
+impl ChosenPalette {
+    /// A file is looked for near `named_in`.
+    pub fn find(written: &OsStr, named_in: &Path) -> Result<Self> {
+        let disk = Neighbours(named_in);
+        let (palette, file) = match written.to_str() {
+            Some(text) => (Palette::find(text, &disk)?, Palette::file(text, &disk)),
+            None => {
+                let file = files::near(named_in, written.as_ref());
+                (Palette::read(&file, &disk)?, Some(file))
+            }
+        };
+        let file = file.and_then(|file| std::path::absolute(file).ok());
+        let name = written.to_str().filter(|name| Palette::is_built_in(name)).map(|name| name.trim().to_lowercase());
+        let text = file.map_or_else(|| name.unwrap_or_else(|| palette.to_string()).into(), OsString::from);
+        Ok(Self { palette, text })
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct UserFiles {
+    /// `None` on an account that has no folder for settings.
+    pub settings: Option<SettingsFile>,
+}
+
+impl UserFiles {
+    pub fn scene_folder(&self) -> Option<PathBuf> {
+        self.settings.as_ref().map(SettingsFile::scenes)
+    }
+
+    /// Empty where there is none.
+    pub fn settings_path(&self) -> &Path {
+        self.settings.as_ref().map_or(Path::new(""), |file| &file.path)
+    }
+
+    /// The file to which the names in a value from `origin` are relative. Empty for the working folder.
+    pub(super) fn named_in(&self, origin: Origin) -> PathBuf {
+        if let Origin::File(_) = origin { self.settings_path().into() } else { PathBuf::new() }
+    }
+
+    pub fn catalog(&self) -> Catalog {
+        Catalog::new(self.scene_folder().as_deref())
+    }
+
+    /// The scenes that are meant to be looked at and can be read, each with the name that finds it.
+    pub fn showpieces(&self) -> impl Iterator<Item = (PathBuf, Scene)> + use<> {
+        let entries = self.catalog().entries.into_iter().filter(Entry::is_showpiece);
+        entries.filter_map(|entry| entry.load().ok().map(|scene| (entry.name, scene)))
+    }
+
+    pub fn load(&self, name: &Path) -> Result<Scene> {
+        playable(&self.catalog().find(name)?).inspect(|scene| scene.look.warnings.iter().for_each(note))
+    }
+
+    /// Returns the playlist's scenes, with `all` spelt out, and those among them that are missing.
+    pub(super) fn playlist(&self, names: &[PathBuf], named_in: &Path) -> (Vec<PathBuf>, Vec<(PathBuf, Error)>) {
+        let catalog = self.catalog();
+        if means_all(names) {
+            let all = catalog.entries.into_iter().filter(Entry::is_showpiece);
+            return (all.map(|entry| entry.name).collect(), Vec::new());
+        }
+        let missing = |name: &PathBuf| Some((name.clone(), catalog.find(&locate(name, named_in)).err()?));
+        (names.into(), names.iter().filter_map(missing).collect())
+    }
+
+    /// `cause`, with the place in the settings that it is about.
+    pub fn in_settings(&self, origin: Origin, cause: &Error) -> Error {
+        let Origin::File(path) = origin else { return cause.clone() };
+        Error::Input(format!("{}: `{path}`: {cause}", self.settings_path().display()))
+    }
+
+    /// All that is wrong with the user's scenes, and with what the settings name.
+    pub fn faults(&self, stored: &Stored) -> Vec<Error> {
+        let in_scenes: Vec<Error> = self.catalog().entries.iter().filter_map(|entry| playable(entry).err()).collect();
+        let others = self.faults_in_names(stored).into_iter().filter(|(_, cause)| !in_scenes.contains(cause));
+        let others: Vec<Error> = others.map(|(path, cause)| self.in_settings(Origin::File(path), &cause)).collect();
+        [in_scenes, others].concat()
+    }
+
+    /// Each key that names a scene or a palette which cannot be used, and why not.
+    pub fn faults_in_names(&self, stored: &Stored) -> Vec<(KeyPath, Error)> {
+        let (catalog, file) = (self.catalog(), self.settings_path());
+        let fault = |kind: &Kind, name: &OsString| match kind {
+            Kind::Scene | Kind::Playlist => {
+                catalog.find(&files::file_or_name(file, name.as_ref())).and_then(|entry| playable(&entry)).err()
+            }
+            Kind::Palette => ChosenPalette::find(name, file).err(),
+            _ => None,
+        };
+        let entries =
+            stored.entries().filter(|(path, value)| path.key.kind != Kind::Playlist || !means_all(value.texts()));
+        let names = entries.flat_map(|(path, value)| value.texts().iter().map(move |name| (path, name)));
+        names.filter_map(|(path, name)| Some((path, fault(&path.key.kind, name)?))).collect()
+    }
+}
+
+/// A name from the command line or the panel stands as it is. One from the settings may be a file beside them.
+pub(super) fn locate(name: &Path, named_in: &Path) -> PathBuf {
+    if named_in.as_os_str().is_empty() { name.into() } else { files::file_or_name(named_in, name) }
+}
+
+/// A scene as it is written, with a look that compiles. Tests ensure that the built-in looks do.
+pub fn playable(entry: &Entry) -> Result<Scene> {
+    let scene = entry.load()?;
+    if !scene.look.is_built_in {
+        render::check(&scene.look)?;
+    }
+    Ok(scene)
+}

@@ -1,0 +1,143 @@
+//! The table of settings. Parsing, `set`, the panel's rows and `docs/settings.md` all follow from it.
+
+use std::ffi::OsString;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use super::value::{Kind, Monitors, Timings, Typed, Value};
+use crate::mode::Mode;
+use crate::scene;
+
+pub const FPS_RANGE: RangeInclusive<f64> = 1.0..=1000.0;
+
+#[derive(Debug, PartialEq)]
+pub struct Key {
+    pub name: &'static str,
+    pub kind: Kind,
+    /// As it would be typed after `noisedrift set KEY`.
+    pub default: Option<&'static str>,
+    pub scope: Scope,
+    /// With one, the panel's section for its scope has a row for it.
+    pub row: Option<Row>,
+    pub help: &'static str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Scope {
+    General,
+    /// It may also be set in the `[light]` and `[dark]` tables.
+    Picture,
+    /// Only the screensaver or the wallpaper reads it.
+    Background,
+    /// In this mode, it replaces the key with that name.
+    Replaces(Mode, &'static str),
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Row {
+    pub label: &'static str,
+    /// The part of a number's range that its slider covers.
+    pub slider: RangeInclusive<f64>,
+}
+
+const fn row(label: &'static str, slider: RangeInclusive<f64>) -> Option<Row> {
+    Some(Row { label, slider })
+}
+
+/// Makes a constant for each key, the list [`KEYS`], and [`Settings`] with a field for each.
+macro_rules! declare {
+    ($(#[doc = $help:literal] $constant:ident $field:ident: $type:ty = ($kind:expr, $default:expr, $scope:expr, $row:expr);)*) => {
+        $(pub const $constant: &Key = &Key {
+            name: stringify!($field),
+            kind: $kind,
+            default: $default,
+            scope: $scope,
+            row: $row,
+            help: $help.trim_ascii(),
+        };)*
+
+        pub const KEYS: &[&Key] = &[$($constant),*];
+
+        /// The values in force. [`super::Sources::settings`] makes them.
+        #[derive(Clone, Debug, PartialEq)]
+        pub struct Settings {
+            $(pub $field: $type,)*
+        }
+
+        impl Settings {
+            pub(super) fn from_values(value_of: impl Fn(&'static Key) -> Option<Value>) -> Self {
+                Self { $($field: value_of($constant).and_then(Typed::from_value).unwrap_or_default(),)* }
+            }
+        }
+    };
+}
+
+// NAME field: type = (kind and range, default, scope, row in the panel)
+declare! {
+    /// The scene: a name or a file. A `playlist` beside it wins.
+    SCENE scene: Option<PathBuf> = (Kind::Scene, None, Scope::Picture, None);
+    /// Scenes to shuffle, each time with a new seed.
+    PLAYLIST playlist: Option<Vec<PathBuf>> = (Kind::Playlist, None, Scope::Picture, None);
+    /// Seconds for each scene of the playlist.
+    DWELL dwell: f64 = (Kind::Number(1.0..=86_400.0), Some("180"), Scope::Picture, None);
+    /// Replaces each scene's palette.
+    PALETTE palette: Option<OsString> = (Kind::Palette, None, Scope::Picture, None);
+    /// Replaces each scene's speed.
+    SPEED speed: Option<f64> = (Kind::Number(scene::SPEED), None, Scope::Picture, None);
+    /// Replaces each scene's zoom.
+    ZOOM zoom: Option<f64> = (Kind::Number(scene::ZOOM), None, Scope::Picture, None);
+    /// Replaces each scene's brightness. A scene that ignores the settings can be darker, but never brighter.
+    BRIGHTNESS brightness: Option<f64> = (Kind::Number(scene::BRIGHTNESS), None, Scope::Picture, None);
+    /// The most frames a second.
+    FPS fps: f64 = (Kind::Number(FPS_RANGE), Some("60"), Scope::General, None);
+    /// The window's timings: one line, the whole panel (`true`) or none (`false`).
+    TIMINGS timings: Timings = (Kind::Timings, Some("line"), Scope::General, None);
+    /// The panel's extra swatches.
+    PALETTES palettes: Vec<String> = (Kind::Palettes, None, Scope::General, None);
+    /// The graphics adapter, by any part of its name. It applies from the next start.
+    ADAPTER adapter: Option<String> = (Kind::Text, None, Scope::General, None);
+    /// Shows light above white on an HDR display. It applies from the next start.
+    HDR hdr: bool = (Kind::Switch, Some("false"), Scope::General, None);
+    /// Moves with what the computer is playing. It applies from the next start.
+    SOUND sound: bool = (Kind::Switch, Some("false"), Scope::General, None);
+    /// Where you host the web page, for "Copy link".
+    PAGE page: Option<String> = (Kind::Address, None, Scope::General, None);
+    /// Minutes without input until `idle` starts the screensaver.
+    SAVER_AFTER saver_after: f64 = (Kind::Number(0.01..=1440.0), Some("5"), Scope::Background, None);
+    /// The screensaver's own scene. "Use as screensaver" sets it.
+    SAVER_SCENE saver_scene: Option<PathBuf> = (Kind::Scene, None, Scope::Replaces(Mode::Saver, "scene"), None);
+    /// Without a `saver_scene`, the screensaver shuffles the playlist or all scenes. With `false` it shows `scene`.
+    SAVER_SHUFFLE saver_shuffle: bool =
+        (Kind::Switch, Some("true"), Scope::Background, row("the screensaver shuffles the scenes", 0.0..=1.0));
+    /// Several monitors show one continuous picture, a picture each, the same picture, or one picture and black.
+    SAVER_MONITORS saver_monitors: Monitors =
+        (Kind::Choice(&Monitors::NAMES), Some("span"), Scope::Background, row("monitors", 0.0..=1.0));
+    /// Minutes until the screensaver fades to black and stops drawing. 0 is never.
+    SAVER_BLACK_AFTER saver_black_after: f64 =
+        (Kind::Number(0.0..=10_080.0), Some("0"), Scope::Background, row("black after", 0.0..=120.0));
+    /// The most frames a second on battery. The wallpaper takes at most half of its own rate.
+    SAVER_BATTERY_FPS saver_battery_fps: f64 =
+        (Kind::Number(FPS_RANGE), Some("30"), Scope::Background, row("fps on battery", 5.0..=60.0));
+    /// The wallpaper's own scene. "Use as wallpaper" sets it.
+    WALLPAPER_SCENE wallpaper_scene: Option<PathBuf> =
+        (Kind::Scene, None, Scope::Replaces(Mode::Wallpaper, "scene"), None);
+    /// The most frames a second for the wallpaper, which does not use `fps`.
+    WALLPAPER_FPS wallpaper_fps: f64 =
+        (Kind::Number(FPS_RANGE), Some("30"), Scope::Replaces(Mode::Wallpaper, "fps"), None);
+}
+
+impl Key {
+    /// The key that replaces this one in `mode`.
+    pub fn in_mode(&self, mode: Mode) -> Option<&'static Self> {
+        KEYS.iter().copied().find(|key| key.scope == Scope::Replaces(mode, self.name))
+    }
+
+    pub fn default_value(&self) -> Option<Value> {
+        self.kind.parse_typed(self.name, self.default?).ok()
+    }
+
+    /// The range of a number. Any other kind has an empty one.
+    pub fn range(&self) -> RangeInclusive<f64> {
+        if let Kind::Number(range) = &self.kind { range.clone() } else { f64::INFINITY..=0.0 }
+    }
+}

@@ -1,0 +1,125 @@
+//! Which value of a setting is in force. This is a pure function of the file, the flags, the mode and the colour scheme.
+//!
+//! The most specific value wins: a flag, then the `[light]` or `[dark]` table, then the mode's own key, then the
+//! general key, then the default.
+
+use std::collections::HashMap;
+
+use super::keys::{Key, PLAYLIST, SAVER_SCENE, SAVER_SHUFFLE, SCENE, Settings};
+use super::stored::{KeyPath, Stored};
+use super::value::Value;
+use crate::mode::Mode;
+use crate::platform::scheme::Scheme;
+
+/// Settings from the command line, by the key's name.
+pub type FlagValues = HashMap<&'static str, Value>;
+
+/// Where a value in force comes from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Origin {
+    Flag,
+    File(KeyPath),
+    Default,
+}
+
+#[derive(Clone, Copy)]
+enum Level {
+    Flag,
+    Scheme,
+    Mode,
+    General,
+}
+
+const PRECEDENCE: [Level; 4] = [Level::Flag, Level::Scheme, Level::Mode, Level::General];
+
+/// All that decides the values in force.
+#[derive(Clone, Debug)]
+pub struct Sources {
+    pub stored: Stored,
+    pub flags: FlagValues,
+    pub mode: Mode,
+    pub scheme: Scheme,
+}
+
+impl Sources {
+    /// With no flags, and the light scheme.
+    pub fn new(stored: Stored, mode: Mode) -> Self {
+        Self { stored, flags: FlagValues::new(), mode, scheme: Scheme::Light }
+    }
+
+    pub fn settings(&self) -> Settings {
+        Settings::from_values(|key| self.resolve(key).0)
+    }
+
+    pub fn resolve(&self, key: &'static Key) -> (Option<Value>, Origin) {
+        if key == SCENE || key == PLAYLIST {
+            return self.resolve_scenes(key);
+        }
+        let found = PRECEDENCE.into_iter().find_map(|level| self.at(level, key));
+        found.map_or_else(|| (key.default_value(), Origin::Default), |(value, origin)| (Some(value), origin))
+    }
+
+    fn at(&self, level: Level, key: &'static Key) -> Option<(Value, Origin)> {
+        let in_file = |path: KeyPath| Some((self.stored.get(path)?.clone(), Origin::File(path)));
+        match level {
+            Level::Flag => Some((self.flags.get(key.name)?.clone(), Origin::Flag)),
+            Level::Scheme if self.mode.policy().follows_scheme => in_file(KeyPath { scheme: Some(self.scheme), key }),
+            Level::Scheme => None,
+            Level::Mode => {
+                let own = key.in_mode(self.mode)?;
+                in_file(KeyPath::top(own)).or_else(|| Some((own.default_value()?, Origin::Default)))
+            }
+            Level::General => in_file(KeyPath::top(key)),
+        }
+    }
+
+    /// `scene` and `playlist` are one choice, so the first level that has either decides both.
+    fn resolve_scenes(&self, key: &'static Key) -> (Option<Value>, Origin) {
+        // A screensaver with no scene of its own reads only one of the two from the file.
+        let shuffles = self.resolve(SAVER_SHUFFLE).0 == Some(Value::Switch(true));
+        let is_restricted = self.mode == Mode::Saver && self.stored.get(KeyPath::top(SAVER_SCENE)).is_none();
+        let ignored = is_restricted.then_some(if shuffles { SCENE } else { PLAYLIST });
+        for level in PRECEDENCE {
+            let is_flag = matches!(level, Level::Flag);
+            let read = |key: &'static Key| self.at(level, key).filter(|_| is_flag || ignored != Some(key));
+            let Some((_, origin)) = read(PLAYLIST).or_else(|| read(SCENE)) else { continue };
+            // `--scene` with `--playlist` names the scene to begin with.
+            let own = read(key).filter(|(_, own)| *own == origin);
+            return (own.map(|(value, _)| value), origin);
+        }
+        let shuffles_all = key == PLAYLIST && self.mode != Mode::Window && ignored != Some(PLAYLIST);
+        (Value::list(shuffles_all.then_some("all")), Origin::Default)
+    }
+}
+
+impl Stored {
+    /// A sentence for each other key in the file that wins over the one at `path`, in some mode or scheme.
+    pub fn hiding(&self, path: KeyPath) -> Vec<String> {
+        let is_hidden_by = |other: KeyPath, mode: Mode| {
+            Scheme::ALL.into_iter().any(|scheme| {
+                let sources = Sources { scheme, ..Sources::new(self.clone(), mode) };
+                let mut without = sources.clone();
+                without.stored.apply((other, None));
+                let decides = |sources: &Sources, key, path| sources.resolve(key).1 == Origin::File(path);
+                let applies = |key: &&'static Key| *key == path.key || key.in_mode(mode) == Some(path.key);
+                // It would be in force if the other were the only thing removed, or all others were.
+                let mut alone = Sources { stored: Self::default(), ..sources.clone() };
+                alone.stored.apply((path, self.get(path).cloned()));
+                let mut keys = super::keys::KEYS.iter().copied().filter(applies);
+                keys.any(|key| {
+                    decides(&sources, key, other) && (decides(&without, key, path) || decides(&alone, key, path))
+                })
+            })
+        };
+        let sentence = |(other, _): (KeyPath, &Value)| {
+            let modes = Mode::ALL.into_iter().filter(|&mode| is_hidden_by(other, mode));
+            let modes = modes.map(|mode| format!("the {}", mode.name())).collect::<Vec<_>>().join(" and ");
+            let when =
+                other.scheme.map(|scheme| format!(" while the desktop is {}", scheme.name())).unwrap_or_default();
+            (!modes.is_empty()).then(|| {
+                format!("`{other}` wins over `{path}` in {modes}{when}; `noisedrift set {other} --unset` removes it")
+            })
+        };
+        self.entries().filter(|(other, _)| *other != path).filter_map(sentence).collect()
+    }
+}
