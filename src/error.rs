@@ -1,13 +1,26 @@
-//! The one error type. Its two kinds are the two failing exit codes.
+//! The one error type. It has a variant for each kind of failure on which a caller acts.
 
 use std::fmt::Display;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Error {
-    /// Something that the user wrote and can correct.
+    /// Something that the user wrote and can correct, and that has no variant of its own.
     #[error("{0}")]
     Input(String),
-    /// The machine, a driver or the desktop let us down.
+    #[error("{0}")]
+    UnknownScene(String),
+    #[error("{0}")]
+    InvalidPalette(String),
+    /// A look does not compile, or breaks a limit.
+    #[error("{0}")]
+    InvalidLook(String),
+    /// The user has asked for more than fits, and nothing was allocated.
+    #[error("{0}")]
+    TooLarge(String),
+    /// Memory has run out, or the work is beyond this device's limits.
+    #[error("{0}")]
+    OutOfResources(String),
+    /// The machine, a driver or the desktop has failed.
     #[error("{0}")]
     Failure(String),
 }
@@ -21,6 +34,22 @@ impl Error {
 
     pub fn failure(message: impl Display) -> Self {
         Self::Failure(message.to_string())
+    }
+
+    pub fn exit_code(&self) -> u8 {
+        match self {
+            Self::Input(_)
+            | Self::UnknownScene(_)
+            | Self::InvalidPalette(_)
+            | Self::InvalidLook(_)
+            | Self::TooLarge(_) => 2,
+            Self::OutOfResources(_) | Self::Failure(_) => 1,
+        }
+    }
+
+    /// Whether the same work might succeed on a new device or another back end.
+    pub fn is_worth_retrying(&self) -> bool {
+        matches!(self, Self::OutOfResources(_) | Self::Failure(_))
     }
 }
 

@@ -30,3 +30,16 @@ pub enum Error {
     #[error("{0}")]
     UnsupportedDevice(String),
 }
+
+/// Not a `From`, which would make the crate's own error type a part of the public interface.
+pub(super) fn public(error: crate::error::Error) -> Error {
+    use crate::error::Error as Own;
+    match error {
+        Own::Input(message) => Error::InvalidScene(message),
+        Own::UnknownScene(message) => Error::UnknownScene(message),
+        Own::InvalidPalette(message) => Error::InvalidPalette(message),
+        Own::InvalidLook(message) => Error::InvalidLook(message),
+        Own::TooLarge(message) | Own::OutOfResources(message) => Error::TooLarge(message),
+        Own::Failure(message) => Error::UnsupportedDevice(message),
+    }
+}

@@ -1,3 +1,4 @@
+use super::error::public;
 use super::scene::check_time;
 use super::{Error, Scene, View};
 use crate::field;
@@ -31,11 +32,10 @@ impl Fields {
     pub fn compute(&mut self, scene: &Scene, seconds: f64, view: View) -> Result<(), Error> {
         check_time(seconds)?;
         let job = view.0.bare_job(&scene.inner, seconds);
-        let too_large = |cause: crate::error::Error| Error::TooLarge(cause.to_string());
         if self.values.shape != job.shape() {
-            self.values = field::Fields::new(job.shape()).map_err(too_large)?;
+            self.values = field::Fields::new(job.shape()).map_err(public)?;
         }
-        self.evaluator.compute(&job, self.values.values_mut(), &false.into()).map_err(too_large)
+        self.evaluator.compute(&job, self.values.values_mut(), &false.into()).map_err(public)
     }
 
     /// One field's values along row `y` of the view, counted from the top. `None` if there is no

@@ -1,10 +1,10 @@
 use wgpu::{CommandEncoder, Texture, TextureFormat, TextureUsages};
 
+use super::error::public;
 use super::scene::check_time;
 use super::{Error, Scene, View};
-use crate::field::{Job, Plan};
 use crate::frame::Frame;
-use crate::render::{self, FieldPass, FieldTexture, Finisher, Form, Kernel, Mix, Painter, PassStamps, Pipelines};
+use crate::render::{self, Finisher, Form, Mix, PassStamps, Pipelines, Recorder};
 
 /// Records a scene, or just its fields, into your encoder. It never submits, waits or starts a
 /// thread. The first frame of a scene compiles its shaders.
@@ -26,9 +26,7 @@ use crate::render::{self, FieldPass, FieldTexture, Finisher, Form, Kernel, Mix, 
 /// ```
 pub struct Renderer {
     device: wgpu::Device,
-    plan: Plan,
-    fields: FieldPass,
-    painter: Painter,
+    recorder: Recorder,
     finisher: Option<(TextureFormat, Finisher)>,
 }
 
@@ -48,14 +46,7 @@ impl Renderer {
         if let Some(error) = lacking {
             return Err(error);
         }
-        let pipelines = Pipelines::new(device);
-        Ok(Self {
-            device: device.clone(),
-            plan: Plan::default(),
-            fields: FieldPass::new(&pipelines, Kernel::Folded),
-            painter: Painter::new(&pipelines),
-            finisher: None,
-        })
+        Ok(Self { device: device.clone(), recorder: Recorder::new(&Pipelines::new(device)), finisher: None })
     }
 
     /// Fills `target` with `view` of `scene`, `seconds` after the scene's start. A view with fewer
@@ -77,17 +68,9 @@ impl Renderer {
         if target.depth_or_array_layers() != 1 {
             return Err(Error::InvalidTarget("the target must have one layer".into()));
         }
-        let check_look = || render::check(&scene.inner.look).map_err(|cause| Error::InvalidLook(cause.to_string()));
-        scene.look_check.get_or_init(check_look).clone()?;
+        scene.look_check.get_or_init(|| render::check(&scene.inner.look).map_err(public)).clone()?;
         let frame = Frame::new(scene.inner.clone(), seconds, view.0);
-        if !render::fits(&frame, &self.device) {
-            return Err(Error::TooLarge(
-                "with the margins that its look needs, the view is beyond the device's limits".into(),
-            ));
-        }
-
-        let fields = record_fields(&mut self.fields, &mut self.plan, encoder, &frame.job)?;
-        let light = self.painter.record(encoder, &frame, fields, Form::Light, PassStamps::default());
+        let light = self.recorder.record(encoder, &frame, None, PassStamps::default()).map_err(public)?;
         self.finisher.take_if(|(format, _)| *format != target.format());
         let (_, finisher) =
             self.finisher.get_or_insert_with(|| (target.format(), Finisher::new(&self.device, target.format())));
@@ -118,23 +101,16 @@ impl Renderer {
                 "the target must be {width}x{height}, with {layers} or more layers"
             )));
         }
-        let fields = record_fields(&mut self.fields, &mut self.plan, encoder, &view.0.bare_job(&scene.inner, seconds))?;
+        let fields = self
+            .recorder
+            .record_fields(encoder, &view.0.bare_job(&scene.inner, seconds), PassStamps::default())
+            .map_err(public)?;
         for layer in 0..scene.field_count() {
             let (source, size) = fields.layer(layer);
             encoder.copy_texture_to_texture(source, wgpu::TexelCopyTextureInfo { texture: target, ..source }, size);
         }
         Ok(())
     }
-}
-
-fn record_fields<'a>(
-    pass: &'a mut FieldPass,
-    plan: &mut Plan,
-    encoder: &mut CommandEncoder,
-    job: &Job,
-) -> Result<&'a FieldTexture, Error> {
-    plan.update(job);
-    pass.record(encoder, job, plan, PassStamps::default()).map_err(|cause| Error::TooLarge(cause.to_string()))
 }
 
 fn check_target(target: &Texture, formats: &[TextureFormat], usage: TextureUsages) -> Result<(), Error> {

@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use super::Error;
+use super::error::public;
 use crate::scene::{self, MAX_SECONDS, NO_FILES, Palette, Texts};
 
 /// Noise fields, a look and a palette, all valid. Clones are cheap.
@@ -37,7 +38,7 @@ impl Scene {
 
     /// A built-in scene, by its name in any letter case.
     pub fn built_in(name: &str) -> Result<Self, Error> {
-        scene::Scene::built_in(name).map(Self::new).map_err(|cause| Error::UnknownScene(cause.to_string()))
+        scene::Scene::built_in(name).map(Self::new).map_err(public)
     }
 
     /// From the text of a scene file, as `docs/scenes.md` describes it, that names no other file.
@@ -57,7 +58,7 @@ impl Scene {
     pub fn parse_with(text: &str, read: impl Fn(&str) -> Option<String>) -> Result<Self, Error> {
         let files = Texts(|name: &str| read(name).map(|text| without_mark(&text).to_owned()));
         let parsed = scene::Scene::parse("scene", "scene", without_mark(text), &files);
-        parsed.map(Self::new).map_err(|cause| Error::InvalidScene(cause.to_string()))
+        parsed.map(Self::new).map_err(public)
     }
 
     /// The same scene in other noise.
@@ -69,8 +70,7 @@ impl Scene {
 
     /// With a built-in palette's name, a list of colours, or any other text of `docs/palettes.md`.
     pub fn with_palette(mut self, text: &str) -> Result<Self, Error> {
-        let palette =
-            Palette::find(without_mark(text), NO_FILES).map_err(|cause| Error::InvalidPalette(cause.to_string()))?;
+        let palette = Palette::find(without_mark(text), NO_FILES).map_err(public)?;
         Arc::make_mut(&mut self.inner).palette = palette;
         Ok(self)
     }

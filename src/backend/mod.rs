@@ -8,13 +8,23 @@ mod registry;
 mod threaded;
 
 pub use precedence::Claim;
-pub use registry::{Availability, Backends, Options};
+pub use registry::{Backends, Options};
 
 use crate::error::Result;
 use crate::field::{Fields, Job};
 use crate::gpu::{Gpu, Readback};
 use crate::render::{FieldTexture, Kernel};
 use crate::timing::Timing;
+
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(not(any(target_os = "linux", windows)), expect(dead_code, reason = "there is no CUDA"))]
+pub enum Availability {
+    Ready,
+    /// CUDA, which is not loaded until someone asks for it.
+    Unstarted,
+    Starting,
+    Missing(String),
+}
 
 /// In the order of the keys 1 to 4, which is also the order of falling back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -7,7 +7,7 @@ use super::compute::Compute;
 use super::cuda::Cuda;
 use super::precedence::{Claim, Cores};
 use super::threaded::{Reference, Threaded};
-use super::{Backend, CudaRoute, Kind, Method};
+use super::{Availability, Backend, CudaRoute, Kind, Method};
 use crate::error::{Error, Result};
 use crate::field::simd::{self, InstructionSet};
 use crate::gpu::{Compiler, Gpu, Request};
@@ -37,16 +37,6 @@ impl Options {
         let launches_cuda = may_use_cuda && self.cuda_route.is_none_or(|route| route == CudaRoute::Inline);
         Request { launches_cuda, named: self.adapter.clone(), ..Request::default() }
     }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(not(any(target_os = "linux", windows)), expect(dead_code, reason = "there is no CUDA"))]
-pub enum Availability {
-    Ready,
-    /// CUDA, which is not loaded until someone asks for it.
-    Unstarted,
-    Starting,
-    Missing(String),
 }
 
 pub struct Backends {
@@ -104,7 +94,7 @@ impl Backends {
     /// nothing is left, is passed on instead.
     pub fn set_aside(&mut self, kind: Kind, error: Error) -> Result<()> {
         self.gpu().map_or(Ok(()), Gpu::check)?;
-        if kind == Kind::Cpu || matches!(error, Error::Input(_)) {
+        if kind == Kind::Cpu || !error.is_worth_retrying() {
             return Err(error);
         }
         note(format_args!("{} failed: {error}", kind.name()));

@@ -41,7 +41,7 @@ pub fn main() -> ExitCode {
         Ok(()) => 0,
         Err(error) => {
             note(&error);
-            if matches!(error, Error::Input(_)) { 2 } else { 1 }
+            error.exit_code()
         }
     };
     if matches!(arguments.command, Some(Command::Saver(_) | Command::Wallpaper(_))) {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::history::Earlier;
 use super::palettes::Choice;
 use super::scene_files::is_listed;
-use super::{Editor, When};
+use super::{DIALS, Editor, When, dial_of};
 use crate::catalog;
 use crate::mode::Mode;
 use crate::playback::{ChosenPalette, SceneSource, tuning_key};
@@ -50,15 +50,6 @@ pub enum EditCommand {
     },
     /// Moves a scene's file to the trash.
     Delete(PathBuf),
-}
-
-/// The settings that replace one of a scene's own numbers.
-pub const DIALS: [&Key; 3] = [keys::SPEED, keys::ZOOM, keys::BRIGHTNESS];
-
-/// The scene's number that `key` replaces.
-pub fn dial_of<'a>(scene: &'a mut Scene, key: &Key) -> Option<&'a mut f64> {
-    let numbers = [&mut scene.speed, &mut scene.zoom, &mut scene.brightness];
-    DIALS.into_iter().zip(numbers).find_map(|(dial, number)| (dial == key).then_some(number))
 }
 
 impl Editor {

@@ -14,7 +14,7 @@ mod tuning_file;
 use std::collections::VecDeque;
 use std::time::Instant;
 
-pub use commands::{DIALS, EditCommand, dial_of};
+pub use commands::EditCommand;
 pub use controls::{Command, Controls};
 pub use gallery::SceneEntry;
 pub use scene_files::place_for;
@@ -24,9 +24,20 @@ pub use status::SceneStatus;
 
 use crate::error::Result;
 use crate::playback::{Director, StoreClient};
+use crate::scene::Scene;
+use crate::settings::{Key, keys};
 use gallery::Gallery;
 use history::History;
 use tuning_file::UnsavedTunings;
+
+/// The settings that replace one of a scene's own numbers.
+pub const DIALS: [&Key; 3] = [keys::SPEED, keys::ZOOM, keys::BRIGHTNESS];
+
+/// The scene's number that `key` replaces.
+pub fn dial_of<'a>(scene: &'a mut Scene, key: &Key) -> Option<&'a mut f64> {
+    let numbers = [&mut scene.speed, &mut scene.zoom, &mut scene.brightness];
+    DIALS.into_iter().zip(numbers).find_map(|(dial, number)| (dial == key).then_some(number))
+}
 
 /// When something happens: by the machine's clock, and by the scene's.
 #[derive(Clone, Copy)]

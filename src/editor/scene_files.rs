@@ -12,7 +12,7 @@ use crate::playback::{SceneSource, UserFiles, tuning_key, tuning_key_of_file};
 use crate::scene::table::Source;
 use crate::scene::{DEFAULT_SCENE, Scene, Tuning};
 use crate::settings::{Change, Value, keys};
-use crate::system::files;
+use crate::system::{files, update_text};
 
 impl Editor {
     pub(super) fn save(&mut self) {
@@ -187,5 +187,5 @@ fn save_tuning(file: &Path, tuning: &Tuning) -> Result<()> {
         let updated = document.to_string();
         Scene::parse("", &origin, &updated, &Neighbours(file)).map(|_| updated)
     };
-    files::update_text(file, with_tuning).map(drop)
+    update_text(file, with_tuning).map(drop)
 }

@@ -11,7 +11,7 @@ use crate::playback::Tunings;
 use crate::scene::Tuning;
 use crate::scene::table::Source;
 use crate::settings::{SAVE_DELAY, SettingsFile};
-use crate::system::{files, note};
+use crate::system::{files, note, update_text};
 
 const NEW_FILE: &str = "# What you have changed in the window and not saved: each key's own value, then yours.\n";
 const RETRY_DELAY: Duration = Duration::from_secs(2);
@@ -84,5 +84,5 @@ fn save(settings: &SettingsFile, changed: &Tunings) -> Result<()> {
         }
         Ok(NEW_FILE.to_owned() + &file.to_string().replace("\r\n", "\n").replace(NEW_FILE, ""))
     };
-    files::update_text(&path, with_changes).map(drop)
+    update_text(&path, with_changes).map(drop)
 }

@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use super::admission::{Admission, Admitted};
 use super::timings::Timings;
-use super::{Fade, FrameSource, Gap, Lane, Live, Overload, State};
+use super::{Fade, Gap, Lane, Live, Overload, State};
 use crate::backend::{Availability, Backends, Kind};
 use crate::error::Result;
 use crate::frame::{Detail, Frame, Framing, View, pixels_per_second};
@@ -200,6 +200,22 @@ impl Player {
             }
         }
     }
+}
+
+/// What a screen gets its pictures from: a [`Player`], or something that is built on one.
+/// It is dropped with its graphics device, and made again.
+pub trait FrameSource {
+    fn around(player: Player) -> Self;
+
+    fn player(&self) -> &Player;
+
+    /// The one that is being drawn.
+    fn scene(&self) -> Option<&Arc<Scene>>;
+
+    fn picture(&self) -> Option<Mix<Picture<'_>>>;
+
+    /// Measures timings, if they are wanted, in the gap after a frame has been presented.
+    fn use_gap(&mut self, state: &mut State, gap: Gap) -> Result<()>;
 }
 
 impl FrameSource for Player {

@@ -5,7 +5,6 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use super::timings::Table;
 use crate::backend::{Kind, Method};
 use crate::timing::{Samples, Timing, milliseconds};
 
@@ -42,7 +41,7 @@ pub struct Statistics {
     latest_work: Option<(Kind, f64)>,
     pub history: VecDeque<FrameRecord>,
     /// The figures that may be compared with each other. The rest are of frames as they happened to run.
-    pub table: Table,
+    pub table: BTreeMap<Method, [Percentiles; 2]>,
 }
 
 impl Statistics {

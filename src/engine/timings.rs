@@ -3,7 +3,7 @@
 //! All that are shown together come from one [`Comparison`]. One is run when the work changes or another
 //! back end is tried, and only while figures are on screen.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::State;
 use super::comparison::{Comparison, Gap, Live};
@@ -11,10 +11,7 @@ use crate::backend::{Backends, Kind, Method};
 use crate::error::Result;
 use crate::frame::Frame;
 use crate::render::Kernel;
-use crate::timing::{Percentiles, Timing};
-
-/// Field and transfer time.
-pub type Table = BTreeMap<Method, [Percentiles; 2]>;
+use crate::timing::Timing;
 
 #[derive(Default)]
 pub struct Timings {

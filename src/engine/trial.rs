@@ -41,7 +41,7 @@ impl Speed {
             return Ok(());
         }
         let (name, seconds, [width, height]) = (&scene.look.name, speed.seconds(view), view.size);
-        Err(Error::Input(format!(
+        Err(Error::InvalidLook(format!(
             "{name}: the look is too slow here. It would take about {seconds:.0} s for {width}x{height} pixels, and the limit is {} s; try a smaller --size",
             gpu.wait_limit().as_secs()
         )))

@@ -10,7 +10,7 @@ use super::raw::FieldSource;
 use super::repeats::Repeats;
 use super::still::Still;
 use super::track::Track;
-use super::video::{Encoder, Format, Signal, Video};
+use super::video::{DEEP_FORMATS, Encoder, Format, HDR_FORMATS, Signal, Video};
 use super::{cannot_run, npy, progress_bar};
 use crate::backend::{self, Backends, Kind};
 use crate::engine::{NO_DRIVER_NOTICE, Offscreen, Tiler};
@@ -23,11 +23,6 @@ use crate::scene::table::suggest;
 use crate::scene::{Look, Scene};
 use crate::system::files::{self, AtomicFile};
 use crate::system::{machine, note};
-
-pub const HDR_FORMATS: &str = "--hdr is for .exr, .mp4, .webm, .mov and .mkv";
-pub const DEEP_FORMATS: &str = "--depth 16 is for .png, .mov, .mkv and -";
-/// This many numbered frames are compared with the inputs before the first is drawn, and later ones in their turn.
-const FRAMES_CHECKED_AHEAD: u64 = 100_000;
 
 pub struct Render {
     pub scene: Arc<Scene>,

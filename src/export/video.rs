@@ -8,6 +8,11 @@ use super::ffmpeg::{self, FILL_GAPS, Ffmpeg, as_file};
 use crate::error::{Context, Error, Result};
 use crate::system::note;
 
+pub const HDR_FORMATS: &str = "--hdr is for .exr, .mp4, .webm, .mov and .mkv";
+pub const DEEP_FORMATS: &str = "--depth 16 is for .png, .mov, .mkv and -";
+/// This many numbered frames are compared with the inputs before the first is drawn, and later ones in their turn.
+const FRAMES_CHECKED_AHEAD: u64 = 100_000;
+
 /// A GIF's delays are whole hundredths of a second, and players slow down any below two.
 const FASTEST_GIF: f64 = 50.0;
 /// For the encoders that cannot aim at a quality.
@@ -48,9 +53,9 @@ impl Format {
 
     pub fn signal(self, is_deep: bool, is_hdr: bool) -> Result<Signal> {
         match (self, is_deep, is_hdr) {
-            (Self::Gif | Self::Stream, _, true) => Err(Error::input(super::render::HDR_FORMATS)),
+            (Self::Gif | Self::Stream, _, true) => Err(Error::input(HDR_FORMATS)),
             (.., true) => Ok(Signal::Pq),
-            (Self::Mp4 | Self::Webm | Self::Gif, true, _) => Err(Error::input(super::render::DEEP_FORMATS)),
+            (Self::Mp4 | Self::Webm | Self::Gif, true, _) => Err(Error::input(DEEP_FORMATS)),
             (Self::Mov, ..) => Ok(Signal::Studio),
             (_, true, _) => Ok(Signal::Words),
             _ => Ok(Signal::Bytes),

@@ -1,7 +1,13 @@
 //! A frame's fields in main memory.
 
-use super::simd::{LANES, Lanes};
-use crate::error::{Context, Result};
+use crate::error::{Error, Result};
+
+pub(super) const LANES: usize = 16;
+
+/// Sixteen neighbouring columns: one cache line, and one to four registers.
+#[repr(C, align(64))]
+#[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
+pub(super) struct Lanes(pub [f32; LANES]);
 
 /// The size of a frame's fields, and their layout in memory: row by row, and within a row field
 /// by field, so that any band of rows is one slice.
@@ -51,9 +57,9 @@ impl Fields {
     /// Filled with NaN, so that a sample which nothing writes cannot pass for right.
     pub fn new(shape: Shape) -> Result<Self> {
         let (mut lines, count) = (Vec::new(), shape.values() / LANES);
-        lines
-            .try_reserve_exact(count)
-            .context(format_args!("cannot hold fields of {}x{}", shape.width, shape.height))?;
+        lines.try_reserve_exact(count).map_err(|cause| {
+            Error::OutOfResources(format!("cannot hold fields of {}x{}: {cause}", shape.width, shape.height))
+        })?;
         lines.resize(count, bytemuck::cast([f32::NAN; LANES]));
         Ok(Self { shape, lines })
     }

@@ -2,7 +2,17 @@
 
 use noise::permutationtable::{NoiseHasher, PermutationTable};
 
-use super::Corner;
+/// A lattice corner with z folded in: its share of a sample is `gx * dx + gy * dy + c`.
+/// Corner (x, y) is entry `table[x].hash ^ y` of its octave's table.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct Corner {
+    pub gx: f32,
+    pub gy: f32,
+    pub c: f32,
+    /// The permutation table's entry at this index.
+    pub hash: u32,
+}
 
 /// Stretches Perlin noise's natural range of ±√3/2 to ±1.
 const SCALE: f64 = 1.154_700_538_379_251_5;

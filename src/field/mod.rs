@@ -16,8 +16,8 @@ pub use coarse::MAX_SHEETS;
 pub use definition::{Field, Fractal, MAX_FIELDS, MAX_OCTAVES, Warp};
 pub use fields::{Fields, Shape};
 pub use job::{Enlargement, Grid, Job, Layer, Sheet};
-pub use lattice::Lattice;
-pub use plan::{Corner, FieldPlan, Octave, Plan};
+pub use lattice::{Corner, Lattice};
+pub use plan::{FieldPlan, Octave, Plan};
 pub use roughness::Roughness;
 
 /// How far an ordinary warped field may be from the reference; see `docs/scenes.md`.

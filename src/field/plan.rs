@@ -6,19 +6,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::lattice::Lattice;
-use super::{Enlargement, Fractal, Job, MAX_FIELDS, MAX_OCTAVES, Sheet};
-
-/// A lattice corner with z folded in: its share of a sample is `gx * dx + gy * dy + c`.
-/// Corner (x, y) is entry `table[x].hash ^ y` of its octave's table.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-pub struct Corner {
-    pub gx: f32,
-    pub gy: f32,
-    pub c: f32,
-    /// The permutation table's entry at this index.
-    pub hash: u32,
-}
+use super::{Corner, Enlargement, Fractal, Job, MAX_FIELDS, MAX_OCTAVES, Sheet};
 
 /// Positions are fixed-point, 8 bits of cell and 24 of fraction: they wrap as the lattice does,
 /// and are equally exact at any frequency.

@@ -1,13 +1,16 @@
 //! Which part of the canvas is drawn, and which field samples that takes.
 
 mod detail;
+pub mod dither;
 mod flight;
+mod plain;
 mod view;
 
 use std::sync::Arc;
 
 pub use detail::{Detail, pixels_per_second};
 pub use flight::Flight;
+pub use plain::PlainTable;
 pub use view::{Framing, Patch, View};
 
 use crate::field::{Grid, Job};

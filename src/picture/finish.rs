@@ -8,11 +8,11 @@ use fearless_simd::{Level, dispatch};
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 
-use super::dither::dither;
 use super::resample::{Blend, Filter, Sampling, catmull_rom, linear, resample};
 use super::{Light, Picture, Pixels, read_pixels};
 use crate::error::{Error, Result};
 use crate::frame::Framing;
+use crate::frame::dither::dither;
 use crate::gpu::{Gpu, Readback};
 use crate::render::{Form, Mix, Painted, size_of_view};
 use crate::scene::colour;

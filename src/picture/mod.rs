@@ -4,7 +4,6 @@
 mod collage;
 mod colour_stage;
 mod deep;
-mod dither;
 mod finish;
 mod flash_guard;
 mod memory;

@@ -194,7 +194,7 @@ impl<Source: FrameSource> Recovery<Source> {
 
     fn record_failure(&mut self, state: &mut State, now: Instant, error: Error) -> Result<()> {
         let in_a_row = !std::mem::take(&mut self.has_recovered);
-        if matches!(error, Error::Input(_)) || (in_a_row && self.failures > RETRIES) {
+        if !error.is_worth_retrying() || (in_a_row && self.failures > RETRIES) {
             return Err(error);
         }
         self.failures = if in_a_row { self.failures + 1 } else { 1 };

@@ -2,7 +2,8 @@
 
 use wgpu::{BufferUsages, TextureUsages, TextureView};
 
-use super::passes::{Binding, LIGHT, Pass, Passes, Resource, USAGE, buffer, slot, texture};
+use super::pass::{LIGHT, Pass, USAGE, slot};
+use super::passes::{Binding, Passes, Resource, buffer, texture};
 use super::{Objects, PassStamps};
 use crate::frame::Frame;
 

@@ -3,7 +3,8 @@
 use wgpu::BufferUsages;
 
 use super::Objects;
-use super::passes::{Binding, LIGHT, Pass, Passes, USAGE, buffer, slot, texture};
+use super::pass::{LIGHT, Pass, USAGE, slot};
+use super::passes::{Binding, Passes, buffer, texture};
 use crate::frame::{Frame, SEGMENTS, STROKE_LENGTH};
 
 /// Threads to one segment of a streamline: about one for every two samples of its length.

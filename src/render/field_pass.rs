@@ -2,15 +2,11 @@
 
 use std::collections::HashMap;
 
-use wgpu::{BindingResource, BindingType, BufferBindingType, BufferSize, BufferUsages};
+use wgpu::{BindingResource, BufferSize, BufferUsages};
 
-use super::objects::buffer_binding;
-use super::{Batch, Entry, FieldTexture, Kernel, Objects, PassStamps, Pipelines, passes};
+use super::{Batch, Entry, FieldTexture, Kernel, Objects, PassStamps, Pipelines};
 use crate::error::Result;
 use crate::field::{Corner, FieldPlan, Job, MAX_FIELDS, MAX_OCTAVES, MAX_SHEETS, Plan};
-
-pub(super) const SOURCE: &str =
-    concat!(include_str!("../../shaders/field.wgsl"), include_str!("../../shaders/baselines.wgsl"));
 
 // One buffer, so that a frame needs one copy: the corner tables, and right after them each batch's plans.
 const TABLE_BYTES: usize = MAX_FIELDS * MAX_OCTAVES * size_of::<[Corner; 256]>();
@@ -18,28 +14,6 @@ const BATCH_BYTES: usize = MAX_FIELDS * size_of::<FieldPlan>();
 const ALIGNMENT: usize = 256;
 const BUFFER_SIZE: usize =
     TABLE_BYTES + MAX_SHEETS * MAX_FIELDS * size_of::<FieldPlan>().next_multiple_of(ALIGNMENT) + BATCH_BYTES;
-
-pub(super) fn bindings(entry: Entry) -> [(u32, BindingType); 3] {
-    let plan = BindingType::Buffer { ty: BufferBindingType::Uniform, has_dynamic_offset: true, min_binding_size: None };
-    let fields = BindingType::StorageTexture {
-        access: wgpu::StorageTextureAccess::ReadWrite,
-        format: wgpu::TextureFormat::R32Float,
-        view_dimension: wgpu::TextureViewDimension::D2Array,
-    };
-    let input = match entry == Entry::ENLARGING {
-        true => (3, passes::binding_type(passes::slot::FIELDS)),
-        false => (1, buffer_binding(BufferBindingType::Storage { read_only: true })),
-    };
-    [(0, plan), input, (2, fields)]
-}
-
-pub(super) fn constants(entry: Entry) -> [(&'static str, f64); 3] {
-    [
-        ("FRACTAL", f64::from(entry.fractal as u8)),
-        ("OCTAVES", entry.octaves.unwrap_or(MAX_OCTAVES) as f64),
-        ("WARPED", f64::from(u8::from(entry.reads_warp))),
-    ]
-}
 
 pub struct FieldPass {
     pipelines: Pipelines,

@@ -26,7 +26,7 @@ impl FieldTexture {
         let (width, height) = (shape.texture_width() as u32, shape.height as u32);
         let limit = device.limits().max_texture_dimension_2d;
         if width.max(height) > limit {
-            return Err(Error::Failure(format!(
+            return Err(Error::OutOfResources(format!(
                 "{width}x{height} is beyond this adapter's limit of {limit} pixels a side"
             )));
         }

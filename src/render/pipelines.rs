@@ -2,8 +2,12 @@
 
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::passes::{self, Pass};
-use super::{Entry, Kernel, Objects, field_pass, program};
+use wgpu::{BindingType, BufferBindingType};
+
+use super::objects::buffer_binding;
+use super::pass::{self, Pass};
+use super::{Entry, Kernel, Objects, program};
+use crate::field::MAX_OCTAVES;
 use crate::scene::{Look, Scene};
 use crate::sync::lock;
 
@@ -64,16 +68,15 @@ impl Pipelines {
 
     pub(super) fn field(&self, entry: Entry) -> Pipeline {
         self.known_or(Key::Field(entry), || {
-            let module = self.field_shader.get_or_init(|| self.device.own_shader("field", field_pass::SOURCE));
-            let layouts = self.device.layouts("field", wgpu::ShaderStages::COMPUTE, &field_pass::bindings(entry));
-            self.compile(module, entry.function, &layouts, &field_pass::constants(entry))
+            let module = self.field_shader.get_or_init(|| self.device.own_shader("field", FIELD_SOURCE));
+            let layouts = self.device.layouts("field", wgpu::ShaderStages::COMPUTE, &field_bindings(entry));
+            self.compile(module, entry.function, &layouts, &field_constants(entry))
         })
     }
 
     pub(super) fn colour(&self, pass: Pass, look: &Look) -> Pipeline {
         self.known_or(Key::colour(pass, look), || {
-            let bindings: Vec<_> =
-                pass.slots(look).into_iter().map(|slot| (slot, passes::binding_type(slot))).collect();
+            let bindings: Vec<_> = pass.slots(look).into_iter().map(|slot| (slot, pass::binding_type(slot))).collect();
             let layouts = self.device.layouts(pass.entry_point(), wgpu::ShaderStages::COMPUTE, &bindings);
             let module = match pass.runs_the_look() {
                 true if look.is_built_in => self.device.own_shader(&look.name, &program::source(look)),
@@ -136,6 +139,31 @@ impl Pipelines {
         });
         Pipeline { layout: group.clone(), compute }
     }
+}
+
+const FIELD_SOURCE: &str =
+    concat!(include_str!("../../shaders/field.wgsl"), include_str!("../../shaders/baselines.wgsl"));
+
+fn field_bindings(entry: Entry) -> [(u32, BindingType); 3] {
+    let plan = BindingType::Buffer { ty: BufferBindingType::Uniform, has_dynamic_offset: true, min_binding_size: None };
+    let fields = BindingType::StorageTexture {
+        access: wgpu::StorageTextureAccess::ReadWrite,
+        format: wgpu::TextureFormat::R32Float,
+        view_dimension: wgpu::TextureViewDimension::D2Array,
+    };
+    let input = match entry == Entry::ENLARGING {
+        true => (3, pass::binding_type(pass::slot::FIELDS)),
+        false => (1, buffer_binding(BufferBindingType::Storage { read_only: true })),
+    };
+    [(0, plan), input, (2, fields)]
+}
+
+fn field_constants(entry: Entry) -> [(&'static str, f64); 3] {
+    [
+        ("FRACTAL", f64::from(entry.fractal as u8)),
+        ("OCTAVES", entry.octaves.unwrap_or(MAX_OCTAVES) as f64),
+        ("WARPED", f64::from(u8::from(entry.reads_warp))),
+    ]
 }
 
 fn entries(scene: &Scene, kernel: Option<Kernel>) -> impl Iterator<Item = Entry> {

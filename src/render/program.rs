@@ -119,14 +119,14 @@ fn parts(look: &Look) -> [String; 2] {
 /// Compiles the look with no device, so that its errors are the user's and not the device's.
 pub fn check(look: &Look) -> Result<()> {
     check_chains(look)?;
-    limits::check_constants(&look.source).map_err(|problem| Error::Input(format!("{}: {problem}", look.name)))?;
+    limits::check_constants(&look.source).map_err(|problem| Error::InvalidLook(format!("{}: {problem}", look.name)))?;
     let mut parts = parts(look);
     parts[0] = limits::with_checked_arrays(&parts[0]);
     let source = parts.concat();
     let is_own = |span: &Span| span.to_range().is_some_and(|range| range.start < parts[0].len());
     let blame = |spans: Vec<Span>, problem: String| {
         let problem = names::as_written(&problem);
-        Error::Input(match spans.into_iter().rev().find(is_own) {
+        Error::InvalidLook(match spans.into_iter().rev().find(is_own) {
             Some(span) => {
                 let line = span.location(&source).line_number;
                 let written = look.source.lines().nth(line as usize - 1).unwrap_or_default().trim();
@@ -175,7 +175,7 @@ pub fn check(look: &Look) -> Result<()> {
     limits::check_module(&module).map_err(|(span, problem)| match is_own(&span) {
         true => blame(vec![span], problem),
         // The total passed the limit only in our code, which calls the look's.
-        false => Error::Input(format!("{}: {problem}", look.name)),
+        false => Error::InvalidLook(format!("{}: {problem}", look.name)),
     })
 }
 
@@ -208,7 +208,7 @@ fn check_chains(look: &Look) -> Result<()> {
     } else {
         return Ok(());
     };
-    Err(Error::Input(format!("{}: {excess}", look.name)))
+    Err(Error::InvalidLook(format!("{}: {excess}", look.name)))
 }
 
 #[cfg(test)]

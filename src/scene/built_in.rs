@@ -24,7 +24,7 @@ impl Scene {
     pub fn built_in(wanted: &str) -> Result<Self> {
         let Some((name, text)) = BUILT_IN.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted)) else {
             let names: Vec<&str> = Self::built_in_names().collect();
-            return Err(Error::Input(format!(
+            return Err(Error::UnknownScene(format!(
                 "there is no built-in scene `{wanted:.60}`; {}",
                 suggest(wanted, &names)
             )));

@@ -2,6 +2,8 @@
 //!
 //! The matrices are those of Björn Ottosson's definition of Oklab (2020).
 
+pub type Srgb = [u8; 3];
+
 pub type Triple = [f64; 3];
 
 pub fn encode_srgb(linear: f64) -> f64 {

@@ -24,12 +24,13 @@ use std::path::PathBuf;
 
 pub use built_in::{BENCHMARKS, DEFAULT_SCENE};
 pub use camera::Camera;
+pub use colour::Srgb;
 pub use depth::Depth;
 #[cfg(feature = "app")]
 pub use link::is_link;
 pub use look::Look;
 pub use motion::round_loop;
-pub use palette::{Palette, Srgb};
+pub use palette::Palette;
 pub use param::Sound;
 pub use resolver::{NO_FILES, Resolver, Sealed, Texts};
 pub use tuning::Tuning;

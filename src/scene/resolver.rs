@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::palette::Srgb;
+use super::Srgb;
 use crate::error::{Error, Result};
 
 pub trait Resolver {

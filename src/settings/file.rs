@@ -8,7 +8,7 @@ use super::stored::{Change, Stored};
 use super::value::Value;
 use crate::error::{Error, Result};
 use crate::scene::table::{Source, as_written};
-use crate::system::{files, note};
+use crate::system::{files, note, update_text};
 
 const NEW_FILE: &str = "version = 1\n";
 
@@ -60,7 +60,7 @@ impl SettingsFile {
     pub fn save(&self, changes: &[Change]) -> Result<(Stored, Vec<Error>)> {
         files::make_folder(self.folder())?;
         let _lock = self.lock();
-        let updated = files::update_text(&self.path, |text| self.with_changes(text.unwrap_or(NEW_FILE), changes))?;
+        let updated = update_text(&self.path, |text| self.with_changes(text.unwrap_or(NEW_FILE), changes))?;
         Ok(Stored::parse(&self.path.display().to_string(), &updated))
     }
 

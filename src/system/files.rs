@@ -5,7 +5,6 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 pub use super::atomic_file::{AtomicFile, Reservation};
-pub use super::update::update_text;
 use crate::error::{Context, Error, Result};
 
 pub const MAX_TEXT_BYTES: u64 = 1 << 20;

@@ -22,5 +22,6 @@ mod worker;
 
 pub use log::note;
 pub use panics::guard;
+pub use update::update_text;
 pub use watcher::Watcher;
 pub use worker::Worker;

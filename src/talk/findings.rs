@@ -1,6 +1,6 @@
 //! What a talk has measured in this run. Nothing else is ever shown as a figure.
 
-use super::threads::SlowMotion;
+use super::slow_motion::SlowMotion;
 use crate::backend::{Kind, Method};
 use crate::engine::Lane;
 use crate::system::energy::BySensor;

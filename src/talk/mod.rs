@@ -16,6 +16,7 @@ mod proof;
 mod race;
 mod script;
 pub mod slides;
+mod slow_motion;
 mod source;
 mod speaker_notes;
 mod stage;

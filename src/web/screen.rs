@@ -8,11 +8,8 @@ use web_time::Instant;
 
 use super::Show;
 use crate::error::{Context, Error, Result};
-use crate::field::Plan;
 use crate::frame::{Detail, Frame};
-use crate::render::{
-    self, FieldPass, FieldTexture, Finisher, Form, Kernel, Mix, Painter, PassStamps, Pipelines, Probe, Stamps,
-};
+use crate::render::{FieldTexture, Finisher, Mix, PassStamps, Pipelines, Probe, Recorder, Stamps};
 use crate::timing::flashes::Flashes;
 
 #[wasm_bindgen]
@@ -22,10 +19,8 @@ pub struct Screen {
     device: wgpu::Device,
     queue: wgpu::Queue,
     fault: Arc<OnceLock<String>>,
-    plan: Plan,
-    fields: FieldPass,
+    recorder: Recorder,
     uploaded: Option<FieldTexture>,
-    painter: Painter,
     finisher: Finisher,
     /// `None` if the browser has no timestamp queries.
     stamps: Option<Stamps>,
@@ -54,7 +49,6 @@ impl Screen {
         let config =
             surface.get_default_config(&adapter, 0, 0).ok_or_else(|| Error::failure("the canvas has no format"))?;
         let pipelines = Pipelines::new(&device);
-        let (fields, painter) = (FieldPass::new(&pipelines, Kernel::Folded), Painter::new(&pipelines));
         let finisher = Finisher::new(&device, config.format);
         Ok(Self {
             stamps: (!required_features.is_empty()).then(|| Stamps::new(&device)),
@@ -67,10 +61,8 @@ impl Screen {
             device,
             queue,
             fault,
-            plan: Plan::default(),
-            fields,
+            recorder: Recorder::new(&pipelines),
             uploaded: None,
-            painter,
             finisher,
         })
     }
@@ -114,9 +106,8 @@ impl Screen {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         for index in 0..count {
             let job = show.frame(seconds + f64::from(index) / 60.0, width, height).job;
-            self.plan.update(&job);
             let stamps = self.stamps.as_ref().map(|stamps| stamps.on_pass(index == 0, index + 1 == count));
-            self.fields.record(&mut encoder, &job, &self.plan, stamps.unwrap_or_default())?;
+            self.recorder.record_fields(&mut encoder, &job, stamps.unwrap_or_default())?;
         }
         self.stamps.iter_mut().for_each(|stamps| stamps.finish(&mut encoder));
         self.queue.submit([encoder.finish()]);
@@ -165,7 +156,7 @@ impl Screen {
         };
         let mut encoder = self.device.create_command_encoder(&Default::default());
         let view = target.texture.create_view(&Default::default());
-        drop(self.finisher.record(&mut encoder, self.painter.picture().map(Mix::of), &view, [0; 2], stamps));
+        drop(self.finisher.record(&mut encoder, self.recorder.picture().map(Mix::of), &view, [0; 2], stamps));
         self.stamps.iter_mut().filter(|_| is_timed).for_each(|stamps| stamps.finish(&mut encoder));
         self.queue.submit([encoder.finish()]);
         self.queue.present(target);
@@ -183,19 +174,9 @@ impl Screen {
     }
 
     fn paint(&mut self, frame: &Frame, computes_fields: bool) -> Result<()> {
-        if !render::fits(frame, &self.device) {
-            return Err(Error::failure("this look reaches further than the device's largest texture"));
-        }
-        let (mut encoder, stamps) =
-            (self.device.create_command_encoder(&Default::default()), self.frame_stamps(true, false));
-        let fields = match self.uploaded.as_ref().filter(|_| !computes_fields) {
-            Some(uploaded) => uploaded,
-            None => {
-                self.plan.update(&frame.job);
-                self.fields.record(&mut encoder, &frame.job, &self.plan, stamps)?
-            }
-        };
-        let light = Mix::of(self.painter.record(&mut encoder, frame, fields, Form::Light, Default::default()));
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        let (stamps, given) = (self.frame_stamps(true, false), self.uploaded.as_ref().filter(|_| !computes_fields));
+        let light = Mix::of(self.recorder.record(&mut encoder, frame, given, stamps)?);
         self.probe.record(&mut encoder, light, Instant::now());
         self.queue.submit([encoder.finish()]);
         Ok(())

@@ -3,14 +3,11 @@
 //! Down one column, inside one cell, an octave is `lerp(c0 + g0·dy, c1 + g1·(dy - 1), fade(dy))`.
 //! The column terms c and g change only at a lattice row, and dy is the same for every column.
 
-use std::ops::Range;
-
 use fearless_simd::{f32x16, prelude::*};
 use fearless_simd_macros::simd;
 
-use super::polynomial::{Octaves, Polynomial};
-use super::{Destination, LANES, Lanes, ROWS, Tile, accumulate, fade, for_fractal};
-use crate::field::{Corner, Fractal, Plan, lattice};
+use super::{LANES, Lanes, ROWS, fade};
+use crate::field::{Corner, Fractal, Plan};
 
 /// Below this many rows to a cell, building polynomials costs more than it saves.
 const MIN_POLYNOMIAL_ROWS: f32 = 7.0;
@@ -19,9 +16,9 @@ const MIN_POLYNOMIAL_ROWS: f32 = 7.0;
 #[derive(Default)]
 pub struct Axes {
     /// The place of the field in the plan.
-    index: usize,
-    fractal: Fractal,
-    vectors: usize,
+    pub index: usize,
+    pub fractal: Fractal,
+    pub vectors: usize,
     pub octaves: Vec<OctaveAxes>,
 }
 
@@ -30,7 +27,7 @@ pub struct OctaveAxes {
     pub amplitude: f32,
     /// Cells from one row to the next.
     pub row_step: f64,
-    /// Whether the octave is summed by [`Polynomial`] rather than row by row.
+    /// Whether the octave is summed by polynomials rather than row by row.
     pub in_polynomial: bool,
     /// Each row's cell and fraction.
     pub rows: Vec<(u8, f32)>,
@@ -111,7 +108,7 @@ impl LatticeRow {
 /// One octave between two lattice rows.
 #[derive(Default)]
 pub struct CellRow {
-    cell: Option<u8>,
+    pub cell: Option<u8>,
     top: LatticeRow,
     bottom: LatticeRow,
 }
@@ -171,91 +168,5 @@ impl CellRow {
         }
         self.bottom.fold_x(simd, axes, table, cell.wrapping_add(1));
         self.cell = Some(cell);
-    }
-}
-
-/// Walks down one field, keeping what neighbouring rows share.
-#[derive(Default)]
-pub struct Scanner {
-    cell_rows: Vec<CellRow>,
-    polynomial: Polynomial,
-}
-
-impl Scanner {
-    /// Forgets the last band, which may belong to another frame.
-    pub fn restart(&mut self, axes: &Axes) {
-        self.cell_rows.resize_with(axes.octaves.len(), Default::default);
-        for CellRow { cell, top, bottom } in &mut self.cell_rows {
-            *cell = None;
-            for terms in [&mut top.c, &mut top.g, &mut bottom.c, &mut bottom.g] {
-                terms.resize(axes.vectors + 1, Lanes::default());
-            }
-        }
-        self.polynomial.restart(axes.vectors);
-    }
-
-    /// Makes the [`ROWS`] rows from `top`.
-    #[simd]
-    pub fn rows<S: Simd>(
-        &mut self,
-        simd: S,
-        plan: &Plan,
-        axes: &Axes,
-        top: usize,
-        (tiles, is_warp_source): (&mut [Tile], bool),
-        out: &mut Destination,
-    ) {
-        let fractal = axes.fractal;
-        let field = &plan.fields[axes.index];
-        let tables = &plan.tables[field.first_table as usize..];
-        let mut octaves = Octaves { axes: &axes.octaves, tables, cell_rows: &mut self.cell_rows };
-        if axes.octaves.iter().all(|octave| octave.in_polynomial) {
-            // Written as they are made, the stores' cache misses hide behind the arithmetic.
-            let tiles = if is_warp_source { tiles } else { &mut [] };
-            return self.polynomial.rows(simd, &mut octaves, top, tiles, out);
-        } else if axes.octaves.iter().any(|octave| octave.in_polynomial) {
-            self.polynomial.rows(simd, &mut octaves, top, tiles, &mut Destination::nowhere());
-        } else {
-            tiles.fill(Tile::default());
-        }
-
-        for (index, octave) in axes.octaves.iter().enumerate().rev().filter(|(_, octave)| !octave.in_polynomial) {
-            let (cell_row, rows) = (&mut self.cell_rows[index], &octave.rows[top..top + ROWS]);
-            let mut start = 0;
-            for run in rows.chunk_by(|above, below| above.0 == below.0) {
-                cell_row.move_to(simd, octave, &tables[index], run[0].0);
-                let run = start..start + run.len();
-                start = run.end;
-                for_fractal!(fractal, fractal => add_octave(simd, fractal, octave.amplitude, cell_row, rows, run, tiles));
-            }
-        }
-        if field.bias != 0.0 {
-            for lanes in tiles.as_flattened_mut() {
-                lanes.store(lanes.load(simd) + field.bias);
-            }
-        }
-        out.copy(simd, tiles);
-    }
-}
-
-#[inline(always)]
-fn add_octave<S: Simd>(
-    simd: S,
-    fractal: Fractal,
-    amplitude: f32,
-    cell_row: &CellRow,
-    rows: &[(u8, f32)],
-    run: Range<usize>,
-    tiles: &mut [Tile],
-) {
-    let weights: [(f32, f32); ROWS] =
-        std::array::from_fn(|row| (rows[row].1, lattice::fade(rows[row].1.into()) as f32));
-    for (vector, tile) in tiles.iter_mut().enumerate() {
-        let columns = cell_row.columns(simd, vector);
-        for (row, (sum, (dy, weight))) in tile.iter_mut().zip(weights).enumerate() {
-            if run.contains(&row) {
-                sum.store(accumulate(fractal, sum.load(simd), columns.noise(dy, weight), amplitude));
-            }
-        }
     }
 }

@@ -8,6 +8,7 @@ mod enlarged;
 mod flat;
 mod level;
 mod polynomial;
+mod scanner;
 mod warped;
 
 use std::sync::Mutex;
@@ -16,19 +17,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use fearless_simd::{dispatch, f32x16, prelude::*};
 pub use level::InstructionSet;
 
+use super::fields::{LANES, Lanes};
 use super::{Fields, Fractal, Job, Layer, MAX_FIELDS, Plan, Sheet, bands};
 use crate::error::Result;
 use crate::sync::lock;
 
 /// Rows made together: the side of a warped field's square block.
 const ROWS: usize = 4;
-pub(super) const LANES: usize = 16;
-
-/// Sixteen neighbouring columns: one cache line, and one to four registers.
-#[repr(C, align(64))]
-#[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
-pub(super) struct Lanes([f32; LANES]);
-
 impl Lanes {
     #[inline(always)]
     fn load<S: Simd>(&self, simd: S) -> f32x16<S> {
@@ -139,7 +134,7 @@ impl<'a> Destination<'a> {
 /// One thread's working memory for one layer.
 #[derive(Default)]
 struct Walker {
-    scanner: flat::Scanner,
+    scanner: scanner::Scanner,
     window: enlarged::Window,
     /// The current rows.
     tiles: Vec<Tile>,

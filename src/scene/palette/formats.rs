@@ -1,10 +1,7 @@
 //! Telling the text formats of palettes apart by their contents, and reading those with a structure.
 
-use super::{Palette, Srgb, css, gimp_gradient, list, spelling, theme_file};
+use super::{Line, Palette, Srgb, css, gimp_gradient, list, spelling, theme_file};
 use crate::error::{Error, Result};
-
-/// Numbered from 1, trimmed, and in lower case.
-pub type Line<'a> = (usize, &'a str);
 
 pub fn parse(text: &str) -> Result<Palette> {
     let lower = text.to_ascii_lowercase();

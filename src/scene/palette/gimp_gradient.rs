@@ -2,8 +2,7 @@
 
 use colorgrad::{Color, GimpGradient, Gradient};
 
-use super::formats::Line;
-use super::{POSITION_STEPS, Palette, Stop, levels, mixed, opaque};
+use super::{Line, POSITION_STEPS, Palette, Stop, levels, mixed, opaque};
 use crate::error::{Error, Result};
 
 /// A curve begins as this many straight pieces. Each is halved until it is within a level.

@@ -2,6 +2,7 @@
 
 mod css;
 mod entries;
+mod entry;
 mod formats;
 mod gimp_gradient;
 mod list;
@@ -16,9 +17,9 @@ use std::path::{Path, PathBuf};
 
 pub(super) use spelling::colour as parse_colour;
 
-use super::Resolver;
 use super::colour::{Triple, encode_srgb, oklab, oklab_to_linear};
 use super::table::suggest;
+use super::{Resolver, Srgb};
 use crate::error::{Error, Result};
 
 /// A name and its colours on each line.
@@ -28,7 +29,6 @@ const POSITION_STEPS: f64 = 10_000.0;
 /// The most that a ramp changes on its way from a background to the accents.
 const THEME_STEEPNESS: f64 = 1.7;
 
-pub type Srgb = [u8; 3];
 /// A position and its colour.
 type Stop = (f64, Srgb);
 
@@ -55,6 +55,9 @@ const EXTENSIONS: [&str; 20] = [
     "colorscheme",
     "xresources",
 ];
+
+/// Numbered from 1, trimmed, and in lower case.
+type Line<'a> = (usize, &'a str);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Palette {
@@ -91,6 +94,10 @@ impl Palette {
 
     /// `text` is a built-in's name, a file, or a palette in any of the text formats.
     pub fn find(text: &str, files: &dyn Resolver) -> Result<Self> {
+        Self::find_in_any_form(text, files).map_err(|cause| Error::InvalidPalette(cause.to_string()))
+    }
+
+    fn find_in_any_form(text: &str, files: &dyn Resolver) -> Result<Self> {
         if let Some(path) = Self::file(text, files) {
             return Self::read(&path, files);
         }

@@ -1,6 +1,6 @@
 //! Recognises what a colour in a theme file is for, by its name.
 
-use super::entries::Entry;
+use super::entry::Entry;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {

@@ -2,7 +2,7 @@
 //! variables and the like. They all write a name, a separator and a value, so one tolerant reader serves.
 
 use super::css;
-use super::entries::{Entry, MAX_DEPTH};
+use super::entry::{Entry, MAX_DEPTH};
 use super::spelling::Word;
 
 /// These words may stand before the name, as in `set $background #102030`.

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::entries::{Entry, entries};
+use super::entries::entries;
+use super::entry::Entry;
 use super::roles::{Rank, Role, mentions_background, role_of};
 use super::spelling::Word;
 use super::theme_values::{Values, is_literal};

@@ -5,7 +5,7 @@ use std::cmp::{Ordering, Reverse};
 use std::collections::HashMap;
 
 use super::Srgb;
-use super::entries::Entry;
+use super::entry::Entry;
 use super::roles::is_neutral;
 use super::spelling::{self, Word};
 use crate::error::{Error, Result};

@@ -46,7 +46,7 @@ pub fn check_memory(bytes: u64, what: impl std::fmt::Display) -> Result<()> {
 }
 
 pub fn too_large(what: impl std::fmt::Display, bytes: u64, spare: u64) -> Error {
-    Error::Input(format!(
+    Error::TooLarge(format!(
         "{what} needs about {} MiB of memory, and {} MiB are free; ask for less",
         bytes >> 20,
         spare >> 20

@@ -7,8 +7,9 @@ use super::*;
 use crate::backend::{Kind, Method};
 use crate::render::Kernel;
 use crate::talk::findings::{Absence, Conditions};
+use crate::talk::slow_motion::SlowMotion;
 use crate::talk::tests::{deck, talk_of};
-use crate::talk::threads::{SlowMotion, runners};
+use crate::talk::threads::runners;
 use crate::talk::{BUILT_IN_TALK, Cell, Findings, Ladder, LadderRow, LoadRow, Strip};
 
 const LONG_DEVICE: &str = "NVIDIA GeForce RTX 4090 Laptop GPU, copied (the picture is drawn by another GPU)";

@@ -7,7 +7,7 @@ use super::figure::{Figure, Style, column, rows};
 use super::{QUIET, chart};
 use crate::overlay::colour_of;
 use crate::talk::Findings;
-use crate::talk::threads::{Runner, Workers};
+use crate::talk::slow_motion::{Runner, Workers};
 use crate::timing::format_ms;
 
 pub const HEIGHT: f32 = 640.0;
