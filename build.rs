@@ -1,9 +1,29 @@
-//! Gives the Windows program its icon, and the name that the Screen Saver Settings show.
+//! Lists the built-in scenes and looks, and gives the Windows program its icon and its name.
 
-fn main() {
+use std::path::Path;
+
+fn main() -> std::io::Result<()> {
+    list_files("assets/scenes", "toml", "scenes.rs")?;
+    list_files("shaders/looks", "wgsl", "looks.rs")?;
     println!("cargo::rerun-if-changed=packaging/noisedrift.ico");
     #[cfg(feature = "app")]
     embed_resources();
+    Ok(())
+}
+
+/// Writes a slice with the name and the text of each file in `folder`, in alphabetical order.
+fn list_files(folder: &str, extension: &str, output: &str) -> std::io::Result<()> {
+    println!("cargo::rerun-if-changed={folder}");
+    let mut paths =
+        Path::new(folder).read_dir()?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
+    paths.retain(|path| path.extension().is_some_and(|found| found == extension));
+    paths.sort();
+    let entry = |name: &str| {
+        format!(r#"("{name}", include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/{folder}/{name}.{extension}"))),"#)
+    };
+    let names = paths.iter().filter_map(|path| path.file_stem()?.to_str()).filter(|name| !name.starts_with('.'));
+    let output = Path::new(&std::env::var_os("OUT_DIR").unwrap_or_default()).join(output);
+    std::fs::write(output, format!("&[{}]", names.map(entry).collect::<String>()))
 }
 
 #[cfg(feature = "app")]

@@ -85,10 +85,10 @@ pub enum Command {
     Install(InstallArguments),
     /// Undo `install`
     Uninstall(InstallArguments),
-    /// Print the manual page or a shell's completions, for packages
+    /// Print the manual page, XScreenSaver's settings page or a shell's completions, for packages
     #[command(hide = true)]
     Generate {
-        #[arg(value_parser = ["man", "bash", "zsh", "fish"])]
+        #[arg(value_parser = ["man", "xscreensaver", "bash", "zsh", "fish"])]
         what: String,
     },
 }

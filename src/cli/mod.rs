@@ -168,6 +168,15 @@ fn scenes(common: &CommonArguments) -> Result<()> {
 }
 
 fn generate(what: &str) -> Result<()> {
+    if what == "xscreensaver" {
+        let option = |name: &str| {
+            let label = name[..1].to_uppercase() + &name[1..];
+            format!("    <option id=\"{name}\" _label=\"{label}\" arg-set=\"--scene {name}\"/>\n")
+        };
+        let names = scene::Scene::built_in_names().filter(|name| !scene::BENCHMARKS.contains(name));
+        let page = include_str!("../../assets/xscreensaver.xml");
+        return print(page.replace("<!-- scenes -->", names.map(option).collect::<String>().trim()));
+    }
     let (mut command, mut text) = (arguments::command(), Vec::new());
     match what.parse::<clap_complete::Shell>() {
         Ok(shell) => clap_complete::generate(shell, &mut command, "noisedrift", &mut text),

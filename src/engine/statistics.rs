@@ -6,7 +6,7 @@ use std::time::Instant;
 use serde_json::{Value, json};
 
 use crate::backend::{Kind, Method};
-use crate::timing::{Samples, Timing, milliseconds};
+use crate::timing::{Percentiles, Samples, Timing, milliseconds};
 
 /// The overlay's graph covers this many frames.
 const RECENT: usize = 240;

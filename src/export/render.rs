@@ -24,6 +24,9 @@ use crate::scene::{Look, Scene};
 use crate::system::files::{self, AtomicFile};
 use crate::system::{machine, note};
 
+/// This many numbered frames are compared with the inputs before the first is drawn, and later ones in their turn.
+const FRAMES_CHECKED_AHEAD: u64 = 100_000;
+
 pub struct Render {
     pub scene: Arc<Scene>,
     pub time: f64,

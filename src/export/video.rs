@@ -10,8 +10,6 @@ use crate::system::note;
 
 pub const HDR_FORMATS: &str = "--hdr is for .exr, .mp4, .webm, .mov and .mkv";
 pub const DEEP_FORMATS: &str = "--depth 16 is for .png, .mov, .mkv and -";
-/// This many numbered frames are compared with the inputs before the first is drawn, and later ones in their turn.
-const FRAMES_CHECKED_AHEAD: u64 = 100_000;
 
 /// A GIF's delays are whole hundredths of a second, and players slow down any below two.
 const FASTEST_GIF: f64 = 50.0;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use wgpu::{BindingResource, BufferSize, BufferUsages};
 
-use super::{Batch, Entry, FieldTexture, Kernel, Objects, PassStamps, Pipelines};
+use super::{Batch, FieldTexture, Kernel, Objects, PassStamps, Pipelines};
 use crate::error::Result;
 use crate::field::{Corner, FieldPlan, Job, MAX_FIELDS, MAX_OCTAVES, MAX_SHEETS, Plan};
 
@@ -114,7 +114,7 @@ mod tests {
 
     #[test]
     fn the_shader_is_valid_and_its_structs_are_the_hosts() {
-        let module = validate(SOURCE);
+        let module = validate(crate::render::pipelines::FIELD_SOURCE);
         assert_same_layout!(module, "Corner", Corner, gx, gy, c, hash);
         assert_same_layout!(module, "Octave", Octave, origin, step, step_low, frequency, amplitude, z);
         assert_same_layout!(

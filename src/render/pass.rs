@@ -10,8 +10,8 @@ use crate::scene::Look;
 const MOST_DEEP_SAMPLES: u64 = 2_200_000;
 const MOST_DRAFT_SAMPLES: u64 = 560_000;
 /// The rows that one thread makes. The shaders have the same two.
-const LOOK_ROWS: u32 = 4;
-const STRIP_ROWS: u32 = 16;
+pub const LOOK_ROWS: u32 = 4;
+pub const STRIP_ROWS: u32 = 16;
 
 /// The binding numbers that all colour shaders share.
 pub mod slot {

@@ -121,6 +121,7 @@ impl Passes {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::render::pass::{LOOK_ROWS, STRIP_ROWS};
 
     #[test]
     fn the_shaders_use_the_hosts_strip_sizes() {

@@ -141,7 +141,7 @@ impl Pipelines {
     }
 }
 
-const FIELD_SOURCE: &str =
+pub(super) const FIELD_SOURCE: &str =
     concat!(include_str!("../../shaders/field.wgsl"), include_str!("../../shaders/baselines.wgsl"));
 
 fn field_bindings(entry: Entry) -> [(u32, BindingType); 3] {

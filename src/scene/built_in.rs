@@ -7,17 +7,21 @@ use crate::error::{Error, Result};
 pub const DEFAULT_SCENE: &str = "ink";
 pub const BENCHMARKS: [&str; 2] = ["flat", "warp"];
 
-macro_rules! embed {
-    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../assets/scenes/", $name, ".toml")))),*] };
-}
-const BUILT_IN: &[(&str, &str)] = embed!(
+/// The order in which they are offered. Scenes that are not named here follow, and then the benchmarks.
+const ORDER: [&str; 15] = [
     "ink", "silk", "contours", "clouds", "embers", "flow", "aurora", "classic", "hills", "range", "sea", "cumulus",
-    "nebula", "caustics", "dunes", "flat", "warp"
-);
+    "nebula", "caustics", "dunes",
+];
+/// Every file in `assets/scenes`.
+const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/scenes.rs"));
 
 impl Scene {
     pub fn built_in_names() -> impl Iterator<Item = &'static str> {
-        BUILT_IN.iter().map(|(name, _)| *name)
+        let names = BUILT_IN.iter().map(|(name, _)| *name);
+        ORDER
+            .into_iter()
+            .chain(names.filter(|name| !ORDER.contains(name) && !BENCHMARKS.contains(name)))
+            .chain(BENCHMARKS)
     }
 
     /// `wanted` may be in any letter case.

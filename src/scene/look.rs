@@ -11,13 +11,8 @@ use super::wgsl::Code;
 use super::{Depth, Resolver};
 use crate::error::{Error, Result};
 
-macro_rules! embed {
-    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../shaders/looks/", $name, ".wgsl")))),*] };
-}
-const BUILT_IN: &[(&str, &str)] = embed!(
-    "plain", "classic", "ink", "silk", "contours", "clouds", "embers", "flow", "aurora", "hills", "range", "sea",
-    "cumulus", "nebula", "caustics", "dunes"
-);
+/// Every file in `shaders/looks`.
+const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/looks.rs"));
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Look {
@@ -81,7 +76,10 @@ impl Look {
 
     /// What is shown where no shader can run.
     pub fn plain() -> &'static Self {
-        static PLAIN: LazyLock<Look> = LazyLock::new(|| Look { is_built_in: true, ..Look::of("plain", BUILT_IN[0].1) });
+        static PLAIN: LazyLock<Look> = LazyLock::new(|| Look {
+            is_built_in: true,
+            ..Look::of("plain", include_str!("../../shaders/looks/plain.wgsl"))
+        });
         &PLAIN
     }
 

@@ -1,6 +1,5 @@
 //! One frame filling in slow motion on one core, all cores, SIMD lanes and a GPU, by one clock.
 
-use std::sync::Arc;
 use std::time::Instant;
 
 use image::RgbImage;
@@ -114,7 +113,7 @@ mod tests {
     fn the_one_clock_runs_at_the_factor_that_it_shows_and_waits_at_each_finish() {
         let runner = |ms| Runner { workers: Workers::Gpu, kind: Kind::Cuda, device: String::new(), ms };
         let runners = [4400.0, 290.0, 6.5, 0.21].map(runner).into();
-        let mut motion = SlowMotion { picture: Arc::default(), runners, ms: 0.0, factor: 1.0 };
+        let mut motion = SlowMotion { picture: std::sync::Arc::default(), runners, ms: 0.0, factor: 1.0 };
         let (mut factors, mut rests, mut seconds) = (Vec::new(), Vec::new(), 0.0);
         let mut last = (0.0, 0.0);
         while !motion.set_time(seconds) {

@@ -19,7 +19,7 @@ const YEAR: f64 = 31_557_600.0;
 fn for_each_scene(mut check: impl FnMut(&mut Offscreen, Arc<Scene>)) {
     let mut offscreen = Offscreen::new(&with_gpu(), Kind::Cpu.folded()).unwrap();
     let scenes: Vec<Scene> = crate::playback::UserFiles::default().showpieces().map(|(_, scene)| scene).collect();
-    assert_eq!(scenes.len(), 15);
+    assert!(scenes.len() >= std::fs::read_dir("tests/pictures").unwrap().count());
     scenes.into_iter().for_each(|scene| check(&mut offscreen, scene.into()));
 }
 

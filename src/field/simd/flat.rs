@@ -108,7 +108,7 @@ impl LatticeRow {
 /// One octave between two lattice rows.
 #[derive(Default)]
 pub struct CellRow {
-    pub cell: Option<u8>,
+    cell: Option<u8>,
     top: LatticeRow,
     bottom: LatticeRow,
 }
@@ -132,6 +132,13 @@ impl<S: Simd> Columns<S> {
 }
 
 impl CellRow {
+    pub fn restart(&mut self, vectors: usize) {
+        self.cell = None;
+        for terms in [&mut self.top.c, &mut self.top.g, &mut self.bottom.c, &mut self.bottom.g] {
+            terms.resize(vectors + 1, Lanes::default());
+        }
+    }
+
     /// c0, g0, c1 and g1 of the first `vectors` vectors.
     #[inline(always)]
     pub fn terms(&self, vectors: usize) -> [&[Lanes]; 4] {

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use fearless_simd::{f32x16, prelude::*};
+use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use super::flat::{Axes, CellRow};
 use super::polynomial::{Octaves, Polynomial};
-use super::{Destination, ROWS, Tile, accumulate, fade, for_fractal};
+use super::{Destination, ROWS, Tile, accumulate, for_fractal};
 use crate::field::{Fractal, Plan, lattice};
 
 /// Walks down one field, keeping what neighbouring rows share.
@@ -21,12 +21,7 @@ impl Scanner {
     /// Forgets the last band, which may belong to another frame.
     pub fn restart(&mut self, axes: &Axes) {
         self.cell_rows.resize_with(axes.octaves.len(), Default::default);
-        for CellRow { cell, top, bottom } in &mut self.cell_rows {
-            *cell = None;
-            for terms in [&mut top.c, &mut top.g, &mut bottom.c, &mut bottom.g] {
-                terms.resize(axes.vectors + 1, Lanes::default());
-            }
-        }
+        self.cell_rows.iter_mut().for_each(|row| row.restart(axes.vectors));
         self.polynomial.restart(axes.vectors);
     }
 

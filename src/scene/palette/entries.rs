@@ -2,7 +2,7 @@
 
 use toml_edit::{DocumentMut, Item, TableLike, Value};
 
-use super::entry::{Entry, MAX_DEPTH};
+use super::entry::{Entry, MAX_DEPTH, MAX_NAME_LENGTH};
 use super::statements;
 
 pub fn entries(text: &str) -> Vec<Entry> {

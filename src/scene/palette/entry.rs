@@ -4,7 +4,7 @@
 pub const MAX_DEPTH: usize = 8;
 
 /// Longer names are cut, for the same reason.
-const MAX_NAME_LENGTH: usize = 48;
+pub const MAX_NAME_LENGTH: usize = 48;
 
 /// One value in a file. All text is in lower case.
 pub struct Entry {

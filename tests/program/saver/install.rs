@@ -28,7 +28,8 @@ fn install_changes_nothing_on_trial_or_twice_and_uninstall_restores_every_byte()
 #[test]
 fn the_settings_page_offers_every_scene_and_only_flags_that_work() {
     let sandbox = Sandbox::without_driver();
-    let page = roxmltree::Document::parse(include_str!("../../../packaging/noisedrift.xml")).unwrap();
+    let text = sandbox.succeed("generate xscreensaver").stdout;
+    let page = roxmltree::Document::parse(&text).unwrap();
     let mut flags = Vec::new();
     for control in page.descendants() {
         flags.extend(control.attribute("arg-set").map(String::from));

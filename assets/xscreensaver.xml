@@ -6,21 +6,7 @@
 
   <select id="scene">
     <option id="settings" _label="Scenes from my settings"/>
-    <option id="ink" _label="Ink" arg-set="--scene ink"/>
-    <option id="silk" _label="Silk" arg-set="--scene silk"/>
-    <option id="contours" _label="Contours" arg-set="--scene contours"/>
-    <option id="clouds" _label="Clouds" arg-set="--scene clouds"/>
-    <option id="embers" _label="Embers" arg-set="--scene embers"/>
-    <option id="flow" _label="Flow" arg-set="--scene flow"/>
-    <option id="aurora" _label="Aurora" arg-set="--scene aurora"/>
-    <option id="classic" _label="Classic" arg-set="--scene classic"/>
-    <option id="hills" _label="Hills" arg-set="--scene hills"/>
-    <option id="range" _label="Range" arg-set="--scene range"/>
-    <option id="sea" _label="Sea" arg-set="--scene sea"/>
-    <option id="cumulus" _label="Cumulus" arg-set="--scene cumulus"/>
-    <option id="nebula" _label="Nebula" arg-set="--scene nebula"/>
-    <option id="caustics" _label="Caustics" arg-set="--scene caustics"/>
-    <option id="dunes" _label="Dunes" arg-set="--scene dunes"/>
+    <!-- scenes -->
   </select>
 
   <select id="palette">
