@@ -23,9 +23,10 @@ pub use status::EditState;
 pub use status::SceneStatus;
 
 use crate::error::Result;
-use crate::playback::{Director, StoreClient};
+use crate::playback::Director;
 use crate::scene::Scene;
 use crate::settings::{Key, keys};
+use crate::system::Worker;
 use gallery::Gallery;
 use history::History;
 use tuning_file::UnsavedTunings;
@@ -56,7 +57,7 @@ pub struct Editor {
     unsaved_tunings: UnsavedTunings,
     /// Presses of the arrow keys that are not done yet. `true` is backwards.
     steps: VecDeque<bool>,
-    store: StoreClient<Response>,
+    store: Worker<Response>,
 }
 
 impl Editor {

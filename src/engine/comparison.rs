@@ -105,9 +105,6 @@ impl Entry {
 
     fn record(&mut self, timing: Timing, counts: bool) {
         self.latest_ms = Some(timing.field_ms + timing.transfer_ms);
-        if std::env::var_os("ND_LOG").is_some() {
-            eprintln!("sample {} {:.3} {} {counts}", self.method.label(), timing.field_ms, self.is_sampling);
-        }
         if counts && self.is_sampling {
             self.figures.field_ms.push(timing.field_ms);
             self.figures.transfer_ms.push(timing.transfer_ms);
@@ -199,7 +196,7 @@ impl Comparison {
         let elapsed = self.elapsed(backends, gap.now, live);
         let waiting = self.entries.iter().filter(|entry| !entry.is_done).map(Entry::turn).min();
         let Some(turn) = waiting.filter(|_| elapsed >= DELAY) else { return Ok(()) };
-        let is_warm = self.load.is_none() || elapsed >= DELAY + WARM_UP.mul_f64(crate::gpu::knob("ND_WARM", 1.0));
+        let is_warm = self.load.is_none() || elapsed >= DELAY + WARM_UP;
         self.sampling = self.sampling.filter(|(last, _)| *last == turn).or(is_warm.then_some((turn, gap.now)));
         let turn_time = self.sampling.map_or(Duration::ZERO, |(_, since)| gap.now - since);
         self.claim = (is_warm && turn != Turn::Reference).then(|| backends.claim_cores());
@@ -207,7 +204,7 @@ impl Comparison {
         // The clocks matter to `cpu` too, for its upload. Beside a frame of `reference`, that is negligible.
         let is_loaded = self.load.is_some() && turn != Turn::Reference;
         let is_overdue = is_loaded && turn_time > GIVE_UP_AFTER;
-        let mut room_ms = (crate::gpu::knob("ND_SHARE", FILLED_SHARE) * (gap.ms - live.device_ms)).max(0.0);
+        let mut room_ms = (FILLED_SHARE * (gap.ms - live.device_ms)).max(0.0);
         let is_due = |entry: &&mut Entry| !entry.is_done && entry.turn() == turn && (is_warm || turn == Turn::Gpu);
         let due: Vec<&mut Entry> = self.entries.iter_mut().filter(is_due).collect();
         let room_each_ms = room_ms / due.len() as f64;

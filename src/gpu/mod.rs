@@ -23,10 +23,6 @@ pub use timer::{Stamping, Timer};
 pub use upload::{Staging, Uploader};
 pub use warm_up::{WARM_UP, WarmUpLoad};
 
-pub fn knob(name: &str, usual: f64) -> f64 {
-    std::env::var(name).ok().and_then(|text| text.parse().ok()).unwrap_or(usual)
-}
-
 use crate::error::{Context, Error, Result, one_line};
 use crate::frame::Frame;
 use crate::render::{self, Pipelines};

@@ -10,8 +10,8 @@ use crate::sync::lock;
 use crate::system::quarantine::Marker;
 
 /// Longer than any honest frame; after that the device counts as hung.
-pub(super) const PATIENCE: Duration = Duration::from_secs(15);
-const SOFTWARE_PATIENCE: Duration = Duration::from_secs(600);
+pub(super) const TIMEOUT: Duration = Duration::from_secs(15);
+const SOFTWARE_TIMEOUT: Duration = Duration::from_secs(600);
 /// A user's look has passed a trial at one second a frame, so after this long it is marked in case the run is ended.
 const STALLED_SECONDS: u64 = 3;
 
@@ -34,7 +34,7 @@ impl Gpu {
 
     /// How long it waits for a frame.
     pub fn wait_limit(&self) -> Duration {
-        if self.is_software && self.suspected().is_none() { SOFTWARE_PATIENCE } else { PATIENCE }
+        if self.is_software && self.suspected().is_none() { SOFTWARE_TIMEOUT } else { TIMEOUT }
     }
 
     /// Names the look that is on screen. If it is a user's and the device hangs, it goes into quarantine.

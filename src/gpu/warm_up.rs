@@ -50,9 +50,6 @@ impl WarmUpLoad {
     pub fn submit(&mut self, ms: f64) {
         while let Some((taken_ms, steps)) = self.timer.finished() {
             self.steps_per_ms = (f64::from(steps) / taken_ms).min(MOST_STEPS_PER_MS);
-            if std::env::var_os("ND_LOG").is_some() {
-                eprintln!("load {:.0} spare {ms:.1}", self.steps_per_ms);
-            }
         }
         let slices = (ms / SLICE_MS).ceil() as u32;
         let steps = (self.steps_per_ms * ms / f64::from(slices.max(1))) as u32;
@@ -65,7 +62,7 @@ impl WarmUpLoad {
                 let mut pass = encoder.begin_compute_pass(&descriptor);
                 pass.set_pipeline(&self.pipeline);
                 pass.set_bind_group(0, &self.bindings, &[]);
-                pass.dispatch_workgroups(crate::gpu::knob("ND_GROUPS", 1.0) as u32, 1, 1);
+                pass.dispatch_workgroups(1, 1, 1);
             });
             if slice == 0 {
                 self.timer.end(steps);
@@ -77,7 +74,7 @@ impl WarmUpLoad {
     /// The whole warm-up at once, for a caller that has no frames to show meanwhile.
     pub fn run(gpu: Option<&Gpu>) -> Result<()> {
         let (Some(mut load), started) = (Self::new(gpu), Instant::now()) else { return Ok(()) };
-        while started.elapsed() < WARM_UP.mul_f64(crate::gpu::knob("ND_WARM", 1.0)) {
+        while started.elapsed() < WARM_UP {
             load.submit(4.0 * SLICE_MS);
             load.gpu.wait()?;
         }

@@ -10,7 +10,7 @@ use crate::system::daemon::Daemon;
 
 /// One that cannot work on this desktop has said so by then.
 const TRIAL: Duration = Duration::from_millis(1500);
-const PATIENCE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Ends it on every display. `None` if it is not running.
 pub fn stop(daemon: Daemon) -> Option<Change> {
@@ -40,7 +40,7 @@ fn launch(daemon: Daemon, program: &Path) -> Result<()> {
     keep_streams_from_children();
     let (mut child, started) = (command.spawn().context(&failed)?, Instant::now());
     while started.elapsed() < TRIAL || !daemon.is_running() {
-        if child.try_wait().context(&failed)?.is_some_and(|status| !status.success()) || started.elapsed() > PATIENCE {
+        if child.try_wait().context(&failed)?.is_some_and(|status| !status.success()) || started.elapsed() > TIMEOUT {
             return Err(Error::Failure(format!("{failed}; run that to see why")));
         }
         std::thread::sleep(Duration::from_millis(100));

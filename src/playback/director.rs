@@ -1,5 +1,5 @@
-//! Keeps each channel on the right scene as time passes and files are saved. It never waits for the disk: it asks the
-//! store, and handles the responses when it is ticked.
+//! Keeps each channel on the right scene as time passes and files are saved. It never waits for the disk.
+//! One thread, the store, does all reading and writing and decides nothing. Its responses are handled in `tick`.
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
@@ -12,7 +12,6 @@ use super::follower::Follower;
 use super::opening::{Opening, skipping};
 use super::schedule::Turn;
 use super::sources::{PaletteSource, SceneSource};
-use super::store::StoreClient;
 use super::too_slow::TooSlowScenes;
 use super::user_files::ChosenPalette;
 use crate::engine::{Overload, Showing};
@@ -20,6 +19,7 @@ use crate::error::{Error, Result};
 use crate::mode::Mode;
 use crate::scene::{DEFAULT_SCENE, Scene};
 use crate::settings::{LiveSettings, Origin, Settings, Sources, Stored, keys};
+use crate::system::Worker;
 use crate::system::note;
 
 /// Seconds of cross-fade after a key or a click, in the playlist, and after a change while nobody is at work.
@@ -73,7 +73,7 @@ pub struct Director {
     /// The playlist's scenes whose failure has been reported.
     reported: HashSet<PathBuf>,
     too_slow: TooSlowScenes,
-    store: StoreClient<Response>,
+    store: Worker<Response>,
     last_poll: Option<Instant>,
     polls: u32,
     pub messages: Vec<String>,
@@ -82,7 +82,7 @@ pub struct Director {
 impl Director {
     /// With `stored`, it follows and saves the settings file from now on.
     pub fn new(mode: Mode, flags: Flags, stored: Option<Stored>, clock: f64) -> Result<Self> {
-        let (store, file) = (StoreClient::start("files")?, flags.files.settings.clone().filter(|_| stored.is_some()));
+        let (store, file) = (Worker::start("files")?, flags.files.settings.clone().filter(|_| stored.is_some()));
         let sources = Sources { flags: flags.values.clone(), ..Sources::new(stored.unwrap_or_default(), mode) };
         let follower = Follower::new(LiveSettings::new(sources), file, store.share());
         let (settings, origin) = (follower.sources().settings(), follower.sources().resolve(keys::PALETTE).1);
@@ -149,8 +149,8 @@ impl Director {
         self.palette.as_ref()
     }
 
-    /// Another client of the store.
-    pub fn share_store<Other: Send + 'static>(&self) -> StoreClient<Other> {
+    /// Another handle to the store.
+    pub fn share_store<Other: Send + 'static>(&self) -> Worker<Other> {
         self.store.share()
     }
 

@@ -3,11 +3,11 @@
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-use super::store::StoreClient;
 use crate::error::{Error, Result};
 use crate::platform::scheme::{Scheme, SchemeReader};
 use crate::settings::{Change, LiveSettings, SettingsFile, Sources, Stored};
 use crate::sync::lock;
+use crate::system::Worker;
 use crate::system::{Watcher, note};
 
 type Contents = (Stored, Vec<Error>);
@@ -24,11 +24,11 @@ pub struct Follower {
     file: Option<SettingsFile>,
     watcher: Watcher,
     scheme: Arc<Mutex<SchemeReader>>,
-    store: StoreClient<Response>,
+    store: Worker<Response>,
 }
 
 impl Follower {
-    pub(super) fn new(mut live: LiveSettings, file: Option<SettingsFile>, store: StoreClient<Response>) -> Self {
+    pub(super) fn new(mut live: LiveSettings, file: Option<SettingsFile>, store: Worker<Response>) -> Self {
         let mut reader = SchemeReader::default();
         if let Some(scheme) = needs_scheme(live.sources()).then(|| reader.read()).flatten() {
             live.set_scheme(scheme);

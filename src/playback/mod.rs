@@ -8,7 +8,6 @@ mod follower;
 mod opening;
 mod schedule;
 mod sources;
-mod store;
 #[cfg(test)]
 mod tests;
 mod too_slow;
@@ -18,5 +17,4 @@ pub use current::{Current, Tunings, tuning_key, tuning_key_of_file};
 pub use director::Director;
 pub use flags::Flags;
 pub use sources::{PaletteSource, SceneSource};
-pub use store::StoreClient;
 pub use user_files::{ChosenPalette, UserFiles};

@@ -205,9 +205,6 @@ pub fn check_module(module: &Module) -> Result<(), (Span, String)> {
         };
         return Err((module.functions.get_span(handle), problem));
     }
-    if std::env::var_os("ND_LOG").is_some() {
-        eprintln!("costs {:?} private {private_bytes}", costs.iter().max());
-    }
     Ok(())
 }
 

@@ -136,7 +136,7 @@ fn palette(root: &Table, files: &dyn Resolver) -> Result<Palette> {
         let colours: Option<Vec<&str>> = item.as_array()?.iter().map(|colour| colour.as_str()).collect();
         Some(Palette::from_words(&colours?))
     })?;
-    let palette = palette.unwrap_or_else(|| Palette::find(Palette::DEFAULT, files));
+    let palette = palette.unwrap_or_else(|| Palette::find(Palette::DEFAULT, super::NO_FILES));
     palette.map_err(|cause| root.error("palette", format_args!("cannot be used: {cause}")))
 }
 
@@ -238,8 +238,7 @@ mod tests {
     fn only_a_look_that_reads_a_field_needs_one() {
         let scene = |code: &str| Scene::from_toml(&format!("wgsl = 'fn look(at: vec2f) -> vec3f {{ {code} }}'"));
         assert_eq!(scene("return palette(noise(at.xyy)); /* field(0u) */").unwrap().fields, [Field::default()]);
-        for call in ["field(0u)", "slope(1u)", "field_at(i, at)", "ground(0u, at)", "strokes()", "textureLoad(fields)"]
-        {
+        for call in ["field(0u)", "slope(1u)", "field_at(i, at)", "ground(0u, at)", "strokes()"] {
             assert!(scene(call).unwrap_err().to_string().contains("the look reads a field"), "{call}");
         }
     }

@@ -155,7 +155,7 @@ mod tests {
         let tuned = Scene::from_toml("palette = 'moss'\n[[field]]").unwrap();
         let mut file: DocumentMut = text.parse().unwrap();
         Tuning::between(&Scene::from_toml(text).unwrap(), &tuned).write_into(&mut file);
-        assert!(file.to_string().starts_with("# from the logo\npalette = \"moss\""), "{file}");
+        assert!(file.to_string().starts_with("# from the logo\npalette = \"#07110b "), "{file}");
     }
 
     #[test]

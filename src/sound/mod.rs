@@ -24,7 +24,7 @@ use crate::system::{guard, note, threads};
 /// Times a second that the sound is judged.
 pub const STEPS: u32 = 100;
 /// An output that sends nothing for this long is silent.
-const PATIENCE: Duration = Duration::from_millis(100);
+const TIMEOUT: Duration = Duration::from_millis(100);
 const LOOK_ROUND: Duration = Duration::from_secs(1);
 
 /// Turns samples into [`Sound`].
@@ -64,7 +64,7 @@ fn listen(latest: &Weak<Mutex<Sound>>) {
     let (mut analyser, mut has_complained) = (Analyser::new(48_000), false);
     while latest.strong_count() > 0 {
         let outcome = guard(|| {
-            let mut tap = Tap::open(PATIENCE)?;
+            let mut tap = Tap::open(TIMEOUT)?;
             analyser.bands = Bands::new(tap.rate());
             has_complained = true;
             follow(&mut tap, &mut analyser, latest)
@@ -83,7 +83,7 @@ fn follow(tap: &mut Tap, analyser: &mut Analyser, latest: &Weak<Mutex<Sound>>) -
     let mut last_look = Instant::now();
     while let Some(latest) = latest.upgrade() {
         let samples =
-            tap.read()?.unwrap_or_else(|| vec![0.0; (f64::from(tap.rate()) * PATIENCE.as_secs_f64()) as usize]);
+            tap.read()?.unwrap_or_else(|| vec![0.0; (f64::from(tap.rate()) * TIMEOUT.as_secs_f64()) as usize]);
         if let Some(sound) = analyser.analyse(samples).last() {
             *lock(&latest) = sound;
         }

@@ -10,9 +10,9 @@ use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_enco
 use super::{files, interrupt, threads};
 use crate::error::{Context, Error, Result};
 
-const LOOK_INTERVAL: Duration = Duration::from_millis(50);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// Several times the interval at which a daemon checks for the request.
-const PATIENCE: Duration = Duration::from_secs(15);
+const TIMEOUT: Duration = Duration::from_secs(15);
 /// The characters of a display's name that are escaped in a file name.
 const ESCAPED: &AsciiSet = &CONTROLS.add(b'/').add(b'.').add(b'%');
 
@@ -73,7 +73,7 @@ impl Daemon {
                     let _ = std::fs::remove_file(&stop_file);
                     return Ok(Some(InstanceLock { stop_file, _lock: lock }));
                 }
-                Err(TryLockError::WouldBlock) => std::thread::sleep(LOOK_INTERVAL),
+                Err(TryLockError::WouldBlock) => std::thread::sleep(POLL_INTERVAL),
                 Err(TryLockError::Error(cause)) => return Err(cause).context(failed),
             }
         }
@@ -103,10 +103,10 @@ impl Daemon {
         locks.iter().try_for_each(|lock| files::write(&lock.with_extension("stop"), ""))?;
         let started = Instant::now();
         while locks.iter().any(|lock| is_held(lock)) {
-            if started.elapsed() > PATIENCE {
+            if started.elapsed() > TIMEOUT {
                 return Err(Error::Failure(format!("`noisedrift {}` does not end", self.command())));
             }
-            std::thread::sleep(LOOK_INTERVAL);
+            std::thread::sleep(POLL_INTERVAL);
         }
         Ok(())
     }

@@ -12,7 +12,8 @@ use crate::system::{Worker, note};
 const CHECK_INTERVAL: Duration = Duration::from_millis(250);
 
 pub struct Source {
-    reader: Worker<(), Option<Deck>>,
+    reader: Reader,
+    worker: Worker<Option<Deck>>,
     last_check: Option<Instant>,
 }
 
@@ -24,19 +25,21 @@ impl Source {
             file,
             scenes,
         };
-        Ok(Self { reader: Worker::start("talk", move |()| reader.check())?, last_check: None })
+        Ok(Self { reader, worker: Worker::start("talk")?, last_check: None })
     }
 
     pub fn saved_deck(&mut self, now: Instant) -> Option<Deck> {
         let is_due = self.last_check.is_none_or(|last| now.saturating_duration_since(last) >= CHECK_INTERVAL);
-        if is_due && self.reader.is_idle() {
+        if is_due && self.worker.is_idle() {
             self.last_check = Some(now);
-            self.reader.ask(());
+            let reader = self.reader.clone();
+            self.worker.request(move || Ok(reader.check()));
         }
-        self.reader.answer(false)?.map_err(note).ok()?
+        self.worker.response(false)?.map_err(note).ok()?
     }
 }
 
+#[derive(Clone)]
 struct Reader {
     file: PathBuf,
     scenes: Scenes,

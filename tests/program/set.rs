@@ -44,7 +44,7 @@ fn a_bad_key_or_value_is_named_and_nothing_is_saved() {
         ("light.scene inc", "did you mean `ink`?"),
         ("playlist ink,nothing", "`playlist`: "),
         ("palette lagon", "did you mean `lagoon`?"),
-        ("zoom", "required"),
+        ("night.scene", "there is no table `night`"),
     ] {
         let outcome = sandbox.run(&format!("set --config c.toml {words}"));
         assert!(outcome.code == Some(2) && outcome.stderr.contains(said), "{words}: {}", outcome.stderr);

@@ -43,8 +43,8 @@ const LONGEST_SLEEP: Duration = Duration::from_millis(250);
 /// A frame that takes longer cannot be relied on to notice the key that quits, so the main thread looks for it.
 const STALL: Duration = Duration::from_millis(250);
 /// How long the last frame is waited for when the user quits, and when `--duration` is over.
-const PATIENCE_ON_QUIT: Duration = Duration::from_millis(1200);
-const PATIENCE_AT_THE_END: Duration = Duration::from_secs(600);
+const QUIT_TIMEOUT: Duration = Duration::from_millis(1200);
+const LAST_FRAME_TIMEOUT: Duration = Duration::from_secs(600);
 
 pub struct WindowOptions {
     pub size: Option<[u32; 2]>,
@@ -172,7 +172,7 @@ impl App<'_, '_> {
         let Some(OpenWindow { requests, reports, main_thread, end, .. }) = self.open.take() else { return };
         drop((requests, main_thread));
         let now = Instant::now();
-        let limit = now + if end.is_some_and(|end| now >= end) { PATIENCE_AT_THE_END } else { PATIENCE_ON_QUIT };
+        let limit = now + if end.is_some_and(|end| now >= end) { LAST_FRAME_TIMEOUT } else { QUIT_TIMEOUT };
         loop {
             match reports.recv_timeout(limit.saturating_duration_since(Instant::now())) {
                 Ok(Report::Finished(outcome)) => self.outcome = self.outcome.clone().and(outcome),

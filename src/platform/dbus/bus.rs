@@ -11,7 +11,7 @@ use zbus::zvariant::{DynamicType, OwnedValue, Type, Value};
 use crate::error::{Context, Result};
 
 /// A service that hangs must not hold up a talk.
-const PATIENCE: Duration = Duration::from_secs(1);
+const TIMEOUT: Duration = Duration::from_secs(1);
 /// In GNOME's session manager.
 pub const INHIBITS_IDLE: u32 = 8;
 
@@ -35,7 +35,7 @@ impl Bus {
     }
 
     fn connect(address: zbus::Result<Builder>) -> Result<Self> {
-        address.and_then(|address| address.method_timeout(PATIENCE).build()).map(Self).context("there is no D-Bus")
+        address.and_then(|address| address.method_timeout(TIMEOUT).build()).map(Self).context("there is no D-Bus")
     }
 
     /// Starts the service if it is not running and can be started.

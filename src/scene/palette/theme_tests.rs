@@ -235,7 +235,7 @@ fn every_built_in_theme_has_its_background_at_the_right_end() {
 }
 
 #[test]
-fn a_file_of_the_users_wins_over_a_new_built_in_name_only() {
+fn a_file_of_the_users_wins_over_a_built_in_name() {
     let found = |name: &str| Palette::find(name, &Texts(|_: &str| Some("red".into()))).unwrap().to_string();
-    assert_eq!([found("nord"), found("grey")], ["#ff0000", "#000000 #ffffff"]);
+    assert_eq!([found("nord"), found("grey")], ["#ff0000"; 2]);
 }
