@@ -1,4 +1,4 @@
-//! The course of a cross-fade.
+//! The progress of a cross-fade.
 
 use std::time::Instant;
 

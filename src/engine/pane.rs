@@ -93,8 +93,8 @@ impl Pane {
         self.started.as_ref().is_some_and(|started| !started.is_painted)
     }
 
-    /// Stops working and forgets its measurements, so that it takes nothing from another's turn and
-    /// brings nothing old to its own.
+    /// Stops working and forgets its measurements, so that it neither slows another pane nor reports stale timings
+    /// later.
     pub fn rest(&mut self) -> Result<()> {
         self.backend.cancel();
         // The device's timestamps take two trips to arrive.

@@ -99,7 +99,7 @@ impl Player {
         Ok(is_fresh || was_fading)
     }
 
-    /// Leaves the machine to something else that draws.
+    /// Stops drawing, so that something else, such as a talk, can have the machine.
     pub fn rest(&mut self) -> Result<()> {
         self.leaving = None;
         self.timings.start_over();
@@ -131,7 +131,7 @@ impl Player {
         Ok(is_fresh)
     }
 
-    /// Takes up the state's scene and back end. Until they are compiled, the picture carries on as it is.
+    /// Switches to the state's scene and back end. Until they are compiled, the picture carries on as it is.
     fn follow(&mut self, state: &mut State, now: Instant, window: View) -> Result<()> {
         let (method, wanted) = (self.choose_backend(state, now).with(state.kernel), state.showing.clone());
         let admitted = self.admission.admit(&mut self.backends, state, &wanted.scene, window, now)?;

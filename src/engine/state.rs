@@ -18,7 +18,7 @@ const NOTICE_TIME: Duration = Duration::from_secs(8);
 #[derive(Clone)]
 pub struct Showing {
     pub scene: Arc<Scene>,
-    /// Stays the same through edits. A new one is faded in.
+    /// An id that stays the same through edits. When it changes, the scene is faded in.
     pub visit: u64,
     pub fade_seconds: f64,
 }
@@ -33,9 +33,9 @@ pub struct Budget {
 /// Why a screen cannot show flights well.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Overload {
-    /// Any of them: its adapter is software, or it has none.
+    /// It cannot show any flight well, because its adapter is software or it has none.
     NoGpu,
-    /// This one: it would judder even at the lowest resolution.
+    /// The scene with this id would judder even at the lowest resolution.
     TooSlow { visit: u64 },
 }
 
@@ -127,7 +127,8 @@ impl State {
     pub fn quality(&self) -> Quality {
         let quality =
             if self.is_governed() { self.governor.quality() } else { Quality { scale: 1.0, fps: self.budget.fps } };
-        // Drawn once, it gives the governor nothing to measure, and would stay as blurred as its fade-in.
+        // A still scene is drawn once. The governor then has nothing to measure, and would leave it as blurred as
+        // during its fade-in.
         let is_still = self.policy.saves_power && self.showing.scene.speed == 0.0 && self.light >= 1.0;
         Quality { scale: if is_still { 1.0 } else { quality.scale }, ..quality }
     }

@@ -15,7 +15,7 @@ const TRIFLING_BYTES: u64 = 32 << 20;
 
 #[derive(Default)]
 pub struct Tiler {
-    /// Asked once, so that every frame of a film is cut alike.
+    /// It is read once, so that every frame of a video has the same tiles.
     spare_bytes: OnceCell<u64>,
 }
 
@@ -28,7 +28,8 @@ impl Tiler {
                 "at this size and zoom the look reaches further than this adapter's largest texture; lower either",
             ));
         }
-        // Twice over: a tile of another size is allocated before the last is freed, and drivers need room too.
+        // The need is doubled, because a tile of another size is allocated before the last is freed, and drivers need
+        // room too.
         let bytes = |side: u32| 2 * Pane::bytes_needed(&first(side));
         let spare = || *self.spare_bytes.get_or_init(|| machine::spare_memory().unwrap_or(u64::MAX));
         let fits = |&side: &u32| fits_device(side) && (bytes(side) <= TRIFLING_BYTES || bytes(side) <= spare());

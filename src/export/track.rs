@@ -1,4 +1,4 @@
-//! A sound file, as what each moment of an animation hears.
+//! The sound levels at each moment of an animation, from a sound file.
 
 use std::fmt::Display;
 use std::io::{BufReader, Read};

@@ -18,7 +18,7 @@ pub struct Awake {
 }
 
 impl Awake {
-    /// A desktop that refuses is no reason not to begin.
+    /// If the desktop refuses, the talk still begins, with a warning.
     pub fn keep(window: &Arc<Window>) -> Self {
         let refused = |error| note(format_args!("the display may go to sleep: {error}"));
         Self { _hold: Hold::take(window).map_err(refused).ok() }

@@ -53,7 +53,7 @@ pub fn check() -> Result<()> {
     Ok(())
 }
 
-/// With the name by which a desktop finds our icon.
+/// The attributes include the application id, by which a desktop finds our icon.
 pub fn window_attributes() -> WindowAttributes {
     let attributes = Window::default_attributes().with_title("noisedrift");
     #[cfg(target_os = "linux")]
@@ -62,7 +62,7 @@ pub fn window_attributes() -> WindowAttributes {
     attributes
 }
 
-/// Wayland does not say. It stops asking for frames instead.
+/// Always false on Wayland, which stops asking for frames instead.
 pub fn is_minimised(window: &Window) -> bool {
     #[cfg(target_os = "linux")]
     if let Some((server, id)) = server::of(window) {

@@ -1,5 +1,5 @@
-//! What keeps the screensaver off although the user is away: a locked session, or a program that
-//! inhibits idling. No desktop has all of these, and a question that fails is a no.
+//! What keeps the screensaver off although the user is away: a locked session, or a program that inhibits idling. No
+//! desktop has all of these services, so a query that fails counts as "no".
 
 use std::os::unix::fs::MetadataExt;
 use std::time::Duration;
@@ -61,7 +61,7 @@ impl IdleBlockers {
         self.running(object).is_some_and(|bus| bus.call(object, method, arguments).unwrap_or(false))
     }
 
-    /// Why the screen is not ours to draw on.
+    /// Describes the lock or the other session that has the screen, if there is one.
     pub fn lock(&self) -> Option<String> {
         let login = |name: &str| self.system.as_ref()?.property::<bool>(LOGIN_SESSION, name);
         if login("LockedHint") == Some(true) || login("Active") == Some(false) {
@@ -71,14 +71,15 @@ impl IdleBlockers {
             return Some(format!("{service} is active"));
         }
         match &self.x11 {
-            // GNOME's overview has the keyboard too, and its lock is known by now.
+            // GNOME's overview also grabs the keyboard, and GNOME's lock was already checked above.
             Some(_) if self.running(GNOME_SHIELD).is_some() => None,
             Some(server) => server.is_keyboard_grabbed()?.then(|| "a locker or a menu has the keyboard".into()),
             None => self.is_wayland.then(wayland_locker)?.map(|locker| format!("{locker} is running")),
         }
     }
 
-    /// Who has asked that no screensaver start. Wayland's own inhibitors show only in the desktop's silence.
+    /// Names the program that inhibits idling. Wayland's own inhibitors are not listed: the compositor just sends no
+    /// idle event.
     pub fn inhibitor(&self) -> Option<String> {
         let in_login = || self.system.as_ref()?.property::<String>(LOGIN_MANAGER, "BlockInhibited");
         let in_xfce = || self.running(XFCE_SAVER)?.call::<Vec<String>>(XFCE_SAVER, "GetInhibitors", &()).ok();
@@ -99,7 +100,7 @@ impl IdleBlockers {
     }
 }
 
-/// One of this user's, unless it is known to be another session's.
+/// Finds a locker process of this user, unless it is known to belong to another session.
 fn wayland_locker() -> Option<&'static str> {
     let ours = |name: &str| Some([name.as_bytes(), b"=", std::env::var_os(name)?.as_encoded_bytes()].concat());
     let session: Vec<Vec<u8>> = ["XDG_RUNTIME_DIR", "WAYLAND_DISPLAY"].into_iter().filter_map(ours).collect();

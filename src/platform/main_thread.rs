@@ -1,5 +1,5 @@
-//! Work that a drawing thread has the main thread do. AppKit allows no surface to be made elsewhere,
-//! and every desktop goes the same way, so that this is tested.
+//! Tasks that a drawing thread passes to the main thread. AppKit allows surfaces to be made only there. Every desktop
+//! uses this path, so that it is tested.
 
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
@@ -38,7 +38,7 @@ impl MainThreadQueue {
 }
 
 impl MainThreadHandle {
-    /// Once the [`MainThreadQueue`] are gone, it is dropped undone.
+    /// If the [`MainThreadQueue`] has been dropped, the task is dropped without running.
     pub fn ask(&self, task: MainThreadTask) {
         let _ = self.main_thread.send(task);
         (self.wake)();

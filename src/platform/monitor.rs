@@ -23,13 +23,14 @@ impl Monitor {
 pub struct Obstacle {
     pub position: [f64; 2],
     pub extent: [f64; 2],
-    /// Or full screen.
+    /// A full-screen window counts as maximised.
     pub is_maximised: bool,
 }
 
 #[cfg(any(target_os = "linux", windows))]
 impl Monitor {
-    /// Whether no wallpaper that is worth moving shows. Panels and docks take their share of a monitor.
+    /// Whether windows hide so much of the wallpaper that it need not move. A maximised window leaves out panels and
+    /// docks.
     pub fn is_hidden_by(&self, obstacles: &[Obstacle]) -> bool {
         obstacles.iter().any(|window| {
             let share = |axis: usize| {

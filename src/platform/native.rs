@@ -70,7 +70,7 @@ impl HasDisplayHandle for NativeWindow {
 
 impl Target for NativeWindow {
     fn before_present(&self) {
-        // Set first: the answer may come before the question returns.
+        // The flag is set first, because the desktop's answer may arrive before the request returns.
         self.awaits_desktop.store(true, Ordering::SeqCst);
         if !self.owner.ask_for_next_frame() {
             self.awaits_desktop.store(false, Ordering::SeqCst);

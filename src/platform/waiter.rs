@@ -1,5 +1,4 @@
-//! Sleeping until the display has something to say, a signal comes, another thread calls, or it is
-//! time for a look round.
+//! Sleeping until the display has an event, a signal arrives, another thread asks, or a timeout passes.
 
 use std::io::{Read, Write};
 use std::os::fd::BorrowedFd;
@@ -43,7 +42,7 @@ impl Waiter {
     pub fn wait(&self, display: Option<BorrowedFd>, longest: Duration) -> bool {
         let mut sources = vec![PollFd::new(&self.calls, PollFlags::IN)];
         sources.extend(display.map(|display| PollFd::from_borrowed_fd(display, PollFlags::IN)));
-        // An interrupted wait is only a short one.
+        // If a signal interrupts the wait, the caller simply polls early.
         let _ = poll(&mut sources, Timespec::try_from(longest).ok().as_ref());
         let _ = (&self.calls).read(&mut [0; 64]);
         sources.get(1).is_some_and(|display| !display.revents().is_empty())

@@ -1,4 +1,4 @@
-//! Telling a person from the noise that a desktop and a mouse make on their own.
+//! Deciding whether input comes from a person, or from a desktop or a mouse on its own.
 
 use std::time::{Duration, Instant};
 

@@ -19,7 +19,7 @@ use crate::system::{exit, guard, note};
 
 /// After this many failures in a row the graphics device is given up.
 const RETRIES: u32 = 3;
-/// Graphics that have worked for this long end the row.
+/// After the graphics have worked for this long, the count of failures starts again.
 const RECOVERY: Duration = Duration::from_secs(30);
 
 /// A driver that is resetting opens no device for a while. The CPU draws meanwhile.
@@ -129,7 +129,7 @@ impl<Source: FrameSource> Recovery<Source> {
                 Marker::stalled(&look).keep();
             }
         }
-        // One that worked for a good while was only reset, and gets another chance.
+        // An adapter that worked for a long time was probably only reset, so it is not avoided.
         if let Some(failed) = gpu.filter(|_| !self.has_recovered).map(|gpu| gpu.adapter.get_info()) {
             self.avoided.retain(|earlier| *earlier != failed);
             self.avoided.push(failed);

@@ -54,12 +54,12 @@ impl<Source: FrameSource> Screen<Source> {
         })
     }
 
-    /// Otherwise the first frame does it.
+    /// Opens the graphics now. Otherwise the first frame opens them.
     pub fn open_graphics(&mut self, state: &mut State) -> Result<()> {
         self.recovery.with_graphics(state, Instant::now(), |_, _| Ok(()))
     }
 
-    /// For a monitor that has gone.
+    /// Closes the screen of a monitor that has gone, and keeps its device for another.
     pub fn retire(self) {
         self.recovery.retire();
     }
@@ -130,7 +130,7 @@ impl<Source: FrameSource> Screen<Source> {
         Ok(has_picture)
     }
 
-    /// At once, and without drawing.
+    /// Shows black at once, without drawing the scene.
     pub fn show_black(&mut self, state: &mut State, now: Instant, size: [u32; 2]) -> Result<()> {
         let black = |graphics: &mut Graphics<Source>, _: &mut State| {
             present(graphics, View::whole(size), Contents::Black, &mut self.settled)
@@ -156,7 +156,7 @@ fn present(
         threads::spawn("lose-device", move || {
             std::thread::sleep(delay);
             doomed.device.destroy();
-            // Or the closure would hold only that field.
+            // This makes the closure capture the whole `Gpu`, and not only its device.
             drop(doomed);
         })?;
     }

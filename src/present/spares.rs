@@ -7,7 +7,7 @@ use crate::gpu::Gpu;
 use crate::sync::lock;
 use crate::system::guard;
 
-/// Clones share them.
+/// Clones share the same list of devices.
 #[derive(Clone, Default)]
 pub struct SpareDevices(Arc<Mutex<Vec<Gpu>>>);
 
@@ -19,13 +19,14 @@ impl SpareDevices {
         }
     }
 
-    /// One that still works. A suspend may have lost it, and an external GPU goes with its monitor.
+    /// Returns a spare device that still works. A suspend may have lost it, or it may be an external GPU that was
+    /// unplugged.
     pub fn take(&self) -> Option<Gpu> {
         std::iter::from_fn(|| lock(&self.0).pop()).find(works)
     }
 }
 
-/// Only a submission finds that out. It also frees what earlier work held.
+/// Only a submission reveals a lost device. It also frees what earlier work held.
 fn works(gpu: &Gpu) -> bool {
     let submit_nothing = || {
         gpu.record(|_| ());

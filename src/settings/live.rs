@@ -1,4 +1,4 @@
-//! The one owner of a running program's settings. It does no reading or writing, and is told of both.
+//! The one owner of a running program's settings. It does no reading or writing itself: its caller reports both.
 
 use std::time::{Duration, Instant};
 

@@ -11,7 +11,7 @@ use crate::sync::lock;
 const PREFIX: &str = ".noisedrift-";
 const SUFFIX: &str = ".part";
 const RANDOM_LETTERS: usize = 8;
-/// Linux follows as many.
+/// The limit on a chain of links, which is the same as Linux's.
 const MOST_LINKS: usize = 40;
 
 /// The temporary files that this process is writing.
@@ -88,7 +88,8 @@ impl AtomicFile {
 /// A free file name that no other thread or process will choose until this is dropped.
 pub struct Reservation {
     pub path: PathBuf,
-    /// An empty file that is named like a temporary file, so that it is cleaned up like one if the process is killed.
+    /// An empty file that is named like those of [`AtomicFile`], so that it is cleaned up with them if the process is
+    /// killed.
     marker: tempfile::NamedTempFile,
 }
 
@@ -140,7 +141,7 @@ fn destination(named: &Path) -> io::Result<PathBuf> {
     let follow = |path: &PathBuf| Some(path.parent()?.join(path.read_link().ok()?));
     let path = std::iter::successors(Some(named.to_owned()), follow).take(MOST_LINKS).find(|path| !path.is_symlink());
     let path = path.ok_or_else(|| io::Error::other("its links lead round in a circle"))?;
-    // Renaming asks only the folder's leave, and root needs nobody's.
+    // A rename needs only the folder's permission, and root needs none, so the file's own is checked here.
     if path.metadata().is_ok_and(|metadata| metadata.permissions().readonly()) {
         return Err(io::Error::other("it is read-only"));
     }
@@ -150,8 +151,8 @@ fn destination(named: &Path) -> io::Result<PathBuf> {
     }
 }
 
-/// With ordinary permissions, not a temporary file's private ones. On Windows being open marks it as
-/// in use, and a lock would keep ffmpeg out.
+/// Creates the file with ordinary permissions, and marks it as in use. On Unix that is a lock. On Windows being open is
+/// enough, and a lock would keep ffmpeg out.
 fn create_in_use(path: &Path) -> io::Result<File> {
     let file = File::create_new(path)?;
     if cfg!(unix) && file.lock().is_ok() && !path.exists() {

@@ -22,7 +22,7 @@ pub enum Daemon {
     Wallpaper,
 }
 
-/// Held for as long as it runs.
+/// The daemon holds this lock for as long as it runs.
 pub struct InstanceLock {
     stop_file: PathBuf,
     _lock: File,
@@ -31,7 +31,7 @@ pub struct InstanceLock {
 impl Daemon {
     pub const ALL: [Self; 2] = [Self::Idle, Self::Wallpaper];
 
-    /// What it shows.
+    /// The mode that it shows.
     #[cfg(not(windows))]
     pub fn mode(self) -> crate::mode::Mode {
         if self == Self::Wallpaper { crate::mode::Mode::Wallpaper } else { crate::mode::Mode::Saver }

@@ -55,7 +55,7 @@ pub fn is_requested() -> bool {
     REQUESTED.load(Ordering::Relaxed)
 }
 
-/// For work that is worth nothing unfinished.
+/// Fails if a stop was requested. It is for work that is useless unless it is finished.
 pub fn check() -> Result<()> {
     if is_requested() { Err(Error::failure("interrupted")) } else { Ok(()) }
 }

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use super::log;
 use crate::sync::lock;
 
-/// No honest compiler takes this long, so a run that is ended after that was ended because it hung.
+/// No working compiler takes this long, so a run that is ended later than this had hung.
 const LONGEST_FIRST_USE: Duration = Duration::from_secs(20);
 
 static FOLDER: OnceLock<PathBuf> = OnceLock::new();

@@ -1,4 +1,4 @@
-//! What the audience sees behind the words. Every change of subject is a dissolve.
+//! The picture behind a slide's words. Every change of it is a cross-fade.
 
 use std::time::Instant;
 

@@ -1,4 +1,4 @@
-//! A script made ready for the stage. Whatever can be wrong with a step is found here, beforehand.
+//! A talk's script with its files loaded. Any fault in a step is found here, before the talk begins.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

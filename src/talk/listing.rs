@@ -1,4 +1,4 @@
-//! Code for a slide, highlighted: the heart of our kernels, or lines of the speaker's file.
+//! Highlighted code for a slide: the central lines of our kernels, or lines of the speaker's file.
 
 use std::path::Path;
 use std::sync::LazyLock;

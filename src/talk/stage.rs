@@ -1,4 +1,4 @@
-//! Running a talk's steps: handing each frame to the present step's act.
+//! Running a talk's steps. Each frame is passed to the present step's [`Act`], which is the code that draws it.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};

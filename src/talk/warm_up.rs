@@ -1,4 +1,4 @@
-//! Before the first step, everything is compiled and run once, so that nothing stalls on stage.
+//! Before the first step, everything is compiled and run once, so that nothing stalls during the talk.
 
 use std::sync::Arc;
 
@@ -26,7 +26,7 @@ impl WarmUp {
 }
 
 impl Act for WarmUp {
-    /// One thing a frame, so that keys are heard between them.
+    /// Does one thing in each frame, so that keys are handled in between.
     fn advance(&mut self, lanes: &mut Lanes, context: &mut StepContext) -> Result<bool> {
         let moment = context.moment;
         if context.board.picture().is_none() {

@@ -16,7 +16,7 @@ use crate::platform::waiter::Waiter;
 use crate::system::daemon::InstanceLock;
 use crate::system::{interrupt, note};
 
-/// For all that sends no event: the settings, inhibitors over D-Bus, the lock, a request to leave.
+/// How often it polls the things that send no event: the settings, D-Bus inhibitors, the lock, and a request to end.
 const POLL_INTERVAL: Duration = Duration::from_secs(4);
 /// Between checks on a saver that is still running after input.
 const PING_INTERVAL: Duration = Duration::from_millis(250);
@@ -61,7 +61,7 @@ pub fn run(instance: &InstanceLock, mut after: impl FnMut() -> Duration, mut com
                 saver.is_none()
             }
         };
-        // The end of a film counts as input: the saver must not follow hard on it.
+        // When an inhibitor such as a film ends, the whole delay starts again, as after input.
         if is_over {
             saver = None;
             not_before = Instant::now() + wait;

@@ -95,7 +95,7 @@ impl OutputSet {
     /// What `--stats` writes: the first output's figures, and under `outputs` those of all. This
     /// waits for the frames that are under way.
     pub fn report(self) -> serde_json::Value {
-        // A thread may be waiting for one.
+        // A drawing thread may be waiting for a task on the main thread, and dropping the queue releases it.
         drop(self.main_thread);
         self.outputs.values().for_each(|output| output.configure(|config| config.stop = true));
         let reports: Vec<_> = self.outputs.into_values().filter_map(|output| output.finish().ok()).collect();

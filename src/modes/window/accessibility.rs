@@ -19,7 +19,7 @@ struct Relay(Sender<Request>);
 
 impl ActivationHandler for Relay {
     fn request_initial_tree(&mut self) -> Option<TreeUpdate> {
-        // The next frame brings it.
+        // The tree is sent with the next frame.
         self.0.send(Request::Begin).ok().and(None)
     }
 }

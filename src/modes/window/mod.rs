@@ -89,7 +89,7 @@ type WakeDetector = Arc<dyn Fn() + Send + Sync>;
 
 struct App<'scope, 'a> {
     scope: &'scope Scope<'scope, 'a>,
-    /// Until its thread is started.
+    /// It is held here until its thread is started.
     drawing: Option<Drawing<'scope>>,
     session: &'scope Mutex<Session>,
     options: WindowOptions,
@@ -264,7 +264,8 @@ fn attributes(events: &ActiveEventLoop, options: &WindowOptions) -> Result<Windo
 }
 
 impl OpenWindow {
-    /// Follows what sends no event: being minimised, the monitors, and the rate of the one that it is on.
+    /// Polls the things that send no event: being minimised, the list of monitors, and the current monitor's refresh
+    /// rate.
     fn poll(&mut self, now: Instant) {
         if now >= self.next_poll {
             self.input.follow_monitors(now);

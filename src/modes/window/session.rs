@@ -1,4 +1,4 @@
-//! What a window's user has going on. It outlasts the window and any device.
+//! The editor and the background jobs of a window. They outlast the window and any device.
 
 use std::time::Instant;
 

@@ -12,7 +12,7 @@ use crate::error::{Context, Result};
 
 /// A service that hangs must not hold up a talk.
 const TIMEOUT: Duration = Duration::from_secs(1);
-/// In GNOME's session manager.
+/// The flag for idle inhibition in GNOME's session manager.
 pub const INHIBITS_IDLE: u32 = 8;
 
 /// A service's name, an object's path, and an interface of that object.
@@ -61,7 +61,7 @@ impl Bus {
         self.call(DAEMON, "GetNameOwner", &service).ok()
     }
 
-    /// Until this is dropped.
+    /// The inhibition lasts until this connection is dropped.
     pub fn inhibit_idling(&self) -> Result<()> {
         let (program, reason) = ("noisedrift", "A talk is on");
         let common = ["org.freedesktop.ScreenSaver", "/org/freedesktop/ScreenSaver", "org.freedesktop.ScreenSaver"];

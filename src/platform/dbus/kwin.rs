@@ -36,7 +36,7 @@ impl WindowTracker {
         let (path, recipient) = (folder.path().join("script.js"), serde_json::json!(bus.0.unique_name()));
         let constants = format!("const RECIPIENT = {recipient}, OWN_PROCESS = {};\n", std::process::id());
         files::write(&path, constants + include_str!("kwin.js"))?;
-        // One that was killed has left its script behind.
+        // An earlier run that was killed may have left its script loaded.
         bus.call::<bool>(SCRIPTING, "unloadScript", &NAME).context(REFUSED)?;
         bus.call::<i32>(SCRIPTING, "loadScript", &(path.to_string_lossy(), NAME)).context(REFUSED)?;
         bus.call::<()>(SCRIPTING, "start", &()).context(REFUSED)?;

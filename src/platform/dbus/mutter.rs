@@ -72,7 +72,7 @@ impl IdleSensor for Mutter {
         waiter.wait(None, longest);
         for watch in self.fired.try_iter() {
             self.is_away = self.watch.as_ref().is_some_and(|(_, ours)| *ours == watch);
-            // The other watch is this one, which fires once.
+            // The only other watch is the one for the user's return, which fires once.
             self.is_away = self.is_away && self.bus.call::<u32>(CORE, "AddUserActiveWatch", &()).is_ok();
         }
         // The user may have come back before that watch was set.

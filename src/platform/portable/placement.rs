@@ -58,7 +58,7 @@ impl Placement {
     pub fn move_to_next(&mut self, window: &Window, now: Instant) {
         let monitors = monitors_of(window);
         let after = monitors.iter().position(|monitor| monitor.holds(window)).map_or(0, |place| place + 1);
-        // A mirror of this monitor is no other place.
+        // A monitor that mirrors this one is skipped.
         let mut round = monitors.iter().cycle().skip(after).take(monitors.len());
         if let Some(next) = round.find(|monitor| !monitor.holds(window)) {
             self.home = next.name.clone();
@@ -69,7 +69,7 @@ impl Placement {
 }
 
 fn monitors_of(window: &Window) -> Vec<Monitor> {
-    // There winit's list stays as it was at the start.
+    // On X11, winit's list of monitors is never updated.
     #[cfg(target_os = "linux")]
     if let Some((server, id)) = x11::server::of(window) {
         let found = x11::server::root_of(server, id).and_then(|root| x11::monitors::all(server, root).ok());

@@ -26,9 +26,9 @@ use crate::platform::windows::saver as win32;
 use crate::platform::windows::workerw::{self, Backdrop};
 use crate::sync::lock;
 
-/// Signals, new monitors and a host's window can only be looked for.
+/// Signals, new monitors and changes to a host's window send no event, so they are polled.
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
-/// The wallpaper looks through every window on the desktop, and does so all day.
+/// The wallpaper polls less often, because it lists every window on the desktop and runs all day.
 const WALLPAPERS_INTERVAL: Duration = Duration::from_millis(500);
 
 pub fn run(outputs: &mut dyn Outputs) -> Result<()> {

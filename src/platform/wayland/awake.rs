@@ -44,7 +44,7 @@ impl Hold {
         let surface = surface.and_then(|id| WlSurface::from_id(&connection, id)).context("no surface")?;
         let (globals, queue) = registry_queue_init::<NoEvents>(&connection).context("no registry")?;
         let Ok(manager) = globals.bind::<ZwpIdleInhibitManagerV1, _, _>(&queue.handle(), 1..=1, ()) else {
-            // As GNOME before 45.
+            // GNOME before version 45 has no such protocol.
             let bus = Bus::session()?;
             return bus.inhibit_idling().map(|()| Self::Bus { _connection: bus });
         };

@@ -15,7 +15,7 @@ use winit::window::Window;
 
 use crate::platform::monitor::Obstacle;
 
-/// Has Explorer put a window between the wallpaper and the icons. It is not documented.
+/// This undocumented message makes Explorer create a window between the wallpaper and the icons.
 const SPLIT_DESKTOP: u32 = 0x052c;
 const ICONS: PCWSTR = w!("SHELLDLL_DefView");
 const WORKER: PCWSTR = w!("WorkerW");
@@ -27,13 +27,13 @@ pub struct Backdrop {
     icons: Option<HWND>,
 }
 
-/// Those of that class, or of any, in `parent` or at the top; the frontmost first.
+/// Lists the windows of that class, or of any class, in `parent` or at the top level. The frontmost is first.
 fn windows(parent: HWND, class: PCWSTR) -> impl Iterator<Item = HWND> {
     let next = move |after: HWND| {
         // SAFETY: Windows checks the handles, and the class is null or a constant.
         Some(unsafe { FindWindowExW(parent, after, class, null()) }).filter(|found| !found.is_null())
     };
-    // Windows that change places meanwhile could make a circle.
+    // The count is limited, because windows that are restacked meanwhile could make the list endless.
     std::iter::successors(next(null_mut()), move |&after| next(after)).take(4096)
 }
 
@@ -61,13 +61,14 @@ impl Backdrop {
         self.parent as u64
     }
 
-    /// Not once Explorer has restarted.
+    /// False once Explorer has restarted.
     pub fn is_there(&self) -> bool {
         // SAFETY: Windows checks the handle.
         unsafe { IsWindow(self.parent) != 0 }
     }
 
-    /// Puts our child where `monitor` is, deaf and under the icons. winit resets its style as it likes.
+    /// Moves our child window to `monitor`, under the icons, and makes it ignore input. winit may reset its style at
+    /// any time.
     pub fn fit(&self, window: &Window, monitor: &MonitorHandle) {
         let (child, size) = (u64::from(window.id()) as HWND, monitor.size());
         let mut corner = POINT { x: monitor.position().x, y: monitor.position().y };
@@ -104,7 +105,7 @@ impl Backdrop {
                 {
                     return None;
                 }
-                // As on another virtual desktop.
+                // A window on another virtual desktop is cloaked, for example.
                 DwmGetWindowAttribute(window, DWMWA_CLOAKED as u32, (&raw mut cloaked).cast(), 4);
                 (cloaked == 0 && GetWindowRect(window, &mut frame) != 0).then(|| Obstacle {
                     position: [frame.left, frame.top].map(f64::from),

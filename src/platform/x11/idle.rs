@@ -18,7 +18,7 @@ use crate::platform::waiter::Waiter;
 pub struct Server {
     connection: RustConnection,
     root: Window,
-    /// Never shown.
+    /// A window that is never mapped, for testing whether the keyboard is grabbed.
     window: Window,
     after: Duration,
     /// As last reported.
@@ -69,8 +69,8 @@ impl Server {
         Some(held.any(|resources| resources.resource_type == kind && resources.count > 0))
     }
 
-    /// As every locker does. A grab for a window that is not shown cannot succeed, so this keeps none
-    /// from starting; the server names another's grab first.
+    /// Every screen locker grabs the keyboard. Our test grab is for an unmapped window, so it cannot succeed or keep a
+    /// locker from starting, but the server still reports another client's grab first.
     pub fn is_keyboard_grabbed(&self) -> Option<bool> {
         let grab =
             self.connection.grab_keyboard(false, self.window, x11rb::CURRENT_TIME, GrabMode::ASYNC, GrabMode::ASYNC);

@@ -37,7 +37,7 @@ fn from_randr(server: &RustConnection, root: Window) -> Request<Vec<(u64, Monito
             is_primary: info.outputs.contains(&primary),
             ..Monitor::unscaled([info.x.into(), info.y.into()], [info.width.into(), info.height.into()])
         };
-        // Mirrored monitors show one window.
+        // Monitors that mirror each other share one window.
         match monitors
             .iter_mut()
             .find(|(_, other)| (other.position, other.extent) == (monitor.position, monitor.extent))

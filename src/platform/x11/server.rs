@@ -20,7 +20,7 @@ pub fn of(window: &(impl HasWindowHandle + ?Sized)) -> Option<(&'static RustConn
     Some((SERVER.get_or_init(|| x11rb::connect(None).ok().map(|(server, _)| server)).as_ref()?, id))
 }
 
-/// By the connection that we have: a server that has restarted would accept a new one.
+/// Tests the existing connection, because a server that has restarted would accept a new one.
 pub fn is_lost() -> bool {
     let is_dead = |server: &RustConnection| !server.get_input_focus().is_ok_and(|question| question.reply().is_ok());
     SERVER.get().and_then(Option::as_ref).is_some_and(is_dead)

@@ -38,7 +38,8 @@ impl Behind {
             globals.contents().with_list(|all| all.iter().any(|global| global.interface == "org_kde_plasma_shell"));
         let blind = |cause| note(format_args!("the wallpaper cannot rest behind windows: {cause}"));
         Self {
-            // Plasma's own desktop has the lowest layer. Elsewhere the next one is the bar's.
+            // On Plasma, the desktop itself uses the lowest layer, so we take the next. Elsewhere the next layer holds
+            // the status bar.
             layer: if is_kwin { Layer::Bottom } else { Layer::Background },
             windows: HashMap::new(),
             kwin: is_kwin.then(WindowTracker::start).and_then(|tracker| tracker.map_err(blind).ok()),

@@ -42,7 +42,7 @@ impl OutputWindow {
         };
         let layer = state.layer_shell.create_layer_surface(queue, surface, layer, Some("noisedrift"), Some(output));
         layer.set_anchor(Anchor::all());
-        // Where the panels are too.
+        // This makes the surface cover the panels' areas too.
         layer.set_exclusive_zone(-1);
         layer.set_keyboard_interactivity(keys);
         layer.commit();

@@ -26,7 +26,7 @@ use super::EventState;
 use crate::platform::outputs::Outputs;
 use crate::platform::wayland::dispatch::on_event;
 
-/// What the wall has yet to be told.
+/// An event that has not been passed to the outputs yet.
 pub enum Reported {
     Press,
     /// The pointer is now over the output at this place on the desktop.

@@ -47,7 +47,7 @@ pub struct Behind {
     is_wayland: bool,
     /// Whether the window manager accepts `_NET_RESTACK_WINDOW`.
     pub(super) can_restack: bool,
-    /// Whether the window manager knows desktop windows. If not, ours is kept from it, and lowered.
+    /// Whether the window manager supports desktop windows. If not, ours bypasses it and is lowered directly.
     pub is_managed: bool,
     /// Whether it is Mutter on Wayland, most of whose windows X11 knows nothing of.
     pub needs_frame_probe: bool,
@@ -89,7 +89,7 @@ impl Behind {
         numbers(server, window, self.atoms._NET_WM_WINDOW_TYPE).contains(&self.atoms._NET_WM_WINDOW_TYPE_DESKTOP)
     }
 
-    /// Before `window` is mapped.
+    /// Call it before `window` is mapped.
     pub fn set_window_hints(&self, server: &RustConnection, window: Window) -> Request<Option<FrameProbe>> {
         let atoms = &self.atoms;
         let states = [
@@ -103,7 +103,7 @@ impl Behind {
         };
         set(atoms._NET_WM_WINDOW_TYPE, AtomEnum::ATOM, &[atoms._NET_WM_WINDOW_TYPE_DESKTOP])?;
         set(atoms._NET_WM_STATE, AtomEnum::ATOM, &states)?;
-        // Every workspace.
+        // This value puts the window on every workspace.
         set(atoms._NET_WM_DESKTOP, AtomEnum::CARDINAL, &[u32::MAX])?;
         server.change_property8(
             PropMode::REPLACE,

@@ -40,8 +40,8 @@ impl OutputWindow {
             (matches!(placing, Placing::Above), placing.behind().is_some_and(|behind| behind.is_managed));
         let input = EventMask::KEY_PRESS | EventMask::BUTTON_PRESS | EventMask::POINTER_MOTION;
         let seen = EventMask::EXPOSURE | EventMask::VISIBILITY_CHANGE;
-        // With the root's visual, and so a colormap and a border of its own: a child that took
-        // after a host of depth 32 would stay black.
+        // The window takes the root's visual, and so needs its own colormap and border. A child that inherited depth 32
+        // from its host would stay black.
         let attributes = CreateWindowAux::new()
             .background_pixel(screen.black_pixel)
             .border_pixel(0)
@@ -132,7 +132,8 @@ impl Owner for Drawable {
 
 impl Drop for Drawable {
     fn drop(&mut self) {
-        // Only now, when no driver is presenting in it. It may have gone with its parent.
+        // The window is destroyed only here, when no driver is presenting in it. It may already have gone with its
+        // parent.
         let _ = self.connection.destroy_window(self.window).map(|request| request.check());
     }
 }

@@ -27,10 +27,10 @@ pub struct FrameProbe {
 }
 
 impl FrameProbe {
-    /// Before `window` is mapped. The atoms are the counters' property and the report's type.
+    /// Call it before `window` is mapped. The atoms name the counters' property and the report's message type.
     pub fn new(server: &RustConnection, window: Window, [property, report]: [Atom; 2]) -> Request<Self> {
         server.sync_initialize(3, 1)?.reply()?;
-        // The first is for resizing, and only has to be there.
+        // The protocol requires two counters. The first is for resizing, and is not used.
         let counters = [server.generate_id()?, server.generate_id()?];
         for counter in counters {
             server.sync_create_counter(counter, Int64::default())?;

@@ -96,7 +96,7 @@ struct Desktop {
     screen: Screen,
     placing: Placing,
     obstacles: Vec<Obstacle>,
-    /// By RandR output; a hack has one.
+    /// By RandR output. Inside a host's window there is only one.
     covers: BTreeMap<u64, OutputWindow>,
     earlier_focus: Option<Window>,
     next_check: Instant,
@@ -135,7 +135,8 @@ impl Desktop {
         let (waiter, mut is_stale) = (Waiter::new()?, true);
         outputs.main_thread().wake_by(waiter.waker()?);
         loop {
-            // Before the events, so that none that these replies bring along is left waiting.
+            // This comes before the events are read, so that any event that arrives with these replies is handled in
+            // this round.
             if !self.poll(outputs, std::mem::take(&mut is_stale))? {
                 return Ok(());
             }
@@ -190,8 +191,8 @@ impl Desktop {
         Ok(())
     }
 
-    /// Follows what sends no event: the display's power, and windows above the host's being
-    /// unmapped. Returns false once the host's window is gone.
+    /// Polls the things that send no event: the display's power state, and whether the host's window is visible.
+    /// Returns false once the host's window is gone.
     fn poll(&mut self, outputs: &mut dyn Outputs, mut is_stale: bool) -> Result<bool> {
         let is_check_due = Instant::now() >= self.next_check;
         if is_check_due {
