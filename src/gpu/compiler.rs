@@ -1,6 +1,7 @@
 //! Compiling a scene's pipelines while frames go on.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use super::Gpu;
 use crate::error::Result;
@@ -9,18 +10,25 @@ use crate::scene::Scene;
 use crate::system::quarantine::Marker;
 use crate::system::threads::Task;
 
-/// One scene at a time.
+/// A compilation that takes longer than this may have hung, and no longer holds up other looks.
+const LONGEST_TURN: Duration = Duration::from_secs(10);
+
+struct Compilation {
+    task: Task<()>,
+    look: Arc<str>,
+    started: Instant,
+}
+
+/// Compiles one scene at a time.
 #[derive(Default)]
 pub struct Compiler {
-    running: Option<Task<()>>,
+    running: Vec<Compilation>,
 }
 
 impl Compiler {
     /// Whether the scene's look, and its fields if there is a `kernel`, are compiled. If not, ask again.
     pub fn prepare(&mut self, gpu: &Gpu, scene: &Arc<Scene>, kernel: Option<Kernel>) -> Result<bool> {
-        if let Some(finished) = self.running.take_if(|task| task.is_finished()) {
-            finished.wait()?;
-        }
+        self.running.extract_if(.., |it| it.task.is_finished()).try_for_each(|finished| finished.task.wait())?;
         if gpu.pipelines.is_prepared(scene, kernel) {
             return Ok(true);
         }
@@ -29,13 +37,13 @@ impl Compiler {
             compile(&gpu.pipelines, scene, kernel);
             return Ok(true);
         }
-        if self.running.is_none() {
-            let (pipelines, scene) = (gpu.pipelines.clone(), scene.clone());
+        if self.running.iter().all(|it| it.look != scene.look.source && it.started.elapsed() > LONGEST_TURN) {
+            let (pipelines, look, scene) = (gpu.pipelines.clone(), scene.look.source.clone(), scene.clone());
             let work = move || {
                 compile(&pipelines, &scene, kernel);
                 Ok(())
             };
-            self.running = Some(Task::start("compile", work)?);
+            self.running.push(Compilation { task: Task::start("compile", work)?, look, started: Instant::now() });
         }
         Ok(false)
     }

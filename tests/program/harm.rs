@@ -150,3 +150,19 @@ fn a_look_that_crashed_a_run_is_not_opened_again_but_one_that_was_only_interrupt
         window.shows("a scene at the next start", if is_opened_again { is_green } else { is_default_scene });
     }
 }
+
+#[test]
+#[ignore = "needs Xvfb, a C compiler and a graphics adapter"]
+fn another_scene_can_be_chosen_while_a_look_has_hung_the_compiler() {
+    let (sandbox, server) = (with_green_scene(), Server::xvfb("160x90"));
+    sandbox.write("noisedrift/scenes/stuck.toml", GREEN.replace("0.0, 1.0", "1.0, 0.0"));
+    sandbox.succeed("set scene ink");
+    let _wallpaper = server.launch(&mut sandbox.logged("wallpaper"));
+    server.shows("the scene before", is_default_scene);
+    sandbox.write("vulkan-fails", "vkCreateComputePipelines 1000 never");
+    sandbox.succeed("set scene stuck");
+    eventually("the hang", || sandbox.path("vulkan-failed").exists().then_some(()));
+    std::fs::remove_file(sandbox.path("vulkan-fails")).unwrap();
+    sandbox.succeed("set scene green");
+    server.shows("the scene after", is_green);
+}
