@@ -1,4 +1,4 @@
-//! The three ways in which the program shows scenes, and all that differs between them.
+//! The three ways in which the program shows scenes, and how each behaves.
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Mode {

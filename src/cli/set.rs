@@ -49,6 +49,7 @@ fn show(file: &SettingsFile, path: KeyPath) -> Result<()> {
         let origin = match (origin, &value) {
             (Origin::File(from), Some(_)) => format!("from `{from}` in {}", file.path.display()),
             (Origin::File(from), None) => format!("because of `{from}` in {}", file.path.display()),
+            (_, None) if path.key == keys::SCENE => "the playlist is shuffled".into(),
             _ => "the default".into(),
         };
         (mode.name(), format!("{} ({origin})", value.map_or("none".into(), |value| value.to_toml().to_string())))

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::history::Earlier;
 use super::{Editor, When};
 use crate::playback::{ChosenPalette, PaletteSource};
-use crate::scene::{Palette, Scene};
+use crate::scene::{NO_FILES, Palette, Scene};
 use crate::settings::{Value, keys};
 
 /// Beyond this, the oldest swatch is dropped.
@@ -54,8 +54,8 @@ impl Editor {
         let Ok(text) = text else { return };
         if let Some(text) = text.as_ref().filter(|text| !Palette::is_built_in(text)) {
             // An edit replaces the swatch that it was made from, unless that is a file.
-            let replaced = made_from.filter(|earlier| !Path::new(earlier).is_absolute());
-            self.change_swatches(when, replaced.as_ref().and_then(|earlier| earlier.to_str()), Some(text));
+            let replaced = made_from.as_ref().and_then(|earlier| earlier.to_str());
+            self.change_swatches(when, replaced.filter(|earlier| Palette::find(earlier, NO_FILES).is_ok()), Some(text));
         }
         if choice != Choice::Dropped {
             self.set(when, keys::PALETTE, text.map(Value::text));
@@ -63,7 +63,8 @@ impl Editor {
     }
 
     pub(super) fn restore_palette(&mut self, shown: Option<PaletteSource>, stored: Option<Value>) {
-        let read = || shown.map(|source| source.read().map(|chosen| (source, chosen))).transpose();
+        // The setting is restored even if its file is missing, as it may have been before.
+        let read = || Ok(shown.and_then(|source| source.read().ok().map(|chosen| (source, chosen))));
         self.request(read, |editor, when, palette| {
             editor.director.use_palette(palette);
             if editor.stored(keys::PALETTE) != stored.as_ref() {

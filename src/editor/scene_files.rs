@@ -19,6 +19,9 @@ impl Editor {
         let current = self.director.current();
         let Some(file) = editable_file(&current.tuned).map(Path::to_owned) else { return };
         let tuning = Tuning::between(&current.untuned, &current.tuned);
+        let (tuned, untuned) = (&current.tuned, &current.untuned);
+        let changed = [tuned.palette != untuned.palette, tuned.speed != untuned.speed, tuned.zoom != untuned.zoom];
+        self.forget_flags(changed);
         let (flags, source) = (self.director.flags.clone(), self.director.source().clone());
         let write = move || Ok((save_tuning(&file, &tuning).and_then(|()| source.read(&flags))?, file));
         self.request(write, |editor, when, (scene, file)| {
@@ -39,6 +42,7 @@ impl Editor {
         let has_settings = DIALS.into_iter().chain([keys::PALETTE]).any(|key| self.stored(key).is_some());
         let would_change = has_settings && (scene.is_snapshot || self.has_window_only_values());
         let saved = Scene { ignores_settings: scene.ignores_settings || would_change, ..scene.starting_at(when.clock) };
+        self.forget_flags([saved.ignores_settings; 3]);
         let flags = self.director.flags.clone();
         let write = move || {
             let file = place_for(&flags.files, &name)?;
@@ -56,6 +60,16 @@ impl Editor {
             editor.choose_scene(When { clock: when.clock, ..later }, source, scene);
             editor.report_change(format!("Saved {}", file.display()));
         });
+    }
+
+    /// `--palette`, `--speed` and `--zoom` are applied to a scene that ignores the settings each time that it is read.
+    /// Those that are marked here are dropped, since they would replace what is being saved.
+    fn forget_flags(&mut self, marked: [bool; 3]) {
+        for (key, _) in
+            [keys::PALETTE, keys::SPEED, keys::ZOOM].into_iter().zip(marked).filter(|(_, is_marked)| *is_marked)
+        {
+            self.director.flags.values.remove(key.name);
+        }
     }
 
     /// With no name, the scene goes to the trash.
@@ -96,6 +110,7 @@ impl Editor {
     fn report_change(&mut self, message: String) {
         self.tell(message);
         self.list_scenes();
+        self.director.list_playlist(false);
     }
 }
 

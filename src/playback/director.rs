@@ -1,7 +1,7 @@
 //! Keeps each channel on the right scene as time passes and files are saved. It never waits for the disk.
 //! One thread, the store, does all reading and writing and decides nothing. Its responses are handled in `tick`.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -35,7 +35,13 @@ type ChannelId = Option<u64>;
 
 enum Response {
     Nothing,
-    Turn(ChannelId, Turn, SceneSource, Result<Box<Scene>>),
+    Turn {
+        id: ChannelId,
+        turn: Turn,
+        choices: u64,
+        source: SceneSource,
+        scene: Result<Box<Scene>>,
+    },
     /// The scene that the settings name. With `is_retry`, a failure has been reported before.
     SettingsScene {
         source: SceneSource,
@@ -48,9 +54,11 @@ enum Response {
         chosen: Result<ChosenPalette>,
         is_reload: bool,
     },
+    /// `names` is the setting, and `scenes` those of its scenes that exist.
     Playlist {
+        names: Option<Vec<PathBuf>>,
         scenes: Vec<PathBuf>,
-        missing: Vec<(PathBuf, Error)>,
+        missing: Vec<Error>,
         starts_now: bool,
     },
 }
@@ -70,8 +78,10 @@ pub struct Director {
     others: BTreeMap<u64, Channel>,
     /// The scene that the settings name, while it cannot be read.
     awaited: Option<SceneSource>,
-    /// The playlist's scenes whose failure has been reported.
-    reported: HashSet<PathBuf>,
+    /// Whether the playlist names scenes that do not exist.
+    has_missing: bool,
+    /// Counts the choices of a scene or a playlist. A turn that was requested before the latest choice is dropped.
+    choices: u64,
     too_slow: TooSlowScenes,
     store: Worker<Response>,
     last_poll: Option<Instant>,
@@ -93,7 +103,7 @@ impl Director {
         };
         let Settings { speed, zoom, brightness, .. } = settings;
         let style = Style { palette: chosen.map(|chosen| chosen.palette), speed, zoom, brightness, ..Style::default() };
-        let Opening { source, scene, seed, schedule, awaited, reported } =
+        let Opening { source, scene, seed, schedule, awaited, has_missing } =
             Opening::find(&flags, follower.sources(), clock)?;
         Ok(Self {
             main: Channel::new(source, Current::new(scene, seed, &style, 0.0, QUICK_FADE), schedule),
@@ -105,7 +115,8 @@ impl Director {
             palette_problem: None,
             others: BTreeMap::new(),
             awaited,
-            reported,
+            has_missing,
+            choices: 0,
             too_slow: TooSlowScenes::default(),
             store,
             last_poll: None,
@@ -173,7 +184,7 @@ impl Director {
 
     /// Shows a scene on the main channel. It is at its own start when the clock shows `since`.
     pub fn show(&mut self, source: SceneSource, scene: Scene, since: f64) {
-        self.awaited = None;
+        (self.awaited, self.choices) = (None, self.choices + 1);
         self.main.show(source, scene, None, &self.style, [since, QUICK_FADE]);
     }
 
@@ -267,7 +278,7 @@ impl Director {
     }
 
     fn scenes_origin(&self) -> Origin {
-        self.follower.sources().resolve(keys::SCENE).1
+        self.follower.sources().origin_of_scenes()
     }
 
     fn settings_fade(&self) -> Option<f64> {
@@ -277,8 +288,20 @@ impl Director {
     fn request_turn(&mut self, id: ChannelId, turn: Option<Turn>) {
         let Some(turn) = turn else { return };
         let source = SceneSource::named_in(&turn.scene, self.flags.files.named_in(self.scenes_origin()));
-        let flags = self.flags.clone();
-        self.store.request(move || Ok(Response::Turn(id, turn, source.clone(), source.read(&flags).map(Box::new))));
+        let (flags, choices) = (self.flags.clone(), self.choices);
+        self.store.request(move || {
+            Ok(Response::Turn { id, turn, choices, scene: source.read(&flags).map(Box::new), source })
+        });
+    }
+
+    /// Has the playlist's scenes looked up again, as after one was added or renamed. With `starts_now` it moves on.
+    pub fn list_playlist(&mut self, starts_now: bool) {
+        let (files, names) = (self.flags.files.clone(), self.settings.playlist.clone());
+        let named_in = files.named_in(self.scenes_origin());
+        self.store.request(move || {
+            let (scenes, missing) = files.playlist(names.as_deref().unwrap_or_default(), &named_in);
+            Ok(Response::Playlist { names, scenes, missing, starts_now })
+        });
     }
 
     fn request_settings_scene(&mut self, source: SceneSource, is_retry: bool) {
@@ -294,10 +317,12 @@ impl Director {
             let flags = self.flags.clone();
             let Some(Channel { source, problem, .. }) = self.channel(id) else { continue };
             // The fix for a problem may be in a file that the last good scene never named.
-            let (source, has_problem) = (source.clone(), problem.is_some());
-            self.store.request(move || match source.watcher.has_changed() || has_problem {
-                true => Ok(Response::Reloaded(id, source.name.clone(), source.read(&flags).map(Box::new))),
-                false => Ok(Response::Nothing),
+            let (source, problem) = (source.clone(), problem.clone());
+            self.store.request(move || {
+                let scene =
+                    (source.watcher.has_changed() || problem.is_some()).then(|| source.read(&flags).map(Box::new));
+                let is_new = |scene: &Result<_>| scene.is_ok() || scene.as_ref().err() != problem.as_ref();
+                Ok(scene.filter(is_new).map_or(Response::Nothing, |scene| Response::Reloaded(id, source.name, scene)))
             });
         }
         if let Some(source) = self.palette.clone() {
@@ -309,6 +334,9 @@ impl Director {
         if let Some(source) = self.awaited.clone().filter(|_| is_slow_check) {
             self.request_settings_scene(source, true);
         }
+        if self.has_missing && is_slow_check {
+            self.list_playlist(false);
+        }
     }
 
     /// Acts on each difference between the values in force and those last applied.
@@ -318,7 +346,6 @@ impl Director {
         (self.style.speed, self.style.zoom, self.style.brightness) = (now.speed, now.zoom, now.brightness);
         self.others.values_mut().chain([&mut self.main]).for_each(|channel| channel.schedule.dwell = now.dwell);
         let (files, has_new_playlist) = (self.flags.files.clone(), earlier.playlist != now.playlist);
-        let named_in = files.named_in(self.scenes_origin());
         if !is_from_outside && (has_new_playlist || earlier.dwell != now.dwell) {
             self.hold_playlist(clock);
         }
@@ -332,18 +359,20 @@ impl Director {
                 None => self.use_palette(None),
             }
         }
-        if is_from_outside && (has_new_playlist || earlier.scene != now.scene) {
-            self.awaited = None;
-            if now.playlist.is_none() {
-                let name = now.scene.unwrap_or(DEFAULT_SCENE.into());
-                self.request_settings_scene(SceneSource::named_in(name, named_in.clone()), false);
-            }
+        let has_new_scene = is_from_outside && (has_new_playlist || earlier.scene != now.scene);
+        if has_new_scene || has_new_playlist {
+            (self.awaited, self.choices) = (None, self.choices + 1);
+        }
+        if has_new_scene && now.playlist.is_none() {
+            let source =
+                SceneSource::named_in(now.scene.unwrap_or(DEFAULT_SCENE.into()), files.named_in(self.scenes_origin()));
+            self.request_settings_scene(source, false);
         }
         if has_new_playlist {
-            self.store.request(move || {
-                let (scenes, missing) = files.playlist(&now.playlist.unwrap_or_default(), &named_in);
-                Ok(Response::Playlist { scenes, missing, starts_now: is_from_outside })
-            });
+            // The old playlist must not take another turn while the new one is being looked up.
+            self.others.values_mut().chain([&mut self.main]).for_each(|it| it.schedule.set_playlist(Vec::new()));
+            self.has_missing = false;
+            self.list_playlist(is_from_outside);
         }
     }
 
@@ -373,7 +402,8 @@ impl Director {
     fn handle_response(&mut self, clock: f64, response: Response) {
         match response {
             Response::Nothing => {}
-            Response::Turn(id, turn, source, scene) => self.take_turn(id, &turn, source, scene),
+            Response::Turn { choices, .. } if choices != self.choices => {}
+            Response::Turn { id, turn, source, scene, .. } => self.take_turn(id, &turn, source, scene),
             Response::SettingsScene { is_retry: true, .. } if self.awaited.is_none() => {}
             Response::SettingsScene { source, scene: Ok(scene), .. } => {
                 let fade = self.settings_fade().unwrap_or(QUICK_FADE);
@@ -402,11 +432,12 @@ impl Director {
                 let origin = self.follower.sources().resolve(keys::PALETTE).1;
                 self.messages.push(self.flags.files.in_settings(origin, &cause).to_string());
             }
-            Response::Playlist { scenes, missing, starts_now } => {
-                let origin = self.scenes_origin();
-                self.messages
-                    .extend(missing.iter().map(|(_, cause)| self.flags.files.in_settings(origin, cause).to_string()));
-                self.reported = missing.into_iter().map(|(name, _)| name).collect();
+            Response::Playlist { names, .. } if names != self.settings.playlist => {}
+            Response::Playlist { scenes, missing, starts_now, .. } => {
+                if !std::mem::replace(&mut self.has_missing, !missing.is_empty()) {
+                    let (files, origin) = (&self.flags.files, self.scenes_origin());
+                    self.messages.extend(missing.iter().map(|cause| files.in_settings(origin, cause).to_string()));
+                }
                 for id in self.channel_ids() {
                     let Some(Channel { schedule, .. }) = self.channel(id) else { continue };
                     schedule.set_playlist(scenes.clone());
@@ -426,8 +457,8 @@ impl Director {
             Ok(scene) if instead.is_none() => {
                 channel.show(source, *scene, Some(turn.seed), &self.style, [turn.since, turn.fade_seconds])
             }
-            Err(cause) if self.reported.insert(turn.scene.clone()) => self.messages.push(skipping(&cause)),
-            _ => {}
+            Ok(_) => {}
+            Err(cause) => self.messages.push(skipping(&cause)),
         }
         self.request_turn(id, instead);
     }

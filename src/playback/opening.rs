@@ -1,6 +1,5 @@
 //! Finding the first scene. This reads the disk directly, because there are no frames to hold up yet.
 
-use std::collections::HashSet;
 use std::path::PathBuf;
 
 use super::Flags;
@@ -8,7 +7,7 @@ use super::schedule::Schedule;
 use super::sources::SceneSource;
 use crate::error::{Error, Result};
 use crate::scene::{DEFAULT_SCENE, Scene};
-use crate::settings::{Origin, Sources, keys};
+use crate::settings::{Origin, Sources};
 use crate::system::note;
 
 pub struct Opening {
@@ -18,29 +17,28 @@ pub struct Opening {
     pub schedule: Schedule,
     /// The scene that the settings name, if it could not be read.
     pub awaited: Option<SceneSource>,
-    /// The playlist's scenes that were reported as missing.
-    pub reported: HashSet<PathBuf>,
+    /// Whether the playlist names scenes that do not exist.
+    pub has_missing: bool,
 }
 
 impl Opening {
     /// What a flag names must exist. What the settings name may be gone, and is then skipped with a warning.
     pub fn find(flags: &Flags, sources: &Sources, clock: f64) -> Result<Self> {
-        let (settings, origin) = (sources.settings(), sources.resolve(keys::SCENE).1);
+        let (settings, origin) = (sources.settings(), sources.origin_of_scenes());
         let (named_in, is_flag) = (flags.files.named_in(origin), origin == Origin::Flag);
         let read = |source: SceneSource| source.read(flags).map(|scene| (source, scene));
         let named = |name: &PathBuf| SceneSource::named_in(name, named_in.clone());
 
         let (names, missing) = flags.files.playlist(&settings.playlist.unwrap_or_default(), &named_in);
-        for (_, cause) in &missing {
+        for cause in &missing {
             match is_flag {
-                true if !sources.mode.policy().is_unattended || missing.len() == names.len() => {
+                true if !sources.mode.policy().is_unattended || names.is_empty() => {
                     return Err(cause.clone());
                 }
                 true => note(skipping(cause)),
                 false => note(flags.files.in_settings(origin, cause)),
             }
         }
-        let reported: HashSet<PathBuf> = missing.into_iter().map(|(name, _)| name).collect();
         let mut schedule = Schedule::new(names.clone(), settings.dwell, clock, fastrand::Rng::new());
         let (mut seed, mut awaited) = (flags.seed, None);
         let found = match settings.scene.as_ref().map(|name| (name, read(named(name)))) {
@@ -52,7 +50,7 @@ impl Opening {
                 None
             }
             None => names.iter().find_map(|_| {
-                let turn = schedule.next(clock, 0.0).filter(|turn| !reported.contains(&turn.scene))?;
+                let turn = schedule.next(clock, 0.0)?;
                 seed = flags.seed.or(Some(turn.seed));
                 read(named(&turn.scene)).map_err(|cause| note(skipping(&cause))).ok()
             }),
@@ -67,7 +65,7 @@ impl Opening {
         };
         let others = names.iter().filter(|_| !flags.params.is_empty()).flat_map(|name| named(name).read(flags));
         flags.check_params(&[scene.clone()].into_iter().chain(others).collect::<Vec<_>>())?;
-        Ok(Self { source, scene, seed, schedule, awaited, reported })
+        Ok(Self { source, scene, seed, schedule, awaited, has_missing: !missing.is_empty() })
     }
 }
 

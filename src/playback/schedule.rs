@@ -38,7 +38,9 @@ impl Schedule {
     }
 
     pub fn set_playlist(&mut self, scenes: Vec<PathBuf>) {
-        (self.scenes, self.round) = (scenes, Vec::new());
+        if scenes != self.scenes {
+            (self.scenes, self.round) = (scenes, Vec::new());
+        }
     }
 
     /// The turn that has become due. Turns begin at whole multiples of the dwell, so that monitors change together.

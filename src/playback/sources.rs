@@ -36,7 +36,11 @@ impl SceneSource {
         let scene = flags.files.load(&locate(&self.name, &self.named_in))?;
         self.watcher.watch(scene.files.clone());
         // The director applies the other flags along with the settings, which such a scene ignores.
-        if scene.has_own_style() { flags.applied_to(scene) } else { Ok(flags.with_params(scene)) }
+        if scene.has_own_style() {
+            Flags { seed: None, ..flags.clone() }.applied_to(scene)
+        } else {
+            Ok(flags.with_params(scene))
+        }
     }
 }
 

@@ -71,15 +71,18 @@ impl UserFiles {
         playable(&self.catalog().find(name)?).inspect(|scene| scene.look.warnings.iter().for_each(note))
     }
 
-    /// Returns the playlist's scenes, with `all` spelt out, and those among them that are missing.
-    pub(super) fn playlist(&self, names: &[PathBuf], named_in: &Path) -> (Vec<PathBuf>, Vec<(PathBuf, Error)>) {
-        let catalog = self.catalog();
+    /// Returns those of the playlist's scenes that exist, with `all` spelt out, and an error for each of the others.
+    pub(super) fn playlist(&self, names: &[PathBuf], named_in: &Path) -> (Vec<PathBuf>, Vec<Error>) {
+        let (catalog, mut missing) = (self.catalog(), Vec::new());
         if means_all(names) {
-            let all = catalog.entries.into_iter().filter(Entry::is_showpiece);
-            return (all.map(|entry| entry.name).collect(), Vec::new());
+            return (
+                catalog.entries.into_iter().filter(Entry::is_showpiece).map(|entry| entry.name).collect(),
+                missing,
+            );
         }
-        let missing = |name: &PathBuf| Some((name.clone(), catalog.find(&locate(name, named_in)).err()?));
-        (names.into(), names.iter().filter_map(missing).collect())
+        let exists =
+            |name: &&PathBuf| catalog.find(&locate(name, named_in)).map_err(|cause| missing.push(cause)).is_ok();
+        (names.iter().filter(exists).cloned().collect(), missing)
     }
 
     /// `cause`, with the place in the settings that it is about.

@@ -74,7 +74,7 @@ macro_rules! declare {
 
 // NAME field: type = (kind and range, default, scope, row in the panel)
 declare! {
-    /// The scene: a name or a file. A `playlist` beside it wins.
+    /// The scene: a name or a file. If the same table has a `playlist`, that wins.
     SCENE scene: Option<PathBuf> = (Kind::Scene, None, Scope::Picture, None);
     /// Scenes to shuffle, each time with a new seed.
     PLAYLIST playlist: Option<Vec<PathBuf>> = (Kind::Playlist, None, Scope::Picture, None);
@@ -86,13 +86,13 @@ declare! {
     SPEED speed: Option<f64> = (Kind::Number(scene::SPEED), None, Scope::Picture, None);
     /// Replaces each scene's zoom.
     ZOOM zoom: Option<f64> = (Kind::Number(scene::ZOOM), None, Scope::Picture, None);
-    /// Replaces each scene's brightness. A scene that ignores the settings can be darker, but never brighter.
+    /// Replaces each scene's brightness. For a scene from a picture or a link, or with `ignore_settings`, it is an upper limit.
     BRIGHTNESS brightness: Option<f64> = (Kind::Number(scene::BRIGHTNESS), None, Scope::Picture, None);
     /// The most frames a second.
     FPS fps: f64 = (Kind::Number(FPS_RANGE), Some("60"), Scope::General, None);
     /// The window's timings: one line, the whole panel (`true`) or none (`false`).
     TIMINGS timings: Timings = (Kind::Timings, Some("line"), Scope::General, None);
-    /// The panel's extra swatches.
+    /// Your own palettes, which the window's panel offers as swatches.
     PALETTES palettes: Vec<String> = (Kind::Palettes, None, Scope::General, None);
     /// The graphics adapter, by any part of its name. It applies from the next start.
     ADAPTER adapter: Option<String> = (Kind::Text, None, Scope::General, None);
@@ -109,13 +109,13 @@ declare! {
     /// Without a `saver_scene`, the screensaver shuffles the playlist or all scenes. With `false` it shows `scene`.
     SAVER_SHUFFLE saver_shuffle: bool =
         (Kind::Switch, Some("true"), Scope::Background, row("the screensaver shuffles the scenes", 0.0..=1.0));
-    /// Several monitors show one continuous picture, a picture each, the same picture, or one picture and black.
+    /// `span`: one continuous picture. `each`: a picture each. `clone`: the same on all. `primary`: the others stay black.
     SAVER_MONITORS saver_monitors: Monitors =
         (Kind::Choice(&Monitors::NAMES), Some("span"), Scope::Background, row("monitors", 0.0..=1.0));
     /// Minutes until the screensaver fades to black and stops drawing. 0 is never.
     SAVER_BLACK_AFTER saver_black_after: f64 =
         (Kind::Number(0.0..=10_080.0), Some("0"), Scope::Background, row("black after", 0.0..=120.0));
-    /// The most frames a second on battery. The wallpaper takes at most half of its own rate.
+    /// The most frames a second on battery. For the wallpaper, half of `wallpaper_fps` is a limit too.
     SAVER_BATTERY_FPS saver_battery_fps: f64 =
         (Kind::Number(FPS_RANGE), Some("30"), Scope::Background, row("fps on battery", 5.0..=60.0));
     /// The wallpaper's own scene. "Use as wallpaper" sets it.

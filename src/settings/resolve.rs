@@ -59,6 +59,14 @@ impl Sources {
         found.map_or_else(|| (key.default_value(), Origin::Default), |(value, origin)| (Some(value), origin))
     }
 
+    /// Where the scene or the playlist in force comes from.
+    pub fn origin_of_scenes(&self) -> Origin {
+        match self.resolve(PLAYLIST) {
+            (Some(_), origin) => origin,
+            (None, _) => self.resolve(SCENE).1,
+        }
+    }
+
     fn at(&self, level: Level, key: &'static Key) -> Option<(Value, Origin)> {
         let in_file = |path: KeyPath| Some((self.stored.get(path)?.clone(), Origin::File(path)));
         match level {
@@ -75,20 +83,27 @@ impl Sources {
 
     /// `scene` and `playlist` are one choice, so the first level that has either decides both.
     fn resolve_scenes(&self, key: &'static Key) -> (Option<Value>, Origin) {
-        // A screensaver with no scene of its own reads only one of the two from the file.
-        let shuffles = self.resolve(SAVER_SHUFFLE).0 == Some(Value::Switch(true));
-        let is_restricted = self.mode == Mode::Saver && self.stored.get(KeyPath::top(SAVER_SCENE)).is_none();
-        let ignored = is_restricted.then_some(if shuffles { SCENE } else { PLAYLIST });
-        for level in PRECEDENCE {
-            let is_flag = matches!(level, Level::Flag);
-            let read = |key: &'static Key| self.at(level, key).filter(|_| is_flag || ignored != Some(key));
-            let Some((_, origin)) = read(PLAYLIST).or_else(|| read(SCENE)) else { continue };
-            // `--scene` with `--playlist` names the scene to begin with.
-            let own = read(key).filter(|(_, own)| *own == origin);
-            return (own.map(|(value, _)| value), origin);
+        let mut levels = PRECEDENCE.into_iter().map(|level| [SCENE, PLAYLIST].map(|key| self.at(level, key)));
+        let [mut scene, mut playlist] = levels.find(|found| found.iter().any(Option::is_some)).unwrap_or_default();
+        playlist.take_if(|(names, _)| names.texts().is_empty());
+        let is_flag = scene.iter().chain(&playlist).any(|(_, origin)| *origin == Origin::Flag);
+        let mut shuffles = self.mode != Mode::Window;
+        // Unless it has a scene of its own, `saver_shuffle` decides which of the two the screensaver uses.
+        if self.mode == Mode::Saver && !is_flag && self.stored.get(KeyPath::top(SAVER_SCENE)).is_none() {
+            let (value, origin) = self.resolve(SAVER_SHUFFLE);
+            shuffles = value == Some(Value::Switch(true));
+            if key == if shuffles { SCENE } else { PLAYLIST } {
+                return (None, origin);
+            }
+            *if shuffles { &mut scene } else { &mut playlist } = None;
         }
-        let shuffles_all = key == PLAYLIST && self.mode != Mode::Window && ignored != Some(PLAYLIST);
-        (Value::list(shuffles_all.then_some("all")), Origin::Default)
+        // With both flags, `--scene` names the scene to begin with. In the file, the playlist wins.
+        scene.take_if(|_| playlist.is_some() && !is_flag);
+        match if key == SCENE { (scene, playlist) } else { (playlist, scene) } {
+            (Some((value, origin)), _) => (Some(value), origin),
+            (None, Some((_, origin))) => (None, origin),
+            (None, None) => ((key == PLAYLIST && shuffles).then(|| Value::text("all")), Origin::Default),
+        }
     }
 }
 

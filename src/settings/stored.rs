@@ -44,6 +44,9 @@ impl KeyPath {
                 Some((table, _)) if Scheme::ALL.iter().all(|scheme| scheme.name() != table) => {
                     format!("there is no table `{table}`, only `light` and `dark`")
                 }
+                Some((_, name)) if KEYS.iter().any(|key| key.name == name) => {
+                    format!("`{name}` cannot depend on the colour scheme")
+                }
                 _ => suggest(&typed, &Self::all().map(|path| path.to_string()).collect::<Vec<_>>()),
             };
             Error::Input(format!("`{typed}` is not a setting; {advice}"))
@@ -103,7 +106,7 @@ impl Stored {
     }
 
     pub fn apply(&mut self, (path, value): Change) {
-        match value.filter(|value| *value != Value::List(Vec::new())) {
+        match value {
             Some(value) => self.values.insert((path.scheme, path.key.name), value),
             None => self.values.remove(&(path.scheme, path.key.name)),
         };

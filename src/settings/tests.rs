@@ -54,19 +54,26 @@ fn comments_inside_a_list_outlast_any_new_value() {
     let lists = ["[ # 1\n # 2\n 'a#b' # 3\n , # 4\n 'c', 'c', # 5\n]", "[ # 1\n# 2\n# 3\n# 4\n# 5\n]"];
     let places =
         ["[dark]\n  playlist = LIST\nzoom = 1", "dark.playlist = LIST", "dark = { playlist = LIST, zoom = 1 }"];
-    let values = [None, Value::list(["all"]), Value::list(["c"]), Some(Value::List(Vec::new()))];
+    let values = [None, Some(Value::text("all")), Value::list(["c"]), Some(Value::List(Vec::new()))];
     for before in places.iter().flat_map(|place| lists.map(|list| place.replace("LIST", list))) {
         for value in &values {
             let (_folder, file) = file_with(&before);
             file.save(&[(unset("dark.playlist").0, value.clone())]).unwrap();
             let (after, (settings, faults)) = (std::fs::read_to_string(&file.path).unwrap(), file.read().unwrap());
             assert!(faults.is_empty() && (1..=5).all(|n| after.matches(&format!("# {n}")).count() == 1), "{after}");
-            assert_eq!(
-                settings.get(unset("dark.playlist").0),
-                value.as_ref().filter(|it| !it.texts().is_empty()),
-                "{after}"
-            );
+            assert_eq!(settings.get(unset("dark.playlist").0), value.as_ref(), "{after}");
         }
+    }
+}
+
+#[test]
+fn whatever_set_accepts_is_saved_as_a_valid_file() {
+    for (path, typed) in
+        KeyPath::all().flat_map(|path| ["all", "1", "true", "span", "", "a,b"].map(|typed| (path, typed)))
+    {
+        let Ok(value) = path.key.kind.parse_typed(path.key.name, typed) else { continue };
+        let text = SettingsFile { path: "f".into() }.with_changes("", &[(path, Some(value.clone()))]).unwrap();
+        assert_eq!(Stored::parse("", &text).0.get(path), Some(&value), "{text}");
     }
 }
 
@@ -208,7 +215,8 @@ fn scene_and_playlist_are_one_choice() {
         ("scene = 'a'\nplaylist = []", vec![], ["a", "-", "a"], ["-", "all", "-"]),
         ("scene = 'a'\nplaylist = ['p']", vec![], ["-"; 3], ["[p]"; 3]),
         ("scene = 'a'\nplaylist = ['p']\nsaver_shuffle = false", vec![], ["-", "a", "-"], ["[p]", "-", "[p]"]),
-        ("playlist = ['p']\n[dark]\nscene = 'd'", vec![], ["-", "-", "d"], ["[p]", "[p]", "-"]),
+        ("playlist = ['p']\n[dark]\nscene = 'd'", vec![], ["-", "-", "d"], ["[p]", "all", "-"]),
+        ("playlist = ['p']\n[dark]\nplaylist = []", vec![], ["-"; 3], ["[p]", "all", "all"]),
         (own, vec![], ["-", "s", "w"], ["[p]", "-", "-"]),
         (&format!("{own}\n[dark]\nscene = 'd'"), vec![], ["-", "d", "d"], ["[p]", "-", "-"]),
         (own, vec![set("scene", "f")], ["f"; 3], ["-"; 3]),
@@ -223,6 +231,7 @@ fn a_value_that_another_hides_is_named_with_where_that_happens() {
     let hiding = |text: &str, path: &str| Stored::parse("", text).0.hiding(unset(path).0).join("\n");
     for (text, path, expected) in [
         ("scene = 'a'\nplaylist = ['p']", "scene", "`playlist` wins over `scene` in the window and the wallpaper;"),
+        ("scene = 'a'\nplaylist = ['p']\nsaver_shuffle = false", "playlist", "`saver_shuffle` wins over `playlist`"),
         ("scene = 'a'\nwallpaper_scene = 'w'", "scene", "`wallpaper_scene` wins over `scene` in the wallpaper;"),
         (
             "wallpaper_scene = 'w'\ndark.scene = 'd'",

@@ -24,7 +24,7 @@ impl Value {
         Self::Text(text.as_ref().into())
     }
 
-    /// `None` for an empty list, which means the same as no value.
+    /// `None` if there are no items.
     pub fn list(items: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Option<Self> {
         let items: Vec<OsString> = items.into_iter().map(|item| item.as_ref().into()).collect();
         (!items.is_empty()).then_some(Self::List(items))
@@ -45,7 +45,6 @@ impl Value {
             Self::Number(number) => (*number).into(),
             Self::Switch(is_on) => (*is_on).into(),
             Self::Text(text) => text.to_string_lossy().as_ref().into(),
-            Self::List(items) if means_all(items) => "all".into(),
             Self::List(items) => items.iter().map(|item| item.to_string_lossy().into_owned()).collect(),
         }
     }
@@ -91,7 +90,8 @@ impl Kind {
             }),
             Self::Playlist => table.read(name, "\"all\" or a list of scenes in quotes", |item| {
                 let split = |names: &str| names.split(',').map(|name| name.trim().into()).collect();
-                item.as_str().map(split).or_else(|| texts(item)).map(Value::List)
+                let names: Vec<OsString> = item.as_str().map(split).or_else(|| texts(item))?;
+                Some(if means_all(&names) { Value::text("all") } else { Value::List(names) })
             }),
             Self::Palette => table.read(name, "a list of colours in quotes, or one string", |item| {
                 item.as_str().map(Value::text).or_else(|| Some(Value::Text(texts(item)?.join(OsStr::new(", ")))))

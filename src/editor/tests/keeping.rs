@@ -371,6 +371,45 @@ fn save_as_keeps_a_picture_that_the_settings_would_change() {
 }
 
 #[test]
+fn a_flag_does_not_replace_what_is_saved_into_a_scene_that_ignores_the_settings() {
+    let home = Home::new(&[("own.toml", "ignore_settings = true\nlook = 'silk'\n[[field]]")]);
+    let flags =
+        showing("own").with(keys::PALETTE, Some(Value::text("lime"))).with(keys::ZOOM, Some(Value::Number(2.0)));
+    let mut run = home.run(without_gpu(), flags);
+    assert_eq!(run.palette(), "#00ff00");
+    run.direct(EditCommand::Palette(Some("blue".into())));
+    run.direct(EditCommand::Save);
+    assert_eq!((run.palette(), run.director().showing().scene.zoom), ("#0000ff".into(), 2.0));
+    run.direct(set_number(keys::ZOOM, 0.5));
+    run.save_as("copy", None);
+    assert_eq!((run.shown().0, run.director().showing().scene.zoom), ("copy".into(), 0.5));
+}
+
+#[test]
+fn a_playlist_of_all_scenes_follows_a_rename() {
+    let home = home();
+    std::fs::write(home.file().path, "playlist = 'all'").unwrap();
+    let mut run = home.run(without_gpu(), Flags::default());
+    run.rename(&home, "mine.toml", "ours");
+    run.until(|run| {
+        run.direct(EditCommand::Next);
+        run.director().showing().scene.name == "ours"
+    });
+    assert!(run.director().messages.iter().all(|message| message.starts_with("Renamed")));
+}
+
+#[test]
+fn the_gallery_is_filled_while_the_scene_on_screen_is_broken() {
+    let home = home();
+    let mut run = home.run(without_gpu(), showing("mine"));
+    home.write("mine.toml", "broken");
+    run.settle();
+    run.controls.editor.open_gallery(true);
+    run.until(|run| run.frame() && !run.controls.editor.gallery.entries.is_empty());
+    assert!(run.director().problem().is_some());
+}
+
+#[test]
 fn tuning_of_0_2_opens() {
     let files = UserFiles { settings: Some(SettingsFile { path: "tests/fixtures/0.2/config.toml".into() }) };
     let director = Director::new(Mode::Window, Flags { files, ..showing("silk") }, Some(Stored::default()), 0.0);

@@ -62,6 +62,7 @@ fn a_theme_or_a_scene_that_is_missing_at_the_start_is_used_when_it_appears() {
     for (settings, name, text) in [
         ("palette = 'scenes/late.hex'", "late.hex", "00ff00"),
         ("scene = 'late'", "late.toml", "palette = 'lime'\n[[field]]"),
+        ("playlist = ['late']\ndwell = 20", "late.toml", "palette = 'lime'\n[[field]]"),
         ("scene = 'themed'", "late.hex", "00ff00"),
     ] {
         let home = Home::new(&[("themed.toml", "palette = 'late.hex'\n[[field]]")]);
@@ -71,4 +72,19 @@ fn a_theme_or_a_scene_that_is_missing_at_the_start_is_used_when_it_appears() {
         home.write(name, text);
         run.until(|run| run.settle() == [0, 255, 0]);
     }
+}
+
+#[test]
+fn a_playlist_that_is_replaced_by_a_scene_takes_no_further_turn() {
+    let home = Home::new(&[RED, BLUE]);
+    save(&home, "playlist = ['red']\ndwell = 600");
+    let mut run = home.run(without_gpu(), Flags::default());
+    assert_eq!(run.settle(), [255, 0, 0]);
+    save(&home, "scene = 'blue'\ndwell = 1");
+    // Unlike `settle`, this handles the responses in the frames, as the program does.
+    run.until(|run| {
+        run.frame();
+        run.director().settings().dwell == 1.0
+    });
+    assert_eq!(run.settle(), [0, 0, 255]);
 }
