@@ -12,8 +12,7 @@ pub fn run(_: &CommonArguments, _: &IdleArguments) -> Result<()> {
 
 #[cfg(target_os = "linux")]
 pub fn run(common: &CommonArguments, arguments: &IdleArguments) -> Result<()> {
-    use crate::mode::Mode;
-    use crate::settings::Sources;
+    use crate::settings::saver_delay;
     use crate::system::Watcher;
     use crate::system::daemon::Daemon;
 
@@ -25,12 +24,10 @@ pub fn run(common: &CommonArguments, arguments: &IdleArguments) -> Result<()> {
 
     let file = common.settings_file().filter(|_| arguments.after.is_none());
     let watcher = Watcher::new(file.iter().map(|file| file.path.clone()));
-    let delay =
-        |stored| std::time::Duration::from_secs_f64(60.0 * Sources::new(stored, Mode::Saver).settings().saver_after);
-    let mut after = arguments.after.map_or_else(|| common.stored().map(delay), Ok)?;
+    let mut after = arguments.after.map_or_else(|| common.stored().map(saver_delay), Ok)?;
     let followed = || {
         let read = file.as_ref().filter(|_| watcher.has_changed()).and_then(|file| file.read().ok());
-        after = read.filter(|(_, faults)| faults.is_empty()).map_or(after, |(stored, _)| delay(stored));
+        after = read.filter(|(_, faults)| faults.is_empty()).map_or(after, |(stored, _)| saver_delay(stored));
         after
     };
     crate::modes::idle::run(&instance, followed, saver)

@@ -32,7 +32,7 @@ pub fn wallpaper(common: &CommonArguments, arguments: &WallpaperArguments) -> Re
     })
 }
 
-/// Begins a stay in the background. `None` if another copy is there.
+/// Takes the daemon's lock and starts its log. Returns `None` if another copy holds the lock.
 pub fn lock_instance(daemon: Daemon) -> Result<Option<InstanceLock>> {
     interrupt::catch()?;
     let instance = daemon.lock_instance()?;

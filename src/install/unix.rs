@@ -1,7 +1,6 @@
 //! Setting up on Linux: XScreenSaver's list where that is the screensaver, and otherwise autostart.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use super::autostart::{self, Entry};
 use super::xscreensaver::{self, shell_word};
@@ -10,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::mode::Mode;
 use crate::platform::blanking;
 use crate::platform::desktop::{Desktop, current_names, has_variable};
-use crate::settings::{SettingsFile, Sources};
+use crate::settings::{SettingsFile, saver_delay};
 use crate::system::daemon::Daemon;
 use crate::system::program;
 
@@ -119,7 +118,7 @@ pub fn advice(program: &Path, mode: Mode) -> Result<Vec<String>> {
         return Ok(lines);
     }
     let stored = SettingsFile::usual().and_then(|file| file.read().ok()).unwrap_or_default().0;
-    let after = Duration::from_secs_f64(60.0 * Sources::new(stored, mode).settings().saver_after);
+    let after = saver_delay(stored);
     let time = humantime::format_duration;
     lines.push(format!(
         "The screensaver comes after {}; `noisedrift set saver_after MINUTES` changes that.",

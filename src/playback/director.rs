@@ -1,5 +1,5 @@
 //! Keeps each channel on the right scene as time passes and files are saved. It never waits for the disk.
-//! One thread, the store, does all reading and writing and decides nothing. Its responses are handled in `tick`.
+//! One thread, the store, does all reading and writing and has no state. Its responses are handled in `tick`.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -19,8 +19,7 @@ use crate::error::{Error, Result};
 use crate::mode::Mode;
 use crate::scene::{DEFAULT_SCENE, Scene};
 use crate::settings::{LiveSettings, Origin, Settings, Sources, Stored, keys};
-use crate::system::Worker;
-use crate::system::note;
+use crate::system::{Worker, note};
 
 /// Seconds of cross-fade after a key or a click, in the playlist, and after a change while nobody is at work.
 const QUICK_FADE: f64 = 0.8;

@@ -7,8 +7,7 @@ use crate::error::{Error, Result};
 use crate::platform::scheme::{Scheme, SchemeReader};
 use crate::settings::{Change, LiveSettings, SettingsFile, Sources, Stored};
 use crate::sync::lock;
-use crate::system::Worker;
-use crate::system::{Watcher, note};
+use crate::system::{Watcher, Worker, note};
 
 type Contents = (Stored, Vec<Error>);
 

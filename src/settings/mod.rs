@@ -14,6 +14,8 @@ mod value;
 pub use file::SettingsFile;
 pub use keys::{Key, Settings};
 pub use live::{LiveSettings, SAVE_DELAY};
+#[cfg(not(windows))]
+pub use resolve::saver_delay;
 pub use resolve::{FlagValues, Origin, Sources};
 pub use stored::{Change, KeyPath, Stored};
 pub use value::{Kind, Monitors, Timings, Value, means_all};
