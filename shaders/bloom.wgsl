@@ -70,7 +70,9 @@ fn glow_strip(top: vec2u) -> Strip {
 }
 
 fn bloomed(strip: Strip) -> vec3f {
-    let light = textureLoad(light_in, strip.place, 0).rgb + frame.bloom * light_in_run(B_SPLINE, strip);
+    let unbloomed = textureLoad(light_in, strip.place, 0);
+    nearness = unbloomed.a;
+    let light = unbloomed.rgb + frame.bloom * light_in_run(B_SPLINE, strip);
     return film(light, position_of(sample_under(strip.place)));
 }
 

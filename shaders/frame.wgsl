@@ -22,6 +22,25 @@ struct Space {
     nearness: array<vec4f, 2>,
 }
 
+// Only frames that are made from key frames read it, and a flat scene only `share`. src/render/between.rs
+// fills it in. Lengths are in the keys' samples, and places are counted from the canvas's corner.
+struct Between {
+    // The camera's way from the earlier key and from the later: aside, as seen at a depth of 1, and forward.
+    travel: vec4f,
+    // The samples to be made, and the first sample of the first tile.
+    first: vec2i,
+    size: vec2u,
+    first_tile: vec2i,
+    key_corner: vec2f,
+    key_size: vec2f,
+    canvas: vec2f,
+    // The vanishing point.
+    centre: vec2f,
+    // The later key's.
+    share: f32,
+    longest_warp: f32,
+}
+
 struct Frame {
     // The picture's top left sample on the canvas, and its size. At full detail a sample is a pixel.
     // Otherwise the first may be negative, and wraps.
@@ -67,17 +86,22 @@ struct Frame {
     theme: u32,
     // The brightest light that may be made, over white.
     headroom: f32,
+    is_key: u32,
     sound: vec4f,
     theme_ends: array<vec4f, 2>,
     params: array<vec4f, 4>,
     colours: array<vec4f, 8>,
     space: Space,
+    between: Between,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;
 @group(0) @binding(1) var picture: texture_storage_2d<rgba8unorm, write>;
 @group(0) @binding(4) var light_out: texture_storage_2d<rgba16float, write>;
 @group(0) @binding(8) var second_out: texture_storage_2d<rgba16float, write>;
+
+// One over the depth of the sample being coloured. Key frames keep it in their alpha.
+var<private> nearness: f32;
 
 fn on_screen(position: vec2f) -> vec2f {
     return (position - frame.corner) / (frame.pitch * frame.canvas);
@@ -116,7 +140,7 @@ fn store_picture(place: vec2u, light: vec3f) {
 }
 
 fn store_light(place: vec2u, light: vec3f) {
-    textureStore(light_out, place, vec4(in_theme(light) * frame.brightness, 1.0));
+    textureStore(light_out, place, vec4(in_theme(light) * frame.brightness, select(1.0, nearness, frame.is_key != 0u)));
 }
 
 fn sample_under(place: vec2u) -> vec2i {

@@ -5,6 +5,8 @@
 // src/render/swatch.rs describes its rows.
 @group(0) @binding(6) var swatch: texture_2d<f32>;
 @group(0) @binding(12) var nearest: sampler;
+// This dispatch's band, and the number of bands.
+@group(0) @binding(17) var<uniform> band: vec4u;
 
 const TAU = 6.2831853;
 
@@ -119,16 +121,23 @@ fn is_themed() -> bool {
     return frame.theme != 0u;
 }
 
+// A pass may be split into bands, a dispatch each, so that it can be spread over several frames and never
+// keeps a slow GPU long enough to be taken for a hang. Their rows alternate, so that they cost the same.
+fn thread_place(id: vec3u) -> vec2u {
+    return vec2(id.x, (id.y / LOOK_GROUP.y * band.y + band.x) * LOOK_GROUP.y + id.y % LOOK_GROUP.y);
+}
+
 fn colour_sample(sample: vec2i) -> vec3f {
     here = sample;
+    nearness = 0.0;
     load_params();
     return defined(user_look(position_of(sample)));
 }
 
 // Loops that matter test at their end: Mesa's software adapter finishes the round in which a test fails.
 @compute @workgroup_size(LOOK_GROUP.x, LOOK_GROUP.y)
-fn draw_picture(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
-    let top = thread_place(id, groups) * vec2(1u, LOOK_ROWS);
+fn draw_picture(@builtin(global_invocation_id) id: vec3u) {
+    let top = thread_place(id) * vec2(1u, LOOK_ROWS);
     if any(top >= frame.size) { return; }
     var place = top;
     loop {
@@ -139,8 +148,8 @@ fn draw_picture(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroup
 }
 
 @compute @workgroup_size(LOOK_GROUP.x, LOOK_GROUP.y)
-fn draw_light(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
-    let top = thread_place(id, groups) * vec2(1u, LOOK_ROWS);
+fn draw_light(@builtin(global_invocation_id) id: vec3u) {
+    let top = thread_place(id) * vec2(1u, LOOK_ROWS);
     if any(top >= frame.size) { return; }
     var place = top;
     loop {
@@ -152,8 +161,8 @@ fn draw_light(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups)
 
 // A strip is one column of a bloom texel, whose mean is kept. Beyond the picture, nothing else is.
 @compute @workgroup_size(LOOK_GROUP.x, LOOK_GROUP.y)
-fn draw_unbloomed(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
-    let column = thread_place(id, groups);
+fn draw_unbloomed(@builtin(global_invocation_id) id: vec3u) {
+    let column = thread_place(id);
     if any(column >= frame.bloom_texels * vec2(u32(frame.bloom_step), 1u)) { return; }
     let top = frame.bloom_start + vec2i(column) * vec2(1, frame.bloom_step);
     var sample = top;
@@ -161,7 +170,7 @@ fn draw_unbloomed(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgro
     loop {
         let light = colour_sample(sample);
         let place = vec2u(sample - sample_under(vec2(0u)));
-        if all(place < frame.size) { textureStore(light_out, place, vec4(light, 1.0)); }
+        if all(place < frame.size) { textureStore(light_out, place, vec4(light, nearness)); }
         sum += light;
         sample.y++;
         if sample.y >= top.y + frame.bloom_step { break; }

@@ -205,7 +205,8 @@ export class Player {
     const isTimed = backend === 'auto' && timer?.beginFrame();
     let pixels;
     if (screen && (backend === 'auto' || backend === 'wgpu')) {
-      screen.draw(show, seconds, ...size, backend === 'wgpu');
+      const governed = this.#pace.uses_keys(show, ...size) ? 'keyframes' : 'auto';
+      screen.draw(show, seconds, ...size, backend === 'wgpu' ? 'full' : governed);
     } else {
       const job = { fragment: this.#fragment, seconds, size, isReference: backend === 'reference', isPlain: !screen };
       const computed = await this.#helper.compute(job);

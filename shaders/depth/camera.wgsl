@@ -17,6 +17,11 @@ fn view_width() -> f32 {
     return frame.space.view_width;
 }
 
+// The bounds keep it within a half float.
+fn report_depth(z: f32) {
+    nearness = defined(vec3(1.0 / max(z, 0.001))).x;
+}
+
 fn in_reach(index: u32, place: vec2f) -> f32 {
     let field = min(index, 7u);
     let left = saturate(2.5 - 2.5 * place.y * frame.space.nearness[field / 4u][field % 4u]);

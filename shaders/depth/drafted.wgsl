@@ -1,6 +1,7 @@
 // For a look that has a draft of its own.
 
 const DRAFT_LAYERS = 1u;
+const DRAFT_KEEPS_DEPTH = true;
 
 fn draft_at(position: vec2f, layer: u32) -> vec4f {
     return user_draft(position);
@@ -13,6 +14,7 @@ fn draft_tap(place: vec2f) -> vec4f {
 // Catmull-Rom from five bilinear taps, as in finish.wgsl.
 fn drafted() -> vec4f {
     let place = place_in_draft();
+    if frame.is_key != 0u { nearness = draft_tap(place + vec2(0.0, f32(textureDimensions(draft_in).y / 2u))).a; }
     let t = fract(place - 0.5);
     let bend = 0.5 * t * (1.0 - t);
     let middle = draft_tap(place);

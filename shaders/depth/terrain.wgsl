@@ -3,6 +3,7 @@
 
 // One for each stretch.
 const DRAFT_LAYERS = 4u;
+const DRAFT_KEEPS_DEPTH = false;
 const MOST_WIDE_STEPS = 120;
 const MOST_STEPS = 250;
 // Where each stretch begins, as a share of the longest reach. They are short because a pass takes as
@@ -104,6 +105,7 @@ fn terrain(position: vec2f) -> vec4f {
         }
     }
 
+    nearness = dot(shares, shares / max(moments, vec3(1e-9))) / ray.z;
     var light = vec3(0.0);
     while any(shares > vec3(0.0)) {
         if shares.x > 0.0 { light += shares.x * user_surface(eye() + moments.x / shares.x * ray); }

@@ -4,6 +4,7 @@
 // @param shafts = 1 in 0 to 2
 // @param sand = #f0e8d8
 // @draft 4
+// @keyframes 0.25 s, shift 0.03
 
 const BED = 0.6;
 // Sunbeams go this far to the left for each unit that they fall.
@@ -68,6 +69,7 @@ fn look(position: vec2f) -> vec3f {
             point = eye() + ray * (level - eye().y) / ray.y;
             level = mix(level, BED * ground(2u, point.xz) * min(eye().y, 1.0) * smoothstep(0.05, 0.4, -ray.y), 0.8);
         }
+        report_depth(point.z);
         let distance = length(point - eye());
         // Water takes the colours that it does not have itself first.
         let own = sky_palette(0.55);

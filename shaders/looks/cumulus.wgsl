@@ -3,6 +3,7 @@
 // @param cover = 0.5 in 0 to 1
 // @param towers = 1 in 0 to 1.5
 // @draft 2
+// @keyframes 1 s, shift 0.002
 
 const HIGHEST = 4.6;
 const LOWEST = -2.6;
@@ -123,6 +124,7 @@ fn draft(position: vec2f) -> vec4f {
     var light = vec3(0.0);
     if moments.x > 0.0 {
         let two = two_distances(moments);
+        report_depth(ray.z / dot(vec2(two.z, 1.0 - two.z), 1.0 / (first + two.xy)));
         for (var which = 0; which < 2; which++) {
             let far = first + two[which];
             // Coarse rays see softer clouds and go deeper, which should not darken them.

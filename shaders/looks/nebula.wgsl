@@ -5,6 +5,7 @@
 // @param gas = #1aa0cc
 // @glows
 // @draft 2
+// @keyframes 1 s, shift 0.002, draft only
 
 const NEAREST = 1.2;
 const FURTHEST = 7.4;
@@ -55,6 +56,8 @@ fn draft(position: vec2f) -> vec4f {
     let boldness = min(0.3 + 25.0 * pixel_angle(), 0.45);
     var light = vec3(0.0);
     var clear = vec3(1.0);
+    // The weight of all that is seen, and that times its nearness.
+    var seen = vec2(0.0);
     var distance = NEAREST / ray.z;
     var before = vec3(distance, -1.0, 0.0);
     for (var step = 0; step < 200; step++) {
@@ -73,12 +76,16 @@ fn draft(position: vec2f) -> vec4f {
         let rim = facing * skin * mix(rims[0], rims[1], saturate(2.2 * starlight * facing));
         let gas = mix(outer_gas, 0.55 * params.gas, smoothstep(0.04, 0.4, starlight)) * exp(1.8 * min(middle, 0.0));
         let taken = thickness * vec3(70.0, 90.0, 110.0) + 0.001;
-        light += clear * (1.0 - exp(-taken)) / taken * stride * ((starlight + 0.012) * 8.0 * rim + 1.1 * starlight * gas);
+        let added = clear * (1.0 - exp(-taken)) / taken * stride * ((starlight + 0.012) * 8.0 * rim + 1.1 * starlight * gas);
+        light += added;
+        // What shines and what hides the rest both count.
+        seen += (added.g + 0.1 * clear.r * min(taken.r, 1.0)) * vec2(1.0, 1.0 / point.z);
         clear *= exp(0.001 - taken);
         before = vec3(distance, dust);
         distance += 0.016 + min(2.6 * blur, 0.08) + clamp(boldness * (-dust.x - 0.05), 0.0, 0.25);
         if clear.r < 0.01 || point.z > FURTHEST { break; }
     }
+    report_depth(seen.x / seen.y);
     return vec4(light, max(clear.r - 0.01, 0.0));
 }
 

@@ -146,8 +146,9 @@ pub struct CommonArguments {
     /// The kernel of cuda and wgpu: folded or textbook
     #[arg(long, global = true, value_name = "NAME", default_value = "folded", value_parser = values::kernel)]
     pub kernel: Kernel,
-    /// auto draws the same picture from fewer samples; full computes every pixel [default: auto on
-    /// screen until a back end is picked, and otherwise full]
+    /// auto draws the same picture from fewer samples; keyframes draws a few frames a second and
+    /// interpolates the rest; full computes every pixel [default: keyframes for the screensaver and the wallpaper,
+    /// auto in a window until a back end is picked, and otherwise full]
     #[arg(long, global = true, value_name = "NAME", value_parser = values::detail)]
     pub detail: Option<Detail>,
     /// The instruction set of cpu, such as avx2 or portable [default: the widest]

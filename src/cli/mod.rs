@@ -124,8 +124,11 @@ fn render(common: &CommonArguments, arguments: &RenderArguments) -> Result<()> {
 }
 
 fn bench(common: &CommonArguments, arguments: &BenchArguments) -> Result<()> {
-    let energy_fps = arguments.energy.then(|| common.fps.unwrap_or(60.0));
-    let bench = Bench { baselines: arguments.baselines, energy_fps, ..common.bench(&scene::BENCHMARKS)? };
+    let bench = Bench {
+        baselines: arguments.baselines,
+        measures_energy: arguments.energy,
+        ..common.bench(&scene::BENCHMARKS)?
+    };
     if let Some(folder) = &arguments.report {
         files::make_folder(folder)?;
         bench.scenes.iter().try_for_each(|scene| inputs::check_report(common, scene, folder))?;

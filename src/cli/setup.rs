@@ -79,7 +79,7 @@ impl CommonArguments {
         let policy = director.mode().policy();
         let mut state = State::new(policy, director.showing(), Clock::new(self.time), wanted, self.kernel);
         state.wanted_detail = self.detail;
-        state.set_budget(Budget { fps: director.settings().fps, share: policy.time_share });
+        state.set_budget(Budget { fps: director.settings().fps, share: policy.time_share, refresh_hz: None });
         state
     }
 
@@ -154,7 +154,8 @@ impl CommonArguments {
             kernel: self.kernel,
             detail: self.detail.unwrap_or(Detail::Full),
             baselines: false,
-            energy_fps: None,
+            measures_energy: false,
+            fps: self.fps.unwrap_or(60.0),
             size: self.size.unwrap_or(FULL_HD),
             time: self.time,
             duration: self.duration.unwrap_or(Duration::from_secs(1)),

@@ -55,7 +55,7 @@ pub fn backend(text: &str) -> Result<BackendChoice, String> {
 }
 
 pub fn detail(text: &str) -> Result<Detail, String> {
-    one_of(text, &[Detail::Auto, Detail::Full].map(|detail| (detail.name(), detail)))
+    one_of(text, &Detail::ALL.map(|detail| (detail.name(), detail)))
 }
 
 pub fn kernel(text: &str) -> Result<Kernel, String> {

@@ -10,7 +10,7 @@ use crate::engine::{Pane, Speed};
 use crate::error::{Error, Result};
 use crate::export::cannot_run;
 use crate::field::{Fields, reference};
-use crate::frame::{Detail, Frame, View};
+use crate::frame::{Detail, Frame, View, key_interval};
 use crate::gpu::{Gpu, WarmUpLoad};
 use crate::picture::{MemoryFinisher, Pixels, look_of};
 use crate::render::{FieldTexture, Form, Kernel, Mix};
@@ -20,7 +20,8 @@ use crate::talk::LadderRow;
 use crate::timing::{Percentiles, Samples, milliseconds};
 
 const FEWEST_FRAMES: usize = 3;
-const FRAME_STEP: f64 = 1.0 / 60.0;
+/// At very high rates or very low speeds, a run does not wait for a key frame longer than this.
+const LONGEST_CYCLE: usize = 600;
 
 pub struct Bench {
     pub scenes: Vec<Arc<Scene>>,
@@ -30,8 +31,9 @@ pub struct Bench {
     pub detail: Detail,
     /// Also time the textbook kernels, a bare fill and `write_texture`.
     pub baselines: bool,
-    /// Also measure the energy of a frame, at this rate.
-    pub energy_fps: Option<f64>,
+    pub measures_energy: bool,
+    /// Sets the time from one frame to the next, and the rate at which energy is measured.
+    pub fps: f64,
     pub size: [u32; 2],
     pub time: f64,
     /// For each row of the table.
@@ -95,7 +97,7 @@ impl Bench {
         backends: &Backends,
         kind: Kind,
         kernel: Kernel,
-        Frame { scene, job, .. }: &Frame,
+        Frame { scene, job, view, between, .. }: &Frame,
         expected: &Fields,
     ) -> Result<Measurement> {
         let max_error = if kernel == Kernel::Fill {
@@ -106,12 +108,17 @@ impl Bench {
         };
 
         let mut pane = Pane::new(backends, kind.with(kernel))?;
+        pane.draws_ahead = true;
+        // Whole intervals between keys, so that the mean has their true share.
+        let interval = between.as_ref().and(key_interval(scene, &scene.look, *view, Default::default()));
+        let cycle =
+            interval.map_or(1, |seconds| ((seconds / scene.speed * self.fps).round() as usize).clamp(1, LONGEST_CYCLE));
         let [mut field_ms, mut transfer_ms, mut look_ms] = <[Samples; 3]>::default();
         let mut time = self.time;
         let (mut finisher, mut pixels) = (MemoryFinisher::default(), Pixels::default());
         // As far as a dithered picture of every pixel, wherever a window would finish it.
         let mut draw = |pane: &mut Pane| {
-            time += FRAME_STEP;
+            time += 1.0 / self.fps;
             let (frame, form) = pane.at_detail(Frame::new(scene.clone(), time, View::whole(self.size)), self.detail);
             pane.draw(frame, form)?;
             let Some(light) = pane.picture().filter(|_| form == Form::Light) else { return Ok(()) };
@@ -120,7 +127,7 @@ impl Bench {
         };
         // Otherwise a row would depend on how busy the one before it had kept the GPU.
         WarmUpLoad::run(backends.gpu())?;
-        let latency_ms = self.repeat(kind.warm_up_frames(), |is_warm| {
+        let latency_ms = self.repeat(kind.warm_up_frames(), cycle, |is_warm| {
             draw(&mut pane)?;
             backends.gpu().map_or(Ok(()), Gpu::wait)?;
             while let Some(ms) = pane.colour_stage.timing() {
@@ -143,8 +150,13 @@ impl Bench {
         if look_ms.count() == 0 {
             look_ms.push(pane.colour_stage.recent_ms);
         }
+        // Only key frames have fields, and the warm-up may have had all of those.
+        if field_ms.count() == 0 && between.is_some() {
+            field_ms.push(pane.latest_timing().field_ms);
+            transfer_ms.push(pane.latest_timing().transfer_ms);
+        }
         let mut earlier = None;
-        let frame_ms = self.repeat(kind.warm_up_frames(), |_| {
+        let frame_ms = self.repeat(kind.warm_up_frames(), cycle, |_| {
             draw(&mut pane)?;
             // As in a window, the host prepares one frame while the device finishes the last.
             if let Some(gpu) = backends.gpu() {
@@ -154,7 +166,8 @@ impl Bench {
             Ok(())
         })?;
         let paced = || draw(&mut pane).and_then(|()| backends.gpu().map_or(Ok(()), Gpu::wait));
-        let joules = self.energy_fps.map(|fps| joules_a_frame(fps, self.duration, paced)).transpose()?.flatten();
+        let joules =
+            self.measures_energy.then(|| joules_a_frame(self.fps, self.duration, paced)).transpose()?.flatten();
         Ok(Measurement {
             backend: kind.name(),
             kernel: kind.has_kernels().then(|| kernel.name()),
@@ -184,7 +197,7 @@ impl Bench {
     fn write_texture(&self, gpu: &Gpu, fields: &Fields) -> Result<Percentiles> {
         let texture = FieldTexture::new(&gpu.device, fields.shape)?;
         WarmUpLoad::run(Some(gpu))?;
-        self.repeat(Kind::Cpu.warm_up_frames(), |_| {
+        self.repeat(Kind::Cpu.warm_up_frames(), 1, |_| {
             for layer in 0..fields.shape.fields {
                 let (destination, size) = texture.layer(layer);
                 gpu.queue.write_texture(
@@ -199,18 +212,24 @@ impl Bench {
         })
     }
 
-    /// Times calls of `frame` by the host's clock for half the duration, and tells it whether the
-    /// warm-up is over. That lasts a while too, so that idle processors raise their clocks.
-    fn repeat(&self, warm_up_frames: usize, mut frame: impl FnMut(bool) -> Result<()>) -> Result<Percentiles> {
+    /// Times calls of `frame` by the host's clock for half the duration and a multiple of `cycle`, and tells it
+    /// whether the warm-up is over. That lasts a while too, so that idle processors raise their clocks.
+    fn repeat(
+        &self,
+        warm_up_frames: usize,
+        cycle: usize,
+        mut frame: impl FnMut(bool) -> Result<()>,
+    ) -> Result<Percentiles> {
         let (started, mut warmed) = (Instant::now(), 0);
         while warmed < warm_up_frames || (warm_up_frames > 0 && started.elapsed() < self.duration / 10) {
             frame(false)?;
             warmed += 1;
         }
-        let (started, mut samples) = (Instant::now(), Samples::default());
-        while samples.count() < FEWEST_FRAMES || started.elapsed() < self.duration / 2 {
+        let (started, mut samples, mut count) = (Instant::now(), Samples::default(), 0);
+        while count < FEWEST_FRAMES || started.elapsed() < self.duration / 2 || !count.is_multiple_of(cycle) {
             let frame_started = Instant::now();
             frame(true)?;
+            count += 1;
             samples.push(milliseconds(frame_started.elapsed()));
         }
         summary(&samples)

@@ -5,6 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::backend::Kind;
+use crate::frame::Detail;
 use crate::system::machine::Machine;
 use crate::talk::{Ladder, LadderRow};
 use crate::timing::{Percentiles, format_ms};
@@ -82,7 +83,10 @@ impl fmt::Display for Report {
         };
         for scene in self.results.chunk_by(|a, b| a.scene == b.scene) {
             let Measurement { scene: name, detail, width, height, .. } = &scene[0];
-            writeln!(out, "\n{name}, {width}x{height}, {detail} detail; medians in ms")?;
+            // The median frame between keys has none of their work.
+            let has_keys = *detail == Detail::Keyframes.name();
+            let exception = if has_keys { ", but the frame is a mean" } else { "" };
+            writeln!(out, "\n{name}, {width}x{height}, {detail} detail; medians in ms{exception}")?;
             line(
                 out,
                 "back end",
@@ -95,7 +99,7 @@ impl fmt::Display for Report {
                     row.field_ms.p99,
                     row.transfer_ms.p50,
                     row.look_ms.p50,
-                    row.frame_ms.p50,
+                    if has_keys { row.frame_ms.mean } else { row.frame_ms.p50 },
                     row.latency_ms.p50,
                 ]
                 .map(format_ms);

@@ -41,6 +41,7 @@ impl Controls {
         state.set_budget(Budget {
             fps: frame_rate(director.settings().fps, self.refresh_hz),
             share: state.policy.time_share,
+            refresh_hz: self.refresh_hz,
         });
         director.messages.drain(..).for_each(|message| state.announce(now, message));
         self.editor.gallery.draw_next(player)

@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 use crate::backend::{Backend, Backends, Claim, Kind, Method};
 use crate::error::Result;
 use crate::field::Job;
-use crate::gpu::{WARM_UP, WarmUpLoad};
+use crate::gpu::WarmUpLoad;
+use crate::timing::WARM_UP;
 use crate::timing::{Percentiles, Samples, Timing, milliseconds};
 
 /// Nothing runs for this long, so that dragging a slider or the window's edge costs nothing extra.

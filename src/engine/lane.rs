@@ -14,10 +14,11 @@ pub struct Lane {
 
 impl Lane {
     pub fn open(backends: &mut Backends, wanted: Method) -> Result<Self> {
-        let pane = Pane::new(backends, wanted).or_else(|error| {
+        let mut pane = Pane::new(backends, wanted).or_else(|error| {
             let next = next_in_line(backends, wanted, error)?;
             Self::open(backends, next).map(|lane| lane.pane)
         })?;
+        pane.draws_ahead = true;
         Ok(Self { wanted, pane })
     }
 

@@ -1,20 +1,29 @@
 //! The unit of drawing: one back end and one colour stage, making pictures of one view. The window,
 //! the talk, `render` and `bench` all draw through it. It records; its caller submits.
 
-use crate::backend::{Backend, Backends, Method};
+use crate::backend::{Backend, Backends, Computed, Method};
 use crate::error::Result;
-use crate::field::{Fields, Shape};
+use crate::field::{Fields, Job, Shape};
 use crate::frame::{Detail, Frame};
 use crate::gpu::Gpu;
-use crate::picture::{ColourStage, Picture, look_of};
-use crate::render::Form;
-use crate::timing::Timing;
+use crate::picture::{ColourStage, KeyStage, Picture, look_of};
+use crate::render::{Form, Pace, Task};
+use crate::timing::{Timing, Work};
 
 /// A request for a copy of the next fields that are finished, to hold against the reference.
 #[derive(Default)]
 pub struct Sampling {
     pub is_wanted: bool,
     pub taken: Option<(Frame, Fields)>,
+}
+
+impl Sampling {
+    fn offer(&mut self, frame: &Frame, fields: &Computed) -> Result<()> {
+        if std::mem::take(&mut self.is_wanted) {
+            self.taken = Some((frame.clone(), fields.to_memory()?));
+        }
+        Ok(())
+    }
 }
 
 /// The last frame started.
@@ -31,6 +40,14 @@ struct WarmUp {
     frames_left: usize,
 }
 
+impl WarmUp {
+    fn expect(&mut self, job: &Job, method: Method) {
+        if self.shape != job.shape() {
+            *self = Self { shape: job.shape(), frames_left: method.kind.warm_up_frames() };
+        }
+    }
+}
+
 pub struct Pane {
     pub method: Method,
     backend: Box<dyn Backend>,
@@ -39,6 +56,10 @@ pub struct Pane {
     latest: Timing,
     gpu: Option<Gpu>,
     pub colour_stage: ColourStage,
+    /// Only while frames are made from key frames.
+    keys: Option<KeyStage>,
+    /// Whether frames follow each other in time, so that key frames are worth drawing ahead.
+    pub draws_ahead: bool,
     pub sampling: Sampling,
 }
 
@@ -52,16 +73,19 @@ impl Pane {
             latest: Timing::default(),
             gpu: backends.gpu().cloned(),
             colour_stage: ColourStage::new(backends.gpu()),
+            keys: None,
+            draws_ahead: false,
             sampling: Sampling::default(),
         })
     }
 
     /// At most, where the device's memory is the host's: the fields with their margins, in a texture
-    /// and two staging buffers; the effects' light and ink; and the picture drawn, read back and shown.
+    /// and two staging buffers; the effects' light and ink; the picture drawn, read back and shown; and three key frames.
     pub fn bytes_needed(frame: &Frame) -> u64 {
         let (look, area) = (&frame.scene.look, |[width, height]: [u32; 2]| u64::from(width) * u64::from(height));
         let effects = 8 * u64::from(look.bloom().is_some()) + 4 * u64::from(look.has_streamlines);
-        3 * 4 * (frame.job.shape().values() as u64 + area(frame.view.size)) + effects * area(frame.lit().size)
+        let keys = frame.between.as_ref().map_or(0, |between| 3 * 8 * area(between.series.key(0).drawn.size));
+        3 * 4 * (frame.job.shape().values() as u64 + area(frame.view.size)) + effects * area(frame.lit().size) + keys
     }
 
     /// The last picture stays until the new back end has made one.
@@ -69,7 +93,7 @@ impl Pane {
         self.backend = backends.open(method)?;
         self.method = method;
         self.latest = Timing::default();
-        self.started = None;
+        (self.started, self.keys) = (None, None);
         self.warm_up = WarmUp::default();
         Ok(())
     }
@@ -86,7 +110,26 @@ impl Pane {
     /// What a recent frame cost the graphics device.
     pub fn device_ms(&self) -> f64 {
         let field_ms = if self.method.kind.has_kernels() { self.latest.field_ms } else { 0.0 };
-        field_ms + self.latest.transfer_ms + self.colour_stage.recent_ms
+        // Only one frame in many computes the fields of a key.
+        (if self.uses_keys() { 0.0 } else { field_ms + self.latest.transfer_ms }) + self.colour_stage.recent_ms
+    }
+
+    /// What a recent frame took, on any processor. `None` until a key frame has been timed, if it uses any.
+    pub fn work(&self, present_ms: f64) -> Option<Work> {
+        let (field_ms, colour_ms) = (self.latest.field_ms + self.latest.transfer_ms, self.colour_stage.recent_ms);
+        Some(match &self.keys {
+            Some(keys) => Work { draw_ms: colour_ms, key_ms: field_ms + keys.frames.key_ms?, present_ms },
+            None => Work { draw_ms: field_ms + colour_ms, key_ms: 0.0, present_ms },
+        })
+    }
+
+    /// Of the last fields that were timed, even in the warm-up.
+    pub fn latest_timing(&self) -> Timing {
+        self.latest
+    }
+
+    pub fn uses_keys(&self) -> bool {
+        self.keys.is_some()
     }
 
     pub fn is_busy(&self) -> bool {
@@ -102,7 +145,7 @@ impl Pane {
             self.gpu.as_ref().map_or(Ok(()), Gpu::wait)?;
             while self.backend.timing().is_some() || self.colour_stage.timing().is_some() {}
         }
-        self.started = None;
+        (self.started, self.keys) = (None, None);
         self.warm_up = WarmUp::default();
         self.sampling = Sampling::default();
         Ok(())
@@ -112,7 +155,12 @@ impl Pane {
     /// back end that was interrupted whenever time moved on would never finish.
     pub fn request(&mut self, frame: Frame, form: Form) -> Result<()> {
         if let Some(started) = &mut self.started {
-            if !started.is_painted && started.frame.view == frame.view && started.frame.scene == frame.scene {
+            let is_delayed = self.keys.as_ref().is_some_and(|keys| keys.frames.is_delaying());
+            if !started.is_painted
+                && !is_delayed
+                && started.frame.view == frame.view
+                && started.frame.scene == frame.scene
+            {
                 started.form = form;
             } else if started.frame != frame || started.form != form {
                 self.started = None;
@@ -121,10 +169,14 @@ impl Pane {
         if self.started.is_some() {
             return Ok(());
         }
-        if self.warm_up.shape != frame.job.shape() {
-            self.warm_up = WarmUp { shape: frame.job.shape(), frames_left: self.method.kind.warm_up_frames() };
+        if frame.between.is_some() != self.keys.is_some() {
+            self.keys = frame.between.as_ref().and(self.gpu.as_ref()).map(KeyStage::new);
+            self.colour_stage.forget_timings();
         }
-        self.backend.start(&frame.job)?;
+        if self.keys.is_none() {
+            self.warm_up.expect(&frame.job, self.method);
+            self.backend.start(&frame.job)?;
+        }
         self.started = Some(Started { frame, form, is_painted: false });
         Ok(())
     }
@@ -133,13 +185,36 @@ impl Pane {
     /// Returns whether there is a new picture.
     pub fn collect(&mut self, wait: bool) -> Result<bool> {
         let Some(started) = self.started.as_mut().filter(|started| !started.is_painted) else { return Ok(false) };
-        let Some(fields) = self.backend.poll(wait)? else { return Ok(false) };
-        started.is_painted = true;
-        if std::mem::take(&mut self.sampling.is_wanted) {
-            self.sampling.taken = Some((started.frame.clone(), fields.to_memory()?));
+        let Some((keys, between)) = self.keys.as_mut().zip(started.frame.between.as_ref()) else {
+            let Some(fields) = self.backend.poll(wait)? else { return Ok(false) };
+            started.is_painted = true;
+            self.sampling.offer(&started.frame, &fields)?;
+            return self.colour_stage.paint(&started.frame, fields, started.form).map(|()| true);
+        };
+        let pace = match self.draws_ahead {
+            false => Pace::OnDemand,
+            // Whatever is on screen until then plays on smoothly.
+            true if !wait && self.colour_stage.picture().is_none() => Pace::Gradual,
+            true => Pace::Ahead,
+        };
+        keys.update_timing();
+        keys.frames.begin(between, pace);
+        while let Some(task) = keys.frames.next_task() {
+            match task {
+                Task::StartFields(key) => {
+                    self.warm_up.expect(&key.job, self.method);
+                    self.backend.start(&key.job)?;
+                }
+                Task::Plan(key) => {
+                    let Some(fields) = self.backend.poll(wait)? else { break };
+                    self.sampling.offer(key, &fields)?;
+                    keys.plan(fields)?;
+                }
+                Task::Draw(bands) => keys.draw(bands)?,
+            }
         }
-        self.colour_stage.paint(&started.frame, fields, started.form)?;
-        Ok(true)
+        started.is_painted = self.colour_stage.interpolate(&started.frame, &keys.frames, started.form)?;
+        Ok(started.is_painted)
     }
 
     /// `frame` at that detail, and the form in which it is soonest finished: the CPU enlarges a
@@ -164,7 +239,7 @@ impl Pane {
     /// The oldest measurement not yet taken, warm-up left out.
     pub fn timing(&mut self) -> Option<Timing> {
         while self.warm_up.frames_left > 0 {
-            self.backend.timing()?;
+            self.latest = self.backend.timing()?;
             self.warm_up.frames_left -= 1;
         }
         self.latest = self.backend.timing()?;

@@ -7,19 +7,20 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::admission::{Admission, Admitted};
+use super::state::FLIGHT_FPS;
 use super::timings::Timings;
 use super::{Fade, Gap, Lane, Live, Overload, State};
 use crate::backend::{Availability, Backends, Kind};
 use crate::error::Result;
-use crate::frame::{Detail, Frame, Framing, View, pixels_per_second};
-use crate::gpu::Gpu;
+use crate::frame::{Detail, Frame, Framing, View, key_interval, pixels_per_second};
+use crate::gpu::{Gpu, WarmUpLoad};
 use crate::picture::{Picture, look_of};
 use crate::render::{Form, Mix};
 use crate::scene::Scene;
-use crate::timing::{Needs, Work};
+use crate::timing::Needs;
 
-/// Below this rate, a flight judders.
-const FLIGHT_FPS: f64 = 24.0;
+/// The most of the time between two frames that a burst fills.
+const LONGEST_FILL_MS: f64 = 100.0;
 
 /// The scene that keeps moving while the next one fades in over it.
 struct Leaving {
@@ -38,6 +39,8 @@ pub struct Player {
     /// What the overlay's figures were measured on.
     workload: Option<(Arc<Scene>, View, Detail)>,
     pub timings: Timings,
+    /// Only during the governor's burst.
+    burst_load: Option<WarmUpLoad>,
     /// The back end that the user has been told cannot run.
     excused: Option<Kind>,
 }
@@ -54,6 +57,7 @@ impl Player {
             showing: None,
             workload: None,
             timings: Timings::default(),
+            burst_load: None,
             excused: None,
         })
     }
@@ -75,6 +79,7 @@ impl Player {
     /// Records one frame. `present_ms` is what showing the last one cost. Returns whether there is a
     /// new picture; after an error the player must be rebuilt.
     pub fn advance(&mut self, state: &mut State, now: Instant, window: View, present_ms: f64) -> Result<bool> {
+        state.governor.key_use = state.key_use();
         let is_fresh = self.collect(state, now, present_ms)?;
         self.follow(state, now, window)?;
         let was_fading = self.leaving.is_some();
@@ -86,13 +91,12 @@ impl Player {
         if self.workload != workload {
             self.workload = workload;
             self.timings.workload_changed(state, &self.backends);
-            let look = look_of(scene, self.backends.gpu());
-            state.governor.needs = Needs {
-                scale: 1.0 / state.detail().spacing(scene, look, window.canvas[1]),
-                fps: if state.policy.saves_power { pixels_per_second(scene, look, window) } else { f64::INFINITY },
-                least_fps: if scene.camera.is_some() { FLIGHT_FPS } else { 0.0 },
-            };
+            state.governor.burst.cancel();
+            state.governor.needs = needs_of(scene, state, window, self.backends.gpu());
         }
+        // This one changes whenever sound begins or ends.
+        let interval = key_interval(scene, look_of(scene, self.backends.gpu()), window, state.sound);
+        state.governor.needs.keys_a_second = interval.map(|interval| scene.speed / interval);
         let is_shown_as_it_is =
             frame.framing() == Framing::whole(window.size) && self.leaving.is_none() && state.headroom == 1.0;
         self.lane.request(&mut self.backends, frame, if is_shown_as_it_is { Form::Finished } else { Form::Light })?;
@@ -109,7 +113,7 @@ impl Player {
     fn collect(&mut self, state: &mut State, now: Instant, present_ms: f64) -> Result<bool> {
         let is_fresh = self.lane.collect(&mut self.backends)?;
         let has_gpu = self.backends.has_hardware();
-        state.governor.keeps_sharp = state.policy.saves_power && has_gpu;
+        state.governor.spares_a_gpu = state.policy.saves_power && has_gpu;
         state.overload = match &self.showing {
             _ if !has_gpu => Some(Overload::NoGpu),
             Some((_, visit)) if state.governor.falls_short() => Some(Overload::TooSlow { visit: *visit }),
@@ -119,14 +123,17 @@ impl Player {
         if is_fresh {
             state.statistics.count_field(pane.method);
         }
+        // Few frames between keys compute any fields.
+        let mut is_timed = is_fresh && pane.uses_keys();
         while let Some(timing) = pane.timing() {
             state.statistics.record(pane.method, timing);
             self.timings.observe(pane.method, timing);
-            // A fade draws two scenes for a moment, which says nothing of either.
-            if state.is_governed() && self.leaving.is_none() {
-                let draw_ms = timing.field_ms + timing.transfer_ms + pane.colour_stage.recent_ms;
-                state.governor.observe(now, Work { draw_ms, present_ms });
-            }
+            is_timed = true;
+        }
+        // A fade draws two scenes for a moment, which says nothing of either.
+        if let Some(work) = pane.work(present_ms).filter(|_| is_timed && state.is_governed() && self.leaving.is_none())
+        {
+            state.governor.observe(now, work);
         }
         Ok(is_fresh)
     }
@@ -232,7 +239,14 @@ impl FrameSource for Player {
         // A fade draws two scenes, and so leaves less time than either.
         let Some(frame) = pane.frame().filter(|_| self.leaving.is_none()) else { return Ok(()) };
         let is_moving = !state.clock.paused && frame.scene.speed != 0.0;
-        let live = Live { method: is_moving.then_some(pane.method), device_ms: pane.device_ms() };
+        self.burst_load.take_if(|_| !state.governor.burst.is_running());
+        if state.governor.burst.is_running() && is_moving {
+            self.burst_load = self.burst_load.take().or_else(|| WarmUpLoad::new(self.backends.gpu()));
+            let ms = (gap.ms - pane.device_ms() - 1.0).clamp(0.0, LONGEST_FILL_MS);
+            self.burst_load.iter_mut().for_each(|load| load.submit(ms));
+        }
+        let live =
+            Live { method: (is_moving && !pane.uses_keys()).then_some(pane.method), device_ms: pane.device_ms() };
         self.timings.advance(state, &mut self.backends, (frame, pane.method.kind), gap, live)
     }
 
@@ -246,6 +260,17 @@ impl FrameSource for Player {
     fn scene(&self) -> Option<&Arc<Scene>> {
         self.showing.as_ref().map(|(shown, _)| &shown.scene)
     }
+}
+
+fn needs_of(scene: &Scene, state: &State, window: View, gpu: Option<&Gpu>) -> Needs {
+    let look = look_of(scene, gpu);
+    let fps = match scene.camera {
+        _ if !state.policy.saves_power => f64::INFINITY,
+        Some(_) if key_interval(scene, look, window, Default::default()).is_some() => FLIGHT_FPS,
+        _ => pixels_per_second(scene, look, window),
+    };
+    let least_fps = if scene.camera.is_some() { FLIGHT_FPS } else { 0.0 };
+    Needs { scale: 1.0 / state.detail().spacing(scene, look, window.canvas[1]), fps, least_fps, keys_a_second: None }
 }
 
 fn frame_of(Admitted { scene, scale, .. }: &Admitted, state: &State, window: View, gpu: Option<&Gpu>) -> Frame {

@@ -10,8 +10,10 @@ use crate::mode::Policy;
 use crate::render::Kernel;
 use crate::scene::{Scene, Sound};
 use crate::system::note;
-use crate::timing::{Clock, Governor, Quality};
+use crate::timing::{Clock, Governor, KeyUse, Quality};
 
+/// Below this rate, a flight judders. It is a third of a 60 Hz display's, which may really have a little less.
+pub const FLIGHT_FPS: f64 = 19.5;
 const NOTICE_TIME: Duration = Duration::from_secs(8);
 
 /// The scene that is playing.
@@ -28,6 +30,8 @@ pub struct Showing {
 pub struct Budget {
     pub fps: f64,
     pub share: f64,
+    /// The display's rate, where it is known.
+    pub refresh_hz: Option<f64>,
 }
 
 /// Why a screen cannot show flights well.
@@ -68,7 +72,7 @@ pub struct State {
 
 impl State {
     pub fn new(policy: Policy, showing: Showing, clock: Clock, wanted: Option<Kind>, kernel: Kernel) -> Self {
-        let budget = Budget { fps: 60.0, share: 1.0 };
+        let budget = Budget { fps: 60.0, share: 1.0, refresh_hz: None };
         Self {
             policy,
             showing,
@@ -103,6 +107,10 @@ impl State {
                 None => Governor::new(budget.fps, budget.share),
             };
             self.governor.needs = needs;
+            // Half of the wallpaper's usual rate is too little for a flight, and two thirds of it are enough.
+            if let Some(hz) = budget.refresh_hz {
+                self.governor.add_rate(hz / (hz / FLIGHT_FPS).floor());
+            }
         }
     }
 
@@ -121,7 +129,21 @@ impl State {
     }
 
     pub fn detail(&self) -> Detail {
-        self.wanted_detail.unwrap_or(if self.is_governed() { Detail::Auto } else { Detail::Full })
+        self.wanted_detail.unwrap_or(match self.is_governed() {
+            true if self.governor.uses_keys() => Detail::Keyframes,
+            true => Detail::Auto,
+            false => Detail::Full,
+        })
+    }
+
+    /// What the governor may do with key frames.
+    pub fn key_use(&self) -> KeyUse {
+        match self.wanted_detail {
+            Some(Detail::Keyframes) => KeyUse::Always,
+            Some(_) => KeyUse::Never,
+            None if self.policy.saves_power => KeyUse::Preferred,
+            None => KeyUse::WhenOverloaded,
+        }
     }
 
     pub fn quality(&self) -> Quality {

@@ -39,6 +39,11 @@ impl Roughness {
         all
     }
 
+    /// About how fast its features move, in its own units a second.
+    pub fn speed(self) -> f64 {
+        self.change / self.slope.max(f64::MIN_POSITIVE)
+    }
+
     /// In the field's own coordinates. Octaves are independent, so their squares add up.
     fn unwarped(field: &Field, pitch: f64) -> Self {
         // A ridge is squared, which makes it twice as steep.

@@ -21,19 +21,24 @@ pub enum Detail {
     Auto,
     /// Every field and the look, at every pixel.
     Full,
+    /// Only key frames are drawn, as at `Auto`, and the frames between them are interpolated.
+    Keyframes,
 }
 
 impl Detail {
+    pub const ALL: [Self; 3] = [Self::Auto, Self::Full, Self::Keyframes];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Auto => "auto",
             Self::Full => "full",
+            Self::Keyframes => "keyframes",
         }
     }
 
     /// Pixels from one of the look's samples to the next, on a canvas that is `rows` high.
     pub fn spacing(self, scene: &Scene, look: &Look, rows: u32) -> f64 {
-        let Some(declared) = look.detail().filter(|_| self == Self::Auto) else { return 1.0 };
+        let Some(declared) = look.detail().filter(|_| self != Self::Full) else { return 1.0 };
         let steepness = steepness(scene);
         let pitch = |spacing: f64| spacing / (f64::from(rows) * scene.zoom);
         let suits_fields = |&spacing: &f64| {
@@ -48,7 +53,7 @@ impl Detail {
     }
 }
 
-fn steepness(scene: &Scene) -> f64 {
+pub(super) fn steepness(scene: &Scene) -> f64 {
     (scene.palette.steepness() / ORDINARY_STEEPNESS).max(1.0)
 }
 
@@ -58,21 +63,30 @@ fn read_by(look: &Look, scene: &Scene, pitch: f64) -> impl Iterator<Item = Rough
         .map(|(_, roughness)| roughness)
 }
 
+/// About how fast the fields on the canvas move, in canvas heights a second of the scene's own time.
+pub(super) fn field_speed(scene: &Scene, look: &Look) -> f64 {
+    read_by(look, scene, 0.0).map(Roughness::speed).fold(0.0, f64::max)
+}
+
 /// About how fast the picture moves. Infinite for a look with a clock of its own, which could do anything.
 pub fn pixels_per_second(scene: &Scene, look: &Look, view: View) -> f64 {
-    let speeds = read_by(look, scene, 0.0).map(|field| field.change / field.slope.max(f64::MIN_POSITIVE));
-    let fastest = speeds.fold(0.0, f64::max) * scene.speed * scene.zoom * f64::from(view.canvas[1]);
+    let fastest = field_speed(scene, look) * scene.speed * scene.zoom * f64::from(view.canvas[1]);
     if look.is_animated { f64::INFINITY } else { fastest }
 }
 
 impl Frame {
     /// `look` is the one that will colour it. The frame is at full detail so far.
     pub fn at_detail(self, detail: Detail, look: &Look) -> Self {
-        if detail == Detail::Full {
-            return self;
+        match detail {
+            Detail::Full => self,
+            Detail::Auto => self.with_fewer_samples(look),
+            Detail::Keyframes => self.with_fewer_samples(look).between_keys(look),
         }
+    }
+
+    fn with_fewer_samples(self, look: &Look) -> Self {
         let (scene, rows) = (&self.scene, self.view.canvas[1]);
-        let drawn = self.view.patch(detail.spacing(scene, look, rows));
+        let drawn = self.view.patch(Detail::Auto.spacing(scene, look, rows));
         let (margin, inset) = margins(look, scene.zoom, f64::from(rows) / drawn.spacing);
         // Maps do not depend on the look's samples, and coarser ones would not keep their places on the ground.
         if scene.look.reads_ground() {

@@ -3,6 +3,7 @@
 mod detail;
 pub mod dither;
 mod flight;
+mod keys;
 mod plain;
 mod view;
 
@@ -10,6 +11,8 @@ use std::sync::Arc;
 
 pub use detail::{Detail, pixels_per_second};
 pub use flight::Flight;
+use keys::Loop;
+pub use keys::{Between, KeySeries, key_interval};
 pub use plain::PlainTable;
 pub use view::{Framing, Patch, View};
 
@@ -52,12 +55,22 @@ pub struct Frame {
     /// The brightest light that may be made, over white.
     pub headroom: f64,
     pub sound: Sound,
+    pub on_loop: Option<Loop>,
+    /// It is made from key frames, and its own fields are not computed.
+    pub between: Option<Between>,
+    pub is_key: bool,
 }
 
 impl Frame {
     /// At full detail.
     pub fn new(scene: Arc<Scene>, clock: f64, view: View) -> Self {
-        let (time, drawn) = (scene.time_at(clock), view.patch(1.0));
+        let time = scene.time_at(clock);
+        Self::at(scene, time, view)
+    }
+
+    /// At the scene's own `time`.
+    fn at(scene: Arc<Scene>, time: f64, view: View) -> Self {
+        let drawn = view.patch(1.0);
         let (margin, inset) = margins(&scene.look, scene.zoom, view.canvas[1].into());
         let job = match Flight::new(&scene, time, view) {
             Some(flight) if scene.look.reads_ground() => flight.job(&scene, time),
@@ -76,15 +89,27 @@ impl Frame {
             cycle: CYCLE,
             turn: (time / CYCLE).rem_euclid(1.0),
             noise_time: [time, 0.0],
+            on_loop: None,
+            between: None,
+            is_key: false,
         }
     }
 
     /// The frame `turn` of the way round a loop of `seconds`, which begins near `clock`.
     pub fn on_loop(scene: &Scene, clock: f64, view: View, seconds: f64, turn: f64) -> Self {
-        let (time, cycle) = (scene.time_at(clock), seconds * scene.speed);
+        Self::round(
+            Loop { scene: scene.clone().into(), time: scene.time_at(clock), cycle: seconds * scene.speed },
+            turn,
+            view,
+        )
+    }
+
+    fn round(path: Loop, turn: f64, view: View) -> Self {
+        let Loop { time, cycle, .. } = path;
         let [forward, aside] = round_loop(cycle, turn);
         let noise_time = [time + forward, aside];
-        Self { cycle, turn, noise_time, ..Self::new(scene.on_loop(time, cycle, turn).into(), clock, view) }
+        let frame = Self::at(path.scene.on_loop(time, cycle, turn).into(), time, view);
+        Self { cycle, turn, noise_time, on_loop: Some(path), ..frame }
     }
 
     pub fn dimmed(self, light: f64) -> Self {

@@ -35,6 +35,14 @@ impl View {
         Self { canvas: scaled(self.canvas, 1), origin: scaled(self.origin, 0), size: scaled(self.size, 1) }
     }
 
+    pub(super) fn grown_within_canvas(&self, margin: u32) -> Self {
+        let origin = self.origin.map(|start| start.saturating_sub(margin));
+        // A scaled view may end a pixel beyond its canvas.
+        let end = |axis: usize| self.origin[axis] + self.size[axis];
+        let size = [0, 1].map(|axis| (end(axis) + margin).min(self.canvas[axis]).max(end(axis)) - origin[axis]);
+        Self { origin, size, ..*self }
+    }
+
     /// The position of the canvas's top left corner. Zoom keeps its middle in place.
     pub fn corner(&self, zoom: f64) -> [f64; 2] {
         self.canvas.map(|side| 0.5 * f64::from(side) / f64::from(self.canvas[1]) * (1.0 - 1.0 / zoom))

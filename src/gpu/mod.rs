@@ -21,7 +21,7 @@ pub use compiler::Compiler;
 pub use readback::Readback;
 pub use timer::{Stamping, Timer};
 pub use upload::{Staging, Uploader};
-pub use warm_up::{WARM_UP, WarmUpLoad};
+pub use warm_up::WarmUpLoad;
 
 use crate::error::{Context, Error, Result, one_line};
 use crate::frame::Frame;

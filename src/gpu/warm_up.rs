@@ -1,15 +1,12 @@
 //! Raising the GPU's clocks before it is timed. A lightly loaded GPU lowers them, and the same work then
 //! takes several times as long.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::{Gpu, Timer};
 use crate::error::Result;
 use crate::render::{Objects, buffer_binding};
-
-/// How long a GPU is kept busy before its timings count. Busy for half of the time, as between a window's frames, an
-/// H200 takes a little over a second to go from its lowest clock to its highest.
-pub const WARM_UP: Duration = Duration::from_millis(1500);
+use crate::timing::WARM_UP;
 
 const SOURCE: &str = include_str!("../../shaders/busy.wgsl");
 /// The desktop's compositor gets its turn between submissions, so each is short.

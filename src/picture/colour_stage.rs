@@ -8,13 +8,22 @@ use crate::backend::Computed;
 use crate::error::{Error, Result};
 use crate::frame::Frame;
 use crate::gpu::{Gpu, Timer};
-use crate::render::{Form, Painter};
+use crate::render::{Form, KeyFrames, Painter, Source};
 use crate::timing::milliseconds;
 
 struct OnDevice {
     gpu: Gpu,
     painter: Painter,
     timer: Timer<()>,
+}
+
+impl OnDevice {
+    fn paint(&mut self, frame: &Frame, source: Source, form: Form) -> Result<()> {
+        let stamps = self.timer.begin();
+        self.gpu.record(|encoder| _ = self.painter.record(encoder, frame, source, form, stamps));
+        self.timer.end(());
+        self.gpu.check()
+    }
 }
 
 pub struct ColourStage {
@@ -48,12 +57,7 @@ impl ColourStage {
     pub fn paint(&mut self, frame: &Frame, fields: Computed, form: Form) -> Result<()> {
         while self.arrived().is_some() {}
         match (fields, &mut self.device) {
-            (Computed::Texture(_, fields), Some(OnDevice { gpu, painter, timer })) => {
-                let stamps = timer.begin();
-                gpu.record(|encoder| _ = painter.record(encoder, frame, fields, form, stamps));
-                timer.end(());
-                gpu.check()
-            }
+            (Computed::Texture(_, fields), Some(device)) => device.paint(frame, Source::Fields(fields), form),
             (Computed::Memory(fields), _) => {
                 let started = Instant::now();
                 self.plain.paint(frame, fields, form);
@@ -62,6 +66,21 @@ impl ColourStage {
                 Ok(())
             }
             (Computed::Texture(..), None) => Err(Error::failure("the fields are on a device that we do not have")),
+        }
+    }
+
+    /// The same from key frames. Returns false if they are not yet there.
+    pub fn interpolate(&mut self, frame: &Frame, keys: &KeyFrames, form: Form) -> Result<bool> {
+        while self.arrived().is_some() {}
+        let Some((device, pair)) = self.device.as_mut().zip(keys.pair()) else { return Ok(false) };
+        device.paint(frame, Source::Keys(pair), form).map(|()| true)
+    }
+
+    /// For when the next pictures cost something quite different.
+    pub fn forget_timings(&mut self) {
+        self.recent_ms = 0.0;
+        if let Some(OnDevice { gpu, timer, .. }) = &mut self.device {
+            *timer = Timer::occasional(gpu).of_passes();
         }
     }
 

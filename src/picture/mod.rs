@@ -6,6 +6,7 @@ mod colour_stage;
 mod deep;
 mod finish;
 mod flash_guard;
+mod key_stage;
 mod memory;
 mod photo;
 mod plain;
@@ -18,6 +19,7 @@ pub use colour_stage::ColourStage;
 pub use deep::{HDR_HEADROOM, WHITE_NITS};
 pub use finish::MemoryFinisher;
 pub use flash_guard::FlashGuard;
+pub use key_stage::KeyStage;
 pub use memory::{Light, Pixels, read_pixels};
 pub use photo::{Photo, write_png};
 

@@ -1,4 +1,4 @@
-//! What a look with depth is given beyond the others: the table of noise, and its draft.
+//! What a look with depth is given beyond the others: the table of noise, and a stand-in for its draft.
 
 use wgpu::{BufferUsages, TextureUsages, TextureView};
 
@@ -12,8 +12,17 @@ const NOISE_SIDE: u32 = 64;
 
 /// Of the texture that holds all the draft's layers.
 pub fn draft_size(frame: &Frame) -> Option<[u32; 2]> {
+    size_of_layers(frame, frame.is_key)
+}
+
+/// The same without a key's depth, which needs no threads of its own.
+pub fn drawn_draft_size(frame: &Frame) -> [u32; 2] {
+    size_of_layers(frame, false).unwrap_or_default()
+}
+
+fn size_of_layers(frame: &Frame, is_key: bool) -> Option<[u32; 2]> {
     let [width, height] = frame.draft()?.size;
-    Some([width, height * frame.scene.look.depth?.draft?.layers()])
+    Some([width, height * frame.scene.look.depth?.draft?.layers(is_key)])
 }
 
 pub struct DepthInputs {
@@ -21,7 +30,6 @@ pub struct DepthInputs {
     /// The seed that the table holds.
     seed: Option<u32>,
     repeating: wgpu::Sampler,
-    draft: Option<TextureView>,
     blank: TextureView,
 }
 
@@ -47,11 +55,11 @@ impl DepthInputs {
             ..Default::default()
         });
         let blank = device.texture("no draft", [1, 1], LIGHT, USAGE);
-        Self { noise: noise.create_view(&Default::default()), seed: None, repeating, draft: None, blank }
+        Self { noise: noise.create_view(&Default::default()), seed: None, repeating, blank }
     }
 
-    /// Adds what the look needs to `inputs`, whose first is the uniforms.
-    pub fn draw(
+    /// Adds the table of noise to `inputs`, whose first is the uniforms.
+    pub fn add_noise(
         &mut self,
         passes: &mut Passes,
         encoder: &mut wgpu::CommandEncoder,
@@ -63,14 +71,11 @@ impl DepthInputs {
         }
         inputs
             .extend([texture(slot::NOISE, &self.noise), (slot::REPEATING, Resource::Sampler(self.repeating.clone()))]);
-        // `draft` may call `drafted()` too. A pass cannot read what it writes, so it finds nothing.
-        let mut drafted = &self.blank;
-        if let Some(size) = draft_size(frame) {
-            drafted = passes.device().sized_texture(&mut self.draft, "draft", size, LIGHT, USAGE);
-            let own = [texture(slot::DRAFT, &self.blank), texture(slot::LIGHT_OUT, drafted)];
-            passes.add(Pass::DrawDraft, &[&inputs[..], &own].concat(), size);
-        }
-        inputs.push(texture(slot::DRAFT, drafted));
+    }
+
+    /// What a pass reads where there is no draft, or where it is itself drawing that.
+    pub fn no_draft(&self) -> Binding {
+        texture(slot::DRAFT, &self.blank)
     }
 
     fn make_noise(&self, passes: &mut Passes, encoder: &mut wgpu::CommandEncoder, uniforms: Binding) {

@@ -17,6 +17,12 @@ impl FieldTexture {
         Ok(Self::wrap(&texture, shape))
     }
 
+    /// The smallest, for a pass that must be given fields and reads none.
+    pub fn blank(device: &wgpu::Device) -> Self {
+        let shape = Shape { width: 2, height: 1, fields: 2 };
+        Self::wrap(&device.maker().create_texture(&Self::describe(device, shape)), shape)
+    }
+
     pub fn wrap(texture: &wgpu::Texture, shape: Shape) -> Self {
         let dimension = Some(wgpu::TextureViewDimension::D2Array);
         Self { view: texture.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() }), shape }
@@ -30,9 +36,14 @@ impl FieldTexture {
                 "{width}x{height} is beyond this adapter's limit of {limit} pixels a side"
             )));
         }
+        Ok(Self::describe(device, shape))
+    }
+
+    fn describe(device: &wgpu::Device, shape: Shape) -> wgpu::TextureDescriptor<'static> {
+        let (width, height) = (shape.texture_width() as u32, shape.height as u32);
         // On OpenGL, wgpu takes one layer for a plain texture and six for a cube.
         let spare = device.adapter_info().backend == wgpu::Backend::Gl && matches!(shape.fields, 1 | 6);
-        Ok(wgpu::TextureDescriptor {
+        wgpu::TextureDescriptor {
             label: Some("fields"),
             size: wgpu::Extent3d { width, height, depth_or_array_layers: shape.fields as u32 + u32::from(spare) },
             mip_level_count: 1,
@@ -41,7 +52,7 @@ impl FieldTexture {
             format: wgpu::TextureFormat::R32Float,
             usage: Usage::STORAGE_BINDING | Usage::TEXTURE_BINDING | Usage::COPY_SRC | Usage::COPY_DST,
             view_formats: &[],
-        })
+        }
     }
 
     /// One layer, for copies.

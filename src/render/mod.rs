@@ -1,6 +1,7 @@
 //! The drawing core: records fields, look and finish into the caller's encoder, on the caller's
 //! device. It never opens a device, submits, waits, starts a thread, or reads a clock or the disk.
 
+mod between;
 mod depth;
 mod effects;
 mod explain;
@@ -8,6 +9,7 @@ mod field_pass;
 mod field_texture;
 mod finish;
 mod kernel;
+mod key_frames;
 mod limits;
 mod names;
 mod objects;
@@ -30,8 +32,9 @@ pub use field_pass::FieldPass;
 pub use field_texture::FieldTexture;
 pub use finish::{Finisher, Mix, begin_pass};
 pub use kernel::{Batch, Entry, Kernel};
+pub use key_frames::{Bands, KeyFrames, Pace, Task};
 pub use objects::{Objects, buffer_binding, size_of_view};
-pub use painter::{Form, Painted, Painter, fits};
+pub use painter::{Form, Painted, Painter, Source, fits};
 pub use pipelines::Pipelines;
 pub use probe::Probe;
 pub use program::check;

@@ -1,16 +1,21 @@
 //! Colouring fields with a scene's look.
 
-use wgpu::{TextureFormat, TextureView};
+use std::ops::Range;
 
-use super::depth::{DepthInputs, draft_size};
+use bytemuck::Zeroable;
+use wgpu::{CommandEncoder, TextureFormat, TextureView};
+
+use super::between::{Between, Key, warp_tiles};
+use super::depth::{DepthInputs, draft_size, drawn_draft_size};
 use super::effects::{Bloom, Streamlines, pens};
 use super::objects::Uniform;
 use super::pass::{LIGHT, PICTURE, Pass, USAGE, slot};
-use super::passes::{Passes, Resource, buffer, texture};
+use super::passes::{Binding, Passes, Resource, buffer, texture};
 use super::swatch::Swatch;
 use super::uniforms::Uniforms;
 use super::{FieldTexture, Objects, PassStamps, Pipelines};
 use crate::frame::{Frame, Framing};
+use crate::scene::Look;
 
 /// How far a picture is taken.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,16 +43,28 @@ pub struct Painted<'a> {
     pub framing: Framing,
 }
 
+/// What a picture is made from.
+#[derive(Clone, Copy)]
+pub enum Source<'a> {
+    Fields(&'a FieldTexture),
+    /// The key frames before and after it.
+    Keys([&'a Key; 2]),
+}
+
 pub struct Painter {
     pipelines: Pipelines,
     is_software: bool,
     uniforms: Uniform,
     swatch: Option<Swatch>,
     nearest: wgpu::Sampler,
-    passes: Option<Passes>,
+    bilinear: wgpu::Sampler,
+    passes: Passes,
     streamlines: Streamlines,
     bloom: Bloom,
     depth: Option<DepthInputs>,
+    draft: Option<TextureView>,
+    /// For a look that is run over its draft's keys, and reads no fields.
+    no_fields: Option<FieldTexture>,
     /// Light on its way to being a finished picture of more pixels.
     coarse: Option<TextureView>,
     picture: Option<TextureView>,
@@ -65,10 +82,13 @@ impl Painter {
                 .device
                 .maker()
                 .create_sampler(&wgpu::SamplerDescriptor { label: Some("nearest"), ..Default::default() }),
-            passes: None,
+            bilinear: pipelines.device.bilinear_sampler(),
+            passes: Passes::new(pipelines, Look::plain()),
             streamlines: Streamlines::default(),
             bloom: Bloom::default(),
             depth: None,
+            draft: None,
+            no_fields: None,
             coarse: None,
             picture: None,
             framing: Framing::whole([0; 2]),
@@ -82,60 +102,134 @@ impl Painter {
 
     pub fn record(
         &mut self,
-        encoder: &mut wgpu::CommandEncoder,
+        encoder: &mut CommandEncoder,
         frame: &Frame,
-        fields: &FieldTexture,
+        source: Source,
         form: Form,
         stamps: PassStamps,
     ) -> Painted<'_> {
-        let (device, scene) = (&self.pipelines.device, &frame.scene);
-        self.passes.take_if(|passes| *passes.source() != scene.look.source);
-        let passes = self.passes.get_or_insert_with(|| Passes::new(&self.pipelines, &scene.look));
-        self.swatch.take_if(|swatch| !swatch.suits(scene));
-        let swatch = self.swatch.get_or_insert_with(|| Swatch::new(device, encoder, scene));
+        let device = self.pipelines.device.clone();
         let size = if form == Form::Light { frame.drawn.size } else { frame.view.size };
         self.framing = if form == Form::Light { frame.framing() } else { Framing::whole(size) };
-        let picture = device.sized_texture(&mut self.picture, "picture", size, form.format(), USAGE);
+        let picture = device.sized_texture(&mut self.picture, "picture", size, form.format(), USAGE).clone();
         let is_enlarged = self.framing != frame.framing();
-        if !is_enlarged {
-            self.coarse = None;
-        }
+        self.coarse.take_if(|_| !is_enlarged);
         let drawn = match is_enlarged {
-            true => device.sized_texture(&mut self.coarse, "coarse picture", frame.drawn.size, LIGHT, USAGE),
-            false => picture,
+            true => device.sized_texture(&mut self.coarse, "coarse picture", frame.drawn.size, LIGHT, USAGE).clone(),
+            false => picture.clone(),
         };
-        let (output, straight, bloomed) = match Form::of(drawn) {
-            Form::Light => (texture(slot::LIGHT_OUT, drawn), Pass::DrawLight, Pass::BloomIntoLight),
-            Form::Finished => (texture(slot::PICTURE, drawn), Pass::DrawPicture, Pass::BloomIntoPicture),
-        };
+        self.add_passes(encoder, frame, source, &drawn);
+        if is_enlarged {
+            let bindings = [self.uniforms(), texture(slot::LIGHT_IN, &drawn), texture(slot::PICTURE, &picture)];
+            self.passes.add(Pass::Enlarge, &bindings, size);
+        }
+        self.passes.record(encoder, stamps);
+        Painted { texture: self.picture.insert(picture), framing: self.framing }
+    }
 
-        let pens = pens(frame, self.is_software);
-        self.uniforms.write(encoder, bytemuck::bytes_of(&Uniforms::new(frame, pens)));
-        let uniforms = buffer(slot::UNIFORMS, &self.uniforms.buffer);
+    /// Prepares to draw a key frame into `target`, and returns the number of steps that this takes.
+    pub(super) fn plan_key(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        frame: &Frame,
+        fields: &FieldTexture,
+        target: &TextureView,
+        bands: u32,
+    ) -> usize {
+        self.passes.fewest_bands = bands;
+        self.add_passes(encoder, frame, Source::Fields(fields), target);
+        self.passes.close()
+    }
+
+    pub(super) fn record_steps(&self, encoder: &mut CommandEncoder, steps: Range<usize>, stamps: PassStamps) {
+        self.passes.record_steps(encoder, steps, stamps);
+    }
+
+    fn uniforms(&self) -> Binding {
+        buffer(slot::UNIFORMS, &self.uniforms.buffer)
+    }
+
+    /// All that it takes to fill `target` with the frame's samples.
+    fn add_passes(&mut self, encoder: &mut CommandEncoder, frame: &Frame, source: Source, target: &TextureView) {
+        let (device, scene, pens) = (self.pipelines.device.clone(), &frame.scene, pens(frame, self.is_software));
+        self.passes.use_look(&scene.look);
+        let between = if let Source::Keys(keys) = source { Between::new(frame, keys) } else { Between::zeroed() };
+        self.uniforms.write(encoder, bytemuck::bytes_of(&Uniforms::new(frame, pens, between)));
+        let (output, [straight, bloomed, blended, warped]) = match Form::of(target) {
+            Form::Light => (
+                texture(slot::LIGHT_OUT, target),
+                [Pass::DrawLight, Pass::BloomIntoLight, Pass::BlendIntoLight, Pass::WarpIntoLight],
+            ),
+            Form::Finished => (
+                texture(slot::PICTURE, target),
+                [Pass::DrawPicture, Pass::BloomIntoPicture, Pass::BlendIntoPicture, Pass::WarpIntoPicture],
+            ),
+        };
+        let fields = match source {
+            Source::Fields(fields) => fields,
+            Source::Keys(_) if frame.keys_hold_draft() => {
+                self.no_fields.get_or_insert_with(|| FieldTexture::blank(&device))
+            }
+            Source::Keys(keys) if scene.camera.is_some() => {
+                return self.add_from_keys(warped, keys, output, warp_tiles(frame).1);
+            }
+            Source::Keys(keys) => return self.add_from_keys(blended, keys, output, frame.drawn.size),
+        };
+        self.swatch.take_if(|swatch| !swatch.suits(scene));
+        let swatch = self.swatch.get_or_insert_with(|| Swatch::new(&device, encoder, scene));
         let mut inputs = vec![
-            uniforms.clone(),
+            buffer(slot::UNIFORMS, &self.uniforms.buffer),
             texture(slot::FIELDS, &fields.view),
             texture(slot::SWATCH, &swatch.texture),
             (slot::NEAREST, Resource::Sampler(self.nearest.clone())),
         ];
         if scene.look.has_streamlines {
-            self.streamlines.draw(passes, encoder, frame, pens, &mut inputs);
+            self.streamlines.draw(&mut self.passes, encoder, frame, pens, &mut inputs);
         }
         if scene.look.depth.is_some() {
-            self.depth.get_or_insert_with(|| DepthInputs::new(device)).draw(passes, encoder, frame, &mut inputs);
+            let depth = self.depth.get_or_insert_with(|| DepthInputs::new(&device));
+            depth.add_noise(&mut self.passes, encoder, frame, &mut inputs);
+            let no_draft = depth.no_draft();
+            if frame.is_key && frame.keys_hold_draft() {
+                return self.passes.add(
+                    Pass::DrawDraft,
+                    &[inputs, vec![no_draft, output]].concat(),
+                    drawn_draft_size(frame),
+                );
+            }
+            let draft = self.add_draft(frame, source, &[&inputs[..], std::slice::from_ref(&no_draft)].concat());
+            inputs.push(draft.unwrap_or(no_draft));
         }
         if scene.look.bloom().is_some() {
-            self.bloom.draw(passes, frame, &inputs, (bloomed, output));
+            self.bloom.draw(&mut self.passes, frame, &inputs, (bloomed, output));
         } else {
             inputs.push(output);
-            passes.add(straight, &inputs, frame.drawn.size);
+            self.passes.add(straight, &inputs, frame.drawn.size);
         }
-        if is_enlarged {
-            let bindings = [uniforms, texture(slot::LIGHT_IN, drawn), texture(slot::PICTURE, picture)];
-            passes.add(Pass::Enlarge, &bindings, size);
+    }
+
+    /// Returns the binding by which the look reads it.
+    fn add_draft(&mut self, frame: &Frame, source: Source, inputs: &[Binding]) -> Option<Binding> {
+        let draft = self.pipelines.device.sized_texture(&mut self.draft, "draft", draft_size(frame)?, LIGHT, USAGE);
+        let (output, input) = (texture(slot::LIGHT_OUT, draft), texture(slot::DRAFT, draft));
+        match source {
+            Source::Fields(_) => {
+                self.passes.add(Pass::DrawDraft, &[inputs, &[output]].concat(), drawn_draft_size(frame))
+            }
+            Source::Keys(keys) => self.add_from_keys(Pass::WarpIntoDraft, keys, output, warp_tiles(frame).1),
         }
-        passes.record(encoder, stamps);
-        Painted { texture: picture, framing: self.framing }
+        Some(input)
+    }
+
+    fn add_from_keys(&mut self, pass: Pass, [earlier, later]: [&Key; 2], output: Binding, size: [u32; 2]) {
+        let bindings = [
+            self.uniforms(),
+            texture(slot::EARLIER_KEY, &earlier.texture),
+            texture(slot::LATER_KEY, &later.texture),
+            (slot::REPEATING, Resource::Sampler(self.bilinear.clone())),
+            output,
+        ];
+        self.passes.add(pass, &bindings, size);
     }
 }
 

@@ -2,6 +2,7 @@
 
 use wgpu::{BindingType, BufferBindingType, TextureFormat, TextureUsages, TextureViewDimension};
 
+use super::between::WARP_TILE;
 use super::objects::buffer_binding;
 use crate::scene::Look;
 
@@ -10,8 +11,11 @@ use crate::scene::Look;
 const MOST_DEEP_SAMPLES: u64 = 2_200_000;
 const MOST_DRAFT_SAMPLES: u64 = 560_000;
 /// The rows that one thread makes. The shaders have the same two.
-pub const LOOK_ROWS: u32 = 4;
-pub const STRIP_ROWS: u32 = 16;
+const LOOK_ROWS: u32 = 4;
+const STRIP_ROWS: u32 = 16;
+const WORKGROUP: [u32; 2] = [32, 4];
+/// For the passes that run a look with depth.
+const DEEP_WORKGROUP: [u32; 2] = [8, 8];
 
 /// The binding numbers that all colour shaders share.
 pub mod slot {
@@ -32,6 +36,8 @@ pub mod slot {
     pub const NOISE_OUT: u32 = 15;
     pub const DRAFT: u32 = 16;
     pub const BAND: u32 = 17;
+    pub const EARLIER_KEY: u32 = 18;
+    pub const LATER_KEY: u32 = 19;
 }
 
 pub const PICTURE: TextureFormat = TextureFormat::Rgba8Unorm;
@@ -57,6 +63,12 @@ pub enum Pass {
     BloomIntoLight,
     /// From coarse light to a finished picture.
     Enlarge,
+    /// From two key frames: a flat scene's, a flight's, and those that hold a flight's draft.
+    BlendIntoPicture,
+    BlendIntoLight,
+    WarpIntoPicture,
+    WarpIntoLight,
+    WarpIntoDraft,
 }
 
 impl Pass {
@@ -79,7 +91,15 @@ impl Pass {
             Some(None) => &[Self::MakeNoise],
             Some(Some(_)) => &[Self::MakeNoise, Self::DrawDraft],
         };
-        lines.iter().chain(depth).chain(colours).copied().chain(look.detail().map(|_| Self::Enlarge))
+        let keys: &[Self] = match look.keying {
+            None => &[],
+            Some(keying) if keying.is_draft_only => &[Self::WarpIntoDraft],
+            Some(_) if look.depth.is_some_and(|depth| depth.has_camera) => {
+                &[Self::WarpIntoPicture, Self::WarpIntoLight]
+            }
+            Some(_) => &[Self::BlendIntoPicture, Self::BlendIntoLight],
+        };
+        lines.iter().chain(depth).chain(colours).chain(keys).copied().chain(look.detail().map(|_| Self::Enlarge))
     }
 
     pub fn entry_point(self) -> &'static str {
@@ -97,25 +117,41 @@ impl Pass {
             Self::BloomIntoPicture => "bloom_into_picture",
             Self::BloomIntoLight => "bloom_into_light",
             Self::Enlarge => "enlarge_into_picture",
+            Self::BlendIntoPicture => "blend_into_picture",
+            Self::BlendIntoLight => "blend_into_light",
+            Self::WarpIntoPicture => "warp_into_picture",
+            Self::WarpIntoLight => "warp_into_light",
+            Self::WarpIntoDraft => "warp_into_draft",
         }
     }
 
-    /// The columns and rows that one thread makes.
-    pub fn share(self) -> [u32; 2] {
+    /// The columns and rows that one workgroup makes.
+    pub fn group(self, look: &Look) -> [u32; 2] {
+        let [across, down] = WORKGROUP;
         match self {
-            Self::TraceLines | Self::DrawLines | Self::DrawUnbloomed | Self::GatherLight => [1, 1],
-            Self::MakeNoise | Self::DrawDraft => [1, 1],
-            Self::DrawPicture | Self::DrawLight => [1, LOOK_ROWS],
-            Self::BlurAcross => [4, 1],
-            Self::BlurDown => [1, 4],
-            Self::BloomIntoPicture | Self::BloomIntoLight | Self::Enlarge => [1, STRIP_ROWS],
+            _ if self.has_bands() && look.depth.is_some() => DEEP_WORKGROUP,
+            Self::DrawPicture | Self::DrawLight => [across, down * LOOK_ROWS],
+            Self::BlurAcross => [across * 4, down],
+            Self::BlurDown => [across, down * 4],
+            Self::BloomIntoPicture | Self::BloomIntoLight | Self::Enlarge => [across, down * STRIP_ROWS],
+            Self::WarpIntoPicture | Self::WarpIntoLight | Self::WarpIntoDraft => WARP_TILE,
+            _ => WORKGROUP,
         }
+    }
+
+    pub fn reads_keys(self) -> bool {
+        use Pass::*;
+        matches!(self, BlendIntoPicture | BlendIntoLight | WarpIntoPicture | WarpIntoLight | WarpIntoDraft)
+    }
+
+    /// Whether it can be split into several dispatches.
+    pub fn has_bands(self) -> bool {
+        matches!(self, Self::DrawDraft | Self::DrawPicture | Self::DrawLight | Self::DrawUnbloomed)
     }
 
     /// The others are the same for every look.
     pub fn runs_the_look(self) -> bool {
-        use Pass::*;
-        matches!(self, TraceLines | DrawLines | DrawDraft | DrawPicture | DrawLight | DrawUnbloomed)
+        self.has_bands() || matches!(self, Self::TraceLines | Self::DrawLines)
     }
 
     /// How many dispatches make `samples` of a look with depth.
@@ -130,6 +166,8 @@ impl Pass {
             Self::DrawPicture => &[PICTURE],
             Self::MakeNoise => &[NOISE_OUT],
             Self::DrawDraft | Self::DrawLight => &[LIGHT_OUT],
+            Self::BlendIntoPicture | Self::WarpIntoPicture => &[PICTURE],
+            Self::BlendIntoLight | Self::WarpIntoLight | Self::WarpIntoDraft => &[LIGHT_OUT],
             Self::DrawUnbloomed => &[LIGHT_OUT, SECOND_OUT],
             Self::GatherLight => &[LIGHT_IN, LIGHT_OUT],
             Self::BlurAcross => &[LIGHT_IN, LIGHT_OUT, SECOND_OUT],
@@ -139,11 +177,12 @@ impl Pass {
         };
         let inputs: &[u32] = match self.runs_the_look() {
             true if look.has_streamlines => &[UNIFORMS, FIELDS, SWATCH, NEAREST, DRY_INK],
-            true if look.depth.is_some() => &[UNIFORMS, FIELDS, SWATCH, NEAREST, NOISE, REPEATING, DRAFT, BAND],
+            true if look.depth.is_some() => &[UNIFORMS, FIELDS, SWATCH, NEAREST, NOISE, REPEATING, DRAFT],
             true => &[UNIFORMS, FIELDS, SWATCH, NEAREST],
+            false if self.reads_keys() => &[UNIFORMS, EARLIER_KEY, LATER_KEY, REPEATING],
             false => &[UNIFORMS],
         };
-        [inputs, own].concat()
+        [inputs, own, if self.has_bands() { &[BAND] } else { &[] }].concat()
     }
 }
 
@@ -155,12 +194,17 @@ pub fn binding_type(number: u32) -> BindingType {
         view_dimension: D2,
     };
     let input = |view_dimension| BindingType::Texture {
-        sample_type: wgpu::TextureSampleType::Float { filterable: matches!(number, slot::NOISE | slot::DRAFT) },
+        sample_type: wgpu::TextureSampleType::Float {
+            filterable: matches!(number, slot::NOISE | slot::DRAFT | slot::EARLIER_KEY | slot::LATER_KEY),
+        },
         view_dimension,
         multisampled: false,
     };
     match number {
-        slot::UNIFORMS | slot::BAND => buffer_binding(BufferBindingType::Uniform),
+        slot::UNIFORMS => buffer_binding(BufferBindingType::Uniform),
+        slot::BAND => {
+            BindingType::Buffer { ty: BufferBindingType::Uniform, has_dynamic_offset: true, min_binding_size: None }
+        }
         slot::DRY_INK => buffer_binding(BufferBindingType::Storage { read_only: true }),
         slot::TRACED | slot::INKED | slot::NOISE_OUT => buffer_binding(BufferBindingType::Storage { read_only: false }),
         slot::PICTURE => output(PICTURE),
@@ -170,5 +214,18 @@ pub fn binding_type(number: u32) -> BindingType {
         slot::NEAREST => BindingType::Sampler(wgpu::SamplerBindingType::NonFiltering),
         slot::REPEATING => BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
         _ => input(D2),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_shaders_use_the_hosts_strip_sizes() {
+        assert!(include_str!("../../shaders/strips.wgsl").contains(&format!("const LOOK_ROWS = {LOOK_ROWS}u;")));
+        assert!(include_str!("../../shaders/enlarge.wgsl").contains(&format!("const STRIP_ROWS = {STRIP_ROWS}u;")));
+        let [across, down] = DEEP_WORKGROUP;
+        assert!(include_str!("../../shaders/depth/bands.wgsl").contains(&format!("= vec2({across}u, {down}u);")));
     }
 }

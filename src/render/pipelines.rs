@@ -82,6 +82,7 @@ impl Pipelines {
                 true if look.is_built_in => self.device.own_shader(&look.name, &program::source(look)),
                 true => self.device.shader(&look.name, &program::source(look)),
                 false if pass == Pass::MakeNoise => self.device.own_shader("noise", program::MAKING_NOISE),
+                false if pass.reads_keys() => self.device.own_shader("between keys", program::BETWEEN_KEYS),
                 false => self.device.own_shader("after the look", program::AFTER_THE_LOOK),
             };
             self.compile(&module, pass.entry_point(), &layouts, &[])
@@ -186,6 +187,6 @@ mod tests {
             pipelines.prepare(&scene, None);
             (was_prepared, COMPILED.get() - before)
         };
-        assert_eq!(["embers", "aurora", "embers"].map(compiled), [(false, 7), (false, 1), (true, 0)]);
+        assert_eq!(["embers", "aurora", "embers"].map(compiled), [(false, 9), (false, 1), (true, 0)]);
     }
 }

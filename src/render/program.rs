@@ -72,6 +72,11 @@ pub const AFTER_THE_LOOK: &str = concat!(
     include_str!("../../shaders/enlarge.wgsl"),
     include_str!("../../shaders/bloom.wgsl")
 );
+pub const BETWEEN_KEYS: &str = concat!(
+    include_str!("../../shaders/colour.wgsl"),
+    include_str!("../../shaders/frame.wgsl"),
+    include_str!("../../shaders/between.wgsl")
+);
 pub const MAKING_NOISE: &str = concat!(
     include_str!("../../shaders/colour.wgsl"),
     include_str!("../../shaders/frame.wgsl"),
@@ -168,10 +173,18 @@ pub fn check(look: &Look) -> Result<()> {
         return Err(blame(vec![span], problem));
     }
     let outcome = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module);
-    outcome.map_err(|error| {
+    let uses = outcome.map_err(|error| {
         let spans = error.spans().map(|(span, _)| *span).chain(explain::statement_at_fault(error.as_inner(), &module));
         blame(spans.collect(), explain::validation(error.as_inner(), &module))
     })?;
+    if look.keying.is_some_and(|keying| keying.is_draft_only)
+        && let Some((function, _)) = module.functions.iter().find(|(_, own)| own.name.as_deref() == Some("user_look"))
+        && let Some((fields, _)) = module.global_variables.iter().find(|(_, own)| own.name.as_deref() == Some("fields"))
+        && !uses[function][fields].is_empty()
+    {
+        let problem = "with `@keyframes draft only`, only `draft` can read fields, and `look` does".into();
+        return Err(blame(vec![module.functions.get_span(function)], problem));
+    }
     limits::check_module(&module).map_err(|(span, problem)| match is_own(&span) {
         true => blame(vec![span], problem),
         // The total passed the limit only in our code, which calls the look's.
@@ -299,6 +312,11 @@ mod tests {
             (
                 "fn look(at: vec2f) -> vec3f {\n return vec3(sin(iTime)); }",
                 ":2: there is no `iTime`; use `phase(seconds)`",
+            ),
+            (
+                "// @keyframes 1 s, draft only\nfn draft(at: vec2f) -> vec4f { report_depth(1.0); return vec4(1.0); }
+                fn look(at: vec2f) -> vec3f { return drafted().rgb * ground(0u, at); }",
+                ":3: with `@keyframes draft only`, only `draft` can read fields",
             ),
             ("fn colour() {}", "a look defines `fn look("),
             ("fn look(at: vec2f) -> vec3f { return vec3(strokes()); }", "also `fn flow("),

@@ -1,23 +1,28 @@
 //! Recording a whole frame, from fields to light. The library and the page both draw through this.
 
+use std::mem::take;
+
 use wgpu::CommandEncoder;
 
-use super::{FieldPass, FieldTexture, Form, Kernel, Painted, Painter, PassStamps, Pipelines, fits};
+use super::{
+    FieldPass, FieldTexture, Form, Kernel, KeyFrames, Pace, Painted, Painter, PassStamps, Pipelines, Source, Task, fits,
+};
 use crate::error::{Error, Result};
 use crate::field::{Job, Plan};
 use crate::frame::Frame;
 
 pub struct Recorder {
-    device: wgpu::Device,
+    pipelines: Pipelines,
     plan: Plan,
     fields: FieldPass,
     painter: Painter,
+    keys: Option<KeyFrames>,
 }
 
 impl Recorder {
     pub fn new(pipelines: &Pipelines) -> Self {
         let (fields, painter) = (FieldPass::new(pipelines, Kernel::Folded), Painter::new(pipelines));
-        Self { device: pipelines.device.clone(), plan: Plan::default(), fields, painter }
+        Self { pipelines: pipelines.clone(), plan: Plan::default(), fields, painter, keys: None }
     }
 
     pub fn record_fields(
@@ -26,6 +31,8 @@ impl Recorder {
         job: &Job,
         stamps: PassStamps,
     ) -> Result<&FieldTexture> {
+        // The key that is being drawn would lose its own.
+        self.keys = None;
         self.plan.update(job);
         self.fields.record(encoder, job, &self.plan, stamps)
     }
@@ -38,11 +45,30 @@ impl Recorder {
         given: Option<&FieldTexture>,
         stamps: PassStamps,
     ) -> Result<Painted<'_>> {
-        if !fits(frame, &self.device) {
+        if !fits(frame, &self.pipelines.device) {
             return Err(Error::TooLarge(
                 "with the margins that its look needs, the view is beyond the device's limits".into(),
             ));
         }
+        if let Some(between) = frame.between.as_ref().filter(|_| given.is_none()) {
+            let keys = self.keys.get_or_insert_with(|| KeyFrames::new(&self.pipelines));
+            keys.begin(between, Pace::Ahead);
+            // They go on the first pass, whichever that is.
+            let mut stamps = stamps;
+            while let Some(task) = keys.next_task() {
+                match task {
+                    Task::StartFields(key) => {
+                        self.plan.update(&key.job);
+                        self.fields.record(encoder, &key.job, &self.plan, take(&mut stamps))?;
+                    }
+                    Task::Plan(_) => keys.plan(encoder, self.fields.fields().ok_or_else(missing_key)?),
+                    Task::Draw(bands) => keys.draw(encoder, bands, take(&mut stamps)),
+                }
+            }
+            let source = Source::Keys(keys.pair().ok_or_else(missing_key)?);
+            return Ok(self.painter.record(encoder, frame, source, Form::Light, stamps));
+        }
+        self.keys = None;
         let fields = match given {
             Some(given) => given,
             None => {
@@ -50,7 +76,7 @@ impl Recorder {
                 self.fields.record(encoder, &frame.job, &self.plan, stamps)?
             }
         };
-        Ok(self.painter.record(encoder, frame, fields, Form::Light, PassStamps::default()))
+        Ok(self.painter.record(encoder, frame, Source::Fields(fields), Form::Light, PassStamps::default()))
     }
 
     /// The last picture recorded.
@@ -58,4 +84,8 @@ impl Recorder {
     pub fn picture(&self) -> Option<Painted<'_>> {
         self.painter.picture()
     }
+}
+
+fn missing_key() -> Error {
+    Error::failure("a key frame was not drawn")
 }

@@ -1,5 +1,6 @@
 //! The host's side of `shaders/frame.wgsl`.
 
+use super::between::{Between, key_offset};
 use super::space::Space;
 use super::theming::Theming;
 use crate::field::MAX_FIELDS;
@@ -37,16 +38,17 @@ pub struct Uniforms {
     pens: u32,
     theme: u32,
     headroom: f32,
-    padding: u32,
+    is_key: u32,
     sound: [f32; 4],
     theme_ends: [[f32; 4]; 2],
     params: [f32; Look::MAX_PARAMS],
     colours: [[f32; 4]; Look::MAX_COLOURS],
     space: Space,
+    between: Between,
 }
 
 impl Uniforms {
-    pub fn new(frame: &Frame, pens: u32) -> Self {
+    pub fn new(frame: &Frame, pens: u32, between: Between) -> Self {
         let (Frame { job, view, drawn, .. }, scene) = (frame, &frame.scene);
         let ((first_root, roots), (bloom_step, bloom_start, bloom_texels)) = (frame.roots(), frame.bloom_texels());
         let theming = Theming::of(scene);
@@ -57,7 +59,7 @@ impl Uniforms {
             first_sample: drawn.grown(frame.margin).first,
             samples: frame.grid().size,
             canvas: view.canvas.map(|side| (f64::from(side) / drawn.spacing) as f32),
-            corner: view.corner(scene.zoom).map(|start| start as f32),
+            corner: view.corner(scene.zoom).map(|start| (start + key_offset(frame) * frame.grid().pitch) as f32),
             pitch: frame.grid().pitch as f32,
             brightness: frame.brightness as f32,
             field_count: scene.fields.len() as u32,
@@ -80,7 +82,7 @@ impl Uniforms {
             pens,
             theme: theming.step as u32,
             headroom: frame.headroom as f32,
-            padding: 0,
+            is_key: frame.is_key.into(),
             sound: frame.sound,
             theme_ends: theming.ends.map(padded),
             params: std::array::from_fn(|index| {
@@ -92,6 +94,7 @@ impl Uniforms {
                 )
             }),
             space: Space::new(frame),
+            between,
         }
     }
 }
@@ -137,11 +140,13 @@ mod tests {
             pens,
             theme,
             headroom,
+            is_key,
             sound,
             theme_ends,
             params,
             colours,
-            space
+            space,
+            between
         );
     }
 }

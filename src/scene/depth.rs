@@ -3,7 +3,7 @@
 use super::wgsl::Code;
 
 const GROUND: [&str; 4] = ["ground", "ground_slope", "in_reach", "terrain"];
-const CAMERA: [&str; 4] = ["eye", "camera_ray", "pixel_angle", "view_width"];
+const CAMERA: [&str; 5] = ["eye", "camera_ray", "pixel_angle", "view_width", "report_depth"];
 const ANYWHERE: [&str; 6] = ["noise", "moving_noise", "sky", "haze", "sky_palette", "drafted"];
 const CANVAS: [&str; 3] = ["field", "slope", "field_at"];
 
@@ -16,6 +16,8 @@ pub struct Depth {
     pub has_camera: bool,
     /// Whether the scene's fields lie on the ground rather than on the canvas.
     pub reads_ground: bool,
+    /// Whether it says how far away each sample is, so that key frames can be warped.
+    pub knows_distance: bool,
     pub draft: Option<Draft>,
 }
 
@@ -28,9 +30,9 @@ pub struct Draft {
 }
 
 impl Draft {
-    /// `DRAFT_LAYERS` in the shaders.
-    pub fn layers(self) -> u32 {
-        if self.is_for_terrain { 4 } else { 1 }
+    /// `DRAFT_LAYERS` in the shaders. A key frame's own draft has a second one for its depth.
+    pub fn layers(self, is_key: bool) -> u32 {
+        if self.is_for_terrain { 4 } else { 1 + u32::from(is_key) }
     }
 }
 
@@ -61,7 +63,8 @@ impl Depth {
             None
         };
         let reads_ground = called(&GROUND).is_some();
-        Ok(Some(Self { has_camera: reads_ground || called(&CAMERA).is_some(), reads_ground, draft }))
+        let knows_distance = called(&["terrain", "report_depth"]).is_some();
+        Ok(Some(Self { has_camera: reads_ground || called(&CAMERA).is_some(), reads_ground, knows_distance, draft }))
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
+use super::keying::{self, Declaration, Keying};
 use super::palette::parse_colour;
 use super::param::{ColourParam, Param};
 use super::table::{is_slip_for, suggest};
@@ -25,6 +26,9 @@ pub struct Look {
     pub params: Vec<Param>,
     pub colours: Vec<ColourParam>,
     pub depth: Option<Depth>,
+    /// `None` if it cannot be drawn from key frames.
+    pub keying: Option<Keying>,
+    calls_sound: bool,
     /// How far from its own position it reads fields.
     pub reach: f64,
     /// Whether it may read the samples next to its own.
@@ -130,15 +134,23 @@ impl Look {
         if field + 1 == count { self.indices >> field != 0 } else { self.indices >> field & 1 != 0 }
     }
 
-    /// `None` if it needs every pixel. Nothing says what a parameter does, so one that is at twice or
-    /// half its default is taken to need twice the samples.
+    pub fn follows_sound(&self) -> bool {
+        self.calls_sound || self.params.iter().any(|param| param.sway != [0.0; 4])
+    }
+
+    /// `None` if it needs every pixel.
     pub fn detail(&self) -> Option<Fineness> {
-        let Fineness { rows, levels } = self.declared?;
+        let (Fineness { rows, levels }, factor) = (self.declared?, self.sharpening());
+        factor.is_finite().then_some(Fineness { rows: rows * factor, levels: levels * factor })
+    }
+
+    /// How much finer its picture may be than with the defaults. Nothing says what a parameter does, so one
+    /// that is at twice or half its default is taken to make it twice as fine.
+    pub fn sharpening(&self) -> f64 {
         let params = self.params.iter().zip(self.defaults.iter());
         let moved = params.filter(|(param, default)| param.value != **default && param.name != "bloom");
         let ratios = moved.map(|(param, default)| (param.value / default).max(0.0));
-        let factor = ratios.map(|ratio| ratio.max(ratio.abs().recip())).fold(1.0, f64::max);
-        factor.is_finite().then_some(Fineness { rows: rows * factor, levels: levels * factor })
+        ratios.map(|ratio| ratio.max(ratio.abs().recip())).fold(1.0, f64::max)
     }
 
     /// Fails if `source` is a GLSL shader, such as one from Shadertoy.
@@ -162,7 +174,7 @@ impl Look {
 
     pub(super) fn parse_within(name: &str, lines_above: Option<usize>, source: &str) -> Result<Self> {
         Self::refuse_glsl(name, source)?;
-        let (mut look, mut draft) = (Self { lines_above, ..Self::of(name, source) }, None);
+        let (mut look, mut draft, mut keys) = (Self { lines_above, ..Self::of(name, source) }, None, None);
         for (number, line) in (1 + lines_above.unwrap_or(0)..).zip(source.lines()) {
             let refuse = |why: &str| Error::Input(format!("{name}:{number}: {why}"));
             let Some(directive) = line.trim().strip_prefix("//").and_then(|comment| comment.trim().strip_prefix('@'))
@@ -180,6 +192,11 @@ impl Look {
                 }
             } else if word.eq_ignore_ascii_case("draft") {
                 draft = Some(rest);
+            } else if word.eq_ignore_ascii_case("keyframes") {
+                keys = Some(Declaration::parse(rest).unwrap_or_else(|| {
+                    look.warnings.push(refuse(&format!("this look gets no key frames; {}", keying::SYNTAX)));
+                    Declaration::NEVER
+                }));
             }
             look.glows |= word.eq_ignore_ascii_case("glows");
             // Other words are left alone: WGSL's own attributes may be commented out.
@@ -198,7 +215,9 @@ impl Look {
             look.declare_param(rest).map_err(refuse)?;
         }
         look.defaults = look.params.iter().map(|param| param.value).collect();
-        look.depth = Depth::of(&Code::new(source), draft).map_err(|why| Error::Input(format!("{name}: {why}")))?;
+        let code = Code::new(source);
+        look.depth = Depth::of(&code, draft).map_err(|why| Error::Input(format!("{name}: {why}")))?;
+        look.keying = Keying::of(&code, look.depth, keys);
         look.is_animated |= look.depth.is_some();
         look.needs_field |= look.has_streamlines || look.reads_ground();
         Ok(look)
@@ -236,6 +255,8 @@ impl Look {
             params: Vec::new(),
             colours: Vec::new(),
             depth: None,
+            keying: None,
+            calls_sound: code.calls_outside("sound"),
             reach: 0.0,
             reads_slopes: code.mentions("slope"),
             has_streamlines: code.calls_outside("strokes"),

@@ -4,6 +4,7 @@ mod built_in;
 mod camera;
 pub mod colour;
 mod depth;
+mod keying;
 #[cfg(feature = "links")]
 mod link;
 pub mod list_comments;

@@ -1,6 +1,7 @@
 //! WGSL as words and marks: enough to tell what a look declares and what it names.
 
 use std::collections::HashSet;
+use std::str::FromStr;
 
 const LINE_ENDS: [char; 7] = ['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
 const DECLARING: [&str; 6] = ["fn", "const", "var", "override", "struct", "alias"];
@@ -83,11 +84,13 @@ impl<'a> Code<'a> {
     }
 
     /// For each call of `name`, its first argument, if that is a plain number.
-    pub fn first_arguments(&self, name: &str) -> impl Iterator<Item = Option<u32>> {
+    pub fn first_arguments<T: FromStr>(&self, name: &str) -> impl Iterator<Item = Option<T>> {
         let calls = self.names().filter(move |&index| self.tokens[index].text == name && self.near(index, 1) == "(");
         calls.map(|index| {
-            let number = self.near(index, 2).trim_end_matches('u').parse().ok();
-            number.filter(|_| matches!(self.near(index, 3), ")" | ","))
+            // A number such as 2.5 is three tokens.
+            let words = (2..6).map(|offset| self.near(index, offset));
+            let length = words.clone().position(|word| matches!(word, ")" | ","))?;
+            words.take(length).collect::<String>().trim_end_matches('u').parse().ok()
         })
     }
 

@@ -3,7 +3,7 @@
 use super::act::{Act, Lanes, StepContext};
 use crate::error::Result;
 use crate::frame::View;
-use crate::timing::{Governor, Work};
+use crate::timing::Governor;
 
 const FLIGHT_FPS: f64 = 60.0;
 /// A flight that needs a lower resolution is better left to its step's fallback.
@@ -30,9 +30,8 @@ impl Act for Backdrop {
         if context.moment.scene.camera.is_some() && context.backends.has_hardware() {
             let governor = self.governor.get_or_insert_with(|| Governor::down_to(FLIGHT_FPS, FLIGHT_FPS, 1.0));
             let pane = &mut lanes.backdrop.pane;
-            while let Some(timing) = pane.timing() {
-                let draw_ms = timing.field_ms + timing.transfer_ms + pane.colour_stage.recent_ms;
-                governor.observe(context.now, Work { draw_ms, present_ms: 0.0 });
+            while let Some(work) = pane.timing().and(pane.work(0.0)) {
+                governor.observe(context.now, work);
             }
             context.is_overloaded = governor.quality().scale < LEAST_SCALE;
             view = view.scaled(governor.quality().scale);

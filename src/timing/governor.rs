@@ -1,8 +1,11 @@
-//! Keeps a weak machine at its frame rate: first by lowering the fields' resolution, then, when
-//! that is not enough, by lowering the rate. The scene's clock is never touched.
+//! Keeps a weak machine at its frame rate: first by using key frames, then by lowering the resolution, and
+//! when that is not enough, by lowering the rate. The scene's clock is never touched.
 
 // The standard library's, but in a browser, where that has no clock.
 use web_time::{Duration, Instant};
+
+use super::Work;
+use super::burst::Burst;
 
 /// Each step about halves the samples.
 const SCALES: [f64; 5] = [1.0, 0.7, 0.5, 0.35, 0.25];
@@ -24,6 +27,8 @@ const NEGLIGIBLE: f64 = 0.05;
 const SHORTEST_CALM: Duration = Duration::from_secs(2);
 const LONGEST_CALM: Duration = Duration::from_secs(256);
 const LASTING: Duration = Duration::from_secs(10);
+/// With fewer frames for each key than this, key frames save too little.
+const FEWEST_FRAMES_A_KEY: f64 = 1.5;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "app", derive(serde::Serialize))]
@@ -42,15 +47,25 @@ pub struct Needs {
     pub fps: f64,
     /// Below this rate it judders, so the resolution goes to its lowest first.
     pub least_fps: f64,
+    /// `None` if it cannot be made from key frames.
+    pub keys_a_second: Option<f64>,
 }
 
-/// What one frame cost, not counting any wait for the display.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Work {
-    /// Fields and look, which shrink with the resolution.
-    pub draw_ms: f64,
-    /// Filling the window, which does not.
-    pub present_ms: f64,
+impl Default for Needs {
+    fn default() -> Self {
+        Self { scale: 1.0, fps: f64::INFINITY, least_fps: 0.0, keys_a_second: None }
+    }
+}
+
+/// When frames are made from key frames.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum KeyUse {
+    Never,
+    /// As the first step down.
+    WhenOverloaded,
+    /// Unless the frame rate is so low that they would save nothing.
+    Preferred,
+    Always,
 }
 
 #[derive(Clone, Debug)]
@@ -62,9 +77,12 @@ pub struct Governor {
     scale: usize,
     /// The share of each frame's period that we may use.
     share: f64,
-    /// Whether the rate falls before the resolution goes under half. A GPU with little to do lowers
-    /// its clocks, and then seems slower than it is.
-    pub keeps_sharp: bool,
+    /// Whether it leaves a real GPU mostly idle. Then an overload is first checked by a burst, and the rate falls
+    /// before the resolution goes under half.
+    pub spares_a_gpu: bool,
+    pub burst: Burst,
+    pub key_use: KeyUse,
+    has_stepped_to_keys: bool,
     pub needs: Needs,
     /// The decisions in a row at which even the lowest resolution could not have given the least rate.
     pub shortfalls: u32,
@@ -91,8 +109,11 @@ impl Governor {
             rate: 0,
             scale: 0,
             share,
-            keeps_sharp: false,
-            needs: Needs { scale: 1.0, fps: f64::INFINITY, least_fps: 0.0 },
+            spares_a_gpu: false,
+            burst: Burst::default(),
+            key_use: KeyUse::Never,
+            has_stepped_to_keys: false,
+            needs: Needs::default(),
             shortfalls: 0,
             observed: Vec::new(),
             observing_since: None,
@@ -100,6 +121,37 @@ impl Governor {
             last_rise: None,
             calm: SHORTEST_CALM,
         }
+    }
+
+    /// Adds a step between two of the rates. Call it before the first observation.
+    pub fn add_rate(&mut self, fps: f64) {
+        if let Some(index) = self.rates.windows(2).position(|pair| pair[0] > 1.01 * fps && fps > 1.01 * pair[1]) {
+            self.rates.insert(index + 1, fps);
+        }
+    }
+
+    pub fn uses_keys(&self) -> bool {
+        self.uses_keys_at(self.rate)
+    }
+
+    fn uses_keys_at(&self, rate: usize) -> bool {
+        match self.key_use {
+            KeyUse::Never => false,
+            KeyUse::WhenOverloaded if !self.has_stepped_to_keys => false,
+            KeyUse::Always => true,
+            _ => self.needs.keys_a_second.is_none_or(|keys| FEWEST_FRAMES_A_KEY * keys <= self.rates[rate]),
+        }
+    }
+
+    /// The mean time of a frame at another rate and scale, forecast from `work` at the present ones.
+    fn forecast_ms(&self, work: Work, rate: usize, scale: usize) -> f64 {
+        let draw_ms = match self.needs.keys_a_second.filter(|_| self.uses_keys_at(rate)) {
+            Some(keys) if self.uses_keys() => work.draw_ms + work.key_ms * (keys / self.rates[rate]).min(2.0),
+            Some(keys) => work.draw_ms * keys / self.rates[rate],
+            None => work.draw_ms + work.key_ms,
+        };
+        let sampled = |scale: usize| SCALES[scale].min(self.needs.scale);
+        draw_ms * (sampled(scale) / sampled(self.scale)).powi(2) + work.present_ms
     }
 
     pub fn quality(&self) -> Quality {
@@ -113,6 +165,9 @@ impl Governor {
 
     /// `work` was measured at the current [`Self::quality`].
     pub fn observe(&mut self, now: Instant, work: Work) {
+        if self.burst.is_warming_up(now) {
+            return;
+        }
         self.observed.push(work);
         if now - *self.observing_since.get_or_insert(now) < OBSERVATION || self.observed.len() < FEWEST_OBSERVED {
             return;
@@ -121,13 +176,29 @@ impl Governor {
         let typical = self.observed[self.observed.len() / 2];
         self.observed.clear();
         self.observing_since = None;
+        let typical = self.burst.finish(now, typical);
+        self.decide(now, typical);
+    }
 
-        let sampled = |scale: usize| SCALES[scale].min(self.needs.scale);
-        let load = |rate: usize, scale: usize| {
-            let cost_ms = typical.draw_ms * (sampled(scale) / sampled(self.scale)).powi(2) + typical.present_ms;
-            cost_ms * self.rates[rate] / (1000.0 * self.share)
-        };
+    fn decide(&mut self, now: Instant, typical: Work) {
+        let at_full_clocks = self.burst.at_full_clocks(typical);
+        // Our share is of the GPU at its full clocks, but a frame must fit into its period at the real ones too.
+        let loads: Vec<[f64; SCALES.len()]> = (0..self.rates.len())
+            .map(|rate| {
+                let time = |work: Work, scale: usize| self.forecast_ms(work, rate, scale) * self.rates[rate] / 1000.0;
+                std::array::from_fn(|scale| (time(at_full_clocks, scale) / self.share).max(time(typical, scale)))
+            })
+            .collect();
+        let load = |rate: usize, scale: usize| loads[rate][scale];
         let (rate, scale, smallest, slowest) = (self.rate, self.scale, SCALES.len() - 1, self.rates.len() - 1);
+        let is_overloaded = load(rate, scale) > OVERLOADED;
+        if is_overloaded && self.spares_a_gpu && self.burst.doubts_overload(now, typical) {
+            return;
+        }
+        if is_overloaded && self.may_step_to_keys() {
+            self.has_stepped_to_keys = true;
+            return self.note_fall(now);
+        }
         // Where presenting is what costs, a rate that fits leaves room for a higher resolution.
         let has_room = |rate: usize, scale: usize| {
             let (load, least) = (load(rate, scale), load(rate, smallest));
@@ -138,14 +209,14 @@ impl Governor {
         self.shortfalls = if is_short { self.shortfalls + 1 } else { 0 };
         let floor = |rate: usize| match self.rates.get(rate + 1) {
             Some(&next) if next >= self.needs.fps => 0,
-            Some(_) if self.keeps_sharp && rate != last_smooth => HALF,
+            Some(_) if self.spares_a_gpu && rate != last_smooth => HALF,
             _ => smallest,
         };
         let at_rate = |rate: usize, best: usize| {
             (rate, (best..floor(rate)).find(|&scale| has_room(rate, scale)).unwrap_or(floor(rate)))
         };
         // Another scene may have raised the floor.
-        if load(rate, scale) > OVERLOADED || scale > floor(rate) {
+        if is_overloaded || scale > floor(rate) {
             // The rate is the last resort: it falls only on work measured at the lowest resolution.
             (self.rate, self.scale) = match scale < floor(rate) {
                 true => {
@@ -155,170 +226,39 @@ impl Governor {
                     at_rate((rate..slowest).find(|&rate| load(rate, floor(rate)) <= OVERLOADED).unwrap_or(slowest), 0)
                 }
             };
-            let bounced = self.last_rise.take().is_some_and(|risen| now - risen < LASTING);
-            self.calm = if bounced { (self.calm * 2).min(LONGEST_CALM) } else { self.calm };
-            self.room_since = None;
-            return;
+            return self.note_fall(now);
         }
         let better =
             [rate.checked_sub(1).map(|rate| at_rate(rate, scale)), scale.checked_sub(1).map(|scale| (rate, scale))];
-        let Some(better) = better.into_iter().flatten().find(|&(rate, scale)| has_room(rate, scale)) else {
+        let better = better.into_iter().flatten().find(|&(rate, scale)| has_room(rate, scale));
+        let whole_ms = typical.draw_ms + typical.key_ms + typical.present_ms;
+        // Without a key's own time, nothing says what every frame in full would cost.
+        let is_known = typical.key_ms > 0.0 || self.needs.keys_a_second.is_none();
+        let can_leave_keys = self.has_stepped_to_keys
+            && (rate, scale) == (0, 0)
+            && is_known
+            && whole_ms * self.rates[0] / (1000.0 * self.share) <= COMFORTABLE;
+        if (better.is_none() && !can_leave_keys) || self.burst.is_cooling(now) {
             return self.room_since = None;
-        };
+        }
         if now - *self.room_since.get_or_insert(now) >= self.calm {
             // Two rises in a row: whatever made us cautious has passed.
             self.calm = if self.last_rise.replace(now).is_some() { SHORTEST_CALM } else { self.calm };
-            ((self.rate, self.scale), self.room_since) = (better, None);
+            ((self.rate, self.scale), self.room_since) = (better.unwrap_or((rate, scale)), None);
+            self.has_stepped_to_keys &= !can_leave_keys;
         }
+    }
+
+    fn may_step_to_keys(&self) -> bool {
+        self.key_use == KeyUse::WhenOverloaded && !self.has_stepped_to_keys && self.needs.keys_a_second.is_some()
+    }
+
+    fn note_fall(&mut self, now: Instant) {
+        let bounced = self.last_rise.take().is_some_and(|risen| now - risen < LASTING);
+        self.calm = if bounced { (self.calm * 2).min(LONGEST_CALM) } else { self.calm };
+        self.room_since = None;
     }
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    struct Machine {
-        governor: Governor,
-        now: Instant,
-    }
-
-    impl Machine {
-        fn new() -> Self {
-            Self { governor: Governor::new(60.0, 1.0), now: Instant::now() }
-        }
-
-        /// Returns each quality that the governor moved to.
-        fn run(&mut self, seconds: u64, mut full_cost_ms: impl FnMut(Quality) -> f64) -> Vec<(f64, f64)> {
-            let (end, mut changes) = (self.now + Duration::from_secs(seconds), Vec::new());
-            while self.now < end {
-                let quality = self.governor.quality();
-                let work = Work { draw_ms: full_cost_ms(quality) * quality.scale.powi(2), present_ms: 2.0 };
-                self.now += Duration::from_secs_f64((1.0 / quality.fps).max((work.draw_ms + 2.0) / 1e3));
-                self.governor.observe(self.now, work);
-                let next = self.governor.quality();
-                changes.extend((next != quality).then_some((next.scale, next.fps)));
-            }
-            changes
-        }
-    }
-
-    #[test]
-    fn a_fast_machine_with_hiccups_is_left_alone() {
-        let mut frame = 0;
-        let cost = |_| {
-            frame += 1;
-            if frame % 20 == 0 { 90.0 } else { 10.0 }
-        };
-        assert_eq!(Machine::new().run(60, cost), []);
-    }
-
-    #[test]
-    fn resolution_falls_first_and_only_as_far_as_needed() {
-        assert_eq!(Machine::new().run(60, |_| 40.0), [(0.5, 60.0)]);
-    }
-
-    #[test]
-    fn then_the_rate_falls_and_stops_at_fifteen() {
-        assert_eq!(Machine::new().run(60, |_| 400.0), [(0.25, 60.0), (0.25, 30.0)]);
-        assert_eq!(Machine::new().run(60, |_| 9000.0), [(0.25, 60.0), (0.25, 15.0)]);
-    }
-
-    #[test]
-    fn where_presenting_alone_is_too_much_the_resolution_comes_back_at_a_lower_rate() {
-        for share in [0.12, 0.08] {
-            let mut machine = Machine { governor: Governor::new(60.0, share), ..Machine::new() };
-            assert_eq!(machine.run(60, |_| 0.1), [(0.25, 60.0), (1.0, 30.0)]);
-        }
-    }
-
-    #[test]
-    fn to_keep_to_a_share_of_the_machine_the_rate_falls_further() {
-        let mut machine = Machine { governor: Governor::new(60.0, 0.25), ..Machine::new() };
-        assert_eq!(machine.run(60, |_| 700.0), [(0.25, 60.0), (0.25, 4.0)]);
-    }
-
-    #[test]
-    fn on_a_gpu_a_power_saving_one_gives_up_its_rate_before_half_its_resolution() {
-        let on_a_gpu =
-            || Machine { governor: Governor { keeps_sharp: true, ..Governor::new(60.0, 0.25) }, ..Machine::new() };
-        assert_eq!(on_a_gpu().run(60, |_| 20.0), [(0.5, 60.0), (0.5, 30.0)]);
-        let mut machine = on_a_gpu();
-        assert_eq!(machine.run(60, |_| 700.0), [(0.5, 60.0), (0.25, 4.0)]);
-        assert!(machine.run(90, |_| 0.5).iter().all(|&(scale, fps)| scale >= 0.5 || fps == 4.0));
-        assert_eq!(machine.governor.quality(), Quality { scale: 1.0, fps: 60.0 });
-    }
-
-    #[test]
-    fn a_slow_scene_gives_up_its_rate_before_any_sharpness() {
-        let moving = |fps| {
-            let governor = Governor { needs: Needs { scale: 1.0, fps, least_fps: 0.0 }, ..Governor::new(60.0, 0.25) };
-            Machine { governor, ..Machine::new() }
-        };
-        assert_eq!(moving(14.0).run(60, |_| 8.0), [(1.0, 20.0)]);
-        let mut machine = moving(14.0);
-        machine.run(60, |_| 30.0);
-        assert_eq!(machine.governor.quality(), Quality { scale: 0.5, fps: 15.0 });
-        // After a quick scene, a slow one gets its sharpness back.
-        let mut machine = moving(100.0);
-        assert_eq!(machine.run(60, |_| 8.0), [(0.35, 60.0)]);
-        machine.governor.needs.fps = 14.0;
-        assert_eq!(machine.run(60, |_| 8.0), [(1.0, 20.0)]);
-    }
-
-    #[test]
-    fn steps_that_would_save_no_samples_are_passed_over() {
-        let governor =
-            Governor { needs: Needs { scale: 0.5, fps: f64::INFINITY, least_fps: 0.0 }, ..Governor::new(60.0, 1.0) };
-        let cost = |quality: Quality| 80.0 * (quality.scale.min(0.5) / quality.scale).powi(2);
-        assert_eq!(Machine { governor, ..Machine::new() }.run(60, cost), [(0.35, 60.0)]);
-    }
-
-    #[test]
-    fn every_rate_stays_in_step_with_the_display() {
-        for (fps, share) in [(50.0, 1.0), (37.5, 1.0), (59.94, 0.25), (55.0, 0.25), (7.0, 1.0)] {
-            let rates = Governor::new(fps, share).rates;
-            assert!(rates.iter().all(|rate| (fps / rate - (fps / rate).round()).abs() < 1e-9), "{rates:?}");
-        }
-    }
-
-    #[test]
-    fn it_recovers_rate_first_when_the_load_goes() {
-        let mut machine = Machine::new();
-        machine.run(10, |_| 400.0);
-        assert_eq!(machine.run(20, |_| 5.0), [(0.25, 60.0), (0.35, 60.0), (0.5, 60.0), (0.7, 60.0), (1.0, 60.0)]);
-    }
-
-    #[test]
-    fn a_load_near_the_limit_does_not_flicker() {
-        let mut frame = 0;
-        let wavering = |_| {
-            frame += 1;
-            if frame / 200 % 2 == 0 { 14.0 } else { 11.0 }
-        };
-        assert_eq!(Machine::new().run(600, wavering), [(0.7, 60.0)]);
-    }
-
-    #[test]
-    fn rises_that_do_not_last_are_tried_ever_more_rarely() {
-        // Full resolution falls out of some cache, so the forecast is always wrong.
-        let cliff = |quality: Quality| if quality.scale == 1.0 { 20.0 } else { 5.0 };
-        let mut machine = Machine::new();
-        machine.run(600, cliff);
-        assert!(machine.run(600, cliff).len() <= 6);
-    }
-
-    #[test]
-    fn a_flight_gives_up_resolution_to_stay_smooth_and_says_when_it_cannot() {
-        let fly = |least_fps: f64, full_cost_ms: f64| {
-            let mut machine = Machine { governor: Governor::new(60.0, 0.25), ..Machine::new() };
-            machine.governor.keeps_sharp = true;
-            machine.governor.needs.least_fps = least_fps;
-            machine.run(10, |_| full_cost_ms);
-            let Quality { scale, fps } = machine.governor.quality();
-            (scale, fps, machine.governor.falls_short())
-        };
-        assert_eq!(fly(0.0, 80.0), (0.5, 10.0, false));
-        assert_eq!(fly(24.0, 80.0), (0.25, 30.0, false));
-        assert!(fly(24.0, 160.0).2 && !fly(0.0, 1e3).2);
-    }
-}
+mod tests;

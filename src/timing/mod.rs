@@ -1,5 +1,6 @@
 //! Clocks, pacing and statistics. `now` is always an argument, so all of it runs on a simulated clock.
 
+mod burst;
 #[cfg(feature = "app")]
 mod clock;
 pub mod flashes;
@@ -12,8 +13,10 @@ mod samples;
 use std::time::Duration;
 
 #[cfg(feature = "app")]
+pub use burst::WARM_UP;
+#[cfg(feature = "app")]
 pub use clock::Clock;
-pub use governor::{Governor, Needs, Quality, Work};
+pub use governor::{Governor, KeyUse, Needs, Quality};
 #[cfg(feature = "app")]
 pub use pacer::{Pacer, Wait, frame_rate};
 #[cfg(feature = "app")]
@@ -26,6 +29,17 @@ pub struct Timing {
     pub field_ms: f64,
     /// Getting them to where the look reads them.
     pub transfer_ms: f64,
+}
+
+/// What one frame cost, not counting any wait for the display.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Work {
+    /// Fields and look, or interpolating between key frames. These shrink with the resolution.
+    pub draw_ms: f64,
+    /// One whole key frame. It is 0 if there are none, or if their share is a part of `draw_ms`.
+    pub key_ms: f64,
+    /// Filling the window, which does not shrink.
+    pub present_ms: f64,
 }
 
 pub fn milliseconds(duration: Duration) -> f64 {

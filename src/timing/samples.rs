@@ -6,6 +6,7 @@ use std::collections::VecDeque;
 pub struct Percentiles {
     pub p50: f64,
     pub p99: f64,
+    pub mean: f64,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -45,12 +46,12 @@ impl Samples {
         self.recent_percentiles(Self::KEPT)
     }
 
-    /// By nearest rank: each is a value that was really measured.
+    /// By nearest rank: each percentile is a value that was really measured.
     pub fn recent_percentiles(&self, count: usize) -> Option<Percentiles> {
         let mut sorted = self.recent(count);
         sorted.sort_by(f64::total_cmp);
         let rank = |percent: usize| sorted.get((sorted.len() * percent).div_ceil(100).checked_sub(1)?).copied();
-        Some(Percentiles { p50: rank(50)?, p99: rank(99)? })
+        Some(Percentiles { p50: rank(50)?, p99: rank(99)?, mean: sorted.iter().sum::<f64>() / sorted.len() as f64 })
     }
 }
 
@@ -63,8 +64,8 @@ mod tests {
         let mut samples = Samples::default();
         assert_eq!(samples.percentiles(), None);
         (1..=200).rev().for_each(|value| samples.push(f64::from(value)));
-        assert_eq!(samples.percentiles(), Some(Percentiles { p50: 100.0, p99: 198.0 }));
-        assert_eq!(samples.recent_percentiles(1), Some(Percentiles { p50: 1.0, p99: 1.0 }));
+        assert_eq!(samples.percentiles(), Some(Percentiles { p50: 100.0, p99: 198.0, mean: 100.5 }));
+        assert_eq!(samples.recent_percentiles(1), Some(Percentiles { p50: 1.0, p99: 1.0, mean: 1.0 }));
     }
 
     #[test]

@@ -28,8 +28,10 @@ fn status() -> Status {
             Availability::Ready
         },
         is_measuring: false,
-        recent: (kind == Kind::Cpu)
-            .then_some([Percentiles { p50: 1.234, p99: 56.78 }, Percentiles { p50: 0.0123, p99: 900.0 }]),
+        recent: (kind == Kind::Cpu).then_some([
+            Percentiles { p50: 1.234, p99: 56.78, mean: 2.0 },
+            Percentiles { p50: 0.0123, p99: 900.0, mean: 9.0 },
+        ]),
     };
     Status {
         detail: crate::frame::Detail::Auto,

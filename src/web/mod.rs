@@ -9,12 +9,12 @@ use wasm_bindgen::prelude::*;
 use web_time::Instant;
 
 use crate::error::Error;
-use crate::frame::{Frame, View};
+use crate::frame::{Frame, View, key_interval};
 use crate::render;
 use crate::scene::colour::decode_srgb;
 use crate::scene::{BENCHMARKS, DEFAULT_SCENE, NO_FILES, Palette, Scene};
 use crate::timing::flashes::{Flashes, grid_of};
-use crate::timing::{Governor, Work};
+use crate::timing::{Governor, KeyUse, Work};
 
 impl From<Error> for JsValue {
     fn from(error: Error) -> Self {
@@ -104,11 +104,20 @@ pub struct Pace(Governor);
 impl Pace {
     #[wasm_bindgen(constructor)]
     pub fn new(fps: f64) -> Self {
-        Self(Governor::new(fps, 1.0))
+        let mut governor = Governor::new(fps, 1.0);
+        governor.key_use = KeyUse::WhenOverloaded;
+        Self(governor)
+    }
+
+    /// Whether WebGPU should make this show's frames from key frames, at this size.
+    pub fn uses_keys(&mut self, show: &Show, width: u32, height: u32) -> bool {
+        let interval = key_interval(&show.0, &show.0.look, View::whole([width, height]), Default::default());
+        self.0.needs.keys_a_second = interval.map(|interval| show.0.speed / interval);
+        self.0.uses_keys()
     }
 
     pub fn observe(&mut self, draw_ms: f64) {
-        self.0.observe(Instant::now(), Work { draw_ms, present_ms: 0.0 });
+        self.0.observe(Instant::now(), Work { draw_ms, key_ms: 0.0, present_ms: 0.0 });
     }
 
     pub fn scale(&self) -> f64 {

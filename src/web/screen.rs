@@ -81,11 +81,9 @@ impl Screen {
     }
 
     /// Paints a picture of this size, for [`Self::present`].
-    pub fn draw(&mut self, show: &Show, seconds: f64, width: u32, height: u32, is_exact: bool) -> Result<()> {
-        let frame = show
-            .frame(seconds, width, height)
-            .at_detail(if is_exact { Detail::Full } else { Detail::Auto }, &show.0.look);
-        self.paint(&frame, true)
+    pub fn draw(&mut self, show: &Show, seconds: f64, width: u32, height: u32, detail: &str) -> Result<()> {
+        let detail = Detail::ALL.into_iter().find(|known| known.name() == detail).unwrap_or(Detail::Full);
+        self.paint(&show.frame(seconds, width, height).at_detail(detail, &show.0.look), true)
     }
 
     /// The same, with fields that a `Processor` has computed for it.

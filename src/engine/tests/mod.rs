@@ -41,10 +41,10 @@ fn a_screensavers_still_scene_is_sharp_once_it_has_faded_in() {
     let mut run = Run::new(without_gpu(), None);
     run.apply(Command::Edit(set_number(keys::SPEED, 0.0)));
     run.state.policy = Mode::Saver.policy();
-    run.state.set_budget(Budget { fps: 60.0, share: 0.25 });
+    run.state.set_budget(Budget { fps: 60.0, share: 0.25, refresh_hz: None });
     run.state.light = 0.5;
     for second in 0..3 {
-        let work = crate::timing::Work { draw_ms: 1000.0, present_ms: 0.0 };
+        let work = crate::timing::Work { draw_ms: 1000.0, ..Default::default() };
         run.state.governor.observe(run.now + Duration::from_secs(second), work);
     }
     for (light, size, form) in [(0.5, CANVAS.map(|side| side / 4), Form::Light), (1.0, CANVAS, Form::Finished)] {

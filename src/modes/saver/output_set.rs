@@ -77,7 +77,8 @@ impl OutputSet {
             output.configure(|config| {
                 config.size = monitor.pixels;
                 config.showing = view.map(|view| (self.director.showing_on(*id), view));
-                config.budget = Budget { fps: frame_rate(cap, monitor.refresh_hz), share };
+                config.budget =
+                    Budget { fps: frame_rate(cap, monitor.refresh_hz), share, refresh_hz: monitor.refresh_hz };
                 config.black_after = if policy.may_go_black { settings.saver_black_after } else { 0.0 };
             });
         }
