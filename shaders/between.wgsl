@@ -1,16 +1,19 @@
-// Making a frame from the key frames before and after it. A key holds light, and in its alpha one
-// over the depth. docs/method.md explains the method.
+// Making a frame from the key frames before and after it. A key holds colour encoded as sRGB, and
+// in its alpha one over the depth. docs/method.md explains the method.
 
 @group(0) @binding(18) var earlier: texture_2d<f32>;
 @group(0) @binding(19) var later: texture_2d<f32>;
 @group(0) @binding(14) var bilinear: sampler;
 
 // Keys already have the theme's colours.
-fn store_finished(place: vec2u, light: vec3f) {
-    textureStore(picture, place, quantise(light * frame.brightness, place + frame.origin));
+fn store_finished(place: vec2u, colour: vec3f) {
+    var encoded = colour;
+    if frame.brightness != 1.0 { encoded = encode_srgb(decode_srgb(max(colour, vec3(0.0))) * frame.brightness); }
+    textureStore(picture, place, dither(saturate(encoded), place + frame.origin));
 }
 
-fn store_unfinished(place: vec2u, light: vec3f) {
+fn store_unfinished(place: vec2u, colour: vec3f) {
+    let light = min(decode_srgb(max(colour, vec3(0.0))), vec3(frame.headroom));
     textureStore(light_out, place, vec4(light * frame.brightness, 1.0));
 }
 
@@ -29,148 +32,192 @@ fn blend_into_light(@builtin(global_invocation_id) id: vec3u) {
 }
 
 // A workgroup warps a tile with one bilinear tap of each key, and then sharpens all but its border.
-// That does what a cubic filter would, with a fifth of the taps.
-const TILE = vec2(32, 16);
-const TILE_ROWS = 4;
+// That does what a cubic filter would, with a fifth of the taps. A thread has four rows of one column.
+const TILE = vec2(32u, 16u);
 var<workgroup> tile: array<vec4f, TILE.x * TILE.y>;
 
-// In samples.
-const CLOSE_ENOUGH = 0.1;
-const SHARPENING = 0.5;
+// In samples between a point's places in the two keys. A guess that is further off is corrected, and from the second
+// the point may be near an edge.
+const CLOSE_ENOUGH = 0.3;
+const EDGE = 0.8;
+// In samples: the width over which a key fades out towards the canvas's edge.
+const EDGE_FADE = 24.0;
+// 0.5 would undo the bilinear blur of broad detail. Fine detail needs more.
+const SHARPENING = 0.8;
+// A key that has hardly moved needs no filtering, and is softened to be as sharp as the frames between keys.
+const SOFTENING = 0.03;
 
-// What a key shows at one sample of the frame.
-struct Found {
-    // With one over its depth.
-    light: vec4f,
-    // Where that is in the key's texture.
+// A draft needs its alpha, so its depth is in a second layer, below the first.
+fn in_texture(place: vec2f, is_draft: bool, layer: f32) -> vec2f {
+    var in_key = place - frame.between.key_corner;
+    if is_draft { in_key.y = clamp(in_key.y, 0.5, frame.between.key_size.y - 0.6) + layer * frame.between.key_size.y; }
+    return in_key / (frame.between.key_size * vec2(1.0, 1.0 + f32(is_draft)));
+}
+
+fn tap(key: texture_2d<f32>, place: vec2f, is_draft: bool, layer: f32) -> vec4f {
+    return textureSampleLevel(key, bilinear, in_texture(place, is_draft, layer), 0.0);
+}
+
+// A sample of the frame. Its point is at `place + parallax * nearness` in the earlier key (xy) and in the later (zw).
+struct Ray {
     place: vec2f,
-    trust: f32,
+    parallax: vec4f,
+    // How far apart those are, for a nearness of 1.
+    stride: f32,
+    is_draft: bool,
 }
 
-fn tap(key: texture_2d<f32>, place: vec2f) -> vec4f {
-    return textureSampleLevel(key, bilinear, place / vec2f(textureDimensions(key)), 0.0);
+fn ray_at(place: vec2f, is_draft: bool) -> Ray {
+    let travel = frame.between.travel;
+    let parallax = vec4(travel.x, 0.0, travel.z, 0.0) - (place - frame.between.centre).xyxy * travel.yyww;
+    let apart = abs(parallax.xy - parallax.zw);
+    return Ray(place, parallax, max(apart.x, apart.y), is_draft);
 }
 
-// The point that is seen at `place` was at `place + parallax * nearness` in a key.
-fn parallax_at(place: vec2f, travel: vec2f) -> vec2f {
-    return vec2(travel.x, 0.0) - (place - frame.between.centre) * travel.y;
+fn in_keys(ray: Ray, nearness: f32) -> vec4f {
+    return ray.place.xyxy + ray.parallax * min(nearness, frame.between.nearest);
 }
 
-// Looks where `guess` says that the point is, and again where the depth there says.
-fn find(key: texture_2d<f32>, place: vec2f, parallax: vec2f, guess: f32, depth_row: f32) -> Found {
-    let stride = length(parallax);
-    let nearest = frame.between.longest_warp / max(stride, 1e-6);
-    let start = place - frame.between.key_corner;
-    var found = Found(vec4(guess), start, 0.0);
-    var miss = 0.0;
-    for (var tries = 1; ; tries++) {
-        let tried = min(found.light.a, nearest);
-        found.place = clamp(start + parallax * tried, vec2(0.5), frame.between.key_size - 0.5);
-        found.light = tap(key, found.place + vec2(0.0, depth_row));
-        miss = abs(found.light.a - tried) * stride;
-        if miss < CLOSE_ENOUGH || tries == 4 { break; }
+// How far each of the two places is from the canvas's edge. A key has nothing beyond that.
+fn inside_canvas(places: vec4f) -> vec2f {
+    let half = 0.5 * frame.between.canvas.xyxy;
+    let inside = half - abs(places - half);
+    return min(inside.xz, inside.yw);
+}
+
+// One value for each key. That of a key which has nothing there is replaced by the other's.
+fn where_known(values: vec2f, places: vec4f) -> vec2f {
+    return select(values.yx, values, inside_canvas(places) > vec2(0.0));
+}
+
+// Among the texels that a tap there would mix: the largest nearness in each key, and the smallest in either.
+fn nearness_round(ray: Ray, nearness: f32) -> vec3f {
+    let places = in_keys(ray, nearness);
+    let a = textureGather(3, earlier, bilinear, in_texture(places.xy, ray.is_draft, 1.0));
+    let b = textureGather(3, later, bilinear, in_texture(places.zw, ray.is_draft, 1.0));
+    let most = max(vec4(a.xy, b.xy), vec4(a.zw, b.zw));
+    let least = min(vec4(a.xy, b.xy), vec4(a.zw, b.zw));
+    let furthest = where_known(min(least.xz, least.yw), places);
+    return vec3(where_known(max(most.xz, most.yw), places), min(furthest.x, furthest.y));
+}
+
+// Near an edge, chooses between the surface in front and the one behind. Returns its nearness, and how far each
+// key can be trusted. The smoothed pixels of an edge move with the surface in front, so the edge stays smooth.
+fn resolve_edge(ray: Ray, guess: f32) -> vec3f {
+    let here = nearness_round(ray, guess);
+    let front = max(here.x, here.y);
+    var there = nearness_round(ray, front);
+    let back = min(here.z, there.z);
+    var nearness = 0.5 * (there.x + there.y);
+    if min(there.x, there.y) < 0.5 * (front + back) {
+        there = nearness_round(ray, back);
+        nearness = min(there.x, there.y);
     }
-    // A key has nothing beyond the canvas, so there the other one takes over.
-    let on_canvas = place + parallax * found.light.a;
-    let inside = min(on_canvas, frame.between.canvas - on_canvas);
-    found.trust = clamp(0.25 * min(inside.x, inside.y), 0.001, 1.0) / (1.0 + 16.0 * miss * miss);
-    return found;
+    // Where a key has something nearer, that hides the point.
+    let miss = max(there.xy - nearness, vec2(0.0)) * ray.stride;
+    return vec3(nearness, 1.0 / (1.0 + 4.0 * miss * miss));
 }
 
-// The variance of the bilinear filter there, along each axis.
-fn blur_at(place: vec2f) -> vec2f {
-    let t = fract(place - 0.5);
-    return t * (1.0 - t);
+struct Warped {
+    colour: vec4f,
+    // Along each axis.
+    sharpening: vec2f,
+    nearness: f32,
 }
 
-// Tiles are fixed to the canvas, so that every view finds the same points.
-fn sample_of(group: vec2u, local: vec2u) -> vec2i {
-    return frame.between.first_tile + vec2i(group) * (TILE - 2) - 1 + vec2i(local) * vec2(1, TILE_ROWS);
-}
-
-fn tile_index(local: vec2u, row: i32) -> i32 {
-    return i32(local.x) + TILE.x * (i32(local.y) * TILE_ROWS + row);
-}
-
-// Fills one thread's rows of the tile, and returns their blur across and down.
-fn warp_rows(top: vec2i, local: vec2u, is_draft: bool) -> mat2x4f {
-    // A draft needs its alpha, so its depth is a second layer.
-    let depth_row = select(0.0, frame.between.key_size.y, is_draft);
-    var blur: mat2x4f;
-    var guess = 0.0;
-    for (var row = 0; ; row++) {
-        let place = vec2f(top + vec2(0, row)) + 0.5;
-        let back = parallax_at(place, frame.between.travel.xy);
-        let ahead = parallax_at(place, frame.between.travel.zw);
-        let a = find(earlier, place, back, guess, depth_row);
-        let b = find(later, place, ahead, a.light.a, depth_row);
-        // If the keys show different surfaces, the nearer one hides the other.
-        let apart = (a.light.a - b.light.a) * length(back - ahead);
-        let hidden = max(vec2(-apart, apart) * vec2(b.trust, a.trust) - 0.5, vec2(0.0));
-        let weights = vec2(1.0 - frame.between.share, frame.between.share) * vec2(a.trust, b.trust) / (1.0 + hidden * hidden);
-        let share = weights.y / (weights.x + weights.y);
-        var light = mix(a.light, b.light, share);
-        guess = light.a;
-        if is_draft { light = mix(tap(earlier, a.place), tap(later, b.place), share); }
-        tile[tile_index(local, row)] = light;
-        let own = mix(blur_at(a.place), blur_at(b.place), share);
-        blur = mat2x4f(vec4(blur[0].yzw, own.x), vec4(blur[1].yzw, own.y));
-        if row == TILE_ROWS - 1 { break; }
+fn warp(place: vec2f, guess: f32, is_draft: bool) -> Warped {
+    let ray = ray_at(place, is_draft);
+    var places = in_keys(ray, guess);
+    var a = tap(earlier, places.xy, is_draft, 1.0);
+    var b = tap(later, places.zw, is_draft, 1.0);
+    let seen = where_known(vec2(a.a, b.a), places);
+    let miss = max(abs(seen.x - guess), abs(seen.y - guess)) * ray.stride;
+    var found = vec3(mix(seen.x, seen.y, frame.between.share), 1.0, 1.0);
+    if miss > CLOSE_ENOUGH {
+        if miss > EDGE && frame.between.has_edges != 0u { found = resolve_edge(ray, guess); }
+        places = in_keys(ray, found.x);
+        a = tap(earlier, places.xy, is_draft, 1.0);
+        b = tap(later, places.zw, is_draft, 1.0);
     }
-    return blur;
+    if is_draft {
+        a = tap(earlier, places.xy, true, 0.0);
+        b = tap(later, places.zw, true, 0.0);
+    }
+    let shares = vec2(1.0 - frame.between.share, frame.between.share);
+    let weights = shares * found.yz * clamp(inside_canvas(places) / EDGE_FADE, vec2(1e-4), vec2(1.0));
+    let share = weights.y / (weights.x + weights.y);
+    // The variance of each bilinear tap.
+    let t = fract(places - 0.5);
+    let blur = t - t * t;
+    let moved = found.x * ray.stride;
+    let softening = SOFTENING * saturate(moved) * saturate(1.0 - 2.0 * moved * min(shares.x, shares.y));
+    return Warped(mix(a, b, share), SHARPENING * mix(blur.xy, blur.zw, share) - softening, found.x);
 }
 
-// The place in the result, which is beyond its size for the tile's border.
-fn place_of(top: vec2i, local: vec2u, row: i32) -> vec2u {
-    let in_tile = vec2(i32(local.x), i32(local.y) * TILE_ROWS + row);
-    let is_inner = all(in_tile > vec2(0)) && all(in_tile < TILE - 1);
-    return select(frame.between.size, vec2u(top + vec2(0, row) - frame.between.first), is_inner);
+fn sharpened(middle: Warped, index: u32, above: vec4f, below: vec4f) -> vec4f {
+    let twice = 2.0 * middle.colour;
+    let beside = tile[(index - 1u) % (TILE.x * TILE.y)] + tile[(index + 1u) % (TILE.x * TILE.y)];
+    return middle.colour + middle.sharpening.x * (twice - beside) + middle.sharpening.y * (twice - above - below);
 }
 
-fn sharpened(local: vec2u, row: i32, blur: mat2x4f) -> vec4f {
-    let index = tile_index(local, row);
-    let middle = tile[index];
-    let across = 2.0 * middle - tile[index - 1] - tile[index + 1];
-    let down = 2.0 * middle - tile[index - TILE.x] - tile[index + TILE.x];
-    return middle + SHARPENING * (blur[0][row] * across + blur[1][row] * down);
+// One thread's samples, with their places in the result. A place on the tile's border is beyond its size.
+struct Column {
+    colours: mat4x4f,
+    x: u32,
+    y: vec4u,
 }
 
-fn in_range(light: vec4f) -> vec3f {
-    return clamp(light.rgb, vec3(0.0), vec3(frame.headroom));
+fn warp_column(group: vec2u, local: vec2u, is_draft: bool) -> Column {
+    // Tiles are fixed to the canvas, so that every view makes the same guesses.
+    let top = frame.between.first_tile + vec2i(group * (TILE - 2u) + local * vec2(1u, 4u)) - 1;
+    let place = vec2f(top) + 0.5;
+    let guess = tap(earlier, in_keys(ray_at(place, is_draft), tap(earlier, place, is_draft, 1.0).a).xy, is_draft, 1.0).a;
+    let first = warp(place, guess, is_draft);
+    let second = warp(place + vec2(0.0, 1.0), first.nearness, is_draft);
+    let third = warp(place + vec2(0.0, 2.0), second.nearness, is_draft);
+    let fourth = warp(place + vec2(0.0, 3.0), third.nearness, is_draft);
+    let index = local.x + 4u * TILE.x * local.y + TILE.x * vec4(0u, 1u, 2u, 3u);
+    tile[index.x] = first.colour;
+    tile[index.y] = second.colour;
+    tile[index.z] = third.colour;
+    tile[index.w] = fourth.colour;
+    workgroupBarrier();
+    let colours = mat4x4f(
+        sharpened(first, index.x, tile[(index.x - TILE.x) % (TILE.x * TILE.y)], second.colour),
+        sharpened(second, index.y, first.colour, third.colour),
+        sharpened(third, index.z, second.colour, fourth.colour),
+        sharpened(fourth, index.w, third.colour, tile[(index.w + TILE.x) % (TILE.x * TILE.y)]),
+    );
+    let start = vec2u(top - frame.between.first);
+    let x = select(frame.between.size.x, start.x, local.x - 1u < TILE.x - 2u);
+    let rows = vec4(0u, 1u, 2u, 3u);
+    return Column(colours, x, select(vec4(frame.between.size.y), start.y + rows, 4u * local.y + rows - 1u < vec4(TILE.y - 2u)));
 }
 
-@compute @workgroup_size(TILE.x, TILE.y / TILE_ROWS)
+fn is_wanted(column: Column, row: u32) -> bool {
+    return all(vec2(column.x, column.y[row]) < frame.between.size);
+}
+
+@compute @workgroup_size(TILE.x, TILE.y / 4u)
 fn warp_into_picture(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) local: vec3u) {
-    let top = sample_of(group.xy, local.xy);
-    let blur = warp_rows(top, local.xy, false);
-    workgroupBarrier();
-    for (var row = 0; ; row++) {
-        let place = place_of(top, local.xy, row);
-        if all(place < frame.between.size) { store_finished(place, in_range(sharpened(local.xy, row, blur))); }
-        if row == TILE_ROWS - 1 { break; }
+    let column = warp_column(group.xy, local.xy, false);
+    for (var row = 0u; row < 4u; row++) {
+        if is_wanted(column, row) { store_finished(vec2(column.x, column.y[row]), column.colours[row].rgb); }
     }
 }
 
-@compute @workgroup_size(TILE.x, TILE.y / TILE_ROWS)
+@compute @workgroup_size(TILE.x, TILE.y / 4u)
 fn warp_into_light(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) local: vec3u) {
-    let top = sample_of(group.xy, local.xy);
-    let blur = warp_rows(top, local.xy, false);
-    workgroupBarrier();
-    for (var row = 0; ; row++) {
-        let place = place_of(top, local.xy, row);
-        if all(place < frame.between.size) { store_unfinished(place, in_range(sharpened(local.xy, row, blur))); }
-        if row == TILE_ROWS - 1 { break; }
+    let column = warp_column(group.xy, local.xy, false);
+    for (var row = 0u; row < 4u; row++) {
+        if is_wanted(column, row) { store_unfinished(vec2(column.x, column.y[row]), column.colours[row].rgb); }
     }
 }
 
-@compute @workgroup_size(TILE.x, TILE.y / TILE_ROWS)
+@compute @workgroup_size(TILE.x, TILE.y / 4u)
 fn warp_into_draft(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) local: vec3u) {
-    let top = sample_of(group.xy, local.xy);
-    let blur = warp_rows(top, local.xy, true);
-    workgroupBarrier();
-    for (var row = 0; ; row++) {
-        let place = place_of(top, local.xy, row);
-        if all(place < frame.between.size) { textureStore(light_out, place, sharpened(local.xy, row, blur)); }
-        if row == TILE_ROWS - 1 { break; }
+    let column = warp_column(group.xy, local.xy, true);
+    for (var row = 0u; row < 4u; row++) {
+        if is_wanted(column, row) { textureStore(light_out, vec2(column.x, column.y[row]), column.colours[row]); }
     }
 }

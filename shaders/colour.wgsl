@@ -34,12 +34,16 @@ fn scramble(cell: vec2u) -> u32 {
     return bits ^ (bits >> 15u);
 }
 
-// Linear light to eight bits. Triangular noise makes the error's mean and variance the same at
+// Encoded colour to eight bits. Triangular noise makes the error's mean and variance the same at
 // every level, so no band shows; it fades out at the ends, so black stays black.
-fn quantise(light: vec3f, pixel: vec2u) -> vec4f {
-    let level = 255.0 * encode_srgb(saturate(light));
+fn dither(encoded: vec3f, pixel: vec2u) -> vec4f {
+    let level = 255.0 * encoded;
     let bits = scramble(pixel);
     let noise = f32((bits & 0xffffu) + (bits >> 16u)) / 65536.0 - 1.0;
     let dithered = level + noise * saturate(2.0 * min(level, 255.0 - level));
     return vec4(floor(dithered + 0.5) / 255.0, 1.0);
+}
+
+fn quantise(light: vec3f, pixel: vec2u) -> vec4f {
+    return dither(encode_srgb(saturate(light)), pixel);
 }

@@ -38,7 +38,10 @@ struct Between {
     centre: vec2f,
     // The later key's.
     share: f32,
-    longest_warp: f32,
+    // Anything nearer is warped as if it were this near, so that no warp reaches beyond a view's keys.
+    nearest: f32,
+    // Terrain has sharp steps in depth. A volume's depth is too uncertain to treat them as such.
+    has_edges: u32,
 }
 
 struct Frame {
@@ -140,7 +143,9 @@ fn store_picture(place: vec2u, light: vec3f) {
 }
 
 fn store_light(place: vec2u, light: vec3f) {
-    textureStore(light_out, place, vec4(in_theme(light) * frame.brightness, select(1.0, nearness, frame.is_key != 0u)));
+    var texel = vec4(in_theme(light) * frame.brightness, 1.0);
+    if frame.is_key != 0u { texel = vec4(encode_srgb(texel.rgb), nearness); }
+    textureStore(light_out, place, texel);
 }
 
 fn sample_under(place: vec2u) -> vec2i {

@@ -105,7 +105,8 @@ fn terrain(position: vec2f) -> vec4f {
         }
     }
 
-    nearness = dot(shares, shares / max(moments, vec3(1e-9))) / ray.z;
+    let near = shares / max(moments, vec3(1e-9));
+    nearness = max(near.x, max(near.y, near.z)) / ray.z;
     var light = vec3(0.0);
     while any(shares > vec3(0.0)) {
         if shares.x > 0.0 { light += shares.x * user_surface(eye() + moments.x / shares.x * ray); }

@@ -7,7 +7,7 @@
 // @param bloom = 0.2 in 0 to 1
 // @glows
 // @detail 1300 rows, 20 levels
-// @keyframes 0.4 s, shift 0.02
+// @keyframes 0.35 s, shift 0.014
 
 fn curtain(above: f32, ray: f32, tall: f32) -> vec3f {
     let reach = params.height * tall * (0.7 + 0.6 * ray);

@@ -4,7 +4,7 @@
 // @param variety = 0.6 in 0 to 3
 // @param chroma = 1.25 in 0 to 2
 // @detail 100 rows, 100 levels
-// @keyframes shift 0.05
+// @keyframes 2 s, shift 0.065
 
 // The palette as a ring, keeping only its first two harmonics: no colour shows as a crease.
 fn ring(turns: f32) -> vec3f {

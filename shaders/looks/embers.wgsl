@@ -5,7 +5,7 @@
 // @param bloom = 0.3 in 0 to 1
 // @glows
 // @detail 4000 rows, 600 levels
-// @keyframes shift 0.002
+// @keyframes 0.125 s, shift 0.0047
 
 fn look(position: vec2f) -> vec3f {
     let crust = field(2u);

@@ -2,7 +2,7 @@
 
 // @param height = 1 in 0.3 to 2
 // @param mist = 1 in 0 to 2
-// @keyframes 1 s, shift 0.003
+// @keyframes 1 s, shift 0.0061
 
 fn look(position: vec2f) -> vec3f {
     let y = position.y;

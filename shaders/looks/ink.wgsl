@@ -6,7 +6,7 @@
 // @param hue_turn = 0.57 in 0 to 1
 // @param relief = 0.05 in 0 to 0.2
 // @detail 500 rows, 50 levels
-// @keyframes shift 0.02
+// @keyframes 0.3 s, shift 0.0026
 
 fn look(position: vec2f) -> vec3f {
     let depth = 0.42 + params.contrast * field(4u);

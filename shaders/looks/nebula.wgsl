@@ -5,7 +5,7 @@
 // @param gas = #1aa0cc
 // @glows
 // @draft 2
-// @keyframes 1 s, shift 0.002, draft only
+// @keyframes 2 s, shift 0.003, draft only
 
 const NEAREST = 1.2;
 const FURTHEST = 7.4;
@@ -95,6 +95,7 @@ fn stars(position: vec2f, cells: f32) -> vec3f {
     let chance = random((vec2i(floor(place)) & vec2(255, 0xffff)) + vec2(0, i32(cells) << 16u));
     let gap = length(fract(place) - 0.25 - 0.5 * chance.xy) / cells;
     let size = max(0.0006, 0.7 * pixel_size());
+    if gap > 4.0 * size { return vec3(0.0); }
     let glow = pow(chance.z, 11.0) * exp(-gap * gap / (size * size)) * 0.0006 * 0.0006 / (size * size);
     return glow * 160.0 / cells * mix(vec3(0.6, 0.75, 1.0), vec3(1.0, 0.8, 0.6), chance.y);
 }

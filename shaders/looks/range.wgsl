@@ -3,7 +3,7 @@
 // @param snow = 0.5 in 0 to 1
 // @param mist = 0.5 in 0 to 1
 // @param rock = #605a56
-// @keyframes 1.5 s
+// @keyframes 1.25 s
 
 const HIGHEST = 3.0;
 const CRAGS = 0.058;

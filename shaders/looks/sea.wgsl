@@ -3,7 +3,7 @@
 // @param swell = 1 in 0.2 to 1.3
 // @param foam = 0.5 in 0 to 1
 // @param water = #0c7080
-// @keyframes 0.16 s, shift 0.03
+// @keyframes 0.07 s, shift 0.008, wind -0.1
 
 const SIZES = vec3(0.8, 0.24, 0.06);
 // Crests are this much sharper than troughs.

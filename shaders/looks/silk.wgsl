@@ -4,7 +4,7 @@
 // @param depth = 1 in 0 to 2
 // @param sheen = 1 in 0 to 2
 // @detail 1400 rows, 1000 levels
-// @keyframes 0.4 s, shift 0.02
+// @keyframes 0.15 s, shift 0.0023
 
 fn look(position: vec2f) -> vec3f {
     let grain = vec2(0.55, 0.8);

@@ -3,15 +3,15 @@
 
 use std::sync::Arc;
 
-use super::detail::field_speed;
-use super::{Detail, Frame, Patch, View};
+use super::detail::{field_speed, steepness};
+use super::{Detail, Flight, Frame, Patch, View};
 use crate::field::Roughness;
 use crate::scene::{Look, Scene, Sound};
 
 /// Keys that are closer than this on the clock would save too little.
 const SHORTEST_SECONDS: f64 = 0.05;
 /// In pixels. Even a hairline can be blended over this distance.
-const SAFE_SHIFT: f64 = 0.4;
+const SAFE_SHIFT: f64 = 0.15;
 /// How far the camera may fly between keys, as a share of the distance to the nearest thing in view.
 const LONGEST_TRAVEL: f64 = 0.02;
 /// The furthest that a warp reaches, as a share of the canvas's longer side. Views have this margin, so tiles join.
@@ -64,18 +64,19 @@ impl KeySeries {
 pub fn key_interval(scene: &Scene, look: &Look, view: View, sound: Sound) -> Option<f64> {
     // Keys are drawn ahead of time, when the sound is not yet known.
     let keying = look.keying.filter(|_| scene.speed > 0.0 && (sound == Sound::default() || !look.follows_sound()))?;
-    let declared_shift = keying.shift / (look.sharpening() * super::detail::steepness(scene));
-    let shift = declared_shift.max(SAFE_SHIFT / (f64::from(view.canvas[1]) * scene.zoom));
-    let motion = match super::Flight::new(scene, 0.0, view) {
+    let safe_shift = SAFE_SHIFT / (f64::from(view.canvas[1]) * scene.zoom);
+    let motion = match Flight::new(scene, 0.0, view) {
         Some(flight) => {
             // An estimate. A camera at height 0 is inside a volume, and not just above the ground.
             let reach = scene.fields.iter().map(|field| field.reach).fold(0.0, f64::max);
             let height = flight.camera.height.abs();
             let nearest = if height > 0.0 { (2.0 * height).min(reach / 4.0) } else { reach / 4.0 };
             let fields = Roughness::of(&scene.fields, 0.0).into_iter().map(Roughness::speed).fold(0.0, f64::max);
-            nearest * (shift / (fields * flight.focal_length)).min(LONGEST_TRAVEL / flight.camera.speed.abs())
+            nearest
+                * (keying.shift.max(safe_shift) / (fields * flight.focal_length))
+                    .min(LONGEST_TRAVEL / (flight.camera.speed - keying.wind).abs())
         }
-        None => shift / field_speed(scene, look),
+        None => (keying.shift / (look.sharpening() * steepness(scene))).max(safe_shift) / field_speed(scene, look),
     };
     Some(keying.seconds.min(motion)).filter(|interval| interval / scene.speed >= SHORTEST_SECONDS)
 }

@@ -7,9 +7,6 @@ use crate::frame::Frame;
 
 /// The samples that one workgroup of `shaders/between.wgsl` makes.
 pub const WARP_TILE: [u32; 2] = [30, 14];
-/// A flight's keys are drawn this far off the samples of the frames. Otherwise a frame at a key's own time would need
-/// no filtering, and so be sharper than the rest. At this offset a bilinear filter blurs as much as it does on average.
-const KEY_OFFSET: f64 = 0.21;
 
 pub struct Key {
     pub frame: Frame,
@@ -28,16 +25,9 @@ pub struct Between {
     canvas: [f32; 2],
     centre: [f32; 2],
     share: f32,
-    longest_warp: f32,
-}
-
-/// In the frame's own samples.
-pub fn key_offset(frame: &Frame) -> f64 {
-    if frame.is_key && frame.scene.camera.is_some() {
-        KEY_OFFSET * frame.keyed().spacing / frame.drawn.spacing
-    } else {
-        0.0
-    }
+    nearest: f32,
+    has_edges: u32,
+    padding: [u32; 3],
 }
 
 /// The first sample of the first tile, and the samples from there that the tiles must cover.
@@ -54,22 +44,31 @@ impl Between {
         let (patch, held, view) = (frame.keyed(), keys[0].frame.keyed(), frame.view);
         let (corner, samples_a_unit) =
             (view.corner(frame.scene.zoom), f64::from(view.canvas[1]) * frame.scene.zoom / patch.spacing);
+        let look = &frame.scene.look;
         let travel = |key: &Key| {
+            let blown = look.keying.map_or(0.0, |keying| keying.wind) * (frame.noise_time[0] - key.frame.noise_time[0]);
             let [x, z] = key.frame.flight().map_or(flight.place, |flight| flight.place);
-            [(flight.place[0] - x) * flight.focal_length * samples_a_unit, flight.place[1] - z].map(|way| way as f32)
+            [(flight.place[0] - x) * flight.focal_length * samples_a_unit, flight.place[1] - z - blown]
         };
+        let (travel, canvas) = (keys.map(travel), view.canvas.map(|side| f64::from(side) / patch.spacing));
+        let centre = [0, 1].map(|axis| (flight.vanishing_point[axis] - corner[axis]) * samples_a_unit);
+        let radius = [0, 1].map(|axis| centre[axis].max(canvas[axis] - centre[axis])).into_iter().fold(0.0, f64::max);
+        let stride = travel.iter().map(|[aside, forward]| aside.abs() + radius * forward.abs()).fold(0.0, f64::max);
+        // A tile's first guesses and its filters reach a few samples further.
+        let reach = (f64::from(frame.longest_warp()) / patch.spacing - 6.0).max(0.0);
         Self {
-            travel: keys.map(travel),
+            travel: travel.map(|ways| ways.map(|way| way as f32)),
             first: patch.first,
             size: patch.size,
             first_tile: warp_tiles(frame).0,
-            key_corner: held.first.map(|first| (f64::from(first) + KEY_OFFSET) as f32),
+            key_corner: held.first.map(|first| first as f32),
             key_size: held.size.map(|side| side as f32),
-            canvas: view.canvas.map(|side| (f64::from(side) / patch.spacing) as f32),
-            centre: [0, 1].map(|axis| ((flight.vanishing_point[axis] - corner[axis]) * samples_a_unit) as f32),
+            canvas: canvas.map(|side| side as f32),
+            centre: centre.map(|place| place as f32),
             share,
-            // The filters reach a few samples further.
-            longest_warp: (f64::from(frame.longest_warp()) / patch.spacing - 3.0).max(0.0) as f32,
+            nearest: (reach / stride.max(1e-6)) as f32,
+            has_edges: look.depth.and_then(|depth| depth.draft).is_some_and(|draft| draft.is_for_terrain).into(),
+            padding: [0; 3],
         }
     }
 }
@@ -84,20 +83,9 @@ mod tests {
         let (source, [across, down]) = (crate::render::program::BETWEEN_KEYS, WARP_TILE.map(|side| side + 2));
         let module = validate(source);
         assert_same_layout!(
-            module,
-            "Between",
-            Between,
-            travel,
-            first,
-            size,
-            first_tile,
-            key_corner,
-            key_size,
-            canvas,
-            centre,
-            share,
-            longest_warp
+            module, "Between", Between, travel, first, size, first_tile, key_corner, key_size, canvas, centre, share,
+            nearest, has_edges
         );
-        assert!(source.contains(&format!("const TILE = vec2({across}, {down});")));
+        assert!(source.contains(&format!("const TILE = vec2({across}u, {down}u);")));
     }
 }

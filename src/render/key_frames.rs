@@ -193,3 +193,50 @@ impl KeyFrames {
 fn slot_of(index: i64) -> usize {
     index.rem_euclid(3) as usize
 }
+
+#[cfg(all(test, feature = "app"))]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::frame::{Detail, View};
+    use crate::scene::Scene;
+
+    /// For each of 400 frames at 60 Hz, the share of a key that it drew and whether it had a picture.
+    fn play(name: &str) -> Vec<(f64, bool)> {
+        let (gpu, scene) = (crate::gpu::Gpu::for_tests(), Arc::new(Scene::built_in(name).unwrap()));
+        let (mut keys, fields, mut has_picture) =
+            (KeyFrames::new(&gpu.pipelines), FieldTexture::blank(&gpu.device), false);
+        // Nothing is submitted.
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        let mut step = |index: u32| {
+            let frame = Frame::new(scene.clone(), 100.7 + f64::from(index) / 60.0, View::whole([320, 1080]));
+            let between = frame.at_detail(Detail::Keyframes, &scene.look).between.unwrap();
+            keys.begin(&between, if has_picture { Pace::Ahead } else { Pace::Gradual });
+            let mut drawn = 0.0;
+            while let Some(task) = keys.next_task() {
+                match task {
+                    Task::StartFields(_) => {}
+                    Task::Plan(_) => keys.plan(&mut encoder, &fields),
+                    Task::Draw(bands) => {
+                        drawn += bands.share;
+                        keys.draw(&mut encoder, bands, PassStamps::default());
+                    }
+                }
+            }
+            has_picture = keys.pair().is_some();
+            (drawn, has_picture)
+        };
+        (0..400).map(&mut step).collect()
+    }
+
+    #[test]
+    #[ignore = "needs a graphics adapter"]
+    fn no_frame_draws_much_of_a_key_even_as_a_scene_starts() {
+        let frames = play("dunes");
+        let first = frames.iter().position(|(_, has_picture)| *has_picture).unwrap();
+        assert!(first <= 30 && frames[first..].iter().all(|(_, has_picture)| *has_picture), "{first}");
+        assert!(frames.iter().all(|(drawn, _)| *drawn <= 0.2), "{frames:?}");
+        assert!(frames[first + 1..].iter().all(|(drawn, _)| *drawn <= 1.0 / 32.0), "{frames:?}");
+    }
+}

@@ -1,6 +1,6 @@
 //! The host's side of `shaders/frame.wgsl`.
 
-use super::between::{Between, key_offset};
+use super::between::Between;
 use super::space::Space;
 use super::theming::Theming;
 use crate::field::MAX_FIELDS;
@@ -59,7 +59,7 @@ impl Uniforms {
             first_sample: drawn.grown(frame.margin).first,
             samples: frame.grid().size,
             canvas: view.canvas.map(|side| (f64::from(side) / drawn.spacing) as f32),
-            corner: view.corner(scene.zoom).map(|start| (start + key_offset(frame) * frame.grid().pitch) as f32),
+            corner: view.corner(scene.zoom).map(|start| start as f32),
             pitch: frame.grid().pitch as f32,
             brightness: frame.brightness as f32,
             field_count: scene.fields.len() as u32,

@@ -11,14 +11,16 @@ const MOVING_NOISE_SECONDS: f64 = 0.125;
 const KEYS_IN_A_PERIOD: f64 = 128.0;
 
 pub(super) const SYNTAX: &str =
-    "write `@keyframes never`, or any of `0.5 s`, `shift 0.002` and `draft only` with commas between";
+    "write `@keyframes never`, or any of `0.5 s`, `shift 0.002`, `wind -0.1` and `draft only` with commas between";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Keying {
     /// The longest interval between keys, in the scene's own time.
     pub seconds: f64,
-    /// How far the fields may move between keys, in canvas heights. Less than half a pixel is always allowed.
+    /// How far the fields may move between keys, in canvas heights. A fraction of a pixel is always allowed.
     pub shift: f64,
+    /// How fast what a flight shows moves along z by itself.
+    pub wind: f64,
     /// Keys hold only the draft, and `look` runs for every frame.
     pub is_draft_only: bool,
 }
@@ -29,11 +31,12 @@ pub(super) struct Declaration {
     is_never: bool,
     seconds: Option<f64>,
     shift: f64,
+    wind: f64,
     is_draft_only: bool,
 }
 
 impl Declaration {
-    pub const NEVER: Self = Self { is_never: true, seconds: None, shift: 0.0, is_draft_only: false };
+    pub const NEVER: Self = Self { is_never: true, seconds: None, shift: 0.0, wind: 0.0, is_draft_only: false };
 
     pub fn parse(text: &str) -> Option<Self> {
         let number = |word: &str| word.parse::<f64>().ok().filter(|number| (1e-6..=60.0).contains(number));
@@ -43,6 +46,7 @@ impl Declaration {
                 ["never"] => declared.is_never = true,
                 [seconds, "s"] => declared.seconds = Some(number(seconds)?),
                 ["shift", shift] => declared.shift = number(shift)?,
+                ["wind", wind] => declared.wind = wind.parse().ok().filter(|wind: &f64| wind.abs() <= 10.0)?,
                 ["draft", "only"] => declared.is_draft_only = true,
                 _ => return None,
             }
@@ -55,7 +59,7 @@ impl Keying {
     /// `None` if frames between keys could be wrong.
     pub(super) fn of(code: &Code, depth: Option<Depth>, declared: Option<Declaration>) -> Option<Self> {
         let flight = depth.filter(|depth| depth.has_camera);
-        let Declaration { is_never, seconds, shift, is_draft_only } = declared.unwrap_or_default();
+        let Declaration { is_never, seconds, shift, wind, is_draft_only } = declared.unwrap_or_default();
         if is_never || code.calls_outside("strokes") || flight.is_some_and(|depth| !depth.knows_distance) {
             return None;
         }
@@ -65,7 +69,7 @@ impl Keying {
             None => (depth.is_none() && !code.mentions("phase")).then_some(FLAT_SECONDS),
         }?;
         let has_own_draft = flight.and_then(|depth| depth.draft).is_some_and(|draft| !draft.is_for_terrain);
-        Some(Self { seconds, shift, is_draft_only: is_draft_only && has_own_draft })
+        Some(Self { seconds, shift, wind, is_draft_only: is_draft_only && has_own_draft })
     }
 }
 

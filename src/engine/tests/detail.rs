@@ -67,7 +67,7 @@ fn gaps(a: &Pixels, b: &Pixels) -> (f64, f64) {
 }
 
 /// The peak signal-to-noise ratio in dB, and the share of values within 6 levels.
-fn likeness(a: &Pixels, b: &Pixels) -> (f64, f64) {
+pub fn likeness(a: &Pixels, b: &Pixels) -> (f64, f64) {
     let ((squares, far), count) = (gaps(a, b), 3.0 * a.values.len() as f64);
     (10.0 * (255.0 * 255.0 * count / squares).log10(), 1.0 - far / count)
 }
@@ -206,7 +206,8 @@ fn it_is_auto_until_a_back_end_is_picked_unless_a_flag_or_the_saver_says_otherwi
     run.apply(Command::UseBackend(Kind::Cpu));
     assert_eq!(run.state.detail(), Detail::Full);
     run.state.policy = Mode::Saver.policy();
-    assert_eq!(run.state.detail(), Detail::Auto);
+    run.frame();
+    assert_eq!(run.state.detail(), Detail::Keyframes);
     run.state.wanted_detail = Some(Detail::Full);
     assert_eq!(run.state.report()["detail"], "full");
 }

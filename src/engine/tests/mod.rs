@@ -1,6 +1,7 @@
 mod comparing;
 mod depth;
 mod detail;
+mod key_frames;
 mod scenes;
 mod steady;
 mod themes;
