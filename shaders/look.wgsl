@@ -80,10 +80,14 @@ fn random(cell: vec2i) -> vec3f {
     return vec3f(vec3(first, scramble(vec2(first, 1u)), scramble(vec2(first, 2u))) >> vec3(8u)) / 16777216.0;
 }
 
+// Intel's compiler moves the reads of fixed colours out of a loop, and keeps them all in registers. A loop
+// that has none to spare prevents that by setting this to a zero which the compiler cannot predict.
+var<private> opaque_zero: u32;
+
 fn swatch_at(row: u32, position: f32) -> vec3f {
     let place = clamp(position * 840.0 + 91.0, 0.0, 1022.0);
-    let left = textureLoad(swatch, vec2(u32(place), row), 0).xyz;
-    return mix(left, textureLoad(swatch, vec2(u32(place) + 1u, row), 0).xyz, fract(place));
+    let left = textureLoad(swatch, vec2(u32(place), row + opaque_zero), 0).xyz;
+    return mix(left, textureLoad(swatch, vec2(u32(place) + 1u, row + opaque_zero), 0).xyz, fract(place));
 }
 
 fn palette_oklab(position: f32) -> vec3f {
@@ -135,6 +139,7 @@ fn colour_sample(sample: vec2i) -> vec3f {
 }
 
 // Loops that matter test at their end: Mesa's software adapter finishes the round in which a test fails.
+// Compilers must be told that one row needs no loop, or they keep all that is the same for each row in registers.
 @compute @workgroup_size(LOOK_GROUP.x, LOOK_GROUP.y)
 fn draw_picture(@builtin(global_invocation_id) id: vec3u) {
     let top = thread_place(id) * vec2(1u, LOOK_ROWS);
@@ -143,7 +148,7 @@ fn draw_picture(@builtin(global_invocation_id) id: vec3u) {
     loop {
         store_picture(place, colour_sample(sample_under(place)));
         place.y++;
-        if place.y >= min(top.y + LOOK_ROWS, frame.size.y) { break; }
+        if LOOK_ROWS == 1u || place.y >= min(top.y + LOOK_ROWS, frame.size.y) { break; }
     }
 }
 
@@ -155,7 +160,7 @@ fn draw_light(@builtin(global_invocation_id) id: vec3u) {
     loop {
         store_light(place, colour_sample(sample_under(place)));
         place.y++;
-        if place.y >= min(top.y + LOOK_ROWS, frame.size.y) { break; }
+        if LOOK_ROWS == 1u || place.y >= min(top.y + LOOK_ROWS, frame.size.y) { break; }
     }
 }
 

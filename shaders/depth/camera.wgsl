@@ -53,16 +53,22 @@ fn spline_weights(t: f32) -> mat2x4f {
     return mat2x4f(values, 0.5 * vec4(-s * s, t * (3.0 * t - 4.0), s * (4.0 - 3.0 * s), t * t));
 }
 
+// The values of two columns of four samples, and their slopes along z.
+fn two_columns(index: u32, corner: vec2f, weights: mat2x4f) -> mat2x2f {
+    let near = four_on_map(index, corner);
+    let far = four_on_map(index, corner + vec2(0.0, 2.0));
+    return mat4x2f(near.wz, near.xy, far.wz, far.xy) * weights;
+}
+
 fn ground_slope(index: u32, place: vec2f) -> vec3f {
     let at = map_place(index, place);
     let corner = floor(at);
-    let a = four_on_map(index, corner);
-    let b = four_on_map(index, corner + vec2(2.0, 0.0));
-    let c = four_on_map(index, corner + vec2(0.0, 2.0));
-    let d = four_on_map(index, corner + 2.0);
-    let rows = mat4x4f(vec4(a.wz, b.wz), vec4(a.xy, b.xy), vec4(c.wz, d.wz), vec4(c.xy, d.xy));
+    // Blending half of the sixteen samples before reading the rest saves registers where a look needs the most.
+    let down = spline_weights(at.y - corner.y);
+    let left = two_columns(index, corner, down);
+    let right = two_columns(index, corner + vec2(2.0, 0.0), down);
+    let blended = mat2x4f(vec4(left[0], right[0]), vec4(left[1], right[1]));
     let across = spline_weights(at.x - corner.x);
-    let blended = rows * spline_weights(at.y - corner.y);
     let slope = vec2(dot(blended[0], across[1]), dot(blended[1], across[0]));
     return vec3(dot(blended[0], across[0]), slope * frame.space.maps[min(index, 7u)].xy);
 }

@@ -108,10 +108,12 @@ fn terrain(position: vec2f) -> vec4f {
     let near = shares / max(moments, vec3(1e-9));
     nearness = max(near.x, max(near.y, near.z)) / ray.z;
     var light = vec3(0.0);
-    while any(shares > vec3(0.0)) {
+    for (var ridge = 0u; any(shares > vec3(0.0)); ridge++) {
+        opaque_zero = ridge / 4u;
         if shares.x > 0.0 { light += shares.x * user_surface(eye() + moments.x / shares.x * ray); }
         shares = vec3(shares.yz, 0.0);
         moments = vec3(moments.yz, 0.0);
     }
+    opaque_zero = 0u;
     return vec4(light, 0.5 - 0.5 * least);
 }
