@@ -1,6 +1,9 @@
 //! What the tests of several modules share.
 
 pub mod cases;
+#[cfg(all(feature = "app", target_os = "linux"))]
+#[path = "../../tests/compilers/mod.rs"]
+mod compilers;
 #[cfg(feature = "app")]
 pub mod window;
 
