@@ -2,8 +2,9 @@
 
 use std::num::NonZeroU32;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
+use wgpu::rwh::RawWindowHandle;
 use wgpu::{CurrentSurfaceTexture, TextureFormat, TextureUsages};
 
 use super::compositor::Compositor;
@@ -27,6 +28,21 @@ pub trait Presenter {
 
     fn has_surface(&self) -> bool {
         false
+    }
+
+    /// How long a swapchain took to accept the last frame.
+    fn waited(&self) -> Option<Duration> {
+        None
+    }
+
+    /// Whether a picture may be presented several times at once, to find when the display refreshes.
+    fn may_probe(&self) -> bool {
+        false
+    }
+
+    /// Waits for the image that the next frame will be presented in.
+    fn acquire_next(&mut self) -> Result<()> {
+        Ok(())
     }
 
     /// The brightest light that it shows, over white.
@@ -71,6 +87,9 @@ pub fn open(
 }
 
 struct Swapchain {
+    // Declared first, so that it goes before its surface.
+    acquired: Option<wgpu::SurfaceTexture>,
+    waited: Duration,
     window: Arc<dyn Target>,
     surface: wgpu::Surface<'static>,
     config: wgpu::SurfaceConfiguration,
@@ -101,13 +120,38 @@ impl Swapchain {
         };
         let compositor = hdr.map_or_else(|| Compositor::new(gpu, format), |hdr| Compositor::hdr(gpu, hdr));
         let headroom = hdr.map_or(1.0, |hdr| hdr.headroom);
-        Some(Self { window: window.clone(), surface, config, outdated: true, headroom, compositor })
+        Some(Self {
+            acquired: None,
+            waited: Duration::ZERO,
+            window: window.clone(),
+            surface,
+            config,
+            outdated: true,
+            headroom,
+            compositor,
+        })
     }
 }
 
 impl Presenter for Swapchain {
     fn has_surface(&self) -> bool {
         true
+    }
+
+    fn waited(&self) -> Option<Duration> {
+        Some(self.waited)
+    }
+
+    // On Wayland a second present can wait for as long as the window is hidden.
+    fn may_probe(&self) -> bool {
+        self.window.window_handle().is_ok_and(|window| !matches!(window.as_raw(), RawWindowHandle::Wayland(_)))
+    }
+
+    fn acquire_next(&mut self) -> Result<()> {
+        if self.acquired.is_none() && !self.outdated {
+            self.acquired = usable(self.surface.get_current_texture(), &mut self.outdated)?;
+        }
+        Ok(())
     }
 
     fn headroom(&self) -> f64 {
@@ -124,15 +168,22 @@ impl Presenter for Swapchain {
         let size = size.map(|side| side.min(gpu.max_side()));
         if std::mem::take(&mut self.outdated) || size != [self.config.width, self.config.height] {
             [self.config.width, self.config.height] = size;
+            self.acquired = None;
             self.surface.configure(&gpu.device, &self.config);
         }
         gpu.check()?;
-        let Some(frame) = usable(self.surface.get_current_texture(), &mut self.outdated)? else { return Ok(None) };
+        let started = Instant::now();
+        self.acquire_next()?;
+        let Some(frame) = self.acquired.take() else { return Ok(None) };
+        let acquiring = started.elapsed();
         self.compositor.record(&frame.texture.create_view(&Default::default()), origin, picture, overlay, |_| {});
         gpu.submit();
         gpu.check()?;
         self.window.before_present();
+        // Some drivers wait when an image is acquired, and others when it is presented.
+        let started = Instant::now();
         gpu.queue.present(frame);
+        self.waited = acquiring + started.elapsed();
         gpu.check().map(|()| Some(self.compositor.device_ms))
     }
 }

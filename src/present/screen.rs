@@ -97,6 +97,7 @@ impl<Source: FrameSource> Screen<Source> {
         window: View,
         draw: impl FnOnce(&mut State, &mut Source, Instant, f64) -> Result<Drawn<'a>>,
     ) -> Result<bool> {
+        self.pacer.refresh_hz = state.budget().refresh_hz;
         let due = self.pacer.begin_frame(now, state.quality().fps);
         let Some(due) = due.filter(|_| !window.size.contains(&0)) else { return Ok(false) };
         let mut has_picture = false;
@@ -120,7 +121,7 @@ impl<Source: FrameSource> Screen<Source> {
                 self.last_change = now;
             }
             if self.settled.is_some() || is_safe_to_show(graphics, state, now)? {
-                present(graphics, window, contents, &mut self.settled)?;
+                present(graphics, window, contents, &mut self.settled, Some(&mut self.pacer))?;
             }
             state.statistics.count_frame(now, state.quality().fps, graphics.source.player().kind());
             has_picture = graphics.source.picture().is_some();
@@ -133,18 +134,20 @@ impl<Source: FrameSource> Screen<Source> {
     /// Shows black at once, without drawing the scene.
     pub fn show_black(&mut self, state: &mut State, now: Instant, size: [u32; 2]) -> Result<()> {
         let black = |graphics: &mut Graphics<Source>, _: &mut State| {
-            present(graphics, View::whole(size), Contents::Black, &mut self.settled)
+            present(graphics, View::whole(size), Contents::Black, &mut self.settled, None)
         };
         self.recovery.with_graphics(state, now, black)
     }
 }
 
 /// Presents unless that would change nothing. Either way, what the frame has recorded is submitted.
+/// The `pacer` of a frame that has a deadline is told how long the display made it wait.
 fn present(
     graphics: &mut Graphics<impl FrameSource>,
     window: View,
     contents: Contents,
     settled: &mut Option<([u32; 2], bool)>,
+    pacer: Option<&mut Pacer>,
 ) -> Result<()> {
     let (picture, nothing) = (graphics.source.picture(), Overlay::default());
     let gpu = graphics.source.player().gpu();
@@ -171,6 +174,19 @@ fn present(
         graphics.present_ms = cost.unwrap_or(graphics.present_ms);
         // A picture that the surface skipped may be the last one of a still scene.
         *settled = cost.and(afterwards);
+        if let (Some(pacer), Some(gpu), Some(waited)) = (pacer, gpu, cost.and(graphics.presenter.waited())) {
+            pacer.presented(waited);
+            if let Some(repeats) = pacer.probe_repeats().filter(|_| graphics.presenter.may_probe()) {
+                // The display can take a picture only once the device has finished it.
+                gpu.wait()?;
+                let ready = Instant::now();
+                for _ in 0..repeats {
+                    *settled = graphics.presenter.present(window, picture, overlay)?.and(afterwards);
+                }
+                graphics.presenter.acquire_next()?;
+                pacer.probed(ready.elapsed());
+            }
+        }
     }
     if let Some(gpu) = gpu {
         gpu.submit();

@@ -1,6 +1,20 @@
-//! Frame deadlines on a fixed grid. Vsync alone is not enough: under Xvfb or VNC it does not throttle.
+//! Frame deadlines on a regular grid. Vsync alone is not enough: under Xvfb or VNC it does not throttle.
+//! Where presenting does wait for the display, those waits slide the grid into step with it.
 
 use std::time::{Duration, Instant};
+
+/// The most that a frame's period is stretched or shrunk. That cannot be seen, and it is five times the
+/// difference between 60 and 59.94 Hz.
+const MOST_SLIDE: f64 = 0.005;
+/// At the full refresh rate, the share of its period for which a frame should wait. It is well above
+/// what a late timer or the call itself takes, so only the display can cause it.
+const WANTED_WAIT: f64 = 0.25;
+/// The share of the difference from that wait which one frame corrects.
+const GAIN: f64 = 1.0 / 16.0;
+/// This many frames of sliding fill a swapchain of five images. A display that has not waited by then never will.
+const MOST_FRAMES_UNLOCKED: u32 = 1200;
+/// With the image that is acquired after them, these also fill five.
+const MOST_COPIES: u32 = 4;
 
 /// The highest rate up to `cap` at which the monitor holds every frame equally long.
 pub fn frame_rate(cap: f64, refresh_hz: Option<f64>) -> f64 {
@@ -27,11 +41,23 @@ impl Wait {
 
 pub struct Pacer {
     deadline: Instant,
+    /// What the monitor reports. With `None` the grid never slides.
+    pub refresh_hz: Option<f64>,
+    /// The frame under way: the instant that it stands for, how late it began, and its period in seconds.
+    due: Instant,
+    late: Duration,
+    period: f64,
+    /// The seconds by which the grid has yet to move later.
+    slide: f64,
+    /// The measurements in a row that did not find the grid in step.
+    misses: u32,
+    next_probe: Instant,
 }
 
 impl Pacer {
     pub fn new(now: Instant) -> Self {
-        Self { deadline: now }
+        let late = Duration::ZERO;
+        Self { deadline: now, refresh_hz: None, due: now, late, period: 0.0, slide: 0.0, misses: 0, next_probe: now }
     }
 
     pub fn deadline(&self) -> Instant {
@@ -42,10 +68,55 @@ impl Pacer {
     /// never made up for with a burst.
     pub fn begin_frame(&mut self, now: Instant, fps: f64) -> Option<Instant> {
         let late = now.checked_duration_since(self.deadline)?;
-        let period = Duration::from_secs_f64(1.0 / fps);
-        let due = self.deadline + period.mul_f64(late.div_duration_f64(period).floor());
-        self.deadline = due + period;
-        Some(due)
+        if self.period != 1.0 / fps {
+            (self.period, self.slide, self.misses, self.next_probe) = (1.0 / fps, 0.0, 0, now);
+        }
+        let period = Duration::from_secs_f64(self.period);
+        self.due = self.deadline + period.mul_f64(late.div_duration_f64(period).floor());
+        self.late = now.saturating_duration_since(self.due);
+        let step = self.slide.clamp(-MOST_SLIDE * self.period, MOST_SLIDE * self.period);
+        self.slide -= step;
+        self.deadline = self.due + Duration::from_secs_f64(self.period + step);
+        Some(self.due)
+    }
+
+    /// For how many refreshes each frame is shown, if that is a whole number.
+    fn refreshes(&self) -> Option<u32> {
+        let refreshes = self.refresh_hz? * self.period;
+        (refreshes > 0.5 && (refreshes - refreshes.round()).abs() < 1e-6).then_some(refreshes.round() as u32)
+    }
+
+    /// Takes the time that a swapchain took to accept the frame. At the full refresh rate the grid runs fast until
+    /// the swapchain is full, and then keeps it so: each refresh finds one new frame, however the frames' work varies.
+    pub fn presented(&mut self, waited: Duration) {
+        if self.refreshes() != Some(1) {
+            return;
+        }
+        // On Wayland the wait comes before the frame, which makes that late.
+        let (wanted, most) =
+            (GAIN * ((self.late + waited).as_secs_f64() - WANTED_WAIT * self.period), MOST_SLIDE * self.period);
+        self.misses = if wanted.abs() < most { 0 } else { self.misses.saturating_add(1) };
+        self.slide = if self.misses < MOST_FRAMES_UNLOCKED { wanted.clamp(-most, most) } else { 0.0 };
+    }
+
+    /// Below the full rate a swapchain never fills, so now and then a frame is a probe. Once it is drawn it is
+    /// presented this many more times, for refreshes at which it would be shown anyway, and one more image is acquired.
+    pub fn probe_repeats(&self) -> Option<u32> {
+        let refreshes = self.refreshes().filter(|&refreshes| refreshes > 1 && self.due >= self.next_probe)?;
+        Some(refreshes.min(MOST_COPIES) - 1)
+    }
+
+    /// Takes the time that all this took, which ends at a refresh if the display waits. The grid then moves
+    /// so that frames are ready half way between two refreshes.
+    pub fn probed(&mut self, waited: Duration) {
+        let Some(hz) = self.refresh_hz else { return };
+        let refreshes = waited.as_secs_f64() * hz;
+        let error = refreshes.fract() - 0.5;
+        // A very short time is a refresh that came at once, or a display that does not wait. One move tells which.
+        self.slide = if refreshes > 0.1 || self.misses == 0 { error / hz } else { 0.0 };
+        self.misses = if error.abs() < 0.25 { 0 } else { self.misses.saturating_add(1) };
+        // Probes that keep finding nothing become rare.
+        self.next_probe = self.due + Duration::from_secs(1 << self.misses.saturating_sub(8).min(6));
     }
 }
 
@@ -82,7 +153,7 @@ mod tests {
         shown_at.windows(2).filter(|pair| pair[1] - pair[0] != usual).count() as f64 / 20_000.0
     }
 
-    /// Nothing tells us when the display refreshes, so these phases keep a wake-up's jitter clear of that.
+    /// With no swapchain the grid has any phase, so these keep a wake-up's jitter clear of the refreshes.
     #[test]
     fn every_display_holds_its_frames_equally_long() {
         for (hz, expected) in
@@ -118,5 +189,150 @@ mod tests {
         let due = pacer.begin_frame(zero + Duration::from_millis(1030), 50.0);
         assert_eq!(due, Some(zero + Duration::from_millis(1020)));
         assert_eq!(pacer.deadline(), zero + Duration::from_millis(1040));
+    }
+
+    #[derive(Clone, Copy, Debug)]
+    enum Swapchain {
+        /// This many images, of which one is on screen. Acquiring waits until one is free.
+        Queue(usize),
+        /// As on Wayland: a frame may begin once the last one is shown, and there are no probes.
+        Callbacks,
+        /// Each present takes this many seconds, and none waits.
+        NeverWaits(f64),
+    }
+
+    #[derive(Clone, Copy, Debug)]
+    struct Display {
+        reported_hz: f64,
+        /// The true rate over the reported one.
+        error: f64,
+        phase: f64,
+        swapchain: Swapchain,
+    }
+
+    /// For each frame, the seconds that it stands for and the number of the refresh that first shows it.
+    struct Played {
+        frames: Vec<(f64, i64)>,
+        probes: usize,
+    }
+
+    impl Display {
+        /// Two minutes of frames, whose wake-ups and work vary by a fifth of a refresh. A stall comes after 40 s.
+        fn play(self, refreshes: u32, is_followed: bool, stall: f64) -> Played {
+            let (zero, mut random, hz) = (Instant::now(), fastrand::Rng::with_seed(1), self.reported_hz * self.error);
+            let (mut pacer, mut now, mut stall) = (Pacer::new(zero), 0.0_f64, Some(stall));
+            pacer.refresh_hz = is_followed.then_some(self.reported_hz);
+            let (mut played, mut shown) = (Played { frames: Vec::new(), probes: 0 }, vec![-9; 9]);
+            let time_of = |refresh: i64| (refresh as f64 + self.phase) / hz;
+            let acquire = |shown: &[i64], now: f64| match self.swapchain {
+                Swapchain::Queue(images) => now.max(time_of(shown[shown.len() + 1 - images])),
+                _ => now,
+            };
+            let present = |shown: &mut Vec<i64>, now: f64, gpu: f64| {
+                let now =
+                    if let Swapchain::NeverWaits(cost) = self.swapchain { now + cost } else { acquire(shown, now) };
+                shown.push((((now + gpu) * hz - self.phase).ceil() as i64).max(shown[shown.len() - 1] + 1));
+                now
+            };
+            while now < 120.0 {
+                now = now.max((pacer.deadline() - zero).as_secs_f64()) + 1e-6 + 0.1 * random.f64() / hz;
+                now += stall.take_if(|_| now > 40.0).unwrap_or(0.0);
+                if let Swapchain::Callbacks = self.swapchain {
+                    now = now.max(time_of(shown[shown.len() - 1]));
+                }
+                let fps = self.reported_hz / f64::from(refreshes);
+                let due = pacer.begin_frame(zero + Duration::from_secs_f64(now), fps).unwrap();
+                let (drawn, gpu) = (now + (0.1 + 0.1 * random.f64()) / hz, 0.2 / fps);
+                now = present(&mut shown, drawn, gpu);
+                played.frames.push(((due - zero).as_secs_f64(), shown[shown.len() - 1]));
+                pacer.presented(Duration::from_secs_f64(now - drawn));
+                if let Some(repeats) = pacer.probe_repeats() {
+                    let ready = now + gpu;
+                    now = (0..repeats).fold(ready, |now, _| present(&mut shown, now, 0.0));
+                    now = acquire(&shown, now);
+                    pacer.probed(Duration::from_secs_f64(now - ready));
+                    played.probes += 1;
+                }
+            }
+            played
+        }
+
+        /// At every twentieth of a refresh, and with true rates up to 0.1% off.
+        fn variants(reported_hz: f64, swapchain: Swapchain) -> impl Iterator<Item = Self> {
+            [0.999, 0.99995, 1.0, 1.00005, 1.001].into_iter().flat_map(move |error| {
+                (0..20).map(move |phase| Self { reported_hz, error, phase: f64::from(phase) / 20.0, swapchain })
+            })
+        }
+    }
+
+    impl Played {
+        /// The frames after `start` seconds that are not held for `refreshes`, or whose step in time is 1% off.
+        fn uneven(&self, start: f64, refreshes: u32, hz: f64) -> usize {
+            let is_uneven = |pair: &&[(f64, i64)]| {
+                let step = (pair[1].0 - pair[0].0) * hz / f64::from(refreshes);
+                pair[0].0 > start && (pair[1].1 - pair[0].1 != i64::from(refreshes) || (step - 1.0).abs() > 0.01)
+            };
+            self.frames.windows(2).filter(is_uneven).count()
+        }
+    }
+
+    const DISPLAYS_THAT_WAIT: [(f64, u32, Swapchain); 9] = [
+        (60.0, 1, Swapchain::Queue(2)),
+        (60.0, 1, Swapchain::Queue(3)),
+        (144.0, 1, Swapchain::Queue(5)),
+        (60.0, 1, Swapchain::Callbacks),
+        (60.0, 2, Swapchain::Queue(3)),
+        (60.0, 3, Swapchain::Queue(3)),
+        (120.0, 2, Swapchain::Queue(3)),
+        (165.0, 3, Swapchain::Queue(4)),
+        (60.0, 6, Swapchain::Queue(5)),
+    ];
+
+    #[test]
+    fn a_display_that_waits_soon_shows_even_steps_for_equally_long() {
+        for (hz, refreshes, swapchain) in DISPLAYS_THAT_WAIT {
+            let uneven =
+                |display: Display, is_followed| display.play(refreshes, is_followed, 0.0).uneven(10.0, refreshes, hz);
+            for display in Display::variants(hz, swapchain) {
+                assert_eq!(uneven(display, true), 0, "every {refreshes} of {display:?}");
+            }
+            assert!(Display::variants(hz, swapchain).any(|display| uneven(display, false) > 5), "nothing to mend");
+        }
+    }
+
+    #[test]
+    fn the_grid_is_in_step_again_after_a_stall() {
+        for (hz, refreshes, swapchain) in DISPLAYS_THAT_WAIT {
+            for display in Display::variants(hz, swapchain).step_by(7) {
+                let played = display.play(refreshes, true, 1.234);
+                assert_eq!(played.uneven(50.0, refreshes, hz), 0, "every {refreshes} of {display:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_display_that_never_waits_keeps_the_reported_rate_and_is_seldom_probed() {
+        // The slow present is like a wait, but one that no sliding shortens.
+        for (refreshes, cost) in [(1, 0.0), (1, 0.008), (2, 0.0), (3, 0.0005)] {
+            let display = Display { reported_hz: 60.0, error: 1.0, phase: 0.5, swapchain: Swapchain::NeverWaits(cost) };
+            let Played { frames, probes } = display.play(refreshes, true, 0.0);
+            let mut steps = frames.windows(2).filter(|pair| pair[0].0 > 21.0).map(|pair| pair[1].0 - pair[0].0);
+            assert!(steps.all(|step| (step - f64::from(refreshes) / 60.0).abs() < 1e-8), "{refreshes} {cost}");
+            assert!(probes < 20, "{probes}");
+        }
+    }
+
+    #[test]
+    fn a_rate_that_is_no_whole_fraction_of_a_known_one_is_left_alone() {
+        for refresh_hz in [None, Some(0.0), Some(75.0), Some(f64::NAN)] {
+            let zero = Instant::now();
+            let mut pacer = Pacer { refresh_hz, ..Pacer::new(zero) };
+            for _ in 0..50 {
+                pacer.begin_frame(pacer.deadline(), 50.0).unwrap();
+                pacer.presented(Duration::ZERO);
+                assert_eq!(pacer.probe_repeats(), None);
+            }
+            assert_eq!(pacer.deadline(), zero + Duration::from_secs(1));
+        }
     }
 }
