@@ -14,7 +14,7 @@ use crate::scene::{DEFAULT_SCENE, Scene};
 
 /// What a step shows of the speaker's.
 #[derive(Clone, Debug, Default)]
-pub enum Material {
+pub enum Content {
     #[default]
     None,
     Passage(Arc<Passage>),
@@ -28,7 +28,7 @@ pub enum Material {
 #[derive(Clone, Debug, Default)]
 pub struct Slide {
     pub step: Step,
-    pub material: Material,
+    pub content: Content,
     /// `None` for the scene that the window plays.
     pub scene: Option<Arc<Scene>>,
     pub fallback: Option<Arc<Scene>>,
@@ -69,13 +69,13 @@ impl Deck {
 
     pub fn prepare(script: &Script, scenes: &Scenes) -> Result<Self> {
         let usual = &scenes.flags.scene().or(script.scene.clone()).unwrap_or(DEFAULT_SCENE.into());
-        let (usual, proofs) = (scenes.load(usual)?, slides::Proofs::new());
+        let (usual, check) = (scenes.load(usual)?, slides::LayoutCheck::new());
         let mut deck = Self { slides: Vec::new(), warnings: Vec::new() };
         for (step, number) in script.steps.iter().zip(1..) {
             let title = if step.title.is_empty() { String::new() } else { format!(" ({})", step.title) };
             let in_step = |what: &dyn std::fmt::Display| format!("{}: step {number}{title}: {what}", script.origin);
-            let slide = slide(step, scenes, &usual, &proofs).map_err(|cause| Error::Input(in_step(&cause)))?;
-            deck.warnings.extend(warnings(&slide, &proofs).iter().map(|warning| in_step(warning)));
+            let slide = slide(step, scenes, &usual, &check).map_err(|cause| Error::Input(in_step(&cause)))?;
+            deck.warnings.extend(warnings(&slide, &check).iter().map(|warning| in_step(warning)));
             deck.slides.push(slide);
         }
         Ok(deck)
@@ -90,27 +90,27 @@ impl Deck {
     }
 }
 
-fn slide(step: &Step, scenes: &Scenes, usual: &Option<Arc<Scene>>, proofs: &slides::Proofs) -> Result<Slide> {
-    let fitted = |passage: Passage| proofs.fit(step, passage).map(|passage| Material::Passage(passage.into()));
-    let material = match &step.subject {
-        Subject::None => Material::None,
+fn slide(step: &Step, scenes: &Scenes, usual: &Option<Arc<Scene>>, check: &slides::LayoutCheck) -> Result<Slide> {
+    let fitted = |passage: Passage| check.fit(step, passage).map(|passage| Content::Passage(passage.into()));
+    let content = match &step.subject {
+        Subject::None => Content::None,
         Subject::Text(text) => fitted(Passage::of_text(text))?,
         Subject::Kernels => fitted(listing::of_kernels()?)?,
         Subject::Code { file, lines } => fitted(listing::of_file(file, *lines)?)?,
-        Subject::Picture(file) => Material::Picture(pictures::of_file(file)?.into()),
-        Subject::Link(url) => Material::Link { url: url.clone(), code: pictures::of_link(url)?.into() },
+        Subject::Picture(file) => Content::Picture(pictures::of_file(file)?.into()),
+        Subject::Link(url) => Content::Link { url: url.clone(), code: pictures::of_link(url)?.into() },
     };
     let scene = step.scene.as_deref().map_or(Ok(usual.clone()), |name| scenes.load(name))?;
     let fallback = step.fallback.as_deref().map_or(Ok(scene.clone()), |name| scenes.load(name))?;
-    Ok(Slide { step: step.clone(), material, scene, fallback })
+    Ok(Slide { step: step.clone(), content, scene, fallback })
 }
 
-fn warnings(Slide { step, material, .. }: &Slide, proofs: &slides::Proofs) -> Vec<String> {
+fn warnings(Slide { step, content, .. }: &Slide, check: &slides::LayoutCheck) -> Vec<String> {
     let mut letters: Vec<char> = step.title.chars().chain(step.caption.chars()).collect();
-    match material {
-        Material::Passage(passage) => letters.extend(passage.letters()),
-        Material::Link { url, .. } => letters.extend(url.chars()),
-        Material::None | Material::Picture(_) => {}
+    match content {
+        Content::Passage(passage) => letters.extend(passage.letters()),
+        Content::Link { url, .. } => letters.extend(url.chars()),
+        Content::None | Content::Picture(_) => {}
     }
     letters.sort_unstable();
     letters.dedup();
@@ -118,7 +118,7 @@ fn warnings(Slide { step, material, .. }: &Slide, proofs: &slides::Proofs) -> Ve
     if letters.contains(&char::REPLACEMENT_CHARACTER) || step.notes.contains(char::REPLACEMENT_CHARACTER) {
         warnings.push("some letters cannot be read; save the file as UTF-8".into());
     }
-    letters.retain(|&letter| letter != char::REPLACEMENT_CHARACTER && !proofs.has_letter(letter));
+    letters.retain(|&letter| letter != char::REPLACEMENT_CHARACTER && !check.has_letter(letter));
     if !letters.is_empty() {
         let named = letters.iter().take(12).map(|&letter| format!("{letter} (U+{:04X})", u32::from(letter)));
         let more = if letters.len() > 12 { " and more" } else { "" };

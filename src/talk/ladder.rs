@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::act::{Act, Lanes, StepContext};
-use super::backdrop::Backdrop;
+use super::background::Background;
+use super::step::{Lanes, StepContext, StepRenderer};
 use super::{Ladder, LadderRow};
 use crate::backend::{Backends, Kind};
 use crate::engine::{Comparison, Gap, Lane, Live};
@@ -57,18 +57,18 @@ impl Turn {
     }
 }
 
-pub struct LadderAct {
+pub struct LadderStep {
     /// Whether to measure anew even if there are figures for this picture already.
     starts_over: bool,
     /// The lane whose turn it is.
     next: Option<usize>,
     turn: Option<Turn>,
-    afterwards: Backdrop,
+    afterwards: Background,
 }
 
-impl LadderAct {
+impl LadderStep {
     pub fn new(starts_over: bool) -> Self {
-        Self { starts_over, next: None, turn: None, afterwards: Backdrop::default() }
+        Self { starts_over, next: None, turn: None, afterwards: Background::default() }
     }
 
     /// Keeps the finished rungs if they are of this picture. Returns the first lane without one.
@@ -85,7 +85,7 @@ impl LadderAct {
     }
 }
 
-impl Act for LadderAct {
+impl StepRenderer for LadderStep {
     fn advance(&mut self, lanes: &mut Lanes, context: &mut StepContext) -> Result<bool> {
         let (now, index) = (context.now, self.next.map_or_else(|| self.begin(lanes, context), Ok)?);
         self.next = Some(index);
@@ -133,8 +133,8 @@ impl Act for LadderAct {
         // Only the latest are kept until then, since the GPU's clocks are still rising.
         let kept = if turn.comparison.is_some() { WARM_LOOKS } else { Samples::KEPT };
         looks.into_iter().for_each(|ms| look.push_among_last(kept, ms));
-        if turn.fields > 0 && context.moment.present_ms > 0.0 {
-            present.push(context.moment.present_ms);
+        if turn.fields > 0 && context.input.present_ms > 0.0 {
+            present.push(context.input.present_ms);
         }
         let is_timed = field.count() > 0 && look.count() > 0 && present.count() > 0;
         let has_drawn_enough = now - turn.began >= TURN && turn.fields > 0;

@@ -1,6 +1,6 @@
 //! How the noise is made: the scene's last field, taken apart and put together again.
 
-use super::act::{Act, Lanes, StepContext};
+use super::step::{Lanes, StepContext, StepRenderer};
 use super::{LatticeSketch, Show};
 use crate::error::Result;
 use crate::field::{Field, Fractal, Lattice};
@@ -36,9 +36,9 @@ impl Lesson {
     }
 }
 
-impl Act for Lesson {
+impl StepRenderer for Lesson {
     fn advance(&mut self, lanes: &mut Lanes, context: &mut StepContext) -> Result<bool> {
-        let start = self.start.take().map_or_else(|| Ok((plain(&context.moment.scene)?, context.moment.clock)), Ok)?;
+        let start = self.start.take().map_or_else(|| Ok((plain(&context.input.scene)?, context.input.clock)), Ok)?;
         let (whole, began) = &*self.start.insert(start);
         let all = whole.fields.last().map_or(1, |field| field.octaves);
         let seconds = context.elapsed.as_secs_f64();
@@ -48,9 +48,9 @@ impl Act for Lesson {
             _ => (all, (seconds / WARP_SECONDS).min(1.0)),
         };
         if std::mem::replace(&mut self.octaves, octaves) != octaves {
-            context.board.dissolve_to_next();
+            context.picture.fade_to_next();
         }
-        let clock = if self.show == Show::Warp { context.moment.clock } else { *began };
+        let clock = if self.show == Show::Warp { context.input.clock } else { *began };
         let scene = partly(whole, *began, octaves, ease(progress));
         let frame = Frame::new(scene.into(), clock, View::whole(context.canvas));
         match self.show {
@@ -58,7 +58,7 @@ impl Act for Lesson {
             Show::Octaves => context.findings.remark = format!("{octaves} of {all}"),
             _ => {}
         }
-        context.play(&mut lanes.backdrop, frame)?;
+        context.play(&mut lanes.background, frame)?;
         Ok(if self.show == Show::Warp { progress >= 1.0 } else { self.show == Show::Lattice || octaves == all })
     }
 }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::act::{Act, Lanes, StepContext};
-use super::backdrop::Backdrop;
+use super::background::Background;
+use super::step::{Lanes, StepContext, StepRenderer};
 use super::{Cell, LoadRow};
 use crate::backend::{Backends, Method};
 use crate::engine::{Comparison, Gap, Live, Pane};
@@ -33,16 +33,16 @@ pub struct Load {
     has_begun: bool,
     /// Of the column that is being measured.
     comparison: Option<Comparison>,
-    afterwards: Backdrop,
+    afterwards: Background,
 }
 
-impl Act for Load {
+impl StepRenderer for Load {
     fn advance(&mut self, lanes: &mut Lanes, context: &mut StepContext) -> Result<bool> {
         if !self.has_begun {
             // The picture then stands still, so that drawing it takes nothing from the trials.
-            self.has_begun = lanes.backdrop.collect(context.backends)?;
+            self.has_begun = lanes.background.collect(context.backends)?;
             if self.has_begun {
-                context.show(&lanes.backdrop, View::whole(context.canvas));
+                context.show(&lanes.background, View::whole(context.canvas));
             }
             let working = lanes.lanes.iter().filter(|lane| !lane.is_stand_in());
             let rows =
@@ -52,7 +52,7 @@ impl Act for Load {
             return if self.has_begun {
                 Ok(false)
             } else {
-                context.request(&mut lanes.backdrop, frame).map(|()| false)
+                context.request(&mut lanes.background, frame).map(|()| false)
             };
         }
         // Column by column, as the load rises.

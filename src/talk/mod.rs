@@ -1,9 +1,7 @@
 //! A talk: steps that explain the noise and compare the back ends. [`Talk`] is its plain data, which
-//! the slides read, and `Stage` is all that can be lost with a device.
+//! the slides read, and `TalkRenderer` is all that can be lost with a device.
 
-mod act;
-mod backdrop;
-mod board;
+mod background;
 mod deck;
 mod findings;
 mod ladder;
@@ -14,12 +12,14 @@ mod passage;
 mod pictures;
 mod proof;
 mod race;
+mod renderer;
 mod script;
+mod slide_picture;
 pub mod slides;
 mod slow_motion;
 mod source;
 mod speaker_notes;
-mod stage;
+mod step;
 mod talk_player;
 #[cfg(test)]
 mod tests;
@@ -30,7 +30,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 pub use deck::Scenes;
-use deck::{Deck, Material, Slide};
+use deck::{Content, Deck, Slide};
 pub use findings::{Cell, Findings, Ladder, LadderRow, LatticeSketch, LoadRow, Strip};
 pub use load::{BUDGET_MS, LOADS};
 use script::Step;
@@ -65,7 +65,7 @@ pub enum TalkCommand {
 pub struct Talk {
     deck: Deck,
     place: usize,
-    /// Counts entries into steps, so that the stage knows when to begin one.
+    /// Counts entries into steps, so that the renderer knows when to begin one.
     visits: u64,
     pub is_blank: bool,
     /// Whether the steps follow each other by the clock, round and round.
@@ -78,7 +78,7 @@ pub struct Talk {
     pub findings: Findings,
     meter: Option<Meter>,
     source: Option<Source>,
-    prompter: Option<SpeakerNotes>,
+    speaker_notes: Option<SpeakerNotes>,
 }
 
 impl Talk {
@@ -95,7 +95,7 @@ impl Talk {
             chart: ChartView::default(),
             findings: Findings::default(),
             source: None,
-            prompter: None,
+            speaker_notes: None,
         }
     }
 
@@ -114,7 +114,7 @@ impl Talk {
         let deck = Deck::prepare(script, &scenes)?;
         deck.warnings.iter().for_each(note);
         let source = file.map(|file| Source::follow(file, script, &deck, scenes)).transpose()?;
-        Ok(Self { source, prompter: Some(SpeakerNotes::start()?), ..Self::new(deck, backends, is_automatic) })
+        Ok(Self { source, speaker_notes: Some(SpeakerNotes::start()?), ..Self::new(deck, backends, is_automatic) })
     }
 
     fn slide(&self) -> &Slide {
@@ -125,17 +125,17 @@ impl Talk {
         &self.slide().step
     }
 
-    pub fn follow(&mut self, cue: TalkCommand) {
+    pub fn handle_command(&mut self, command: TalkCommand) {
         // As in slide programs, any key brings a blank screen back, and does nothing else.
         if std::mem::take(&mut self.is_blank) {
             return;
         }
-        match cue {
+        match command {
             TalkCommand::Next if self.place + 1 < self.deck.slides.len() => self.enter(self.place + 1),
             TalkCommand::Previous if self.place > 0 => self.enter(self.place - 1),
             TalkCommand::First => {
-                if let Some(prompter) = &mut self.prompter {
-                    prompter.restart_clock();
+                if let Some(speaker_notes) = &mut self.speaker_notes {
+                    speaker_notes.restart_clock();
                 }
                 self.enter(0);
             }
@@ -158,12 +158,12 @@ impl Talk {
         self.visits += 1;
         self.doublings = 0;
         self.findings.clear_step();
-        self.prompt();
+        self.print_notes();
     }
 
-    fn prompt(&self) {
-        if let Some(prompter) = self.prompter.as_ref().filter(|_| self.findings.is_warm) {
-            prompter.prompt(&self.deck, self.place);
+    fn print_notes(&self) {
+        if let Some(speaker_notes) = self.speaker_notes.as_ref().filter(|_| self.findings.is_warm) {
+            speaker_notes.print(&self.deck, self.place);
         }
     }
 
@@ -185,7 +185,7 @@ impl Talk {
         if self.meter.is_none() && self.deck.shows_any(&ON_THE_LADDER) {
             self.meter = Some(Meter::start());
         }
-        if self.step().show == earlier_show { self.prompt() } else { self.enter(self.place) }
+        if self.step().show == earlier_show { self.print_notes() } else { self.enter(self.place) }
     }
 
     /// `done_since` is when the step had shown all that it has to show.

@@ -1,7 +1,7 @@
 //! The proof that the back ends compute the same thing: by eye, and then by subtraction.
 
 use super::Strip;
-use super::act::{self, Act, Lanes, StepContext};
+use super::step::{self, Lanes, StepContext, StepRenderer};
 use crate::backend::{Backend, Kind};
 use crate::error::Result;
 use crate::field::Fields;
@@ -16,9 +16,9 @@ pub struct Lockstep {
     has_shown: bool,
 }
 
-impl Act for Lockstep {
+impl StepRenderer for Lockstep {
     fn advance(&mut self, lanes: &mut Lanes, context: &mut StepContext) -> Result<bool> {
-        let mut strips: Vec<_> = act::strips(&mut lanes.lanes, context.canvas).collect();
+        let mut strips: Vec<_> = step::strips(&mut lanes.lanes, context.canvas).collect();
         for ((lane, _), is_finished) in strips.iter_mut().zip(&mut self.is_finished) {
             *is_finished |= lane.collect(context.backends)?;
         }
@@ -26,10 +26,10 @@ impl Act for Lockstep {
             strips.iter().for_each(|(lane, view)| context.show(lane, *view));
             *self = Self { has_shown: true, ..Self::default() };
         }
-        let clock = *self.clock.get_or_insert(context.moment.clock);
+        let clock = *self.clock.get_or_insert(context.input.clock);
         // Asked again in every frame, for the sake of a stand-in.
         for ((lane, view), _) in strips.iter_mut().zip(self.is_finished).filter(|(_, is_finished)| !is_finished) {
-            context.request(lane, Frame::new(context.moment.scene.clone(), clock, *view))?;
+            context.request(lane, Frame::new(context.input.scene.clone(), clock, *view))?;
         }
         context.findings.strips = strips.iter().map(|(lane, _)| Strip::of(lane)).collect();
         Ok(self.has_shown)
@@ -40,21 +40,21 @@ impl Act for Lockstep {
 #[derive(Default)]
 pub struct Difference {
     clock: Option<f64>,
-    oracle: Option<Box<dyn Backend>>,
+    reference: Option<Box<dyn Backend>>,
     expected: Option<Fields>,
     /// For each finished strip, the largest error of any field at each pixel.
     errors: Vec<(View, Vec<f32>)>,
 }
 
-impl Act for Difference {
+impl StepRenderer for Difference {
     fn advance(&mut self, lanes: &mut Lanes, context: &mut StepContext) -> Result<bool> {
-        let mut strips: Vec<_> = act::strips(&mut lanes.lanes, context.canvas).collect();
+        let mut strips: Vec<_> = step::strips(&mut lanes.lanes, context.canvas).collect();
         let (count, index) = (strips.len(), self.errors.len());
         if self.clock.is_none() {
             context.findings.strips = strips.iter().map(|(lane, _)| Strip::of(lane)).collect();
         }
         let Some((lane, view)) = strips.get_mut(index) else { return Ok(true) };
-        let frame = Frame::new(context.moment.scene.clone(), *self.clock.get_or_insert(context.moment.clock), *view);
+        let frame = Frame::new(context.input.scene.clone(), *self.clock.get_or_insert(context.input.clock), *view);
         let Some(expected) = &self.expected else {
             return self.compare_with_reference(context, &frame).map(|()| false);
         };
@@ -69,7 +69,7 @@ impl Act for Difference {
             *strip = Strip { max_error: Some(largest(&errors)), ..Strip::of(lane) };
         }
         self.errors.push((*view, errors));
-        self.oracle = None;
+        self.reference = None;
         self.expected = None;
         if self.errors.len() == count {
             self.reveal(context);
@@ -80,9 +80,9 @@ impl Act for Difference {
 
 impl Difference {
     fn compare_with_reference(&mut self, context: &StepContext, frame: &Frame) -> Result<()> {
-        match &mut self.oracle {
-            Some(oracle) => self.expected = oracle.poll(false)?.map(|output| output.to_memory()).transpose()?,
-            None => self.oracle.insert(context.backends.open(Kind::Reference.folded())?).start(&frame.job)?,
+        match &mut self.reference {
+            Some(reference) => self.expected = reference.poll(false)?.map(|output| output.to_memory()).transpose()?,
+            None => self.reference.insert(context.backends.open(Kind::Reference.folded())?).start(&frame.job)?,
         }
         Ok(())
     }
@@ -97,7 +97,7 @@ impl Difference {
         for (view, errors) in &self.errors {
             let values =
                 errors.iter().map(|&error| greys[((f64::from(error) * gain * 1023.0) as usize).min(1023)]).collect();
-            context.board.put(*view, Picture::Light(&Light { size: view.size, values }));
+            context.picture.put(*view, Picture::Light(&Light { size: view.size, values }));
         }
         context.findings.max_error = Some(worst);
         context.findings.remark = format!("amplified {} times", crate::timing::format_count(gain));

@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
 use super::Strip;
-use super::act::{self, Act, Lanes, StepContext};
 use super::findings::Conditions;
+use super::step::{self, Lanes, StepContext, StepRenderer};
 use crate::engine::{Lane, Pane};
 use crate::error::Result;
 use crate::frame::Frame;
@@ -24,7 +24,7 @@ const LABEL_INTERVAL: Duration = Duration::from_millis(500);
 /// Whether the race may be run on this frame's canvas.
 pub fn is_affordable(frame: &Frame, gpu: Option<&Gpu>) -> bool {
     let pixels = u64::from(frame.view.size[0]) * u64::from(frame.view.size[1]);
-    // The strips' light, the board, and what that dissolves from.
+    // The strips' light, the slide's picture, and the one that it fades from.
     let bytes = Pane::bytes_needed(frame) + 3 * 8 * pixels;
     PIXELS.contains(&pixels) && gpu.is_none_or(|gpu| gpu.fits(frame)) && machine::check_memory(bytes, "").is_ok()
 }
@@ -54,9 +54,9 @@ pub struct Race {
     frames: u32,
 }
 
-impl Act for Race {
+impl StepRenderer for Race {
     fn advance(&mut self, lanes: &mut Lanes, context: &mut StepContext) -> Result<bool> {
-        let (now, is_paused) = (context.now, context.moment.is_paused);
+        let (now, is_paused) = (context.now, context.input.is_paused);
         let conditions =
             context.findings.race.get_or_insert(Conditions { canvas: context.canvas, ..Default::default() });
         // The figures stand as they were, and a pause counts in none afterwards.
@@ -70,7 +70,7 @@ impl Act for Race {
             conditions.fps = self.labelled.replace(now).map(|last| frames / (now - last).as_secs_f64());
             context.findings.strips.clear();
         }
-        for ((lane, view), record) in act::strips(&mut lanes.lanes, context.canvas).zip(&mut self.records) {
+        for ((lane, view), record) in step::strips(&mut lanes.lanes, context.canvas).zip(&mut self.records) {
             let (frame, kind) = (context.frame(view), lane.pane.method.kind);
             if context.play(lane, frame)? {
                 record.finished.push_back(now);

@@ -13,38 +13,38 @@ use crate::system::threads;
 
 pub struct SpeakerNotes {
     /// A terminal that has been stopped with Ctrl-S must not stop the talk, so a thread writes.
-    prompts: Sender<(Duration, String)>,
+    messages: Sender<(Duration, String)>,
     began: Instant,
 }
 
 impl SpeakerNotes {
     pub fn start() -> Result<Self> {
-        let (prompts, asked) = channel::<(Duration, String)>();
+        let (messages, asked) = channel::<(Duration, String)>();
         // It ticks in a terminal, and is silent in a file.
         let style = ProgressStyle::with_template("{elapsed_precise} now").context("cannot show the time")?;
-        threads::spawn("prompter", move || {
+        threads::spawn("speaker-notes", move || {
             let mut _clock = None;
-            for (elapsed, prompt) in asked {
+            for (elapsed, notes) in asked {
                 _clock = None;
-                let _ = writeln!(std::io::stderr(), "\n{} {prompt}", FormattedDuration(elapsed));
+                let _ = writeln!(std::io::stderr(), "\n{} {notes}", FormattedDuration(elapsed));
                 let clock = ProgressBar::new_spinner().with_style(style.clone()).with_elapsed(elapsed);
                 clock.enable_steady_tick(Duration::from_millis(500));
                 _clock = Some(clock.with_finish(ProgressFinish::AndClear));
             }
         })?;
-        Ok(Self { prompts, began: Instant::now() })
+        Ok(Self { messages, began: Instant::now() })
     }
 
     pub fn restart_clock(&mut self) {
         self.began = Instant::now();
     }
 
-    pub fn prompt(&self, deck: &Deck, place: usize) {
-        let _ = self.prompts.send((self.began.elapsed(), prompt(deck, place)));
+    pub fn print(&self, deck: &Deck, place: usize) {
+        let _ = self.messages.send((self.began.elapsed(), notes_for(deck, place)));
     }
 }
 
-fn prompt(deck: &Deck, place: usize) -> String {
+fn notes_for(deck: &Deck, place: usize) -> String {
     let step = &deck.slides[place].step;
     let mut lines = vec![format!("{}/{} {}", place + 1, deck.slides.len(), step.name())];
     let notes = passage::tidied(&step.notes);

@@ -76,29 +76,29 @@ fn compare(backends: Backends, kinds: Vec<Kind>, ladder: &[&str]) {
     assert_eq!(names(&run.talk), ladder);
     assert!(run.talk.findings.ladder.rungs.iter().flat_map(LadderRow::medians).all(|ms| ms.is_some()));
 
-    run.talk.follow(TalkCommand::Next);
+    run.talk.handle_command(TalkCommand::Next);
     let racers = ladder.iter().filter(|name| !name.contains("textbook")).count();
     let is_timed = |strip: &&Strip| strip.ms.is_some() && strip.fields_per_second.is_some_and(|rate| rate < 10.001);
     run.until("the race", |talk| talk.findings.strips.iter().filter(is_timed).count() == racers);
 
     run.state.clock.paused = true;
     let [whole, joined] = [0, 1].map(|_| {
-        run.talk.follow(TalkCommand::Next);
+        run.talk.handle_command(TalkCommand::Next);
         run.talk.is_automatic = true;
-        // A step moves on once it has shown its picture for longer than a dissolve lasts.
+        // A step moves on once it has shown its picture for longer than a cross-fade lasts.
         let (place, mut last) = (run.talk.place, None);
         while run.talk.place == place {
             run.frame();
             last = Some(run.picture());
         }
         run.talk.is_automatic = false;
-        run.talk.follow(TalkCommand::Previous);
+        run.talk.handle_command(TalkCommand::Previous);
         last.unwrap()
     });
     let (largest, share) = joined.difference(&whole);
     assert!(largest <= 1 && share < 0.001, "the strips are off by {largest} in {share} of the channels");
 
-    run.talk.follow(TalkCommand::Next);
+    run.talk.handle_command(TalkCommand::Next);
     run.until("the difference", |talk| talk.findings.max_error.is_some());
     let errors: Vec<f32> = run.talk.findings.strips.iter().map(|strip| strip.max_error.unwrap()).collect();
     assert!(errors[0] == 0.0 && errors[1..].iter().all(|&error| error > 0.0 && error < 1e-4), "{errors:?}");
@@ -152,15 +152,15 @@ fn the_ladder_times_the_benchmark_whatever_scene_is_behind_it() {
     let mut run = Run::new(without_gpu(), Talk::new(deck(steps).unwrap(), vec![Kind::Cpu], false));
     run.until("the ladder", |talk| talk.findings.rungs_finished == 1);
     let measured = run.talk.findings.ladder.rungs[0].ms();
-    run.talk.follow(TalkCommand::Next);
+    run.talk.handle_command(TalkCommand::Next);
     (0..40).for_each(|_| run.frame());
     assert_eq!((&*run.talk.findings.ladder.scene, run.talk.findings.ladder.rungs[0].ms()), ("warp", measured));
 }
 
 #[test]
-fn cues_stop_at_the_ends_and_any_of_them_only_unblanks() {
+fn commands_stop_at_the_ends_and_any_of_them_only_unblanks() {
     let mut talk = Talk::new(script(&["lattice", "race"]), Vec::new(), false);
-    let cues = [
+    let commands = [
         TalkCommand::Previous,
         TalkCommand::Blank,
         TalkCommand::Next,
@@ -169,8 +169,8 @@ fn cues_stop_at_the_ends_and_any_of_them_only_unblanks() {
         TalkCommand::First,
         TalkCommand::Race,
     ];
-    let seen = cues.map(|cue| {
-        talk.follow(cue);
+    let seen = commands.map(|command| {
+        talk.handle_command(command);
         (talk.place, talk.is_blank)
     });
     assert_eq!(seen, [(0, false), (0, true), (0, false), (1, false), (1, false), (0, false), (1, false)]);
@@ -229,7 +229,7 @@ fn the_systems_fonts_fill_in_and_a_letter_that_none_has_is_named() {
 #[test]
 fn a_saved_talk_stays_on_its_step_wherever_that_has_moved() {
     let mut talk = Talk::new(script(&["lattice", "race", "proof"]), Vec::new(), false);
-    talk.follow(TalkCommand::Next);
+    talk.handle_command(TalkCommand::Next);
     talk.replace_deck(script(&["warp", "colour", "lattice", "race"]));
     assert_eq!((talk.place, talk.step().show), (3, Show::Race));
     talk.replace_deck(script(&["warp", "colour"]));
@@ -239,8 +239,8 @@ fn a_saved_talk_stays_on_its_step_wherever_that_has_moved() {
 #[test]
 fn plus_and_minus_double_and_halve_the_races_pixels_within_limits() {
     let mut run = Run::new(without_gpu(), Talk::race(vec![Kind::Cpu]));
-    let mut canvas_after = |cues: &[TalkCommand]| {
-        cues.iter().for_each(|&cue| run.talk.follow(cue));
+    let mut canvas_after = |commands: &[TalkCommand]| {
+        commands.iter().for_each(|&command| run.talk.handle_command(command));
         run.frame();
         run.until("the race", |talk| talk.findings.race.is_some());
         run.talk.findings.race.as_ref().unwrap().canvas

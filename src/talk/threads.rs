@@ -4,10 +4,10 @@ use std::time::Instant;
 
 use image::RgbImage;
 
-use super::act::{Act, Lanes, StepContext};
-use super::backdrop::Backdrop;
-use super::ladder::{self, LadderAct};
+use super::background::Background;
+use super::ladder::{self, LadderStep};
 use super::slow_motion::{Runner, SlowMotion, Workers};
+use super::step::{Lanes, StepContext, StepRenderer};
 use super::{Ladder, LadderRow};
 use crate::backend::{Backend, Backends, Kind};
 use crate::engine::{Gap, Offscreen};
@@ -19,26 +19,26 @@ const PICTURE_SIDE: u32 = 576;
 /// One core is given as much of the frame as takes it about this long.
 const TRIAL_MS: f64 = 400.0;
 enum Phase {
-    Ladder(Box<LadderAct>),
+    Ladder(Box<LadderStep>),
     /// With the whole frame's samples over the trial's.
     OneCore(Box<dyn Backend>, f64),
-    Playing(Instant, Backdrop),
+    Playing(Instant, Background),
 }
 
 pub struct Threads(Phase);
 
 impl Default for Threads {
     fn default() -> Self {
-        Self(Phase::Ladder(LadderAct::new(false).into()))
+        Self(Phase::Ladder(LadderStep::new(false).into()))
     }
 }
 
-impl Act for Threads {
+impl StepRenderer for Threads {
     fn advance(&mut self, lanes: &mut Lanes, context: &mut StepContext) -> Result<bool> {
         match &mut self.0 {
             Phase::Ladder(ladder) => {
                 if ladder.advance(lanes, context)? {
-                    lanes.backdrop.pane.rest()?;
+                    lanes.background.pane.rest()?;
                     self.0 = time_one_core(context)?.map_or_else(|| play(context), Ok)?;
                 }
             }
@@ -49,8 +49,8 @@ impl Act for Threads {
                     self.0 = play(context)?;
                 }
             }
-            Phase::Playing(since, backdrop) => {
-                backdrop.advance(lanes, context)?;
+            Phase::Playing(since, background) => {
+                background.advance(lanes, context)?;
                 let seconds = context.now.saturating_duration_since(*since).as_secs_f64();
                 return Ok(context.findings.slow_motion.as_mut().is_none_or(|motion| motion.set_time(seconds)));
             }
@@ -86,7 +86,7 @@ fn play(context: &mut StepContext) -> Result<Phase> {
     let picture = picture.ok_or_else(|| Error::failure("the back end dropped its frame"))?.into();
     let runners = runners(&context.findings.ladder);
     context.findings.slow_motion = Some(SlowMotion { picture, runners, ms: 0.0, factor: 1.0 });
-    Ok(Phase::Playing(context.now, Backdrop::default()))
+    Ok(Phase::Playing(context.now, Background::default()))
 }
 
 pub(super) fn runners(ladder: &Ladder) -> Vec<Runner> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::act::{Act, Lanes, StepContext};
+use super::step::{Lanes, StepContext, StepRenderer};
 use crate::backend::{Backends, Method};
 use crate::engine::{Lane, Pane};
 use crate::error::Result;
@@ -25,23 +25,23 @@ impl WarmUp {
     }
 }
 
-impl Act for WarmUp {
+impl StepRenderer for WarmUp {
     /// Does one thing in each frame, so that keys are handled in between.
     fn advance(&mut self, lanes: &mut Lanes, context: &mut StepContext) -> Result<bool> {
-        let moment = context.moment;
-        if context.board.picture().is_none() {
-            context.play(&mut lanes.backdrop, context.whole_frame())?;
+        let input = context.input;
+        if context.picture.picture().is_none() {
+            context.play(&mut lanes.background, context.whole_frame())?;
         } else if let Some(&method) = self.cold.last() {
-            if context.backends.prepare(&moment.scene, method)? {
+            if context.backends.prepare(&input.scene, method)? {
                 self.cold.pop();
-                match warmed(context.backends, method, &moment.scene) {
+                match warmed(context.backends, method, &input.scene) {
                     Ok(lane) => lanes.lanes.push(lane),
                     Err(error) => context.backends.set_aside(method.kind, error)?,
                 }
             }
         } else {
             while let Some((scene, method)) = self.uncompiled.last()
-                && context.backends.prepare(scene.as_ref().unwrap_or(&moment.usual_scene), *method)?
+                && context.backends.prepare(scene.as_ref().unwrap_or(&input.usual_scene), *method)?
             {
                 self.uncompiled.pop();
             }

@@ -82,9 +82,9 @@ impl Interface {
                     }
                 }
                 Action::ToggleRace => *talk = talk.is_none().then(|| Talk::race(Vec::new())),
-                Action::TalkCommand(cue) => {
+                Action::TalkCommand(command) => {
                     if let Some(talk) = talk {
-                        talk.follow(cue);
+                        talk.handle_command(command);
                     }
                 }
                 Action::SaveChart => talk.iter().for_each(|talk| session.save_chart(talk)),

@@ -23,9 +23,9 @@ pub use export::save_chart;
 use figure::{Figure, Style, band};
 pub use fold::FOLD_SECONDS;
 use image::imageops::FilterType;
-pub use typeset::Proofs;
+pub use typeset::LayoutCheck;
 
-use crate::talk::{Material, Show, Talk};
+use crate::talk::{Content, Show, Talk};
 
 const PAGE: Vec2 = vec2(1600.0, 900.0);
 const MARGIN: f32 = 40.0;
@@ -139,17 +139,17 @@ fn draw_step(figure: &mut Figure, talk: &Talk, page: Rect, body: Rect) {
             let area = card(figure, body, result::HEIGHT);
             result::draw(figure, findings, area);
         }
-        Show::Code | Show::Text | Show::Picture | Show::Link => draw_material(figure, &talk.slide().material, body),
+        Show::Code | Show::Text | Show::Picture | Show::Link => draw_content(figure, &talk.slide().content, body),
     }
 }
 
-fn draw_material(figure: &mut Figure, material: &Material, body: Rect) {
-    let room = material_room(body);
-    match material {
-        Material::None => {}
-        Material::Passage(passage) => figure.passage(room, passage),
-        Material::Picture(picture) => figure.picture(room, picture, FilterType::CatmullRom),
-        Material::Link { url, code } => {
+fn draw_content(figure: &mut Figure, content: &Content, body: Rect) {
+    let room = content_room(body);
+    match content {
+        Content::None => {}
+        Content::Passage(passage) => figure.passage(room, passage),
+        Content::Picture(picture) => figure.picture(room, picture, FilterType::CatmullRom),
+        Content::Link { url, code } => {
             let [above, _, below] = figure::rows(room, [87.0, 1.0, 12.0]);
             figure.picture(above, code, FilterType::Nearest);
             let width = (80.0 + 23.0 * url.chars().count() as f32).min(room.width());
@@ -160,7 +160,7 @@ fn draw_material(figure: &mut Figure, material: &Material, body: Rect) {
     }
 }
 
-fn material_room(body: Rect) -> Rect {
+fn content_room(body: Rect) -> Rect {
     body.shrink(MARGIN / 2.0)
 }
 

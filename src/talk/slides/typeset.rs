@@ -1,4 +1,4 @@
-//! Setting a passage in type, on stage and beforehand.
+//! Laying out a passage: for the screen, and beforehand to check that it fits.
 
 use std::sync::Arc;
 
@@ -6,7 +6,7 @@ use egui::text::LayoutJob;
 use egui::{Color32, Context, FontId, Galley, Pos2, Rect, TextFormat, Vec2, vec2};
 use unicode_normalization::UnicodeNormalization;
 
-use super::{PAGE, body, material_room};
+use super::{PAGE, body, content_room};
 use crate::error::{Error, Result};
 use crate::overlay::new_context;
 use crate::talk::Step;
@@ -65,9 +65,9 @@ fn set(context: &Context, passage: &Passage, size: f32, width: f32) -> Block {
 }
 
 /// Tries slides out on the smallest page, before there is a window.
-pub struct Proofs(Context);
+pub struct LayoutCheck(Context);
 
-impl Proofs {
+impl LayoutCheck {
     pub fn new() -> Self {
         let context = new_context();
         // There are no fonts before the first pass.
@@ -79,7 +79,7 @@ impl Proofs {
         // Composed, because the fonts have `é` but not every accent as a letter of its own.
         passage.lines.iter_mut().flat_map(|line| &mut line.spans).for_each(|(text, _)| *text = text.nfc().collect());
         let page = Rect::from_min_size(Pos2::ZERO, PAGE);
-        let room = material_room(body(page, !step.title.is_empty(), &step.caption, 0)).shrink(PADDING).size();
+        let room = content_room(body(page, !step.title.is_empty(), &step.caption, 0)).shrink(PADDING).size();
         let is_short = passage.letters().count() + passage.lines.len() <= MOST_LETTERS;
         match is_short.then(|| largest(&self.0, &passage, passage.size, room).size) {
             Some(size) if size >= passage.smallest_size() => Ok(Passage { size, ..passage }),
@@ -103,9 +103,9 @@ mod tests {
 
     #[test]
     fn decomposed_accents_are_set_as_letters_that_the_fonts_have() {
-        let proofs = Proofs::new();
-        let passage = proofs.fit(&Step::default(), Passage::of_text("cafe\u{301} n\u{303}")).unwrap();
+        let check = LayoutCheck::new();
+        let passage = check.fit(&Step::default(), Passage::of_text("cafe\u{301} n\u{303}")).unwrap();
         assert_eq!(passage.letters().collect::<String>(), "caf\u{e9} \u{f1}");
-        assert!(passage.letters().all(|letter| proofs.has_letter(letter)));
+        assert!(passage.letters().all(|letter| check.has_letter(letter)));
     }
 }

@@ -8,39 +8,39 @@ use crate::gpu::Gpu;
 use crate::picture::{Collage, Picture};
 use crate::render::{Finisher, Form, Mix};
 
-const DISSOLVE_SECONDS: f64 = 0.6;
+const FADE_SECONDS: f64 = 0.6;
 
 /// The last subject as it was left, fading from the moment that the next has a picture.
-struct Dissolve {
+struct CrossFade {
     earlier: Collage,
     fade: Fade,
     has_arrived: bool,
 }
 
-pub struct Board {
+pub struct SlidePicture {
     gpu: Option<Gpu>,
     finisher: Option<Finisher>,
     current: Collage,
-    dissolve: Option<Dissolve>,
+    cross_fade: Option<CrossFade>,
     is_fresh: bool,
 }
 
-impl Board {
+impl SlidePicture {
     pub fn new(gpu: Option<&Gpu>) -> Self {
         let finisher = gpu.map(|gpu| Finisher::new(&gpu.device, Form::Light.format()));
-        Self { gpu: gpu.cloned(), finisher, current: Collage::new(gpu), dissolve: None, is_fresh: false }
+        Self { gpu: gpu.cloned(), finisher, current: Collage::new(gpu), cross_fade: None, is_fresh: false }
     }
 
-    pub fn dissolve_to_next(&mut self) {
-        let Some(mix) = shown(&self.current, self.dissolve.as_ref()) else { return };
+    pub fn fade_to_next(&mut self) {
+        let Some(mix) = shown(&self.current, self.cross_fade.as_ref()) else { return };
         let mut earlier = Collage::new(self.gpu.as_ref());
         earlier.fill(mix.picture.size(), mix, self.finisher.as_mut());
-        self.dissolve = Some(Dissolve { earlier, fade: Fade::new(DISSOLVE_SECONDS), has_arrived: false });
+        self.cross_fade = Some(CrossFade { earlier, fade: Fade::new(FADE_SECONDS), has_arrived: false });
     }
 
-    /// After [`Self::dissolve_to_next`], so that a slow strip is not black until it has a picture of the new size.
+    /// After [`Self::fade_to_next`], so that a slow strip is not black until it has a picture of the new size.
     pub fn resize(&mut self, canvas: [u32; 2]) {
-        let earlier = self.dissolve.as_ref().and_then(|dissolve| dissolve.earlier.picture());
+        let earlier = self.cross_fade.as_ref().and_then(|cross_fade| cross_fade.earlier.picture());
         if let Some(earlier) = earlier.filter(|earlier| earlier.size() != canvas) {
             self.current.fill(canvas, Mix::of(earlier), self.finisher.as_mut());
         }
@@ -49,30 +49,30 @@ impl Board {
     pub fn put(&mut self, view: View, picture: Picture) {
         self.current.put(view, picture);
         self.is_fresh = true;
-        if let Some(dissolve) = &mut self.dissolve {
-            dissolve.has_arrived = true;
+        if let Some(cross_fade) = &mut self.cross_fade {
+            cross_fade.has_arrived = true;
         }
     }
 
     /// Ends a frame. Returns whether there is a new picture.
     pub fn finish(&mut self, now: Instant) -> bool {
-        if let Some(dissolve) = self.dissolve.as_mut().filter(|dissolve| dissolve.has_arrived) {
+        if let Some(cross_fade) = self.cross_fade.as_mut().filter(|cross_fade| cross_fade.has_arrived) {
             self.is_fresh = true;
-            if !dissolve.fade.advance(now) {
-                self.dissolve = None;
+            if !cross_fade.fade.advance(now) {
+                self.cross_fade = None;
             }
         }
         std::mem::take(&mut self.is_fresh)
     }
 
     pub fn picture(&self) -> Option<Mix<Picture<'_>>> {
-        shown(&self.current, self.dissolve.as_ref())
+        shown(&self.current, self.cross_fade.as_ref())
     }
 }
 
-fn shown<'a>(current: &'a Collage, dissolve: Option<&'a Dissolve>) -> Option<Mix<Picture<'a>>> {
-    match dissolve {
-        Some(Dissolve { earlier, fade, .. }) => fade.mix(earlier.picture(), current.picture()),
+fn shown<'a>(current: &'a Collage, cross_fade: Option<&'a CrossFade>) -> Option<Mix<Picture<'a>>> {
+    match cross_fade {
+        Some(CrossFade { earlier, fade, .. }) => fade.mix(earlier.picture(), current.picture()),
         None => current.picture().map(Mix::of),
     }
 }

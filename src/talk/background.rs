@@ -1,6 +1,6 @@
 //! The moving scene behind a slide.
 
-use super::act::{Act, Lanes, StepContext};
+use super::step::{Lanes, StepContext, StepRenderer};
 use crate::error::Result;
 use crate::frame::View;
 use crate::timing::Governor;
@@ -11,32 +11,32 @@ const LEAST_SCALE: f64 = 0.5;
 
 /// The scene as it is meant to be seen.
 #[derive(Default)]
-pub struct Backdrop {
+pub struct Background {
     /// How long the slide in front of it takes to build up.
     seconds: f64,
     /// Only a flight has one, since it cannot bear a low rate.
     governor: Option<Governor>,
 }
 
-impl Backdrop {
+impl Background {
     pub fn lasting(seconds: f64) -> Self {
         Self { seconds, governor: None }
     }
 }
 
-impl Act for Backdrop {
+impl StepRenderer for Background {
     fn advance(&mut self, lanes: &mut Lanes, context: &mut StepContext) -> Result<bool> {
         let mut view = View::whole(context.canvas);
-        if context.moment.scene.camera.is_some() && context.backends.has_hardware() {
+        if context.input.scene.camera.is_some() && context.backends.has_hardware() {
             let governor = self.governor.get_or_insert_with(|| Governor::down_to(FLIGHT_FPS, FLIGHT_FPS, 1.0));
-            let pane = &mut lanes.backdrop.pane;
+            let pane = &mut lanes.background.pane;
             while let Some(work) = pane.timing().and(pane.work(0.0)) {
                 governor.observe(context.now, work);
             }
             context.is_overloaded = governor.quality().scale < LEAST_SCALE;
             view = view.scaled(governor.quality().scale);
         }
-        let is_fresh = context.play(&mut lanes.backdrop, context.frame(view))?;
+        let is_fresh = context.play(&mut lanes.background, context.frame(view))?;
         Ok(is_fresh && context.elapsed.as_secs_f64() >= self.seconds)
     }
 }

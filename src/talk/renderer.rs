@@ -1,11 +1,11 @@
-//! Running a talk's steps. Each frame is passed to the present step's [`Act`], which is the code that draws it.
+//! Running a talk's steps. Each frame is passed to the present step's [`StepRenderer`].
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::act::{Act, Lanes, Moment, StepContext};
-use super::backdrop::Backdrop;
-use super::board::Board;
+use super::background::Background;
+use super::slide_picture::SlidePicture;
+use super::step::{FrameInput, Lanes, StepContext, StepRenderer};
 use super::warm_up::WarmUp;
 use super::{ON_THE_LADDER, Show, Step, Talk, ladder, lesson, load, proof, race, slides, threads};
 use crate::backend::{Availability, Backends, Kind, Method};
@@ -22,16 +22,16 @@ const SOFTWARE_ROWS: f64 = 360.0;
 const IDLE_LIMIT: Duration = Duration::from_secs(3);
 
 struct RunningStep {
-    act: Box<dyn Act>,
+    renderer: Box<dyn StepRenderer>,
     /// The talk's visit, the canvas, and the step's own scene that it was begun for.
-    occasion: (u64, [u32; 2], Option<Arc<Scene>>),
+    begun_for: (u64, [u32; 2], Option<Arc<Scene>>),
     began: Instant,
     done_since: Option<Instant>,
 }
 
-pub struct Stage {
+pub struct TalkRenderer {
     lanes: Lanes,
-    board: Board,
+    picture: SlidePicture,
     warm_up: WarmUp,
     has_textbook: bool,
     /// The steps whose scenes this machine has turned out to be too slow for.
@@ -40,10 +40,10 @@ pub struct Stage {
     doublings: i32,
     /// When the machine was left idle to measure that, and the first reading since.
     idle: Option<(Instant, Option<Reading>)>,
-    performance: Option<RunningStep>,
+    running: Option<RunningStep>,
 }
 
-impl Stage {
+impl TalkRenderer {
     /// `None` while CUDA is starting.
     pub fn open(backends: &mut Backends, talk: &mut Talk) -> Result<Option<Self>> {
         let mut kinds = Vec::new();
@@ -66,12 +66,12 @@ impl Stage {
         if gpus > 0 && has_textbook {
             cold.insert(gpus, kinds[0].with(Kernel::Textbook));
         }
-        let lanes = Lanes { lanes: Vec::new(), backdrop: Lane::open(backends, backends.automatic().folded())? };
+        let lanes = Lanes { lanes: Vec::new(), background: Lane::open(backends, backends.automatic().folded())? };
         let mut uncompiled = Vec::new();
         for slide in &talk.deck.slides {
             let scene = if backends.has_hardware() { &slide.scene } else { &slide.fallback };
             let compared = cold.iter().filter(|_| slide.step.show.compares());
-            uncompiled.extend(compared.chain([&lanes.backdrop.wanted]).map(|&method| (scene.clone(), method)));
+            uncompiled.extend(compared.chain([&lanes.background.wanted]).map(|&method| (scene.clone(), method)));
         }
         if talk.deck.shows_any(&ON_THE_LADDER) {
             let benchmark = ladder::benchmark()?;
@@ -83,13 +83,13 @@ impl Stage {
         talk.doublings = 0;
         Ok(Some(Self {
             lanes,
-            board: Board::new(backends.gpu()),
+            picture: SlidePicture::new(backends.gpu()),
             warm_up: WarmUp { cold, uncompiled },
             has_textbook,
             too_slow: Vec::new(),
             doublings: 0,
             idle: None,
-            performance: None,
+            running: None,
         }))
     }
 
@@ -106,7 +106,7 @@ impl Stage {
     }
 
     pub fn picture(&self) -> Option<Mix<Picture<'_>>> {
-        self.board.picture()
+        self.picture.picture()
     }
 
     /// Returns whether there is a new picture.
@@ -114,42 +114,42 @@ impl Stage {
         &mut self,
         backends: &mut Backends,
         talk: &mut Talk,
-        moment: &Moment,
+        input: &FrameInput,
         statistics: &mut Statistics,
     ) -> Result<bool> {
-        let (now, canvas, show) = (moment.now, self.canvas(backends, talk, moment), talk.step().show);
+        let (now, canvas, show) = (input.now, self.canvas(backends, talk, input), talk.step().show);
         let is_warm = self.warm_up.is_over() && self.has_idled(talk, now);
-        let occasion = (talk.visits, canvas, self.scene(backends, talk).cloned());
-        if is_warm && self.performance.as_ref().is_none_or(|running| running.occasion != occasion) {
-            self.performance = None;
-            let Lanes { lanes, backdrop } = &mut self.lanes;
-            lanes.iter_mut().chain([backdrop]).try_for_each(|lane| lane.pane.rest())?;
-            self.board.dissolve_to_next();
-            self.board.resize(canvas);
+        let begun_for = (talk.visits, canvas, self.scene(backends, talk).cloned());
+        if is_warm && self.running.as_ref().is_none_or(|running| running.begun_for != begun_for) {
+            self.running = None;
+            let Lanes { lanes, background } = &mut self.lanes;
+            lanes.iter_mut().chain([background]).try_for_each(|lane| lane.pane.rest())?;
+            self.picture.fade_to_next();
+            self.picture.resize(canvas);
             talk.findings.clear_step();
-            self.performance = Some(RunningStep { act: act(show), occasion, began: now, done_since: None });
+            self.running = Some(RunningStep { renderer: renderer_for(show), begun_for, began: now, done_since: None });
         }
         if std::mem::replace(&mut talk.findings.is_warm, is_warm) != is_warm {
-            talk.prompt();
+            talk.print_notes();
         }
         let elapsed =
-            self.performance.as_ref().map_or(Duration::ZERO, |running| now.saturating_duration_since(running.began));
+            self.running.as_ref().map_or(Duration::ZERO, |running| now.saturating_duration_since(running.began));
         talk.findings.seconds = elapsed.as_secs_f64();
         let mut context = StepContext {
             now,
             elapsed,
-            moment,
+            input,
             canvas,
             energy: talk.meter.as_ref().and_then(|meter| meter.latest()),
             attention: if is_warm { Attention::Off } else { Attention::Close },
             is_overloaded: false,
             backends,
-            board: &mut self.board,
+            picture: &mut self.picture,
             findings: &mut talk.findings,
             statistics,
         };
-        if let Some(running) = &mut self.performance {
-            if running.act.advance(&mut self.lanes, &mut context)? {
+        if let Some(running) = &mut self.running {
+            if running.renderer.advance(&mut self.lanes, &mut context)? {
                 running.done_since.get_or_insert(now);
             }
         } else {
@@ -163,37 +163,37 @@ impl Stage {
             self.too_slow.push(talk.step().clone());
         }
         note_absences(backends, talk);
-        if let Some(done_since) = self.performance.as_ref().and_then(|running| running.done_since) {
+        if let Some(done_since) = self.running.as_ref().and_then(|running| running.done_since) {
             talk.move_on_if_due(now, done_since);
         }
-        Ok(self.board.finish(now))
+        Ok(self.picture.finish(now))
     }
 
     pub fn use_gap(&mut self, backends: &mut Backends, gap: Gap) -> Result<()> {
-        self.performance.as_mut().map_or(Ok(()), |running| running.act.use_gap(backends, gap))
+        self.running.as_mut().map_or(Ok(()), |running| running.renderer.use_gap(backends, gap))
     }
 
-    fn canvas(&mut self, backends: &Backends, talk: &mut Talk, moment: &Moment) -> [u32; 2] {
+    fn canvas(&mut self, backends: &Backends, talk: &mut Talk, input: &FrameInput) -> [u32; 2] {
         let is_software = backends.gpu().is_some_and(|gpu| gpu.is_software());
-        let usual = if is_software { (SOFTWARE_ROWS / f64::from(moment.window.canvas[1])).min(1.0) } else { 1.0 };
+        let usual = if is_software { (SOFTWARE_ROWS / f64::from(input.window.canvas[1])).min(1.0) } else { 1.0 };
         let scale = |doublings: i32| usual * 2f64.powf(f64::from(doublings) / 2.0);
         // Stepwise, so that keys pressed in one frame go as far as they can.
         while self.doublings != talk.doublings {
             let next = self.doublings + (talk.doublings - self.doublings).signum();
-            let frame = || Frame::new(moment.scene.clone(), 0.0, moment.window.scaled(scale(next)));
+            let frame = || Frame::new(input.scene.clone(), 0.0, input.window.scaled(scale(next)));
             if next.abs() < self.doublings.abs() || race::is_affordable(&frame(), backends.gpu()) {
                 self.doublings = next;
             } else {
                 talk.doublings = self.doublings;
             }
         }
-        fitting_view(&moment.scene, moment.window, scale(self.doublings), backends.gpu()).canvas
+        fitting_view(&input.scene, input.window, scale(self.doublings), backends.gpu()).canvas
     }
 
     /// Leaves the machine idle until its power is known, if there is a meter to know it by.
     fn has_idled(&mut self, talk: &mut Talk, now: Instant) -> bool {
         let reading = talk.meter.as_ref().and_then(|meter| meter.latest());
-        let Some(reading) = reading.filter(|_| talk.findings.idle_watts.is_none() && self.performance.is_none()) else {
+        let Some(reading) = reading.filter(|_| talk.findings.idle_watts.is_none() && self.running.is_none()) else {
             return true;
         };
         let (since, first) = self.idle.get_or_insert((now, None));
@@ -208,12 +208,12 @@ fn needs_textbook(talk: &Talk) -> bool {
     talk.deck.shows_any(&ON_THE_LADDER) || talk.deck.shows_any(&[Show::Load])
 }
 
-fn act(show: Show) -> Box<dyn Act> {
+fn renderer_for(show: Show) -> Box<dyn StepRenderer> {
     match show {
         Show::Lattice | Show::Octaves | Show::Warp => Box::new(lesson::Lesson::new(show)),
-        Show::Colour | Show::Code | Show::Text | Show::Picture | Show::Link => Box::new(Backdrop::default()),
-        Show::Fold => Box::new(Backdrop::lasting(slides::FOLD_SECONDS)),
-        Show::Ladder | Show::Result => Box::new(ladder::LadderAct::new(show == Show::Ladder)),
+        Show::Colour | Show::Code | Show::Text | Show::Picture | Show::Link => Box::new(Background::default()),
+        Show::Fold => Box::new(Background::lasting(slides::FOLD_SECONDS)),
+        Show::Ladder | Show::Result => Box::new(ladder::LadderStep::new(show == Show::Ladder)),
         Show::Threads => Box::new(threads::Threads::default()),
         Show::Race => Box::new(race::Race::default()),
         Show::Proof => Box::new(proof::Lockstep::default()),

@@ -1,10 +1,10 @@
-//! What a step does in each frame, and what it has to do that with.
+//! The trait for the code that draws one step of a talk, and what that code is given in each frame.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::Findings;
-use super::board::Board;
+use super::slide_picture::SlidePicture;
 use crate::backend::Backends;
 use crate::engine::{Gap, Lane, Statistics};
 use crate::error::Result;
@@ -13,7 +13,7 @@ use crate::render::{Form, Kernel};
 use crate::scene::Scene;
 use crate::system::energy::{Attention, Reading};
 
-pub trait Act {
+pub trait StepRenderer {
     /// Returns true, once or from then on, when it has shown all that it has to show.
     fn advance(&mut self, lanes: &mut Lanes, context: &mut StepContext) -> Result<bool>;
 
@@ -27,14 +27,15 @@ pub struct Lanes {
     /// From the slowest to the fastest, as far as one can know beforehand.
     pub lanes: Vec<Lane>,
     /// Draws whatever is not a comparison, on the automatic back end.
-    pub backdrop: Lane,
+    pub background: Lane,
 }
 
-/// The moment that a frame stands for.
-pub struct Moment {
+/// What the window asks of one frame.
+pub struct FrameInput {
     pub now: Instant,
-    /// The step's, and the one that the window plays.
+    /// The scene of the present step.
     pub scene: Arc<Scene>,
+    /// The scene that the window plays, for steps that name none.
     pub usual_scene: Arc<Scene>,
     pub clock: f64,
     pub is_paused: bool,
@@ -47,22 +48,22 @@ pub struct StepContext<'a> {
     pub now: Instant,
     /// Since the step began.
     pub elapsed: Duration,
-    pub moment: &'a Moment,
+    pub input: &'a FrameInput,
     pub canvas: [u32; 2],
     pub energy: Option<Reading>,
-    /// For the act to raise, if it wants more readings.
+    /// The step raises this if it wants more readings.
     pub attention: Attention,
-    /// For the act to set, if the machine is too slow for the scene.
+    /// The step sets this if the machine is too slow for the scene.
     pub is_overloaded: bool,
     pub backends: &'a mut Backends,
-    pub board: &'a mut Board,
+    pub picture: &'a mut SlidePicture,
     pub findings: &'a mut Findings,
     pub statistics: &'a mut Statistics,
 }
 
 impl StepContext<'_> {
     pub fn frame(&self, view: View) -> Frame {
-        Frame::new(self.moment.scene.clone(), self.moment.clock, view)
+        Frame::new(self.input.scene.clone(), self.input.clock, view)
     }
 
     pub fn whole_frame(&self) -> Frame {
@@ -77,7 +78,7 @@ impl StepContext<'_> {
 
     pub fn show(&mut self, lane: &Lane, view: View) {
         if let Some(picture) = lane.pane.picture() {
-            self.board.put(view, picture);
+            self.picture.put(view, picture);
         }
     }
 
