@@ -96,6 +96,16 @@ impl Catalog {
         self.places.get(name.as_os_str()).or_else(|| self.places.get(&lower_case(name))).copied()
     }
 
+    /// The names of the scenes in the gallery, starting at the neighbour of `name` and wrapping round.
+    pub fn showpieces_from(mut self, name: &Path, is_backwards: bool) -> impl Iterator<Item = PathBuf> + use<> {
+        let first = self.place(name).map_or(0, |place| place + usize::from(!is_backwards));
+        self.entries.rotate_left(first);
+        if is_backwards {
+            self.entries.reverse();
+        }
+        self.entries.into_iter().filter(Entry::is_showpiece).map(|entry| entry.name)
+    }
+
     /// `wanted` is a scene's name or a file.
     pub fn find(&self, wanted: &Path) -> Result<Entry> {
         if wanted.to_str().is_some_and(is_link) {

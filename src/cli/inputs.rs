@@ -1,13 +1,12 @@
 //! Lists the files that each command reads, so that none of its outputs replaces one.
 
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::arguments::{Arguments, Command, CommonArguments};
 use crate::catalog::{Entry, Neighbours};
 use crate::error::Result;
 use crate::export::inputs::Inputs;
-use crate::scene::{Palette, Scene};
+use crate::scene::Scene;
 use crate::settings::Kind;
 use crate::system::files;
 use crate::talk::Script;
@@ -50,7 +49,7 @@ pub fn check_stats(Arguments { command, common, window, .. }: &Arguments) -> Res
                     scenes.extend(texts.map(|name| files::file_or_name(&file.path, name.as_ref())))
                 }
                 Kind::Palette | Kind::Palettes => {
-                    inputs.add("palette", texts.filter_map(|text| palette_file(text, &file.path)))
+                    inputs.add("palette", texts.filter_map(|text| Neighbours(&file.path).palette_file(text)))
                 }
                 _ => {}
             }
@@ -71,15 +70,8 @@ pub fn check_stats(Arguments { command, common, window, .. }: &Arguments) -> Res
 
 fn of_flags(common: &CommonArguments) -> Inputs {
     let mut inputs = Inputs::default();
-    inputs.add("palette", common.palette.as_deref().and_then(|text| palette_file(text, Path::new(""))));
+    inputs.add("palette", common.palette.as_deref().and_then(|text| Neighbours(Path::new("")).palette_file(text)));
     inputs.add("sound file", common.sound.clone().flatten());
     inputs.add("settings file", common.settings_file().into_iter().flat_map(|file| [file.tunings(), file.path]));
     inputs
-}
-
-fn palette_file(written: &OsStr, named_in: &Path) -> Option<PathBuf> {
-    match written.to_str() {
-        Some(text) => Palette::file(text, &Neighbours(named_in)),
-        None => Some(files::near(named_in, written.as_ref())),
-    }
 }

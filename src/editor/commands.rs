@@ -1,20 +1,18 @@
 //! What the user can do to the scene and the settings.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::history::Earlier;
 use super::palettes::Choice;
 use super::scene_files::is_listed;
 use super::{DIALS, Editor, When, dial_of};
-use crate::catalog;
 use crate::mode::Mode;
-use crate::playback::{ChosenPalette, SceneSource, tuning_key};
+use crate::playback::{SceneSource, tuning_key};
 use crate::scene::{MAX_FINEST_FREQUENCY, Palette, Scene, Tuning};
 use crate::settings::keys::{self, Scope};
 use crate::settings::{Key, KeyPath, Value};
-use crate::system::files;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum EditCommand {
@@ -127,14 +125,8 @@ impl Editor {
         let Some(&is_backwards) = self.steps.front() else { return };
         let (flags, from) = (self.director.flags.clone(), self.director.source().name.clone());
         let find = move || {
-            let catalog = flags.files.catalog();
-            let (place, mut entries) = (catalog.place(&from), catalog.entries);
-            entries.rotate_left(place.map_or(0, |place| place + usize::from(!is_backwards)));
-            if is_backwards {
-                entries.reverse();
-            }
             // A broken scene must not block the way to those beyond it.
-            let mut sources = entries.into_iter().filter(|it| it.is_showpiece()).map(|it| SceneSource::new(it.name));
+            let mut sources = flags.files.catalog().showpieces_from(&from, is_backwards).map(SceneSource::new);
             Ok(sources.find_map(|source| Some((source.read(&flags).ok()?, source))))
         };
         self.request(find, |editor, when, found| {
@@ -145,22 +137,14 @@ impl Editor {
     }
 
     fn open(&mut self, file: PathBuf) {
-        let user_files = self.director.flags.files.clone();
-        let examine = move || {
-            let palette = || ChosenPalette::find(file.as_ref(), Path::new(""));
-            let is_scene = match files::extension(&file).as_str() {
-                "wgsl" => true,
-                "toml" => {
-                    user_files.load(&file).is_ok() || !palette().is_ok_and(|it| it.palette.background().is_some())
-                }
-                _ => catalog::has_scene(&file),
-            };
-            Ok((file, is_scene))
-        };
-        self.request(examine, |editor, _, (file, is_scene)| match is_scene {
-            true => editor.load(SceneSource::new(file), Self::show_scene),
-            false => editor.load_palette(Some(file.into()), Choice::Dropped),
-        });
+        let files = self.director.flags.files.clone();
+        self.request(
+            move || Ok((files.is_scene(&file), file)),
+            |editor, _, (is_scene, file)| match is_scene {
+                true => editor.load(SceneSource::new(file), Self::show_scene),
+                false => editor.load_palette(Some(file.into()), Choice::Dropped),
+            },
+        );
     }
 
     pub(super) fn edit(&mut self, when: When, scene: Scene) {

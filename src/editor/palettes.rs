@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::history::Earlier;
 use super::{Editor, When};
-use crate::playback::{ChosenPalette, PaletteSource};
+use crate::catalog::Neighbours;
+use crate::error::Result;
+use crate::playback::PaletteSource;
 use crate::scene::{NO_FILES, Palette, Scene};
 use crate::settings::{Value, keys};
 
@@ -24,22 +26,14 @@ pub enum Choice {
 impl Editor {
     pub(super) fn load_palette(&mut self, text: Option<OsString>, choice: Choice) {
         let settings = self.director.flags.files.settings_path().to_owned();
-        let read = move |text: OsString| {
-            // A typed or dropped name is relative to the working folder, and a swatch's to the settings.
-            let source =
-                PaletteSource::new(text.clone(), if Path::new(&text).is_file() { PathBuf::new() } else { settings });
-            source.read().map(|chosen| (source.renamed(chosen.text.clone()), chosen))
-        };
-        self.request(
-            || text.map(read).transpose(),
-            move |editor, when, read| editor.choose_palette(when, read, choice),
-        );
+        let read = || text.map(|text| read_palette(text, settings)).transpose();
+        self.request(read, move |editor, when, palette| editor.choose_palette(when, palette, choice));
     }
 
-    fn choose_palette(&mut self, when: When, palette: Option<(PaletteSource, ChosenPalette)>, choice: Choice) {
+    fn choose_palette(&mut self, when: When, palette: Option<(PaletteSource, Palette)>, choice: Choice) {
         let current = self.director.current();
         if current.tuned.has_own_style() {
-            let palette = palette.map_or(current.untuned.palette.clone(), |(_, chosen)| chosen.palette);
+            let palette = palette.map_or(current.untuned.palette.clone(), |(_, palette)| palette);
             return self.edit(when, Scene { palette, ..current.tuned.clone() });
         }
         if choice != Choice::Edited {
@@ -64,7 +58,7 @@ impl Editor {
 
     pub(super) fn restore_palette(&mut self, shown: Option<PaletteSource>, stored: Option<Value>) {
         // The setting is restored even if its file is missing, as it may have been before.
-        let read = || Ok(shown.and_then(|source| source.read().ok().map(|chosen| (source, chosen))));
+        let read = || Ok(shown.and_then(|source| source.read().ok().map(|palette| (source, palette))));
         self.request(read, |editor, when, palette| {
             editor.director.use_palette(palette);
             if editor.stored(keys::PALETTE) != stored.as_ref() {
@@ -84,10 +78,20 @@ impl Editor {
 
     pub(super) fn list_swatches(&mut self, texts: Vec<String>) {
         let settings = self.director.flags.files.settings_path().to_owned();
-        let read = move |text: String| ChosenPalette::find(text.as_ref(), &settings).ok().map(|it| (text, it.palette));
-        self.request(
-            || Ok(texts.into_iter().filter_map(read).collect()),
-            |editor, _, read| editor.gallery.swatches = read,
-        );
+        let read = move |text: String| Neighbours(&settings).palette(text.as_ref()).ok().map(|palette| (text, palette));
+        let read_all = || Ok(texts.into_iter().filter_map(read).collect());
+        self.request(read_all, |editor, _, swatches| editor.gallery.swatches = swatches);
     }
+}
+
+/// The source that is returned has a text of one line, which finds the same palette from any folder.
+fn read_palette(text: OsString, settings: PathBuf) -> Result<(PaletteSource, Palette)> {
+    // A typed or dropped name is relative to the working folder, and a swatch's to the settings.
+    let named_in = if Path::new(&text).is_file() { PathBuf::new() } else { settings };
+    let file = Neighbours(&named_in).palette_file(&text).and_then(|file| std::path::absolute(file).ok());
+    let name = text.to_str().filter(|name| Palette::is_built_in(name)).map(|name| name.trim().to_lowercase());
+    let mut source = PaletteSource::new(text, named_in);
+    let palette = source.read()?;
+    source.text = file.map_or_else(|| name.unwrap_or_else(|| palette.to_string()).into(), OsString::from);
+    Ok((source, palette))
 }

@@ -13,11 +13,10 @@ use super::opening::{Opening, skipping};
 use super::schedule::Turn;
 use super::sources::{PaletteSource, SceneSource};
 use super::too_slow::TooSlowScenes;
-use super::user_files::ChosenPalette;
 use crate::engine::{Overload, Showing};
 use crate::error::{Error, Result};
 use crate::mode::Mode;
-use crate::scene::{DEFAULT_SCENE, Scene};
+use crate::scene::{DEFAULT_SCENE, Palette, Scene};
 use crate::settings::{LiveSettings, Origin, Settings, Sources, Stored, keys};
 use crate::system::{Worker, note};
 
@@ -50,7 +49,7 @@ enum Response {
     Reloaded(ChannelId, PathBuf, Result<Box<Scene>>),
     Palette {
         source: PaletteSource,
-        chosen: Result<ChosenPalette>,
+        chosen: Result<Palette>,
         is_reload: bool,
     },
     /// `names` is the setting, and `scenes` those of its scenes that exist.
@@ -101,7 +100,7 @@ impl Director {
             read => read.map_err(|cause| note(flags.files.in_settings(origin, &cause))).ok().flatten(),
         };
         let Settings { speed, zoom, brightness, .. } = settings;
-        let style = Style { palette: chosen.map(|chosen| chosen.palette), speed, zoom, brightness, ..Style::default() };
+        let style = Style { palette: chosen, speed, zoom, brightness, ..Style::default() };
         let Opening { source, scene, seed, schedule, awaited, has_missing } =
             Opening::find(&flags, follower.sources(), clock)?;
         Ok(Self {
@@ -200,8 +199,8 @@ impl Director {
     }
 
     /// Gives every scene this palette, or with `None` its own. The settings stay as they are.
-    pub fn use_palette(&mut self, palette: Option<(PaletteSource, ChosenPalette)>) {
-        (self.palette, self.style.palette) = palette.map(|(source, chosen)| (source, chosen.palette)).unzip();
+    pub fn use_palette(&mut self, palette: Option<(PaletteSource, Palette)>) {
+        (self.palette, self.style.palette) = palette.unzip();
         self.palette_problem = None;
     }
 

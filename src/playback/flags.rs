@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::user_files::{ChosenPalette, UserFiles};
+use super::user_files::UserFiles;
+use crate::catalog::Neighbours;
 use crate::error::{Error, Result};
 use crate::mode::Mode;
 use crate::scene::{DEFAULT_SCENE, Scene};
@@ -45,9 +46,8 @@ impl Flags {
     /// The scene with all that these flags replace.
     pub fn applied_to(&self, scene: Scene) -> Result<Scene> {
         let Settings { palette, speed, zoom, .. } = self.settings();
-        let chosen =
-            palette.map(|text| ChosenPalette::find(&text, Path::new(""))).transpose().map_err(in_palette_flag)?;
-        let palette = chosen.map_or(scene.palette.clone(), |chosen| chosen.palette);
+        let palette = palette.map_or(Ok(scene.palette.clone()), |text| Neighbours(Path::new("")).palette(&text));
+        let palette = palette.map_err(in_palette_flag)?;
         let (speed, zoom) = (speed.unwrap_or(scene.speed), zoom.unwrap_or(scene.zoom));
         Ok(Scene { seed: self.seed.unwrap_or(scene.seed), palette, speed, zoom, ..self.with_params(scene) })
     }

@@ -17,4 +17,4 @@ pub use current::{Current, Tunings, tuning_key, tuning_key_of_file};
 pub use director::Director;
 pub use flags::Flags;
 pub use sources::{PaletteSource, SceneSource};
-pub use user_files::{ChosenPalette, UserFiles};
+pub use user_files::UserFiles;

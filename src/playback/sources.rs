@@ -4,9 +4,10 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use super::Flags;
-use super::user_files::{ChosenPalette, locate};
+use super::user_files::locate;
+use crate::catalog::Neighbours;
 use crate::error::Result;
-use crate::scene::Scene;
+use crate::scene::{Palette, Scene};
 use crate::system::{Watcher, files};
 
 #[derive(Clone)]
@@ -58,15 +59,9 @@ impl PaletteSource {
         Self { text, named_in, watcher: Watcher::default() }
     }
 
-    /// The same palette by other text.
-    #[must_use]
-    pub fn renamed(self, text: OsString) -> Self {
-        Self { text, ..self }
-    }
-
     /// A file that does not exist yet is watched too, since a theme generator may run after login.
-    pub fn read(&self) -> Result<ChosenPalette> {
+    pub fn read(&self) -> Result<Palette> {
         self.watcher.watch([files::near(&self.named_in, self.text.as_ref())]);
-        ChosenPalette::find(&self.text, &self.named_in)
+        Neighbours(&self.named_in).palette(&self.text)
     }
 }

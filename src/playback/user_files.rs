@@ -1,40 +1,14 @@
 //! The user's scenes and palettes on the disk. A thread that draws leaves these functions to the store.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use crate::catalog::{Catalog, Entry, Neighbours};
+use crate::catalog::{Catalog, Entry, Neighbours, has_scene};
 use crate::error::{Error, Result};
 use crate::render;
-use crate::scene::{Palette, Scene};
+use crate::scene::Scene;
 use crate::settings::{KeyPath, Kind, Origin, SettingsFile, Stored, means_all};
 use crate::system::{files, note};
-
-/// A palette that replaces each scene's own.
-#[derive(Clone)]
-pub struct ChosenPalette {
-    pub palette: Palette,
-    /// What finds it again from anywhere, on one line.
-    pub text: OsString,
-}
-
-impl ChosenPalette {
-    /// A file is looked for near `named_in`.
-    pub fn find(written: &OsStr, named_in: &Path) -> Result<Self> {
-        let disk = Neighbours(named_in);
-        let (palette, file) = match written.to_str() {
-            Some(text) => (Palette::find(text, &disk)?, Palette::file(text, &disk)),
-            None => {
-                let file = files::near(named_in, written.as_ref());
-                (Palette::read(&file, &disk)?, Some(file))
-            }
-        };
-        let file = file.and_then(|file| std::path::absolute(file).ok());
-        let name = written.to_str().filter(|name| Palette::is_built_in(name)).map(|name| name.trim().to_lowercase());
-        let text = file.map_or_else(|| name.unwrap_or_else(|| palette.to_string()).into(), OsString::from);
-        Ok(Self { palette, text })
-    }
-}
 
 #[derive(Clone, Default)]
 pub struct UserFiles {
@@ -61,7 +35,7 @@ impl UserFiles {
         Catalog::new(self.scene_folder().as_deref())
     }
 
-    /// The scenes that are meant to be looked at and can be read, each with the name that finds it.
+    /// The scenes of the gallery that can be read, each with the name that finds it.
     pub fn showpieces(&self) -> impl Iterator<Item = (PathBuf, Scene)> + use<> {
         let entries = self.catalog().entries.into_iter().filter(Entry::is_showpiece);
         entries.filter_map(|entry| entry.load().ok().map(|scene| (entry.name, scene)))
@@ -71,14 +45,21 @@ impl UserFiles {
         playable(&self.catalog().find(name)?).inspect(|scene| scene.look.warnings.iter().for_each(note))
     }
 
+    /// Whether a dropped file is a scene rather than a palette. A TOML file that is neither counts as a broken scene.
+    pub fn is_scene(&self, file: &Path) -> bool {
+        let is_theme = || Neighbours(Path::new("")).palette(file.as_ref()).is_ok_and(|it| it.background().is_some());
+        match files::extension(file).as_str() {
+            "wgsl" => true,
+            "toml" => self.load(file).is_ok() || !is_theme(),
+            _ => has_scene(file),
+        }
+    }
+
     /// Returns those of the playlist's scenes that exist, with `all` spelt out, and an error for each of the others.
     pub(super) fn playlist(&self, names: &[PathBuf], named_in: &Path) -> (Vec<PathBuf>, Vec<Error>) {
         let (catalog, mut missing) = (self.catalog(), Vec::new());
         if means_all(names) {
-            return (
-                catalog.entries.into_iter().filter(Entry::is_showpiece).map(|entry| entry.name).collect(),
-                missing,
-            );
+            return (catalog.showpieces_from(Path::new(""), false).collect(), missing);
         }
         let exists =
             |name: &&PathBuf| catalog.find(&locate(name, named_in)).map_err(|cause| missing.push(cause)).is_ok();
@@ -106,7 +87,7 @@ impl UserFiles {
             Kind::Scene | Kind::Playlist => {
                 catalog.find(&files::file_or_name(file, name.as_ref())).and_then(|entry| playable(&entry)).err()
             }
-            Kind::Palette => ChosenPalette::find(name, file).err(),
+            Kind::Palette => Neighbours(file).palette(name).err(),
             _ => None,
         };
         let entries =
@@ -122,7 +103,7 @@ pub(super) fn locate(name: &Path, named_in: &Path) -> PathBuf {
 }
 
 /// A scene as it is written, with a look that compiles. Tests ensure that the built-in looks do.
-pub fn playable(entry: &Entry) -> Result<Scene> {
+fn playable(entry: &Entry) -> Result<Scene> {
     let scene = entry.load()?;
     if !scene.look.is_built_in {
         render::check(&scene.look)?;
