@@ -5,7 +5,7 @@ use super::print;
 use crate::error::{Error, Result};
 use crate::gpu;
 use crate::mode::Mode;
-use crate::platform::scheme::{Scheme, SchemeReader};
+use crate::platform::scheme::Scheme;
 use crate::scene::DEFAULT_SCENE;
 use crate::settings::{KeyPath, Origin, SettingsFile, Sources, Stored, Value, keys};
 use crate::system::note;
@@ -39,7 +39,7 @@ fn check(common: &CommonArguments, path: KeyPath, value: Option<Value>) -> Resul
 /// Prints the value in force and its origin: one line, or one for each mode if they differ.
 fn show(file: &SettingsFile, path: KeyPath) -> Result<()> {
     let stored = file.load()?;
-    let desktop = || stored.depends_on_scheme().then(|| SchemeReader::default().read()).flatten();
+    let desktop = || stored.depends_on_scheme().then(Scheme::of_desktop).flatten();
     let scheme = path.scheme.or_else(desktop).unwrap_or(Scheme::Light);
     let describe = |mode: Mode| {
         let sources = Sources { scheme, ..Sources::new(stored.clone(), mode) };

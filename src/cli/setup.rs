@@ -90,7 +90,7 @@ impl CommonArguments {
     }
 
     pub fn screen_setup(&self, window: &WindowArguments, director: &Director) -> Setup {
-        let (settings, origin) = (director.settings(), director.follower.sources().resolve(keys::ADAPTER).1);
+        let (settings, origin) = (director.settings(), director.sources().resolve(keys::ADAPTER).1);
         // An external GPU that the settings name may be unplugged.
         let is_there = |name: &&str| {
             origin == Origin::Flag

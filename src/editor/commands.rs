@@ -83,19 +83,18 @@ impl Editor {
     }
 
     pub(super) fn set(&mut self, when: When, key: &'static Key, value: Option<Value>) {
-        let follower = &mut self.director.follower;
-        follower.live.choose(when.now, key, value);
+        self.director.live.choose(when.now, key, value);
         if let Scope::Replaces(..) = key.scope {
             // A wallpaper that is about to be started must find its scene.
-            follower.save();
-            let hiding = follower.sources().stored.hiding(KeyPath::top(key));
+            self.director.save_settings();
+            let hiding = self.director.sources().stored.hiding(KeyPath::top(key));
             self.director.messages.extend(hiding);
         }
     }
 
     /// The key's value in the file, which a flag may hide.
     pub(super) fn stored(&self, key: &'static Key) -> Option<&Value> {
-        self.director.follower.sources().stored.get(KeyPath::top(key))
+        self.director.sources().stored.get(KeyPath::top(key))
     }
 
     pub(super) fn load(
@@ -192,7 +191,7 @@ impl Editor {
     }
 
     fn dials(&self) -> [Option<Value>; 3] {
-        DIALS.map(|key| self.director.follower.sources().resolve(key).0)
+        DIALS.map(|key| self.director.sources().resolve(key).0)
     }
 
     /// A scene that ignores the settings is tuned instead.

@@ -62,11 +62,11 @@ pub struct Editor {
 
 impl Editor {
     pub fn new(mut director: Director) -> Self {
-        if let Some(file) = director.follower.file() {
+        if let Some(file) = &director.settings_file {
             director.set_tunings(tuning_file::load(file));
         }
         Self {
-            store: director.share_store(),
+            store: director.store.share(),
             director,
             gallery: Gallery::default(),
             history: History::default(),

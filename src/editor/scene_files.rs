@@ -75,7 +75,7 @@ impl Editor {
     /// With no name, the scene goes to the trash.
     pub(super) fn move_scene(&mut self, file: PathBuf, name: Option<String>) {
         // The settings' file must name every use of the scene before it is searched for them.
-        self.director.follower.save();
+        self.director.save_settings();
         let user_files = self.director.flags.files.clone();
         let work = move || Ok((move_file(&user_files, &file, name.as_deref())?, file));
         self.request(work, |editor, when, ((moved, changes), file)| {
@@ -85,8 +85,8 @@ impl Editor {
                 editor.load(SceneSource::new(name), Self::show_scene);
             }
             editor.move_tuning(when, key, moved.as_deref().map(tuning_key_of_file));
-            changes.into_iter().for_each(|change| editor.director.follower.live.change(when.now, change));
-            editor.director.follower.save();
+            changes.into_iter().for_each(|change| editor.director.live.change(when.now, change));
+            editor.director.save_settings();
             editor.report_change(match moved {
                 Some(moved) => format!("Renamed {} to {}", name_of(&file).display(), moved.display()),
                 None => format!("Moved {} to the trash", file.display()),

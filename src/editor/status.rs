@@ -56,13 +56,13 @@ impl Editor {
             swatches: self.gallery.swatches.clone(),
             gallery: self.gallery.entries.clone(),
             settings: self.director.settings().clone(),
-            sources: self.director.follower.sources().clone(),
+            sources: self.director.sources().clone(),
         }
     }
 
     /// Whether a flag or a dropped palette makes the picture differ from what the settings' file gives.
     pub(super) fn has_window_only_values(&self) -> bool {
-        let (sources, palette) = (self.director.follower.sources(), self.director.palette());
+        let (sources, palette) = (self.director.sources(), self.director.palette());
         palette.map(|source| Value::text(&source.text)).as_ref() != self.stored(keys::PALETTE)
             || DIALS.into_iter().any(|key| sources.resolve(key).0.as_ref() != self.stored(key))
     }

@@ -44,7 +44,7 @@ impl Editor {
     pub(super) fn save_tunings(&mut self) {
         self.unsaved_tunings.due = None;
         let keys = std::mem::take(&mut self.unsaved_tunings.keys);
-        let Some(file) = self.director.follower.file().filter(|_| !keys.is_empty()).cloned() else { return };
+        let Some(file) = self.director.settings_file.clone().filter(|_| !keys.is_empty()) else { return };
         let mut changed = self.director.style.tunings.clone();
         changed.retain(|key, _| keys.contains(key));
         self.request(

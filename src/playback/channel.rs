@@ -7,6 +7,8 @@ use crate::error::Error;
 use crate::scene::Scene;
 
 pub struct Channel {
+    /// The id of the output that has it to itself. `None` for the main channel.
+    pub output: Option<u64>,
     pub source: SceneSource,
     pub current: Current,
     pub schedule: Schedule,
@@ -18,14 +20,18 @@ pub struct Channel {
 
 impl Channel {
     pub fn new(source: SceneSource, current: Current, schedule: Schedule) -> Self {
-        Self { source, current, schedule, problem: None, own_seed: None }
+        Self { output: None, source, current, schedule, problem: None, own_seed: None }
     }
 
     /// The same scene with another seed, and the same playlist in another order.
-    pub fn varied(&mut self, style: &Style, fade_seconds: f64) -> Self {
+    pub fn varied(&mut self, output: u64, style: &Style, fade_seconds: f64) -> Self {
         let own_seed = Some(fastrand::u32(..));
         let current = Current::new(self.current.untuned.clone(), own_seed, style, 0.0, fade_seconds);
-        Self { own_seed, ..Self::new(self.source.unshared(), current, self.schedule.reshuffled()) }
+        Self {
+            output: Some(output),
+            own_seed,
+            ..Self::new(self.source.unshared(), current, self.schedule.reshuffled())
+        }
     }
 
     /// The scene begins when the clock shows `since`.

@@ -4,7 +4,6 @@ mod channel;
 mod current;
 mod director;
 mod flags;
-mod follower;
 mod opening;
 mod schedule;
 mod sources;

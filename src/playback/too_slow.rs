@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use crate::engine::{Overload, Showing};
 use crate::scene::Scene;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct TooSlowScenes {
     has_no_gpu: bool,
     names: HashSet<String>,
@@ -17,7 +17,7 @@ impl TooSlowScenes {
         scene.camera.is_some() && (self.has_no_gpu || self.names.contains(&scene.name))
     }
 
-    /// Takes what the screens report while `showing` is on one of them.
+    /// Records the overloads that the outputs report while `showing` is on one of them.
     pub fn record(&mut self, showing: &Showing, overloads: &[Overload]) {
         self.has_no_gpu = overloads.contains(&Overload::NoGpu);
         if overloads.contains(&Overload::TooSlow { visit: showing.visit }) {

@@ -53,6 +53,11 @@ impl Sources {
         Self { stored, flags: FlagValues::new(), mode, scheme: Scheme::Light }
     }
 
+    /// Whether the desktop's colour scheme can make a difference.
+    pub fn depends_on_scheme(&self) -> bool {
+        self.mode.policy().follows_scheme && self.stored.depends_on_scheme()
+    }
+
     pub fn settings(&self) -> Settings {
         Settings::from_values(|key| self.resolve(key).0)
     }

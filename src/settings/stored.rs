@@ -116,7 +116,7 @@ impl Stored {
         KeyPath::all().filter_map(|path| Some((path, self.get(path)?)))
     }
 
-    /// Whether the desktop's colour scheme can make a difference.
+    /// Whether any key is set in a `[light]` or a `[dark]` table.
     pub fn depends_on_scheme(&self) -> bool {
         self.values.keys().any(|(scheme, _)| scheme.is_some())
     }

@@ -66,7 +66,7 @@ impl OutputSet {
         if self.was_on_battery {
             cap = cap.min(settings.saver_battery_fps);
             if policy.halves_on_battery {
-                let is_flag = self.director.follower.sources().resolve(keys::SAVER_BATTERY_FPS).1 == Origin::Flag;
+                let is_flag = self.director.sources().resolve(keys::SAVER_BATTERY_FPS).1 == Origin::Flag;
                 (cap, share) = (if is_flag { cap } else { cap.min(settings.fps / 2.0).max(1.0) }, share / 2.0);
             }
         }
