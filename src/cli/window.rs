@@ -24,7 +24,7 @@ pub fn plain(Arguments { common, window, settings: opens_settings, .. }: &Argume
     }
 }
 
-/// The settings are not read: a talk must look on stage as it did in rehearsal.
+/// The settings are not read: a talk must look the same on any account and at any time.
 pub fn demo(common: &CommonArguments, arguments: &DemoArguments) -> Result<()> {
     if arguments.print_talk {
         return print(BUILT_IN_TALK);
@@ -54,7 +54,7 @@ pub fn demo(common: &CommonArguments, arguments: &DemoArguments) -> Result<()> {
 }
 
 fn show(
-    events: Result<winit::event_loop::EventLoop<()>>,
+    events: Result<winit::event_loop::EventLoop<window::Message>>,
     common: &CommonArguments,
     window: &WindowArguments,
     mut state: State,

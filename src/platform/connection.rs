@@ -15,8 +15,8 @@ use crate::system::display::is_wayland;
 use crate::system::guard;
 
 /// Fails where there is no display.
-pub fn connect() -> Result<EventLoop<()>> {
-    let mut builder = EventLoop::builder();
+pub fn connect<Message>() -> Result<EventLoop<Message>> {
+    let mut builder = EventLoop::with_user_event();
     #[cfg(target_os = "linux")]
     {
         let wayland = is_wayland()?;
@@ -38,8 +38,8 @@ pub fn connect() -> Result<EventLoop<()>> {
         .context("there is no display")
 }
 
-/// Runs an event loop. When the X server goes, winit may panic and drivers fail each in their own
-/// words, none of which name the cause.
+/// Runs an event loop. When the X server goes, winit may panic and drivers fail with messages that do not name the
+/// cause, so this replaces their error.
 pub fn naming_a_lost_display(run: impl FnOnce() -> Result<()>) -> Result<()> {
     guard(run).map_err(|error| check().err().unwrap_or(error))
 }

@@ -1,7 +1,6 @@
 //! All code that is particular to a window system or a desktop. Each has a folder, and the files beside the folders
 //! choose among them.
 
-pub mod awake;
 #[cfg(not(windows))]
 pub mod blanking;
 pub mod connection;
@@ -32,7 +31,13 @@ mod windows;
 #[cfg(target_os = "linux")]
 pub mod x11;
 
+#[cfg(not(any(target_os = "linux", windows)))]
+pub use macos::awake::Awake;
 use outputs::Outputs;
+#[cfg(target_os = "linux")]
+pub use wayland::awake::Awake;
+#[cfg(windows)]
+pub use windows::awake::Awake;
 
 use crate::error::Result;
 

@@ -2,14 +2,17 @@
 
 #![expect(unsafe_code, reason = "window handles are raw pointers")]
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use wgpu::rwh::{
     DisplayHandle, HandleError, HasDisplayHandle, HasWindowHandle, RawDisplayHandle, RawWindowHandle, WindowHandle,
 };
+use winit::window::Window;
 
 use super::main_thread::MainThreadHandle;
 use super::target::{MainThreadTask, Target};
+use crate::error::{self, Context};
 
 /// What keeps the handles valid.
 pub trait Owner: Send + Sync {
@@ -40,6 +43,44 @@ impl NativeWindow {
         main_thread: MainThreadHandle,
     ) -> Self {
         Self { window, display, owner: Box::new(owner), main_thread, awaits_desktop: false.into() }
+    }
+
+    /// With `requests_redraws`, each frame on Wayland asks for the next, which is then drawn only once winit says so.
+    pub fn of_winit(
+        window: &Arc<Window>,
+        requests_redraws: bool,
+        main_thread: MainThreadHandle,
+    ) -> error::Result<Self> {
+        let handles = window.window_handle().and_then(|own| Ok((own.as_raw(), window.display_handle()?.as_raw())));
+        let (handle, display) = handles.context("cannot open a window")?;
+        let is_wayland = matches!(handle, RawWindowHandle::Wayland(_));
+        let owner = WinitOwner { window: window.clone(), is_wayland, requests_redraws: is_wayland && requests_redraws };
+        // SAFETY: the owner holds the window, which holds the display. Win32, Xlib as winit sets it
+        // up, Wayland and AppKit's layers all allow drawing from another thread.
+        Ok(unsafe { Self::new(handle, display, owner, main_thread) })
+    }
+
+    pub fn is_wayland(&self) -> bool {
+        matches!(self.window, RawWindowHandle::Wayland(_))
+    }
+}
+
+struct WinitOwner {
+    window: Arc<Window>,
+    is_wayland: bool,
+    requests_redraws: bool,
+}
+
+impl Owner for WinitOwner {
+    fn ask_for_next_frame(&self) -> bool {
+        if self.is_wayland {
+            // winit then holds back the next redraw for as long as the window is hidden.
+            self.window.pre_present_notify();
+        }
+        if self.requests_redraws {
+            self.window.request_redraw();
+        }
+        self.requests_redraws
     }
 }
 

@@ -3,13 +3,16 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use egui_winit::accesskit_winit::{self, WindowEvent as ReaderEvent};
 use winit::event::WindowEvent;
-use winit::event_loop::ActiveEventLoop;
+use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
 use winit::window::{Fullscreen, Window};
 
-use super::accessibility::Accessibility;
 use crate::platform::portable::placement::Placement;
 use crate::ui::{Action, Keys};
+
+/// What another thread sends to the event loop: a screen reader's request, or `None` only to wake it.
+pub type Message = Option<accesskit_winit::Event>;
 
 /// What the panels ask of the window.
 pub enum WindowRequest {
@@ -24,25 +27,41 @@ pub struct Input {
     state: egui_winit::State,
     pub window: Arc<Window>,
     placement: Placement,
-    accessibility: Accessibility,
     keys: Keys,
 }
 
 impl Input {
-    pub fn new(events: &ActiveEventLoop, window: Arc<Window>, context: egui::Context, keys: Keys) -> Self {
+    pub fn new(
+        events: &ActiveEventLoop,
+        window: Arc<Window>,
+        context: egui::Context,
+        keys: Keys,
+        proxy: EventLoopProxy<Message>,
+    ) -> Self {
         let scale = Some(window.scale_factor() as f32);
         let mut state = egui_winit::State::new(context, egui::ViewportId::ROOT, &window, scale, None, None);
-        let accessibility = Accessibility::attach(events, &window, &mut state);
-        Self { state, window, placement: Placement::default(), accessibility, keys }
+        // AccessKit must be set up before the window is shown. Some desktops show it at once, and then it is left out.
+        if window.is_visible() != Some(true) {
+            state.init_accesskit(events, &window, proxy);
+        }
+        Self { state, window, placement: Placement::default(), keys }
     }
 
     pub fn handle_event(&mut self, event: &WindowEvent) {
         let _ = self.state.on_window_event(&self.window, event);
     }
 
+    /// egui describes its panels only while a screen reader is listening.
+    pub fn handle_screen_reader(&mut self, event: ReaderEvent) {
+        match event {
+            ReaderEvent::InitialTreeRequested => self.state.egui_ctx().enable_accesskit(),
+            ReaderEvent::ActionRequested(request) => self.state.on_accesskit_action_request(request),
+            ReaderEvent::AccessibilityDeactivated => self.state.egui_ctx().disable_accesskit(),
+        }
+    }
+
     /// The events since the last call.
     pub fn take(&mut self) -> egui::RawInput {
-        self.accessibility.pass_on(&mut self.state);
         self.state.take_egui_input(&self.window)
     }
 
@@ -57,7 +76,7 @@ impl Input {
         self.state.egui_input().events.iter().any(is_quit) && !self.state.egui_ctx().text_edit_focused()
     }
 
-    /// Only a talk has a monitor that it belongs on.
+    /// Keeps a talk on its monitor. An ordinary window goes wherever the desktop puts it.
     pub fn follow_monitors(&mut self, now: Instant) {
         if self.keys == Keys::Talk {
             self.placement.follow(&self.window, now);

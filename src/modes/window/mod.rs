@@ -1,6 +1,5 @@
 //! The ordinary window: winit's events in, paced frames out.
 
-mod accessibility;
 mod drawing;
 mod input;
 mod interface;
@@ -12,28 +11,26 @@ use std::sync::{Arc, Mutex};
 use std::thread::Scope;
 use std::time::{Duration, Instant};
 
-use wgpu::rwh::{HasDisplayHandle, HasWindowHandle};
 use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
-use winit::window::{Fullscreen, Window, WindowAttributes, WindowId};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
+use winit::window::{Fullscreen, WindowAttributes, WindowId};
 
 use drawing::{Drawing, FrameRequest, Report};
 use input::Input;
+pub use input::Message;
 use interface::Interface;
 pub use session::Session;
 
 use crate::engine::State;
 use crate::error::{Context, Result};
-use crate::platform::awake::Awake;
-use crate::platform::connection;
 use crate::platform::main_thread::MainThreadQueue;
-use crate::platform::native::{NativeWindow, Owner};
+use crate::platform::native::NativeWindow;
 use crate::platform::portable::monitors;
 use crate::platform::portable::refresh::RefreshRate;
+use crate::platform::{Awake, connection};
 use crate::present::Setup;
-use crate::sync::lock;
 use crate::system::{exit, interrupt, note};
 use crate::talk::Talk;
 use crate::ui::Keys;
@@ -61,7 +58,7 @@ type Finish<'a> = Box<dyn FnOnce(&State) -> Result<()> + Send + 'a>;
 /// Returns when the window closes. `finish` is called before that, since Cmd-Q on macOS never returns.
 /// While there is a `talk`, it takes the picture over.
 pub fn run(
-    events: EventLoop<()>,
+    events: EventLoop<Message>,
     state: &mut State,
     mut session: Session,
     talk: Option<Talk>,
@@ -70,11 +67,10 @@ pub fn run(
 ) -> Result<()> {
     let keys = if talk.is_some() { Keys::Talk } else { Keys::Window };
     let interface = Interface::new(&mut session, keys, options.opens_settings);
-    let (session, proxy) = (&Mutex::new(session), Arc::new(Mutex::new(events.create_proxy())));
-    let wake: WakeDetector = Arc::new(move || _ = lock(&proxy).send_event(()));
+    let (session, proxy) = (&Mutex::new(session), events.create_proxy());
     let drawing = Some(Drawing { state, session, talk, interface, setup: options.setup.clone(), finish });
     std::thread::scope(|scope| {
-        let mut app = App { scope, drawing, session, options, keys, wake, open: None, outcome: Ok(()) };
+        let mut app = App { scope, drawing, session, options, keys, proxy, open: None, outcome: Ok(()) };
         let ran = connection::naming_a_lost_display(|| {
             events.run_app(&mut app).context(crate::platform::ENDED).and(app.outcome.clone())
         });
@@ -84,9 +80,6 @@ pub fn run(
     })
 }
 
-/// Ends the main thread's wait for events.
-type WakeDetector = Arc<dyn Fn() + Send + Sync>;
-
 struct App<'scope, 'a> {
     scope: &'scope Scope<'scope, 'a>,
     /// It is held here until its thread is started.
@@ -94,7 +87,7 @@ struct App<'scope, 'a> {
     session: &'scope Mutex<Session>,
     options: WindowOptions,
     keys: Keys,
-    wake: WakeDetector,
+    proxy: EventLoopProxy<Message>,
     open: Option<OpenWindow>,
     outcome: Result<()>,
 }
@@ -113,6 +106,7 @@ struct OpenWindow {
     progress: Progress,
     /// What has happened since the last request was sent.
     next: FrameRequest,
+    /// Keeps the display on during a talk.
     _awake: Option<Awake>,
     input: Input,
     /// Known once the graphics are open.
@@ -127,35 +121,31 @@ struct OpenWindow {
 
 impl App<'_, '_> {
     fn open(&mut self, events: &ActiveEventLoop) -> Result<()> {
-        const FAILED: &str = "cannot open a window";
         let Some(drawing) = self.drawing.take() else { return Ok(()) };
         // Screen readers must be told of a window before it is shown.
         let hidden = attributes(events, &self.options)?.with_visible(false);
-        let window = Arc::new(events.create_window(hidden).context(FAILED)?);
-        let input = Input::new(events, window.clone(), drawing.interface.context.clone(), self.keys);
+        let window = Arc::new(events.create_window(hidden).context("cannot open a window")?);
+        let input =
+            Input::new(events, window.clone(), drawing.interface.context.clone(), self.keys, self.proxy.clone());
         window.set_visible(true);
 
-        let (mut main_thread, wake) = (MainThreadQueue::new(), self.wake.clone());
-        main_thread.wake_by(move || wake());
-        let (handle, display) = (window.window_handle().context(FAILED)?, window.display_handle().context(FAILED)?);
-        #[expect(unsafe_code, reason = "window handles are raw pointers")]
-        // SAFETY: the owner is the window, which holds the display. Win32, Xlib as winit sets it up,
-        // Wayland and AppKit's layers all allow drawing from another thread.
-        let target = Arc::new(unsafe {
-            NativeWindow::new(handle.as_raw(), display.as_raw(), window.clone(), main_thread.handle())
-        });
-        let ((requests, requested), (reporter, reports), wake) = (channel(), channel(), self.wake.clone());
+        let (mut main_thread, proxy) = (MainThreadQueue::new(), self.proxy.clone());
+        let wake = move || _ = proxy.send_event(None);
+        main_thread.wake_by(wake.clone());
+        let target = Arc::new(NativeWindow::of_winit(&window, false, main_thread.handle())?);
+        let ((requests, requested), (reporter, reports)) = (channel(), channel());
         let thread = std::thread::Builder::new().name("drawing".into());
         thread
-            .spawn_scoped(self.scope, move || drawing.run(target, requested, &reporter, || wake()))
+            .spawn_scoped(self.scope, move || drawing.run(target, requested, &reporter, wake))
             .context("cannot start a thread")?;
+        let may_sleep = |error| note(format_args!("the display may go to sleep: {error}"));
         self.open = Some(OpenWindow {
             requests,
             reports,
             main_thread,
             progress: Progress::Busy { since: Instant::now() },
             next: FrameRequest::default(),
-            _awake: (self.keys == Keys::Talk).then(|| Awake::keep(&window)),
+            _awake: (self.keys == Keys::Talk).then(|| Awake::keep(&window).map_err(may_sleep).ok()).flatten(),
             input,
             end: None,
             awaiting_redraw: false,
@@ -188,19 +178,17 @@ impl App<'_, '_> {
     }
 }
 
-impl Owner for Arc<Window> {
-    fn ask_for_next_frame(&self) -> bool {
-        // On Wayland, winit then holds back the next redraw for as long as the window is hidden.
-        self.pre_present_notify();
-        false
-    }
-}
-
-impl ApplicationHandler for App<'_, '_> {
+impl ApplicationHandler<Message> for App<'_, '_> {
     fn resumed(&mut self, events: &ActiveEventLoop) {
         if let Err(error) = self.open(events) {
             self.outcome = Err(error);
             events.exit();
+        }
+    }
+
+    fn user_event(&mut self, _: &ActiveEventLoop, message: Message) {
+        if let (Some(open), Some(event)) = (&mut self.open, message) {
+            open.input.handle_screen_reader(event.window_event);
         }
     }
 
@@ -275,7 +263,7 @@ impl OpenWindow {
         }
     }
 
-    /// Does so if one is due. Otherwise it returns when the next will be, if that is known.
+    /// Requests a frame if one is due. Otherwise it returns when the next will be, if that is known.
     fn ask_for_frame(&mut self, now: Instant) -> Option<Instant> {
         match self.progress {
             _ if self.is_covered || self.is_minimised => self.next.rested_until = Some(now),

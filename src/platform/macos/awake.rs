@@ -1,4 +1,4 @@
-//! The `caffeinate` program.
+//! Keeping the display on with the `caffeinate` program.
 
 use std::process::{Child, Command};
 use std::sync::Arc;
@@ -7,16 +7,16 @@ use winit::window::Window;
 
 use crate::error::{Context, Result};
 
-pub struct Hold(Child);
+pub struct Awake(Child);
 
-impl Hold {
-    pub fn take(_: &Arc<Window>) -> Result<Self> {
+impl Awake {
+    pub fn keep(_: &Arc<Window>) -> Result<Self> {
         let until_we_end = ["-d", "-w", &std::process::id().to_string()];
         Command::new("caffeinate").args(until_we_end).spawn().map(Self).context("cannot start caffeinate")
     }
 }
 
-impl Drop for Hold {
+impl Drop for Awake {
     fn drop(&mut self) {
         let _ = self.0.kill().and_then(|()| self.0.wait());
     }

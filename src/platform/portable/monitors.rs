@@ -23,7 +23,7 @@ pub fn list() -> Result<Vec<String>> {
     }
 
     let mut lister = Lister(Vec::new());
-    connection::connect()?.run_app(&mut lister).context(crate::platform::ENDED)?;
+    connection::connect::<()>()?.run_app(&mut lister).context(crate::platform::ENDED)?;
     Ok(lister.0)
 }
 

@@ -1,12 +1,9 @@
 //! The screensaver in winit's windows: on Windows and macOS, and on desktops that offer nothing
 //! better. Also the wallpaper on Windows.
 
-#![expect(unsafe_code, reason = "window handles are raw pointers")]
-
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use wgpu::rwh::{HasDisplayHandle, HasWindowHandle, RawWindowHandle};
 use winit::application::ApplicationHandler;
 use winit::event::{ElementState, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
@@ -15,16 +12,14 @@ use winit::window::{Fullscreen, Window, WindowAttributes, WindowId, WindowLevel}
 
 use super::refresh::RefreshRate;
 use crate::error::{Context, Error, Result};
-use crate::platform::Place;
-use crate::platform::connection;
 use crate::platform::monitor::Monitor;
-use crate::platform::native::{NativeWindow, Owner};
+use crate::platform::native::NativeWindow;
 use crate::platform::outputs::Outputs;
 #[cfg(windows)]
 use crate::platform::windows::saver as win32;
 #[cfg(windows)]
 use crate::platform::windows::workerw::{self, Backdrop};
-use crate::sync::lock;
+use crate::platform::{Place, connection};
 
 /// Signals, new monitors and changes to a host's window send no event, so they are polled.
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
@@ -41,8 +36,8 @@ pub fn run(outputs: &mut dyn Outputs) -> Result<()> {
     #[cfg(windows)]
     win32::watch_display();
     let events = connection::connect()?;
-    let proxy = Mutex::new(events.create_proxy());
-    outputs.main_thread().wake_by(move || _ = lock(&proxy).send_event(()));
+    let proxy = events.create_proxy();
+    outputs.main_thread().wake_by(move || _ = proxy.send_event(()));
     let mut saver = Saver {
         outputs,
         host,
@@ -73,21 +68,15 @@ impl OutputWindow {
         attributes: WindowAttributes,
         monitor: Option<MonitorHandle>,
     ) -> Result<Self> {
-        const FAILED: &str = "cannot open a window";
         let attributes = attributes.with_decorations(false).with_visible(false);
-        let window = Arc::new(events.create_window(attributes).context(FAILED)?);
-        let (handle, display) =
-            (window.window_handle().context(FAILED)?.as_raw(), window.display_handle().context(FAILED)?.as_raw());
+        let window = Arc::new(events.create_window(attributes).context("cannot open a window")?);
         #[cfg(windows)]
-        win32::paint_black(handle);
+        win32::paint_black(&window);
         window.set_cursor_visible(monitor.is_none() || outputs.place() == Place::Behind);
         window.set_visible(true);
-        let is_wayland = matches!(handle, RawWindowHandle::Wayland(_));
-        let owner = WindowOwner { window: window.clone(), is_wayland };
-        let main_thread = outputs.main_thread().handle();
-        // SAFETY: the owner holds the window, which holds the display. Win32, Xlib as winit sets it
-        // up, Wayland and AppKit's layers all allow drawing from another thread.
-        outputs.add(window.id().into(), unsafe { NativeWindow::new(handle, display, owner, main_thread) })?;
+        let native = NativeWindow::of_winit(&window, true, outputs.main_thread().handle())?;
+        let is_wayland = native.is_wayland();
+        outputs.add(window.id().into(), native)?;
         Ok(Self { window, monitor, is_occluded: false, is_wayland, refresh: RefreshRate::default() })
     }
 
@@ -108,21 +97,6 @@ impl OutputWindow {
             refresh_hz: self.refresh.of(monitor),
             is_primary: Some(monitor) == primary,
         }
-    }
-}
-
-struct WindowOwner {
-    window: Arc<Window>,
-    is_wayland: bool,
-}
-
-impl Owner for WindowOwner {
-    fn ask_for_next_frame(&self) -> bool {
-        if self.is_wayland {
-            self.window.pre_present_notify();
-            self.window.request_redraw();
-        }
-        self.is_wayland
     }
 }
 
@@ -219,12 +193,8 @@ impl Saver<'_> {
         }
         let Some(backdrop) = self.backdrop.take().or_else(Backdrop::find) else { return Ok(()) };
         for monitor in self.bare_monitors(events) {
-            match OutputWindow::open(
-                events,
-                self.outputs,
-                win32::child_of(backdrop.parent(), monitor.size()),
-                Some(monitor),
-            ) {
+            let attributes = win32::child_of(backdrop.parent(), monitor.size());
+            match OutputWindow::open(events, self.outputs, attributes, Some(monitor)) {
                 Err(_) if !backdrop.is_there() => {}
                 opened => self.covers.push(opened?),
             }

@@ -21,21 +21,21 @@ use crate::error::{Context, Result};
 use crate::platform::dbus::bus::Bus;
 use crate::platform::x11;
 
-pub enum Hold {
+pub enum Awake {
     X11 { _running: Sender<()> },
     Bus { _connection: Bus },
     Wayland { inhibitor: ZwpIdleInhibitorV1, _queue: EventQueue<NoEvents>, _window: Arc<Window> },
 }
 
-impl Hold {
-    pub fn take(window: &Arc<Window>) -> Result<Self> {
+impl Awake {
+    pub fn keep(window: &Arc<Window>) -> Result<Self> {
         let display = window.display_handle().context("no display")?.as_raw();
         let (RawDisplayHandle::Wayland(display), Ok(RawWindowHandle::Wayland(surface))) =
             (display, window.window_handle().map(|handle| handle.as_raw()))
         else {
             return x11::awake::hold().map(|running| Self::X11 { _running: running });
         };
-        // SAFETY: both pointers are the window's, which the hold keeps until the rest is dropped.
+        // SAFETY: both pointers are the window's, which `Awake` keeps until the rest is dropped.
         let (backend, surface) = unsafe {
             let backend = Backend::from_foreign_display(display.display.as_ptr().cast());
             (backend, ObjectId::from_ptr(WlSurface::interface(), surface.surface.as_ptr().cast()))
@@ -53,7 +53,7 @@ impl Hold {
     }
 }
 
-impl Drop for Hold {
+impl Drop for Awake {
     fn drop(&mut self) {
         if let Self::Wayland { inhibitor, .. } = self {
             inhibitor.destroy();

@@ -1,4 +1,4 @@
-//! The thread's execution state.
+//! Keeping the display on by setting the thread's execution state.
 
 #![expect(unsafe_code, reason = "Win32 is a C API")]
 
@@ -11,17 +11,17 @@ use winit::window::Window;
 
 use crate::error::{Error, Result};
 
-pub struct Hold;
+pub struct Awake;
 
-impl Hold {
-    pub fn take(_: &Arc<Window>) -> Result<Self> {
+impl Awake {
+    pub fn keep(_: &Arc<Window>) -> Result<Self> {
         // SAFETY: it takes only flags.
         let earlier = unsafe { SetThreadExecutionState(ES_CONTINUOUS | ES_DISPLAY_REQUIRED | ES_SYSTEM_REQUIRED) };
         if earlier == 0 { Err(Error::failure("Windows refused")) } else { Ok(Self) }
     }
 }
 
-impl Drop for Hold {
+impl Drop for Awake {
     fn drop(&mut self) {
         // SAFETY: it takes only flags.
         unsafe { SetThreadExecutionState(ES_CONTINUOUS) };

@@ -6,7 +6,7 @@ use std::ffi::c_void;
 use std::num::NonZeroIsize;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use wgpu::rwh::{RawWindowHandle, Win32WindowHandle};
+use wgpu::rwh::Win32WindowHandle;
 use windows_sys::Win32::Foundation::{HWND, RECT};
 use windows_sys::Win32::Graphics::Gdi::{BLACK_BRUSH, GetStockObject};
 use windows_sys::Win32::System::Power::{
@@ -52,11 +52,9 @@ pub fn is_display_off() -> bool {
 }
 
 /// winit's windows have no background, and are white until their first frame.
-pub fn paint_black(window: RawWindowHandle) {
-    if let RawWindowHandle::Win32(window) = window {
-        // SAFETY: the window is ours, and stock brushes last for ever.
-        unsafe { SetClassLongPtrW(window.hwnd.get() as HWND, GCLP_HBRBACKGROUND, GetStockObject(BLACK_BRUSH) as _) };
-    }
+pub fn paint_black(window: &Window) {
+    // SAFETY: winit's id holds the window's handle, and stock brushes last for ever.
+    unsafe { SetClassLongPtrW(u64::from(window.id()) as HWND, GCLP_HBRBACKGROUND, GetStockObject(BLACK_BRUSH) as _) };
 }
 
 pub fn focus(window: &Window) {
