@@ -32,14 +32,17 @@ impl Monitor {
     /// Whether windows hide so much of the wallpaper that it need not move. A maximised window leaves out panels and
     /// docks.
     pub fn is_hidden_by(&self, obstacles: &[Obstacle]) -> bool {
-        obstacles.iter().any(|window| {
-            let share = |axis: usize| {
-                let (start, length) = (f64::from(self.position[axis]), f64::from(self.extent[axis]));
-                let end = (window.position[axis] + window.extent[axis]).min(start + length);
-                (end - window.position[axis].max(start)).max(0.0) / length
-            };
-            share(0) * share(1) > if window.is_maximised { 0.6 } else { 0.95 }
-        })
+        obstacles.iter().any(|window| self.share_under(window) > if window.is_maximised { 0.6 } else { 0.95 })
+    }
+
+    /// The share of its area that `window` covers, from 0 to 1.
+    pub fn share_under(&self, window: &Obstacle) -> f64 {
+        let share = |axis: usize| {
+            let (start, length) = (f64::from(self.position[axis]), f64::from(self.extent[axis]));
+            let end = (window.position[axis] + window.extent[axis]).min(start + length);
+            (end - window.position[axis].max(start)).max(0.0) / length
+        };
+        share(0) * share(1)
     }
 }
 

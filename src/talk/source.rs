@@ -6,8 +6,7 @@ use std::time::{Duration, Instant};
 use super::deck::{Deck, Scenes};
 use super::script::Script;
 use crate::error::Result;
-use crate::system::Watcher;
-use crate::system::{Worker, note};
+use crate::system::{Watcher, Worker, note};
 
 const CHECK_INTERVAL: Duration = Duration::from_millis(250);
 

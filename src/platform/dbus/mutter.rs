@@ -8,9 +8,8 @@ use zbus::blocking::MessageIterator;
 
 use super::bus::{Bus, DAEMON, Object};
 use crate::error::{Context, Error, Result};
-use crate::platform::ENDED;
-use crate::platform::IdleSensor;
 use crate::platform::waiter::Waiter;
+use crate::platform::{ENDED, IdleSensor};
 use crate::system::threads;
 
 const SERVICE: &str = "org.gnome.Mutter.IdleMonitor";

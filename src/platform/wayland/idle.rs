@@ -15,9 +15,8 @@ use wayland_protocols_plasma::idle::client::org_kde_kwin_idle_timeout::{self, Or
 
 use super::dispatch::on_event;
 use crate::error::{Context, Result};
-use crate::platform::ENDED;
-use crate::platform::IdleSensor;
 use crate::platform::waiter::Waiter;
+use crate::platform::{ENDED, IdleSensor};
 
 pub struct Notifier {
     queue: EventQueue<IsAway>,

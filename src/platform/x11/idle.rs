@@ -6,14 +6,13 @@ use std::time::Duration;
 use x11rb::connection::Connection;
 use x11rb::protocol::res::ConnectionExt as _;
 use x11rb::protocol::screensaver::ConnectionExt as _;
-use x11rb::protocol::xinput::{self, ConnectionExt as _, XIEventMask};
 use x11rb::protocol::xproto::{ConnectionExt as _, CreateWindowAux, GrabMode, GrabStatus, Window, WindowClass};
 use x11rb::rust_connection::RustConnection;
 
+use super::server::select_raw_input;
 use crate::error::{Context, Result};
-use crate::platform::ENDED;
-use crate::platform::IdleSensor;
 use crate::platform::waiter::Waiter;
+use crate::platform::{ENDED, IdleSensor};
 
 pub struct Server {
     connection: RustConnection,
@@ -41,19 +40,6 @@ impl Server {
     fn time_left(&self) -> std::result::Result<Duration, x11rb::errors::ReplyError> {
         let info = self.connection.screensaver_query_info(self.root)?.reply()?;
         Ok(self.after.saturating_sub(Duration::from_millis(info.ms_since_user_input.into())))
-    }
-
-    /// While the user is away, input must end our wait at once. At other times it would only cost power.
-    fn wake_on_input(&self, is_wanted: bool) {
-        let input = XIEventMask::RAW_KEY_PRESS
-            | XIEventMask::RAW_BUTTON_PRESS
-            | XIEventMask::RAW_MOTION
-            | XIEventMask::RAW_TOUCH_BEGIN;
-        let mask = vec![if is_wanted { input } else { XIEventMask::from(0u32) }];
-        // Without the extension, input is noticed at the end of the wait.
-        let _ = self.connection.xinput_xi_query_version(2, 2).map(|version| version.reply());
-        let masks = [xinput::EventMask { deviceid: xinput::Device::ALL_MASTER.into(), mask }];
-        let _ = self.connection.xinput_xi_select_events(self.root, &masks);
     }
 
     /// Video players call `XScreenSaverSuspend`, through which the idle time runs on. No request asks
@@ -89,7 +75,8 @@ impl IdleSensor for Server {
         while self.connection.poll_for_event().context(ENDED)?.is_some() {}
         let is_away = self.time_left().context(ENDED)?.is_zero();
         if std::mem::replace(&mut self.is_away, is_away) != is_away {
-            self.wake_on_input(is_away);
+            // While the user is away, input must end our wait at once. At other times it would only cost power.
+            select_raw_input(&self.connection, self.root, is_away);
         }
         Ok(is_away)
     }

@@ -4,8 +4,7 @@ use x11rb::protocol::randr::ConnectionExt as _;
 use x11rb::protocol::xproto::{ConnectionExt as _, Window};
 use x11rb::rust_connection::RustConnection;
 
-use super::Request;
-use super::server;
+use super::{Request, server};
 use crate::platform::monitor::Monitor;
 
 /// Each with a number that stays the same while it is plugged in.

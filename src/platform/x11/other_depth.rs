@@ -10,8 +10,7 @@ use x11rb::rust_connection::RustConnection;
 
 use super::server;
 use crate::error::{Context, Error, Result};
-use crate::platform::target::PixelSink;
-use crate::platform::target::Target;
+use crate::platform::target::{PixelSink, Target};
 
 const FAILED: &str = "cannot draw in the window";
 

@@ -1,12 +1,17 @@
-//! A connection of our own to the X server, for what winit does not ask.
+//! Requests to the X server that winit does not offer, and a connection of our own for making them about its windows.
 
 use std::sync::OnceLock;
 
 use wgpu::rwh::{HasWindowHandle, RawWindowHandle};
 use x11rb::connection::RequestConnection;
 use x11rb::protocol::randr::{ConnectionExt as _, ModeFlag, ModeInfo};
-use x11rb::protocol::xproto::{ClientMessageEvent, ConfigureWindowAux, ConnectionExt, EventMask, MapState, Window};
+use x11rb::protocol::xinput::{self, ConnectionExt as _, XIEventMask};
+use x11rb::protocol::xproto::{
+    Atom, ClientMessageEvent, ConfigureWindowAux, ConnectionExt, EventMask, MapState, Window,
+};
 use x11rb::rust_connection::RustConnection;
+
+use super::Request;
 
 static SERVER: OnceLock<Option<RustConnection>> = OnceLock::new();
 
@@ -58,13 +63,31 @@ pub fn root_of(server: &RustConnection, window: Window) -> Option<Window> {
 pub fn move_window(server: &RustConnection, window: Window, [x, y]: [i32; 2], is_fullscreen: bool) -> Option<()> {
     let atom = |name: &str| Some(server.intern_atom(false, name.as_bytes()).ok()?.reply().ok()?.atom);
     let (root, state, filling) = (root_of(server, window)?, atom("_NET_WM_STATE")?, atom("_NET_WM_STATE_FULLSCREEN")?);
-    let fill = |fills: bool| {
-        let message = ClientMessageEvent::new(32, window, state, [fills.into(), filling, 0, 1, 0]);
-        server.send_event(false, root, EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY, message).ok()
-    };
+    let fill = |fills: bool| ask_manager(server, root, window, state, [fills.into(), filling, 0, 1, 0]).ok();
     fill(false)?;
     server.configure_window(window, &ConfigureWindowAux::new().x(x).y(y)).ok()?;
-    fill(is_fullscreen)?.check().ok()
+    fill(is_fullscreen)
+}
+
+/// Sends the window manager a request of the kind `request` about `window`.
+pub fn ask_manager(
+    server: &RustConnection,
+    root: Window,
+    window: Window,
+    request: Atom,
+    data: [u32; 5],
+) -> Request<()> {
+    let recipients = EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY;
+    Ok(server.send_event(false, root, recipients, ClientMessageEvent::new(32, window, request, data))?.check()?)
+}
+
+/// Turns events for all input on or off, whoever has the focus or a grab. Does nothing on a server without XInput.
+pub fn select_raw_input(server: &RustConnection, root: Window, is_wanted: bool) {
+    let presses = XIEventMask::RAW_KEY_PRESS | XIEventMask::RAW_BUTTON_PRESS | XIEventMask::RAW_TOUCH_BEGIN;
+    let mask = vec![if is_wanted { presses | XIEventMask::RAW_MOTION } else { XIEventMask::from(0u32) }];
+    let _ = server.xinput_xi_query_version(2, 2).map(|version| version.reply());
+    let _ = server
+        .xinput_xi_select_events(root, &[xinput::EventMask { deviceid: xinput::Device::ALL_MASTER.into(), mask }]);
 }
 
 pub fn refresh_hz(mode: &ModeInfo) -> Option<f64> {

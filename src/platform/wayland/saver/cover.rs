@@ -23,7 +23,7 @@ pub struct OutputWindow {
     /// Fits our pixels to the output at any scale, whole or not.
     viewport: Option<WpViewport>,
     pub output: WlOutput,
-    /// `None` until the compositor has said, and after it has closed the overlay.
+    /// `None` until the compositor has given the size, and after it has closed the surface.
     pub extent: Option<[u32; 2]>,
 }
 
@@ -71,7 +71,7 @@ impl OutputWindow {
         Some(Monitor { position, extent, pixels, refresh_hz, is_primary: position == [0; 2] })
     }
 
-    /// Takes the overlay off the screen, whatever its drawing thread is doing.
+    /// Takes the surface off the screen, whatever its drawing thread is doing.
     pub fn withdraw(&self) {
         self.layer.attach(None, 0, 0);
         self.layer.commit();
@@ -88,15 +88,9 @@ impl OutputWindow {
         let display = NonNull::new(connection.backend().display_ptr().cast());
         let (surface, display) = surface.zip(display).ok_or_else(|| Error::failure("cannot open a window"))?;
         let owner = Surface { layer: self.layer.clone(), queue: queue.clone(), id, _connection: connection.clone() };
+        let (window, display) = (WaylandWindowHandle::new(surface), WaylandDisplayHandle::new(display));
         // SAFETY: libwayland is thread-safe, and the owner holds both the surface and the connection.
-        Ok(unsafe {
-            NativeWindow::new(
-                WaylandWindowHandle::new(surface).into(),
-                WaylandDisplayHandle::new(display).into(),
-                owner,
-                main_thread,
-            )
-        })
+        Ok(unsafe { NativeWindow::new(window.into(), display.into(), owner, main_thread) })
     }
 }
 

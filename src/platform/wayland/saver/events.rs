@@ -29,9 +29,7 @@ use crate::platform::wayland::dispatch::on_event;
 /// An event that has not been passed to the outputs yet.
 pub enum Reported {
     Press,
-    /// The pointer is now over the output at this place on the desktop.
-    Over([i32; 2]),
-    /// Within that output.
+    /// The pointer has moved to this place on the desktop.
     Point([f64; 2]),
     FrameWanted(u64),
     Configured(u64),
@@ -43,14 +41,16 @@ impl EventState {
         for reported in self.reported.drain(..) {
             match reported {
                 Reported::Press => outputs.wake().press(now),
-                Reported::Over(corner) => self.pointer_corner = corner,
-                Reported::Point(place) => {
-                    outputs.wake().point(now, [0, 1].map(|axis| f64::from(self.pointer_corner[axis]) + place[axis]))
-                }
+                Reported::Point(place) => outputs.wake().point(now, place),
                 Reported::FrameWanted(id) => drop(outputs.frame_wanted(id)),
                 Reported::Configured(id) => outputs.expose(id),
             }
         }
+    }
+
+    /// `place` is within the output that the pointer is over.
+    fn point(&mut self, place: [f64; 2]) {
+        self.reported.push(Reported::Point([0, 1].map(|axis| f64::from(self.pointer_corner[axis]) + place[axis])));
     }
 }
 
@@ -71,10 +71,10 @@ on_event!(EventState: WlPointer, (), |state, pointer, event, _| match event {
         pointer.set_cursor(serial, None, 0, 0);
         let cover = state.covers.values().find(|cover| *cover.layer.wl_surface() == surface);
         let monitor = cover.and_then(|cover| cover.monitor(&state.outputs.info(&cover.output)?));
-        state.reported.extend(monitor.map(|monitor| Reported::Over(monitor.position)));
-        state.reported.push(Reported::Point([surface_x, surface_y]));
+        state.pointer_corner = monitor.map_or(state.pointer_corner, |monitor| monitor.position);
+        state.point([surface_x, surface_y]);
     }
-    wl_pointer::Event::Motion { surface_x, surface_y, .. } => state.reported.push(Reported::Point([surface_x, surface_y])),
+    wl_pointer::Event::Motion { surface_x, surface_y, .. } => state.point([surface_x, surface_y]),
     wl_pointer::Event::Button { state: WEnum::Value(ButtonState::Pressed), .. } | wl_pointer::Event::Axis { .. } => {
         state.reported.push(Reported::Press)
     }

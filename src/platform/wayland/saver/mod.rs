@@ -18,24 +18,27 @@ use smithay_client_toolkit::seat::SeatState;
 use smithay_client_toolkit::shell::wlr_layer::LayerShell;
 
 use crate::error::{Context, Result};
-use crate::platform::ENDED;
-use crate::platform::Place;
-use crate::platform::outputs::Outputs;
-use crate::platform::outputs::POLL_INTERVAL;
+use crate::platform::outputs::{Outputs, POLL_INTERVAL};
 use crate::platform::waiter::Waiter;
+use crate::platform::{ENDED, Place};
 use crate::system::display::is_wayland;
 
 /// Applies on a compositor that has layer-shell.
 pub fn run(outputs: &mut dyn Outputs) -> Option<Result<()>> {
     let place = Some(outputs.place()).filter(|place| matches!(place, Place::Monitors | Place::Behind))?;
-    let connect = |is_wayland: bool| if is_wayland { Desktop::with_layer_shell(place) } else { Ok(None) };
-    Some(is_wayland().and_then(connect).transpose()?.and_then(|desktop| desktop.run(outputs)))
-}
-
-struct Desktop {
-    connection: Connection,
-    queue: EventQueue<EventState>,
-    state: EventState,
+    let connect = || {
+        let connection = Connection::connect_to_env().context("there is no Wayland display")?;
+        registry_queue_init(&connection).context(ENDED).map(|(globals, queue)| (connection, globals, queue))
+    };
+    let (connection, globals, mut queue) = match is_wayland().and_then(|is_so| is_so.then(connect).transpose()) {
+        Ok(connected) => connected?,
+        Err(error) => return Some(Err(error)),
+    };
+    let mut state = EventState::new(&globals, &queue.handle(), place)?;
+    let outcome = state.listen(outputs, &connection, &mut queue);
+    state.covers.values().for_each(OutputWindow::withdraw);
+    let _ = connection.flush();
+    Some(outcome)
 }
 
 /// What the compositor's events act on.
@@ -49,42 +52,14 @@ struct EventState {
     /// By the output's number in the registry.
     covers: BTreeMap<u64, OutputWindow>,
     reported: Vec<events::Reported>,
+    /// The place on the desktop of the output that the pointer is over.
     pointer_corner: [i32; 2],
     /// `Some` for the wallpaper.
     behind: Option<Behind>,
 }
 
-impl Desktop {
-    /// `None` on a compositor that has no layer-shell.
-    fn with_layer_shell(place: Place) -> Result<Option<Self>> {
-        let connection = Connection::connect_to_env().context("there is no Wayland display")?;
-        let (globals, queue) = registry_queue_init(&connection).context(ENDED)?;
-        Ok(EventState::new(&globals, &queue.handle(), place).map(|state| Self { connection, queue, state }))
-    }
-
-    fn run(mut self, outputs: &mut dyn Outputs) -> Result<()> {
-        let outcome = self.listen(outputs);
-        self.state.covers.values().for_each(OutputWindow::withdraw);
-        let _ = self.connection.flush();
-        outcome
-    }
-
-    fn listen(&mut self, outputs: &mut dyn Outputs) -> Result<()> {
-        let waiter = Waiter::new()?;
-        outputs.main_thread().wake_by(waiter.waker()?);
-        loop {
-            self.queue.dispatch_pending(&mut self.state).context(ENDED)?;
-            self.state.report_to(outputs);
-            self.state.cover(outputs, &self.connection, &self.queue.handle())?;
-            if !outputs.update()? {
-                return Ok(());
-            }
-            waiter.wait_for_wayland(&self.queue, POLL_INTERVAL)?;
-        }
-    }
-}
-
 impl EventState {
+    /// `None` on a compositor that has no layer-shell.
     fn new(globals: &GlobalList, queue: &QueueHandle<Self>, place: Place) -> Option<Self> {
         Some(Self {
             layer_shell: LayerShell::bind(globals, queue).ok()?,
@@ -100,7 +75,26 @@ impl EventState {
         })
     }
 
-    /// Makes and drops overlays until there is one for each output.
+    fn listen(
+        &mut self,
+        outputs: &mut dyn Outputs,
+        connection: &Connection,
+        queue: &mut EventQueue<Self>,
+    ) -> Result<()> {
+        let waiter = Waiter::new()?;
+        outputs.main_thread().wake_by(waiter.waker()?);
+        loop {
+            queue.dispatch_pending(self).context(ENDED)?;
+            self.report_to(outputs);
+            self.cover(outputs, connection, &queue.handle())?;
+            if !outputs.update()? {
+                return Ok(());
+            }
+            waiter.wait_for_wayland(queue, POLL_INTERVAL)?;
+        }
+    }
+
+    /// Makes and drops surfaces until there is one for each output.
     fn cover(&mut self, outputs: &mut dyn Outputs, connection: &Connection, queue: &QueueHandle<Self>) -> Result<()> {
         let described = |output| Some((self.outputs.info(&output)?, output));
         let listed: BTreeMap<u64, _> =

@@ -2,13 +2,14 @@
 
 use x11rb::properties::{WmHints, WmSizeHints, WmSizeHintsSpecification};
 use x11rb::protocol::shape::{ConnectionExt as _, SK, SO};
-use x11rb::protocol::xproto::{Atom, AtomEnum, ClipOrdering, ConnectionExt as _, MapState, PropMode, Window};
+use x11rb::protocol::xproto::{
+    Atom, AtomEnum, ClipOrdering, ConnectionExt as _, MapState, PropMode, Window, WindowClass,
+};
 use x11rb::rust_connection::RustConnection;
 use x11rb::wrapper::ConnectionExt as _;
 
 use super::frame_probe::FrameProbe;
-use crate::platform::monitor::Monitor;
-use crate::platform::monitor::Obstacle;
+use crate::platform::monitor::{Monitor, Obstacle};
 use crate::platform::x11::Request;
 
 x11rb::atom_manager! {
@@ -105,13 +106,8 @@ impl Behind {
         set(atoms._NET_WM_STATE, AtomEnum::ATOM, &states)?;
         // This value puts the window on every workspace.
         set(atoms._NET_WM_DESKTOP, AtomEnum::CARDINAL, &[u32::MAX])?;
-        server.change_property8(
-            PropMode::REPLACE,
-            window,
-            AtomEnum::WM_CLASS,
-            AtomEnum::STRING,
-            b"noisedrift-wallpaper\0noisedrift-wallpaper\0",
-        )?;
+        let class = b"noisedrift-wallpaper\0noisedrift-wallpaper\0";
+        server.change_property8(PropMode::REPLACE, window, AtomEnum::WM_CLASS, AtomEnum::STRING, class)?;
         WmHints { input: Some(false), ..WmHints::new() }.set(server, window)?;
         let chosen = Some((WmSizeHintsSpecification::UserSpecified, 0, 0));
         WmSizeHints { position: chosen, size: chosen, ..WmSizeHints::new() }.set_normal_hints(server, window)?;
@@ -132,32 +128,32 @@ impl Behind {
         Monitor { position: [x as i32, y as i32], extent: [width, height], pixels: [width, height], ..monitor }
     }
 
+    /// The part of the desktop that a window covers, and whether it bypasses the window manager. `None` if it is unmapped
+    /// or draws nothing. It counts as maximised, since a desktop's background may leave out the panels in the same way.
+    pub(super) fn area_of(&self, server: &RustConnection, window: Window) -> Option<(Obstacle, bool)> {
+        let attributes = server.get_window_attributes(window).ok()?.reply().ok();
+        let attributes =
+            attributes.filter(|it| it.map_state == MapState::VIEWABLE && it.class == WindowClass::INPUT_OUTPUT)?;
+        let shape = server.get_geometry(window).ok()?.reply().ok()?;
+        let corner = server.translate_coordinates(window, self.root, 0, 0).ok()?.reply().ok()?;
+        let (position, extent) =
+            ([corner.dst_x, corner.dst_y].map(f64::from), [shape.width, shape.height].map(f64::from));
+        Some((Obstacle { position, extent, is_maximised: true }, attributes.override_redirect))
+    }
+
     pub fn obstacles(&self, server: &RustConnection) -> Vec<Obstacle> {
         let atoms = &self.atoms;
         let obstacle = |window: Window| {
-            server
-                .get_window_attributes(window)
-                .ok()?
-                .reply()
-                .ok()
-                .filter(|found| found.map_state == MapState::VIEWABLE)?;
+            let (area, _) = self.area_of(server, window)?;
             let states = numbers(server, window, atoms._NET_WM_STATE);
             // A window can be mapped, and have its full size, while it is rolled up or on another workspace.
             let is_out_of_view = states.contains(&atoms._NET_WM_STATE_HIDDEN)
                 || states.contains(&atoms._NET_WM_STATE_SHADED)
                 || numbers(server, window, atoms.WM_STATE).first() == Some(&ICONIC_STATE);
-            if is_out_of_view || self.is_desktop_window(server, window) {
-                return None;
-            }
-            let shape = server.get_geometry(window).ok()?.reply().ok()?;
-            let corner = server.translate_coordinates(window, self.root, 0, 0).ok()?.reply().ok()?;
             let both_ways = [atoms._NET_WM_STATE_MAXIMIZED_HORZ, atoms._NET_WM_STATE_MAXIMIZED_VERT];
-            Some(Obstacle {
-                position: [corner.dst_x, corner.dst_y].map(f64::from),
-                extent: [shape.width, shape.height].map(f64::from),
-                is_maximised: states.contains(&atoms._NET_WM_STATE_FULLSCREEN)
-                    || both_ways.iter().all(|state| states.contains(state)),
-            })
+            let is_maximised = states.contains(&atoms._NET_WM_STATE_FULLSCREEN)
+                || both_ways.iter().all(|state| states.contains(state));
+            (!is_out_of_view && !self.is_desktop_window(server, window)).then_some(Obstacle { is_maximised, ..area })
         };
         numbers(server, self.root, atoms._NET_CLIENT_LIST).into_iter().filter_map(obstacle).collect()
     }

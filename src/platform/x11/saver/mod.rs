@@ -1,4 +1,4 @@
-//! The screensaver on X11: over every monitor, or as a hack inside XScreenSaver's, MATE's or
+//! The screensaver on X11: over every monitor, or inside XScreenSaver's, MATE's or
 //! xsecurelock's window. Also the wallpaper, there and under Xwayland.
 
 mod behind;
@@ -16,21 +16,18 @@ use x11rb::connection::Connection;
 use x11rb::protocol::Event;
 use x11rb::protocol::dpms::{ConnectionExt as _, DPMSMode};
 use x11rb::protocol::randr::{ConnectionExt as _, NotifyMask};
-use x11rb::protocol::xinput::{self, ConnectionExt as _, XIEventMask};
 use x11rb::protocol::xproto::{
     ChangeWindowAttributesAux, ConnectionExt as _, EventMask, InputFocus, MapState, Screen, Visibility, Window,
 };
 use x11rb::rust_connection::RustConnection;
 
+use super::server::select_raw_input;
 use super::{Request, monitors};
 use crate::error::{Context, Error, Result};
-use crate::platform::ENDED;
-use crate::platform::Place;
-use crate::platform::monitor::Monitor;
-use crate::platform::monitor::Obstacle;
-use crate::platform::outputs::Outputs;
-use crate::platform::outputs::POLL_INTERVAL;
+use crate::platform::monitor::{Monitor, Obstacle};
+use crate::platform::outputs::{Outputs, POLL_INTERVAL};
 use crate::platform::waiter::Waiter;
+use crate::platform::{ENDED, Place};
 use crate::system::display::is_wayland;
 
 /// How often it looks for windows above its own, and for the monitor that a host's window is on.
@@ -116,17 +113,8 @@ impl Desktop {
         if self.placing.behind().is_some() {
             return Ok(());
         }
-        // Raw events come whoever has the focus or a grab. So we need no grab of our own, which
-        // would keep a screen locker from taking one.
-        let raw = XIEventMask::RAW_KEY_PRESS
-            | XIEventMask::RAW_BUTTON_PRESS
-            | XIEventMask::RAW_MOTION
-            | XIEventMask::RAW_TOUCH_BEGIN;
-        let _ = server.xinput_xi_query_version(2, 2).map(|version| version.reply());
-        let _ = server.xinput_xi_select_events(
-            root,
-            &[xinput::EventMask { deviceid: xinput::Device::ALL_MASTER.into(), mask: vec![raw] }],
-        );
+        // With raw events we need no grab of our own, which would keep a screen locker from taking one.
+        select_raw_input(server, root, true);
         self.earlier_focus = Some(server.get_input_focus()?.reply()?.focus);
         self.find_pointer(outputs)
     }
@@ -200,15 +188,9 @@ impl Desktop {
             is_stale |= self.follow_window_manager(outputs).context(ENDED)?;
             self.check_stacking().context(ENDED)?;
         }
-        let covered = if is_stale
-            || (is_check_due
-                && (self.placing.host().is_some()
-                    || self.placing.behind().is_some_and(|behind| behind.needs_frame_probe)))
-        {
-            self.cover(outputs)
-        } else {
-            Ok(())
-        };
+        // A host's window may move to another monitor, and GNOME's work area may change, without an event.
+        let is_polled = self.placing.host().is_some() || self.placing.behind().is_some_and(|it| it.needs_frame_probe);
+        let covered = if is_stale || (is_check_due && is_polled) { self.cover(outputs) } else { Ok(()) };
         let attributes =
             self.server.get_window_attributes(self.placing.host().unwrap_or(self.screen.root)).context(ENDED)?;
         let Some(attributes) = attributes.reply_unchecked().context(ENDED)? else { return Ok(false) };

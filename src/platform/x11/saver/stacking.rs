@@ -3,16 +3,14 @@
 //! The exception is a window in which the desktop draws its own background, as Xfce and Plasma do. The wallpaper could
 //! not be seen below that.
 
-use x11rb::protocol::xproto::{
-    ClientMessageEvent, ConfigureWindowAux, ConnectionExt as _, EventMask, MapState, StackMode, Window, WindowClass,
-};
+use x11rb::protocol::xproto::{ConfigureWindowAux, ConnectionExt as _, StackMode, Window};
 use x11rb::rust_connection::RustConnection;
 
 use super::behind::{Behind, numbers};
 use super::cover::OutputWindow;
 use crate::platform::monitor::Monitor;
-use crate::platform::monitor::Obstacle;
 use crate::platform::x11::Request;
+use crate::platform::x11::server::ask_manager;
 
 /// The source in `_NET_RESTACK_WINDOW` that window managers obey.
 const FROM_PAGER: u32 = 2;
@@ -68,16 +66,9 @@ impl Behind {
     fn restack(&self, server: &RustConnection, window: Window, mode: StackMode) -> Request<()> {
         if self.can_restack {
             let data = [FROM_PAGER, x11rb::NONE, mode.into(), 0, 0];
-            let message = ClientMessageEvent::new(32, window, self.atoms._NET_RESTACK_WINDOW, data);
-            server.send_event(
-                false,
-                self.root,
-                EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY,
-                message,
-            )?;
-        } else {
-            server.configure_window(window, &ConfigureWindowAux::new().stack_mode(mode))?;
+            return ask_manager(server, self.root, window, self.atoms._NET_RESTACK_WINDOW, data);
         }
+        server.configure_window(window, &ConfigureWindowAux::new().stack_mode(mode))?;
         Ok(())
     }
 
@@ -92,23 +83,8 @@ impl Behind {
     }
 
     fn overlapping(&self, server: &RustConnection, window: Window, monitor: &Monitor) -> Option<Overlapping> {
-        let attributes = server.get_window_attributes(window).ok()?.reply().ok()?;
-        if attributes.map_state != MapState::VIEWABLE || attributes.class != WindowClass::INPUT_OUTPUT {
-            return None;
-        }
-        let shape = server.get_geometry(window).ok()?.reply().ok()?;
-        let corner = server.translate_coordinates(window, self.root, 0, 0).ok()?.reply().ok()?;
-        let (position, extent) =
-            ([corner.dst_x, corner.dst_y].map(f64::from), [shape.width, shape.height].map(f64::from));
-        let overlaps = |axis: usize| {
-            let start = f64::from(monitor.position[axis]);
-            position[axis] < start + f64::from(monitor.extent[axis]) && start < position[axis] + extent[axis]
-        };
-        (overlaps(0) && overlaps(1)).then(|| Overlapping {
-            window,
-            // A desktop's background may leave out the panels, as a maximised window does.
-            fills_monitor: monitor.is_hidden_by(&[Obstacle { position, extent, is_maximised: true }]),
-            is_override_redirect: attributes.override_redirect,
-        })
+        let (area, is_override_redirect) = self.area_of(server, window)?;
+        let fills_monitor = monitor.is_hidden_by(&[area]);
+        (monitor.share_under(&area) > 0.0).then_some(Overlapping { window, fills_monitor, is_override_redirect })
     }
 }
