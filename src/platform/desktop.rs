@@ -44,12 +44,6 @@ pub fn current_names() -> String {
     std::env::var("XDG_CURRENT_DESKTOP").unwrap_or_default()
 }
 
-/// Whether `name` is part of any of the desktop's names.
-#[cfg(target_os = "linux")]
-pub fn is_named(name: &str) -> bool {
-    current_names().contains(name)
-}
-
 pub fn has_variable(name: &str) -> bool {
     std::env::var_os(name).is_some_and(|value| !value.is_empty())
 }

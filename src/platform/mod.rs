@@ -4,7 +4,6 @@
 #[cfg(not(windows))]
 pub mod blanking;
 pub mod connection;
-#[cfg(target_os = "linux")]
 mod dbus;
 #[cfg(not(windows))]
 pub mod desktop;
@@ -12,7 +11,6 @@ pub mod desktop;
 pub mod idle;
 #[cfg(target_os = "linux")]
 pub mod idle_blockers;
-#[cfg(not(any(target_os = "linux", windows)))]
 mod macos;
 pub mod main_thread;
 pub mod monitor;
@@ -24,11 +22,8 @@ pub mod target;
 #[cfg(target_os = "linux")]
 pub mod waiter;
 pub mod wake;
-#[cfg(target_os = "linux")]
 mod wayland;
-#[cfg(windows)]
 mod windows;
-#[cfg(target_os = "linux")]
 pub mod x11;
 
 #[cfg(not(any(target_os = "linux", windows)))]
@@ -58,25 +53,26 @@ pub enum Place {
     Behind,
 }
 
-/// Opens a window for each monitor and runs until it is time to end. `None` if it does not apply to this desktop.
-type Host = fn(&mut dyn Outputs) -> Option<Result<()>>;
+/// One desktop's event loop for the screensaver and the wallpaper. Its folder registers it with `inventory::submit!`.
+struct Host {
+    /// Hosts are tried from the lowest rank upward. If none applies, winit's windows are used.
+    rank: u8,
+    /// Opens a window for each monitor and runs until it is time to end. `None` if it does not apply to this desktop.
+    run: fn(&mut dyn Outputs) -> Option<Result<()>>,
+}
 
-/// The first that applies is used.
-const HOSTS: &[Host] = &[
-    #[cfg(target_os = "linux")]
-    wayland::saver::run,
-    #[cfg(target_os = "linux")]
-    x11::saver::run,
-];
+inventory::collect!(Host);
 
 /// Shows the screensaver or the wallpaper. Returns when it is time to end, with the screens already uncovered.
 pub fn run(outputs: &mut dyn Outputs) -> Result<()> {
     #[cfg(target_os = "linux")]
-    if matches!(outputs.place(), Place::Monitors | Place::FullScreen) && desktop::is_named("GNOME") {
+    if matches!(outputs.place(), Place::Monitors | Place::FullScreen) && desktop::current_names().contains("GNOME") {
         // Other desktops go by that name too, and have no overview.
         let _ = dbus::bus::Bus::session().and_then(|bus| bus.leave_gnomes_overview());
     }
-    HOSTS.iter().find_map(|run| run(outputs)).unwrap_or_else(|| portable::saver::run(outputs))
+    let mut hosts: Vec<&Host> = inventory::iter::<Host>().collect();
+    hosts.sort_by_key(|host| host.rank);
+    hosts.iter().find_map(|host| (host.run)(outputs)).unwrap_or_else(|| portable::saver::run(outputs))
 }
 
 /// One desktop's way to say that there has been no input for some time.

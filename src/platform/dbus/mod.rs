@@ -1,5 +1,7 @@
 //! Desktop services on D-Bus.
 
+#![cfg(target_os = "linux")]
+
 pub mod bus;
 pub mod kwin;
 pub mod mutter;

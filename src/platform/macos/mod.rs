@@ -1,3 +1,5 @@
 //! macOS.
 
+#![cfg(not(any(target_os = "linux", windows)))]
+
 pub mod awake;

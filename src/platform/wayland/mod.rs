@@ -1,6 +1,8 @@
 //! Wayland.
 
+#![cfg(target_os = "linux")]
+
 pub mod awake;
 mod dispatch;
 pub mod idle;
-pub mod saver;
+mod saver;

@@ -1,5 +1,7 @@
 //! Windows.
 
+#![cfg(windows)]
+
 pub mod awake;
 pub mod refresh;
 pub mod saver;

@@ -1,10 +1,12 @@
 //! X11, including Xwayland.
 
+#![cfg(target_os = "linux")]
+
 pub mod awake;
 pub mod idle;
 pub mod monitors;
 pub mod other_depth;
-pub mod saver;
+mod saver;
 pub mod server;
 
 /// The result of an X11 request.

@@ -20,11 +20,13 @@ use smithay_client_toolkit::shell::wlr_layer::LayerShell;
 use crate::error::{Context, Result};
 use crate::platform::outputs::{Outputs, POLL_INTERVAL};
 use crate::platform::waiter::Waiter;
-use crate::platform::{ENDED, Place};
+use crate::platform::{ENDED, Host, Place};
 use crate::system::display::is_wayland;
 
+inventory::submit!(Host { rank: 10, run });
+
 /// Applies on a compositor that has layer-shell.
-pub fn run(outputs: &mut dyn Outputs) -> Option<Result<()>> {
+fn run(outputs: &mut dyn Outputs) -> Option<Result<()>> {
     let place = Some(outputs.place()).filter(|place| matches!(place, Place::Monitors | Place::Behind))?;
     let connect = || {
         let connection = Connection::connect_to_env().context("there is no Wayland display")?;

@@ -27,15 +27,17 @@ use crate::error::{Context, Error, Result};
 use crate::platform::monitor::{Monitor, Obstacle};
 use crate::platform::outputs::{Outputs, POLL_INTERVAL};
 use crate::platform::waiter::Waiter;
-use crate::platform::{ENDED, Place};
+use crate::platform::{ENDED, Host, Place};
 use crate::system::display::is_wayland;
 
 /// How often it looks for windows above its own, and for the monitor that a host's window is on.
 const STACKING_INTERVAL: Duration = Duration::from_millis(500);
 
+inventory::submit!(Host { rank: 20, run });
+
 /// On Wayland it serves a host's window, and the wallpaper where there is no layer-shell. GNOME is such a desktop,
 /// and gives Xwayland's desktop windows the wallpaper's place.
-pub fn run(outputs: &mut dyn Outputs) -> Option<Result<()>> {
+fn run(outputs: &mut dyn Outputs) -> Option<Result<()>> {
     match outputs.place() {
         Place::FullScreen => None,
         Place::Monitors if is_wayland() == Ok(true) => None,
