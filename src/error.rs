@@ -32,6 +32,11 @@ impl Error {
         Self::Input(message.to_string())
     }
 
+    /// An [`Error::Input`] that begins with the name of the file at fault.
+    pub fn in_file(path: &std::path::Path, cause: impl Display) -> Self {
+        Self::Input(format!("{}: {cause}", path.display()))
+    }
+
     pub fn failure(message: impl Display) -> Self {
         Self::Failure(message.to_string())
     }

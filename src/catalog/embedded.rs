@@ -8,20 +8,22 @@ use crate::error::{Error, Result};
 use crate::scene::{Scene, Sealed};
 use crate::system::files::MAX_TEXT_BYTES;
 
-/// Of the text chunk, which holds a scene's file.
+/// The keyword of the text chunk that holds a scene's file.
 pub const SCENE_KEYWORD: &str = "noisedrift scene";
 
 /// `None` if the file is no PNG.
 pub fn scene(name: &str, path: &Path) -> Option<Result<Scene>> {
-    let origin = path.display().to_string();
-    let refuse = |why: &dyn std::fmt::Display| Error::Input(format!("{origin}: {why}"));
-    let text = match text(path)? {
-        Ok(Some(text)) if text.len() as u64 <= MAX_TEXT_BYTES => text,
-        Ok(Some(_)) => return Some(Err(refuse(&"its scene is larger than the limit of 1 MiB"))),
-        Ok(None) => return Some(Err(refuse(&"this picture carries no scene; as a palette, it gives its colours"))),
-        Err(cause) => return Some(Err(refuse(&cause))),
-    };
-    Some(Scene::parse(name, &origin, &text, &Sealed).map(|scene| Scene { is_snapshot: true, ..scene }))
+    let text = text(path)?.and_then(|text| match text {
+        Some(text) if text.len() as u64 <= MAX_TEXT_BYTES => Ok(text),
+        Some(_) => Err(Error::input("its scene is larger than the limit of 1 MiB")),
+        None => Err(Error::input("this picture carries no scene; as a palette, it gives its colours")),
+    });
+    let parse = |text: String| Scene::parse(name, &path.display().to_string(), &text, &Sealed);
+    Some(
+        text.map_err(|cause| Error::in_file(path, cause))
+            .and_then(parse)
+            .map(|scene| Scene { is_snapshot: true, ..scene }),
+    )
 }
 
 pub fn has_scene(path: &Path) -> bool {

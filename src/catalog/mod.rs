@@ -118,7 +118,7 @@ impl Catalog {
         match path.metadata() {
             Ok(_) => Ok(Entry { name: wanted.into(), file: Some(path), replaces_built_in: false }),
             Err(cause) if path.extension().is_some() || path.components().count() > 1 => {
-                Err(Error::Input(format!("{}: {cause}", path.display())))
+                Err(Error::in_file(&path, cause))
             }
             Err(_) => {
                 let text = wanted.to_string_lossy();
@@ -141,10 +141,10 @@ fn lower_case(name: &Path) -> OsString {
 
 fn user_files(folder: Option<&Path>) -> Vec<PathBuf> {
     let entries = folder.and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
-    // Emacs' locks and macOS' resource forks.
-    let is_litter = |name: &[u8]| name.starts_with(b".#") || name.starts_with(b"._");
+    // These are Emacs' lock files and macOS' resource forks.
+    let is_hidden = |name: &[u8]| name.starts_with(b".#") || name.starts_with(b"._");
     let mut paths: Vec<PathBuf> =
-        entries.filter(|entry| !is_litter(entry.file_name().as_encoded_bytes())).map(|entry| entry.path()).collect();
+        entries.filter(|entry| !is_hidden(entry.file_name().as_encoded_bytes())).map(|entry| entry.path()).collect();
     paths.retain(|path| files::extension(path) == "toml" && !path.is_dir());
     paths.sort();
     paths

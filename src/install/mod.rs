@@ -16,7 +16,6 @@ mod unix;
 #[cfg(not(windows))]
 pub mod xscreensaver;
 
-use std::io::Write;
 use std::path::Path;
 
 #[cfg(windows)]
@@ -27,7 +26,7 @@ use unix as system;
 use crate::error::{Context, Error, Result};
 use crate::mode::Mode;
 use crate::system::daemon::Daemon;
-use crate::system::files::{self, AtomicFile};
+use crate::system::files;
 use crate::system::program::path as this_program;
 
 struct Change {
@@ -69,9 +68,7 @@ fn read(path: &Path) -> Result<Option<Vec<u8>>> {
 /// Replaces the file unless it differs from `earlier`, which means that someone has saved it since it was read.
 fn replace(path: &Path, earlier: Option<Vec<u8>>, contents: &[u8]) -> Result<()> {
     path.parent().map_or(Ok(()), files::make_folder)?;
-    let mut output = AtomicFile::new(path)?;
-    output.write(|file| file.write_all(contents))?;
-    let is_written = output.finish_if(|| read(path).is_ok_and(|now| now == earlier))?;
+    let is_written = files::write_if(path, contents, || read(path).is_ok_and(|now| now == earlier))?;
     is_written
         .then_some(())
         .ok_or_else(|| Error::Failure(format!("another program has just changed {}; try again", path.display())))

@@ -33,8 +33,7 @@ impl<F: Fn(&str) -> Option<String>> Resolver for Texts<F> {
     }
 
     fn text(&self, path: &Path) -> Result<String> {
-        self.0(&path.to_string_lossy())
-            .ok_or_else(|| Error::Input(format!("{}: there is no such file", path.display())))
+        self.0(&path.to_string_lossy()).ok_or_else(|| Error::in_file(path, "there is no such file"))
     }
 }
 

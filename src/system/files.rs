@@ -12,7 +12,7 @@ pub const MAX_TEXT_BYTES: u64 = 1 << 20;
 /// Reads UTF-8, or UTF-16 with a byte-order mark.
 pub fn read_text(path: &Path) -> Result<String> {
     let bytes = File::open(path).and_then(|file| read_limited(&file));
-    decode_text(path, &bytes.map_err(|cause| Error::Input(format!("{}: {cause}", path.display())))?)
+    decode_text(path, &bytes.map_err(|cause| Error::in_file(path, cause))?)
 }
 
 /// Reads at most one byte more than the limit, so that [`decode_text`] can refuse an endless file.
@@ -22,25 +22,24 @@ pub(super) fn read_limited(file: &File) -> std::io::Result<Vec<u8>> {
 }
 
 pub(super) fn decode_text(path: &Path, bytes: &[u8]) -> Result<String> {
-    let refuse = |why: &str| Error::Input(format!("{}: {why}", path.display()));
     if bytes.len() as u64 > MAX_TEXT_BYTES {
-        return Err(refuse("the file is larger than the limit of 1 MiB"));
+        return Err(Error::in_file(path, "the file is larger than the limit of 1 MiB"));
     }
     // A stray legacy byte becomes U+FFFD: harmless in a comment, and reported anywhere else.
     let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
     if text.contains('\0') {
-        return Err(refuse("this is not a text file; save it as UTF-8"));
+        return Err(Error::in_file(path, "this is not a text file; save it as UTF-8"));
     }
     Ok(if text.contains('\n') { text.into_owned() } else { text.replace('\r', "\n") })
 }
 
-/// A leading `~` is the home folder. No shell says so in a file, in quotes or after `--flag=`.
+/// A leading `~` is the home folder. No shell expands it in a file, in quotes or after `--flag=`.
 pub fn with_home(path: &Path) -> PathBuf {
     let in_home = path.strip_prefix("~").ok().and_then(|rest| Some(dirs::home_dir()?.join(rest)));
     in_home.unwrap_or(path.into())
 }
 
-/// Where `name` leads when `file` says it: beside that, or if it is a link, beside its target.
+/// Resolves a `name` that is written in `file`: beside that file, or if it is a link, beside its target.
 pub fn near(file: &Path, name: &Path) -> PathBuf {
     let beside = |file: &Path| file.parent().unwrap_or(Path::new("")).join(with_home(name));
     let behind_link = || Some(beside(&file.canonicalize().ok()?)).filter(|path| path.exists());
@@ -61,16 +60,19 @@ pub fn extension(path: &Path) -> String {
 
 /// Replaces the file, whole or not at all.
 pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    write_if(path, contents.as_ref(), || true).map(drop)
+}
+
+/// Like [`write`], but `may_replace` is asked just before the rename. Returns whether the file was written.
+pub fn write_if(path: &Path, contents: &[u8], may_replace: impl FnOnce() -> bool) -> Result<bool> {
     let mut output = AtomicFile::new(path)?;
-    output.write(|file| file.write_all(contents.as_ref()))?;
-    output.finish()
+    output.write(|file| file.write_all(contents))?;
+    output.finish_if(may_replace)
 }
 
 /// Writes a new file, whole or not at all. Fails if the name is taken.
 pub fn create(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
-    let mut output = AtomicFile::new(path)?;
-    output.write(|file| file.write_all(contents.as_ref()))?;
-    let is_written = output.finish_if(|| path.symlink_metadata().is_err())?;
+    let is_written = write_if(path, contents.as_ref(), || path.symlink_metadata().is_err())?;
     is_written.then_some(()).ok_or_else(|| Error::Input(format!("{} exists already", path.display())))
 }
 

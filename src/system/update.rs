@@ -3,11 +3,11 @@
 //! Editors take no lock, so the file is compared again around the rename, and the change starts over if it differs.
 
 use std::fs::File;
-use std::io::{self, Seek, Write};
+use std::io::{self, Seek};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use super::files::{self, AtomicFile, decode_text, read_limited};
+use super::files::{self, decode_text, read_limited};
 use crate::error::{Context, Error, Result};
 
 const MAX_ATTEMPTS: usize = 20;
@@ -17,7 +17,7 @@ const EMPTY_FILE_WAIT: Duration = Duration::from_secs(1);
 /// Replaces the file's text, which is `None` if there is no file, with what `edit` makes of it. The line ends stay
 /// as they were. `edit` may be called several times. Returns the text that was written.
 pub fn update_text(path: &Path, mut edit: impl FnMut(Option<&str>) -> Result<String>) -> Result<String> {
-    let unreadable = |cause: io::Error| Error::Input(format!("{}: {cause}", path.display()));
+    let unreadable = |cause: io::Error| Error::in_file(path, cause);
     for _ in 0..MAX_ATTEMPTS {
         let file = open_if_present(path).map_err(unreadable)?;
         let bytes = file.as_ref().map(read_when_written).transpose().map_err(unreadable)?;
@@ -34,9 +34,7 @@ pub fn update_text(path: &Path, mut edit: impl FnMut(Option<&str>) -> Result<Str
             edited => edited?,
         };
 
-        let mut output = AtomicFile::new(path)?;
-        output.write(|out| out.write_all(updated.as_bytes()))?;
-        if !output.finish_if(is_unchanged)? {
+        if !files::write_if(path, updated.as_bytes(), is_unchanged)? {
             continue;
         }
         // An editor that opened the file before the rename has saved into the replaced file, which we can still read.
@@ -82,6 +80,8 @@ fn in_format_of(path: &Path, original: &str, updated: String) -> Result<String> 
 
 #[cfg(test)]
 mod tests {
+    use std::io::Write;
+
     use super::*;
 
     /// Appends a line to a file that holds `before`, and calls `interfere` after each read. Returns the final text.

@@ -48,7 +48,7 @@ pub fn of_kernels() -> Result<Passage> {
 
 /// `range` is the first and the last line, counted from 1.
 pub fn of_file(path: &Path, range: Option<[usize; 2]>) -> Result<Passage> {
-    let refuse = |why: String| Error::Input(format!("{}: {why}", path.display()));
+    let refuse = |why: String| Error::in_file(path, why);
     let text = files::read_text(path)?;
     let all: Vec<&str> = text.lines().collect();
     let [first, last] = range.unwrap_or([1, all.len()]);

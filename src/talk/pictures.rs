@@ -10,7 +10,7 @@ use crate::catalog::{self, Decoded};
 use crate::error::{Error, Result};
 use crate::system::machine;
 
-/// No slide shows more.
+/// Larger pictures are reduced to this size, since no slide shows more pixels.
 const LARGEST: [u32; 2] = [3840, 2160];
 /// A denser code cannot be scanned from a seat.
 const MOST_MODULES: usize = 77;
@@ -19,17 +19,11 @@ const QUIET_ZONE: u32 = 4;
 /// A line whose level of grey is closer than this to its ground's is hard to see.
 const LEAST_CONTRAST: u8 = 40;
 
-/// Upright, opaque and in sRGB.
+/// The picture is turned upright, made opaque and converted to sRGB.
 pub fn of_file(path: &Path) -> Result<RgbImage> {
-    let refuse = |cause: &dyn std::fmt::Display| Error::Input(format!("{}: {cause}", path.display()));
-    let Decoded { mut image, orientation, profile, .. } = match catalog::decode(path) {
-        Some(decoded) => decoded.map_err(|cause| refuse(&cause))?,
-        None => {
-            return Err(path
-                .metadata()
-                .map_or_else(|cause| refuse(&cause), |_| refuse(&"this is no PNG, JPEG or WebP")));
-        }
-    };
+    path.metadata().map_err(|cause| Error::in_file(path, cause))?;
+    let decoded = catalog::decode(path).unwrap_or_else(|| Err(Error::input("this is no PNG, JPEG or WebP")));
+    let Decoded { mut image, orientation, profile, .. } = decoded.map_err(|cause| Error::in_file(path, cause))?;
     machine::check_memory(2 * image.as_bytes().len() as u64, path.display())?;
     image.apply_orientation(orientation);
     let mut opaque = DynamicImage::from(on_a_ground(image));
@@ -79,7 +73,7 @@ fn best_ground(image: &RgbaImage) -> u8 {
     if hides_much && 2 * hidden(128) < hidden(plain) { 128 } else { plain }
 }
 
-/// One pixel a module.
+/// A QR code, with one pixel for each module.
 pub fn of_link(url: &str) -> Result<RgbImage> {
     // Scanners guess the encoding of anything but ASCII.
     let code = QrCode::new(utf8_percent_encode(url, CONTROLS).to_string()).ok();

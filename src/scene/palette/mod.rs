@@ -124,7 +124,7 @@ impl Palette {
             Some(colours) => colours.and_then(Self::even),
             None => formats::parse(&files.text(path)?),
         };
-        palette.map_err(|cause| Error::Input(format!("{}: {cause}", path.display())))
+        palette.map_err(|cause| Error::in_file(path, cause))
     }
 
     /// Evenly spaced colours, each in any CSS spelling.
