@@ -59,12 +59,12 @@ pub fn read_as_every_format(text: &str) {
     assert!(!values::size(text).is_ok_and(|size| size.contains(&0)));
     #[cfg(not(windows))]
     {
-        use crate::install::xscreensaver::{add, remove};
+        use crate::install::unix::xscreensaver::{add, remove};
         let installed = add(text.as_bytes(), "/opt/noisedrift");
         assert_eq!(add(&installed, "/opt/noisedrift"), installed);
         remove(&installed, "/opt/noisedrift");
-        let daemon = crate::system::daemon::Daemon::Idle;
-        if let Ok(entry) = crate::install::autostart::Entry::parse(daemon, "a.desktop".as_ref(), text.into()) {
+        let daemon = crate::system::daemon::Daemon(Mode::Saver);
+        if let Ok(entry) = crate::install::unix::autostart::Entry::parse(daemon, "a.desktop".as_ref(), text.into()) {
             entry.running("/opt/noisedrift");
         }
     }

@@ -14,11 +14,10 @@ pub fn run(_: &CommonArguments, _: &IdleArguments) -> Result<()> {
 pub fn run(common: &CommonArguments, arguments: &IdleArguments) -> Result<()> {
     use crate::settings::saver_delay;
     use crate::system::Watcher;
-    use crate::system::daemon::Daemon;
 
     super::saver::check(&arguments.saver.screens)?;
     common.one_backend()?;
-    let Some(instance) = super::saver::lock_instance(Daemon::Idle)? else { return Ok(()) };
+    let Some(instance) = super::saver::lock_instance(crate::mode::Mode::Saver)? else { return Ok(()) };
     let mut saver = std::process::Command::new(crate::system::program::path()?);
     saver.arg("saver").args(flags_for_the_saver());
 
@@ -33,7 +32,7 @@ pub fn run(common: &CommonArguments, arguments: &IdleArguments) -> Result<()> {
     crate::modes::idle::run(&instance, followed, saver)
 }
 
-/// All that were given, but for `--after`.
+/// All the flags that were given, except `--after`.
 #[cfg(target_os = "linux")]
 fn flags_for_the_saver() -> Vec<std::ffi::OsString> {
     let mut parser = super::arguments::command();

@@ -12,7 +12,6 @@ mod setup;
 pub mod values;
 mod window;
 
-use std::io::Write;
 use std::process::ExitCode;
 
 use arguments::{Arguments, BenchArguments, Command, CommonArguments, RenderArguments, WindowArguments};
@@ -26,7 +25,7 @@ use crate::frame::Detail;
 use crate::mode::Mode;
 use crate::playback::{Director, Flags};
 use crate::settings::{Value, keys};
-use crate::system::{exit, files, guard, interrupt, log, machine, note};
+use crate::system::{exit, files, guard, interrupt, log, machine, note, print};
 use crate::talk::slides;
 use crate::{install, scene};
 
@@ -77,7 +76,7 @@ fn run(arguments: &Arguments) -> Result<()> {
         Some(Command::Render(arguments)) => render(common, arguments),
         Some(Command::Bench(arguments)) => bench(common, arguments),
         Some(Command::Demo(arguments)) => window::demo(common, arguments),
-        Some(Command::Doctor) => doctor::examine(common.settings_file(), common.backend_options(), &mut print),
+        Some(Command::Doctor) => doctor::examine(common.settings_file(), common.backend_options()),
         Some(Command::Soak { frames }) => soak(common, *frames),
         Some(Command::Scenes) => scenes(common),
         Some(Command::New(arguments)) => new::run(common, arguments),
@@ -85,14 +84,12 @@ fn run(arguments: &Arguments) -> Result<()> {
         Some(Command::Idle(arguments)) => idle::run(common, arguments),
         Some(Command::Wallpaper(arguments)) => saver::wallpaper(common, arguments),
         Some(Command::Set(arguments)) => set::run(common, arguments),
-        Some(Command::Install(arguments)) => install::install(
-            if arguments.wallpaper { Mode::Wallpaper } else { Mode::Saver },
-            arguments.dry_run,
-            &mut print,
-        ),
+        Some(Command::Install(arguments)) => {
+            install::install(if arguments.wallpaper { Mode::Wallpaper } else { Mode::Saver }, arguments.dry_run)
+        }
         Some(Command::Uninstall(arguments)) => {
             let modes = if arguments.wallpaper { &[Mode::Wallpaper][..] } else { &Mode::BACKGROUND };
-            install::uninstall(modes, arguments.dry_run, &mut print)
+            install::uninstall(modes, arguments.dry_run)
         }
         Some(Command::Generate { what }) => generate(what),
     }
@@ -190,12 +187,4 @@ fn generate(what: &str) -> Result<()> {
 
 fn print_json(value: &impl serde::Serialize) -> Result<()> {
     print(format_args!("{}\n", serde_json::to_string_pretty(value).context("cannot write JSON")?))
-}
-
-/// A reader that has seen enough, like `head`, is no error.
-fn print(text: impl std::fmt::Display) -> Result<()> {
-    match write!(std::io::stdout(), "{text}") {
-        Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
-        written => written.context("cannot write to standard output"),
-    }
 }

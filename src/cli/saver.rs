@@ -1,5 +1,5 @@
-//! The `saver` and `wallpaper` commands. Nobody is there to correct a file, so what is broken gives
-//! way to the defaults.
+//! The `saver` and `wallpaper` commands. Nobody is there to correct a file, so the defaults are used in place of
+//! anything that is broken.
 
 use super::arguments::{CommonArguments, SaverArguments, WallpaperArguments};
 use super::hosts::WINDOW_VARIABLE;
@@ -21,24 +21,24 @@ pub fn run(common: &CommonArguments, arguments: &SaverArguments) -> Result<()> {
     interrupt::ignore(signal_hook::consts::SIGUSR1)?;
     log::keep();
     check(&arguments.screens)?;
-    show(common, &arguments.screens, Mode::Saver, place(arguments)?, arguments.black_after)
+    show(common, &arguments.screens, place(arguments)?, arguments.black_after)
 }
 
 pub fn wallpaper(common: &CommonArguments, arguments: &WallpaperArguments) -> Result<()> {
     check(arguments)?;
     exit::restart_after_a_hang();
-    lock_instance(Daemon::Wallpaper)?.map_or(Ok(()), |instance| {
-        instance.keep().and_then(|()| show(common, arguments, Mode::Wallpaper, Place::Behind, None))
-    })
+    let Some(instance) = lock_instance(Mode::Wallpaper)? else { return Ok(()) };
+    instance.keep()?;
+    show(common, arguments, Place::Behind, None)
 }
 
-/// Takes the daemon's lock and starts its log. Returns `None` if another copy holds the lock.
-pub fn lock_instance(daemon: Daemon) -> Result<Option<InstanceLock>> {
+/// Takes the lock of the mode's daemon and starts its log. Returns `None` if another copy holds the lock.
+pub fn lock_instance(mode: Mode) -> Result<Option<InstanceLock>> {
     interrupt::catch()?;
-    let instance = daemon.lock_instance()?;
+    let instance = Daemon(mode).lock_instance()?;
     match instance {
         Some(_) => log::keep(),
-        None => note(format_args!("`noisedrift {}` is running already", daemon.command())),
+        None => note(format_args!("`noisedrift {}` is running already", Daemon(mode).command())),
     }
     Ok(instance)
 }
@@ -53,7 +53,6 @@ pub fn check(arguments: &WallpaperArguments) -> Result<()> {
 fn show(
     common: &CommonArguments,
     arguments: &WallpaperArguments,
-    mode: Mode,
     place: Place,
     black_after: Option<f64>,
 ) -> Result<()> {
@@ -65,12 +64,11 @@ fn show(
         .with(keys::SAVER_MONITORS, arguments.monitors.map(Value::text))
         .with(keys::SAVER_BATTERY_FPS, arguments.battery_fps.map(Value::Number))
         .with(keys::SAVER_BLACK_AFTER, black_after.map(Value::Number));
-    let director = director(common, mode, flags)?;
-    let backend = common.one_backend()?;
+    let director = director(common, if place == Place::Behind { Mode::Wallpaper } else { Mode::Saver }, flags)?;
     let mut options = SaverOptions {
         place,
         time: common.time,
-        backend,
+        backend: common.one_backend()?,
         kernel: common.kernel,
         detail: common.detail,
         duration: common.duration,

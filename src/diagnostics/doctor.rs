@@ -13,65 +13,54 @@ use crate::gpu::{self, Gpu};
 use crate::mode::Mode;
 use crate::playback::UserFiles;
 use crate::settings::{SettingsFile, Sources, Stored};
-use crate::system::{guard, log};
+use crate::system::{guard, log, print};
 use crate::{install, scene};
 
 const CANVAS: [u32; 2] = [320, 180];
 
-struct Doctor<'a> {
-    print: &'a mut dyn FnMut(String) -> Result<()>,
-    problems: usize,
+/// Each line is printed at once: if a driver then crashes, the last one says which.
+fn say(topic: &str, finding: impl Display) -> Result<()> {
+    print(format_args!("{topic:<11} {finding}\n"))
 }
 
-impl Doctor<'_> {
-    /// Each line is printed at once: if a driver then crashes, the last one says which.
-    fn say(&mut self, topic: &str, finding: impl Display) -> Result<()> {
-        (self.print)(format!("{topic:<11} {finding}\n"))
-    }
-
-    fn check(&mut self, topic: &str, outcome: Result<String>) -> Result<()> {
-        self.problems += usize::from(outcome.is_err());
-        self.say(topic, outcome.unwrap_or_else(|error| format!("PROBLEM: {error}")))
-    }
-}
-
-/// What is merely absent is no failure; a wrong frame or a broken file is.
-pub fn examine(
-    file: Option<SettingsFile>,
-    options: backend::Options,
-    print: &mut dyn FnMut(String) -> Result<()>,
-) -> Result<()> {
+/// Something that is absent, such as a GPU, is no failure. A wrong frame or a broken file is one.
+pub fn examine(file: Option<SettingsFile>, options: backend::Options) -> Result<()> {
     log::show_graphics_warnings();
-    let mut doctor = Doctor { print, problems: 0 };
+    let mut problems = 0;
+    let mut report = |topic: &str, problem: Error| {
+        problems += 1;
+        say(topic, format_args!("PROBLEM: {problem}"))
+    };
     let system = sysinfo::System::long_os_version().unwrap_or(std::env::consts::OS.into());
-    doctor.say("noisedrift", format_args!("{} on {system}, {}", env!("CARGO_PKG_VERSION"), std::env::consts::ARCH))?;
+    say("noisedrift", format_args!("{} on {system}, {}", env!("CARGO_PKG_VERSION"), std::env::consts::ARCH))?;
     for adapter in gpu::describe_adapters() {
-        doctor.say("adapter", adapter)?;
+        say("adapter", adapter)?;
     }
     let gpu = Gpu::open(options.request(true));
-    doctor.say("drawing on", gpu.as_ref().map_or_else(|why| format!("the CPU alone: {why}"), Gpu::describe))?;
+    say("drawing on", gpu.as_ref().map_or_else(|why| format!("the CPU alone: {why}"), Gpu::describe))?;
     let backends = Backends::new(gpu, options.clone());
-    doctor.say("processor", backends.machine().processor())?;
+    say("processor", backends.machine().processor())?;
     let sets: Vec<&str> = InstructionSet::available().map(|set| set.name).collect();
-    doctor.say("SIMD", format_args!("{} (of {})", options.instructions.name, sets.join(", ")))?;
+    say("SIMD", format_args!("{} (of {})", options.instructions.name, sets.join(", ")))?;
 
     let job = Frame::new(scene::Scene::built_in("warp")?.into(), 1.0, View::whole(CANVAS)).job;
     for kind in Kind::ALL {
-        match guard(|| backends.open(kind.folded())) {
-            Ok(mut backend) => doctor.check(kind.name(), guard(|| verify(backend.as_mut(), &job)))?,
-            Err(why) => doctor.say(kind.name(), format_args!("not available: {why}"))?,
+        match guard(|| backends.open(kind.folded())).map(|mut backend| guard(|| verify(backend.as_mut(), &job))) {
+            Ok(Ok(finding)) => say(kind.name(), finding)?,
+            Ok(Err(problem)) => report(kind.name(), problem)?,
+            Err(why) => say(kind.name(), format_args!("not available: {why}"))?,
         }
     }
     for monitor in crate::platform::portable::monitors::list().unwrap_or_else(|why| vec![format!("none: {why}")]) {
-        doctor.say("monitor", monitor)?;
+        say("monitor", monitor)?;
     }
-    install::status().into_iter().try_for_each(|(topic, finding)| doctor.say(topic, finding))?;
-    install::faults().into_iter().try_for_each(|fault| doctor.check("", Err(fault)))?;
+    install::status().into_iter().try_for_each(|(topic, finding)| say(topic, finding))?;
+    install::faults().into_iter().try_for_each(|fault| report("", fault))?;
     #[cfg(target_os = "linux")]
-    examine_idling(&mut doctor)?;
-    doctor.say("ffmpeg", ffmpeg_version().unwrap_or("not found; install it to export video".into()))?;
-    examine_files(&mut doctor, file)?;
-    match doctor.problems {
+    examine_idling()?;
+    say("ffmpeg", ffmpeg_version().unwrap_or("not found; install it to export video".into()))?;
+    examine_files(file, |fault| report("", fault))?;
+    match problems {
         0 => Ok(()),
         1 => Err(Error::failure("found a problem")),
         count => Err(Error::Failure(format!("found {count} problems"))),
@@ -88,42 +77,41 @@ fn verify(backend: &mut dyn backend::Backend, job: &Job) -> Result<String> {
 }
 
 #[cfg(target_os = "linux")]
-fn examine_idling(doctor: &mut Doctor) -> Result<()> {
+fn examine_idling() -> Result<()> {
     use crate::platform::{idle, idle_blockers, waiter::Waiter};
 
     match Waiter::new().and_then(|waiter| idle::open(std::time::Duration::from_secs(3600), &waiter)) {
-        Ok((_, route)) => doctor.say("idle by", route)?,
-        Err(why) => return doctor.say("idle by", format_args!("nothing: {why}")),
+        Ok((_, route)) => say("idle by", route)?,
+        Err(why) => return say("idle by", format_args!("nothing: {why}")),
     }
     let holds = idle_blockers::IdleBlockers::default();
-    doctor.say("held off by", holds.lock().or_else(|| holds.inhibitor()).unwrap_or("nothing that can be asked".into()))
+    say("held off by", holds.lock().or_else(|| holds.inhibitor()).unwrap_or("nothing that can be asked".into()))
 }
 
-fn examine_files(doctor: &mut Doctor, file: Option<SettingsFile>) -> Result<()> {
+fn examine_files(file: Option<SettingsFile>, mut report: impl FnMut(Error) -> Result<()>) -> Result<()> {
     let exists = |path: &Path| format!("{}{}", path.display(), if path.exists() { "" } else { " (none yet)" });
     let mut settings = Stored::default();
     match &file {
         Some(file) => {
-            doctor.say("settings", exists(&file.path))?;
+            say("settings", exists(&file.path))?;
             let faults;
             (settings, faults) = file.read().unwrap_or_else(|fault| (settings, vec![fault]));
-            faults.into_iter().try_for_each(|fault| doctor.check("", Err(fault)))?;
-            settings.unknown_keys.iter().try_for_each(|key| doctor.say("", key))?;
-            doctor.say("scenes", exists(&file.scenes()))?;
+            faults.into_iter().try_for_each(&mut report)?;
+            settings.unknown_keys.iter().try_for_each(|key| say("", key))?;
+            say("scenes", exists(&file.scenes()))?;
         }
-        None => doctor.say("settings", "this account has no folder for them; use --config")?,
+        None => say("settings", "this account has no folder for them; use --config")?,
     }
-    if let Some(Err(cause)) =
-        Sources::new(settings.clone(), Mode::Window).settings().adapter.as_deref().map(gpu::check_adapter)
-    {
-        doctor.check("", Err(Error::Input(format!("`adapter` in the settings: {cause}"))))?;
+    let adapter = Sources::new(settings.clone(), Mode::Window).settings().adapter;
+    if let Some(Err(cause)) = adapter.as_deref().map(gpu::check_adapter) {
+        report(Error::Input(format!("`adapter` in the settings: {cause}")))?;
     }
-    (UserFiles { settings: file }).faults(&settings).into_iter().try_for_each(|fault| doctor.check("", Err(fault)))?;
+    (UserFiles { settings: file }).faults(&settings).into_iter().try_for_each(&mut report)?;
     let Some(path) = log::path() else { return Ok(()) };
-    doctor.say("saver log", exists(&path))?;
+    say("saver log", exists(&path))?;
     let text = crate::system::files::read_text(&path).unwrap_or_default();
     let lines: Vec<&str> = text.lines().collect();
-    lines[lines.len().saturating_sub(3)..].iter().try_for_each(|line| doctor.say("", line))
+    lines[lines.len().saturating_sub(3)..].iter().try_for_each(|line| say("", line))
 }
 
 fn ffmpeg_version() -> Option<String> {

@@ -2,20 +2,13 @@
 //!
 //! Each system lists the [`Change`]s that are still needed, so a second run finds none.
 
-#[cfg(not(windows))]
-pub mod autostart;
-#[cfg(not(windows))]
-mod exec_line;
-#[cfg(not(windows))]
-mod hyprland;
 mod launch;
 #[cfg(windows)]
 mod registry;
 #[cfg(not(windows))]
-mod unix;
-#[cfg(not(windows))]
-pub mod xscreensaver;
+pub mod unix;
 
+use std::fmt::Display;
 use std::path::Path;
 
 #[cfg(windows)]
@@ -26,8 +19,8 @@ use unix as system;
 use crate::error::{Context, Error, Result};
 use crate::mode::Mode;
 use crate::system::daemon::Daemon;
-use crate::system::files;
 use crate::system::program::path as this_program;
+use crate::system::{files, print};
 
 struct Change {
     /// In the imperative: "add noisedrift to ~/.xscreensaver".
@@ -75,20 +68,22 @@ fn replace(path: &Path, earlier: Option<Vec<u8>>, contents: &[u8]) -> Result<()>
 }
 
 /// For `doctor`: `entry` names a program that does not exist.
-fn missing_program(entry: impl std::fmt::Display, program: &str, mode: Mode) -> Error {
-    let flag = if mode == Mode::Wallpaper { " --wallpaper" } else { "" };
-    Error::Failure(format!("{entry} starts {program}, which does not exist; run `noisedrift install{flag}` again"))
+fn missing_program(entry: impl Display, program: &str, mode: Mode) -> Error {
+    needs_reinstalling(format_args!("{entry} starts {program}, which does not exist"), mode)
 }
 
-type Print<'a> = &'a mut dyn FnMut(String) -> Result<()>;
+fn needs_reinstalling(fault: impl Display, mode: Mode) -> Error {
+    let flag = if mode == Mode::Wallpaper { " --wallpaper" } else { "" };
+    Error::Failure(format!("{fault}; run `noisedrift install{flag}` again"))
+}
 
-pub fn install(mode: Mode, dry_run: bool, print: Print) -> Result<()> {
-    apply(Job { mode, installs: true }.changes()?, dry_run, print)?;
+pub fn install(mode: Mode, dry_run: bool) -> Result<()> {
+    apply(Job { mode, installs: true }.changes()?, dry_run)?;
     let choosing = (mode == Mode::Wallpaper).then(|| "`noisedrift set scene NAME` chooses what it shows.".into());
     system::advice(&this_program()?, mode)?.into_iter().chain(choosing).try_for_each(|line| print(line + "\n"))
 }
 
-/// Setting one of the two up, or taking it down, for the window: it asks first.
+/// Installing or uninstalling the screensaver or the wallpaper. The window shows its plan before running it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Job {
     pub mode: Mode,
@@ -97,8 +92,7 @@ pub struct Job {
 
 impl Job {
     fn changes(self) -> Result<Vec<Change>> {
-        let changes = if self.mode == Mode::Wallpaper { system::wallpaper } else { system::saver };
-        changes(&this_program()?, self.installs)
+        system::changes(&this_program()?, self)
     }
 
     /// What it would change, and what else the user should know.
@@ -112,9 +106,9 @@ impl Job {
     }
 }
 
-pub fn uninstall(modes: &[Mode], dry_run: bool, print: Print) -> Result<()> {
+pub fn uninstall(modes: &[Mode], dry_run: bool) -> Result<()> {
     let changes: Result<Vec<_>> = modes.iter().map(|&mode| Job { mode, installs: false }.changes()).collect();
-    apply(changes?.into_iter().flatten().collect(), dry_run, print)
+    apply(changes?.into_iter().flatten().collect(), dry_run)
 }
 
 /// For `doctor`: what is installed and what is running, each with its topic.
@@ -130,9 +124,9 @@ pub fn faults() -> Vec<Error> {
     this_program().map(|program| system::faults(&program)).unwrap_or_default()
 }
 
-fn apply(changes: Vec<Change>, dry_run: bool, print: Print) -> Result<()> {
+fn apply(changes: Vec<Change>, dry_run: bool) -> Result<()> {
     if changes.is_empty() {
-        return print("Nothing to change.\n".into());
+        return print("Nothing to change.\n");
     }
     for Change { what, make } in changes {
         if !dry_run {

@@ -7,7 +7,7 @@ use windows_sys::Win32::UI::WindowsAndMessaging::{
     SPI_SETSCREENSAVEACTIVE, SPI_SETSCREENSAVETIMEOUT, SystemParametersInfoW,
 };
 
-use super::{Change, launch, missing_program, read};
+use super::{Change, Job, launch, missing_program, read};
 use crate::error::{Context, Error, Result};
 use crate::mode::Mode;
 use crate::system::daemon::Daemon;
@@ -28,12 +28,17 @@ fn copy(name: &str, program: &Path, installs: bool) -> Result<(PathBuf, Option<C
     Change::to_own_file(&path, contents).map(|change| (path, change))
 }
 
-pub fn wallpaper(program: &Path, installs: bool) -> Result<Vec<Change>> {
+pub fn changes(program: &Path, Job { mode, installs }: Job) -> Result<Vec<Change>> {
+    if mode == Mode::Wallpaper { wallpaper(program, installs) } else { saver(program, installs) }
+}
+
+fn wallpaper(program: &Path, installs: bool) -> Result<Vec<Change>> {
     let (path, file) = copy("noisedrift-wallpaper.exe", program, installs)?;
+    let daemon = Daemon(Mode::Wallpaper);
     // A program that is running can be neither replaced nor removed.
-    let stop = launch::stop(Daemon::Wallpaper).filter(|_| file.is_some() || !installs);
-    let is_down = stop.is_some() || !Daemon::Wallpaper.is_running();
-    let start = (installs && is_down).then(|| launch::start(Daemon::Wallpaper, &path));
+    let stop = launch::stop(daemon).filter(|_| file.is_some() || !installs);
+    let is_down = stop.is_some() || !daemon.is_running();
+    let start = (installs && is_down).then(|| launch::start(daemon, &path));
     let line = installs.then(|| format!("\"{}\" wallpaper", path.display()));
     let login = (get(AT_LOGIN, WALLPAPER) != line).then(|| Change {
         what: format!(r"{} HKCU\{AT_LOGIN}\{WALLPAPER}", if installs { "set" } else { "remove" }),
@@ -62,7 +67,7 @@ pub fn faults(_: &Path) -> Vec<Error> {
     [(installed_saver(), Mode::Saver), (wallpaper, Mode::Wallpaper)].into_iter().filter_map(fault).collect()
 }
 
-pub fn saver(program: &Path, installs: bool) -> Result<Vec<Change>> {
+fn saver(program: &Path, installs: bool) -> Result<Vec<Change>> {
     let (saver, file) = copy("noisedrift.scr", program, installs)?;
     let mut changes: Vec<Change> = file.into_iter().collect();
 

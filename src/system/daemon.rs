@@ -9,6 +9,7 @@ use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_enco
 
 use super::{files, interrupt, threads};
 use crate::error::{Context, Error, Result};
+use crate::mode::Mode;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// Several times the interval at which a daemon checks for the request.
@@ -16,11 +17,9 @@ const TIMEOUT: Duration = Duration::from_secs(15);
 /// The characters of a display's name that are escaped in a file name.
 const ESCAPED: &AsciiSet = &CONTROLS.add(b'/').add(b'.').add(b'%');
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Daemon {
-    Idle,
-    Wallpaper,
-}
+/// The background process of a mode: `idle` for the screensaver, and `wallpaper` for the wallpaper.
+#[derive(Clone, Copy)]
+pub struct Daemon(pub Mode);
 
 /// The daemon holds this lock for as long as it runs.
 pub struct InstanceLock {
@@ -29,16 +28,10 @@ pub struct InstanceLock {
 }
 
 impl Daemon {
-    pub const ALL: [Self; 2] = [Self::Idle, Self::Wallpaper];
-
-    /// The mode that it shows.
-    #[cfg(not(windows))]
-    pub fn mode(self) -> crate::mode::Mode {
-        if self == Self::Wallpaper { crate::mode::Mode::Wallpaper } else { crate::mode::Mode::Saver }
-    }
+    pub const ALL: [Self; 2] = [Self(Mode::Saver), Self(Mode::Wallpaper)];
 
     pub fn command(self) -> &'static str {
-        ["idle", "wallpaper"][self as usize]
+        if self.0 == Mode::Wallpaper { "wallpaper" } else { "idle" }
     }
 
     /// The lock file for this process's display: `COMMAND@DISPLAY.lock`, or `COMMAND.lock` if displays have no names.
@@ -125,7 +118,7 @@ impl InstanceLock {
         self.stop_file.exists()
     }
 
-    /// Keeps the lock until the process ends, and takes a request to leave as Ctrl-C.
+    /// Keeps the lock until the process ends, and treats a request to end like Ctrl-C.
     pub fn keep(self) -> Result<()> {
         let watch = move || {
             loop {

@@ -1,4 +1,5 @@
-//! Messages: to standard error, and to the screensaver's log, since nobody reads its standard error.
+//! Output and messages. Messages go to standard error, and also to the screensaver's log, since nobody reads its
+//! standard error.
 
 use std::fmt::Display;
 use std::fs::File;
@@ -8,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock};
 use std::time::SystemTime;
 
-use crate::error::one_line;
+use crate::error::{Context, Result, one_line};
 use crate::sync::lock;
 
 /// A driver may warn once a frame.
@@ -37,6 +38,14 @@ pub fn keep() {
 pub fn note(message: impl Display) {
     let _ = writeln!(std::io::stderr(), "noisedrift: {message}");
     append(&message);
+}
+
+/// Writes to standard output. It is no error if the reader has closed it, as `head` does.
+pub fn print(text: impl Display) -> Result<()> {
+    match write!(std::io::stdout(), "{text}") {
+        Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write to standard output"),
+    }
 }
 
 /// Libraries warn of much that is harmless, like each driver that is absent. So their warnings go only

@@ -20,7 +20,7 @@ mod update;
 mod watcher;
 mod worker;
 
-pub use log::note;
+pub use log::{note, print};
 pub use panics::guard;
 pub use update::update_text;
 pub use watcher::Watcher;

@@ -1,10 +1,16 @@
 //! Setting up on Linux: XScreenSaver's list where that is the screensaver, and otherwise autostart.
 
+pub mod autostart;
+mod exec_line;
+mod hyprland;
+pub mod xscreensaver;
+
 use std::path::{Path, PathBuf};
 
-use super::autostart::{self, Entry};
-use super::xscreensaver::{self, shell_word};
-use super::{Change, hyprland, launch, missing_program, read};
+use autostart::Entry;
+use xscreensaver::shell_word;
+
+use super::{Change, Job, launch, missing_program, read};
 use crate::error::{Error, Result};
 use crate::mode::Mode;
 use crate::platform::blanking;
@@ -21,39 +27,26 @@ fn xscreensaver_list() -> Result<PathBuf> {
     Ok(dirs::home_dir().ok_or_else(|| Error::failure("this account has no home folder"))?.join(".xscreensaver"))
 }
 
-/// GNOME and KDE may have it installed, and do not use it.
+/// GNOME and KDE do not use XScreenSaver, even where it is installed.
 fn uses_xscreensaver(list: &Path) -> bool {
     let is_possible = !matches!(Desktop::current(), Desktop::Gnome | Desktop::Kde) && !has_variable("WAYLAND_DISPLAY");
     is_possible && (list.exists() || program::find("xscreensaver".as_ref()).is_some())
 }
 
-pub fn saver(program: &Path, installs: bool) -> Result<Vec<Change>> {
-    let list = xscreensaver_list()?;
-    let (is_hack, mut changes) = (uses_xscreensaver(&list), Vec::new());
-    if is_hack || !installs {
-        changes.extend(listing(&list, program, installs)?);
+pub(super) fn changes(program: &Path, Job { mode, installs }: Job) -> Result<Vec<Change>> {
+    let (list, daemon, mut changes) = (xscreensaver_list()?, Daemon(mode), Vec::new());
+    if mode == Mode::Saver && !installs {
+        changes.extend(listing(&list, program, false)?);
+    } else if mode == Mode::Saver && uses_xscreensaver(&list) {
+        return listing(&list, program, true).map(Vec::from_iter);
     }
-    if !(is_hack && installs) {
-        changes.extend(daemon(Daemon::Idle, program, installs)?);
-    }
-    Ok(changes)
-}
-
-pub fn wallpaper(program: &Path, installs: bool) -> Result<Vec<Change>> {
-    xscreensaver_list().and_then(|_| daemon(Daemon::Wallpaper, program, installs))
-}
-
-fn daemon(daemon: Daemon, program: &Path, installs: bool) -> Result<Vec<Change>> {
-    let file = autostart::change(daemon, installs.then(|| as_text(program)).transpose()?)?;
-    let process = match installs {
-        true => (has_display() && !daemon.is_running()).then(|| launch::start(daemon, program)),
+    changes.extend(autostart::change(daemon, installs.then(|| as_text(program)).transpose()?)?);
+    let has_display = has_variable("WAYLAND_DISPLAY") || has_variable("DISPLAY");
+    changes.extend(match installs {
+        true => (has_display && !daemon.is_running()).then(|| launch::start(daemon, program)),
         false => launch::stop(daemon),
-    };
-    Ok(file.into_iter().chain(process).collect())
-}
-
-fn has_display() -> bool {
-    has_variable("WAYLAND_DISPLAY") || has_variable("DISPLAY")
+    });
+    Ok(changes)
 }
 
 fn listing(list: &Path, program: &Path, installs: bool) -> Result<Option<Change>> {
@@ -97,17 +90,13 @@ pub fn advice(program: &Path, mode: Mode) -> Result<Vec<String>> {
     if mode == Mode::Saver && uses_xscreensaver(&xscreensaver_list()?) {
         return Ok(vec!["Choose Noisedrift in xscreensaver-settings.".into(), NO_LOCKER.into()]);
     }
-    let daemon = if mode == Mode::Wallpaper { Daemon::Wallpaper } else { Daemon::Idle };
-    let (desktop, command) = (Desktop::current(), format!("{} {}", shell_word(as_text(program)?), daemon.command()));
-    let add_to = |file: &str, line: &str| format!("To start it at login, add this to {file}:\n    {line}");
-    let (this_program, names) = (as_text(program)?, current_names());
-    let caveat = Entry::load(daemon)?.and_then(|entry| entry.caveat(this_program, &names));
+    let (daemon, desktop, program) = (Daemon(mode), Desktop::current(), as_text(program)?);
+    let command = format!("{} {}", shell_word(program), daemon.command());
+    let add_to = |(file, line): (&str, String)| format!("To start it at login, add this to {file}:\n    {line}");
+    let caveat = Entry::load(daemon)?.and_then(|entry| entry.caveat(program, &current_names()));
     let mut lines = vec![match (desktop, caveat) {
-        (Desktop::Bare { file, keyword }, _) => add_to(file, &format!("{keyword} {command}")),
-        (Desktop::Hyprland, _) => {
-            let (file, line) = hyprland::startup_line(&command);
-            add_to(file, &line)
-        }
+        (Desktop::Bare { file, keyword }, _) => add_to((file, format!("{keyword} {command}"))),
+        (Desktop::Hyprland, _) => add_to(hyprland::startup_line(&command)),
         (_, Some(caveat)) => caveat,
         (Desktop::Unknown, None) => {
             format!("It starts at login if this desktop runs autostart files. If not, have it run:\n    {command}")
@@ -118,16 +107,13 @@ pub fn advice(program: &Path, mode: Mode) -> Result<Vec<String>> {
         return Ok(lines);
     }
     let stored = SettingsFile::usual().and_then(|file| file.read().ok()).unwrap_or_default().0;
-    let after = saver_delay(stored);
-    let time = humantime::format_duration;
-    lines.push(format!(
-        "The screensaver comes after {}; `noisedrift set saver_after MINUTES` changes that.",
-        time(after)
-    ));
-    if let Some(blanks) = blanking::blanks_after(desktop).filter(|&blanks| blanks <= after) {
+    let delay = saver_delay(stored);
+    let after = humantime::format_duration(delay);
+    lines.push(format!("The screensaver comes after {after}; `noisedrift set saver_after MINUTES` changes that."));
+    if let Some(blanks) = blanking::blanks_after(desktop).filter(|&blanks| blanks <= delay) {
+        let after = humantime::format_duration(blanks);
         lines.push(format!(
-            "WARNING: this desktop blanks or locks after {}, so you will not see it. Change either.",
-            time(blanks)
+            "WARNING: this desktop blanks or locks after {after}, so you will not see it. Change either."
         ));
     }
     lines.push(NO_LOCKER.into());
@@ -135,13 +121,8 @@ pub fn advice(program: &Path, mode: Mode) -> Result<Vec<String>> {
 }
 
 fn as_text(program: &Path) -> Result<&str> {
-    // XScreenSaver's file has no way to write these.
-    program.to_str().filter(|text| !text.contains(|letter: char| letter.is_control() || letter == '\\')).ok_or_else(
-        || {
-            Error::Failure(format!(
-                "{} has a backslash or an unprintable character; move the program",
-                program.display()
-            ))
-        },
-    )
+    // XScreenSaver's file has no way to write a backslash or a control character.
+    let text = program.to_str().filter(|text| !text.contains(|letter: char| letter.is_control() || letter == '\\'));
+    let name = program.display();
+    text.ok_or_else(|| Error::Failure(format!("{name} has a backslash or an unprintable character; move the program")))
 }

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use freedesktop_desktop_entry::{DesktopEntry, Line, parse_line};
 
 use super::exec_line::{self, Program};
-use super::{Change, missing_program, read};
 use crate::error::{Error, Result};
+use crate::install::{Change, missing_program, needs_reinstalling, read};
 use crate::system::daemon::Daemon;
 use crate::system::program;
 
@@ -35,7 +35,7 @@ pub(super) fn change(daemon: Daemon, program: Option<&str>) -> Result<Option<Cha
 }
 
 fn new_entry(daemon: Daemon, program: &str) -> String {
-    let name = if daemon == Daemon::Idle { "screensaver" } else { "wallpaper" };
+    let name = daemon.0.name();
     let exec = escape(&format!("{} {}", exec_line::quoted(program), daemon.command()));
     format!("[Desktop Entry]\nType=Application\nName=Noisedrift {name}\nExec={exec}\nIcon=noisedrift\n")
 }
@@ -146,12 +146,10 @@ impl Entry {
     pub(super) fn fault(&self, this_program: &str) -> Option<Error> {
         let (recorded, path) = (self.program(this_program)?, self.parsed.path.display());
         if program::find(recorded.path.as_ref()).is_none() {
-            return Some(missing_program(path, &recorded.path, self.daemon.mode()));
+            return Some(missing_program(path, &recorded.path, self.daemon.0));
         }
-        let flag = if self.daemon == Daemon::Wallpaper { " --wallpaper" } else { "" };
-        recorded.lacks_launcher.then(|| {
-            Error::Failure(format!("{path} has a `%` that desktops misread; run `noisedrift install{flag}` again"))
-        })
+        let fault = format!("{path} has a `%` that desktops misread");
+        recorded.lacks_launcher.then(|| needs_reinstalling(fault, self.daemon.0))
     }
 }
 
@@ -162,7 +160,7 @@ mod tests {
     const PROGRAM: &str = "/new/noisedrift";
 
     fn entry(text: &str) -> Entry {
-        Entry::parse(Daemon::Idle, "a.desktop".as_ref(), text.into()).unwrap()
+        Entry::parse(Daemon(crate::mode::Mode::Saver), "a.desktop".as_ref(), text.into()).unwrap()
     }
 
     #[test]
@@ -189,10 +187,10 @@ mod tests {
     #[test]
     fn any_path_is_read_back_and_can_be_replaced() {
         for program in ["/my apps/100% $ure/noisedrift", "/a=b/it's \"so\" `new`/renamed", "/#/%%u/idle"] {
-            let written = entry(&new_entry(Daemon::Idle, program));
+            let written = entry(&new_entry(Daemon(crate::mode::Mode::Saver), program));
             assert_eq!(written.program("/other").unwrap().path, program);
-            assert_eq!(written.running(PROGRAM), new_entry(Daemon::Idle, PROGRAM));
-            assert_eq!(entry(&new_entry(Daemon::Idle, PROGRAM)).running(program), written.text);
+            assert_eq!(written.running(PROGRAM), new_entry(Daemon(crate::mode::Mode::Saver), PROGRAM));
+            assert_eq!(entry(&new_entry(Daemon(crate::mode::Mode::Saver), PROGRAM)).running(program), written.text);
         }
     }
 
@@ -223,7 +221,7 @@ mod tests {
             ("NotShowIn=GNOME;", true),
             ("NotShowIn=KDE;", false),
         ] {
-            let entry = entry(&format!("{}{line}\n", new_entry(Daemon::Idle, PROGRAM)));
+            let entry = entry(&format!("{}{line}\n", new_entry(Daemon(crate::mode::Mode::Saver), PROGRAM)));
             assert_eq!(entry.turned_off_by("ubuntu:GNOME").as_deref(), is_off.then_some(line));
         }
     }
