@@ -1,31 +1,51 @@
-//! Hearing what the computer plays, as the few numbers that a frame takes. Samples are used and dropped.
+//! Records what the computer plays, and reduces it to the four levels that a frame takes. No samples are kept.
 
 mod bands;
 mod motion;
-#[cfg_attr(target_os = "linux", path = "pulse.rs")]
-#[cfg_attr(windows, path = "wasapi.rs")]
-#[cfg_attr(not(any(target_os = "linux", windows)), path = "absent.rs")]
-mod tap;
+#[cfg(target_os = "linux")]
+mod pulse;
 #[cfg(test)]
 mod tests;
+#[cfg(windows)]
+mod wasapi;
 
 use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, Instant};
 
 use bands::Bands;
 use motion::Motion;
-use tap::Tap;
+#[cfg(target_os = "linux")]
+use pulse::open_tap;
+#[cfg(windows)]
+use wasapi::open_tap;
 
 use crate::error::Result;
 use crate::scene::Sound;
 use crate::sync::lock;
 use crate::system::{guard, note, threads};
 
-/// Times a second that the sound is judged.
+/// How many times a second the levels are computed.
 pub const STEPS: u32 = 100;
 /// An output that sends nothing for this long is silent.
 const TIMEOUT: Duration = Duration::from_millis(100);
-const LOOK_ROUND: Duration = Duration::from_secs(1);
+/// How often it checks which output is the default, or tries again to open one.
+const CHECK_INTERVAL: Duration = Duration::from_secs(1);
+
+/// A recording of the default output, in one channel.
+struct Tap {
+    /// Samples a second.
+    rate: u32,
+    /// Returns the next samples, or `None` if nothing came within [`TIMEOUT`].
+    read: Box<dyn FnMut() -> Result<Option<Vec<f32>>>>,
+    /// Whether the output that is recorded is still the default one.
+    is_default: Box<dyn FnMut() -> Result<bool>>,
+}
+
+/// macOS has had a way only since 14.2, and a program that links it does not start on earlier versions.
+#[cfg(not(any(target_os = "linux", windows)))]
+fn open_tap() -> Result<Tap> {
+    Err(crate::error::Error::failure("only Linux and Windows let us hear the output"))
+}
 
 /// Turns samples into [`Sound`].
 pub struct Analyser {
@@ -64,8 +84,8 @@ fn listen(latest: &Weak<Mutex<Sound>>) {
     let (mut analyser, mut has_complained) = (Analyser::new(48_000), false);
     while latest.strong_count() > 0 {
         let outcome = guard(|| {
-            let mut tap = Tap::open(TIMEOUT)?;
-            analyser.bands = Bands::new(tap.rate());
+            let mut tap = open_tap()?;
+            analyser.bands = Bands::new(tap.rate);
             has_complained = true;
             follow(&mut tap, &mut analyser, latest)
         });
@@ -78,18 +98,18 @@ fn listen(latest: &Weak<Mutex<Sound>>) {
     }
 }
 
-/// Until another output has become the default.
+/// Analyses the samples until another output has become the default.
 fn follow(tap: &mut Tap, analyser: &mut Analyser, latest: &Weak<Mutex<Sound>>) -> Result<()> {
-    let mut last_look = Instant::now();
+    let mut last_check = Instant::now();
     while let Some(latest) = latest.upgrade() {
         let samples =
-            tap.read()?.unwrap_or_else(|| vec![0.0; (f64::from(tap.rate()) * TIMEOUT.as_secs_f64()) as usize]);
+            (tap.read)()?.unwrap_or_else(|| vec![0.0; (f64::from(tap.rate) * TIMEOUT.as_secs_f64()) as usize]);
         if let Some(sound) = analyser.analyse(samples).last() {
             *lock(&latest) = sound;
         }
-        if last_look.elapsed() >= LOOK_ROUND {
-            last_look = Instant::now();
-            if !tap.is_default()? {
+        if last_check.elapsed() >= CHECK_INTERVAL {
+            last_check = Instant::now();
+            if !(tap.is_default)()? {
                 break;
             }
         }
@@ -97,12 +117,12 @@ fn follow(tap: &mut Tap, analyser: &mut Analyser, latest: &Weak<Mutex<Sound>>) -
     Ok(())
 }
 
-/// Takes about as long as is worth waiting before another try.
+/// Lets the levels fall to zero, and then waits before the next try.
 fn feed_silence(analyser: &mut Analyser, latest: &Weak<Mutex<Sound>>) {
     let Some(latest) = latest.upgrade() else { return };
     while *lock(&latest) != Sound::default() {
         *lock(&latest) = analyser.motion.step(Default::default());
         std::thread::sleep(Duration::from_secs(1) / STEPS);
     }
-    std::thread::sleep(LOOK_ROUND);
+    std::thread::sleep(CHECK_INTERVAL);
 }

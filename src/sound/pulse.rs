@@ -1,12 +1,12 @@
-//! The monitor of the default output, from PulseAudio or PipeWire's stand-in for it.
+//! Recording the default output through its monitor source, from PulseAudio or PipeWire.
 
 use std::io::{BufRead, BufReader, ErrorKind, Read};
 use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
-use pulseaudio::protocol::{self, Command, CommandReply};
+use pulseaudio::protocol::{self, Command, CommandReply, SampleFormat, SampleSpec};
 
-use super::STEPS;
+use super::{STEPS, TIMEOUT, Tap};
 use crate::error::{Context, Error, Result};
 
 const RATE: u32 = 48_000;
@@ -49,48 +49,11 @@ impl Connection {
         let output: protocol::SinkInfo = self.ask(Command::GetSinkInfo(default))?;
         output.monitor_source_name.ok_or_else(|| Error::failure("the default output has no monitor"))
     }
-}
-
-pub struct Tap {
-    /// Its answers never lie between samples.
-    questions: Connection,
-    samples: Connection,
-    monitor: std::ffi::CString,
-    patience: Duration,
-}
-
-impl Tap {
-    pub fn open(patience: Duration) -> Result<Self> {
-        let (mut questions, mut samples) = (Connection::open()?, Connection::open()?);
-        let monitor = questions.default_monitor()?;
-        let mut request = protocol::RecordStreamParams {
-            source_name: Some(monitor.clone()),
-            sample_spec: protocol::SampleSpec {
-                format: protocol::SampleFormat::Float32Le,
-                channels: 1,
-                sample_rate: RATE,
-            },
-            channel_map: protocol::ChannelMap::mono(),
-            ..Default::default()
-        };
-        request.buffer_attr.fragment_size = STEP_BYTES;
-        request.buffer_attr.max_length = 20 * STEP_BYTES;
-        request.flags.adjust_latency = true;
-        request.flags.no_inhibit_auto_suspend = true;
-        // When an output is unplugged, the server would otherwise move us to the microphone.
-        request.flags.no_move = true;
-        samples.ask::<protocol::CreateRecordStreamReply>(Command::CreateRecordStream(request))?;
-        Ok(Self { questions, samples, monitor, patience })
-    }
-
-    pub fn rate(&self) -> u32 {
-        RATE
-    }
 
     /// `None` if nothing came in time.
-    pub fn read(&mut self) -> Result<Option<Vec<f32>>> {
-        let socket = &mut self.samples.socket;
-        socket.get_ref().set_read_timeout(Some(self.patience)).context(FAILED)?;
+    fn read_samples(&mut self) -> Result<Option<Vec<f32>>> {
+        let socket = &mut self.socket;
+        socket.get_ref().set_read_timeout(Some(TIMEOUT)).context(FAILED)?;
         match socket.fill_buf() {
             Err(cause) if matches!(cause.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => return Ok(None),
             outcome => outcome.map(drop).and(socket.get_ref().set_read_timeout(Some(ANSWER_TIME))).context(FAILED)?,
@@ -100,15 +63,32 @@ impl Tap {
         if packet.channel != u32::MAX {
             return Ok(Some(bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect()));
         }
-        match Command::read_tag_prefixed(&mut &bytes[..], self.samples.version) {
+        match Command::read_tag_prefixed(&mut &bytes[..], self.version) {
             Ok((_, Command::RecordStreamKilled(_) | Command::RecordStreamMoved(_))) => {
                 Err(Error::failure("the output has gone"))
             }
             _ => Ok(Some(Vec::new())),
         }
     }
+}
 
-    pub fn is_default(&mut self) -> Result<bool> {
-        Ok(self.questions.default_monitor()? == self.monitor)
-    }
+pub(super) fn open_tap() -> Result<Tap> {
+    // There are two connections, so that the answers to questions never arrive among the samples.
+    let (mut questions, mut samples) = (Connection::open()?, Connection::open()?);
+    let monitor = questions.default_monitor()?;
+    let mut request = protocol::RecordStreamParams {
+        source_name: Some(monitor.clone()),
+        sample_spec: SampleSpec { format: SampleFormat::Float32Le, channels: 1, sample_rate: RATE },
+        channel_map: protocol::ChannelMap::mono(),
+        ..Default::default()
+    };
+    request.buffer_attr.fragment_size = STEP_BYTES;
+    request.buffer_attr.max_length = 20 * STEP_BYTES;
+    request.flags.adjust_latency = true;
+    request.flags.no_inhibit_auto_suspend = true;
+    // When an output is unplugged, the server would otherwise move us to the microphone.
+    request.flags.no_move = true;
+    samples.ask::<protocol::CreateRecordStreamReply>(Command::CreateRecordStream(request))?;
+    let is_default = Box::new(move || Ok(questions.default_monitor()? == monitor));
+    Ok(Tap { rate: RATE, read: Box::new(move || samples.read_samples()), is_default })
 }
