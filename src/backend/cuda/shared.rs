@@ -7,7 +7,6 @@
 use std::ptr::null_mut;
 use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, OnceLock};
-use std::thread::JoinHandle;
 
 use cudarc::driver::sys;
 
@@ -19,7 +18,7 @@ use crate::field::{Job, Shape};
 use crate::gpu::vulkan::{Exporter, Handle, Timeline};
 use crate::gpu::{Gpu, Timer};
 use crate::render::{FieldTexture, Kernel};
-use crate::system::threads;
+use crate::system::threads::Task;
 use crate::timing::Timing;
 
 /// Fields are dropped in this order, which is the reverse of their making.
@@ -107,8 +106,9 @@ unsafe fn import_timeline(semaphore: &mut sys::CUexternalSemaphore, handle: Hand
 /// Waits for each frame on its own thread. If CUDA dies with a frame queued, as it can after a
 /// suspend, this signals in its place; the render thread may by then be blocked behind that signal.
 struct Watchdog {
-    frames: Option<Sender<u64>>,
-    thread: Option<JoinHandle<()>>,
+    /// The timeline's value after each frame. This is dropped first, which ends the thread that `_task` waits for.
+    frames: Sender<u64>,
+    _task: Task<()>,
     fault: Arc<OnceLock<Error>>,
 }
 
@@ -124,28 +124,13 @@ impl Watchdog {
                     timeline.force(written);
                 }
             }
+            Ok(())
         };
-        let thread = threads::spawn("cuda-watchdog", watch)?;
-        Ok(Self { frames: Some(frames), thread: Some(thread), fault })
-    }
-
-    fn watch(&self, written: u64) {
-        if let Some(frames) = &self.frames {
-            let _ = frames.send(written);
-        }
+        Ok(Self { frames, _task: Task::start("cuda-watchdog", watch)?, fault })
     }
 
     fn check(&self) -> Result<()> {
         self.fault.get().cloned().map_or(Ok(()), Err)
-    }
-}
-
-impl Drop for Watchdog {
-    fn drop(&mut self) {
-        self.frames = None;
-        if let Some(thread) = self.thread.take() {
-            let _ = thread.join();
-        }
     }
 }
 
@@ -222,7 +207,7 @@ impl SharedRoute {
         // Vulkan waits only for a signal that really is queued.
         let acquired =
             queued.and_then(|()| self.timeline.acquire(&target.texture, written, || self.timer.end(stopwatch)));
-        self.watchdog.watch(written);
+        let _ = self.watchdog.frames.send(written);
         acquired
     }
 }
