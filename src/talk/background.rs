@@ -9,12 +9,12 @@ const FLIGHT_FPS: f64 = 60.0;
 /// A flight that needs a lower resolution is better left to its step's fallback.
 const LEAST_SCALE: f64 = 0.5;
 
-/// The scene as it is meant to be seen.
+/// Draws the scene with its own look, on the automatic back end.
 #[derive(Default)]
 pub struct Background {
     /// How long the slide in front of it takes to build up.
     seconds: f64,
-    /// Only a flight has one, since it cannot bear a low rate.
+    /// Only a flight has a governor, since it looks bad at a low frame rate.
     governor: Option<Governor>,
 }
 

@@ -29,10 +29,10 @@ pub fn benchmark() -> Result<Arc<Scene>> {
 
 struct Turn {
     scene: Arc<Scene>,
-    /// Until the fields have been timed.
+    /// `None` once the fields have been timed.
     comparison: Option<Comparison>,
     live: Live,
-    /// Of the frames that are counted for their energy.
+    /// The start of the frames whose energy is measured. `fields` counts them.
     began: Instant,
     fields: u32,
     last_finished: Instant,
@@ -94,7 +94,7 @@ impl StepRenderer for LadderStep {
         };
         let turn = self.turn.take().map_or_else(|| Turn::begin(lane, context), Ok)?;
         let turn = self.turn.insert(turn);
-        // Before the next picture discards them.
+        // The look's timings are taken now, because the next picture discards them.
         let looks: Vec<f64> = std::iter::from_fn(|| lane.pane.colour_stage.timing()).collect();
         let frame = Frame::new(turn.scene.clone(), context.elapsed.as_secs_f64(), View::whole(context.canvas));
         if !lane.is_stand_in() && context.play(lane, frame)? {
@@ -130,7 +130,7 @@ impl StepRenderer for LadderStep {
                 turn.first_reading = None;
             }
         }
-        // Only the latest are kept until then, since the GPU's clocks are still rising.
+        // While the fields are being timed, only the latest timings of the look are kept, since the GPU's clocks are still rising.
         let kept = if turn.comparison.is_some() { WARM_LOOKS } else { Samples::KEPT };
         looks.into_iter().for_each(|ms| look.push_among_last(kept, ms));
         if turn.fields > 0 && context.input.present_ms > 0.0 {

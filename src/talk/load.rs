@@ -1,4 +1,4 @@
-//! The load: one field with ever more octaves and pixels, off screen.
+//! The `load` step. It times one field off screen, with ever more octaves and pixels.
 
 use std::sync::Arc;
 
@@ -31,7 +31,7 @@ fn scene(load: usize) -> Result<Arc<Scene>> {
 #[derive(Default)]
 pub struct Load {
     has_begun: bool,
-    /// Of the column that is being measured.
+    /// The measurement of the column that is in progress.
     comparison: Option<Comparison>,
     afterwards: Background,
 }
@@ -43,28 +43,23 @@ impl StepRenderer for Load {
             self.has_begun = lanes.background.collect(context.backends)?;
             if self.has_begun {
                 context.show(&lanes.background, View::whole(context.canvas));
+            } else {
+                context.request(&mut lanes.background, context.whole_frame())?;
             }
             let working = lanes.lanes.iter().filter(|lane| !lane.is_stand_in());
             let rows =
                 working.map(|lane| LoadRow { method: lane.wanted, device: lane.pane.device(), cells: Vec::new() });
             context.findings.loads = rows.collect();
-            let frame = context.whole_frame();
-            return if self.has_begun {
-                Ok(false)
-            } else {
-                context.request(&mut lanes.background, frame).map(|()| false)
-            };
+            return Ok(false);
         }
         // Column by column, as the load rises.
         let rows = &mut context.findings.loads;
         if let Some(comparison) = self.comparison.take_if(|comparison| comparison.is_finished()) {
             for LoadRow { method, cells, .. } in rows.iter_mut() {
                 let figures = comparison.figures().find(|(measured, _)| measured == method);
-                let ms = figures
-                    .and_then(|(_, figures)| figures.percentiles())
-                    .map(|[field, transfer]| field.p50 + transfer.p50);
+                let stages = figures.and_then(|(_, figures)| figures.percentiles());
                 if let Some(cell @ Cell::Measuring) = cells.last_mut() {
-                    *cell = ms.map_or(Cell::Skipped, Cell::Ms);
+                    *cell = stages.map_or(Cell::Skipped, |[field, transfer]| Cell::Ms(field.p50 + transfer.p50));
                 }
             }
         }

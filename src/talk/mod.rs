@@ -1,5 +1,5 @@
 //! A talk: steps that explain the noise and compare the back ends. [`Talk`] is its plain data, which
-//! the slides read, and `TalkRenderer` is all that can be lost with a device.
+//! the slides read, and `TalkRenderer` holds all that is lost with a graphics device.
 
 mod background;
 mod deck;
@@ -27,6 +27,7 @@ mod threads;
 mod warm_up;
 
 use std::path::PathBuf;
+use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
 pub use deck::Scenes;
@@ -36,7 +37,6 @@ pub use load::{BUDGET_MS, LOADS};
 use script::Step;
 pub use script::{BUILT_IN_TALK, Script, Show};
 use slides::ChartView;
-use source::Source;
 use speaker_notes::SpeakerNotes;
 pub use talk_player::TalkPlayer;
 
@@ -70,14 +70,15 @@ pub struct Talk {
     pub is_blank: bool,
     /// Whether the steps follow each other by the clock, round and round.
     is_automatic: bool,
-    /// Empty for all that can run.
+    /// The back ends that take part. If it is empty, all that can run do.
     backends: Vec<Kind>,
     /// How many times the race's pixels are doubled, or below 0 halved.
     doublings: i32,
     pub chart: ChartView,
     pub findings: Findings,
     meter: Option<Meter>,
-    source: Option<Source>,
+    /// A new deck arrives each time that the talk's files are saved.
+    saved_decks: Option<Receiver<Deck>>,
     speaker_notes: Option<SpeakerNotes>,
 }
 
@@ -94,7 +95,7 @@ impl Talk {
             doublings: 0,
             chart: ChartView::default(),
             findings: Findings::default(),
-            source: None,
+            saved_decks: None,
             speaker_notes: None,
         }
     }
@@ -103,7 +104,7 @@ impl Talk {
         Self::new(Deck::race(), backends, false)
     }
 
-    /// With the `file` that the script came from, it follows that from now on.
+    /// If `file` is given, the talk is read again from it whenever that is saved.
     pub fn open(
         script: &Script,
         file: Option<PathBuf>,
@@ -113,8 +114,8 @@ impl Talk {
     ) -> Result<Self> {
         let deck = Deck::prepare(script, &scenes)?;
         deck.warnings.iter().for_each(note);
-        let source = file.map(|file| Source::follow(file, script, &deck, scenes)).transpose()?;
-        Ok(Self { source, speaker_notes: Some(SpeakerNotes::start()?), ..Self::new(deck, backends, is_automatic) })
+        let saved_decks = file.map(|file| source::follow(file, script, &deck, scenes)).transpose()?;
+        Ok(Self { saved_decks, speaker_notes: Some(SpeakerNotes::start()?), ..Self::new(deck, backends, is_automatic) })
     }
 
     fn slide(&self) -> &Slide {
@@ -164,13 +165,6 @@ impl Talk {
     fn print_notes(&self) {
         if let Some(speaker_notes) = self.speaker_notes.as_ref().filter(|_| self.findings.is_warm) {
             speaker_notes.print(&self.deck, self.place);
-        }
-    }
-
-    /// Takes up the talk's file if that was saved.
-    fn follow_source(&mut self, now: Instant) {
-        if let Some(deck) = self.source.as_mut().and_then(|source| source.saved_deck(now)) {
-            self.replace_deck(deck);
         }
     }
 

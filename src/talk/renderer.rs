@@ -23,7 +23,7 @@ const IDLE_LIMIT: Duration = Duration::from_secs(3);
 
 struct RunningStep {
     renderer: Box<dyn StepRenderer>,
-    /// The talk's visit, the canvas, and the step's own scene that it was begun for.
+    /// The step starts again if one of these changes: the talk's count of visits, the canvas, and the step's own scene.
     begun_for: (u64, [u32; 2], Option<Arc<Scene>>),
     began: Instant,
     done_since: Option<Instant>,
@@ -36,9 +36,9 @@ pub struct TalkRenderer {
     has_textbook: bool,
     /// The steps whose scenes this machine has turned out to be too slow for.
     too_slow: Vec<Step>,
-    /// The talk's, as far as the machine has room for them.
+    /// The talk's doublings of the race's pixels, as far as the machine has memory for them.
     doublings: i32,
-    /// When the machine was left idle to measure that, and the first reading since.
+    /// When the measurement of idle power began, and its first reading.
     idle: Option<(Instant, Option<Reading>)>,
     running: Option<RunningStep>,
 }
@@ -79,7 +79,7 @@ impl TalkRenderer {
         }
         talk.findings.machine = backends.machine();
         talk.findings.threads = backends.options.threads;
-        // The load may be what the last device was lost to.
+        // A heavy race may be the reason why the last device was lost.
         talk.doublings = 0;
         Ok(Some(Self {
             lanes,
@@ -93,7 +93,7 @@ impl TalkRenderer {
         }))
     }
 
-    /// A talk that was read again may need more than it did.
+    /// False if the talk has been read again, and now needs a kernel that was not opened.
     pub fn suits(&self, talk: &Talk) -> bool {
         self.has_textbook || !needs_textbook(talk)
     }
@@ -177,7 +177,7 @@ impl TalkRenderer {
         let is_software = backends.gpu().is_some_and(|gpu| gpu.is_software());
         let usual = if is_software { (SOFTWARE_ROWS / f64::from(input.window.canvas[1])).min(1.0) } else { 1.0 };
         let scale = |doublings: i32| usual * 2f64.powf(f64::from(doublings) / 2.0);
-        // Stepwise, so that keys pressed in one frame go as far as they can.
+        // One doubling at a time, so that several presses in one frame stop at the heaviest load that fits.
         while self.doublings != talk.doublings {
             let next = self.doublings + (talk.doublings - self.doublings).signum();
             let frame = || Frame::new(input.scene.clone(), 0.0, input.window.scaled(scale(next)));
@@ -214,7 +214,7 @@ fn renderer_for(show: Show) -> Box<dyn StepRenderer> {
         Show::Colour | Show::Code | Show::Text | Show::Picture | Show::Link => Box::new(Background::default()),
         Show::Fold => Box::new(Background::lasting(slides::FOLD_SECONDS)),
         Show::Ladder | Show::Result => Box::new(ladder::LadderStep::new(show == Show::Ladder)),
-        Show::Threads => Box::new(threads::Threads::default()),
+        Show::Threads => Box::new(threads::Threads::Ladder(ladder::LadderStep::new(false).into())),
         Show::Race => Box::new(race::Race::default()),
         Show::Proof => Box::new(proof::Lockstep::default()),
         Show::Difference => Box::new(proof::Difference::default()),

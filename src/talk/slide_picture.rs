@@ -10,7 +10,7 @@ use crate::render::{Finisher, Form, Mix};
 
 const FADE_SECONDS: f64 = 0.6;
 
-/// The last subject as it was left, fading from the moment that the next has a picture.
+/// The last picture of the previous step. It starts to fade once the next step has a picture.
 struct CrossFade {
     earlier: Collage,
     fade: Fade,

@@ -1,72 +1,39 @@
-//! A talk's file, which is read again whenever it or a file that it names is saved.
+//! Reading a talk's file again whenever it, or a file that it names, is saved.
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::Duration;
 
 use super::deck::{Deck, Scenes};
 use super::script::Script;
 use crate::error::Result;
-use crate::system::{Watcher, Worker, note};
+use crate::system::{Watcher, guard, note, threads};
 
-const CHECK_INTERVAL: Duration = Duration::from_millis(250);
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
-pub struct Source {
-    reader: Reader,
-    worker: Worker<Option<Deck>>,
-    last_check: Option<Instant>,
-}
-
-impl Source {
-    /// `script` and `deck` are what `file` gave when it was last read.
-    pub fn follow(file: PathBuf, script: &Script, deck: &Deck, scenes: Scenes) -> Result<Self> {
-        let reader = Reader {
-            watchers: [Watcher::new([file.clone()]), Watcher::new(script.files()), Watcher::new(scene_files(deck))],
-            file,
-            scenes,
+/// Starts a thread that sends each new deck. `script` and `deck` are what `file` gave when it was last read.
+/// Faults go to the terminal, so the audience sees none.
+pub fn follow(file: PathBuf, script: &Script, deck: &Deck, scenes: Scenes) -> Result<Receiver<Deck>> {
+    let scene_files = |deck: &Deck| deck.scenes().flat_map(|scene| scene.files.clone()).collect::<Vec<_>>();
+    // These watch the talk's file, the files that it names, and those that its scenes name.
+    let watchers = [Watcher::new([file.clone()]), Watcher::new(script.files()), Watcher::new(scene_files(deck))];
+    let (sender, decks) = channel();
+    let watch = move || loop {
+        std::thread::sleep(POLL_INTERVAL);
+        let read = || {
+            let script = Script::load(&file)?;
+            watchers[1].watch(script.files());
+            Deck::prepare(&script, &scenes).inspect(|deck| watchers[2].watch(scene_files(deck)))
         };
-        Ok(Self { reader, worker: Worker::start("talk")?, last_check: None })
-    }
-
-    pub fn saved_deck(&mut self, now: Instant) -> Option<Deck> {
-        let is_due = self.last_check.is_none_or(|last| now.saturating_duration_since(last) >= CHECK_INTERVAL);
-        if is_due && self.worker.is_idle() {
-            self.last_check = Some(now);
-            let reader = self.reader.clone();
-            self.worker.request(move || Ok(reader.check()));
+        match watchers.each_ref().map(Watcher::has_changed).contains(&true).then(|| guard(read)) {
+            None => {}
+            Some(Err(cause)) => note(format_args!("keeping the talk as it was: {cause}")),
+            Some(Ok(deck)) => {
+                deck.warnings.iter().for_each(note);
+                note(format_args!("read {} again", file.display()));
+                let Ok(()) = sender.send(deck) else { return };
+            }
         }
-        self.worker.response(false)?.map_err(note).ok()?
-    }
-}
-
-#[derive(Clone)]
-struct Reader {
-    file: PathBuf,
-    scenes: Scenes,
-    /// Of the talk's file, of the files that it names, and of those that its scenes name.
-    watchers: [Watcher; 3],
-}
-
-impl Reader {
-    /// Faults go to the terminal, and the room sees none.
-    fn check(&self) -> Option<Deck> {
-        if !self.watchers.each_ref().map(Watcher::has_changed).contains(&true) {
-            return None;
-        }
-        let deck = self.read().map_err(|cause| note(format_args!("keeping the talk as it was: {cause}"))).ok()?;
-        deck.warnings.iter().for_each(note);
-        note(format_args!("read {} again", self.file.display()));
-        Some(deck)
-    }
-
-    fn read(&self) -> Result<Deck> {
-        let script = Script::load(&self.file)?;
-        self.watchers[1].watch(script.files());
-        let deck = Deck::prepare(&script, &self.scenes)?;
-        self.watchers[2].watch(scene_files(&deck));
-        Ok(deck)
-    }
-}
-
-fn scene_files(deck: &Deck) -> Vec<PathBuf> {
-    deck.scenes().flat_map(|scene| scene.files.clone()).collect()
+    };
+    threads::spawn("talk", watch).map(|_| decks)
 }

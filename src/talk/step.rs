@@ -24,7 +24,7 @@ pub trait StepRenderer {
 }
 
 pub struct Lanes {
-    /// From the slowest to the fastest, as far as one can know beforehand.
+    /// One for each back end and kernel, in the expected order from the slowest to the fastest.
     pub lanes: Vec<Lane>,
     /// Draws whatever is not a comparison, on the automatic back end.
     pub background: Lane,

@@ -35,7 +35,9 @@ impl TalkPlayer {
             let had_talk = self.renderer.take().is_some();
             return Ok(self.player.advance(state, now, window, present_ms)? || had_talk);
         };
-        talk.follow_source(now);
+        if let Some(deck) = talk.saved_decks.as_ref().and_then(|decks| decks.try_iter().last()) {
+            talk.replace_deck(deck);
+        }
         if !self.renderer.as_ref().is_some_and(|renderer| renderer.suits(talk)) {
             self.renderer = TalkRenderer::open(&mut self.player.backends, talk)?;
         }

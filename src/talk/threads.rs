@@ -18,38 +18,32 @@ use crate::frame::{Frame, View};
 const PICTURE_SIDE: u32 = 576;
 /// One core is given as much of the frame as takes it about this long.
 const TRIAL_MS: f64 = 400.0;
-enum Phase {
+
+/// The step goes through these phases in order.
+pub enum Threads {
     Ladder(Box<LadderStep>),
-    /// With the whole frame's samples over the trial's.
+    /// The number is the ratio of the whole frame's samples to the trial's.
     OneCore(Box<dyn Backend>, f64),
     Playing(Instant, Background),
 }
 
-pub struct Threads(Phase);
-
-impl Default for Threads {
-    fn default() -> Self {
-        Self(Phase::Ladder(LadderStep::new(false).into()))
-    }
-}
-
 impl StepRenderer for Threads {
     fn advance(&mut self, lanes: &mut Lanes, context: &mut StepContext) -> Result<bool> {
-        match &mut self.0 {
-            Phase::Ladder(ladder) => {
+        match self {
+            Threads::Ladder(ladder) => {
                 if ladder.advance(lanes, context)? {
                     lanes.background.pane.rest()?;
-                    self.0 = time_one_core(context)?.map_or_else(|| play(context), Ok)?;
+                    *self = time_one_core(context)?.map_or_else(|| play(context), Ok)?;
                 }
             }
-            Phase::OneCore(backend, multiple) => {
+            Threads::OneCore(backend, multiple) => {
                 backend.poll(false)?;
                 if let Some(timing) = backend.timing() {
                     context.findings.ladder.one_core_ms = Some((timing.field_ms + timing.transfer_ms) * *multiple);
-                    self.0 = play(context)?;
+                    *self = play(context)?;
                 }
             }
-            Phase::Playing(since, background) => {
+            Threads::Playing(since, background) => {
                 background.advance(lanes, context)?;
                 let seconds = context.now.saturating_duration_since(*since).as_secs_f64();
                 return Ok(context.findings.slow_motion.as_mut().is_none_or(|motion| motion.set_time(seconds)));
@@ -59,12 +53,13 @@ impl StepRenderer for Threads {
     }
 
     fn use_gap(&mut self, backends: &mut Backends, gap: Gap) -> Result<()> {
-        if let Phase::Ladder(ladder) = &mut self.0 { ladder.use_gap(backends, gap) } else { Ok(()) }
+        if let Threads::Ladder(ladder) = self { ladder.use_gap(backends, gap) } else { Ok(()) }
     }
 }
 
-/// `None` if that is known, or `reference` takes no part. It costs the same at every sample, so a part will do.
-fn time_one_core(context: &StepContext) -> Result<Option<Phase>> {
+/// Starts timing `reference` on one core. Every sample costs the same, so a part of the frame will do. Returns `None` if
+/// the time is known already, or `reference` takes no part.
+fn time_one_core(context: &StepContext) -> Result<Option<Threads>> {
     let ladder = &context.findings.ladder;
     let all_cores_ms = ladder.rung(Kind::Reference).and_then(LadderRow::ms);
     let Some(all_cores_ms) = all_cores_ms.filter(|_| ladder.one_core_ms.is_none()) else { return Ok(None) };
@@ -74,10 +69,10 @@ fn time_one_core(context: &StepContext) -> Result<Option<Phase>> {
     let samples = |job: &Job| (job.shape().width * job.shape().height) as f64;
     let mut backend = context.backends.open_reference(1)?;
     backend.start(&trial)?;
-    Ok(Some(Phase::OneCore(backend, samples(&whole) / samples(&trial))))
+    Ok(Some(Threads::OneCore(backend, samples(&whole) / samples(&trial))))
 }
 
-fn play(context: &mut StepContext) -> Result<Phase> {
+fn play(context: &mut StepContext) -> Result<Threads> {
     let mut offscreen = Offscreen::new(context.backends, context.backends.automatic().folded())?;
     let scene = ladder::benchmark()?;
     let frame = |view| Frame::new(scene.clone(), 0.0, view);
@@ -86,7 +81,7 @@ fn play(context: &mut StepContext) -> Result<Phase> {
     let picture = picture.ok_or_else(|| Error::failure("the back end dropped its frame"))?.into();
     let runners = runners(&context.findings.ladder);
     context.findings.slow_motion = Some(SlowMotion { picture, runners, ms: 0.0, factor: 1.0 });
-    Ok(Phase::Playing(context.now, Background::default()))
+    Ok(Threads::Playing(context.now, Background::default()))
 }
 
 pub(super) fn runners(ladder: &Ladder) -> Vec<Runner> {

@@ -5,10 +5,9 @@ use std::f32::consts::TAU;
 use egui::{Color32, Pos2, Rect, Vec2, lerp, vec2};
 
 use super::figure::{Figure, Style, column, rows};
-use super::{FAINT, QUIET, YELLOW};
+use super::{FAINT, QUIET, YELLOW, card};
 use crate::timing::ease;
 
-pub const HEIGHT: f32 = 620.0;
 const PANEL_SECONDS: f64 = 2.5;
 pub const FOLD_SECONDS: f64 = PANEL_SECONDS * PANELS.len() as f64;
 const BLUE: Color32 = Color32::from_rgb(0x9c, 0xc8, 0xff);
@@ -30,7 +29,8 @@ const PANELS: [(&str, Sketch, &str, &str); 4] = [
     ),
 ];
 
-pub fn draw(figure: &mut Figure, seconds: f64, area: Rect) {
+pub fn draw(figure: &mut Figure, seconds: f64, body: Rect) {
+    let area = card(figure, body, 620.0);
     for (index, (title, sketch, cost, words)) in PANELS.into_iter().enumerate() {
         let since = seconds - index as f64 * PANEL_SECONDS;
         let place = column(area, index, PANELS.len()).shrink2(vec2(16.0, 0.0));

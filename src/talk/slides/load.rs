@@ -3,7 +3,7 @@
 use egui::{Color32, Rect, vec2};
 
 use super::figure::{Figure, Style, band};
-use super::{QUIET, chart};
+use super::{QUIET, card, chart};
 use crate::overlay::colour_of;
 use crate::talk::{BUDGET_MS, Cell, LOADS, LoadRow};
 use crate::timing::format_ms;
@@ -13,11 +13,8 @@ const ROW: f32 = 92.0;
 const NOTE: f32 = 38.0;
 const NAMES: f32 = 360.0;
 
-pub fn height(rows: usize) -> f32 {
-    HEADINGS + rows as f32 * ROW + NOTE
-}
-
-pub fn draw(figure: &mut Figure, rows: &[LoadRow], area: Rect) {
+pub fn draw(figure: &mut Figure, rows: &[LoadRow], body: Rect) {
+    let area = card(figure, body, HEADINGS + rows.len() as f32 * ROW + NOTE);
     let width = (area.width() - NAMES) / LOADS.len() as f32;
     let column = |row: Rect, index: usize| {
         let left = row.left() + NAMES + index as f32 * width;

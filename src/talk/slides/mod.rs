@@ -43,7 +43,7 @@ pub fn show(context: &Context, talk: &Talk, notice: Option<&str>) {
     fill_window(context, Order::Background, |page| slide(talk, notice, page));
 }
 
-/// In place of the slide: keys, each with what it does.
+/// Shows the keys, each with what it does, in place of the slide.
 pub fn show_help(context: &Context, lines: &[(String, &str)]) {
     fill_window(context, Order::Foreground, |page| {
         let (mut figure, inside) = (Figure::default(), page.shrink(MARGIN));
@@ -103,7 +103,7 @@ fn slide(talk: &Talk, notice: Option<&str>, page: Rect) -> Figure {
     figure
 }
 
-/// What the title and the words at the foot leave of the page.
+/// The part of the page that is left between the title and the caption or footnotes.
 fn body(page: Rect, has_title: bool, caption: &str, footnotes: usize) -> Rect {
     let footer = if caption.is_empty() { 0.0 } else { CAPTION } + footnotes as f32 * FOOTNOTE;
     page.with_min_y(if has_title { HEADER } else { 0.0 }).with_max_y(page.bottom() - footer)
@@ -112,33 +112,17 @@ fn body(page: Rect, has_title: bool, caption: &str, footnotes: usize) -> Rect {
 fn draw_step(figure: &mut Figure, talk: &Talk, page: Rect, body: Rect) {
     let (show, findings) = (talk.step().show, &talk.findings);
     match show {
-        Show::Lattice => {
-            if let Some(sketch) = &findings.lattice {
-                lattice::draw(figure, sketch, page);
-            }
-        }
+        Show::Lattice => findings.lattice.iter().for_each(|sketch| lattice::draw(figure, sketch, page)),
         Show::Octaves | Show::Warp | Show::Colour => {}
-        Show::Fold => {
-            let area = card(figure, body, fold::HEIGHT);
-            fold::draw(figure, findings.seconds, area);
-        }
+        Show::Fold => fold::draw(figure, findings.seconds, body),
         Show::Ladder => {
             let area = card(figure, body, chart::height(findings.rungs_planned));
             chart::draw(figure, &findings.ladder, findings.rungs_planned, talk.chart, area);
         }
-        Show::Threads => {
-            let area = card(figure, body, threads::HEIGHT);
-            threads::draw(figure, findings, area);
-        }
+        Show::Threads => threads::draw(figure, findings, body),
         Show::Race | Show::Proof | Show::Difference => strips::draw(figure, findings, show, body),
-        Show::Load => {
-            let area = card(figure, body, load::height(findings.loads.len()));
-            load::draw(figure, &findings.loads, area);
-        }
-        Show::Result => {
-            let area = card(figure, body, result::HEIGHT);
-            result::draw(figure, findings, area);
-        }
+        Show::Load => load::draw(figure, &findings.loads, body),
+        Show::Result => result::draw(figure, findings, body),
         Show::Code | Show::Text | Show::Picture | Show::Link => draw_content(figure, &talk.slide().content, body),
     }
 }
@@ -170,7 +154,7 @@ fn absences(talk: &Talk) -> Option<String> {
     (!lines.is_empty()).then(|| lines.join(".  "))
 }
 
-/// A backing in the middle of `body`. Returns the room inside it, which is `height` or as much as fits.
+/// Draws a dark rectangle in the middle of `body`. Returns the room inside it, which is `height` or as much as fits.
 fn card(figure: &mut Figure, body: Rect, height: f32) -> Rect {
     let size = vec2(PAGE.x - MARGIN, (height + MARGIN).min(body.height() - MARGIN / 2.0));
     let card = Rect::from_center_size(body.center(), size);

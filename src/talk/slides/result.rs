@@ -3,15 +3,14 @@
 use egui::{Rect, pos2, vec2};
 
 use super::figure::{Figure, Style, column, rows};
-use super::{QUIET, chart, strips};
+use super::{QUIET, card, chart, strips};
 use crate::backend::Kind;
 use crate::overlay::colour_of;
 use crate::talk::{Findings, LadderRow};
 use crate::timing::format_ms;
 
-pub const HEIGHT: f32 = 700.0;
-
-pub fn draw(figure: &mut Figure, findings: &Findings, area: Rect) {
+pub fn draw(figure: &mut Figure, findings: &Findings, body: Rect) {
+    let area = card(figure, body, 700.0);
     let [headline, claim, terms, _, chain, _, total, _, processor, graphics] =
         rows(area, [175.0, 62.0, 44.0, 34.0, 160.0, 20.0, 56.0, 40.0, 44.0, 44.0]);
     let (ladder, milestones) = (&findings.ladder, findings.ladder.milestones());

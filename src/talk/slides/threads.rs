@@ -4,20 +4,20 @@ use egui::{Align, Color32, Rect, Vec2, vec2};
 use image::imageops::FilterType;
 
 use super::figure::{Figure, Style, column, rows};
-use super::{QUIET, chart};
+use super::{QUIET, card, chart};
 use crate::overlay::colour_of;
 use crate::talk::Findings;
 use crate::talk::slow_motion::{Runner, Workers};
 use crate::timing::format_ms;
 
-pub const HEIGHT: f32 = 640.0;
 /// A cell stands for many pixels, so that a worker can be seen.
 const CELLS: usize = 64;
 const LANES: usize = 16;
 const MOST_BANDS: usize = 16;
 const UNDONE: Color32 = Color32::from_rgb(30, 32, 40);
 
-pub fn draw(figure: &mut Figure, findings: &Findings, area: Rect) {
+pub fn draw(figure: &mut Figure, findings: &Findings, body: Rect) {
+    let area = card(figure, body, 640.0);
     let Some(motion) = &findings.slow_motion else { return figure.text(area, "Measuring…", Style::centred(90.0)) };
     let [clock, _, panels, note] = rows(area, [70.0, 10.0, 526.0, 34.0]);
     let (left, right) = clock.split_left_right_at_fraction(0.5);
