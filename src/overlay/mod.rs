@@ -6,7 +6,8 @@ mod theme;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use egui::{ClippedPrimitive, ColorImage, ImageData, TextureId};
+use egui::cache::FramePublisher;
+use egui::{ClippedPrimitive, ColorImage, ImageData, TextureHandle, TextureId};
 pub use theme::{ACCENT, BUDGET, FAINT, TEXT, colour_of, new_context};
 
 pub struct Texture {
@@ -44,6 +45,26 @@ impl Overlay {
             self.textures.remove(&id);
         }
     }
+}
+
+/// The texture of `picture` at `size`. `convert` is called only if that was not shown in the last frame.
+pub fn cached_texture<T: Send + Sync + 'static>(
+    context: &egui::Context,
+    picture: &Arc<T>,
+    size: [u32; 2],
+    convert: impl FnOnce() -> ColorImage,
+) -> TextureId {
+    // The picture is held too, so that no other comes to have its address.
+    type Shown<T> = FramePublisher<(usize, [u32; 2]), (Arc<T>, TextureHandle)>;
+    let (key, textures) = ((Arc::as_ptr(picture).addr(), size), context.tex_manager());
+    let kept = context.memory_mut(|memory| memory.caches.cache::<Shown<T>>().get(&key).map(|(_, kept)| kept.clone()));
+    let texture = kept.unwrap_or_else(|| {
+        let id = textures.write().alloc("picture".into(), convert().into(), Default::default());
+        TextureHandle::new(textures, id)
+    });
+    let id = texture.id();
+    context.memory_mut(|memory| memory.caches.cache::<Shown<T>>().set(key, (picture.clone(), texture)));
+    id
 }
 
 fn patch(image: &mut ColorImage, [left, top]: [usize; 2], part: &ColorImage) {

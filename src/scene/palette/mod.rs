@@ -165,7 +165,12 @@ impl Palette {
         self.background.map_or_else(|| self.blend_at(position), |background| self.themed_at(background, position))
     }
 
-    /// The same without a theme's background.
+    /// The sRGB colour at `position`.
+    pub fn srgb_at(&self, position: f64) -> Srgb {
+        levels(self.at(position))
+    }
+
+    /// The Oklab colour at `position`, leaving out a theme's background.
     pub fn blend_at(&self, position: f64) -> Triple {
         let last = self.colours.len() - 1;
         let next = match &self.positions {
@@ -230,6 +235,7 @@ fn mixed(from: Srgb, to: Srgb, share: f64) -> Triple {
     std::array::from_fn(|axis| from[axis] + (to[axis] - from[axis]) * share)
 }
 
+/// The nearest sRGB colour.
 fn levels(oklab: Triple) -> Srgb {
     oklab_to_linear(oklab).map(|channel| (255.0 * encode_srgb(channel.clamp(0.0, 1.0))).round() as u8)
 }

@@ -2,20 +2,20 @@
 
 use std::sync::Arc;
 
-use egui::cache::FramePublisher;
 use egui::emath::GuiRounding;
 use egui::text::{LayoutJob, TextWrapping};
-use egui::{Align, Align2, Color32, ColorImage, FontId, Galley, Label, Pos2, Rect, Stroke, TextureHandle, Ui, Vec2};
+use egui::{Align, Align2, Color32, ColorImage, FontId, Galley, Label, Pos2, Rect, Stroke, Ui, Vec2};
 use image::RgbImage;
 use image::imageops::{self, FilterType};
 
 use super::figure::{Figure, Mark, Overflow, Style};
 use super::{BACKING, typeset};
+use crate::overlay::cached_texture;
 
 /// Every adapter has textures of this size.
 const LONGEST_SIDE: f32 = 4096.0;
 
-/// `unit` is the points to one of the figure's units.
+/// `unit` is the number of egui's points in one of the figure's units.
 pub fn paint(figure: &Figure, ui: &mut Ui, unit: f32) {
     for mark in &figure.marks {
         match mark {
@@ -79,24 +79,11 @@ fn show_picture(ui: &Ui, place: Rect, picture: &Arc<RgbImage>, filter: FilterTyp
     let scale = if filter == FilterType::Nearest { scale.floor().max(1.0) } else { scale };
     let pixels = (own * scale).round().max(Vec2::splat(1.0));
     let corner = (place.center() - pixels / density / 2.0).round_to_pixels(density);
-    let texture = texture(ui, picture, [pixels.x, pixels.y].map(|side| side.min(LONGEST_SIDE) as u32), filter);
+    // The picture is resized to whole pixels here, so that it is as sharp with a graphics driver as without.
+    let size = [pixels.x, pixels.y].map(|side| side.min(LONGEST_SIDE) as u32);
+    let resized = || imageops::resize(&**picture, size[0], size[1], filter);
+    let texture =
+        cached_texture(ui, picture, size, || ColorImage::from_rgb(size.map(|side| side as usize), &resized()));
     let whole = Rect::from_min_size(Pos2::ZERO, Vec2::splat(1.0));
-    ui.painter().image(texture.id(), Rect::from_min_size(corner, pixels / density), whole, Color32::WHITE);
-}
-
-/// Pixel for pixel, so that it is as sharp with a graphics driver as without. It lasts while it is shown.
-fn texture(ui: &Ui, picture: &Arc<RgbImage>, size: [u32; 2], filter: FilterType) -> TextureHandle {
-    // The picture is held too, so that no other comes to have its address.
-    type Shown = FramePublisher<(usize, [u32; 2]), (Arc<RgbImage>, TextureHandle)>;
-    let key = (Arc::as_ptr(picture).addr(), size);
-    let kept = ui.memory_mut(|memory| memory.caches.cache::<Shown>().get(&key).map(|(_, texture)| texture.clone()));
-    let texture = kept.unwrap_or_else(|| {
-        let resized = imageops::resize(&**picture, size[0], size[1], filter);
-        let image = ColorImage::from_rgb(size.map(|side| side as usize), &resized);
-        let textures = ui.tex_manager();
-        let id = textures.write().alloc("slide".into(), image.into(), Default::default());
-        TextureHandle::new(textures, id)
-    });
-    ui.memory_mut(|memory| memory.caches.cache::<Shown>().set(key, (picture.clone(), texture.clone())));
-    texture
+    ui.painter().image(texture, Rect::from_min_size(corner, pixels / density), whole, Color32::WHITE);
 }

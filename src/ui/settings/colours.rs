@@ -4,7 +4,7 @@ use egui::{Align2, Color32, Event, FontId, Key, KeyboardShortcut, Modifiers, Rec
 
 use super::widgets::{GAP, WIDTH, faint, share_of_row, tile};
 use crate::editor::{EditCommand, SceneStatus};
-use crate::scene::{NO_FILES, Palette, colour};
+use crate::scene::{NO_FILES, Palette, Srgb};
 use crate::ui::TEXT;
 
 const PALETTE_COLUMNS: usize = 8;
@@ -54,7 +54,7 @@ impl Colours {
         });
         let is_asked = ui.button("Use").clicked() || (response.has_focus() && is_entered);
         let is_whole = (is_asked || (response.changed() && is_pasted)) && Palette::find(&self.typed, NO_FILES).is_ok();
-        // What is not a palette stays, to be mended. It may also name a file.
+        // Text that is not a palette stays in the box to be corrected. It is still tried, because it may name a file.
         if is_whole { Some(std::mem::take(&mut self.typed)) } else { is_asked.then(|| self.typed.clone()) }
     }
 }
@@ -117,9 +117,12 @@ fn stops(ui: &mut Ui, status: &SceneStatus, commands: &mut Vec<EditCommand>) {
     }
 }
 
+fn opaque([red, green, blue]: Srgb) -> Color32 {
+    Color32::from_rgb(red, green, blue)
+}
+
 fn paint_theme(ui: &Ui, rect: Rect, theme: &Palette, name: Option<&str>) {
-    let stops: Vec<Color32> =
-        theme.stops().take(6).map(|[red, green, blue]| Color32::from_rgb(red, green, blue)).collect();
+    let stops: Vec<Color32> = theme.stops().take(6).map(opaque).collect();
     let (painter, [background, accents @ ..]) = (ui.painter_at(rect), &stops[..]) else { return };
     painter.rect_filled(rect, 2.0, *background);
     let height = if name.is_some() { 7.5 } else { rect.height() / 2.0 };
@@ -133,28 +136,17 @@ fn paint_theme(ui: &Ui, rect: Rect, theme: &Palette, name: Option<&str>) {
 }
 
 fn paint_ramp(ui: &Ui, rect: Rect, palette: &Palette, name: Option<&str>) {
-    const STEPS: u32 = 16;
-    let mut mesh = egui::Mesh::default();
-    for step in 0..=STEPS {
-        let share = f64::from(step) / f64::from(STEPS);
-        let [red, green, blue] =
-            colour::oklab_to_linear(palette.at(share)).map(|light| (255.0 * colour::encode_srgb(light)).round() as u8);
-        for y in [rect.top(), rect.bottom()] {
-            let place = egui::pos2(rect.left() + rect.width() * share as f32, y);
-            mesh.colored_vertex(place, Color32::from_rgb(red, green, blue));
-        }
-        if step > 0 {
-            mesh.add_triangle(2 * step - 2, 2 * step - 1, 2 * step);
-            mesh.add_triangle(2 * step - 1, 2 * step, 2 * step + 1);
-        }
+    const STEPS: f32 = 16.0;
+    for step in 0..STEPS as u8 {
+        let shares = [step, step + 1].map(|edge| f32::from(edge) / STEPS);
+        let [left, right] = shares.map(|share| rect.left() + rect.width() * share);
+        let colours = shares.map(|share| opaque(palette.srgb_at(share.into())));
+        let part = rect.with_min_x(left).with_max_x(right);
+        ui.painter().add(egui::Shape::gradient_rect(part, egui::Direction::LeftToRight, colours));
     }
-    ui.painter().add(mesh);
     if let Some(name) = name {
-        ui.painter().rect_filled(
-            Rect::from_center_size(rect.center(), vec2(28.0, 13.0)),
-            3.0,
-            Color32::from_black_alpha(170),
-        );
+        let backing = Rect::from_center_size(rect.center(), vec2(28.0, 13.0));
+        ui.painter().rect_filled(backing, 3.0, Color32::from_black_alpha(170));
         ui.painter().text(rect.center(), Align2::CENTER_CENTER, name, FontId::proportional(11.0), TEXT);
     }
 }

@@ -17,15 +17,14 @@ use crate::install::Job;
 use crate::mode::Mode;
 use widgets::{GAP, WIDTH, heading, section};
 
-/// With its margins.
+/// The panel's width with its margins.
 pub const BREADTH: f32 = WIDTH + 40.0;
-/// Of the parts above and below what scrolls.
+/// The height of the parts above and below the scrolling area.
 const FIXED_HEIGHT: f32 = 100.0;
 const EXPORT_SIZES: [(&str, [u32; 2]); 4] =
     [("1080p", [1920, 1080]), ("4K", [3840, 2160]), ("8K", [7680, 4320]), ("phone", [1290, 2796])];
 
 pub struct SettingsPanel {
-    gallery: gallery::Gallery,
     colours: colours::Colours,
     export_size: [u32; 2],
     focused: Option<Id>,
@@ -33,12 +32,12 @@ pub struct SettingsPanel {
 
 impl Default for SettingsPanel {
     fn default() -> Self {
-        Self { gallery: Default::default(), colours: Default::default(), export_size: EXPORT_SIZES[1].1, focused: None }
+        Self { colours: Default::default(), export_size: EXPORT_SIZES[1].1, focused: None }
     }
 }
 
 impl SettingsPanel {
-    /// Returns the question that a button has raised.
+    /// Returns the dialog that a button has opened.
     pub fn show(
         &mut self,
         ui: &mut Ui,
@@ -68,7 +67,7 @@ impl SettingsPanel {
 
     fn body(&mut self, ui: &mut Ui, status: &SceneStatus, actions: &mut Vec<Action>) -> Option<Dialog> {
         let (mut commands, mut edited) = (Vec::new(), status.tuned.clone());
-        self.gallery.show(ui, status, &mut commands);
+        gallery::show(ui, status, &mut commands);
         heading(ui, "Colours", "for every scene");
         self.colours.show(ui, status, &mut commands);
         heading(ui, "Tuning", &format!("for {}", status.tuned.name));
@@ -101,10 +100,8 @@ impl SettingsPanel {
         ui.horizontal(|ui| {
             let page = status.settings.page.clone();
             let is_pressed = ui.add_enabled(page.is_some(), Button::new("Copy link")).clicked();
-            ui.add(
-                egui::Label::new(widgets::faint(page.as_deref().unwrap_or("after: noisedrift set page ADDRESS")))
-                    .truncate(),
-            );
+            let address = page.as_deref().unwrap_or("after: noisedrift set page ADDRESS");
+            ui.add(egui::Label::new(widgets::faint(address)).truncate());
             actions.extend(page.filter(|_| is_pressed).map(Action::CopyLink));
         });
     }
