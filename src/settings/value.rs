@@ -108,9 +108,9 @@ impl Kind {
             Self::Palettes => [absolute(typed)].into_iter().collect(),
             Self::Scene | Self::Palette => absolute(typed).into(),
             Self::Text | Self::Choice(_) => typed.into(),
-            _ => match (typed.parse::<i64>(), typed.parse::<f64>(), typed.to_lowercase().parse::<bool>()) {
+            _ => match (typed.parse::<i64>(), number(typed), typed.to_lowercase().parse::<bool>()) {
                 (Ok(whole), ..) => whole.into(),
-                (_, Ok(number), _) => number.into(),
+                (_, Some(number), _) => number.into(),
                 (.., is_on) => is_on.map_or(typed.into(), Into::into),
             },
         };
@@ -119,6 +119,12 @@ impl Kind {
         let read = read.map_err(|fault| Error::input(fault.to_string().trim_start_matches(":1: ")))?;
         read.ok_or_else(|| Error::Input(format!("`{name}` needs a value")))
     }
+}
+
+/// A decimal number, or a fraction such as the frame rate `30000/1001`.
+fn number(typed: &str) -> Option<f64> {
+    let (above, below) = typed.split_once('/').unwrap_or((typed, "1"));
+    Some(above.trim().parse::<f64>().ok()? / below.trim().parse::<f64>().ok()?)
 }
 
 /// A web address, without any fragment of its own.

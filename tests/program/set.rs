@@ -21,6 +21,15 @@ fn a_value_is_saved_as_its_kind_and_the_rest_of_the_file_stays() {
 }
 
 #[test]
+fn a_frame_rate_may_be_a_fraction_as_in_the_flag() {
+    let sandbox = Sandbox::without_driver();
+    for key in ["fps", "saver_battery_fps", "wallpaper_fps"] {
+        sandbox.succeed(&format!("set --config c.toml {key} 30000/1001"));
+        assert!(sandbox.text("c.toml").contains(&format!("\n{key} = {}\n", 30000.0 / 1001.0)));
+    }
+}
+
+#[test]
 fn a_file_is_found_again_from_any_folder() {
     let sandbox = Sandbox::without_driver();
     let name = "it's.toml";
@@ -39,6 +48,8 @@ fn a_bad_key_or_value_is_named_and_nothing_is_saved() {
         ("zoom -1", ": `zoom` must be a number from 0.5 to 2.5, not -1"),
         ("speed 0,5", "`speed` must be a number"),
         ("speed nan", "`speed` must be a number"),
+        ("fps 30/0", "`fps` must be a number from 1 to 1000"),
+        ("fps 1/2/3", "`fps` must be a number from 1 to 1000"),
         ("timings yes", "true, false or"),
         ("saver_monitors spam", "did you mean `span`?"),
         ("light.scene inc", "did you mean `ink`?"),
