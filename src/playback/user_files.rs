@@ -75,7 +75,10 @@ impl UserFiles {
     /// All that is wrong with the user's scenes, and with what the settings name.
     pub fn faults(&self, stored: &Stored) -> Vec<Error> {
         let in_scenes: Vec<Error> = self.catalog().entries.iter().filter_map(|entry| playable(entry).err()).collect();
-        let others = self.faults_in_names(stored).into_iter().filter(|(_, cause)| !in_scenes.contains(cause));
+        // A swatch whose file has gone is only left out of the panel.
+        let is_reported =
+            |(path, cause): &(KeyPath, Error)| path.key.kind != Kind::Palettes && !in_scenes.contains(cause);
+        let others = self.faults_in_names(stored).into_iter().filter(is_reported);
         let others: Vec<Error> = others.map(|(path, cause)| self.in_settings(Origin::File(path), &cause)).collect();
         [in_scenes, others].concat()
     }
@@ -87,7 +90,7 @@ impl UserFiles {
             Kind::Scene | Kind::Playlist => {
                 catalog.find(&files::file_or_name(file, name.as_ref())).and_then(|entry| playable(&entry)).err()
             }
-            Kind::Palette => Neighbours(file).palette(name).err(),
+            Kind::Palette | Kind::Palettes => Neighbours(file).palette(name).err(),
             _ => None,
         };
         let entries =

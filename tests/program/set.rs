@@ -30,6 +30,15 @@ fn a_frame_rate_may_be_a_fraction_as_in_the_flag() {
 }
 
 #[test]
+fn one_palette_replaces_the_swatches_and_doctor_accepts_one_that_has_gone() {
+    let sandbox = Sandbox::without_driver();
+    sandbox.write("c.toml", "palettes = ['gone.gpl']\n");
+    assert!(!sandbox.succeed("doctor --config c.toml").stdout.contains("PROBLEM"));
+    sandbox.succeed("set --config c.toml palettes red,blue");
+    assert_eq!(sandbox.text("c.toml"), "palettes = [\"red,blue\"]\n");
+}
+
+#[test]
 fn a_file_is_found_again_from_any_folder() {
     let sandbox = Sandbox::without_driver();
     let name = "it's.toml";
@@ -55,6 +64,8 @@ fn a_bad_key_or_value_is_named_and_nothing_is_saved() {
         ("light.scene inc", "did you mean `ink`?"),
         ("playlist ink,nothing", "`playlist`: "),
         ("palette lagon", "did you mean `lagoon`?"),
+        ("palettes lagon", "did you mean `lagoon`?"),
+        ("palettes gone.gpl", "`palettes`: there is no file"),
         ("night.scene", "there is no table `night`"),
     ] {
         let outcome = sandbox.run(&format!("set --config c.toml {words}"));
