@@ -10,6 +10,8 @@ use crate::system::machine::Machine;
 use crate::talk::{Ladder, LadderRow};
 use crate::timing::{Percentiles, format_ms};
 
+const HEADINGS: [&str; 8] = ["field", "field p99", "transfer", "look", "frame", "latency", "speed-up", "max error"];
+
 #[derive(Serialize)]
 pub struct Report {
     pub machine: Machine,
@@ -37,7 +39,7 @@ pub struct Measurement {
     pub frame_ms: Percentiles,
     /// From asking for one picture to having it.
     pub latency_ms: Percentiles,
-    /// A frame's, above idle.
+    /// The energy of one frame, above idle.
     pub joules: Option<f64>,
     pub max_error: Option<f32>,
     /// The median field time of `reference` over this one's.
@@ -76,10 +78,8 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         writeln!(out, "{}; {}", self.machine.processor(), self.machine.graphics())?;
-        let line = |out: &mut fmt::Formatter, name: &str, figures: [&str; 8], device: &str| {
-            write!(out, "{name:<14}")?;
-            figures.iter().try_for_each(|figure| write!(out, "{figure:>10}"))?;
-            writeln!(out, "  {device}")
+        let line = |name: &str, figures: [&str; 8], device: &str| {
+            format!("{name:<14}{}  {device}\n", figures.map(|figure| format!("{figure:>10}")).concat())
         };
         for scene in self.results.chunk_by(|a, b| a.scene == b.scene) {
             let Measurement { scene: name, detail, width, height, .. } = &scene[0];
@@ -87,39 +87,21 @@ impl fmt::Display for Report {
             let has_keys = *detail == Detail::Keyframes.name();
             let exception = if has_keys { ", but the frame is a mean" } else { "" };
             writeln!(out, "\n{name}, {width}x{height}, {detail} detail; medians in ms{exception}")?;
-            line(
-                out,
-                "back end",
-                ["field", "field p99", "transfer", "look", "frame", "latency", "speed-up", "max error"],
-                "device",
-            )?;
+            out.write_str(&line("back end", HEADINGS, "device"))?;
             for row in scene {
-                let [field, worst, transfer, look, frame, latency] = [
-                    row.field_ms.p50,
-                    row.field_ms.p99,
-                    row.transfer_ms.p50,
-                    row.look_ms.p50,
-                    if has_keys { row.frame_ms.mean } else { row.frame_ms.p50 },
-                    row.latency_ms.p50,
-                ]
-                .map(format_ms);
+                let medians = [row.field_ms, row.transfer_ms, row.look_ms, row.latency_ms];
+                let [field, transfer, look, latency] = medians.map(|ms| format_ms(ms.p50));
+                let frame = format_ms(if has_keys { row.frame_ms.mean } else { row.frame_ms.p50 });
+                let worst = format_ms(row.field_ms.p99);
                 let speed_up =
                     row.speed_up.map_or("-".into(), |times| format!("{times:.0$}x", usize::from(times < 100.0)));
                 let error = row.max_error.map_or("-".into(), |error| format!("{error:.1e}"));
-                line(
-                    out,
-                    &row.rung.method.label(),
-                    [&field, &worst, &transfer, &look, &frame, &latency, &speed_up, &error],
-                    &row.joules.map_or(row.device.clone(), |joules| format!("{}; {joules:.3} J a frame", row.device)),
-                )?;
+                let energy = row.joules.map(|joules| format!("; {joules:.3} J a frame")).unwrap_or_default();
+                let figures = [&*field, &worst, &transfer, &look, &frame, &latency, &speed_up, &error];
+                out.write_str(&line(&row.rung.method.label(), figures, &(row.device.clone() + &energy)))?;
             }
-            for baseline in self.baselines.iter().filter(|baseline| baseline.scene == *name) {
-                line(
-                    out,
-                    baseline.name,
-                    ["-", "-", &format_ms(baseline.transfer_ms.p50), "-", "-", "-", "-", "-"],
-                    "",
-                )?;
+            for Baseline { name, transfer_ms, .. } in self.baselines.iter().filter(|baseline| baseline.scene == *name) {
+                out.write_str(&line(name, ["-", "-", &format_ms(transfer_ms.p50), "-", "-", "-", "-", "-"], ""))?;
             }
         }
         Ok(())

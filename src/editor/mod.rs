@@ -80,7 +80,7 @@ impl Editor {
         if self.director.tick(when.now, when.clock) | self.handle_responses(when, false) {
             self.gallery.record_change(when.now);
         }
-        if self.unsaved_tunings.is_due(when.now) {
+        if self.unsaved_tunings.due.is_some_and(|due| when.now >= due) {
             self.save_tunings();
         }
         let Director { flags, style, .. } = &self.director;

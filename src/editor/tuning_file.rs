@@ -19,14 +19,8 @@ const RETRY_DELAY: Duration = Duration::from_secs(2);
 #[derive(Default)]
 pub struct UnsavedTunings {
     keys: BTreeSet<String>,
-    due: Option<Instant>,
+    pub due: Option<Instant>,
     has_failed: bool,
-}
-
-impl UnsavedTunings {
-    pub fn is_due(&self, now: Instant) -> bool {
-        self.due.is_some_and(|due| now >= due)
-    }
 }
 
 impl Editor {

@@ -84,15 +84,6 @@ impl OutputSet {
         }
     }
 
-    /// Returns whether what the outputs show may have changed.
-    fn tick(&mut self, now: Instant) -> bool {
-        self.clock.tick(now);
-        self.director.report_load(&self.outputs.values().filter_map(Output::overload).collect::<Vec<_>>());
-        let has_changed = self.director.tick(now, self.clock.time());
-        self.director.messages.drain(..).for_each(note);
-        has_changed
-    }
-
     /// What `--stats` writes: the first output's figures, and under `outputs` those of all. This
     /// waits for the frames that are under way.
     pub fn report(self) -> serde_json::Value {
@@ -169,9 +160,13 @@ impl Outputs for OutputSet {
         }
         let on_battery = self.on_battery.load(Ordering::Relaxed);
         let has_power_changed = std::mem::replace(&mut self.was_on_battery, on_battery) != on_battery;
-        if self.tick(Instant::now()) || has_power_changed {
+        let now = Instant::now();
+        self.clock.tick(now);
+        self.director.report_load(&self.outputs.values().filter_map(Output::overload).collect::<Vec<_>>());
+        if self.director.tick(now, self.clock.time()) || has_power_changed {
             self.configure_outputs();
         }
+        self.director.messages.drain(..).for_each(note);
         let ended = self.outputs.extract_if(.., |_, output| output.has_ended()).next();
         ended.map_or(Ok(true), |(_, output)| output.finish().map(|_| false))
     }
