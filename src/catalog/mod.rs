@@ -1,4 +1,5 @@
-//! Finding scenes by name or path. The user's win over ours, so that no later built-in displaces one.
+//! Finding scenes by name or path. A user's scene wins over a built-in one of the same name, so that a later
+//! release cannot hide it.
 
 mod decode;
 mod embedded;
@@ -23,7 +24,7 @@ use crate::system::files;
 /// A scene that has not been read yet.
 #[derive(Clone)]
 pub struct Entry {
-    /// What finds it again.
+    /// The name, path or link by which [`Catalog::find`] finds it again.
     pub name: PathBuf,
     /// `None` for a built-in, and for a link.
     pub file: Option<PathBuf>,
@@ -63,7 +64,7 @@ impl Entry {
 pub struct Catalog {
     /// The built-in scenes, each of which the user's may replace, and then the user's others.
     pub entries: Vec<Entry>,
-    /// Places among those, by each name as it is and in lower case.
+    /// Indices into `entries`, by each name as it is and in lower case.
     places: HashMap<OsString, usize>,
 }
 

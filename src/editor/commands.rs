@@ -24,7 +24,7 @@ pub enum EditCommand {
     Previous,
     /// The scene on screen, with another seed, other fields or other parameters.
     Edit(Box<Scene>),
-    /// Back to the scene as its file has it.
+    /// Discards the tuning, so that the scene is as its file has it.
     Reset,
     Undo,
     /// Changes a setting. `None` removes it.
@@ -194,7 +194,7 @@ impl Editor {
         DIALS.map(|key| self.director.sources().resolve(key).0)
     }
 
-    /// A scene that ignores the settings is tuned instead.
+    /// Changes the speed, zoom or brightness setting. A scene that ignores the settings is tuned instead.
     fn turn_dial(&mut self, when: When, key: &'static Key, value: Option<Value>) {
         let current = self.director.current();
         if !current.tuned.has_own_style() {

@@ -40,7 +40,7 @@ pub fn dial_of<'a>(scene: &'a mut Scene, key: &Key) -> Option<&'a mut f64> {
     DIALS.into_iter().zip(numbers).find_map(|(dial, number)| (dial == key).then_some(number))
 }
 
-/// When something happens: by the machine's clock, and by the scene's.
+/// The time of an event, by the machine's clock and by the scene's.
 #[derive(Clone, Copy)]
 pub struct When {
     pub now: Instant,

@@ -1,4 +1,4 @@
-//! Each scene's tuning waits in a file beside the settings, until it is saved into the scene or reset.
+//! Each scene's tuning is kept in a file beside the settings, until it is saved into the scene or reset.
 
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};

@@ -23,7 +23,7 @@ use crate::system::program::path as this_program;
 use crate::system::{files, print};
 
 struct Change {
-    /// In the imperative: "add noisedrift to ~/.xscreensaver".
+    /// A description in the imperative, such as "add noisedrift to ~/.xscreensaver".
     what: String,
     make: Box<dyn FnOnce() -> Result<()>>,
 }
@@ -43,7 +43,7 @@ impl Change {
         Ok(Some(Self { what, make: Box::new(make) }))
     }
 
-    /// For a file that is ours alone.
+    /// Like [`Self::to_file`], for a file that nothing but noisedrift writes.
     fn to_own_file(path: &Path, contents: Option<Vec<u8>>) -> Result<Option<Self>> {
         let verb = if contents.is_some() { "write" } else { "remove" };
         Self::to_file(format!("{verb} {}", path.display()), path, contents)

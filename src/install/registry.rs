@@ -20,7 +20,7 @@ const FAILED: &str = "cannot write to the registry";
 const AT_LOGIN: &str = r"Software\Microsoft\Windows\CurrentVersion\Run";
 const WALLPAPER: &str = "Noisedrift wallpaper";
 
-/// Where our copy of the program by that name belongs, and what is needed to put it there or remove it.
+/// Returns the path of the installed copy of the program called `name`, and the change that writes or removes it.
 fn copy(name: &str, program: &Path, installs: bool) -> Result<(PathBuf, Option<Change>)> {
     let folder = dirs::data_local_dir().ok_or_else(|| Error::failure("this account has no folder for programs"))?;
     let path = folder.join("noisedrift").join(name);

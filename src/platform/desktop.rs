@@ -6,7 +6,7 @@ pub enum Desktop {
     Kde,
     Cinnamon,
     Mate,
-    /// Another that runs XDG's autostart files.
+    /// Any other desktop that runs XDG's autostart files.
     Complete,
     /// A bare compositor or window manager, which starts only what its own configuration names.
     Bare {

@@ -14,7 +14,7 @@ use super::main_thread::MainThreadHandle;
 use super::target::{MainThreadTask, Target};
 use crate::error::{self, Context};
 
-/// What keeps the handles valid.
+/// The object that keeps a window's raw handles valid.
 pub trait Owner: Send + Sync {
     /// Asks the desktop to say when it wants the next frame, if it can. The host passes the answer
     /// to [`super::outputs::Outputs::frame_wanted`]; a hidden window gets none.

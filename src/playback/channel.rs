@@ -23,7 +23,7 @@ impl Channel {
         Self { output: None, source, current, schedule, problem: None, own_seed: None }
     }
 
-    /// The same scene with another seed, and the same playlist in another order.
+    /// A channel for `output` that has the same scene with another seed, and the same playlist in another order.
     pub fn varied(&mut self, output: u64, style: &Style, fade_seconds: f64) -> Self {
         let own_seed = Some(fastrand::u32(..));
         let current = Current::new(self.current.untuned.clone(), own_seed, style, 0.0, fade_seconds);

@@ -27,7 +27,7 @@ impl Flags {
         self
     }
 
-    /// As if there were no settings file.
+    /// The values that the flags alone give, as if there were no settings file.
     fn settings(&self) -> Settings {
         Sources { flags: self.values.clone(), ..Sources::new(Stored::default(), Mode::Window) }.settings()
     }
@@ -36,7 +36,7 @@ impl Flags {
         self.settings().scene
     }
 
-    /// The one scene that they ask for.
+    /// Loads the scene that the flags name, or the default one, and applies the other flags to it.
     pub fn load_scene(&self) -> Result<Scene> {
         let scene = self.files.load(&self.scene().unwrap_or(DEFAULT_SCENE.into()))?;
         self.check_params(std::slice::from_ref(&scene))?;

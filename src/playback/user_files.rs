@@ -1,4 +1,5 @@
-//! The user's scenes and palettes on the disk. A thread that draws leaves these functions to the store.
+//! The user's scenes and palettes on the disk. These functions block, so a thread that draws calls them through
+//! the store.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -21,7 +22,7 @@ impl UserFiles {
         self.settings.as_ref().map(SettingsFile::scenes)
     }
 
-    /// Empty where there is none.
+    /// The path is empty if there is no settings file.
     pub fn settings_path(&self) -> &Path {
         self.settings.as_ref().map_or(Path::new(""), |file| &file.path)
     }
@@ -66,7 +67,7 @@ impl UserFiles {
         (names.iter().filter(exists).cloned().collect(), missing)
     }
 
-    /// `cause`, with the place in the settings that it is about.
+    /// Prefixes `cause` with the settings file and the key, if the value at fault comes from there.
     pub fn in_settings(&self, origin: Origin, cause: &Error) -> Error {
         let Origin::File(path) = origin else { return cause.clone() };
         Error::Input(format!("{}: `{path}`: {cause}", self.settings_path().display()))
@@ -100,7 +101,7 @@ impl UserFiles {
     }
 }
 
-/// A name from the command line or the panel stands as it is. One from the settings may be a file beside them.
+/// A name from the command line or the panel is used unchanged. One from the settings may be a file beside them.
 pub(super) fn locate(name: &Path, named_in: &Path) -> PathBuf {
     if named_in.as_os_str().is_empty() { name.into() } else { files::file_or_name(named_in, name) }
 }

@@ -27,7 +27,7 @@ impl Connection {
         socket.set_read_timeout(Some(ANSWER_TIME)).context(FAILED)?;
         let mut connection = Self { socket: BufReader::new(socket), version: protocol::MAX_VERSION };
         let cookie = pulseaudio::cookie_path_from_env().and_then(|path| std::fs::read(path).ok());
-        // A server that goes by the user's id still wants one of this length.
+        // A server that checks only the user's id still requires a cookie of this length.
         let cookie = cookie.unwrap_or(vec![0; 256]);
         let greeting =
             protocol::AuthParams { version: connection.version, supports_shm: false, supports_memfd: false, cookie };

@@ -58,7 +58,7 @@ impl Daemon {
         path.parent().map_or(Ok(()), files::make_folder)?;
         let failed = format!("cannot lock {}", path.display());
         let lock = File::options().append(true).read(true).create(true).open(&path).context(&failed)?;
-        // Whoever asks whether one is running holds the lock for a moment.
+        // A process that only checks whether a daemon is running holds the lock for a moment, so this tries again.
         for _ in 0..3 {
             match lock.try_lock() {
                 Ok(()) => {

@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::playback::Flags;
 use crate::scene::{DEFAULT_SCENE, Scene};
 
-/// What a step shows of the speaker's.
+/// The speaker's own text, code, picture or link that a step shows.
 #[derive(Clone, Debug, Default)]
 pub enum Content {
     #[default]
@@ -38,16 +38,16 @@ pub struct Slide {
 pub struct Deck {
     /// At least one.
     pub slides: Vec<Slide>,
-    /// What will look wrong, but stops nothing.
+    /// Things that will look wrong but do not stop the talk, such as a letter that no font has.
     pub warnings: Vec<String>,
 }
 
 /// Where steps' scenes come from.
 #[derive(Clone, Default)]
 pub struct Scenes {
-    /// Their scene replaces the talk's, and their seed and palette those of every scene.
+    /// `--scene` replaces the talk's scene. `--seed` and `--palette` apply to every scene.
     pub flags: Flags,
-    /// What the window plays, and follows the files of.
+    /// The scene that the window plays, and reloads when its files are saved.
     pub playing: Option<PathBuf>,
 }
 

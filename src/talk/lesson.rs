@@ -1,4 +1,4 @@
-//! How the noise is made: the scene's last field, taken apart and put together again.
+//! The steps that explain the noise. They show the scene's last field with one octave, then with all, and then warped.
 
 use super::step::{Lanes, StepContext, StepRenderer};
 use super::{LatticeSketch, Show};

@@ -24,7 +24,7 @@ const KERNELS: [(Kind, &str, &str, &str); 3] = [
     (Kind::Cuda, "CUDA", "cu", cut(include_str!("../../shaders/field.cu"), "INLINE float down_column(", "\n}")),
 ];
 
-/// Scopes of the highlighter, in colours that carry on a projector.
+/// Scopes of the highlighter, with colours that are easy to read on a projector.
 const COLOURS: [(&str, [u8; 3]); 5] = [
     ("comment", [0xa0, 0xa8, 0xb4]),
     ("keyword - keyword.operator, storage, support.type", [0xd9, 0xa6, 0xff]),

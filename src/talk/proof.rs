@@ -27,7 +27,7 @@ impl StepRenderer for Lockstep {
             *self = Self { has_shown: true, ..Self::default() };
         }
         let clock = *self.clock.get_or_insert(context.input.clock);
-        // Asked again in every frame, for the sake of a stand-in.
+        // The request is repeated in every frame, because another back end may have replaced one that failed.
         for ((lane, view), _) in strips.iter_mut().zip(self.is_finished).filter(|(_, is_finished)| !is_finished) {
             context.request(lane, Frame::new(context.input.scene.clone(), clock, *view))?;
         }
@@ -36,7 +36,7 @@ impl StepRenderer for Lockstep {
     }
 }
 
-/// Strip by strip, the fields of one moment against the reference's.
+/// Compares each strip's fields with those of `reference` at one fixed time.
 #[derive(Default)]
 pub struct Difference {
     clock: Option<f64>,

@@ -50,7 +50,7 @@ impl Record {
 pub struct Race {
     records: [Record; 4],
     labelled: Option<Instant>,
-    /// The window's, since then.
+    /// The window's frames since the labels were last updated.
     frames: u32,
 }
 
@@ -59,7 +59,7 @@ impl StepRenderer for Race {
         let (now, is_paused) = (context.now, context.input.is_paused);
         let conditions =
             context.findings.race.get_or_insert(Conditions { canvas: context.canvas, ..Default::default() });
-        // The figures stand as they were, and a pause counts in none afterwards.
+        // A pause freezes the figures. They start again afterwards, so that it does not count in them.
         if std::mem::replace(&mut conditions.is_paused, is_paused) && !is_paused {
             *self = Self::default();
         }

@@ -20,7 +20,7 @@ pub struct SpeakerNotes {
 impl SpeakerNotes {
     pub fn start() -> Result<Self> {
         let (messages, asked) = channel::<(Duration, String)>();
-        // It ticks in a terminal, and is silent in a file.
+        // The clock is shown only if standard error is a terminal.
         let style = ProgressStyle::with_template("{elapsed_precise} now").context("cannot show the time")?;
         threads::spawn("speaker-notes", move || {
             let mut _clock = None;

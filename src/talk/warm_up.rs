@@ -13,9 +13,9 @@ use crate::scene::Scene;
 const CANVAS: [u32; 2] = [64, 36];
 
 pub struct WarmUp {
-    /// Still to be opened, the last first.
+    /// The back ends and kernels that are still to be opened, in reverse order.
     pub cold: Vec<Method>,
-    /// Each step's own scene, or `None` for the window's.
+    /// The scenes that are still to be compiled, each for one method. `None` is the window's scene.
     pub uncompiled: Vec<(Option<Arc<Scene>>, Method)>,
 }
 

@@ -29,7 +29,7 @@ pub struct OutputSet {
     clock: Clock,
     /// Decides for all outputs, so that they agree on the scene.
     director: Director,
-    /// By the host's own number for each window.
+    /// The key is the id that the event loop has given each window.
     outputs: BTreeMap<u64, Output>,
     monitors: Vec<(u64, Monitor)>,
     on_battery: Arc<AtomicBool>,
@@ -42,7 +42,7 @@ impl OutputSet {
     pub fn new(options: SaverOptions, director: Director) -> Self {
         let (epoch, on_battery) = (Instant::now(), Arc::default());
         let flag = Arc::downgrade(&on_battery);
-        // Some firmware takes a tenth of a second to answer. Without the thread, mains is assumed.
+        // Some firmware takes a tenth of a second to answer. Without the thread, mains power is assumed.
         let _ = threads::spawn("battery", move || watch_battery(&flag));
         Self {
             was_on_battery: false,

@@ -47,7 +47,7 @@ pub struct WindowOptions {
     pub size: Option<[u32; 2]>,
     pub fullscreen: bool,
     pub monitor: Option<String>,
-    /// With the settings panel in place of the timings.
+    /// Whether it opens with the settings panel in place of the timings.
     pub opens_settings: bool,
     pub duration: Option<Duration>,
     pub setup: Setup,
@@ -109,7 +109,7 @@ struct OpenWindow {
     /// Keeps the display on during a talk.
     _awake: Option<Awake>,
     input: Input,
-    /// Known once the graphics are open.
+    /// When `--duration` is over. It counts from when the graphics are open.
     end: Option<Instant>,
     /// A redraw has been requested and has not come. On Wayland a hidden window's never does.
     awaiting_redraw: bool,

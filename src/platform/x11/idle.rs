@@ -20,7 +20,7 @@ pub struct Server {
     /// A window that is never mapped, for testing whether the keyboard is grabbed.
     window: Window,
     after: Duration,
-    /// As last reported.
+    /// What `wait` last returned.
     is_away: bool,
 }
 

@@ -35,7 +35,7 @@ pub fn has_glx(server: &RustConnection) -> bool {
     matches!(server.extension_information("GLX"), Ok(Some(_)))
 }
 
-/// Minimised, or on another workspace.
+/// A window is unmapped while it is minimised or on another workspace.
 pub fn is_unmapped(server: &RustConnection, window: Window) -> bool {
     let attributes = server.get_window_attributes(window).ok().and_then(|question| question.reply().ok());
     attributes.is_some_and(|attributes| attributes.map_state != MapState::VIEWABLE)

@@ -1,4 +1,4 @@
-//! The summary card: what better code bought, and what the GPU bought.
+//! The summary card: the speed-up from better code, and the speed-up from the GPU.
 
 use egui::{Rect, pos2, vec2};
 

@@ -12,9 +12,9 @@ use crate::overlay::new_context;
 use crate::talk::Step;
 use crate::talk::passage::{Line, Passage};
 
-/// Between a passage and the edge of its backing.
+/// The space between a passage and the edge of the dark rectangle behind it.
 pub const PADDING: f32 = 32.0;
-/// More than a slide holds, so that no time is spent on setting a book.
+/// This is more than a slide holds. A longer passage is refused without being laid out.
 const MOST_LETTERS: usize = 8000;
 
 pub struct Block {
@@ -23,7 +23,7 @@ pub struct Block {
     pub size: f32,
 }
 
-/// In the largest type, up to `size`, that fits into `room`.
+/// Lays the passage out in the largest font size, up to `size`, that fits into `room`.
 pub fn largest(context: &Context, passage: &Passage, size: f32, room: Vec2) -> Block {
     let mut size = size.floor().max(1.0);
     loop {
@@ -64,7 +64,7 @@ fn set(context: &Context, passage: &Passage, size: f32, width: f32) -> Block {
     Block { pieces, extent, size }
 }
 
-/// Tries slides out on the smallest page, before there is a window.
+/// Checks that slides fit on the smallest page, before there is a window.
 pub struct LayoutCheck(Context);
 
 impl LayoutCheck {

@@ -43,7 +43,7 @@ fn run(outputs: &mut dyn Outputs) -> Option<Result<()>> {
     Some(outcome)
 }
 
-/// What the compositor's events act on.
+/// The state that the handlers of the compositor's events change.
 struct EventState {
     registry: RegistryState,
     outputs: OutputState,
@@ -51,7 +51,7 @@ struct EventState {
     compositor: CompositorState,
     layer_shell: LayerShell,
     viewporter: Option<WpViewporter>,
-    /// By the output's number in the registry.
+    /// The surface on each output, by the output's number in the registry.
     covers: BTreeMap<u64, OutputWindow>,
     reported: Vec<events::Reported>,
     /// The place on the desktop of the output that the pointer is over.

@@ -1,4 +1,4 @@
-//! The wallpaper on X11: what a window manager is told of it, and the windows that hide it.
+//! The wallpaper on X11: the hints that it gives the window manager, and the windows that hide it.
 
 use x11rb::properties::{WmHints, WmSizeHints, WmSizeHintsSpecification};
 use x11rb::protocol::shape::{ConnectionExt as _, SK, SO};
@@ -50,7 +50,7 @@ pub struct Behind {
     pub(super) can_restack: bool,
     /// Whether the window manager supports desktop windows. If not, ours bypasses it and is lowered directly.
     pub is_managed: bool,
-    /// Whether it is Mutter on Wayland, most of whose windows X11 knows nothing of.
+    /// Whether it is Mutter on Wayland, where X11 cannot see most windows.
     pub needs_frame_probe: bool,
 }
 
