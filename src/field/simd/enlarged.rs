@@ -32,7 +32,7 @@ impl Window {
         tiles: &mut [Tile],
         out: &mut Destination,
     ) {
-        let (start, vectors) = (from.start[0] as usize, out.0[0].len());
+        let (start, vectors) = (from.start[0] as usize, out.vectors);
         for row in 0..ROWS {
             let (first, weights) = from.taps(1, top + row);
             // The last group of rows may reach beyond the sheet.

@@ -3,14 +3,19 @@
 //! Down one column, inside one cell, an octave is `lerp(c0 + g0·dy, c1 + g1·(dy - 1), fade(dy))`.
 //! The column terms c and g change only at a lattice row, and dy is the same for every column.
 
-use fearless_simd::{f32x16, prelude::*};
+use std::ops::Range;
+
+use fearless_simd::{f32x16, mask32x16, prelude::*, u8x16};
 use fearless_simd_macros::simd;
 
-use super::{LANES, Lanes, ROWS, fade};
+use super::{LANES, Lanes, ROWS, corner, fade};
 use crate::field::{Corner, Fractal, Plan};
 
 /// Below this many rows to a cell, building polynomials costs more than it saves.
 const MIN_POLYNOMIAL_ROWS: f32 = 7.0;
+
+/// The most rows that share a polynomial. Each is a stream of stores, and a prefetcher follows only so many.
+pub const MAX_SPAN: usize = 20;
 
 /// Where each column and row of a field falls in each octave's lattice. Shared by all threads.
 #[derive(Default)]
@@ -20,6 +25,9 @@ pub struct Axes {
     pub fractal: Fractal,
     pub vectors: usize,
     pub octaves: Vec<OctaveAxes>,
+    /// Runs of rows that cross no lattice row of any octave that is `in_polynomial`. They are the same
+    /// for every band, so the result does not depend on the number of threads.
+    pub spans: Vec<Range<usize>>,
 }
 
 #[derive(Default)]
@@ -31,14 +39,16 @@ pub struct OctaveAxes {
     pub in_polynomial: bool,
     /// Each row's cell and fraction.
     pub rows: Vec<(u8, f32)>,
-    /// Each column's fraction, with a spare vector at the end.
-    dx: Vec<f32>,
-    /// The cell and first column of each run of columns in one cell, then the end of the last run.
-    runs: Vec<(u8, usize)>,
+    /// Each column's cell and fraction.
     cells: Vec<u8>,
+    dx: Vec<Lanes>,
 }
 
 impl Axes {
+    pub fn has_polynomial(&self) -> bool {
+        self.octaves.iter().any(|octave| octave.in_polynomial)
+    }
+
     #[inline(always)]
     pub fn update<S: Simd>(&mut self, _: S, plan: &Plan, index: usize, fractal: Fractal) {
         let field = &plan.fields[index];
@@ -57,50 +67,26 @@ impl Axes {
                 *row = octave.locate(1, index as u32);
             }
 
-            let columns = self.vectors * LANES;
-            axes.dx.resize(columns + LANES, 0.0);
-            axes.cells.resize(columns, 0);
-            for (index, (cell, dx)) in axes.cells.iter_mut().zip(&mut axes.dx).enumerate() {
+            axes.cells.resize(self.vectors * LANES, 0);
+            axes.dx.resize(self.vectors, Lanes::default());
+            let columns = axes.cells.iter_mut().zip(bytemuck::cast_slice_mut::<_, f32>(&mut axes.dx));
+            for (index, (cell, dx)) in columns.enumerate() {
                 (*cell, *dx) = octave.locate(0, index as u32);
             }
-            axes.runs.clear();
-            let mut start = 0;
-            for run in axes.cells.chunk_by(u8::eq) {
-                axes.runs.push((run[0], start));
-                start += run.len();
-            }
-            axes.runs.push((0, columns));
         }
-    }
-}
 
-/// The noise `c` and its slope `g` along y, for each column on one lattice row.
-#[derive(Default)]
-struct LatticeRow {
-    c: Vec<Lanes>,
-    g: Vec<Lanes>,
-}
-
-impl LatticeRow {
-    /// Within a run the two corners are constants, so nothing is gathered. A vector that overshoots
-    /// its run is overwritten by the next one.
-    #[inline(always)]
-    fn fold_x<S: Simd>(&mut self, simd: S, axes: &OctaveAxes, table: &[Corner; 256], cell_y: u8) {
-        let corner = |cell_x: u8| table[usize::from(table[usize::from(cell_x)].hash as u8 ^ cell_y)];
-        let (c, g): (&mut [f32], &mut [f32]) =
-            (bytemuck::cast_slice_mut(&mut self.c), bytemuck::cast_slice_mut(&mut self.g));
-        for run in axes.runs.windows(2) {
-            let ((cell_x, mut column), (_, end)) = (run[0], run[1]);
-            let (left, right) = (corner(cell_x), corner(cell_x.wrapping_add(1)));
-            while column < end {
-                let lanes = column..column + LANES;
-                let dx = f32x16::from_slice(simd, &axes.dx[lanes.clone()]);
-                let weight = fade(dx);
-                let rise = dx.mul_add(right.gx - left.gx, right.c - right.gx - left.c);
-                weight.mul_add(rise, dx.mul_add(left.gx, left.c)).store_slice(&mut c[lanes.clone()]);
-                weight.mul_add(right.gy - left.gy, left.gy).store_slice(&mut g[lanes]);
-                column += LANES;
+        self.spans.clear();
+        let (mut start, rows) = (0, height.next_multiple_of(ROWS));
+        while start < rows {
+            // Looking two spans ahead lets a long cell be cut into spans of similar length.
+            let mut length = (rows - start).min(2 * MAX_SPAN);
+            for octave in self.octaves.iter().filter(|octave| octave.in_polynomial) {
+                let rows = &octave.rows[start..][..length];
+                length = rows.iter().take_while(|row| row.0 == rows[0].0).count();
             }
+            let end = start + length.div_ceil(length.div_ceil(MAX_SPAN));
+            self.spans.push(start..end);
+            start = end;
         }
     }
 }
@@ -109,8 +95,9 @@ impl LatticeRow {
 #[derive(Default)]
 pub struct CellRow {
     cell: Option<u8>,
-    top: LatticeRow,
-    bottom: LatticeRow,
+    /// For each vector, the noise c and its slope g along y, on the lattice row above and on the one below.
+    pub top: Vec<[Lanes; 2]>,
+    pub bottom: Vec<[Lanes; 2]>,
 }
 
 /// Sixteen columns of a [`CellRow`].
@@ -134,46 +121,48 @@ impl<S: Simd> Columns<S> {
 impl CellRow {
     pub fn restart(&mut self, vectors: usize) {
         self.cell = None;
-        for terms in [&mut self.top.c, &mut self.top.g, &mut self.bottom.c, &mut self.bottom.g] {
-            terms.resize(vectors + 1, Lanes::default());
-        }
-    }
-
-    /// c0, g0, c1 and g1 of the first `vectors` vectors.
-    #[inline(always)]
-    pub fn terms(&self, vectors: usize) -> [&[Lanes]; 4] {
-        [&self.top.c[..vectors], &self.top.g[..vectors], &self.bottom.c[..vectors], &self.bottom.g[..vectors]]
+        self.top.resize(vectors, Default::default());
+        self.bottom.resize(vectors, Default::default());
     }
 
     #[inline(always)]
     pub fn columns<S: Simd>(&self, simd: S, vector: usize) -> Columns<S> {
-        let (top, bottom) = (&self.top, &self.bottom);
-        Columns {
-            c0: top.c[vector].load(simd),
-            g0: top.g[vector].load(simd),
-            c1: bottom.c[vector].load(simd),
-            g1: bottom.g[vector].load(simd),
-        }
+        let ([c0, g0], [c1, g1]) = (&self.top[vector], &self.bottom[vector]);
+        Columns { c0: c0.load(simd), g0: g0.load(simd), c1: c1.load(simd), g1: g1.load(simd) }
     }
 
     /// Returns whether the cell is a new one.
     #[inline(always)]
     pub fn move_to<S: Simd>(&mut self, simd: S, axes: &OctaveAxes, table: &[Corner; 256], cell: u8) -> bool {
-        let moved = self.cell != Some(cell);
-        if moved {
-            self.refold(simd, axes, table, cell);
+        match self.cell.replace(cell) {
+            Some(old) if old == cell => return false,
+            Some(old) if old.wrapping_add(1) == cell => std::mem::swap(&mut self.top, &mut self.bottom),
+            _ => fold_x(simd, axes, table, cell, &mut self.top),
         }
-        moved
+        fold_x(simd, axes, table, cell.wrapping_add(1), &mut self.bottom);
+        true
     }
+}
 
-    #[simd]
-    fn refold<S: Simd>(&mut self, simd: S, axes: &OctaveAxes, table: &[Corner; 256], cell: u8) {
-        if self.cell == Some(cell.wrapping_sub(1)) {
-            std::mem::swap(&mut self.top, &mut self.bottom);
-        } else {
-            self.top.fold_x(simd, axes, table, cell);
+/// Each cell that a vector touches is evaluated with its two corners as constants, so nothing is gathered.
+#[simd]
+fn fold_x<S: Simd>(simd: S, axes: &OctaveAxes, table: &[Corner; 256], cell_y: u8, row: &mut [[Lanes; 2]]) {
+    for ((terms, dx), cells) in row.iter_mut().zip(&axes.dx).zip(axes.cells.as_chunks().0) {
+        let (dx, right) = (dx.load(simd), fade(dx.load(simd)));
+        let (left, zero) = (-right + 1.0, f32x16::splat(simd, 0.0));
+        let (left_dx, right_dx) = (left * dx, right.mul_sub(dx, right));
+        let (mut c, mut g, all) = (zero, zero, u8x16::load_array_ref(simd, cells));
+        let mut starts = all.simd_ne(all.rotate_elements_right::<1>()).to_bitmask() as u16 | 1;
+        while starts != 0 {
+            let cell_x = cells[starts.trailing_zeros() as usize];
+            let (a, b) = (corner(table, cell_x, cell_y), corner(table, cell_x.wrapping_add(1), cell_y));
+            // All lanes from the first in this cell. The next cell replaces those that are its own.
+            let lanes = mask32x16::from_bitmask(simd, (starts | starts.wrapping_neg()).into());
+            c = lanes.select(left_dx.mul_add(a.gx, right_dx.mul_add(b.gx, left.mul_add(a.c, right * b.c))), c);
+            g = lanes.select(left.mul_add(a.gy, right * b.gy), g);
+            starts &= starts - 1;
         }
-        self.bottom.fold_x(simd, axes, table, cell.wrapping_add(1));
-        self.cell = Some(cell);
+        terms[0].store(c);
+        terms[1].store(g);
     }
 }

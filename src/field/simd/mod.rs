@@ -1,24 +1,28 @@
 //! Our CPU kernel: one generic source for every instruction set, chosen at run time.
 //!
-//! Each thread walks down a band of rows, [`ROWS`] at a time. It makes those rows of every field in
-//! its own cache, where warps find their sources, and then copies them out. The destination is
-//! only written, in long runs, so it can be a GPU's mapped memory.
+//! Each thread walks down a band of rows, [`ROWS`] at a time, and keeps the rows that warps read in
+//! its own cache. The destination is only written, in whole cache lines, so it can be a GPU's mapped memory.
 
+mod cell;
+mod clamp;
 mod enlarged;
 mod flat;
 mod level;
+mod output;
 mod polynomial;
 mod scanner;
 mod warped;
 
+use std::num::NonZero;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use fearless_simd::{dispatch, f32x16, prelude::*};
 pub use level::InstructionSet;
+use output::{Destination, Ring};
 
 use super::fields::{LANES, Lanes};
-use super::{Fields, Fractal, Job, Layer, MAX_FIELDS, Plan, Sheet, bands};
+use super::{Corner, Fields, Fractal, Job, Layer, MAX_FIELDS, Plan, Sheet, bands};
 use crate::error::Result;
 use crate::sync::lock;
 
@@ -36,26 +40,23 @@ impl Lanes {
     }
 }
 
-/// The `index`th register's worth of a row. Loops that keep many values live use the processor's
-/// own width, because sixteen lanes of each would not fit in its registers.
-#[inline(always)]
-fn register<S: Simd>(simd: S, row: &[Lanes], index: usize) -> S::f32s {
-    let values: &[f32] = bytemuck::cast_slice(row);
-    S::f32s::from_slice(simd, &values[index * S::f32s::LEN..][..S::f32s::LEN])
-}
-
-#[inline(always)]
-fn set_register<S: Simd>(lanes: &mut Lanes, index: usize, values: S::f32s) {
-    values.store_slice(&mut lanes.0[index * S::f32s::LEN..][..S::f32s::LEN]);
-}
-
-#[inline(always)]
-fn registers_per_vector<S: Simd>() -> usize {
-    LANES / S::f32s::LEN
-}
-
 /// [`ROWS`] rows of sixteen columns of one field.
 type Tile = [Lanes; ROWS];
+
+/// The numbers of the bits that are set, the lowest first.
+#[inline(always)]
+fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = NonZero::new(mask)?.trailing_zeros() as usize;
+        mask &= mask - 1;
+        Some(bit)
+    })
+}
+
+#[inline(always)]
+fn corner(table: &[Corner; 256], x: u8, y: u8) -> &Corner {
+    &table[usize::from(table[usize::from(x)].hash as u8 ^ y)]
+}
 
 /// 6t⁵ - 15t⁴ + 10t³, written about its middle: in f32 that loses a tenth as much to rounding.
 #[inline(always)]
@@ -100,44 +101,14 @@ macro_rules! for_fractal {
 }
 use for_fractal;
 
-/// Where [`ROWS`] rows of one field go. Rows beyond the canvas are empty.
-struct Destination<'a>([&'a mut [[f32; LANES]]; ROWS]);
-
-impl<'a> Destination<'a> {
-    #[inline(always)]
-    fn new(out: &'a mut [f32], stride: usize, vectors: usize) -> Self {
-        let mut rows = out.chunks_mut(stride).map(|row| &mut row.as_chunks_mut().0[..vectors]);
-        Self(std::array::from_fn(|_| rows.next().unwrap_or_default()))
-    }
-
-    fn nowhere() -> Self {
-        Self(Default::default())
-    }
-
-    #[inline(always)]
-    fn put<S: Simd>(&mut self, row: usize, vector: usize, values: f32x16<S>) {
-        if let Some(out) = self.0[row].get_mut(vector) {
-            values.store_array(out);
-        }
-    }
-
-    #[inline(always)]
-    fn copy<S: Simd>(&mut self, simd: S, tiles: &[Tile]) {
-        for (vector, tile) in tiles.iter().enumerate() {
-            for (row, lanes) in tile.iter().enumerate() {
-                self.put(row, vector, lanes.load(simd));
-            }
-        }
-    }
-}
-
 /// One thread's working memory for one layer.
 #[derive(Default)]
 struct Walker {
     scanner: scanner::Scanner,
     window: enlarged::Window,
-    /// The current rows.
-    tiles: Vec<Tile>,
+    ring: Ring,
+    /// Whether the rows are written straight to the destination, and need no copying from `ring`.
+    is_direct: bool,
 }
 
 pub struct Evaluator {
@@ -215,31 +186,52 @@ impl Evaluator {
         let vectors = shape.width.div_ceil(LANES);
         let is_source: [bool; MAX_FIELDS] =
             std::array::from_fn(|layer| layer < shape.fields && task.is_warp_source(layer));
-        for (walker, axes) in walkers.iter_mut().zip(axes) {
-            walker.tiles.resize(vectors, Tile::default());
-            walker.scanner.restart(axes);
+        for (layer, (walker, &Layer { field, from })) in walkers.iter_mut().zip(&task.sheet.layers).enumerate() {
+            let has_spans = from.is_none() && task.job.fields[field].warp.is_none() && axes[layer].has_polynomial();
+            let has_only_spans = has_spans && axes[layer].octaves.iter().all(|octave| octave.in_polynomial);
+            walker.is_direct = from.is_some() || has_only_spans && !is_source[layer];
+            walker.ring.resize(vectors, has_spans && !walker.is_direct);
+            walker.scanner.restart(&axes[layer], first_row);
             walker.window.restart();
         }
 
-        for (group, out) in out.chunks_mut(ROWS * shape.stride()).enumerate() {
+        let mut batch: warped::Batch = bytemuck::Zeroable::zeroed();
+        for row in (0..out.len() / shape.stride()).step_by(ROWS) {
             if task.cancelled.load(Ordering::Relaxed) {
                 return;
             }
-            let top = first_row + group * ROWS;
+            let top = first_row + row;
             for (layer, &Layer { field, from }) in task.sheet.layers.iter().enumerate() {
-                let (earlier, rest) = walkers.split_at_mut(layer);
-                let (Walker { scanner, window, tiles }, field) = (&mut rest[0], &task.job.fields[field]);
-                let mut out = Destination::new(&mut out[layer * shape.pitch()..], shape.stride(), vectors);
+                let Walker { scanner, window, ring, is_direct } = &mut walkers[layer];
+                let mut out = Destination::new(out, shape, layer, row);
                 if let Some(from) = from {
-                    let tiles = if is_source[layer] { &mut tiles[..] } else { &mut [] };
+                    let tiles = if is_source[layer] { &mut ring.tiles[..] } else { &mut [] };
                     window.rows(simd, from, &self.coarse[usize::from(from.sheet)], top, tiles, &mut out);
-                } else if field.warp.is_none() {
-                    scanner.rows(simd, &self.plan, &axes[layer], top, (tiles, is_source[layer]), &mut out);
-                } else {
-                    let index = task.first + layer;
-                    let pushes = self.plan.fields[index].warp_layer.map(|source| &earlier[source as usize].tiles[..]);
-                    warped::rows(simd, &self.plan, index, field.fractal, top, pushes, tiles);
-                    out.copy(simd, tiles);
+                } else if task.job.fields[field].warp.is_none() {
+                    scanner.rows(simd, &self.plan, &axes[layer], top, (ring, *is_direct), &mut out);
+                }
+            }
+
+            // Copying a little of every layer between batches hides the stores' cache misses behind the warps.
+            for first in (0..vectors).step_by(warped::BATCH) {
+                let columns = first..vectors.min(first + warped::BATCH);
+                for (layer, &Layer { field, .. }) in task.sheet.layers.iter().enumerate() {
+                    let (earlier, [Walker { ring, is_direct: false, .. }, ..]) = walkers.split_at_mut(layer) else {
+                        continue;
+                    };
+                    let (tiles, field) = (&mut ring.at_mut(top)[columns.clone()], &task.job.fields[field]);
+                    if field.warp.is_some() {
+                        let (index, corner) = (task.first + layer, [(first * LANES) as u32, top as u32]);
+                        let sources = self.plan.fields[index].warp_layer.map(|source| &earlier[source as usize].ring);
+                        let pushes = sources.map(|ring| &ring.tiles[ring.range(top)][columns.clone()]);
+                        batch.make(simd, &self.plan, (index, field.fractal), corner, pushes, tiles);
+                    }
+                    let mut out = Destination::new(out, shape, layer, row);
+                    for (vector, tile) in columns.clone().zip(tiles) {
+                        for (row, lanes) in tile.iter().enumerate() {
+                            out.put(row, vector, lanes.load(simd));
+                        }
+                    }
                 }
             }
         }
@@ -249,6 +241,7 @@ impl Evaluator {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::field::Grid;
     use crate::testing::cases;
 
     fn compute(evaluator: &mut Evaluator, job: &Job) -> Fields {
@@ -266,14 +259,29 @@ mod tests {
         }
     }
 
+    #[test]
+    fn a_warp_beyond_the_precision_of_f32_stays_in_range() {
+        for (strength, pitch) in [(1e3, 1e-12), (1e9, 1e-12), (-1e20, 1e-12), (1e9, 1e-3)] {
+            let mut job = cases::built_in("warp", [70, 9], 12.3);
+            job.fine.grid = Grid { origin: [0.3, 0.1], pitch, ..job.fine.grid };
+            job.fields[2].warp.as_mut().unwrap().strength = strength;
+            for instructions in InstructionSet::available() {
+                let fields = compute(&mut Evaluator::new(instructions), &job);
+                assert!((0..9).flat_map(|row| fields.row(2, row)).all(|value| value.abs() <= 1.0), "{strength}");
+            }
+        }
+    }
+
     #[cfg(feature = "threads")]
     #[test]
     fn the_number_of_threads_changes_no_bit() {
-        let job = cases::built_in("warp", [301, 777], 12.3);
-        let [one, five] = [1, 5].map(|threads| {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-            pool.install(|| compute(&mut Evaluator::new(InstructionSet::best()), &job))
-        });
-        assert!((0..3).all(|layer| one.max_difference(&five, layer) == 0.0));
+        for name in ["flat", "warp"] {
+            let job = cases::built_in(name, [301, 777], 12.3);
+            let [one, five] = [1, 5].map(|threads| {
+                let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+                pool.install(|| compute(&mut Evaluator::new(InstructionSet::best()), &job))
+            });
+            assert_eq!(one.max_error(&five), 0.0, "{name}");
+        }
     }
 }

@@ -7,7 +7,7 @@ use fearless_simd_macros::simd;
 
 use super::flat::{Axes, CellRow};
 use super::polynomial::{Octaves, Polynomial};
-use super::{Destination, ROWS, Tile, accumulate, for_fractal};
+use super::{Destination, ROWS, Ring, Tile, accumulate, for_fractal};
 use crate::field::{Fractal, Plan, lattice};
 
 /// Walks down one field, keeping what neighbouring rows share.
@@ -15,17 +15,21 @@ use crate::field::{Fractal, Plan, lattice};
 pub struct Scanner {
     cell_rows: Vec<CellRow>,
     polynomial: Polynomial,
+    /// The first span that is still to be made.
+    next_span: usize,
 }
 
 impl Scanner {
     /// Forgets the last band, which may belong to another frame.
-    pub fn restart(&mut self, axes: &Axes) {
+    pub fn restart(&mut self, axes: &Axes, first_row: usize) {
+        self.next_span = axes.spans.partition_point(|span| span.end <= first_row);
         self.cell_rows.resize_with(axes.octaves.len(), Default::default);
         self.cell_rows.iter_mut().for_each(|row| row.restart(axes.vectors));
         self.polynomial.restart(axes.vectors);
     }
 
-    /// Makes the [`ROWS`] rows from `top`.
+    /// Makes the [`ROWS`] rows from `top`: in `out` if `is_direct`, which needs every octave to be `in_polynomial`,
+    /// and otherwise in `ring`. Spans are made whole, so it may also write later rows.
     #[simd]
     pub fn rows<S: Simd>(
         &mut self,
@@ -33,23 +37,36 @@ impl Scanner {
         plan: &Plan,
         axes: &Axes,
         top: usize,
-        (tiles, is_warp_source): (&mut [Tile], bool),
+        (ring, is_direct): (&mut Ring, bool),
         out: &mut Destination,
     ) {
         let fractal = axes.fractal;
         let field = &plan.fields[axes.index];
         let tables = &plan.tables[field.first_table as usize..];
         let mut octaves = Octaves { axes: &axes.octaves, tables, cell_rows: &mut self.cell_rows };
-        if axes.octaves.iter().all(|octave| octave.in_polynomial) {
-            // Written as they are made, the stores' cache misses hide behind the arithmetic.
-            let tiles = if is_warp_source { tiles } else { &mut [] };
-            return self.polynomial.rows(simd, &mut octaves, top, tiles, out);
-        } else if axes.octaves.iter().any(|octave| octave.in_polynomial) {
-            self.polynomial.rows(simd, &mut octaves, top, tiles, &mut Destination::nowhere());
+        if axes.has_polynomial() {
+            for span in axes.spans[self.next_span..].iter().take_while(|span| span.start < top + ROWS) {
+                self.next_span += 1;
+                let (lines, places) = if is_direct {
+                    // Rows above the band get a place beyond its end, which leaves them out.
+                    let place = |row: usize| row.checked_sub(top).map_or(out.lines.len(), |row| row * out.stride);
+                    let places = std::array::from_fn(|row| place(span.start + row));
+                    (&mut *out.lines, (places, 1))
+                } else {
+                    let place = |row| ring.range(row).start * ROWS + row % ROWS;
+                    let places = std::array::from_fn(|row| place(span.start + row));
+                    (bytemuck::cast_slice_mut(&mut ring.tiles), (places, ROWS))
+                };
+                self.polynomial.span(simd, &mut octaves, span.clone(), lines, places);
+            }
         } else {
-            tiles.fill(Tile::default());
+            ring.at_mut(top).fill(Tile::default());
+        }
+        if is_direct {
+            return;
         }
 
+        let tiles = ring.at_mut(top);
         for (index, octave) in axes.octaves.iter().enumerate().rev().filter(|(_, octave)| !octave.in_polynomial) {
             let (cell_row, rows) = (&mut self.cell_rows[index], &octave.rows[top..top + ROWS]);
             let mut start = 0;
@@ -65,7 +82,6 @@ impl Scanner {
                 lanes.store(lanes.load(simd) + field.bias);
             }
         }
-        out.copy(simd, tiles);
     }
 }
 

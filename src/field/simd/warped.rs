@@ -1,142 +1,203 @@
 //! Warped fields. Samples no longer line up, but neighbours still tend to share a cell.
 //!
-//! A vector is a square of 4x4 samples, which lies in one cell far more often than a line of 16.
-//! Each cell that it touches is evaluated with that cell's corners as constants: nothing is gathered.
+//! A vector is a block of 4x4 samples, which lies in one cell far more often than a line of 16. Its
+//! bounding box, found once for all octaves, tells how many cells it may touch in each of them.
 
-use fearless_simd::{f32x16, i32x16, prelude::*};
+use fearless_simd::{f32x4, f32x16, i32x16, prelude::*};
 use fearless_simd_macros::simd;
 
-use super::{LANES, Lanes, ROWS, Tile, accumulate, fade, for_fractal};
+use super::cell::{Cell, in_any_cells, in_neighbours};
+use super::{LANES, Lanes, ROWS, Tile, accumulate, bits, for_fractal};
 use crate::field::{Corner, Fractal, Octave, Plan};
 
-/// Tiles that go through the octaves together. Their blocks fit the first-level cache.
-const BATCH: usize = 8;
-const BLOCKS: usize = BATCH * ROWS;
+/// Blocks that go through the octaves together: one for each bit of a mask. They fit the first-level cache.
+const BLOCKS: usize = 64;
+/// Tiles in such a batch.
+pub const BATCH: usize = BLOCKS / ROWS;
+/// Beyond this many cells from the batch's corner, f32 is too coarse to tell that a box is inside a cell.
+const FARTHEST: f32 = 65536.0;
 
-/// Sixteen samples, and where they are in the current octave's lattice.
-#[derive(Clone, Copy, Default)]
-struct Block {
-    /// Counted from the batch's corner, so that they stay small enough for f32.
-    x: Lanes,
-    y: Lanes,
-    sum: Lanes,
-    dx: Lanes,
-    dy: Lanes,
-    weight_x: Lanes,
-    weight_y: Lanes,
-    noise: Lanes,
-    /// Counted from the cell at the batch's corner: the low byte is x, the next is y.
-    cells: [i32; LANES],
-    /// A bit for each sample whose cell is still to be evaluated.
-    pending: u16,
+/// A value for each block of a batch.
+type PerBlock = [Lanes; BLOCKS / LANES];
+
+/// Masks with a bit for each block. A loop for each avoids a mispredicted branch at every lattice line.
+struct Kinds {
+    /// Inside 2x2 cells.
+    small: u64,
+    large: u64,
+    /// In more than one cell along x, and along y.
+    wide: u64,
+    tall: u64,
+    /// With the same first cell as the block before.
+    same: u64,
 }
 
-/// Makes the [`ROWS`] rows from `top`, given the same rows of the fields that push along x and y. `index` is
-/// the place of this one in the plan.
-#[simd]
-pub fn rows<S: Simd>(
-    simd: S,
-    plan: &Plan,
-    index: usize,
-    fractal: Fractal,
-    top: usize,
-    [pushes_x, pushes_y]: [&[Tile]; 2],
-    tiles: &mut [Tile],
-) {
-    let field = &plan.fields[index];
-    let columns = f32x16::from_fn(simd, |lane| (lane % ROWS) as f32);
-    let rows = f32x16::from_fn(simd, |lane| (lane / ROWS) as f32) * field.step[1];
-    let mut blocks = [Block::default(); BLOCKS];
-    for (batch, tiles) in tiles.chunks_mut(BATCH).enumerate() {
-        let (first, blocks) = (batch * BATCH, &mut blocks[..tiles.len() * ROWS]);
-        for (index, block) in blocks.iter_mut().enumerate() {
-            let columns = (columns + (index * ROWS) as f32) * field.step[0];
-            let (tile, part) = (first + index / ROWS, index % ROWS);
-            block.x.store(square(simd, &pushes_x[tile], part).mul_add(field.warp_strength[0], columns));
-            block.y.store(square(simd, &pushes_y[tile], part).mul_add(field.warp_strength[1], rows));
-            block.sum = Lanes::default();
+/// Working memory for [`BLOCKS`] blocks.
+#[derive(bytemuck::Zeroable)]
+pub struct Batch {
+    /// Each sample's x and y, counted from the batch's corner so that they stay small enough for f32.
+    places: [[Lanes; BLOCKS]; 2],
+    sums: [Lanes; BLOCKS],
+    /// Each block's least and greatest x, and the same for y.
+    boxes: [[PerBlock; 2]; 2],
+    /// In the current octave, the first cell of each block's box: x in the high half and y in the low half.
+    cells: [[i32; LANES]; BLOCKS / LANES],
+    /// Where the batch's corner lies, counted from the middle of that cell.
+    offsets: [PerBlock; 2],
+    /// Set only for the first of each run of blocks that lie inside one cell.
+    terms: [Cell; BLOCKS],
+}
+
+impl Batch {
+    /// Makes up to [`BATCH`] tiles from the sample at `corner`, given the same tiles of the fields that push along
+    /// x and y. `index` is the place of this one in the plan.
+    #[simd]
+    pub fn make<S: Simd>(
+        &mut self,
+        simd: S,
+        plan: &Plan,
+        (index, fractal): (usize, Fractal),
+        corner: [u32; 2],
+        pushes: [&[Tile]; 2],
+        tiles: &mut [Tile],
+    ) {
+        let field = &plan.fields[index];
+        for (axis, pushes) in pushes.into_iter().enumerate() {
+            self.place(simd, axis, pushes, field.warp_strength[axis], field.step[axis]);
         }
+        self.sums.fill(Lanes::default());
         for (octave, table) in plan.octaves(index).rev() {
-            one_octave(simd, octave, table, [(first * LANES) as u32, top as u32], blocks);
-            for_fractal!(fractal, fractal => for block in blocks.iter_mut() {
-                block.sum.store(accumulate(fractal, block.sum.load(simd), block.noise.load(simd), octave.amplitude));
-            });
+            let origin = [octave.locate(0, corner[0]), octave.locate(1, corner[1])];
+            let kinds = self.classify(simd, octave.frequency, origin, tiles.len() * ROWS);
+            self.add_octave(simd, fractal, octave, table, kinds);
         }
-        for (index, block) in blocks.iter().enumerate() {
-            let values = (block.sum.load(simd) + field.bias).to_array();
-            for (row, quad) in tiles[index / ROWS].iter_mut().zip(values.as_chunks::<ROWS>().0) {
-                row.0[index % ROWS * ROWS..][..ROWS].copy_from_slice(quad);
+        for (tile, sums) in tiles.iter_mut().zip(self.sums.as_chunks().0) {
+            for (row, lanes) in tile.iter_mut().enumerate() {
+                lanes.store(transposed(simd, sums, row) + field.bias);
             }
         }
     }
+
+    /// Sets `places` and `boxes` along one axis.
+    #[simd]
+    fn place<S: Simd>(&mut self, simd: S, axis: usize, pushes: &[Tile], strength: f32, step: f32) {
+        let mut grid = f32x16::from_fn(simd, |lane| [lane % ROWS, lane / ROWS][axis] as f32);
+        for (tile, places) in pushes.iter().zip(self.places[axis].as_chunks_mut::<ROWS>().0) {
+            for (part, place) in places.iter_mut().enumerate() {
+                place.store(transposed(simd, tile, part).mul_add(strength, grid * step));
+                grid += [ROWS as f32, 0.0][axis];
+            }
+        }
+        // Each round halves the values of each block, until one vector has one value from each of 16 blocks.
+        for (group, places) in self.places[axis].as_chunks::<LANES>().0.iter().enumerate() {
+            let [mut least, mut greatest] = [[f32x16::splat(simd, 0.0); LANES / 2]; 2];
+            for pair in 0..LANES / 2 {
+                let (even, odd) = places[2 * pair].load(simd).deinterleave(places[2 * pair + 1].load(simd));
+                (least[pair], greatest[pair]) = (even.min(odd), even.max(odd));
+            }
+            for count in [4, 2, 1] {
+                for pair in 0..count {
+                    let (even, odd) = least[2 * pair].deinterleave(least[2 * pair + 1]);
+                    least[pair] = even.min(odd);
+                    let (even, odd) = greatest[2 * pair].deinterleave(greatest[2 * pair + 1]);
+                    greatest[pair] = even.max(odd);
+                }
+            }
+            self.boxes[axis][0][group].store(least[0]);
+            self.boxes[axis][1][group].store(greatest[0]);
+        }
+    }
+
+    /// Sets `cells` and `offsets`, and sorts the first `count` blocks by the cells that they touch.
+    #[inline(always)]
+    fn classify<S: Simd>(&mut self, simd: S, frequency: f32, origin: [(u8, f32); 2], count: usize) -> Kinds {
+        let (mut crossing, mut large, mut same) = ([0; 2], 0, 0);
+        let mut before = i32x16::splat(simd, -1);
+        for group in 0..BLOCKS / LANES {
+            let (mut cells, mut extent) = (i32x16::splat(simd, 0), f32x16::splat(simd, 0.0));
+            for (axis, (cell, fraction)) in origin.into_iter().enumerate() {
+                let [least, greatest] = &self.boxes[axis];
+                let first = least[group].load(simd).mul_add(frequency, fraction).floor().max(-FARTHEST).min(FARTHEST);
+                let offset = -first + (fraction - 0.5);
+                self.offsets[axis][group].store(offset);
+                let end = greatest[group].load(simd).mul_add(frequency, offset);
+                crossing[axis] |= end.simd_gt(0.5).to_bitmask() << (group * LANES);
+                // A box at the limit counts as large.
+                extent = extent.max(end).max(first.abs() - (FARTHEST - 2.0));
+                cells = cells << 16 | (first.to_int::<i32x16<S>>() + i32::from(cell)) & 0xffff;
+            }
+            cells.store_array(&mut self.cells[group]);
+            large |= extent.simd_gt(1.5).to_bitmask() << (group * LANES);
+            same |= before.slide::<15>(cells).simd_eq(cells).to_bitmask() << (group * LANES);
+            before = cells;
+        }
+        let all = u64::MAX >> (BLOCKS - count);
+        Kinds { small: all & !large, large: all & large, wide: crossing[0], tall: crossing[1], same }
+    }
+
+    #[inline(always)]
+    fn cell(&self, block: usize) -> [u8; 2] {
+        let cell = self.cells.as_flattened()[block];
+        [(cell >> 16) as u8, cell as u8]
+    }
+
+    #[inline(always)]
+    fn position<S: Simd>(&self, simd: S, block: usize, frequency: f32) -> [f32x16<S>; 2] {
+        let offset = |axis: usize| bytemuck::cast_ref::<_, [f32; BLOCKS]>(&self.offsets[axis])[block];
+        [
+            self.places[0][block].load(simd).mul_add(frequency, offset(0)),
+            self.places[1][block].load(simd).mul_add(frequency, offset(1)),
+        ]
+    }
+
+    #[inline(always)]
+    fn add_octave<S: Simd>(
+        &mut self,
+        simd: S,
+        fractal: Fractal,
+        octave: &Octave,
+        table: &[Corner; 256],
+        Kinds { small, large, wide, tall, same }: Kinds,
+    ) {
+        let &Octave { frequency, amplitude, .. } = octave;
+        let inside = small & !wide & !tall;
+        let starts = inside & !(same & inside << 1);
+        for block in bits(starts) {
+            self.terms[block] = Cell::new(simd, table, self.cell(block));
+        }
+        let mut start = 0;
+        for_fractal!(fractal, fractal => for block in bits(inside) {
+            start = std::hint::select_unpredictable(starts >> block & 1 != 0, block, start);
+            let noise = self.terms[start].noise(self.position(simd, block, frequency));
+            self.add(simd, block, fractal, noise, amplitude);
+        });
+        for block in bits(small & wide & !tall) {
+            let noise = in_neighbours::<S, true, false>(table, self.cell(block), self.position(simd, block, frequency));
+            self.add(simd, block, fractal, noise, amplitude);
+        }
+        for block in bits(small & !wide & tall) {
+            let noise = in_neighbours::<S, false, true>(table, self.cell(block), self.position(simd, block, frequency));
+            self.add(simd, block, fractal, noise, amplitude);
+        }
+        for block in bits(small & wide & tall) {
+            let noise = in_neighbours::<S, true, true>(table, self.cell(block), self.position(simd, block, frequency));
+            self.add(simd, block, fractal, noise, amplitude);
+        }
+        for block in bits(large) {
+            let noise = in_any_cells(simd, table, self.cell(block), self.position(simd, block, frequency));
+            self.add(simd, block, fractal, noise, amplitude);
+        }
+    }
+
+    #[inline(always)]
+    fn add<S: Simd>(&mut self, simd: S, block: usize, fractal: Fractal, noise: f32x16<S>, amplitude: f32) {
+        self.sums[block].store(accumulate(fractal, self.sums[block].load(simd), noise, amplitude));
+    }
 }
 
-/// One of the four squares that a tile is made of.
+/// One of the four blocks of a tile, or one of the four rows of four blocks.
 #[inline(always)]
-fn square<S: Simd>(simd: S, tile: &Tile, part: usize) -> f32x16<S> {
-    let quad = |row: usize| fearless_simd::f32x4::from_slice(simd, &tile[row].0[part * ROWS..][..ROWS]);
+fn transposed<S: Simd>(simd: S, tile: &Tile, part: usize) -> f32x16<S> {
+    let quad = |row: usize| f32x4::load_array_ref(simd, &tile[row].0.as_chunks().0[part]);
     quad(0).combine(quad(1)).combine(quad(2).combine(quad(3)))
-}
-
-/// Sets each block's `noise`, not yet clamped. It goes over the blocks in separate short passes:
-/// one long chain of dependent instructions per block would leave most of the processor idle.
-#[inline(always)]
-fn one_octave<S: Simd>(simd: S, octave: &Octave, table: &[Corner; 256], corner: [u32; 2], blocks: &mut [Block]) {
-    let ((cell_x, origin_x), (cell_y, origin_y)) = (octave.locate(0, corner[0]), octave.locate(1, corner[1]));
-    for block in blocks.iter_mut() {
-        let x = block.x.load(simd).mul_add(octave.frequency, origin_x);
-        let y = block.y.load(simd).mul_add(octave.frequency, origin_y);
-        let (floor_x, floor_y) = (x.floor(), y.floor());
-        block.dx.store(x - floor_x);
-        block.dy.store(y - floor_y);
-        let cells = (floor_x.to_int::<i32x16<S>>() & 255) | (floor_y.to_int::<i32x16<S>>() << 8);
-        cells.store_array(&mut block.cells);
-    }
-
-    // Blocks that touch further cells join a ring. Joining takes no branch, which would be
-    // mispredicted at every lattice line.
-    let (mut ring, mut head, mut tail) = ([0; BLOCKS], 0, 0);
-    for (index, block) in blocks.iter_mut().enumerate() {
-        block.weight_x.store(fade(block.dx.load(simd)));
-        block.weight_y.store(fade(block.dy.load(simd)));
-        block.pending = !i32x16::load_array_ref(simd, &block.cells).simd_eq(block.cells[0]).to_bitmask() as u16;
-        ring[tail % BLOCKS] = index;
-        tail += usize::from(block.pending != 0);
-    }
-    for block in blocks.iter_mut() {
-        block.noise.store(block.in_cell(simd, table, [cell_x, cell_y], block.cells[0]));
-    }
-    while head != tail {
-        let index = ring[head % BLOCKS];
-        head += 1;
-        let block = &mut blocks[index];
-        let cell = block.cells[block.pending.trailing_zeros() as usize % LANES];
-        let inside = i32x16::load_array_ref(simd, &block.cells).simd_eq(cell);
-        block.pending &= !inside.to_bitmask() as u16;
-        ring[tail % BLOCKS] = index;
-        tail += usize::from(block.pending != 0);
-        // A plain blend would compile to a masked store, which is slow on AMD processors.
-        let correction = block.in_cell(simd, table, [cell_x, cell_y], cell) - block.noise.load(simd);
-        block.noise.store(block.noise.load(simd) + inside.select(correction, f32x16::splat(simd, 0.0)));
-    }
-}
-
-impl Block {
-    #[inline(always)]
-    fn in_cell<S: Simd>(&self, simd: S, table: &[Corner; 256], origin: [u8; 2], cell: i32) -> f32x16<S> {
-        let (x, y) = (origin[0].wrapping_add(cell as u8), origin[1].wrapping_add((cell >> 8) as u8));
-        let left = self.edge(simd, table, x, y, self.dx.load(simd));
-        let right = self.edge(simd, table, x.wrapping_add(1), y, self.dx.load(simd) - 1.0);
-        self.weight_x.load(simd).mul_add(right - left, left)
-    }
-
-    /// The blend of corners (x, y) and (x, y + 1).
-    #[inline(always)]
-    fn edge<S: Simd>(&self, simd: S, table: &[Corner; 256], x: u8, y: u8, dx: f32x16<S>) -> f32x16<S> {
-        let (hash, dy) = (table[usize::from(x)].hash as u8, self.dy.load(simd));
-        let (top, bottom) = (&table[usize::from(hash ^ y)], &table[usize::from(hash ^ y.wrapping_add(1))]);
-        let top = dx.mul_add(top.gx, dy.mul_add(top.gy, top.c));
-        let bottom = dx.mul_add(bottom.gx, (dy - 1.0).mul_add(bottom.gy, bottom.c));
-        self.weight_y.load(simd).mul_add(bottom - top, top)
-    }
 }
