@@ -5,10 +5,10 @@
 
 use std::ops::Range;
 
-use fearless_simd::{f32x16, mask32x16, prelude::*, u8x16};
+use fearless_simd::{f32x16, prelude::*, u8x16};
 use fearless_simd_macros::simd;
 
-use super::{LANES, Lanes, ROWS, corner, fade};
+use super::{LANES, Lanes, ROWS, bits, corner, fade};
 use crate::field::{Corner, Fractal, Plan};
 
 /// Below this many rows to a cell, building polynomials costs more than it saves.
@@ -147,22 +147,30 @@ impl CellRow {
 /// Each cell that a vector touches is evaluated with its two corners as constants, so nothing is gathered.
 #[simd]
 fn fold_x<S: Simd>(simd: S, axes: &OctaveAxes, table: &[Corner; 256], cell_y: u8, row: &mut [[Lanes; 2]]) {
+    let lanes = f32x16::from_fn(simd, |lane| lane as f32);
     for ((terms, dx), cells) in row.iter_mut().zip(&axes.dx).zip(axes.cells.as_chunks().0) {
         let (dx, right) = (dx.load(simd), fade(dx.load(simd)));
-        let (left, zero) = (-right + 1.0, f32x16::splat(simd, 0.0));
-        let (left_dx, right_dx) = (left * dx, right.mul_sub(dx, right));
-        let (mut c, mut g, all) = (zero, zero, u8x16::load_array_ref(simd, cells));
-        let mut starts = all.simd_ne(all.rotate_elements_right::<1>()).to_bitmask() as u16 | 1;
-        while starts != 0 {
-            let cell_x = cells[starts.trailing_zeros() as usize];
-            let (a, b) = (corner(table, cell_x, cell_y), corner(table, cell_x.wrapping_add(1), cell_y));
-            // All lanes from the first in this cell. The next cell replaces those that are its own.
-            let lanes = mask32x16::from_bitmask(simd, (starts | starts.wrapping_neg()).into());
-            c = lanes.select(left_dx.mul_add(a.gx, right_dx.mul_add(b.gx, left.mul_add(a.c, right * b.c))), c);
-            g = lanes.select(left.mul_add(a.gy, right * b.gy), g);
-            starts &= starts - 1;
+        let left = -right + 1.0;
+        let weights = [left, right, left * dx, right.mul_sub(dx, right)];
+        let ((mut c, mut g), all) = (fold_cell(table, [cells[0], cell_y], weights), u8x16::load_array_ref(simd, cells));
+        for start in bits(all.simd_ne(all.rotate_elements_right::<1>()).to_bitmask() & 0xfffe) {
+            // A further cell takes every lane from its first one on.
+            let (taken, next) = (lanes.simd_ge(lanes[start]), fold_cell(table, [cells[start], cell_y], weights));
+            (c, g) = (taken.select(next.0, c), taken.select(next.1, g));
         }
         terms[0].store(c);
         terms[1].store(g);
     }
+}
+
+/// The c and g of one cell's columns, given each side's weight and that times the distance from the side.
+#[inline(always)]
+fn fold_cell<S: Simd>(
+    table: &[Corner; 256],
+    [x, y]: [u8; 2],
+    [left, right, left_dx, right_dx]: [f32x16<S>; 4],
+) -> (f32x16<S>, f32x16<S>) {
+    let (a, b) = (corner(table, x, y), corner(table, x.wrapping_add(1), y));
+    let c = left_dx.mul_add(a.gx, right_dx.mul_add(b.gx, left.mul_add(a.c, right * b.c)));
+    (c, left.mul_add(a.gy, right * b.gy))
 }
