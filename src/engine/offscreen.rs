@@ -38,7 +38,9 @@ impl Offscreen {
     /// `frame` says what each part of the canvas shows.
     pub fn draw(&mut self, size: [u32; 2], frame: impl Fn(View) -> Frame) -> Result<&Photo> {
         make_room(&mut self.photo.rgb, size)?;
-        for view in self.tiler.tiles(self.gpu.as_ref(), size, &frame)? {
+        // Key frames need more memory than `full` does, and `auto` needs less.
+        let largest = if self.detail == Detail::Keyframes { self.detail } else { Detail::Full };
+        for view in self.tiler.tiles(self.gpu.as_ref(), size, |view| self.pane.at_detail(frame(view), largest).0)? {
             self.try_look(&frame, view)?;
             let (frame, form) = self.pane.at_detail(frame(view), self.detail);
             let picture = paint(&mut self.pane, frame, form)?;

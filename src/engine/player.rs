@@ -86,6 +86,9 @@ impl Player {
         self.fade(state, now, window)?;
         let Some((shown @ Admitted { scene, .. }, _)) = &self.showing else { return Ok(is_fresh) };
 
+        // This changes whenever sound begins or ends.
+        let interval = key_interval(scene, look_of(scene, self.backends.gpu()), window, state.sound);
+        state.governor.needs.keys_a_second = interval.map(|interval| scene.speed / interval);
         let frame = frame_of(shown, state, window, self.gpu());
         let workload = Some((scene.clone(), frame.view, state.detail()));
         if self.workload != workload {
@@ -94,9 +97,6 @@ impl Player {
             state.governor.burst.cancel();
             state.governor.needs = needs_of(scene, state, window, self.backends.gpu());
         }
-        // This one changes whenever sound begins or ends.
-        let interval = key_interval(scene, look_of(scene, self.backends.gpu()), window, state.sound);
-        state.governor.needs.keys_a_second = interval.map(|interval| scene.speed / interval);
         let is_shown_as_it_is =
             frame.framing() == Framing::whole(window.size) && self.leaving.is_none() && state.headroom == 1.0;
         self.lane.request(&mut self.backends, frame, if is_shown_as_it_is { Form::Finished } else { Form::Light })?;
@@ -270,7 +270,7 @@ fn needs_of(scene: &Scene, state: &State, window: View, gpu: Option<&Gpu>) -> Ne
         _ => pixels_per_second(scene, look, window),
     };
     let least_fps = if scene.camera.is_some() { FLIGHT_FPS } else { 0.0 };
-    Needs { scale: 1.0 / state.detail().spacing(scene, look, window.canvas[1]), fps, least_fps, keys_a_second: None }
+    Needs { scale: 1.0 / state.detail().spacing(scene, look, window.canvas[1]), fps, least_fps, ..state.governor.needs }
 }
 
 fn frame_of(Admitted { scene, scale, .. }: &Admitted, state: &State, window: View, gpu: Option<&Gpu>) -> Frame {

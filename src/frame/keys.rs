@@ -95,11 +95,21 @@ impl Frame {
             }
             None => (Timeline::Straight { scene: self.scene.clone(), interval }, self.job.time / interval),
         };
-        let view = self.view.grown_within_canvas(self.longest_warp());
+        let view = self.key_view();
         Self {
             between: Some(Between { series: KeySeries { timeline, view, headroom: self.headroom }, position }),
             ..self
         }
+    }
+
+    fn key_view(&self) -> View {
+        self.view.grown_within_canvas(self.longest_warp())
+    }
+
+    /// A flight's keys can be larger than its frames. This has their size, at any detail.
+    pub fn largest_key(&self) -> Option<Self> {
+        self.scene.camera.and(self.scene.look.keying)?;
+        Some(Self { is_key: true, ..Self::at(self.scene.clone(), 0.0, self.key_view()) })
     }
 
     /// In pixels. Only a flight's keys are warped; others are just blended.

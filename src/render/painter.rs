@@ -233,8 +233,10 @@ impl Painter {
     }
 }
 
-/// Whether the device can draw the frame in one piece.
+/// Whether the device can draw the frame in one piece, and its key frames too.
 pub fn fits(frame: &Frame, device: &wgpu::Device) -> bool {
+    let key = frame.largest_key();
+    let frame = key.as_ref().unwrap_or(frame);
     let (limits, [width, height]) = (device.limits(), frame.lit().size.map(u64::from));
     let ink_bytes = if frame.scene.look.has_streamlines { 4 * width * height } else { 0 };
     let sizes = [frame.grid().size, draft_size(frame).unwrap_or_default()];

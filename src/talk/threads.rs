@@ -24,7 +24,7 @@ pub enum Threads {
     Ladder(Box<LadderStep>),
     /// The number is the ratio of the whole frame's samples to the trial's.
     OneCore(Box<dyn Backend>, f64),
-    Playing(Instant, Background),
+    Playing(Instant, Box<Background>),
 }
 
 impl StepRenderer for Threads {
@@ -81,7 +81,7 @@ fn play(context: &mut StepContext) -> Result<Threads> {
     let picture = picture.ok_or_else(|| Error::failure("the back end dropped its frame"))?.into();
     let runners = runners(&context.findings.ladder);
     context.findings.slow_motion = Some(SlowMotion { picture, runners, ms: 0.0, factor: 1.0 });
-    Ok(Threads::Playing(context.now, Background::default()))
+    Ok(Threads::Playing(context.now, Box::default()))
 }
 
 pub(super) fn runners(ladder: &Ladder) -> Vec<Runner> {
