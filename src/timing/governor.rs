@@ -223,7 +223,10 @@ impl Governor {
                     (rate, (scale..floor(rate)).find(|&scale| load(rate, scale) <= OVERLOADED).unwrap_or(floor(rate)))
                 }
                 false => {
-                    at_rate((rate..slowest).find(|&rate| load(rate, floor(rate)) <= OVERLOADED).unwrap_or(slowest), 0)
+                    let lower = (rate..slowest).find(|&rate| load(rate, floor(rate)) <= OVERLOADED).unwrap_or(slowest);
+                    // The present resolution has been measured, and so needs no margin for a wrong forecast.
+                    let (_, roomy) = at_rate(lower, 0);
+                    (lower, if load(lower, scale) <= OVERLOADED { roomy.min(scale) } else { roomy })
                 }
             };
             return self.note_fall(now);
