@@ -5,10 +5,11 @@ use std::time::Duration;
 use super::arguments::{Arguments, CommonArguments, DemoArguments, WindowArguments};
 use super::print;
 use crate::diagnostics::bench::Bench;
+use crate::editor::Controls;
 use crate::engine::State;
 use crate::error::{Error, Result};
 use crate::mode::Mode;
-use crate::modes::window::{self, Session, WindowOptions};
+use crate::modes::window::{self, WindowOptions};
 use crate::playback::Director;
 use crate::settings::{Value, keys};
 use crate::system::{interrupt, note, quarantine};
@@ -16,11 +17,11 @@ use crate::talk::{BUILT_IN_TALK, Scenes, Script, Talk};
 
 pub fn plain(Arguments { common, window, settings: opens_settings, .. }: &Arguments) -> Result<()> {
     let director = Director::new(Mode::Window, common.flags(window), Some(common.stored()?), common.time)?;
-    let session = Session::new(director);
-    let state = common.state(&session.controls.editor.director, common.one_backend()?);
+    let controls = Controls::new(director);
+    let state = common.state(&controls.editor.director, common.one_backend()?);
     match crate::platform::connection::connect() {
         Err(error) if std::env::args_os().len() == 1 => compare_without_display(common, &error),
-        events => show(events, common, window, state, (session, None), *opens_settings),
+        events => show(events, common, window, state, (controls, None), *opens_settings),
     }
 }
 
@@ -47,10 +48,10 @@ pub fn demo(common: &CommonArguments, arguments: &DemoArguments) -> Result<()> {
     } else {
         Talk::open(&script, arguments.talk.clone(), Scenes { flags, playing }, common.named_backends(), arguments.auto)?
     };
-    // A size asks for a rehearsal in a window.
+    // With `--size`, the talk opens in a window, so that it can be rehearsed.
     let fullscreen = arguments.window.fullscreen || common.size.is_none();
     let window = WindowArguments { fullscreen, ..arguments.window.clone() };
-    show(crate::platform::connection::connect(), common, &window, state, (Session::new(director), Some(talk)), false)
+    show(crate::platform::connection::connect(), common, &window, state, (Controls::new(director), Some(talk)), false)
 }
 
 fn show(
@@ -58,7 +59,7 @@ fn show(
     common: &CommonArguments,
     window: &WindowArguments,
     mut state: State,
-    (session, talk): (Session, Option<Talk>),
+    (controls, talk): (Controls, Option<Talk>),
     opens_settings: bool,
 ) -> Result<()> {
     common.check_memory(&state.showing.scene)?;
@@ -76,9 +77,9 @@ fn show(
         monitor: window.monitor.clone(),
         opens_settings,
         duration: common.duration,
-        setup: common.screen_setup(window, &session.controls.editor.director),
+        setup: common.screen_setup(window, &controls.editor.director),
     };
-    window::run(events, &mut state, session, talk, options, Box::new(|state| window.write_stats(|| state.report())))
+    window::run(events, &mut state, controls, talk, options, Box::new(|state| window.write_stats(|| state.report())))
 }
 
 fn compare_without_display(common: &CommonArguments, why: &Error) -> Result<()> {

@@ -6,18 +6,17 @@ use std::sync::mpsc::{Receiver, Sender};
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
+use super::Finish;
 use super::input::WindowRequest;
 use super::interface::Interface;
-use super::{Finish, Session};
-use crate::editor::{EditCommand, When};
+use crate::editor::{Controls, EditCommand, When};
 use crate::engine::State;
 use crate::error::Result;
 use crate::frame::View;
 use crate::platform::target::Target;
-use crate::present::Setup;
-use crate::present::{Drawn, Screen};
+use crate::present::{Drawn, Screen, Setup};
 use crate::sync::lock;
-use crate::system::guard;
+use crate::system::{guard, note};
 use crate::talk::{Talk, TalkPlayer};
 
 /// A request for a frame, with all that has happened to the window since the last.
@@ -30,7 +29,7 @@ pub struct FrameRequest {
     pub is_exposed: bool,
     pub refresh_hz: Option<f64>,
     pub dropped: Vec<PathBuf>,
-    /// Until when the window could not be seen.
+    /// The last moment at which the window was covered or minimised, if it has been since the last frame.
     pub rested_until: Option<Instant>,
 }
 
@@ -41,14 +40,14 @@ pub enum Report {
         deadline: Instant,
         owes_a_frame: bool,
     },
-    /// All is saved. The thread still has to close the device.
+    /// Everything has been saved. The thread still has to close the device.
     Finished(Result<()>),
 }
 
 pub struct Drawing<'a> {
     pub state: &'a mut State,
     /// Not locked while a frame is drawn, so that the main thread can save it if the frame never ends.
-    pub session: &'a Mutex<Session>,
+    pub controls: &'a Mutex<Controls>,
     pub talk: Option<Talk>,
     pub interface: Interface,
     pub setup: Setup,
@@ -78,7 +77,7 @@ impl Drawing<'_> {
                 self.frame(screen, request, &|request| report(Report::Window(request)))?;
             }
         });
-        lock(self.session).close();
+        finish_saving(&mut lock(self.controls));
         report(Report::Finished(outcome.and((self.finish)(self.state))));
     }
 
@@ -88,7 +87,7 @@ impl Drawing<'_> {
         request: FrameRequest,
         ask: &dyn Fn(WindowRequest),
     ) -> Result<()> {
-        let Self { state, session, talk, interface, .. } = self;
+        let Self { state, controls, talk, interface, .. } = self;
         if request.is_exposed {
             screen.expose();
         }
@@ -96,14 +95,14 @@ impl Drawing<'_> {
             state.statistics.rest(until);
         }
         interface.receive(request.input, request.is_fullscreen);
-        lock(session).controls.refresh_hz = request.refresh_hz;
+        lock(controls).refresh_hz = request.refresh_hz;
         for path in request.dropped {
             let when = When { now: Instant::now(), clock: state.clock.time() };
-            lock(session).controls.editor.handle_command(when, EditCommand::Open(path));
+            lock(controls).editor.handle_command(when, EditCommand::Open(path));
         }
         let view = View::whole(request.size);
         screen.step(state, Instant::now(), view, |state, source, due, present_ms| {
-            interface.run((&mut lock(session), talk), state, &mut source.player, due, request.size, ask)?;
+            interface.run((&mut lock(controls), talk), state, &mut source.player, due, request.size, ask)?;
             let is_fresh = source.advance(state, talk.as_mut(), due, view, present_ms)?;
             Ok(Drawn {
                 is_fresh,
@@ -113,4 +112,10 @@ impl Drawing<'_> {
         })?;
         Ok(())
     }
+}
+
+/// Waits until the user's changes are saved, and prints any messages that the window can no longer show.
+pub fn finish_saving(Controls { editor, .. }: &mut Controls) {
+    editor.finish(When { now: Instant::now(), clock: 0.0 });
+    editor.director.messages.drain(..).for_each(note);
 }

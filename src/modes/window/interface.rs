@@ -2,15 +2,15 @@
 
 use std::time::Instant;
 
-use super::Session;
 use super::input::WindowRequest;
-use super::jobs::Reply;
-use crate::editor::{Command, EditCommand};
+use super::jobs::{BackgroundJobs, Reply};
+use crate::editor::{Command, Controls, EditCommand};
 use crate::engine::{Player, State, Status};
 use crate::error::Result;
 use crate::overlay::{Overlay, new_context};
 use crate::settings::{Timings, keys};
-use crate::talk::Talk;
+use crate::system::files;
+use crate::talk::{Talk, slides};
 use crate::ui::{Action, Keys, Panels};
 
 pub struct Interface {
@@ -20,19 +20,20 @@ pub struct Interface {
     is_fullscreen: bool,
     pub overlay: Overlay,
     panels: Panels,
-    /// The `timings` setting as last seen. Until it changes, `--settings` hides them.
+    jobs: BackgroundJobs,
+    /// The `timings` setting as last seen. With `--settings`, the timings stay hidden until this setting changes.
     timings_setting: Timings,
 }
 
 impl Interface {
-    pub fn new(session: &mut Session, keys: Keys, opens_settings: bool) -> Self {
-        session.controls.editor.open_gallery(opens_settings);
-        let (mut panels, timings_setting) = (Panels::default(), session.controls.editor.director.settings().timings);
+    pub fn new(controls: &mut Controls, keys: Keys, opens_settings: bool) -> Self {
+        controls.editor.open_gallery(opens_settings);
+        let (mut panels, timings_setting) = (Panels::default(), controls.editor.director.settings().timings);
         panels.timings = if opens_settings { Timings::Hidden } else { timings_setting };
         panels.keys = keys;
         panels.settings = opens_settings;
         let (context, input, overlay) = (new_context(), egui::RawInput::default(), Overlay::default());
-        Self { context, input, is_fullscreen: false, overlay, panels, timings_setting }
+        Self { context, input, is_fullscreen: false, overlay, panels, jobs: BackgroundJobs::default(), timings_setting }
     }
 
     pub fn receive(&mut self, input: egui::RawInput, is_fullscreen: bool) {
@@ -43,7 +44,7 @@ impl Interface {
     /// Begins a frame: takes in what has changed, lays out the panels, and does what the user has asked.
     pub fn run(
         &mut self,
-        (session, talk): (&mut Session, &mut Option<Talk>),
+        (controls, talk): (&mut Controls, &mut Option<Talk>),
         state: &mut State,
         player: &mut Player,
         now: Instant,
@@ -51,33 +52,33 @@ impl Interface {
         ask: &dyn Fn(WindowRequest),
     ) -> Result<()> {
         if self.panels.settings {
-            session.controls.editor.director.hold_playlist(state.clock.time());
+            controls.editor.director.hold_playlist(state.clock.time());
         }
-        session.controls.tick(state, player, now)?;
-        while let Some(reply) = session.jobs.next_reply() {
+        controls.tick(state, player, now)?;
+        while let Some(reply) = self.jobs.next_reply() {
             match reply {
                 Reply::Plan(job, plan) => self.panels.set_plan(job, plan),
                 Reply::Message(message) => state.announce(now, message),
             }
         }
-        let timings_setting = session.controls.editor.director.settings().timings;
+        let timings_setting = controls.editor.director.settings().timings;
         if std::mem::replace(&mut self.timings_setting, timings_setting) != timings_setting {
             self.panels.timings = timings_setting;
         }
-        for action in self.lay_out(session, talk.as_ref(), state, player, now, ask) {
+        for action in self.lay_out(controls, talk.as_ref(), state, player, now, ask) {
             let as_seen = || state.showing.scene.starting_at(state.clock.time());
             match action {
-                Action::Export(size) => session.jobs.export(as_seen(), size),
-                Action::Preview => session.jobs.preview(as_seen(), &session.controls.editor.director.flags.files),
+                Action::Export(size) => self.jobs.export(as_seen(), size),
+                Action::Preview => self.jobs.preview(as_seen(), &controls.editor.director.flags.files),
                 Action::CopyLink(page) => {
                     ask(WindowRequest::Copy(format!("{page}#{}", as_seen().to_fragment())));
                     state.announce(now, "The link is on the clipboard".into());
                 }
-                Action::Plan(job) => session.jobs.plan(job, &session.controls.editor.director.flags.files),
-                Action::Install(job) => session.jobs.install(job),
-                Action::Engine(command) => session.controls.apply(state, player, now, command),
+                Action::Plan(job) => self.jobs.plan(job, &controls.editor.director.flags.files),
+                Action::Install(job) => self.jobs.install(job),
+                Action::Engine(command) => controls.apply(state, player, now, command),
                 Action::Screenshot => {
-                    if let Err(error) = session.controls.screenshot(state, player, size) {
+                    if let Err(error) = controls.screenshot(state, player, size) {
                         state.announce(now, error.to_string());
                     }
                 }
@@ -87,23 +88,19 @@ impl Interface {
                         talk.handle_command(command);
                     }
                 }
-                Action::SaveChart => talk.iter().for_each(|talk| session.save_chart(talk)),
+                Action::SaveChart => talk.iter().for_each(|talk| save_chart(controls, talk)),
                 Action::NextTimings => {
                     self.panels.timings = self.panels.timings.next();
-                    session.controls.apply(
-                        state,
-                        player,
-                        now,
-                        Command::Edit(EditCommand::Set(keys::TIMINGS, Some(self.panels.timings.to_value()))),
-                    );
+                    let change = EditCommand::Set(keys::TIMINGS, Some(self.panels.timings.to_value()));
+                    controls.apply(state, player, now, Command::Edit(change));
                 }
-                Action::ToggleSettings => self.open_settings(session, !self.panels.settings),
+                Action::ToggleSettings => self.open_settings(controls, !self.panels.settings),
                 Action::ToggleHelp => self.panels.help ^= true,
                 Action::ToggleFullscreen => self.set_fullscreen(!self.is_fullscreen, ask),
                 Action::EnterFullscreen => self.set_fullscreen(true, ask),
                 Action::NextMonitor => ask(WindowRequest::NextMonitor),
                 Action::Escape if self.panels.help => self.panels.help = false,
-                Action::Escape if self.panels.settings => self.open_settings(session, false),
+                Action::Escape if self.panels.settings => self.open_settings(controls, false),
                 Action::Escape if self.is_fullscreen => self.set_fullscreen(false, ask),
                 Action::Escape | Action::Quit => ask(WindowRequest::Quit),
             }
@@ -118,15 +115,15 @@ impl Interface {
         }
     }
 
-    fn open_settings(&mut self, session: &mut Session, is_open: bool) {
+    fn open_settings(&mut self, controls: &mut Controls, is_open: bool) {
         self.panels.settings = is_open;
-        session.controls.editor.open_gallery(is_open);
+        controls.editor.open_gallery(is_open);
     }
 
     /// Lays out the overlay, and returns what keys and clicks have asked for since the last frame.
     fn lay_out(
         &mut self,
-        session: &Session,
+        controls: &Controls,
         talk: Option<&Talk>,
         state: &State,
         player: &Player,
@@ -136,16 +133,25 @@ impl Interface {
         let (context, mut input) = (self.context.clone(), self.input.take());
         let mut actions = self.panels.intercept(&context, &mut input.events);
         let hides_pointer = self.panels.keys == Keys::Talk || (self.panels.is_pointer_idle && self.is_fullscreen);
-        let (status, notice) = (Status::of(player, state), session.controls.notice(state, now));
+        let (status, notice) = (Status::of(player, state), controls.notice(state, now));
         let mut output = context.run_ui(input, |ui| {
             if hides_pointer {
                 ui.ctx().set_cursor_icon(egui::CursorIcon::None);
             }
-            let scene = || session.controls.editor.status();
+            let scene = || controls.editor.status();
             actions.extend(self.panels.show(ui.ctx(), &status, scene, talk, notice.as_deref()))
         });
         self.overlay.update(&context, &mut output);
         ask(WindowRequest::Platform(output.platform_output.into()));
         actions
     }
+}
+
+fn save_chart(controls: &mut Controls, Talk { findings, chart, .. }: &Talk) {
+    let (ladder, machine, view) = (findings.ladder.clone(), findings.machine.clone(), *chart);
+    controls.editor.write(move || {
+        let files::Reservation { path: folder, .. } = &files::reserve_among_pictures("chart", "")?;
+        slides::save_chart(&ladder, &machine, view, folder)?;
+        Ok(format!("Saved the chart in {}", folder.display()))
+    });
 }

@@ -4,7 +4,6 @@ mod drawing;
 mod input;
 mod interface;
 mod jobs;
-mod session;
 
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::sync::{Arc, Mutex};
@@ -17,12 +16,12 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::window::{Fullscreen, WindowAttributes, WindowId};
 
-use drawing::{Drawing, FrameRequest, Report};
+use drawing::{Drawing, FrameRequest, Report, finish_saving};
 use input::Input;
 pub use input::Message;
 use interface::Interface;
-pub use session::Session;
 
+use crate::editor::Controls;
 use crate::engine::State;
 use crate::error::{Context, Result};
 use crate::platform::main_thread::MainThreadQueue;
@@ -60,17 +59,17 @@ type Finish<'a> = Box<dyn FnOnce(&State) -> Result<()> + Send + 'a>;
 pub fn run(
     events: EventLoop<Message>,
     state: &mut State,
-    mut session: Session,
+    mut controls: Controls,
     talk: Option<Talk>,
     options: WindowOptions,
     finish: Finish,
 ) -> Result<()> {
     let keys = if talk.is_some() { Keys::Talk } else { Keys::Window };
-    let interface = Interface::new(&mut session, keys, options.opens_settings);
-    let (session, proxy) = (&Mutex::new(session), events.create_proxy());
-    let drawing = Some(Drawing { state, session, talk, interface, setup: options.setup.clone(), finish });
+    let interface = Interface::new(&mut controls, keys, options.opens_settings);
+    let (controls, proxy) = (&Mutex::new(controls), events.create_proxy());
+    let drawing = Some(Drawing { state, controls, talk, interface, setup: options.setup.clone(), finish });
     std::thread::scope(|scope| {
-        let mut app = App { scope, drawing, session, options, keys, proxy, open: None, outcome: Ok(()) };
+        let mut app = App { scope, drawing, controls, options, keys, proxy, open: None, outcome: Ok(()) };
         let ran = connection::naming_a_lost_display(|| {
             events.run_app(&mut app).context(crate::platform::ENDED).and(app.outcome.clone())
         });
@@ -84,7 +83,7 @@ struct App<'scope, 'a> {
     scope: &'scope Scope<'scope, 'a>,
     /// It is held here until its thread is started.
     drawing: Option<Drawing<'scope>>,
-    session: &'scope Mutex<Session>,
+    controls: &'scope Mutex<Controls>,
     options: WindowOptions,
     keys: Keys,
     proxy: EventLoopProxy<Message>,
@@ -171,8 +170,8 @@ impl App<'_, '_> {
                 Err(RecvTimeoutError::Timeout) => break,
             }
         }
-        if let Ok(mut session) = self.session.try_lock() {
-            session.close();
+        if let Ok(mut controls) = self.controls.try_lock() {
+            finish_saving(&mut controls);
         }
         exit::now(self.outcome.as_ref().map_err(note).map_or(1, |()| 0));
     }
