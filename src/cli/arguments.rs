@@ -12,6 +12,8 @@ use crate::field::simd::InstructionSet;
 use crate::frame::Detail;
 use crate::present::Route;
 use crate::render::Kernel;
+use crate::scene::{MAX_SECONDS, SPEED, ZOOM};
+use crate::settings::keys;
 
 /// Animated Perlin noise on CUDA, wgpu and SIMD. With no command, opens a window.
 #[derive(Parser)]
@@ -34,7 +36,7 @@ pub struct Arguments {
 /// What `--help` prints: the few things that most people want.
 pub const SHORT_HELP: &str = include_str!("../../assets/help.txt");
 
-/// The parser. Every command accepts the common flags; these do not offer the ones that they ignore.
+/// The parser. Every command accepts the common flags, but the help of some commands hides those that they ignore.
 pub fn command() -> clap::Command {
     let all = Arguments::command();
     let quiet: [(&str, &[&str]); 6] = [
@@ -66,7 +68,7 @@ pub enum Command {
     Doctor,
     /// Draw many frames off screen, and report memory, open files, frame times and errors as JSON
     Soak {
-        #[arg(long, value_name = "N", default_value = "100000", allow_negative_numbers = true, value_parser = values::frames)]
+        #[arg(long, value_name = "N", default_value = "100000", allow_negative_numbers = true, value_parser = values::whole_number::<u64>(1..=1_000_000_000))]
         frames: u64,
     },
     /// List the built-in scenes and your own
@@ -105,10 +107,10 @@ pub struct CommonArguments {
     #[arg(long, global = true, value_name = "WxH", value_parser = values::size)]
     pub size: Option<[u32; 2]>,
     /// The scene's time at the start
-    #[arg(long, global = true, value_name = "SECONDS", default_value = "0", allow_negative_numbers = true, value_parser = values::time)]
+    #[arg(long, global = true, value_name = "SECONDS", default_value = "0", allow_negative_numbers = true, value_parser = values::number(-MAX_SECONDS..=MAX_SECONDS))]
     pub time: f64,
     /// Replaces the scene's seed
-    #[arg(long, global = true, value_name = "N", allow_negative_numbers = true, value_parser = values::seed)]
+    #[arg(long, global = true, value_name = "N", allow_negative_numbers = true, value_parser = values::whole_number::<u32>(0..=u32::MAX))]
     pub seed: Option<u32>,
     /// Replaces the scene's palette: a name, a file or a list of colours
     #[arg(long, global = true, value_name = "TEXT|FILE", allow_hyphen_values = true)]
@@ -117,10 +119,10 @@ pub struct CommonArguments {
     #[arg(long, global = true, value_name = "NAME=VALUE", value_parser = values::param)]
     pub param: Vec<(String, String)>,
     /// Replaces the scene's zoom: 0.5 to 2.5
-    #[arg(long, global = true, value_name = "N", allow_negative_numbers = true, value_parser = values::zoom)]
+    #[arg(long, global = true, value_name = "N", allow_negative_numbers = true, value_parser = values::number(ZOOM))]
     pub zoom: Option<f64>,
     /// Replaces the scene's speed: 0 to 4
-    #[arg(long, global = true, value_name = "N", allow_negative_numbers = true, value_parser = values::speed)]
+    #[arg(long, global = true, value_name = "N", allow_negative_numbers = true, value_parser = values::number(SPEED))]
     pub speed: Option<f64>,
     /// Keeps light above white: on an HDR display, in EXR, and as 10-bit PQ video
     #[arg(long, global = true)]
@@ -135,7 +137,7 @@ pub struct CommonArguments {
     #[arg(long, global = true, value_name = "SECONDS", allow_negative_numbers = true, value_parser = values::duration)]
     pub duration: Option<Duration>,
     /// Threads for work on the CPU [default: one a core]
-    #[arg(long, global = true, value_name = "N", allow_negative_numbers = true, value_parser = values::threads)]
+    #[arg(long, global = true, value_name = "N", allow_negative_numbers = true, value_parser = values::whole_number::<u16>(1..=1024))]
     pub threads: Option<u16>,
     /// The settings file; your scenes are in `scenes` beside it
     #[arg(long, global = true, value_name = "FILE", allow_hyphen_values = true, value_parser = values::path())]
@@ -172,7 +174,7 @@ pub struct WindowArguments {
     #[arg(long, value_name = "NAMES", value_delimiter = ',', num_args = 0..=1, default_missing_value = "all", value_parser = values::scene())]
     pub playlist: Option<Vec<PathBuf>>,
     /// How long the playlist stays on each scene [default: 180]
-    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true, value_parser = values::dwell)]
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true, value_parser = values::number(keys::DWELL.range()))]
     pub dwell: Option<f64>,
     /// Write frame statistics as JSON at exit
     #[arg(long, value_name = "FILE", allow_hyphen_values = true, value_parser = values::path())]
@@ -249,7 +251,7 @@ pub struct SetArguments {
 #[derive(Args)]
 pub struct SaverArguments {
     /// Fade to black after this long; 0 is never
-    #[arg(long, value_name = "MINUTES", allow_negative_numbers = true, value_parser = values::black_after)]
+    #[arg(long, value_name = "MINUTES", allow_negative_numbers = true, value_parser = values::number(keys::SAVER_BLACK_AFTER.range()))]
     pub black_after: Option<f64>,
     /// Draw in the window that XSCREENSAVER_WINDOW names, or else in the root window
     #[arg(long)]

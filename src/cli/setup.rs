@@ -20,7 +20,7 @@ use crate::timing::Clock;
 use crate::{backend, gpu};
 
 impl WindowArguments {
-    /// A trial, so that a bad path is reported before the run and not after it.
+    /// Checks that the file of `--stats` can be written, so that a bad path is reported before the run.
     pub fn check_stats(&self) -> Result<()> {
         self.stats.as_deref().map_or(Ok(()), |path| AtomicFile::new(path).map(drop))
     }
@@ -34,7 +34,7 @@ impl CommonArguments {
     /// For the flags that every command obeys in the same way.
     pub fn apply(&self) -> Result<()> {
         if let Some(threads) = self.threads {
-            // The back ends have pools of their own. This one colours and finishes.
+            // The back ends have pools of their own. The global pool colours and finishes pictures on the CPU.
             let threads = usize::from(threads).min(backend::Options::default().threads);
             rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().context("cannot start threads")?;
         }
@@ -121,7 +121,7 @@ impl CommonArguments {
         flags.check_params(std::slice::from_ref(&scene)).and_then(|()| flags.applied_to(scene))
     }
 
-    /// Without `auto`.
+    /// The back ends that `--backend` names, leaving out `auto`.
     pub fn named_backends(&self) -> Vec<backend::Kind> {
         self.backend.iter().filter_map(|choice| choice.0).collect()
     }
@@ -145,7 +145,7 @@ impl CommonArguments {
     }
 
     pub fn bench(&self, default_scenes: &[&str]) -> Result<Bench> {
-        // Ours and never the user's of those names, so that figures can be compared.
+        // A user's scene of the same name never replaces these, so that figures can be compared between machines.
         let built_in = default_scenes.iter().map(|name| self.with_flags(Scene::built_in(name)?));
         let scenes: Vec<Result<Scene>> = if self.scene.is_some() { vec![self.scene()] } else { built_in.collect() };
         Ok(Bench {

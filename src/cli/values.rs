@@ -1,4 +1,4 @@
-//! Reading the flags' values. Each refusal says what is allowed.
+//! Parsers for the values of flags. Each error message says what is allowed.
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
@@ -14,7 +14,7 @@ use crate::frame::{Detail, MAX_SIDE};
 use crate::present::Route;
 use crate::render::Kernel;
 use crate::scene::table::suggest;
-use crate::scene::{MAX_SECONDS, SPEED, Scene, ZOOM};
+use crate::scene::{MAX_SECONDS, Scene};
 use crate::settings::{Monitors, keys};
 use crate::system::files;
 
@@ -35,6 +35,18 @@ fn one_of<T: Copy>(text: &str, choices: &[(&str, T)]) -> Result<T, String> {
     found
         .map(|(_, value)| *value)
         .ok_or_else(|| suggest(text, &choices.iter().map(|(name, _)| name).collect::<Vec<_>>()))
+}
+
+pub fn number(range: RangeInclusive<f64>) -> impl TypedValueParser<Value = f64> {
+    move |text: &str| within(text, "a number", range.clone())
+}
+
+/// `T` must be the type of the flag's field, which clap checks only at run time.
+pub fn whole_number<T>(range: RangeInclusive<T>) -> impl TypedValueParser<Value = T>
+where
+    T: FromStr + PartialOrd + Display + Clone + Send + Sync + 'static,
+{
+    move |text: &str| within(text, "a whole number", range.clone())
 }
 
 pub fn path() -> impl TypedValueParser<Value = PathBuf> {
@@ -90,10 +102,6 @@ pub fn size(text: &str) -> Result<[u32; 2], String> {
         .ok_or_else(|| format!("must be WIDTHxHEIGHT, each from 1 to {MAX_SIDE}, or 720p, 1080p, 1440p, 4k or 8k"))
 }
 
-pub fn time(text: &str) -> Result<f64, String> {
-    within(text, "a number", -MAX_SECONDS..=MAX_SECONDS)
-}
-
 pub fn duration(text: &str) -> Result<Duration, String> {
     within(text, "a number", 0.0..=MAX_SECONDS).map(|seconds| Duration::from_secs_f64(seconds.abs()))
 }
@@ -104,29 +112,13 @@ pub fn fps(text: &str) -> Result<f64, String> {
     within(&fraction.map_or(text.into(), |fps| fps.to_string()), "a number", keys::FPS.range())
 }
 
-pub fn zoom(text: &str) -> Result<f64, String> {
-    within(text, "a number", ZOOM)
-}
-
-pub fn speed(text: &str) -> Result<f64, String> {
-    within(text, "a number", SPEED)
-}
-
 pub fn param(text: &str) -> Result<(String, String), String> {
     let (name, value) = text.split_once('=').ok_or("must be NAME=VALUE, such as folds=12")?;
     Ok((name.trim().into(), value.trim().into()))
 }
 
-pub fn dwell(text: &str) -> Result<f64, String> {
-    within(text, "a number", keys::DWELL.range())
-}
-
 pub fn monitors(text: &str) -> Result<&'static str, String> {
     one_of(text, &Monitors::NAMES.map(|name| (name, name)))
-}
-
-pub fn black_after(text: &str) -> Result<f64, String> {
-    within(text, "a number", keys::SAVER_BLACK_AFTER.range())
 }
 
 pub fn after(text: &str) -> Result<Duration, String> {
@@ -141,18 +133,6 @@ pub fn window_id(text: &str) -> Result<u64, String> {
     let text = text.trim().to_lowercase();
     let id = text.strip_prefix("0x").map_or_else(|| text.parse::<u64>(), |hex| u64::from_str_radix(hex, 16));
     id.map_err(|_| "must be a window's number, such as 0x1a00004 or 27262980".into())
-}
-
-pub fn frames(text: &str) -> Result<u64, String> {
-    within(text, "a whole number", 1..=1_000_000_000)
-}
-
-pub fn seed(text: &str) -> Result<u32, String> {
-    within(text, "a whole number", 0..=u32::MAX)
-}
-
-pub fn threads(text: &str) -> Result<u16, String> {
-    within(text, "a whole number", 1..=1024)
 }
 
 #[cfg(test)]
