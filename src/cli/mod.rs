@@ -23,7 +23,7 @@ use crate::error::{Context, Error, Result};
 use crate::export::render::Render;
 use crate::frame::Detail;
 use crate::mode::Mode;
-use crate::playback::{Director, Flags};
+use crate::playback::{Director, Flags, UserFiles};
 use crate::settings::{Value, keys};
 use crate::system::{exit, files, guard, interrupt, log, machine, note, print};
 use crate::talk::slides;
@@ -142,9 +142,11 @@ fn bench(common: &CommonArguments, arguments: &BenchArguments) -> Result<()> {
 
 fn soak(common: &CommonArguments, frames: u64) -> Result<()> {
     interrupt::catch()?;
-    // Every built-in scene, with nothing that a user wrote.
-    let flags = Flags { params: common.param.clone(), ..Flags::default() }
-        .with(keys::PLAYLIST, Value::list(["all"]))
+    // Without `--scene` it shuffles the built-in scenes, and the user's own are left out.
+    let files = if common.scene.is_some() { common.user_files() } else { UserFiles::default() };
+    let flags = Flags { files, params: common.param.clone(), ..Flags::default() }
+        .with(keys::SCENE, common.scene.as_ref().map(Value::text))
+        .with(keys::PLAYLIST, Value::list(["all"]).filter(|_| common.scene.is_none()))
         .with(keys::SPEED, common.speed.map(Value::Number))
         .with(keys::ZOOM, common.zoom.map(Value::Number));
     let director = Director::new(Mode::Window, flags, None, common.time)?;

@@ -160,3 +160,16 @@ fn a_short_soak_checks_every_back_end_and_reports() {
     }
     assert!(report["usage"][9]["descriptors"].is_u64() && report["frame_ms"]["p99"].is_f64());
 }
+
+#[test]
+fn a_soak_uses_the_scene_that_it_is_given() {
+    let sandbox = Sandbox::without_driver();
+    let look = "// @param only_here = 1 in 0 to 2\nfn look(position: vec2f) -> vec3f { return palette(field(0u)); }";
+    sandbox.write("mine.wgsl", look);
+    // No built-in scene has this parameter, so it is accepted only together with the scene.
+    let soak = "soak --frames 3 --size 32x18 --backend cpu --param only_here=2";
+    assert_eq!(sandbox.run(soak).code, Some(2));
+    sandbox.succeed(&format!("{soak} --scene mine.wgsl"));
+    let missing = sandbox.run("soak --frames 3 --scene missing.toml");
+    assert!(missing.code == Some(2) && missing.stderr.contains("missing.toml"), "{}", missing.stderr);
+}
