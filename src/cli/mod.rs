@@ -175,9 +175,9 @@ fn generate(what: &str) -> Result<()> {
             let label = name[..1].to_uppercase() + &name[1..];
             format!("    <option id=\"{name}\" _label=\"{label}\" arg-set=\"--scene {name}\"/>\n")
         };
-        let names = scene::Scene::built_in_names().filter(|name| !scene::BENCHMARKS.contains(name));
+        let options: String = scene::Scene::showpiece_names().map(option).collect();
         let page = include_str!("../../assets/xscreensaver.xml");
-        return print(page.replace("<!-- scenes -->", names.map(option).collect::<String>().trim()));
+        return print(page.replace("<!-- scenes -->", options.trim()));
     }
     let (mut command, mut text) = (arguments::command(), Vec::new());
     match what.parse::<clap_complete::Shell>() {

@@ -12,7 +12,7 @@ use crate::error::Error;
 use crate::frame::{Frame, View, key_interval};
 use crate::render;
 use crate::scene::colour::decode_srgb;
-use crate::scene::{BENCHMARKS, DEFAULT_SCENE, NO_FILES, Palette, Scene};
+use crate::scene::{DEFAULT_SCENE, NO_FILES, Palette, Scene};
 use crate::timing::flashes::{Flashes, grid_of};
 use crate::timing::{Governor, KeyUse, Work};
 
@@ -39,7 +39,7 @@ impl Show {
     }
 
     pub fn names() -> Vec<String> {
-        Scene::built_in_names().filter(|name| !BENCHMARKS.contains(name)).map(String::from).collect()
+        Scene::showpiece_names().map(String::from).collect()
     }
 
     pub fn palettes() -> Vec<String> {
