@@ -15,11 +15,11 @@ use crate::error::{Error, Result};
 /// Every file in `shaders/looks`.
 const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/looks.rs"));
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Look {
     /// A built-in's name, or the path of the file that it is in.
     pub name: String,
-    /// The lines of a scene's file above it, if it is written there.
+    /// For a look that is written inside a scene's file, the number of lines before it.
     pub lines_above: Option<usize>,
     pub source: Arc<str>,
     pub is_built_in: bool,
@@ -42,8 +42,9 @@ pub struct Look {
     pub(super) needs_field: bool,
     /// A bit for each index at which it may read a field.
     indices: u8,
-    /// With every parameter at its default.
+    /// What its `@detail` line declares, which holds while every parameter is at its default.
     pub(super) declared: Option<Fineness>,
+    /// The default of each of `params`.
     pub(super) defaults: Arc<[f64]>,
     /// Mistakes that do not stop it from being drawn.
     pub warnings: Vec<Error>,
@@ -243,29 +244,19 @@ impl Look {
         Ok(())
     }
 
-    /// What its code says, without the declarations in its comments.
+    /// A look with the properties that follow from its code alone. Its `@` comments are not read.
     fn of(name: &str, source: &str) -> Self {
         let code = Code::new(source);
         Self {
             name: name.into(),
-            lines_above: None,
-            glows: false,
             source: source.into(),
-            is_built_in: false,
-            params: Vec::new(),
-            colours: Vec::new(),
-            depth: None,
-            keying: None,
             calls_sound: code.calls_outside("sound"),
-            reach: 0.0,
             reads_slopes: code.mentions("slope"),
             has_streamlines: code.calls_outside("strokes"),
             is_animated: code.mentions("phase"),
             needs_field: field_indices(&code).next().is_some(),
             indices: indices_read(&code),
-            declared: None,
-            defaults: Arc::default(),
-            warnings: Vec::new(),
+            ..Self::default()
         }
     }
 }
@@ -275,7 +266,8 @@ fn field_indices(code: &Code) -> impl Iterator<Item = Option<u32>> {
     ["field", "slope", "field_at"].into_iter().flat_map(|name| code.first_arguments(name))
 }
 
-/// All of them, unless each is written as a number. Never none: there is always a texture of fields.
+/// A bit for each field index that the code reads, or all bits if an index is not a plain number. At least one bit is
+/// set, because the texture of fields always has a layer.
 fn indices_read(code: &Code) -> u8 {
     let bits = field_indices(code).map(|index| index.map_or(u8::MAX, |index| 1 << index.min(u8::BITS - 1)));
     bits.fold(0, |all, bit| all | bit).max(1)
