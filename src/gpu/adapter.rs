@@ -2,19 +2,16 @@
 
 use std::sync::Arc;
 
-use wgpu::rwh::{DisplayHandle, HandleError, HasDisplayHandle};
+use wgpu::wgt::WgpuHasDisplayHandle;
 use wgpu::{AdapterInfo, Backends, DeviceType};
 
 use super::outputs::{self, PciId};
 use crate::error::{Error, Result, one_line};
 
-pub trait Display: HasDisplayHandle + std::fmt::Debug + Send + Sync {}
-impl<T: HasDisplayHandle + std::fmt::Debug + Send + Sync> Display for T {}
-
 #[derive(Clone, Default)]
 pub struct Request {
     /// OpenGL can present only on the display that it was opened with.
-    pub display: Option<Arc<dyn Display>>,
+    pub display: Option<Arc<dyn WgpuHasDisplayHandle>>,
     /// Prefer an integrated GPU to a discrete one.
     pub low_power: bool,
     /// Let the device launch CUDA's kernels, if it can. NVIDIA's driver then loads CUDA as the device opens.
@@ -25,15 +22,6 @@ pub struct Request {
     /// Adapters that have failed, the latest last. Any other GPU comes first.
     pub avoided: Vec<AdapterInfo>,
     pub only_software: bool,
-}
-
-#[derive(Debug)]
-struct SharedDisplay(Arc<dyn Display>);
-
-impl HasDisplayHandle for SharedDisplay {
-    fn display_handle(&self) -> std::result::Result<DisplayHandle<'_>, HandleError> {
-        self.0.display_handle()
-    }
 }
 
 type Candidate = (wgpu::Instance, wgpu::Adapter);
@@ -62,13 +50,13 @@ impl Request {
         first_of(software).ok_or_else(|| failure.unwrap_or_else(none))
     }
 
-    /// The best first.
+    /// The adapters of these graphics APIs that the request allows, the best first.
     fn candidates(&self, backends: Backends) -> Vec<Candidate> {
         let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
         descriptor.backends = backends;
         // An instance keeps the display's window alive, and makes surfaces on no other connection.
         if let Some(display) = self.display.as_ref().filter(|_| backends.contains(Backends::GL)) {
-            descriptor.display = Some(Box::new(SharedDisplay(display.clone())));
+            descriptor.display = Some(Box::new(display.clone()));
         }
         let instance = wgpu::Instance::new(descriptor);
         let name =
@@ -115,7 +103,7 @@ fn all_adapters() -> Vec<AdapterInfo> {
         .collect()
 }
 
-/// Fails unless some adapter answers to `name`.
+/// Fails unless the description of some adapter contains `name`, in any letter case.
 pub fn check_adapter(name: &str) -> Result<()> {
     let adapters = all_adapters();
     if adapters.iter().any(|info| answers_to(info, name)) {
