@@ -141,12 +141,12 @@ fn lower_case(name: &Path) -> OsString {
 }
 
 fn user_files(folder: Option<&Path>) -> Vec<PathBuf> {
-    let entries = folder.and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
-    // These are Emacs' lock files and macOS' resource forks.
-    let is_hidden = |name: &[u8]| name.starts_with(b".#") || name.starts_with(b"._");
-    let mut paths: Vec<PathBuf> =
-        entries.filter(|entry| !is_hidden(entry.file_name().as_encoded_bytes())).map(|entry| entry.path()).collect();
-    paths.retain(|path| files::extension(path) == "toml" && !path.is_dir());
+    let is_scene = |path: &PathBuf| {
+        // These are Emacs' lock files and macOS' resource forks.
+        let is_hidden = matches!(path.file_name().unwrap_or_default().as_encoded_bytes(), [b'.', b'#' | b'_', ..]);
+        !is_hidden && files::extension(path) == "toml" && !path.is_dir()
+    };
+    let mut paths: Vec<PathBuf> = folder.into_iter().flat_map(files::list).filter(is_scene).collect();
     paths.sort();
     paths
 }

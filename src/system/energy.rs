@@ -8,12 +8,12 @@ use std::time::{Duration, Instant};
 use nvml_wrapper::Nvml;
 
 use crate::sync::lock;
-use crate::system::threads;
+use crate::system::{files, threads};
 
-/// NVML's counter moves ten times a second. A reading is dated by catching it move, this closely.
+/// NVML's counter changes ten times a second. Polling it this often tells when it changed, which is the reading's time.
 const CLOSE_INTERVAL: Duration = Duration::from_millis(4);
 const RELAXED_INTERVAL: Duration = Duration::from_millis(100);
-/// Idle power wanders by this share of itself, so less above it is no measurement.
+/// Idle power varies by this share of itself, so a smaller rise above it cannot be measured.
 const NOISE: f64 = 0.01;
 /// Over less time, the counters' steps would swamp the result.
 const SHORTEST_SPAN: Duration = Duration::from_secs(1);
@@ -55,7 +55,7 @@ impl Reading {
     }
 }
 
-/// Asking NVML takes processor time, which the back ends that run there must not lose.
+/// How often the counters are polled. Polling NVML takes processor time, which would slow the back ends on the CPU.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Attention {
     Off,
@@ -136,7 +136,7 @@ impl Package {
             folder.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"intel-rapl:"))
                 && std::fs::read_to_string(folder.join("name")).is_ok_and(|name| name.starts_with("package"))
         };
-        let folders = powercap.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).filter(is_package);
+        let folders = files::list(powercap).filter(is_package);
         folders.filter_map(|folder| Some(Self { last: read_number(&folder, "energy_uj")?, folder, total: 0 })).collect()
     }
 

@@ -58,6 +58,11 @@ pub fn extension(path: &Path) -> String {
     extension.to_string_lossy().to_lowercase()
 }
 
+/// The paths of a folder's entries, in no particular order. A folder that cannot be read has none.
+pub fn list(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
 /// Replaces the file, whole or not at all.
 pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     write_if(path, contents.as_ref(), || true).map(drop)

@@ -8,14 +8,14 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
-use super::log;
+use super::{files, log};
 use crate::sync::lock;
 
 /// No working compiler takes this long, so a run that is ended later than this had hung.
 const LONGEST_FIRST_USE: Duration = Duration::from_secs(20);
 
 static FOLDER: OnceLock<PathBuf> = OnceLock::new();
-/// This process's markers, and from when each is to outlast an orderly exit.
+/// This process's markers, each with the time after which even an orderly exit leaves it behind.
 static MARKERS: Mutex<Vec<(PathBuf, Instant)>> = Mutex::new(Vec::new());
 
 /// Until this is called, no look is in quarantine and no marker is written.
@@ -27,12 +27,12 @@ pub fn enable() {
 
 /// `look` is a look's source, here and below.
 pub fn contains(look: &str) -> bool {
-    left_behind(look).next().is_some()
+    !left_behind(look).is_empty()
 }
 
 /// Gives the look another chance.
 pub fn release(look: &str) {
-    left_behind(look).for_each(|path| _ = std::fs::remove_file(path));
+    left_behind(look).iter().for_each(|path| _ = std::fs::remove_file(path));
 }
 
 /// For an exit that does not wait for the threads that hold markers.
@@ -46,20 +46,17 @@ fn prefix(look: &str) -> String {
     format!("{:08x}-{}-", crc32fast::hash(look.as_bytes()), look.len())
 }
 
-fn left_behind(look: &str) -> impl Iterator<Item = PathBuf> {
-    let (entries, prefix) = (FOLDER.get().and_then(|folder| folder.read_dir().ok()), prefix(look));
+fn left_behind(look: &str) -> Vec<PathBuf> {
+    let (Some(folder), prefix) = (FOLDER.get(), prefix(look)) else { return Vec::new() };
     // Held so that a marker of this process is not seen between being made and being locked.
     let _markers = lock(&MARKERS);
-    let named = entries
-        .into_iter()
-        .flatten()
-        .flatten()
-        .filter(|entry| entry.file_name().to_string_lossy().starts_with(&prefix));
+    let is_named = |path: &PathBuf| path.file_name().unwrap_or_default().to_string_lossy().starts_with(&prefix);
     let is_unlocked = |path: &PathBuf| File::open(path).is_ok_and(|file| file.try_lock_shared().is_ok());
-    named.map(|entry| entry.path()).filter(is_unlocked).collect::<Vec<_>>().into_iter()
+    files::list(folder).filter(is_named).filter(is_unlocked).collect()
 }
 
-/// Puts a look in quarantine unless it is dropped. A marker that cannot be written is done without.
+/// A file that puts a look in quarantine if the process ends before this is dropped. If the file cannot be written,
+/// the work goes ahead without one.
 pub struct Marker(Option<tempfile::NamedTempFile>);
 
 impl Marker {
@@ -83,7 +80,7 @@ impl Marker {
         Self(file)
     }
 
-    /// The look has failed.
+    /// Leaves the file behind, so that the look stays in quarantine.
     pub fn keep(mut self) {
         self.unlist().map(tempfile::NamedTempFile::keep);
     }
