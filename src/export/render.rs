@@ -67,13 +67,10 @@ impl Render {
         let still = Still::named(&extension, self.is_deep);
         let video = if path == Path::new("-") { Some(Format::Stream) } else { Format::named(&extension) };
         if extension != "npy" {
-            // The whole picture as drawn and as encoded, and room for a driver. The tiles then fit what is left.
+            // The whole picture must fit in memory, as drawn and as encoded. Tiles are then sized to what is left.
             let is_plain = self.field.is_none() && !self.is_deep && !self.is_hdr && video != Some(Format::Mov);
-            let bytes = still.unwrap_or(Still::Png).bytes_a_pixel().max(if is_plain {
-                0
-            } else {
-                Still::DeepPng.bytes_a_pixel()
-            });
+            let like = still.filter(|&still| is_plain || still == Still::Exr);
+            let bytes = like.unwrap_or(if is_plain { Still::Png } else { Still::DeepPng }).bytes_a_pixel();
             let [width, height] = self.size.map(u64::from);
             machine::check_memory(bytes * width * height, format_args!("--size {width}x{height}"))?;
         }

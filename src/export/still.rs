@@ -1,16 +1,17 @@
 //! The formats of single pictures.
 
-use std::io::{self, Seek, Write};
+use std::io;
 
 use image::codecs::jpeg::JpegEncoder;
 use image::codecs::openexr::OpenExrEncoder;
 use image::{ExtendedColorType, ImageEncoder};
+use png::{BitDepth, ColorType};
 
 use super::repeats::Repeats;
 use crate::engine::Offscreen;
 use crate::error::Result;
 use crate::frame::{Frame, View};
-use crate::picture::write_png;
+use crate::picture::save_png;
 use crate::scene::Scene;
 use crate::system::files::AtomicFile;
 
@@ -34,12 +35,12 @@ impl Still {
         }
     }
 
-    /// What a pixel takes in memory, as drawn and as encoded.
+    /// The memory that one pixel needs, counting both the drawn picture and its encoded copy.
     pub fn bytes_a_pixel(self) -> u64 {
         [9, 26, 9, 32][self as usize]
     }
 
-    /// A PNG carries `scene`.
+    /// Draws a picture and writes it in this format. `scene` is stored in the file if that is a PNG.
     pub fn save(
         self,
         offscreen: &mut Offscreen,
@@ -53,21 +54,13 @@ impl Still {
             Self::Png => {
                 let photo = offscreen.draw(size, frame)?;
                 repeats.observe(photo.bytes());
-                return photo.save_with(output, scene);
+                photo.save_with(output, scene)
             }
             Self::DeepPng => {
                 let mut words = offscreen.draw_light(size, frame)?.to_srgb_words();
                 words.as_flattened_mut().iter_mut().for_each(|word| *word = word.to_be());
                 repeats.observe(bytemuck::cast_slice(&words));
-                output.write(|file| {
-                    write_png(
-                        file,
-                        size,
-                        (png::ColorType::Rgb, png::BitDepth::Sixteen),
-                        bytemuck::cast_slice(&words),
-                        scene,
-                    )
-                })?
+                save_png(output, size, (ColorType::Rgb, BitDepth::Sixteen), bytemuck::cast_slice(&words), scene)
             }
             Self::Jpeg => {
                 let (photo, [width, height]) = (offscreen.draw(size, frame)?, size);
@@ -75,37 +68,33 @@ impl Still {
                 output.write(|file| {
                     let encoder = JpegEncoder::new_with_quality(file, JPEG_QUALITY);
                     encoder.write_image(photo.bytes(), width, height, ExtendedColorType::Rgb8).map_err(io::Error::other)
-                })?
+                })?;
+                output.finish()
             }
             Self::Exr => {
                 let light = offscreen.draw_light(size, frame)?.values.iter();
                 let pixels: Vec<[f32; 3]> =
                     light.map(|&[red, green, blue, _]| [red, green, blue].map(f32::from)).collect();
                 repeats.observe(bytemuck::cast_slice(&pixels));
-                output.write(|file| write_exr(file, size, &pixels))?
+                save_exr(output, size, &pixels)
             }
         }
-        output.finish()
     }
 
-    /// One field's values. EXR has them as they are, and PNG has -1 to 1 as 16-bit grey.
-    pub fn save_heights(self, size: [u32; 2], values: &[f32], mut output: AtomicFile) -> Result<()> {
+    /// Writes one field's values. EXR stores them unchanged, and PNG maps -1 to 1 onto 16-bit grey.
+    pub fn save_heights(self, size: [u32; 2], values: &[f32], output: AtomicFile) -> Result<()> {
+        if self == Self::Exr {
+            return save_exr(output, size, &values.iter().map(|&value| [value; 3]).collect::<Vec<_>>());
+        }
         let grey = |value: &f32| ((32767.5 * (value + 1.0)).round() as u16).to_be_bytes();
-        output.write(|file| match self {
-            Self::Exr => write_exr(file, size, &values.iter().map(|&value| [value; 3]).collect::<Vec<_>>()),
-            _ => write_png(
-                file,
-                size,
-                (png::ColorType::Grayscale, png::BitDepth::Sixteen),
-                &values.iter().flat_map(grey).collect::<Vec<_>>(),
-                None,
-            ),
-        })?;
-        output.finish()
+        let bytes: Vec<u8> = values.iter().flat_map(grey).collect();
+        save_png(output, size, (ColorType::Grayscale, BitDepth::Sixteen), &bytes, None)
     }
 }
 
-fn write_exr(file: &mut (impl Write + Seek), [width, height]: [u32; 2], pixels: &[[f32; 3]]) -> io::Result<()> {
-    let bytes = bytemuck::cast_slice(pixels);
-    OpenExrEncoder::new(file).write_image(bytes, width, height, ExtendedColorType::Rgb32F).map_err(io::Error::other)
+fn save_exr(mut output: AtomicFile, [width, height]: [u32; 2], pixels: &[[f32; 3]]) -> Result<()> {
+    let (bytes, layout) = (bytemuck::cast_slice(pixels), ExtendedColorType::Rgb32F);
+    output
+        .write(|file| OpenExrEncoder::new(file).write_image(bytes, width, height, layout).map_err(io::Error::other))?;
+    output.finish()
 }

@@ -27,13 +27,16 @@ pub enum Format {
     Stream,
 }
 
-/// What the frames are given as.
+/// The pixel format in which frames are sent to ffmpeg.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Signal {
+    /// 8-bit sRGB.
     Bytes,
+    /// 16-bit sRGB.
     Words,
-    /// These two are planes of luma and chroma.
+    /// 16-bit planes of luma and chroma, from sRGB.
     Studio,
+    /// The same planes, with the PQ curve of HDR video.
     Pq,
 }
 
@@ -60,7 +63,7 @@ impl Format {
         }
     }
 
-    /// Each one's name and then its options, the best first. Fedora's ffmpeg has no libx264.
+    /// ffmpeg's encoders for this format, each with its options, the best first. Fedora's ffmpeg has no libx264.
     fn encoders(self, signal: Signal) -> &'static [&'static str] {
         match self {
             Self::Mp4 if signal == Signal::Pq => &["libx265 -crf 16 -tag:v hvc1 -x265-params log-level=error"],
@@ -119,7 +122,7 @@ impl Format {
         )
     }
 
-    /// Its options, and its encoder of sound.
+    /// ffmpeg's options for the container, and the audio encoder, which is empty for a format without sound.
     fn container(self) -> (&'static str, &'static str) {
         match self {
             Self::Mp4 => ("-movflags +faststart -f mp4", "aac -b:a 256k"),
@@ -188,15 +191,12 @@ impl Encoder {
     pub fn push(&mut self, rgb: &[u8]) -> Result<()> {
         match self.0.process.stdin.as_mut().map(|input| input.write_all(rgb)) {
             Some(Ok(())) => Ok(()),
-            _ => self.wait().and(Err(Error::failure("ffmpeg ended before the last frame"))),
+            _ => self.finish().and(Err(Error::failure("ffmpeg ended before the last frame"))),
         }
     }
 
-    pub fn finish(mut self) -> Result<()> {
-        self.wait()
-    }
-
-    fn wait(&mut self) -> Result<()> {
+    /// Closes ffmpeg's input, and waits for it to end.
+    pub fn finish(&mut self) -> Result<()> {
         self.0.wait().context("cannot write the video")
     }
 }

@@ -21,7 +21,7 @@ pub use finish::MemoryFinisher;
 pub use flash_guard::FlashGuard;
 pub use key_stage::KeyStage;
 pub use memory::{Light, Pixels, read_pixels};
-pub use photo::{Photo, write_png};
+pub use photo::{Photo, save_png};
 
 use crate::frame::Framing;
 use crate::gpu::Gpu;

@@ -1,6 +1,6 @@
 //! A finished picture, to keep or to save.
 
-use std::io::{self, Write};
+use png::{BitDepth, ColorType};
 
 use crate::catalog::SCENE_KEYWORD;
 use crate::error::Result;
@@ -19,36 +19,36 @@ impl Photo {
         self.rgb.as_flattened()
     }
 
-    /// As a PNG.
+    /// Writes it as a PNG.
     pub fn save(&self, output: AtomicFile) -> Result<()> {
         self.save_with(output, None)
     }
 
-    /// A `scene`, whose first frame this is, goes with it.
-    pub fn save_with(&self, mut output: AtomicFile, scene: Option<&Scene>) -> Result<()> {
-        output.write(|file| {
-            write_png(file, self.size, (png::ColorType::Rgb, png::BitDepth::Eight), self.bytes(), scene)
-        })?;
-        output.finish()
+    /// Writes it as a PNG that also stores `scene`, whose first frame it should be.
+    pub fn save_with(&self, output: AtomicFile, scene: Option<&Scene>) -> Result<()> {
+        save_png(output, self.size, (ColorType::Rgb, BitDepth::Eight), self.bytes(), scene)
     }
 }
 
-pub fn write_png(
-    file: impl Write,
+pub fn save_png(
+    mut output: AtomicFile,
     [width, height]: [u32; 2],
-    (colours, depth): (png::ColorType, png::BitDepth),
+    (colours, depth): (ColorType, BitDepth),
     bytes: &[u8],
     scene: Option<&Scene>,
-) -> io::Result<()> {
-    let mut encoder = png::Encoder::new(file, width, height);
-    encoder.set_color(colours);
-    encoder.set_depth(depth);
-    encoder.set_compression(png::Compression::Fast);
-    encoder.set_filter(png::Filter::Adaptive);
-    if let Some(scene) = scene {
-        encoder.add_itxt_chunk(SCENE_KEYWORD.into(), scene.to_shared_toml())?;
-    }
-    let mut writer = encoder.write_header()?;
-    writer.write_image_data(bytes)?;
-    Ok(writer.finish()?)
+) -> Result<()> {
+    output.write(|file| {
+        let mut encoder = png::Encoder::new(file, width, height);
+        encoder.set_color(colours);
+        encoder.set_depth(depth);
+        encoder.set_compression(png::Compression::Fast);
+        encoder.set_filter(png::Filter::Adaptive);
+        if let Some(scene) = scene {
+            encoder.add_itxt_chunk(SCENE_KEYWORD.into(), scene.to_shared_toml())?;
+        }
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(bytes)?;
+        Ok(writer.finish()?)
+    })?;
+    output.finish()
 }
