@@ -10,7 +10,7 @@ mod timings;
 
 use dialog::Dialog;
 pub use dialog::Plan;
-use egui::{Align2, Color32, Context, Event, Id, Key, Margin, PointerButton, Popup, Response, vec2};
+use egui::{Align2, Color32, Context, Event, Id, Key, Margin, PointerButton, Popup, Response, RichText, vec2};
 pub use keys::Keys;
 
 use crate::editor::{Command, EditCommand, SceneStatus};
@@ -33,7 +33,7 @@ pub enum Action {
     Screenshot,
     Export([u32; 2]),
     Preview,
-    /// To the page at this address.
+    /// Copies a link to the scene on the web page at this address.
     CopyLink(String),
     /// The answer goes to [`Panels::set_plan`].
     Plan(Job),
@@ -64,7 +64,7 @@ pub struct Panels {
     settings_panel: settings::SettingsPanel,
     dialog: Option<Dialog>,
     bar: bar::Bar,
-    /// The bar has faded.
+    /// Whether the bar of buttons has faded out, because the pointer has not moved.
     pub is_pointer_idle: bool,
 }
 
@@ -98,7 +98,7 @@ impl Panels {
         actions
     }
 
-    /// `scene` is asked only if the settings are open.
+    /// `scene` is called only if the settings are open.
     pub fn show(
         &mut self,
         context: &Context,
@@ -163,6 +163,11 @@ impl Panels {
             *plan = Some(answer);
         }
     }
+}
+
+/// Small, dim text for remarks.
+fn faint(text: impl Into<String>) -> RichText {
+    RichText::new(text).size(11.5).color(FAINT)
 }
 
 fn ground() -> egui::Frame {

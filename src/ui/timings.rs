@@ -2,7 +2,7 @@
 
 use egui::{Align, Color32, Label, Layout, RichText, Sense, Ui, vec2};
 
-use super::{Action, FAINT, TEXT, colour_of, graph};
+use super::{Action, FAINT, TEXT, colour_of, faint, graph};
 use crate::backend::Availability;
 use crate::editor::Command;
 use crate::engine::{BackendStatus, Status};
@@ -98,10 +98,6 @@ fn cell(ui: &mut Ui, width: f32, layout: Layout, text: RichText) {
         ui.set_min_width(width);
         ui.label(text);
     });
-}
-
-fn faint(text: impl Into<String>) -> RichText {
-    RichText::new(text).size(11.5).color(FAINT)
 }
 
 fn rate(status: &Status) -> String {

@@ -2,10 +2,10 @@
 
 use egui::{Align2, Color32, Event, FontId, Key, KeyboardShortcut, Modifiers, Rect, TextEdit, Ui, WidgetInfo, vec2};
 
-use super::widgets::{GAP, WIDTH, faint, share_of_row, tile};
+use super::widgets::{GAP, WIDTH, share_of_row, tile};
 use crate::editor::{EditCommand, SceneStatus};
 use crate::scene::{NO_FILES, Palette, Srgb};
-use crate::ui::TEXT;
+use crate::ui::{TEXT, faint};
 
 const PALETTE_COLUMNS: usize = 8;
 const THEME_COLUMNS: usize = 6;

@@ -10,7 +10,7 @@ mod widgets;
 use egui::{Align, Button, DragValue, Id, Layout, RichText, Ui, vec2};
 
 use super::dialog::Dialog;
-use super::{ACCENT, Action, FAINT};
+use super::{ACCENT, Action, FAINT, faint};
 use crate::editor::{EditCommand, SceneStatus};
 use crate::frame::MAX_SIDE;
 use crate::install::Job;
@@ -101,7 +101,7 @@ impl SettingsPanel {
             let page = status.settings.page.clone();
             let is_pressed = ui.add_enabled(page.is_some(), Button::new("Copy link")).clicked();
             let address = page.as_deref().unwrap_or("after: noisedrift set page ADDRESS");
-            ui.add(egui::Label::new(widgets::faint(address)).truncate());
+            ui.add(egui::Label::new(faint(address)).truncate());
             actions.extend(page.filter(|_| is_pressed).map(Action::CopyLink));
         });
     }

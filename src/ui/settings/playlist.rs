@@ -2,9 +2,10 @@
 
 use egui::{Grid, Ui};
 
-use super::widgets::{faint, row, share_of_row, slider};
+use super::widgets::{row, share_of_row, slider};
 use crate::editor::{EditCommand, SceneStatus};
 use crate::settings::{KeyPath, Value, keys, means_all};
+use crate::ui::faint;
 
 const COLUMNS: usize = 3;
 

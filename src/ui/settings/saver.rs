@@ -2,13 +2,14 @@
 
 use egui::{Label, SliderClamping, Ui};
 
-use super::widgets::{faint, row, slider};
+use super::widgets::{row, slider};
 use crate::editor::{EditCommand, SceneStatus};
 use crate::mode::Mode;
 use crate::settings::keys::{self, KEYS, Row, Scope};
 use crate::settings::{Key, Kind, Value};
+use crate::ui::faint;
 
-/// Returns the one that the user would turn off.
+/// Returns the mode whose "Turn off" button was clicked, if any.
 pub fn edit(ui: &mut Ui, status: &SceneStatus, commands: &mut Vec<EditCommand>) -> Option<Mode> {
     let (value_of, mut stopped) = (|key: &'static Key| status.sources.resolve(key).0, None);
     for mode in Mode::BACKGROUND {
@@ -19,7 +20,7 @@ pub fn edit(ui: &mut Ui, status: &SceneStatus, commands: &mut Vec<EditCommand>) 
             };
             let release = ui.button("Release").on_hover_text("It goes back to the playlist, or to the window's scene");
             commands.extend(release.clicked().then_some(EditCommand::Set(key, None)));
-            ui.add(Label::new(faint(&format!("shows {}", name.display()))).truncate());
+            ui.add(Label::new(faint(format!("shows {}", name.display()))).truncate());
         });
     }
     for &key in KEYS.iter().filter(|key| key.scope == Scope::Background) {

@@ -7,7 +7,7 @@ use egui::{
     vec2,
 };
 
-use crate::ui::FAINT;
+use crate::ui::{FAINT, faint};
 
 pub const WIDTH: f32 = 350.0;
 pub const GAP: f32 = 6.0;
@@ -25,10 +25,6 @@ pub fn heading(ui: &mut Ui, text: &str, remark: &str) {
 pub fn section<T>(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui) -> T) -> Option<T> {
     let header = CollapsingHeader::new(RichText::new(title).size(15.0).color(Color32::WHITE));
     header.show_unindented(ui, contents).body_returned
-}
-
-pub fn faint(text: &str) -> RichText {
-    RichText::new(text).size(11.5).color(FAINT)
 }
 
 /// A label in the first column. `widget` returns what that names.
