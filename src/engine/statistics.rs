@@ -8,8 +8,6 @@ use serde_json::{Value, json};
 use crate::backend::{Kind, Method};
 use crate::timing::{Percentiles, Samples, Timing, milliseconds};
 
-/// The overlay's graph covers this many frames.
-const RECENT: usize = 240;
 /// A frame is late if it comes this many periods after the last: nearer the next deadline than its own.
 const LATE: f64 = 1.5;
 
@@ -31,7 +29,7 @@ struct BackendRecord {
 
 #[derive(Default)]
 pub struct Statistics {
-    /// Keeps only recent frames, where nobody will ask for a report.
+    /// Whether only recent frames are kept, which is enough without `--stats`.
     pub is_brief: bool,
     frames: u64,
     late_frames: u64,
@@ -45,7 +43,8 @@ pub struct Statistics {
 }
 
 impl Statistics {
-    pub const HISTORY: usize = RECENT;
+    /// The overlay's graph covers this many frames.
+    pub const HISTORY: usize = 240;
 
     pub fn count_frame(&mut self, now: Instant, fps: f64, backend: Kind) {
         self.frames += 1;
@@ -53,7 +52,7 @@ impl Statistics {
         let interval_ms = milliseconds(now - std::mem::replace(last, now));
         self.interval_ms.push_among_last(self.kept(), interval_ms);
         self.late_frames += u64::from(interval_ms * fps / 1000.0 > LATE);
-        if self.history.len() == RECENT {
+        if self.history.len() == Self::HISTORY {
             self.history.pop_front();
         }
         // The GPU's clocks may have changed since, so the last back end's bars must not stand beside the new ones.
@@ -64,7 +63,7 @@ impl Statistics {
         self.history.push_back(FrameRecord { interval_ms, backend, work_ms });
     }
 
-    /// Leaves out the time since the last frame: none was due while nothing could be seen.
+    /// Leaves the time since the last frame out of the figures, because no frame is due while the window is hidden.
     pub fn rest(&mut self, now: Instant) {
         if let Some((first, last)) = &mut self.first_and_last {
             *first += now.saturating_duration_since(*last);
@@ -84,7 +83,7 @@ impl Statistics {
     }
 
     fn kept(&self) -> usize {
-        if self.is_brief { RECENT } else { Samples::KEPT }
+        if self.is_brief { Self::HISTORY } else { Samples::KEPT }
     }
 
     pub fn to_json(&self) -> Value {
@@ -128,6 +127,6 @@ mod tests {
             let record = &statistics.backends[&method];
             [&statistics.interval_ms, &record.field_ms, &record.transfer_ms].map(Samples::count)
         };
-        assert_eq!([held(true), held(false)], [[RECENT; 3], [999, 1000, 1000]]);
+        assert_eq!([held(true), held(false)], [[Statistics::HISTORY; 3], [999, 1000, 1000]]);
     }
 }
