@@ -130,7 +130,7 @@ impl Catalog {
     }
 }
 
-/// The scene file that `new` writes, and that a bare look runs under.
+/// The scene file that `new` writes. A `.wgsl` file that is opened by itself is shown with this scene too.
 pub fn starter_naming(look_file: &str) -> String {
     include_str!("../../assets/starter.toml")
         .replace("\"starter.wgsl\"", &toml_edit::Value::from(look_file).to_string())

@@ -1,4 +1,4 @@
-//! The flags. Their names are a promise to scripts: add freely, rename nothing.
+//! The flags. Scripts depend on their names, so flags may be added but never renamed.
 
 use std::ffi::OsString;
 use std::path::PathBuf;

@@ -39,7 +39,7 @@ pub struct Render {
     /// `None` is `auto`.
     pub backend: Option<Kind>,
     pub kernel: Kernel,
-    /// Of pictures. Raw fields are always exact.
+    /// It applies only to pictures. Raw fields are always exact.
     pub detail: Detail,
     pub options: backend::Options,
     pub is_deep: bool,
@@ -67,10 +67,11 @@ impl Render {
         let still = Still::named(&extension, self.is_deep);
         let video = if path == Path::new("-") { Some(Format::Stream) } else { Format::named(&extension) };
         if extension != "npy" {
-            // The whole picture must fit in memory, as drawn and as encoded. Tiles are then sized to what is left.
+            // The whole picture must fit in memory, as drawn and as encoded, with room for a driver. Tiles are then
+            // sized to what is left.
             let is_plain = self.field.is_none() && !self.is_deep && !self.is_hdr && video != Some(Format::Mov);
-            let like = still.filter(|&still| is_plain || still == Still::Exr);
-            let bytes = like.unwrap_or(if is_plain { Still::Png } else { Still::DeepPng }).bytes_a_pixel();
+            let least = if is_plain { Still::Png } else { Still::DeepPng };
+            let bytes = still.unwrap_or(least).bytes_a_pixel().max(least.bytes_a_pixel());
             let [width, height] = self.size.map(u64::from);
             machine::check_memory(bytes * width * height, format_args!("--size {width}x{height}"))?;
         }

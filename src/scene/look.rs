@@ -79,7 +79,7 @@ impl Look {
         }
     }
 
-    /// What is shown where no shader can run.
+    /// The look that the CPU draws when there is no graphics device.
     pub fn plain() -> &'static Self {
         static PLAIN: LazyLock<Look> = LazyLock::new(|| Look {
             is_built_in: true,
@@ -139,7 +139,7 @@ impl Look {
         self.calls_sound || self.params.iter().any(|param| param.sway != [0.0; 4])
     }
 
-    /// `None` if it needs every pixel.
+    /// How many samples it needs with its parameters as they are now. `None` if it needs every pixel.
     pub fn detail(&self) -> Option<Fineness> {
         let (Fineness { rows, levels }, factor) = (self.declared?, self.sharpening());
         factor.is_finite().then_some(Fineness { rows: rows * factor, levels: levels * factor })

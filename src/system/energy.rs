@@ -31,7 +31,7 @@ impl BySensor {
         Self { gpu: both(self.gpu, other.gpu), cpu: both(self.cpu, other.cpu) }
     }
 
-    /// All sensors together. `None` if it is lost in their noise.
+    /// How far all sensors together are above `idle`. `None` if the difference is within their noise.
     pub fn above(self, idle: Self) -> Option<f64> {
         Some(self.combined(idle, |busy, idle| busy - idle).total()).filter(|&more| more > NOISE * idle.total())
     }

@@ -25,7 +25,7 @@ pub fn enable() {
     }
 }
 
-/// `look` is a look's source, here and below.
+/// Whether the look is in quarantine. Throughout this file, `look` is its source text.
 pub fn contains(look: &str) -> bool {
     !left_behind(look).is_empty()
 }

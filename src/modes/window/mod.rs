@@ -55,7 +55,7 @@ pub struct WindowOptions {
 type Finish<'a> = Box<dyn FnOnce(&State) -> Result<()> + Send + 'a>;
 
 /// Returns when the window closes. `finish` is called before that, since Cmd-Q on macOS never returns.
-/// While there is a `talk`, it takes the picture over.
+/// While there is a `talk`, it decides what is drawn.
 pub fn run(
     events: EventLoop<Message>,
     state: &mut State,

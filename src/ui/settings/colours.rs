@@ -37,7 +37,7 @@ impl Colours {
         swatches(ui, &themes, THEME_COLUMNS, status, commands);
         ui.horizontal_wrapped(|ui| stops(ui, status, commands));
         ui.horizontal(|ui| commands.extend(self.entry(ui).map(|text| EditCommand::Palette(Some(text.into())))));
-        // Last, so that a new one does not move the picker that is making it.
+        // The user's palettes come last, so that adding one does not move the colour picker that is editing it.
         swatches(ui, &kept, THEME_COLUMNS, status, commands);
     }
 
@@ -78,7 +78,7 @@ fn swatches(
     }
 }
 
-/// With no `text` it is the scene's own.
+/// Without `text`, the swatch stands for the scene's own palette.
 fn swatch(ui: &mut Ui, width: f32, text: Option<&str>, palette: &Palette, status: &SceneStatus) -> Option<EditCommand> {
     let label: String = text.unwrap_or("the scene's own").chars().take(120).collect();
     let paint = |ui: &Ui, rect: Rect| match palette.background() {

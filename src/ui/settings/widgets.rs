@@ -21,13 +21,13 @@ pub fn heading(ui: &mut Ui, text: &str, remark: &str) {
     });
 }
 
-/// Closed until it is asked for.
+/// A collapsible section that starts closed. Returns what `contents` returns while it is open.
 pub fn section<T>(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui) -> T) -> Option<T> {
     let header = CollapsingHeader::new(RichText::new(title).size(15.0).color(Color32::WHITE));
     header.show_unindented(ui, contents).body_returned
 }
 
-/// A label in the first column. `widget` returns what that names.
+/// A label in the first column. `widget` adds the rest of the row, and returns the widget that the label names.
 pub fn row(ui: &mut Ui, label: &str, widget: impl FnOnce(&mut Ui) -> Response) -> Response {
     let labelled = |ui: &mut Ui| {
         let label = ui.allocate_ui_with_layout(vec2(LABEL_WIDTH, 20.0), Layout::left_to_right(Align::Center), |ui| {
@@ -62,7 +62,7 @@ pub fn tile(ui: &mut Ui, size: Vec2, label: &str, is_chosen: bool, paint: impl F
     response
 }
 
-/// The width of each of so many in a row.
+/// The width of each of `count` widgets that share a row.
 pub fn share_of_row(count: usize) -> f32 {
     (WIDTH - GAP * (count - 1) as f32) / count as f32
 }
