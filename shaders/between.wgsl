@@ -36,10 +36,8 @@ fn blend_into_light(@builtin(global_invocation_id) id: vec3u) {
 const TILE = vec2(32u, 16u);
 var<workgroup> tile: array<vec4f, TILE.x * TILE.y>;
 
-// In samples between a point's places in the two keys. A guess that is further off is corrected, and from the second
-// the point may be near an edge.
-const CLOSE_ENOUGH = 0.3;
-const EDGE = 0.8;
+// In samples between a point's places in the two keys. A guess that is further off is corrected.
+const CLOSE_ENOUGH = 0.4;
 // In samples: the width over which a key fades out towards the canvas's edge.
 const EDGE_FADE = 24.0;
 // 0.5 would undo the bilinear blur of broad detail. Fine detail needs more.
@@ -134,7 +132,7 @@ fn warp(place: vec2f, guess: f32, is_draft: bool) -> Warped {
     let miss = max(abs(seen.x - guess), abs(seen.y - guess)) * ray.stride;
     var found = vec3(mix(seen.x, seen.y, frame.between.share), 1.0, 1.0);
     if miss > CLOSE_ENOUGH {
-        if miss > EDGE && frame.between.has_edges != 0u { found = resolve_edge(ray, guess); }
+        if frame.between.has_edges != 0u { found = resolve_edge(ray, guess); }
         places = in_keys(ray, found.x);
         a = tap(earlier, places.xy, is_draft, 1.0);
         b = tap(later, places.zw, is_draft, 1.0);

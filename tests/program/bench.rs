@@ -27,6 +27,22 @@ fn json_has_the_promised_keys() {
 
 #[test]
 #[ignore = "needs a graphics adapter"]
+fn with_key_frames_time_advances_by_the_rate_and_only_keys_have_fields() {
+    let keys_timed = |fps: u32| {
+        let command = format!(
+            "bench --json --scene hills --size 96x54 --duration 0 --backend wgpu --detail keyframes --fps {fps}"
+        );
+        let report: Value = serde_json::from_str(&Sandbox::new().succeed(&command).stdout).unwrap();
+        let row = &report["results"][0];
+        assert!(row["detail"] == "keyframes" && row["frame_ms"]["mean"].as_f64().unwrap() > 0.0, "{row}");
+        row["frames"].as_u64().unwrap()
+    };
+    // The shortest run is three frames or one whole interval, which is a second in this scene.
+    assert_eq!([60, 1].map(keys_timed), [1, 3]);
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
 fn baselines_are_rows_of_their_own() {
     let table =
         Sandbox::new().succeed("bench --scene flat --size 96x54 --duration 0 --backend wgpu,cpu --baselines").stdout;

@@ -128,3 +128,15 @@ fn a_file_has_full_detail_unless_auto_is_asked_for() {
     assert!(usual == full && auto != full && auto.iter().zip(full.iter()).all(|(a, b)| a.abs_diff(*b) <= 2));
     assert!(sandbox.run("render --detail ful -o out.png").stderr.contains("did you mean `full`?"));
 }
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_single_picture_from_key_frames_is_that_frame_of_a_sequence() {
+    let (sandbox, render) = (Sandbox::new(), "render --scene dunes --size 160x90");
+    sandbox.succeed(&format!("{render} --detail keyframes --time 10 --duration 3 --fps 2 -o %d.png"));
+    let alone = |detail: &str| {
+        sandbox.succeed(&format!("{render} --detail {detail} --time 12.5 -o alone.png"));
+        largest_difference(&sandbox.picture("alone.png"), &sandbox.picture("5.png"))
+    };
+    assert!(alone("keyframes") == 0 && alone("full") > 0);
+}
