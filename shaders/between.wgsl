@@ -37,7 +37,7 @@ const TILE = vec2(32u, 16u);
 var<workgroup> tile: array<vec4f, TILE.x * TILE.y>;
 
 // In samples between a point's places in the two keys. A guess that is further off is corrected.
-const CLOSE_ENOUGH = 0.4;
+const CLOSE_ENOUGH = 0.6;
 // In samples: the width over which a key fades out towards the canvas's edge.
 const EDGE_FADE = 24.0;
 // 0.5 would undo the bilinear blur of broad detail. Fine detail needs more.

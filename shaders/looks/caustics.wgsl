@@ -4,7 +4,7 @@
 // @param shafts = 1 in 0 to 2
 // @param sand = #f0e8d8
 // @draft 4
-// @keyframes 0.1 s, shift 0.0045
+// @keyframes 0.2 s, shift 0.009
 
 const BED = 0.6;
 // Sunbeams go this far to the left for each unit that they fall.

@@ -3,7 +3,7 @@
 // @param cover = 0.5 in 0 to 1
 // @param towers = 1 in 0 to 1.5
 // @draft 2
-// @keyframes 1 s, shift 0.001
+// @keyframes 1.25 s, shift 0.001
 
 const HIGHEST = 4.6;
 const LOWEST = -2.6;

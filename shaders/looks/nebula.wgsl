@@ -92,9 +92,11 @@ fn draft(position: vec2f) -> vec4f {
 // The sky slides by one tile of 256 cells in each period, and the tile repeats.
 fn stars(position: vec2f, cells: f32) -> vec3f {
     let place = position * cells + vec2(256.0 * phase(4096.0), 0.0);
+    let size = max(0.0006, 0.7 * pixel_size());
+    // A star lies in the middle half of its cell.
+    if any(abs(fract(place) - 0.5) > vec2(0.25 + 4.0 * size * cells)) { return vec3(0.0); }
     let chance = random((vec2i(floor(place)) & vec2(255, 0xffff)) + vec2(0, i32(cells) << 16u));
     let gap = length(fract(place) - 0.25 - 0.5 * chance.xy) / cells;
-    let size = max(0.0006, 0.7 * pixel_size());
     if gap > 4.0 * size { return vec3(0.0); }
     let glow = pow(chance.z, 11.0) * exp(-gap * gap / (size * size)) * 0.0006 * 0.0006 / (size * size);
     return glow * 160.0 / cells * mix(vec3(0.6, 0.75, 1.0), vec3(1.0, 0.8, 0.6), chance.y);

@@ -49,6 +49,8 @@ pub struct Bands {
     /// Of all the key's steps.
     pub share: f64,
     pub is_last: bool,
+    /// The frame cannot be made without them.
+    pub is_urgent: bool,
 }
 
 /// The key that is being drawn.
@@ -141,7 +143,7 @@ impl KeyFrames {
         let count = ((work / step).ceil() as usize).clamp(1, end - start);
         self.allowance -= count as f64 * step;
         let share = count as f64 / end as f64;
-        Some(Task::Draw(Bands { steps: start..start + count, share, is_last: start + count == end }))
+        Some(Task::Draw(Bands { steps: start..start + count, share, is_last: start + count == end, is_urgent }))
     }
 
     /// `fields` must stay as they are until the next [`Task::StartFields`].

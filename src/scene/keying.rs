@@ -25,8 +25,8 @@ pub struct Keying {
     pub is_draft_only: bool,
 }
 
-/// A `@keyframes` line.
-#[derive(Clone, Copy, Default)]
+/// A `@keyframes` line. The default stands for a look that has none.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Declaration {
     is_never: bool,
     seconds: Option<f64>,
@@ -53,13 +53,25 @@ impl Declaration {
         }
         Some(declared)
     }
+
+    /// The text that [`Self::parse`] reads as this, or `None` if it says nothing.
+    pub fn to_text(self) -> Option<String> {
+        let items = [
+            self.is_never.then(|| "never".into()),
+            self.seconds.map(|seconds| format!("{seconds} s")),
+            (self.shift != 0.0).then(|| format!("shift {}", self.shift)),
+            (self.wind != 0.0).then(|| format!("wind {}", self.wind)),
+            self.is_draft_only.then(|| "draft only".into()),
+        ];
+        items.into_iter().flatten().reduce(|text, item| format!("{text}, {item}"))
+    }
 }
 
 impl Keying {
     /// `None` if frames between keys could be wrong.
-    pub(super) fn of(code: &Code, depth: Option<Depth>, declared: Option<Declaration>) -> Option<Self> {
+    pub(super) fn of(code: &Code, depth: Option<Depth>, declared: Declaration) -> Option<Self> {
         let flight = depth.filter(|depth| depth.has_camera);
-        let Declaration { is_never, seconds, shift, wind, is_draft_only } = declared.unwrap_or_default();
+        let Declaration { is_never, seconds, shift, wind, is_draft_only } = declared;
         if is_never || code.calls_outside("strokes") || flight.is_some_and(|depth| !depth.knows_distance) {
             return None;
         }

@@ -28,6 +28,7 @@ pub struct Look {
     pub depth: Option<Depth>,
     /// `None` if it cannot be drawn from key frames.
     pub keying: Option<Keying>,
+    pub(super) declared_keys: Declaration,
     calls_sound: bool,
     /// How far from its own position it reads fields.
     pub reach: f64,
@@ -175,7 +176,7 @@ impl Look {
 
     pub(super) fn parse_within(name: &str, lines_above: Option<usize>, source: &str) -> Result<Self> {
         Self::refuse_glsl(name, source)?;
-        let (mut look, mut draft, mut keys) = (Self { lines_above, ..Self::of(name, source) }, None, None);
+        let (mut look, mut draft) = (Self { lines_above, ..Self::of(name, source) }, None);
         for (number, line) in (1 + lines_above.unwrap_or(0)..).zip(source.lines()) {
             let refuse = |why: &str| Error::Input(format!("{name}:{number}: {why}"));
             let Some(directive) = line.trim().strip_prefix("//").and_then(|comment| comment.trim().strip_prefix('@'))
@@ -194,10 +195,10 @@ impl Look {
             } else if word.eq_ignore_ascii_case("draft") {
                 draft = Some(rest);
             } else if word.eq_ignore_ascii_case("keyframes") {
-                keys = Some(Declaration::parse(rest).unwrap_or_else(|| {
+                look.declared_keys = Declaration::parse(rest).unwrap_or_else(|| {
                     look.warnings.push(refuse(&format!("this look gets no key frames; {}", keying::SYNTAX)));
                     Declaration::NEVER
-                }));
+                });
             }
             look.glows |= word.eq_ignore_ascii_case("glows");
             // Other words are left alone: WGSL's own attributes may be commented out.
@@ -218,7 +219,7 @@ impl Look {
         look.defaults = look.params.iter().map(|param| param.value).collect();
         let code = Code::new(source);
         look.depth = Depth::of(&code, draft).map_err(|why| Error::Input(format!("{name}: {why}")))?;
-        look.keying = Keying::of(&code, look.depth, keys);
+        look.keying = Keying::of(&code, look.depth, look.declared_keys);
         look.is_animated |= look.depth.is_some();
         look.needs_field |= look.has_streamlines || look.reads_ground();
         Ok(look)

@@ -26,6 +26,7 @@ fn declarations(look: &Look) -> String {
     let others = [
         (look.reach != 0.0).then(|| format!("reach {}", look.reach)),
         look.declared.map(|detail| format!("detail {} rows, {} levels", detail.rows, detail.levels)),
+        look.declared_keys.to_text().map(|keys| format!("keyframes {keys}")),
         look.glows.then(|| "glows".into()),
         draft.map(|draft| format!("draft {}", draft.step)),
     ];

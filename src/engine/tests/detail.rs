@@ -26,17 +26,17 @@ fn scenes() -> impl Iterator<Item = Scene> {
     showpieces.into_iter().chain(BENCHMARKS.map(|name| Scene::built_in(name).unwrap()))
 }
 
-struct Studio {
-    backends: Backends,
-    pane: Pane,
+pub struct Studio {
+    pub backends: Backends,
+    pub pane: Pane,
 }
 
 impl Studio {
-    fn new(kind: Kind) -> Self {
+    pub fn new(kind: Kind) -> Self {
         Self::on(with_gpu(), kind)
     }
 
-    fn on(backends: Backends, kind: Kind) -> Self {
+    pub fn on(backends: Backends, kind: Kind) -> Self {
         Self { pane: Pane::new(&backends, kind.folded()).unwrap(), backends }
     }
 

@@ -167,8 +167,9 @@ fn settle_on_a_laptop(mut governor: Governor, [between_ms, key_ms, keys_a_second
     (governor.quality(), governor.uses_keys(), bursts)
 }
 
-/// From `docs/performance.md`: the milliseconds of a frame between keys and of a key at 1080p, and keys a second.
-const FLIGHTS: [[f64; 3]; 4] = [[0.03, 0.47, 1.0 / 1.5], [0.03, 0.47, 1.0 / 1.5], [0.03, 0.57, 1.0], [0.03, 0.8, 1.0]];
+/// `range`, `dunes`, `cumulus` and `nebula` on an H100 at 1080p, from `docs/performance.md`: the milliseconds of
+/// interpolating and of a whole key, and keys a second.
+const FLIGHTS: [[f64; 3]; 4] = [[0.049, 0.43, 0.8], [0.049, 0.45, 1.0 / 1.8], [0.048, 0.56, 0.8], [0.061, 0.82, 0.5]];
 
 fn in_the_background(mut governor: Governor) -> Governor {
     governor.add_rate(20.0);
@@ -177,14 +178,16 @@ fn in_the_background(mut governor: Governor) -> Governor {
 }
 
 #[test]
-fn a_laptop_shows_flights_at_full_resolution_as_screensaver_and_as_wallpaper() {
-    for flight in FLIGHTS {
-        for (governor, least_fps) in [(Governor::new(60.0, 0.25), 30.0), (Governor::down_to(1.0, 30.0, 0.05), 20.0)] {
-            let (quality, uses_keys, bursts) = settle_on_a_laptop(in_the_background(governor), flight);
-            assert!(quality.scale == 1.0 && quality.fps >= least_fps && uses_keys, "{flight:?}: {quality:?}");
-            assert!(bursts <= 2, "{flight:?}: {bursts} bursts");
-        }
-    }
+fn a_laptop_shows_flights_smoothly_as_screensaver_and_as_wallpaper_and_all_but_one_at_full_resolution() {
+    let settle = |governor: Governor| {
+        FLIGHTS.map(|flight| {
+            let (quality, uses_keys, bursts) = settle_on_a_laptop(in_the_background(governor.clone()), flight);
+            assert!(uses_keys && bursts <= 2, "{flight:?}: {bursts} bursts");
+            (quality.scale, quality.fps)
+        })
+    };
+    assert_eq!(settle(Governor::new(60.0, 0.25)), [(1.0, 60.0); 4]);
+    assert_eq!(settle(Governor::down_to(1.0, 30.0, 0.05)), [(1.0, 20.0), (1.0, 20.0), (1.0, 20.0), (0.7, 20.0)]);
 }
 
 #[test]
