@@ -84,6 +84,7 @@ impl Look {
     pub fn plain() -> &'static Self {
         static PLAIN: LazyLock<Look> = LazyLock::new(|| Look {
             is_built_in: true,
+            declared_keys: Declaration::NEVER,
             ..Look::of("plain", include_str!("../../shaders/looks/plain.wgsl"))
         });
         &PLAIN
