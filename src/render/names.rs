@@ -4,7 +4,7 @@
 
 use std::collections::HashSet;
 
-use crate::scene::Depth;
+use crate::scene::{Depth, migration};
 use crate::scene::wgsl::Code;
 
 /// The shaders call a look's functions by it.
@@ -43,7 +43,7 @@ fn interface() -> impl Iterator<Item = &'static str> {
 pub fn separated(look: &str, ours: &HashSet<&str>) -> String {
     let code = Code::new(look);
     let own = code.declared();
-    let is_hidden = |name: &str| ours.contains(name) && !interface().any(|seen| seen == name);
+    let is_hidden = |name: &str| ours.contains(name) && !interface().any(|seen| seen == name) && !migration::stays_visible(name);
     let (mut text, mut copied) = (String::new(), 0);
     for token in code.names().map(|index| code.tokens[index]) {
         // A name that has the prefix already gets another, so that no two names become one.
@@ -53,7 +53,7 @@ pub fn separated(look: &str, ours: &HashSet<&str>) -> String {
             copied = token.start;
         }
     }
-    text + &look[copied..]
+    migration::with_ramp_as_palette(&(text + &look[copied..]))
 }
 
 pub fn without_prefix(name: &str) -> &str {

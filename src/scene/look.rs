@@ -9,7 +9,7 @@ use super::palette::parse_colour;
 use super::param::{ColourParam, Param};
 use super::table::{is_slip_for, suggest};
 use super::wgsl::Code;
-use super::{Depth, Resolver};
+use super::{Depth, Resolver, migration};
 use crate::error::{Error, Result};
 
 /// Every file in `shaders/looks`.
@@ -223,6 +223,10 @@ impl Look {
         look.keying = Keying::of(&code, look.depth, look.declared_keys);
         look.is_animated |= look.depth.is_some();
         look.needs_field |= look.has_streamlines || look.reads_ground();
+        if migration::reads_frame_state(&code) {
+            (look.keying, look.is_animated, look.indices) = (None, true, u8::MAX);
+            look.needs_field |= code.mentions("fields") || code.mentions("field_sample");
+        }
         Ok(look)
     }
 

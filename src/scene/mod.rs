@@ -9,6 +9,7 @@ mod keying;
 mod link;
 pub mod list_comments;
 mod look;
+pub mod migration;
 mod motion;
 mod palette;
 mod param;

@@ -83,6 +83,28 @@ impl<'a> Code<'a> {
         self.names().any(|index| self.tokens[index].text == name)
     }
 
+    /// The indices at which `name` stands for something that the source does not declare, even locally.
+    pub fn outside_uses(&self, name: &str) -> Vec<usize> {
+        let named: HashSet<usize> = self.names().filter(|&index| self.tokens[index].text == name).collect();
+        if named.is_empty() || self.declared().contains(name) {
+            return Vec::new();
+        }
+        // A local name counts from the end of its declaration, or a parameter from its function's body.
+        let (mut uses, mut depth, mut is_being_declared, mut local_depth) = (Vec::new(), 0, false, None);
+        for (index, token) in self.tokens.iter().enumerate() {
+            depth += i32::from(token.text == "{") - i32::from(token.text == "}");
+            local_depth.take_if(|local_depth| depth < *local_depth);
+            if matches!(token.text, ";" | "{") && std::mem::take(&mut is_being_declared) {
+                local_depth = local_depth.or(Some(depth));
+            } else if named.contains(&index) {
+                let is_declaration = matches!(self.near(index, -1), "let" | "var" | "const") || self.near(index, 1) == ":";
+                is_being_declared |= is_declaration;
+                uses.extend((!is_declaration && local_depth.is_none()).then_some(index));
+            }
+        }
+        uses
+    }
+
     /// For each call of `name`, its first argument, if that is a plain number.
     pub fn first_arguments<T: FromStr>(&self, name: &str) -> impl Iterator<Item = Option<T>> {
         let calls = self.names().filter(move |&index| self.tokens[index].text == name && self.near(index, 1) == "(");

@@ -79,6 +79,7 @@ fn scenes_looks_pictures_and_links_of_0_2_draw_as_they_did() {
         (scene("everything.png"), 0, "everything.png"),
         (link.trim().into(), 0, "everything.png"),
         (scene("scenes/volume.wgsl"), 3, "volume.png"),
+        (scene("scenes/internals.wgsl"), 3, "internals.png"),
     ] {
         let mut render = sandbox.command(&format!("render --size 160x90 --time {time} -o out.png --scene"));
         assert!(render.arg(&scene).status().unwrap().success());

@@ -12,10 +12,8 @@ use crate::scene::{Scene, Texts, colour};
 
 const YEAR: f64 = 31_557_600.0;
 
-const DECODE_SRGB: &str = "fn decode_srgb(c: vec3f) -> vec3f { return select(pow((c + 0.055) / 1.055, vec3(2.4)), c / 12.92, c <= vec3(0.04045)); }";
-
 fn scene(keys: &str, look: &str) -> Arc<Scene> {
-    let files = Texts(|_: &str| Some(format!("{look}\n{DECODE_SRGB}")));
+    let files = Texts(|_: &str| Some(look.to_owned()));
     let scene = Scene::parse("test", "test.toml", &format!("look = 'test.wgsl'\npalette = ['black']\n{keys}"), &files);
     let scene = scene.unwrap();
     crate::render::check(&scene.look).unwrap();
