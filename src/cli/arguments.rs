@@ -84,7 +84,13 @@ pub enum Command {
     /// Show one setting, or check and save it; whatever is running follows
     Set(SetArguments),
     /// Set up the screensaver, or the wallpaper, for this user and desktop
-    Install(InstallArguments),
+    Install {
+        #[command(flatten)]
+        arguments: InstallArguments,
+        /// The wallpaper, and on the lock screen too; whether and when the screen locks is not changed
+        #[arg(long)]
+        lock_screen: bool,
+    },
     /// Undo `install`
     Uninstall(InstallArguments),
     /// Print the manual page, XScreenSaver's settings page or a shell's completions, for packages

@@ -84,8 +84,9 @@ fn run(arguments: &Arguments) -> Result<()> {
         Some(Command::Idle(arguments)) => idle::run(common, arguments),
         Some(Command::Wallpaper(arguments)) => saver::wallpaper(common, arguments),
         Some(Command::Set(arguments)) => set::run(common, arguments),
-        Some(Command::Install(arguments)) => {
-            install::install(if arguments.wallpaper { Mode::Wallpaper } else { Mode::Saver }, arguments.dry_run)
+        Some(Command::Install { arguments, lock_screen }) => {
+            let mode = if arguments.wallpaper || *lock_screen { Mode::Wallpaper } else { Mode::Saver };
+            install::install(install::Job { mode, installs: true, lock_screen: *lock_screen }, arguments.dry_run)
         }
         Some(Command::Uninstall(arguments)) => {
             let modes = if arguments.wallpaper { &[Mode::Wallpaper][..] } else { &Mode::BACKGROUND };

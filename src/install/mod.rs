@@ -2,6 +2,11 @@
 //!
 //! Each system lists the [`Change`]s that are still needed, so a second run finds none.
 
+#[allow(dead_code)]
+mod choice;
+#[cfg(not(windows))]
+#[allow(dead_code)]
+mod folder;
 mod launch;
 #[cfg(windows)]
 mod registry;
@@ -77,10 +82,10 @@ fn needs_reinstalling(fault: impl Display, mode: Mode) -> Error {
     Error::Failure(format!("{fault}; run `noisedrift install{flag}` again"))
 }
 
-pub fn install(mode: Mode, dry_run: bool) -> Result<()> {
-    apply(Job { mode, installs: true }.changes()?, dry_run)?;
-    let choosing = (mode == Mode::Wallpaper).then(|| "`noisedrift set scene NAME` chooses what it shows.".into());
-    system::advice(&this_program()?, mode)?.into_iter().chain(choosing).try_for_each(|line| print(line + "\n"))
+pub fn install(job: Job, dry_run: bool) -> Result<()> {
+    apply(job.changes()?, dry_run)?;
+    let choosing = (job.mode == Mode::Wallpaper).then(|| "`noisedrift set scene NAME` chooses what it shows.".into());
+    system::advice(&this_program()?, job)?.into_iter().chain(choosing).try_for_each(|line| print(line + "\n"))
 }
 
 /// Installing or uninstalling the screensaver or the wallpaper. The window shows its plan before running it.
@@ -88,16 +93,23 @@ pub fn install(mode: Mode, dry_run: bool) -> Result<()> {
 pub struct Job {
     pub mode: Mode,
     pub installs: bool,
+    /// Installing the wallpaper also puts it on the lock screen. Without this the lock screen is left as it is.
+    /// Uninstalling the wallpaper always restores the lock screen.
+    pub lock_screen: bool,
 }
 
 impl Job {
+    pub fn new(mode: Mode, installs: bool) -> Self {
+        Self { mode, installs, lock_screen: false }
+    }
+
     fn changes(self) -> Result<Vec<Change>> {
         system::changes(&this_program()?, self)
     }
 
     /// What it would change, and what else the user should know.
     pub fn plan(self) -> Result<[Vec<String>; 2]> {
-        let advice = self.installs.then(|| system::advice(&this_program()?, self.mode));
+        let advice = self.installs.then(|| system::advice(&this_program()?, self));
         Ok([self.changes()?.into_iter().map(|change| change.what).collect(), advice.transpose()?.unwrap_or_default()])
     }
 
@@ -107,7 +119,7 @@ impl Job {
 }
 
 pub fn uninstall(modes: &[Mode], dry_run: bool) -> Result<()> {
-    let changes: Result<Vec<_>> = modes.iter().map(|&mode| Job { mode, installs: false }.changes()).collect();
+    let changes: Result<Vec<_>> = modes.iter().map(|&mode| Job::new(mode, false).changes()).collect();
     apply(changes?.into_iter().flatten().collect(), dry_run)
 }
 

@@ -28,7 +28,7 @@ fn copy(name: &str, program: &Path, installs: bool) -> Result<(PathBuf, Option<C
     Change::to_own_file(&path, contents).map(|change| (path, change))
 }
 
-pub fn changes(program: &Path, Job { mode, installs }: Job) -> Result<Vec<Change>> {
+pub fn changes(program: &Path, Job { mode, installs, .. }: Job) -> Result<Vec<Change>> {
     if mode == Mode::Wallpaper { wallpaper(program, installs) } else { saver(program, installs) }
 }
 
@@ -90,7 +90,7 @@ fn saver(program: &Path, installs: bool) -> Result<Vec<Change>> {
     Ok(changes)
 }
 
-pub fn advice(_: &Path, mode: Mode) -> Result<Vec<String>> {
+pub fn advice(_: &Path, Job { mode, .. }: Job) -> Result<Vec<String>> {
     Ok(vec![match mode == Mode::Wallpaper {
         true => "It starts at login.".into(),
         false => "The wait, the preview and locking are in Windows' Screen Saver Settings.".into(),

@@ -9,6 +9,7 @@ use super::{ACCENT, Action, BUDGET, FAINT, ground};
 use crate::editor::{EditCommand, SceneStatus};
 use crate::error::Result;
 use crate::install::Job;
+use crate::mode::Mode;
 use crate::scene::Scene;
 use crate::settings::{Value, keys};
 
@@ -40,7 +41,7 @@ impl Dialog {
         let response = modal.show(context, |ui| {
             ui.set_width(WIDTH.min(context.content_rect().width() - 48.0).max(120.0));
             ui.spacing_mut().item_spacing.y = 8.0;
-            let (verb, is_entered) = self.ask(ui);
+            let (verb, is_entered) = self.ask(ui, actions);
             ui.add_space(4.0);
             let buttons = |ui: &mut Ui| {
                 let is_confirmed =
@@ -57,7 +58,7 @@ impl Dialog {
     }
 
     /// Returns the word on the button that says yes, if there can be a yes; and whether Enter has said it.
-    fn ask(&mut self, ui: &mut Ui) -> (Option<&'static str>, bool) {
+    fn ask(&mut self, ui: &mut Ui, actions: &mut Vec<Action>) -> (Option<&'static str>, bool) {
         let title = |ui: &mut Ui, text: &str| drop(ui.label(RichText::new(text).size(18.0).color(Color32::WHITE)));
         match self {
             Self::SaveAs { scene, name } => {
@@ -83,6 +84,11 @@ impl Dialog {
                         format!("Turn the {mode} off?")
                     },
                 );
+                let may_lock = cfg!(target_os = "linux") && job.installs && job.mode == Mode::Wallpaper;
+                if may_lock && ui.checkbox(&mut job.lock_screen, "On the lock screen too").changed() {
+                    *plan = None;
+                    actions.push(Action::Plan(*job));
+                }
                 let saving = saved_as.iter().map(|name| format!("save it, as it is now, under the name {name}"));
                 let pinning =
                     format!("make {} the {mode}'s scene, in the settings", saved_as.as_ref().unwrap_or(scene));

@@ -269,12 +269,11 @@ fn the_desktop_changes_only_after_its_plan_is_shown() {
     let pin =
         EditCommand::SaveAs { scene: scene_status().playing, name: "my-silk".into(), mode: Some(Mode::Wallpaper) }
             .into();
-    assert_eq!(
-        click(&mut harness, &["Go ahead"]),
-        [pin, Action::Install(Job { mode: Mode::Wallpaper, installs: true })]
-    );
+    assert_eq!(click(&mut harness, &["Go ahead"]), [pin, Action::Install(Job::new(Mode::Wallpaper, true))]);
+    let locking = click(&mut harness, &["Use as wallpaper", "On the lock screen too", "Go ahead"]);
+    assert_eq!(locking[1], Action::Install(Job { lock_screen: true, ..Job::new(Mode::Wallpaper, true) }));
     let off = click(&mut harness, &["Screensaver and wallpaper", "Turn screensaver off…", "Go ahead"]);
-    assert_eq!(off, [Action::Install(Job { mode: Mode::Saver, installs: false })]);
+    assert_eq!(off, [Action::Install(Job::new(Mode::Saver, false))]);
 }
 
 #[test]

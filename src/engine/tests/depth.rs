@@ -191,7 +191,7 @@ fn the_camera_stays_clear_of_ground_and_cloud_at_any_seed_with_every_parameter_a
         // Each pixel is a place on the camera's path, or as far beside it as a short loop goes.
         let probe = format!("fn gap(place: vec2f) -> f32 {{ return {gap}; }}\n");
         let look = showing("vec3(saturate(0.25 * gap(vec2(0.4 * at.y - 0.2, 20.0 * at.x))))");
-        let source = scene.look.source.replace("fn look(", "fn unused(") + &probe + &look + DECODE_SRGB;
+        let source = scene.look.source.replace("fn look(", "fn unused(") + &probe + &look;
         scene.look = crate::scene::Look::parse("probe.wgsl", &source).unwrap();
         scene.look.params.iter_mut().for_each(|param| param.value = *param.range.end());
         let least = (0..60).flat_map(|seed| {

@@ -2,7 +2,10 @@
 
 pub mod autostart;
 mod exec_line;
+#[allow(dead_code)]
+mod gsettings;
 mod hyprland;
+mod tool;
 pub mod xscreensaver;
 
 use std::path::{Path, PathBuf};
@@ -33,7 +36,7 @@ fn uses_xscreensaver(list: &Path) -> bool {
     is_possible && (list.exists() || program::find("xscreensaver".as_ref()).is_some())
 }
 
-pub(super) fn changes(program: &Path, Job { mode, installs }: Job) -> Result<Vec<Change>> {
+pub(super) fn changes(program: &Path, Job { mode, installs, .. }: Job) -> Result<Vec<Change>> {
     let (list, daemon, mut changes) = (xscreensaver_list()?, Daemon(mode), Vec::new());
     if mode == Mode::Saver && !installs {
         changes.extend(listing(&list, program, false)?);
@@ -85,7 +88,7 @@ pub fn faults(program: &Path) -> Vec<Error> {
     listed.iter().map(|path| missing_program(list.display(), path, Mode::Saver)).chain(started).collect()
 }
 
-pub fn advice(program: &Path, mode: Mode) -> Result<Vec<String>> {
+pub fn advice(program: &Path, Job { mode, .. }: Job) -> Result<Vec<String>> {
     const NO_LOCKER: &str = "noisedrift does not lock the screen.";
     if mode == Mode::Saver && uses_xscreensaver(&xscreensaver_list()?) {
         return Ok(vec!["Choose Noisedrift in xscreensaver-settings.".into(), NO_LOCKER.into()]);

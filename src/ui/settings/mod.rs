@@ -83,7 +83,7 @@ impl SettingsPanel {
             commands.push(EditCommand::Edit(edited.into()));
         }
         actions.extend(commands.into_iter().map(Action::from));
-        stopped.map(|mode| Dialog::for_job(Job { mode, installs: false }, status, actions))
+        stopped.map(|mode| Dialog::for_job(Job::new(mode, false), status, actions))
     }
 
     fn export(&mut self, ui: &mut Ui, status: &SceneStatus, actions: &mut Vec<Action>) {
@@ -162,5 +162,5 @@ fn using(ui: &mut Ui, status: &SceneStatus, actions: &mut Vec<Action>) -> Option
     if ui.button("Preview").on_hover_text("As the screensaver would show it").clicked() {
         actions.push(Action::Preview);
     }
-    pressed.into_iter().flatten().next().map(|mode| Dialog::for_job(Job { mode, installs: true }, status, actions))
+    pressed.into_iter().flatten().next().map(|mode| Dialog::for_job(Job::new(mode, true), status, actions))
 }
