@@ -10,12 +10,13 @@ permissions:
   contents: read
 
 jobs:
-  # In Debian 12, whose desktops the tests know, and whose C library is old enough for the packages.
+  # In Debian 12, whose packages the tests know, and whose C library is old enough for the packages.
   linux:
     runs-on: ubuntu-latest
     container:
       image: rust:1.95-bookworm
-      options: --init --shm-size 2g
+      # The whole desktops run in namespaces of their own, which need --privileged.
+      options: --init --shm-size 2g --privileged
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4

@@ -21,8 +21,21 @@ impl Process {
         Self(command.process_group(0).spawn().unwrap_or_else(|error| panic!("{command:?}: {error}")))
     }
 
+    /// The program's own number, also if `tests/desktops/inside` runs it, as a child of `nsenter`.
+    pub fn pid(&self) -> Pid {
+        let started = Pid::from_child(&self.0);
+        eventually("the program's start", || {
+            let line = std::fs::read_to_string(format!("/proc/{started}/cmdline")).unwrap_or_default();
+            match line.split('\0').collect::<Vec<_>>()[..] {
+                ["nsenter", ..] => children_of(started).pop(),
+                [_, script, ..] if script.ends_with("/inside") => None,
+                _ => Some(started),
+            }
+        })
+    }
+
     pub fn signal(&self, signal: Signal) {
-        kill_process(Pid::from_child(&self.0), signal).unwrap();
+        kill_process(self.pid(), signal).unwrap();
     }
 
     pub fn is_running(&mut self) -> bool {
@@ -42,29 +55,23 @@ impl Process {
         })
     }
 
-    /// How often the threads whose names start so have gone to sleep.
     pub fn naps(&self, prefix: &str) -> u64 {
-        let threads = std::fs::read_dir(format!("/proc/{}/task", self.0.id())).unwrap().flatten();
-        let statuses = threads.flat_map(|thread| std::fs::read_to_string(thread.path().join("status")));
-        let naps = |status: String| {
-            status.split_once("\nvoluntary_ctxt_switches:")?.1.split_whitespace().next()?.parse::<u64>().ok()
-        };
-        statuses.filter(|status| status.starts_with(&format!("Name:\t{prefix}"))).filter_map(naps).sum()
+        naps_of(self.pid(), prefix)
     }
 
-    /// The numbers of the processes that it has started.
     pub fn children(&self) -> Vec<Pid> {
-        let parent = format!("\nPPid:\t{}\n", self.0.id());
-        let is_child = |folder: &std::fs::DirEntry| {
-            std::fs::read_to_string(folder.path().join("status")).is_ok_and(|status| status.contains(&parent))
-        };
-        let children = std::fs::read_dir("/proc").unwrap().flatten().filter(is_child);
-        children.filter_map(|folder| Pid::from_raw(folder.file_name().to_str()?.parse().ok()?)).collect()
+        children_of(self.pid())
     }
 
     /// A file of its folder in `/proc`.
     pub fn proc(&self, name: &str) -> String {
-        std::fs::read_to_string(format!("/proc/{}/{name}", self.0.id())).unwrap()
+        std::fs::read_to_string(format!("/proc/{}/{name}", self.pid())).unwrap()
+    }
+}
+
+impl From<&Process> for Pid {
+    fn from(process: &Process) -> Self {
+        process.pid()
     }
 }
 
@@ -84,6 +91,26 @@ impl Drop for Process {
         }
         let _ = self.0.wait();
     }
+}
+
+/// How often the threads whose names start so have gone to sleep.
+pub fn naps_of(process: Pid, prefix: &str) -> u64 {
+    let threads = std::fs::read_dir(format!("/proc/{process}/task")).unwrap().flatten();
+    let statuses = threads.flat_map(|thread| std::fs::read_to_string(thread.path().join("status")));
+    let naps = |status: String| {
+        status.split_once("\nvoluntary_ctxt_switches:")?.1.split_whitespace().next()?.parse::<u64>().ok()
+    };
+    statuses.filter(|status| status.starts_with(&format!("Name:\t{prefix}"))).filter_map(naps).sum()
+}
+
+/// The numbers of the processes that it has started.
+pub fn children_of(process: Pid) -> Vec<Pid> {
+    let parent = format!("\nPPid:\t{process}\n");
+    let is_child = |folder: &std::fs::DirEntry| {
+        std::fs::read_to_string(folder.path().join("status")).is_ok_and(|status| status.contains(&parent))
+    };
+    let children = std::fs::read_dir("/proc").unwrap().flatten().filter(is_child);
+    children.filter_map(|folder| Pid::from_raw(folder.file_name().to_str()?.parse().ok()?)).collect()
 }
 
 pub fn pause(ms: u64) {

@@ -10,12 +10,12 @@ use crate::sandbox::Sandbox;
 
 const IDLE: &str = "idle --after 1s --scene flat --palette red,red";
 
-fn shows_the_saver(desk: &Desk, what: &str) {
+fn shows_the_saver(desk: &impl Session, what: &str) {
     desk.shows(what, |shot| share(shot, RED) > 0.99);
 }
 
 /// For longer than `idle` takes to look round.
-fn stays_off(desk: &Desk, idle: &Process) {
+fn stays_off(desk: &impl Session, idle: &Process) {
     for _ in 0..25 {
         pause(200);
         assert_eq!(idle.children(), []);
@@ -24,7 +24,7 @@ fn stays_off(desk: &Desk, idle: &Process) {
 }
 
 /// Something holds the saver off until `release`.
-fn comes_and_goes(desk: &Desk, release: impl FnOnce()) {
+fn comes_and_goes(desk: &impl Session, release: impl FnOnce()) {
     let mut idle = desk.start(IDLE);
     stays_off(desk, &idle);
     release();
@@ -41,41 +41,60 @@ fn comes_and_goes(desk: &Desk, release: impl FnOnce()) {
     desk.shows("the desktop after idle", |shot| share(shot, RED) < 0.01);
 }
 
-fn talk(desk: &Desk) -> Process {
+fn talk(desk: &impl Session) -> Process {
     let talk = desk.start("demo --race --backend cpu --palette blue,blue --fps 5");
     desk.shows("a talk", |shot| share(shot, BLUE) > 0.3);
     talk
 }
 
+/// Asks the desktop to stay awake as a video player does, until the process is dropped.
+fn player(login: &Login) -> Process {
+    let script = "import dbus, signal\n\
+        saver = dbus.SessionBus().get_object('org.freedesktop.ScreenSaver', '/org/freedesktop/ScreenSaver')\n\
+        saver.Inhibit('player', 'A video is on', dbus_interface='org.freedesktop.ScreenSaver')\n\
+        signal.pause()";
+    eventually("the desktop's inhibitor service", || {
+        login
+            .other("gdbus", "wait --session --timeout 1 org.freedesktop.ScreenSaver")
+            .status()
+            .unwrap()
+            .success()
+            .then_some(())
+    });
+    let player = Process::start(login.other("python3", "-c").arg(script));
+    eventually("the player's inhibitor", || (!login.run("doctor").contains("held off by nothing")).then_some(()));
+    player
+}
+
 #[test]
-#[ignore = "needs GNOME Shell"]
-fn desktop_on_gnome_it_waits_for_an_inhibitor_and_ends_with_the_shell() {
-    let sandbox = Sandbox::without_driver();
-    let desk = Desk::gnome(&sandbox);
-    let video = serve(&desk.bus, "org.gnome.SessionManager", "/org/gnome/SessionManager", GnomeSession);
-    comes_and_goes(&desk, || video.set(false));
-    let doctor = desk.command("doctor").env("RUST_LOG", "warn").output().unwrap();
+#[ignore = "needs the root of tests/desktops"]
+fn desktop_on_gnome_it_waits_for_a_player_ends_a_saver_that_hangs_and_ends_with_the_shell() {
+    let login = Login::new("gnome", 1).without_driver();
+    let player = player(&login);
+    comes_and_goes(&login, || drop(player));
+    one_key_ends_a_saver_that_hangs(&login);
+    let doctor = login.other("env", "RUST_LOG=warn noisedrift doctor").output().unwrap();
     let [report, warnings] = [doctor.stdout, doctor.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     assert!(report.contains("Mutter's idle monitor") && !warnings.contains("zbus"), "{report}{warnings}");
-    let mut idle = desk.start("idle");
-    eventually("idle", || (!desk.run("install --dry-run").contains("start `")).then_some(()));
-    drop(desk.kind);
+
+    let mut idle = login.start("idle");
+    eventually("idle", || (!login.run("install --dry-run").contains("start `")).then_some(()));
+    // The session manager is stopped, because it would end the whole session, and `idle` with it.
+    login.shell("pkill -STOP -f gnome-session-binar[y]; pkill -KILL -x gnome-shell");
     assert_eq!(idle.ended(), Some(1));
 }
 
 #[test]
-#[ignore = "needs KWin"]
-fn desktop_on_kwin_it_waits_for_a_talk_and_for_a_player() {
-    let sandbox = Sandbox::without_driver();
-    let desk = Desk::kwin(&sandbox);
-    let talk = talk(&desk);
-    comes_and_goes(&desk, || drop(talk));
-    let video =
-        serve(&desk.bus, "org.kde.Solid.PowerManagement", "/org/kde/Solid/PowerManagement/PolicyAgent", PowerDevil);
-    let idle = desk.start(IDLE);
-    stays_off(&desk, &idle);
-    video.set(false);
-    shows_the_saver(&desk, "the saver after a video");
+#[ignore = "needs the root of tests/desktops"]
+fn desktop_on_plasma_it_waits_for_a_talk_and_for_a_player() {
+    let login = Login::new("plasma", 1).without_driver();
+    let talk = talk(&login);
+    comes_and_goes(&login, || drop(talk));
+    let player = player(&login);
+    let idle = login.start(IDLE);
+    stays_off(&login, &idle);
+    drop(player);
+    shows_the_saver(&login, "the saver after a video");
 }
 
 #[test]
@@ -173,26 +192,20 @@ fn desktop_it_follows_the_settings_outlives_a_failed_saver_and_is_there_only_onc
 }
 
 /// Stops the saver with SIGSTOP once it covers the screen.
-fn freeze_the_saver(desk: &Desk, idle: &Process) -> Pid {
+fn freeze_the_saver(desk: &impl Session, idle: &Process) -> Pid {
     shows_the_saver(desk, "the saver before it hangs");
     let saver = idle.children()[0];
     kill_process(saver, Signal::STOP).unwrap();
     saver
 }
 
-fn one_key_ends_a_saver_that_hangs(desk: &Desk) {
+fn one_key_ends_a_saver_that_hangs(desk: &impl Session) {
     let idle = desk.start(IDLE);
     let saver = freeze_the_saver(desk, &idle);
     desk.press();
     eventually("the end of the saver that hangs", || (!idle.children().contains(&saver)).then_some(()));
-    assert!(desk.sandbox.text("noisedrift/saver.log").contains("did not respond to input"));
+    assert!(desk.saver_log().contains("did not respond to input"));
     eventually("the next saver", || idle.children().pop());
-}
-
-#[test]
-#[ignore = "needs GNOME Shell"]
-fn desktop_on_gnome_one_key_ends_a_saver_that_hangs() {
-    one_key_ends_a_saver_that_hangs(&Desk::gnome(&Sandbox::without_driver()));
 }
 
 #[test]

@@ -1,35 +1,25 @@
-use super::desk::Desk;
 use super::*;
 use crate::process::{copy_of_program, eventually, output_of};
 use crate::sandbox::Sandbox;
 
 const IDLE_FILE: &str = "autostart/noisedrift-idle.desktop";
 
-/// What `install` starts is in no process group of ours.
-struct Uninstaller<'a>(&'a Desk<'a>);
-
-impl Drop for Uninstaller<'_> {
-    fn drop(&mut self) {
-        let _ = self.0.command("uninstall").output();
-    }
-}
-
 #[test]
-#[ignore = "needs GNOME Shell"]
+#[ignore = "needs the root of tests/desktops"]
 fn desktop_on_gnome_it_takes_effect_at_once_and_uninstall_undoes_all() {
-    let sandbox = Sandbox::without_driver();
-    let desk = Desk::gnome(&sandbox);
-    let _uninstaller = Uninstaller(&desk);
-    sandbox.write(".xscreensaver", "timeout: 0:10:00\n");
+    let desk = Login::new("gnome", 1).without_driver();
+    let idle_file = desk.home(".config").join(IDLE_FILE);
+    desk.shell("echo 'timeout: 0:10:00' >.xscreensaver");
+    desk.run("set saver_after 5");
     let trial = desk.run("install --dry-run");
-    assert!(trial.contains("Would start `noisedrift idle`") && !sandbox.path(IDLE_FILE).exists(), "{trial}");
+    assert!(trial.contains("Would start `noisedrift idle`") && !idle_file.exists(), "{trial}");
     assert!(trial.contains("WARNING: this desktop blanks or locks after 5m"), "{trial}");
 
     desk.run("set palette red,red");
     desk.run("set saver_after 0.05");
     let said = desk.run("install");
     assert!(said.lines().count() <= 5 && !said.contains("WARNING") && said.contains("does not lock"), "{said}");
-    output_of(sandbox.other("desktop-file-validate", IDLE_FILE).env("LC_ALL", "C"));
+    output_of(desk.folder.other("desktop-file-validate", "").arg(&idle_file).env("LC_ALL", "C"));
     assert!(desk.run("install").starts_with("Nothing to change."));
     desk.shows("the installed saver", |shot| share(shot, RED) > 0.99);
 
@@ -42,11 +32,8 @@ fn desktop_on_gnome_it_takes_effect_at_once_and_uninstall_undoes_all() {
     desk.run("uninstall");
     desk.shows("the desktop after uninstall", |shot| share(shot, RED) < 0.01);
     assert_eq!(desk.run("uninstall"), "Nothing to change.\n");
-    assert_eq!(
-        (sandbox.path("autostart").read_dir().unwrap().count(), sandbox.text(".xscreensaver")),
-        (0, "timeout: 0:10:00\n".into())
-    );
-    assert!(!sandbox.text("glib-2.0/settings/keyfile").contains("idle-delay"));
+    assert_eq!(desk.shell("ls .config/autostart; cat .xscreensaver"), "timeout: 0:10:00");
+    assert_eq!(desk.shell("dconf read /org/gnome/desktop/session/idle-delay"), "");
 }
 
 #[test]

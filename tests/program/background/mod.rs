@@ -3,11 +3,16 @@
 mod desk;
 mod idle;
 mod install;
+#[allow(dead_code)]
+mod login;
 mod services;
+mod session;
 mod wallpaper;
 mod x11_wallpaper;
 
 use image::RgbImage;
+use login::Login;
+use session::Session;
 
 const RED: [u8; 3] = [255, 0, 0];
 const GREEN: [u8; 3] = [0, 255, 0];

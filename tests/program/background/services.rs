@@ -51,24 +51,6 @@ pub fn serve<T: zbus::object_server::Interface>(
     switch
 }
 
-pub struct GnomeSession(pub Switch);
-
-#[zbus::interface(name = "org.gnome.SessionManager")]
-impl GnomeSession {
-    fn is_inhibited(&self, flags: u32) -> bool {
-        flags == 8 && self.0.is_on()
-    }
-}
-
-pub struct PowerDevil(pub Switch);
-
-#[zbus::interface(name = "org.kde.Solid.PowerManagement.PolicyAgent")]
-impl PowerDevil {
-    fn has_inhibition(&self, kinds: u32) -> bool {
-        kinds == 4 && self.0.is_on()
-    }
-}
-
 pub struct Locker(pub Switch);
 
 #[zbus::interface(name = "org.freedesktop.ScreenSaver")]

@@ -1,65 +1,40 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use rustix::process::Signal;
+use rustix::process::{Pid, Signal};
 
 use super::desk::{Desk, Kind};
 use super::services::{Portal, serve};
 use super::*;
 use crate::desktop::Server;
-use crate::process::{Process, eventually, output_of, pause};
+use crate::process::{Process, eventually, naps_of, output_of, pause};
 use crate::sandbox::Sandbox;
 
 const WINDOW: &str = "--config window.toml --scene flat --palette blue,blue --fps 5";
 
-const GTK_WINDOW: &str = "
-    imports.gi.versions.Gtk = '3.0';
-    const { Gtk } = imports.gi;
-    Gtk.init(null);
-    const [window, style] = [new Gtk.Window({ default_width: 300, default_height: 200 }), new Gtk.CssProvider()];
-    style.load_from_data('window { background: blue; }');
-    Gtk.StyleContext.add_provider_for_screen(window.get_screen(), style, 800);
-    window.show_all();
-    Gtk.main();";
-
-fn blue_window(desk: &Desk) -> Process {
-    match &desk.kind {
-        // GNOME's programs say which parts of their title bars are opaque, and winit does not.
-        Kind::Gnome { .. } => Process::start(desk.other("gjs", "-c").arg(GTK_WINDOW)),
-        Kind::Sway(sway) => {
-            output_of(&mut sway.client("swaymsg", "for_window [shell=xdg_shell] floating enable"));
-            desk.start(&format!("{WINDOW} --size 200x100"))
-        }
-        _ => desk.start(&format!("{WINDOW} --size 300x200")),
-    }
-}
-
-fn with_settings(sandbox: Sandbox) -> Sandbox {
-    sandbox.write("window.toml", "timings = false");
-    sandbox
-}
-
 /// Drawing threads sleep between frames, and for good while they rest.
-fn naps_in_a_second(wallpaper: &Process) -> u64 {
-    let before = wallpaper.naps("output");
+fn naps_in_a_second(wallpaper: Pid) -> u64 {
+    let before = naps_of(wallpaper, "output");
     pause(1000);
-    wallpaper.naps("output").saturating_sub(before)
+    naps_of(wallpaper, "output").saturating_sub(before)
 }
 
-pub(super) fn rests(wallpaper: &Process) {
+pub(super) fn rests(wallpaper: impl Into<Pid>) {
+    let wallpaper = wallpaper.into();
     eventually("rest", || (0..3).all(|_| naps_in_a_second(wallpaper) == 0).then_some(()));
 }
 
-pub(super) fn moves(wallpaper: &Process) {
+pub(super) fn moves(wallpaper: impl Into<Pid>) {
+    let wallpaper = wallpaper.into();
     eventually("movement", || (0..3).all(|_| naps_in_a_second(wallpaper) > 0).then_some(()));
 }
 
-fn lies_behind_follows_and_rests(desk: &Desk) {
-    desk.show_the_desktop();
+/// `window.toml` must hold `timings = false`. `blue_window` opens a window that covers over a tenth of the screen.
+pub(super) fn lies_behind_follows_and_rests(desk: &impl Session, blue_window: impl FnOnce() -> Process) {
     desk.run("set palette red,red");
     let mut wallpaper = desk.start("wallpaper");
     desk.shows("the wallpaper", |shot| share(shot, RED) > 0.9);
-    let window = blue_window(desk);
+    let window = blue_window();
     desk.shows("a window over the wallpaper", |shot| share(shot, BLUE) > 0.1 && share(shot, RED) > 0.5);
     desk.run("set palette lime,lime");
     desk.press();
@@ -84,27 +59,23 @@ fn lies_behind_follows_and_rests(desk: &Desk) {
 }
 
 #[test]
-#[ignore = "needs GNOME Shell"]
-fn desktop_on_gnome() {
-    lies_behind_follows_and_rests(&Desk::gnome(&with_settings(Sandbox::without_driver())));
-}
-
-#[test]
-#[ignore = "needs KWin"]
-fn desktop_on_kwin() {
-    lies_behind_follows_and_rests(&Desk::kwin(&with_settings(Sandbox::without_driver())));
-}
-
-#[test]
 #[ignore = "needs sway"]
 fn desktop_on_sway() {
-    lies_behind_follows_and_rests(&Desk::sway(&with_settings(Sandbox::without_driver())));
+    let sandbox = Sandbox::without_driver();
+    sandbox.write("window.toml", "timings = false");
+    let desk = Desk::sway(&sandbox);
+    let Kind::Sway(sway) = &desk.kind else { unreachable!() };
+    output_of(&mut sway.client("swaymsg", "for_window [shell=xdg_shell] floating enable"));
+    lies_behind_follows_and_rests(&desk, || desk.start(&format!("{WINDOW} --size 200x100")));
 }
 
 #[test]
 #[ignore = "needs openbox and D-Bus"]
 fn desktop_on_x11() {
-    lies_behind_follows_and_rests(&Desk::x11(&with_settings(Sandbox::without_driver()), true));
+    let sandbox = Sandbox::without_driver();
+    sandbox.write("window.toml", "timings = false");
+    let desk = Desk::x11(&sandbox, true);
+    lies_behind_follows_and_rests(&desk, || desk.start(&format!("{WINDOW} --size 300x200")));
 }
 
 #[test]
@@ -160,7 +131,7 @@ fn it_rests_while_the_display_is_off_and_dozes_at_no_speed() {
     is_off.store(false, Ordering::Relaxed);
     moves(&wallpaper);
     sandbox.succeed("set speed 0");
-    eventually("a doze", || (0..3).all(|_| naps_in_a_second(&wallpaper) <= 3).then_some(()));
+    eventually("a doze", || (0..3).all(|_| naps_in_a_second(wallpaper.pid()) <= 3).then_some(()));
     sandbox.succeed("set brightness 0");
     server.shows("a still wallpaper that follows", |shot| share(shot, [0; 3]) > 0.99);
 }
