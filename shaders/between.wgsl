@@ -38,6 +38,11 @@ var<workgroup> tile: array<vec4f, TILE.x * TILE.y>;
 
 // In samples between a point's places in the two keys. A guess that is further off is corrected.
 const CLOSE_ENOUGH = 0.6;
+// The same: a guess that is further off is searched for in a volume, and in terrain is at a ridge.
+const FAR_OFF = 1.2;
+const SEARCH_STEPS = 5;
+// For each unit by which the keys' colours differ at an edge.
+const DOUBT = 8.0;
 // In samples: the width over which a key fades out towards the canvas's edge.
 const EDGE_FADE = 24.0;
 // 0.5 would undo the bilinear blur of broad detail. Fine detail needs more.
@@ -72,8 +77,12 @@ fn ray_at(place: vec2f, is_draft: bool) -> Ray {
     return Ray(place, parallax, max(apart.x, apart.y), is_draft);
 }
 
+fn in_each_key(ray: Ray, nearness: vec2f) -> vec4f {
+    return ray.place.xyxy + ray.parallax * min(nearness, vec2(frame.between.nearest)).xxyy;
+}
+
 fn in_keys(ray: Ray, nearness: f32) -> vec4f {
-    return ray.place.xyxy + ray.parallax * min(nearness, frame.between.nearest);
+    return in_each_key(ray, vec2(nearness));
 }
 
 // How far each of the two places is from the canvas's edge. A key has nothing beyond that.
@@ -116,6 +125,22 @@ fn resolve_edge(ray: Ray, guess: f32) -> vec3f {
     return vec3(nearness, 1.0 / (1.0 + 4.0 * miss * miss));
 }
 
+// A volume's depth has ramps where terrain has steps. This follows the ray from front to back in each key, and
+// returns the nearness at which it meets something there.
+fn search_volume(ray: Ray, front: f32, back: f32) -> vec2f {
+    let step = (front - back) / f32(SEARCH_STEPS);
+    var nearness = vec2(front);
+    var is_open = vec2(true);
+    for (var count = 0; count <= SEARCH_STEPS + 1; count++) {
+        let places = in_each_key(ray, nearness);
+        let seen = vec2(tap(earlier, places.xy, ray.is_draft, 1.0).a, tap(later, places.zw, ray.is_draft, 1.0).a);
+        is_open = select(vec2(false), (nearness - seen) * ray.stride > vec2(0.5), is_open);
+        if !any(is_open) { break; }
+        nearness = select(nearness, max(seen, nearness - step), is_open);
+    }
+    return nearness;
+}
+
 struct Warped {
     colour: vec4f,
     // Along each axis.
@@ -131,11 +156,24 @@ fn warp(place: vec2f, guess: f32, is_draft: bool) -> Warped {
     let seen = where_known(vec2(a.a, b.a), places);
     let miss = max(abs(seen.x - guess), abs(seen.y - guess)) * ray.stride;
     var found = vec3(mix(seen.x, seen.y, frame.between.share), 1.0, 1.0);
+    // At 1, the sample becomes the mean of its neighbours.
+    var doubt = 0.0;
     if miss > CLOSE_ENOUGH {
         if frame.between.has_edges != 0u { found = resolve_edge(ray, guess); }
         places = in_keys(ray, found.x);
+        if frame.between.has_edges == 0u && miss > FAR_OFF {
+            let met = search_volume(ray, 1.15 * max(guess, max(seen.x, seen.y)), 0.85 * min(guess, min(seen.x, seen.y)));
+            // Both keys see what is in front. So where only one meets something nearer, that merely hides the point.
+            let hidden = (met - min(met.x, met.y)) * ray.stride;
+            found = vec3(min(met.x, met.y), 1.0 / (1.0 + 0.25 * hidden * hidden));
+            places = in_each_key(ray, met);
+        }
         a = tap(earlier, places.xy, is_draft, 1.0);
         b = tap(later, places.zw, is_draft, 1.0);
+        // The pixels of an edge carry some of what lay behind it, which may have been another colour in each key.
+        // A volume has no sharp edges, so there the search's own seams are softened too.
+        let least = select(0.0, 0.8, frame.between.has_edges == 0u);
+        if !is_draft && miss > FAR_OFF { doubt = clamp(DOUBT * min(found.y, found.z) * distance(a.rgb, b.rgb) - 0.3, least, 1.0); }
     }
     if is_draft {
         a = tap(earlier, places.xy, true, 0.0);
@@ -149,7 +187,8 @@ fn warp(place: vec2f, guess: f32, is_draft: bool) -> Warped {
     let blur = t - t * t;
     let moved = found.x * ray.stride;
     let softening = SOFTENING * saturate(moved) * saturate(1.0 - 2.0 * moved * min(shares.x, shares.y));
-    return Warped(mix(a, b, share), SHARPENING * mix(blur.xy, blur.zw, share) - softening, found.x);
+    let sharpening = SHARPENING * mix(blur.xy, blur.zw, share) - softening;
+    return Warped(mix(a, b, share), mix(sharpening, vec2(-0.25), doubt * saturate(8.0 * shares.x * shares.y)), found.x);
 }
 
 fn sharpened(middle: Warped, index: u32, above: vec4f, below: vec4f) -> vec4f {
@@ -169,11 +208,12 @@ fn warp_column(group: vec2u, local: vec2u, is_draft: bool) -> Column {
     // Tiles are fixed to the canvas, so that every view makes the same guesses.
     let top = frame.between.first_tile + vec2i(group * (TILE - 2u) + local * vec2(1u, 4u)) - 1;
     let place = vec2f(top) + 0.5;
-    let guess = tap(earlier, in_keys(ray_at(place, is_draft), tap(earlier, place, is_draft, 1.0).a).xy, is_draft, 1.0).a;
-    let first = warp(place, guess, is_draft);
-    let second = warp(place + vec2(0.0, 1.0), first.nearness, is_draft);
-    let third = warp(place + vec2(0.0, 2.0), second.nearness, is_draft);
-    let fourth = warp(place + vec2(0.0, 3.0), third.nearness, is_draft);
+    // Guesses go upward, from further down, where the land is nearer. They would otherwise miss the tip of a near peak.
+    let below = in_keys(ray_at(place, is_draft), tap(earlier, place + vec2(0.0, 12.0), is_draft, 1.0).a).xy;
+    let fourth = warp(place + vec2(0.0, 3.0), tap(earlier, below + vec2(0.0, 4.0), is_draft, 1.0).a, is_draft);
+    let third = warp(place + vec2(0.0, 2.0), fourth.nearness, is_draft);
+    let second = warp(place + vec2(0.0, 1.0), third.nearness, is_draft);
+    let first = warp(place, second.nearness, is_draft);
     let index = local.x + 4u * TILE.x * local.y + TILE.x * vec4(0u, 1u, 2u, 3u);
     tile[index.x] = first.colour;
     tile[index.y] = second.colour;

@@ -40,7 +40,7 @@ struct Between {
     share: f32,
     // Anything nearer is warped as if it were this near, so that no warp reaches beyond a view's keys.
     nearest: f32,
-    // Terrain has sharp steps in depth. A volume's depth is too uncertain to treat them as such.
+    // Terrain has sharp steps in depth, and a volume does not.
     has_edges: u32,
 }
 
@@ -90,6 +90,9 @@ struct Frame {
     // The brightest light that may be made, over white.
     headroom: f32,
     is_key: u32,
+    // From a place in samples to the same in the fields, which may have fewer: add xy to z times it. Then their last one.
+    to_fields: vec4f,
+    last_in_fields: vec2f,
     sound: vec4f,
     theme_ends: array<vec4f, 2>,
     params: array<vec4f, 4>,

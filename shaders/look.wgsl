@@ -42,22 +42,27 @@ fn field_count() -> u32 {
     return frame.field_count;
 }
 
-fn field(index: u32) -> f32 {
-    return textureLoad(fields, here, layer_of(index), 0).r;
-}
-
 // The four samples that share a corner: x and y below it, w and z above.
 fn four_round(index: u32, corner: vec2f) -> vec4f {
     return textureGather(0, fields, nearest, corner / vec2f(textureDimensions(fields)), layer_of(index));
 }
 
-fn field_at(index: u32, position: vec2f) -> f32 {
-    let last = vec2f(frame.samples - 1u);
-    let place = clamp(sample_place(position), vec2(0.0), last);
-    let corner = min(floor(place) + 1.0, last);
+fn field_between(index: u32, sample: vec2f) -> f32 {
+    let in_fields = select(sample, sample * frame.to_fields.z + frame.to_fields.xy, HAS_STREAMLINES);
+    let place = clamp(in_fields, vec2(0.0), frame.last_in_fields);
+    let corner = min(floor(place) + 1.0, frame.last_in_fields);
     let share = place + 1.0 - corner;
     let four = four_round(index, corner);
     return mix(mix(four.w, four.z, share.x), mix(four.x, four.y, share.x), share.y);
+}
+
+fn field(index: u32) -> f32 {
+    if HAS_STREAMLINES && frame.to_fields.z != 1.0 { return field_between(index, vec2f(here)); }
+    return textureLoad(fields, here, layer_of(index), 0).r;
+}
+
+fn field_at(index: u32, position: vec2f) -> f32 {
+    return field_between(index, sample_place(position));
 }
 
 fn slope(index: u32) -> vec2f {

@@ -204,9 +204,11 @@ export class Player {
     const size = backend === 'auto' ? this.#size(screen ? MOST_PIXELS : COMPARED_PIXELS, this.scale()) : this.#size(COMPARED_PIXELS);
     const isTimed = backend === 'auto' && timer?.beginFrame();
     let pixels;
+    // While the first key frames are drawn, frames take longer than the governor should expect.
+    let isTypical = true;
     if (screen && (backend === 'auto' || backend === 'wgpu')) {
-      const governed = this.#pace.uses_keys(show, ...size) ? 'keyframes' : 'auto';
-      screen.draw(show, seconds, ...size, backend === 'wgpu' ? 'full' : governed);
+      const governed = this.#pace.uses_keys(show, ...size) && !this.isPaused ? 'keyframes' : 'auto';
+      isTypical = screen.draw(show, seconds, ...size, backend === 'wgpu' ? 'full' : governed);
     } else {
       const job = { fragment: this.#fragment, seconds, size, isReference: backend === 'reference', isPlain: !screen };
       const computed = await this.#helper.compute(job);
@@ -220,7 +222,7 @@ export class Player {
       this.play(undefined);
       return report('it flashes more than three times a second');
     }
-    if (isTimed) timer.endFrame((ms) => this.#pace.observe(ms));
+    if (isTimed) timer.endFrame((ms) => isTypical && this.#pace.observe(ms));
     if (backend === 'auto' && !screen) this.#pace.observe(performance.now() - started);
     await timer?.limitFramesInFlight(this.isPaused ? 0 : 1000 / FPS);
     if (screen?.fault()) throw new Error(screen.fault());

@@ -14,7 +14,11 @@ fn draft_tap(place: vec2f) -> vec4f {
 // Catmull-Rom from five bilinear taps, as in finish.wgsl.
 fn drafted() -> vec4f {
     let place = place_in_draft();
-    if frame.is_key != 0u { nearness = draft_tap(place + vec2(0.0, f32(textureDimensions(draft_in).y / 2u))).a; }
+    if frame.is_key != 0u {
+        // The nearest of four, so that all of a soft edge moves with the thing that it belongs to.
+        let four = textureGather(3, draft_in, repeating, place / vec2f(textureDimensions(draft_in)) + vec2(0.0, 0.5));
+        nearness = max(max(four.x, four.y), max(four.z, four.w));
+    }
     let t = fract(place - 0.5);
     let bend = 0.5 * t * (1.0 - t);
     let middle = draft_tap(place);

@@ -13,6 +13,8 @@ const SLOPE_ERROR: f64 = 0.1;
 /// draw hairlines from it.
 const STRICT_SHIFT: f64 = 0.02;
 const DECLARED_SHIFT: f64 = 0.2;
+/// The same for the fields under streamlines, which are traced over many samples, so that errors average out.
+const STREAMLINE_SHIFT: f64 = 0.05;
 /// In Oklab, per length of the palette. Looks declare their detail for palettes no steeper than this.
 const ORDINARY_STEEPNESS: f64 = 1.5;
 
@@ -63,6 +65,17 @@ fn read_by(look: &Look, scene: &Scene, pitch: f64) -> impl Iterator<Item = Rough
         .map(|(_, roughness)| roughness)
 }
 
+/// Streamlines need wide margins, and mostly read fields between their samples. So smooth fields get fewer of those.
+fn field_step(look: &Look, scene: &Scene, pitch: f64) -> u32 {
+    let is_close = |&step: &u32| {
+        // A straight line between samples is off by at most the spacing times the geometric mean of these two.
+        read_by(look, scene, pitch * f64::from(step))
+            .all(|field| f64::from(step) * (field.slope * field.slope_error).sqrt() <= STREAMLINE_SHIFT * field.slope)
+    };
+    let may_be_coarse = look.has_streamlines && !look.reads_slopes && !look.reads_frame_state;
+    [4, 3, 2].into_iter().filter(|_| may_be_coarse).find(is_close).unwrap_or(1)
+}
+
 /// About how fast the fields on the canvas move, in canvas heights a second of the scene's own time.
 pub(super) fn field_speed(scene: &Scene, look: &Look) -> f64 {
     read_by(look, scene, 0.0).map(Roughness::speed).fold(0.0, f64::max)
@@ -85,20 +98,28 @@ impl Frame {
     }
 
     fn with_fewer_samples(self, look: &Look) -> Self {
-        let (scene, rows) = (&self.scene, self.view.canvas[1]);
+        let (scene, rows) = (&self.scene.clone(), self.view.canvas[1]);
         let drawn = self.view.patch(Detail::Auto.spacing(scene, look, rows));
         let (margin, inset) = margins(look, scene.zoom, f64::from(rows) / drawn.spacing);
+        let frame = Self {
+            drawn,
+            margin,
+            inset,
+            field_step: field_step(look, scene, drawn.spacing / (f64::from(rows) * scene.zoom)),
+            ..self
+        };
         // Maps do not depend on the look's samples, and coarser ones would not keep their places on the ground.
         if scene.look.reads_ground() {
-            return Self { drawn, margin, inset, ..self };
+            return frame;
         }
-        let samples = drawn.grown(margin);
-        let fine = Sheet { grid: self.view.grid(scene.zoom, samples), ..self.job.fine };
+        let samples = frame.field_samples();
+        let fine = Sheet { grid: frame.view.grid(scene.zoom, samples), ..frame.job.fine };
         // A picture that is itself enlarged has less error to spare.
         let allowance = DECLARED_SHIFT / (steepness(scene) * drawn.spacing.powi(2));
         let shift = look.detail().map_or(STRICT_SHIFT, |_| allowance.max(STRICT_SHIFT));
-        let job = Job { fine, ..self.job }.thinned(|field| look.reads(field, scene.fields.len()), samples.first, shift);
-        Self { job, drawn, margin, inset, ..self }
+        let is_read = |field: usize| look.reads(field, scene.fields.len());
+        let job = Job { fine, ..frame.job }.thinned(is_read, samples.first, shift / f64::from(frame.field_step));
+        Self { job, ..frame }
     }
 }
 
@@ -150,6 +171,18 @@ mod tests {
         let light = 2 * (auto.drawn.size[0] * auto.drawn.size[1]) as usize;
         let held = light + auto.job.sheets().map(|sheet| sheet.shape().values()).sum::<usize>();
         assert!(3 * held < full.job.shape().values(), "{held}");
+    }
+
+    #[test]
+    fn only_smooth_fields_under_streamlines_have_fewer_samples_than_the_look() {
+        let step = |look: &str, field: &str| {
+            let scene = Scene::from_toml(&format!("look = '{look}'\nfield = [{{{field}}}]")).unwrap();
+            field_step(&scene.look, &scene, 1.0 / f64::from(UHD[1]))
+        };
+        assert_eq!(step("flow", "frequency = 1, octaves = 2"), 4);
+        assert_eq!(step("flow", "frequency = 1, octaves = 9"), 1);
+        assert_eq!(step("flow", "frequency = 1, octaves = 2, fractal = 'ridged'"), 1);
+        assert_eq!(step("plain", "frequency = 1, octaves = 2"), 1);
     }
 
     #[test]

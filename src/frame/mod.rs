@@ -45,6 +45,8 @@ pub struct Frame {
     /// is a special case. The look is run on all of them but the outer `inset`.
     pub margin: u32,
     pub inset: u32,
+    /// The look's samples from one of the fields' to the next. Above 1, the look interpolates them.
+    pub field_step: u32,
     /// The look's time repeats after this many seconds, and this share of them has gone by.
     pub cycle: f64,
     pub turn: f64,
@@ -86,6 +88,7 @@ impl Frame {
             view,
             margin,
             inset,
+            field_step: 1,
             cycle: CYCLE,
             turn: (time / CYCLE).rem_euclid(1.0),
             noise_time: [time, 0.0],
@@ -112,6 +115,11 @@ impl Frame {
         Self { cycle, turn, noise_time, on_loop: Some(path), ..frame }
     }
 
+    /// The same moment with half the pixels a side, at `auto`.
+    pub fn halved(&self) -> Self {
+        Self::at(self.scene.clone(), self.job.time, self.view.scaled(0.5)).at_detail(Detail::Auto, &self.scene.look)
+    }
+
     pub fn dimmed(self, light: f64) -> Self {
         Self { brightness: self.brightness * light, ..self }
     }
@@ -121,9 +129,15 @@ impl Frame {
         self.drawn.grown(self.margin - self.inset)
     }
 
-    /// That, and the margin that it can read. The fields have these samples, unless they lie on the ground.
+    /// That, and the margin that it can read.
     pub fn grid(&self) -> Grid {
         self.view.grid(self.scene.zoom, self.drawn.grown(self.margin))
+    }
+
+    /// Those that the fields have, unless they lie on the ground.
+    pub fn field_samples(&self) -> Patch {
+        let samples = self.drawn.grown(self.margin);
+        if self.field_step == 1 { samples } else { samples.coarsened(self.field_step).grown(1) }
     }
 
     pub fn flight(&self) -> Option<Flight> {
@@ -132,11 +146,7 @@ impl Frame {
 
     /// The samples of the look's draft, if it has one: all that a cubic needs for [`Self::lit`].
     pub fn draft(&self) -> Option<Patch> {
-        let (lit, step) = (self.lit(), self.scene.look.depth?.draft?.step);
-        let first = lit.first.map(|first| first.div_euclid(step as i32));
-        let last = |axis: usize| (lit.first[axis] + lit.size[axis] as i32 - 1).div_euclid(step as i32);
-        let size = [0, 1].map(|axis| (last(axis) - first[axis] + 1) as u32);
-        Some(Patch { first, size, spacing: lit.spacing * f64::from(step) }.grown(2))
+        Some(self.lit().coarsened(self.scene.look.depth?.draft?.step).grown(2))
     }
 
     /// The fields' column (`axis` 0) or row under one of the view's, at full detail. Fields on the
@@ -166,7 +176,7 @@ impl Frame {
 
     /// The first of the squares under the fields that each root a streamline, and their number.
     pub fn roots(&self) -> ([i32; 2], [u32; 2]) {
-        let Grid { origin, pitch, .. } = self.job.fine.grid;
+        let Grid { origin, pitch, .. } = self.grid();
         // On a canvas of a few pixels the margin is many canvases wide; that much is not needed.
         let margin = f64::from(self.margin) * pitch;
         let needed = margin.min(0.5);

@@ -87,6 +87,14 @@ impl Patch {
             ..self
         }
     }
+
+    /// The samples, `step` times as far apart, that lie over these.
+    pub(super) fn coarsened(self, step: u32) -> Self {
+        let first = self.first.map(|first| first.div_euclid(step as i32));
+        let last = |axis: usize| (self.first[axis] + self.size[axis] as i32 - 1).div_euclid(step as i32);
+        let size = [0, 1].map(|axis| (last(axis) - first[axis] + 1) as u32);
+        Self { first, size, spacing: self.spacing * f64::from(step) }
+    }
 }
 
 /// Where a view lies in a picture of its samples.

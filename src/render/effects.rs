@@ -10,7 +10,7 @@ use crate::frame::{Frame, SEGMENTS, STROKE_LENGTH};
 /// Threads to one segment of a streamline: about one for every two samples of its length.
 /// A software adapter gains nothing from more than one.
 pub fn pens(frame: &Frame, is_software: bool) -> u32 {
-    let samples = STROKE_LENGTH / f64::from(SEGMENTS) / frame.job.fine.grid.pitch;
+    let samples = STROKE_LENGTH / f64::from(SEGMENTS) / frame.grid().pitch;
     if is_software { 1 } else { ((samples / 2.0) as u32).clamp(1, 8).next_power_of_two() }
 }
 

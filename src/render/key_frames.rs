@@ -106,7 +106,7 @@ impl KeyFrames {
     /// Begins a frame. Call [`Self::next_task`] until there is none, and then [`Self::pair`].
     pub fn begin(&mut self, Between { series, position }: &Between, pace: Pace) {
         let mut advance = (position - std::mem::replace(&mut self.position, *position)).max(0.0);
-        if self.series.as_ref() != Some(series) {
+        if !self.is_of(series) {
             self.series = Some(series.clone());
             self.slots.iter_mut().for_each(|(index, _)| *index = None);
             (self.drawing, advance) = (None, 0.0);
@@ -117,6 +117,10 @@ impl KeyFrames {
         let draws_ahead = pace != Pace::OnDemand && advance < 1.0;
         self.due = if draws_ahead { position - position.floor() + 2.0 * advance } else { 0.0 };
         self.allowance = CATCHING_UP.max(CATCHING_UP_FACTOR * advance);
+    }
+
+    pub fn is_of(&self, series: &KeySeries) -> bool {
+        self.series.as_ref() == Some(series)
     }
 
     /// Whether frames are going by without a picture, by choice.

@@ -4,8 +4,8 @@
 
 use std::collections::HashSet;
 
-use crate::scene::{Depth, migration};
 use crate::scene::wgsl::Code;
+use crate::scene::{Depth, migration};
 
 /// The shaders call a look's functions by it.
 pub const PREFIX: &str = "user_";
@@ -43,7 +43,8 @@ fn interface() -> impl Iterator<Item = &'static str> {
 pub fn separated(look: &str, ours: &HashSet<&str>) -> String {
     let code = Code::new(look);
     let own = code.declared();
-    let is_hidden = |name: &str| ours.contains(name) && !interface().any(|seen| seen == name) && !migration::stays_visible(name);
+    let is_hidden =
+        |name: &str| ours.contains(name) && !interface().any(|seen| seen == name) && !migration::stays_visible(name);
     let (mut text, mut copied) = (String::new(), 0);
     for token in code.names().map(|index| code.tokens[index]) {
         // A name that has the prefix already gets another, so that no two names become one.

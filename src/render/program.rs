@@ -114,8 +114,9 @@ fn parts(look: &Look) -> [String; 2] {
     let threads = if look.depth.is_some() { DEPTH } else { STRIPS };
     let extension = extension(look).map_or("", |extension| extension.source);
     let ours = format!(
-        "\nstruct Params {{ {members}}}\nvar<private> params: Params;\n\
-         fn load_params() {{ loop_rounds = 0u; params = Params({values}); }}\n{INTERFACE}{threads}{extension}"
+        "\nconst HAS_STREAMLINES = {};\nstruct Params {{ {members}}}\nvar<private> params: Params;\n\
+         fn load_params() {{ loop_rounds = 0u; params = Params({values}); }}\n{INTERFACE}{threads}{extension}",
+        look.has_streamlines
     );
     let theirs = names::separated(&look.source, &Code::new(&ours).declared());
     [if look.is_built_in { theirs } else { limits::with_bounded_loops(&theirs) }, ours]

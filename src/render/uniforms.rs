@@ -39,6 +39,9 @@ pub struct Uniforms {
     theme: u32,
     headroom: f32,
     is_key: u32,
+    to_fields: [f32; 4],
+    last_in_fields: [f32; 2],
+    padding: [u32; 2],
     sound: [f32; 4],
     theme_ends: [[f32; 4]; 2],
     params: [f32; Look::MAX_PARAMS],
@@ -53,11 +56,15 @@ impl Uniforms {
         let ((first_root, roots), (bloom_step, bloom_start, bloom_texels)) = (frame.roots(), frame.bloom_texels());
         let theming = Theming::of(scene);
         let padded = |[red, green, blue]: colour::Triple| [red as f32, green as f32, blue as f32, 0.0];
+        let (samples, in_fields) = (drawn.grown(frame.margin), frame.field_samples());
+        let scale = samples.spacing / in_fields.spacing;
+        let offset =
+            |axis: usize| (f64::from(samples.first[axis]) + 0.5) * scale - 0.5 - f64::from(in_fields.first[axis]);
         Self {
             origin: drawn.first,
             size: drawn.size,
-            first_sample: drawn.grown(frame.margin).first,
-            samples: frame.grid().size,
+            first_sample: samples.first,
+            samples: samples.size,
             canvas: view.canvas.map(|side| (f64::from(side) / drawn.spacing) as f32),
             corner: view.corner(scene.zoom).map(|start| start as f32),
             pitch: frame.grid().pitch as f32,
@@ -83,6 +90,9 @@ impl Uniforms {
             theme: theming.step as u32,
             headroom: frame.headroom as f32,
             is_key: frame.is_key.into(),
+            to_fields: [offset(0), offset(1), scale, 0.0].map(|value| value as f32),
+            last_in_fields: in_fields.size.map(|side| side as f32 - 1.0),
+            padding: [0; 2],
             sound: frame.sound,
             theme_ends: theming.ends.map(padded),
             params: std::array::from_fn(|index| {
@@ -141,6 +151,8 @@ mod tests {
             theme,
             headroom,
             is_key,
+            to_fields,
+            last_in_fields,
             sound,
             theme_ends,
             params,

@@ -34,6 +34,8 @@ pub struct Look {
     pub reach: f64,
     /// Whether it may read the samples next to its own.
     pub reads_slopes: bool,
+    /// Whether it reads the fields' texture or the time directly, as only a stored look can.
+    pub reads_frame_state: bool,
     pub has_streamlines: bool,
     /// Whether it draws lights in the dark, which on a light theme become ink on paper.
     pub glows: bool,
@@ -223,7 +225,8 @@ impl Look {
         look.keying = Keying::of(&code, look.depth, look.declared_keys);
         look.is_animated |= look.depth.is_some();
         look.needs_field |= look.has_streamlines || look.reads_ground();
-        if migration::reads_frame_state(&code) {
+        look.reads_frame_state = migration::reads_frame_state(&code);
+        if look.reads_frame_state {
             (look.keying, look.is_animated, look.indices) = (None, true, u8::MAX);
             look.needs_field |= code.mentions("fields") || code.mentions("field_sample");
         }

@@ -48,7 +48,8 @@ mod tests {
     #[test]
     fn only_reads_of_our_ramp_are_rewritten() {
         let call = |index: &str| format!("vec4(palette_oklab(saturate(f32({index}) / 840.0)), 0.0)");
-        let source = "fn a(ramp: Table) { ramp[0]; } fn b() { { let ramp = ramp[c[1]]; ramp[2]; } d.ramp[3]; ramp[4]; }";
+        let source =
+            "fn a(ramp: Table) { ramp[0]; } fn b() { { let ramp = ramp[c[1]]; ramp[2]; } d.ramp[3]; ramp[4]; }";
         let expected = source.replace("ramp[c[1]]", &call("c[1]")).replace("ramp[4]", &call("4"));
         assert_eq!(with_ramp_as_palette(source), expected);
         for unchanged in ["fn a() { ramp[0]; } const ramp = array(1);", "ramp", "ramp[", "ramp]", "ramp + a[0]"] {

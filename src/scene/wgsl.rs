@@ -97,7 +97,8 @@ impl<'a> Code<'a> {
             if matches!(token.text, ";" | "{") && std::mem::take(&mut is_being_declared) {
                 local_depth = local_depth.or(Some(depth));
             } else if named.contains(&index) {
-                let is_declaration = matches!(self.near(index, -1), "let" | "var" | "const") || self.near(index, 1) == ":";
+                let is_declaration =
+                    matches!(self.near(index, -1), "let" | "var" | "const") || self.near(index, 1) == ":";
                 is_being_declared |= is_declaration;
                 uses.extend((!is_declaration && local_depth.is_none()).then_some(index));
             }

@@ -80,8 +80,8 @@ impl Screen {
         }
     }
 
-    /// Paints a picture of this size, for [`Self::present`].
-    pub fn draw(&mut self, show: &Show, seconds: f64, width: u32, height: u32, detail: &str) -> Result<()> {
+    /// Paints a picture of this size, for [`Self::present`]. Returns false if a smaller one stands in for it.
+    pub fn draw(&mut self, show: &Show, seconds: f64, width: u32, height: u32, detail: &str) -> Result<bool> {
         let detail = Detail::ALL.into_iter().find(|known| known.name() == detail).unwrap_or(Detail::Full);
         self.paint(&show.frame(seconds, width, height).at_detail(detail, &show.0.look), true)
     }
@@ -96,7 +96,7 @@ impl Screen {
             let (place, size) = texture.layer(layer);
             self.queue.write_texture(place, bytemuck::cast_slice(values), texture.layout_in_memory(layer), size);
         }
-        self.paint(&frame, false)
+        self.paint(&frame, false).map(drop)
     }
 
     /// Computes the fields of so many moments under the timer, and draws nothing. Browsers round the time of one away.
@@ -171,12 +171,12 @@ impl Screen {
         stamps.map(|stamps| stamps.on_pass(is_first, is_last)).unwrap_or_default()
     }
 
-    fn paint(&mut self, frame: &Frame, computes_fields: bool) -> Result<()> {
+    fn paint(&mut self, frame: &Frame, computes_fields: bool) -> Result<bool> {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         let (stamps, given) = (self.frame_stamps(true, false), self.uploaded.as_ref().filter(|_| !computes_fields));
-        let light = Mix::of(self.recorder.record(&mut encoder, frame, given, stamps)?);
-        self.probe.record(&mut encoder, light, Instant::now());
+        let light = self.recorder.record(&mut encoder, frame, given, stamps)?;
+        self.probe.record(&mut encoder, Mix::of(light), Instant::now());
         self.queue.submit([encoder.finish()]);
-        Ok(())
+        Ok(light.framing.pixels == frame.view.size)
     }
 }

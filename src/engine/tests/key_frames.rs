@@ -89,6 +89,16 @@ fn half_way_between_keys_is_close_to_the_full_picture_at_the_screens_edge() {
     }
 }
 
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn the_edge_of_a_near_cloud_is_not_doubled() {
+    // This edge moves 20 pixels from key to key. Blending both keys beside it gives 25 dB.
+    let scene = Arc::new(Scene { seed: 5, ..Scene::built_in("cumulus").unwrap() });
+    let decibels =
+        Studio::new(Kind::Cpu).decibels(between(&scene, 520.5, View { origin: [60, 480], size: [60, 60], ..HD }));
+    assert!(decibels >= 31.0, "{decibels} dB");
+}
+
 /// `docs/performance.md` has what this prints.
 #[test]
 #[ignore = "needs an NVIDIA GPU"]
