@@ -92,23 +92,16 @@ fn draft(position: vec2f) -> vec4f {
     var first = 0.0;
     var clear = 1.0;
     var distance = 0.8;
-    var retries = 0;
     var before = vec2(distance, -1.0);
     for (var steps = 0; steps < MOST_STEPS && clear > 0.0 && distance < last; steps++) {
         let blur = distance * pixel_angle();
         let depth = depth_at(eye() + distance * ray, blur);
         let shortest = 0.008 + 2.2 * blur;
-        // Too deep for a straight line between the two to find the cloud's edge. The step back starts from
-        // nothing at that limit, so that a small change in depth cannot make the picture jump.
-        if before.y < 0.0 && depth > 2.0 * shortest && retries < 2 {
-            let kept = max((4.0 * shortest * shortest / depth - before.y) / (depth - before.y), 1.5 * shortest / (distance - before.x));
-            if kept < 1.0 {
-                distance = mix(before.x, distance, max(kept, 0.2));
-                retries++;
-                continue;
-            }
+        // Too deep for a straight line between the two to find the cloud's edge.
+        if before.y < 0.0 && depth > 2.0 * shortest && distance - before.x > 1.5 * shortest {
+            distance = mix(before.x, distance, clamp(before.y / (before.y - depth), 0.2, 0.8));
+            continue;
         }
-        retries = 0;
         if depth > 0.0 || before.y > 0.0 {
             // Density rises with depth, and depth is taken to be linear between samples, so no step shows.
             let inside = max(before.y, 0.0) + max(depth, 0.0);
