@@ -1,4 +1,4 @@
-//! Lists the built-in scenes and looks, and gives the Windows program its icon and its name.
+//! Lists the built-in scenes and looks, and gives the Windows program its icon, name and manifest.
 
 use std::path::Path;
 
@@ -6,6 +6,7 @@ fn main() -> std::io::Result<()> {
     list_files("assets/scenes", "toml", "scenes.rs")?;
     list_files("shaders/looks", "wgsl", "looks.rs")?;
     println!("cargo::rerun-if-changed=packaging/noisedrift.ico");
+    println!("cargo::rerun-if-changed=packaging/noisedrift.manifest");
     #[cfg(feature = "app")]
     embed_resources();
     Ok(())
@@ -35,7 +36,8 @@ fn embed_resources() {
     }
     let mut resources = winresource::WindowsResource::new();
     resources.set_icon("packaging/noisedrift.ico").append_rc_content("STRINGTABLE { 1 \"Noisedrift\" }");
+    resources.set_manifest_file("packaging/noisedrift.manifest");
     if let Err(error) = resources.compile() {
-        println!("cargo::warning=built without an icon: {error}");
+        println!("cargo::warning=built without an icon, and without the manifest that the wallpaper needs: {error}");
     }
 }

@@ -225,7 +225,8 @@ pub struct WallpaperArguments {
 
 #[derive(Args)]
 pub struct IdleArguments {
-    /// How long you must be away, such as 90s or 5m; a bare number is minutes [default: 5m]
+    /// How long you must be away, such as 90s or 5m; a bare number is minutes [default: well before the desktop
+    /// blanks, and at most 5m]
     #[arg(long, value_name = "TIME", allow_hyphen_values = true, value_parser = values::after)]
     pub after: Option<Duration>,
     #[command(flatten)]

@@ -12,7 +12,8 @@ pub fn run(_: &CommonArguments, _: &IdleArguments) -> Result<()> {
 
 #[cfg(target_os = "linux")]
 pub fn run(common: &CommonArguments, arguments: &IdleArguments) -> Result<()> {
-    use crate::settings::saver_delay;
+    use crate::platform::blanking::Blanking;
+    use crate::settings::default_delay;
     use crate::system::Watcher;
 
     super::saver::check(&arguments.saver.screens)?;
@@ -23,11 +24,11 @@ pub fn run(common: &CommonArguments, arguments: &IdleArguments) -> Result<()> {
 
     let file = common.settings_file().filter(|_| arguments.after.is_none());
     let watcher = Watcher::new(file.iter().map(|file| file.path.clone()));
-    let mut after = arguments.after.map_or_else(|| common.stored().map(saver_delay), Ok)?;
+    let mut after = if arguments.after.is_some() { arguments.after } else { common.stored()?.chosen_delay() };
     let followed = || {
         let read = file.as_ref().filter(|_| watcher.has_changed()).and_then(|file| file.read().ok());
-        after = read.filter(|(_, faults)| faults.is_empty()).map_or(after, |(stored, _)| saver_delay(stored));
-        after
+        after = read.filter(|(_, faults)| faults.is_empty()).map_or(after, |(stored, _)| stored.chosen_delay());
+        after.unwrap_or_else(|| default_delay(Blanking::of_desktop()).0)
     };
     crate::modes::idle::run(&instance, followed, saver)
 }

@@ -6,6 +6,7 @@ use super::hosts::WINDOW_VARIABLE;
 use super::values;
 use crate::error::{Error, Result};
 use crate::mode::Mode;
+use crate::modes::saver::still::{self, StillWallpaper};
 use crate::modes::saver::{OutputSet, SaverOptions};
 use crate::platform::Place;
 use crate::playback::{Director, Flags};
@@ -25,6 +26,9 @@ pub fn run(common: &CommonArguments, arguments: &SaverArguments) -> Result<()> {
 }
 
 pub fn wallpaper(common: &CommonArguments, arguments: &WallpaperArguments) -> Result<()> {
+    if let Some(outcome) = still::draw_if_asked() {
+        return outcome;
+    }
     check(arguments)?;
     exit::restart_after_a_hang();
     let Some(instance) = lock_instance(Mode::Wallpaper)? else { return Ok(()) };
@@ -65,6 +69,10 @@ fn show(
         .with(keys::SAVER_BATTERY_FPS, arguments.battery_fps.map(Value::Number))
         .with(keys::SAVER_BLACK_AFTER, black_after.map(Value::Number));
     let director = director(common, if place == Place::Behind { Mode::Wallpaper } else { Mode::Saver }, flags)?;
+    if place == Place::Behind && director.settings().is_still() {
+        let is_to_be_live = still::run(director, common.time, common.duration)?;
+        return if is_to_be_live { exit::restart() } else { Ok(()) };
+    }
     let mut options = SaverOptions {
         place,
         time: common.time,
@@ -80,7 +88,14 @@ fn show(
         options.setup.route.get_or_insert(Route::Cpu);
     }
     let mut outputs = OutputSet::new(options, director);
-    crate::platform::run(&mut outputs).and_then(|()| window.write_stats(|| outputs.report()))
+    outputs.still = (place == Place::Behind).then(StillWallpaper::new).and_then(Result::ok);
+    crate::platform::run(&mut outputs)?;
+    if outputs.is_to_be_still() {
+        // Only a new process is sure to hold no graphics device.
+        drop(outputs);
+        exit::restart();
+    }
+    window.write_stats(|| outputs.report())
 }
 
 fn place(arguments: &SaverArguments) -> Result<Place> {

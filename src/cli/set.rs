@@ -7,7 +7,7 @@ use crate::gpu;
 use crate::mode::Mode;
 use crate::platform::scheme::Scheme;
 use crate::scene::DEFAULT_SCENE;
-use crate::settings::{KeyPath, Origin, SettingsFile, Sources, Stored, Value, keys};
+use crate::settings::{KeyPath, Origin, SettingsFile, Sources, Stored, Value, desktop_default, keys};
 use crate::system::note;
 
 pub fn run(common: &CommonArguments, arguments: &SetArguments) -> Result<()> {
@@ -41,6 +41,9 @@ fn show(file: &SettingsFile, path: KeyPath) -> Result<()> {
     let stored = file.load()?;
     let desktop = || stored.depends_on_scheme().then(Scheme::of_desktop).flatten();
     let scheme = path.scheme.or_else(desktop).unwrap_or(Scheme::Light);
+    if let Some((value, reason)) = stored.get(path).is_none().then(|| desktop_default(path.key)).flatten() {
+        return print(format_args!("{} (the default: {reason})\n", value.to_toml()));
+    }
     let describe = |mode: Mode| {
         let sources = Sources { scheme, ..Sources::new(stored.clone(), mode) };
         let (value, origin) = sources.resolve(path.key);

@@ -78,11 +78,17 @@ impl Choices {
         Ok(Some(Change { what, make: Box::new(make) }))
     }
 
+    /// Whether the user has changed the setting since we set it.
+    pub(super) fn is_overridden(&self, setting: &impl Setting) -> Result<bool> {
+        let Some(record) = load(&self.path(setting))? else { return Ok(false) };
+        Ok(setting.read()?.or_else(|| setting.default()).is_none_or(|now| !record.ours.contains(&now)))
+    }
+
     /// Puts the earlier choice back, unless the user has chosen something else since. `None` if there is no record.
     pub(super) fn restore(&self, setting: impl Setting) -> Result<Option<Change>> {
         let (path, name) = (self.path(&setting), setting.name());
-        let Some(Record { earlier, ours }) = load(&path)? else { return Ok(None) };
-        let is_ours = setting.read()?.or_else(|| setting.default()).is_some_and(|now| ours.contains(&now));
+        let Some(Record { earlier, .. }) = load(&path)? else { return Ok(None) };
+        let is_ours = !self.is_overridden(&setting)?;
         let what = match is_ours {
             true => format!("set {name} back to {}", earlier.as_deref().unwrap_or("its default")),
             false => format!("leave {name} as you have set it since, and forget its earlier value"),

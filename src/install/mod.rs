@@ -2,7 +2,6 @@
 //!
 //! Each system lists the [`Change`]s that are still needed, so a second run finds none.
 
-#[allow(dead_code)]
 mod choice;
 #[cfg(not(windows))]
 #[allow(dead_code)]
@@ -10,6 +9,7 @@ mod folder;
 mod launch;
 #[cfg(windows)]
 mod registry;
+pub mod still;
 #[cfg(not(windows))]
 pub mod unix;
 
@@ -18,6 +18,7 @@ use std::path::Path;
 
 #[cfg(windows)]
 use registry as system;
+pub use system::starts_wallpaper_at_login;
 #[cfg(not(windows))]
 use unix as system;
 
@@ -83,9 +84,9 @@ fn needs_reinstalling(fault: impl Display, mode: Mode) -> Error {
 }
 
 pub fn install(job: Job, dry_run: bool) -> Result<()> {
-    apply(job.changes()?, dry_run)?;
+    apply(changes(&[job])?, dry_run)?;
     let choosing = (job.mode == Mode::Wallpaper).then(|| "`noisedrift set scene NAME` chooses what it shows.".into());
-    system::advice(&this_program()?, job)?.into_iter().chain(choosing).try_for_each(|line| print(line + "\n"))
+    job.advice()?.into_iter().chain(choosing).try_for_each(|line| print(line + "\n"))
 }
 
 /// Installing or uninstalling the screensaver or the wallpaper. The window shows its plan before running it.
@@ -104,23 +105,48 @@ impl Job {
     }
 
     fn changes(self) -> Result<Vec<Change>> {
-        system::changes(&this_program()?, self)
+        let changes = system::changes(&this_program()?, self)?;
+        if self.mode == Mode::Wallpaper { still::with_changes(self, changes) } else { Ok(changes) }
+    }
+
+    fn advice(self) -> Result<Vec<String>> {
+        let on_stills = if self.mode == Mode::Wallpaper { still::advice(self)? } else { Vec::new() };
+        Ok([system::advice(&this_program()?, self)?, on_stills].concat())
     }
 
     /// What it would change, and what else the user should know.
     pub fn plan(self) -> Result<[Vec<String>; 2]> {
-        let advice = self.installs.then(|| system::advice(&this_program()?, self));
-        Ok([self.changes()?.into_iter().map(|change| change.what).collect(), advice.transpose()?.unwrap_or_default()])
+        let advice = self.installs.then(|| self.advice());
+        Ok([changes(&[self])?.into_iter().map(|change| change.what).collect(), advice.transpose()?.unwrap_or_default()])
     }
 
     pub fn run(self) -> Result<()> {
-        self.changes()?.into_iter().try_for_each(|change| (change.make)())
+        changes(&[self])?.into_iter().try_for_each(|change| (change.make)())
     }
 }
 
 pub fn uninstall(modes: &[Mode], dry_run: bool) -> Result<()> {
-    let changes: Result<Vec<_>> = modes.iter().map(|&mode| Job::new(mode, false).changes()).collect();
-    apply(changes?.into_iter().flatten().collect(), dry_run)
+    apply(changes(&modes.iter().map(|&mode| Job::new(mode, false)).collect::<Vec<_>>())?, dry_run)
+}
+
+/// The jobs' changes, and those of the launcher, which stays for as long as either mode is installed.
+fn changes(jobs: &[Job]) -> Result<Vec<Change>> {
+    let mut changes = Vec::new();
+    for job in jobs {
+        changes.extend(job.changes()?);
+    }
+    #[cfg(not(windows))]
+    {
+        let is_left = |mode: Mode| {
+            let has_parts = || Job::new(mode, false).changes().map_or(true, |changes| !changes.is_empty());
+            jobs.iter().all(|job| job.mode != mode) && has_parts()
+        };
+        let installs = jobs.iter().any(|job| job.installs);
+        if installs || !Mode::BACKGROUND.into_iter().any(is_left) {
+            changes.extend(unix::launcher::changes(&this_program()?, installs)?);
+        }
+    }
+    Ok(changes)
 }
 
 /// For `doctor`: what is installed and what is running, each with its topic.
@@ -128,7 +154,11 @@ pub fn status() -> Vec<(&'static str, String)> {
     let list = |all: Vec<String>| if all.is_empty() { "nothing".into() } else { all.join("; ") };
     let installed = this_program().and_then(|program| system::installed(&program));
     let running = Daemon::ALL.into_iter().flat_map(Daemon::running_copies);
-    vec![("installed", installed.map_or_else(|why| why.to_string(), list)), ("running", list(running.collect()))]
+    let mut lines =
+        vec![("installed", installed.map_or_else(|why| why.to_string(), list)), ("running", list(running.collect()))];
+    lines.push(("saver after", system::delay()));
+    lines.extend(still::status().map(|status| ("still", status)));
+    lines
 }
 
 /// For `doctor`: what is installed and cannot start.

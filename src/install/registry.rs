@@ -1,6 +1,7 @@
 //! Registering with Windows.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use windows_registry::CURRENT_USER;
 use windows_sys::Win32::UI::WindowsAndMessaging::{
@@ -10,13 +11,17 @@ use windows_sys::Win32::UI::WindowsAndMessaging::{
 use super::{Change, Job, launch, missing_program, read};
 use crate::error::{Context, Error, Result};
 use crate::mode::Mode;
+use crate::platform::blanking::Blanking;
+use crate::platform::windows::power::{DESKTOP, locks_with_saver, saver_timeout};
+use crate::settings::{SettingsFile, default_delay, describe_delay};
 use crate::system::daemon::Daemon;
 
-const DESKTOP: &str = r"Control Panel\Desktop";
 /// What `install` replaced, for `uninstall` to put back. An empty text stands for no value.
 const EARLIER: &str = r"Software\noisedrift\Replaced";
+/// What `install` wrote. A value that differs from it is the user's.
+const WRITTEN: &str = r"Software\noisedrift\Written";
 const NAMES: [&str; 3] = ["SCRNSAVE.EXE", "ScreenSaveActive", "ScreenSaveTimeOut"];
-const FAILED: &str = "cannot write to the registry";
+pub(super) const FAILED: &str = "cannot write to the registry";
 const AT_LOGIN: &str = r"Software\Microsoft\Windows\CurrentVersion\Run";
 const WALLPAPER: &str = "Noisedrift wallpaper";
 
@@ -71,16 +76,18 @@ fn saver(program: &Path, installs: bool) -> Result<Vec<Change>> {
     let (saver, file) = copy("noisedrift.scr", program, installs)?;
     let mut changes: Vec<Change> = file.into_iter().collect();
 
-    let (saver, [current, _, timeout]) = (saver.display().to_string(), NAMES.map(|name| get(DESKTOP, name)));
+    // Where the session locks with the screensaver, the other two values decide whether and when it locks.
+    let (saver, changeable) = (saver.display().to_string(), if locks_with_saver() { 1 } else { NAMES.len() });
     if installs {
-        let timeout = timeout.filter(|seconds| seconds != "0").unwrap_or("600".into());
-        let wanted = NAMES.into_iter().zip([saver, "1".into(), timeout]);
+        let wanted = NAMES.into_iter().zip([saver, "1".into(), timeout().to_string()]).take(changeable);
         changes.extend(wanted.filter(|(name, value)| get(DESKTOP, name).as_ref() != Some(value)).map(replace));
     } else if CURRENT_USER.open(EARLIER).is_ok() {
-        // A saver that the user has chosen since stays.
-        let is_chosen = current.is_some_and(|current| current.eq_ignore_ascii_case(&saver));
+        // A saver or a delay that the user has chosen since stays.
+        let is_chosen = get(DESKTOP, NAMES[0]).is_some_and(|current| current.eq_ignore_ascii_case(&saver));
+        let is_ours =
+            move |name: &&str| is_chosen && (*name == NAMES[0] || get(WRITTEN, name).is_none() || is_as_written(name));
         let restore = move || {
-            for name in NAMES.into_iter().filter(|_| is_chosen) {
+            for name in NAMES.into_iter().take(changeable).filter(is_ours) {
                 get(EARLIER, name).map_or(Ok(()), |earlier| set(name, &earlier))?;
             }
             CURRENT_USER.remove_tree(r"Software\noisedrift").context(FAILED)
@@ -90,22 +97,53 @@ fn saver(program: &Path, installs: bool) -> Result<Vec<Change>> {
     Ok(changes)
 }
 
-pub fn advice(_: &Path, Job { mode, .. }: Job) -> Result<Vec<String>> {
-    Ok(vec![match mode == Mode::Wallpaper {
-        true => "It starts at login.".into(),
-        false => "The wait, the preview and locking are in Windows' Screen Saver Settings.".into(),
-    }])
+/// In seconds: `saver_after`, or else the delay that the user has set in Windows, or else one that is well within the
+/// display's timeout.
+fn timeout() -> u64 {
+    let users = SettingsFile::usual_values().chosen_delay().or(saver_timeout().filter(|_| !is_as_written(NAMES[2])));
+    users.unwrap_or_else(|| default_delay(Blanking::of_desktop()).0).as_secs().max(1)
 }
 
-fn get(key: &str, name: &str) -> Option<String> {
+fn is_as_written(name: &str) -> bool {
+    get(WRITTEN, name).is_some_and(|written| get(DESKTOP, name) == Some(written))
+}
+
+/// For `doctor`.
+pub fn delay() -> String {
+    saver_timeout().map_or("never".into(), |timeout| describe_delay(Some(timeout)))
+}
+
+pub fn starts_wallpaper_at_login() -> bool {
+    get(AT_LOGIN, WALLPAPER).is_some()
+}
+
+pub fn advice(_: &Path, Job { mode, .. }: Job) -> Result<Vec<String>> {
+    if mode == Mode::Wallpaper {
+        return Ok(vec!["It starts at login.".into()]);
+    }
+    let delay = match (locks_with_saver(), saver_timeout()) {
+        (true, None) => "Turning the screensaver on would make Windows lock the screen, so that is left to you.".into(),
+        (true, Some(_)) => {
+            format!("The screensaver comes after {}. Windows locks then, so that stays as it is.", delay())
+        }
+        (false, _) => format!("The screensaver comes after {}.", describe_delay(Some(Duration::from_secs(timeout())))),
+    };
+    Ok(vec![delay, "The wait, the preview and locking are in Windows' Screen Saver Settings.".into()])
+}
+
+pub(super) fn get(key: &str, name: &str) -> Option<String> {
     CURRENT_USER.open(key).and_then(|key| key.get_string(name)).ok()
 }
 
 fn replace((name, value): (&'static str, String)) -> Change {
     let what = format!(r"set HKCU\{DESKTOP}\{name} to {value}");
     let make = move || {
-        let earlier = get(DESKTOP, name).unwrap_or_default();
-        CURRENT_USER.create(EARLIER).and_then(|key| key.set_string(name, &earlier)).context(FAILED)?;
+        let record =
+            |key, text: &str| CURRENT_USER.create(key).and_then(|key| key.set_string(name, text)).context(FAILED);
+        if !is_as_written(name) {
+            record(EARLIER, &get(DESKTOP, name).unwrap_or_default())?;
+        }
+        record(WRITTEN, &value)?;
         set(name, &value)
     };
     Change { what, make: Box::new(make) }

@@ -6,6 +6,7 @@ pub enum Desktop {
     Kde,
     Cinnamon,
     Mate,
+    Xfce,
     /// Any other desktop that runs XDG's autostart files.
     Complete,
     /// A bare compositor or window manager, which starts only what its own configuration names.
@@ -30,7 +31,8 @@ impl Desktop {
             "kde" => Some(Self::Kde),
             "x-cinnamon" | "cinnamon" => Some(Self::Cinnamon),
             "mate" => Some(Self::Mate),
-            "xfce" | "lxqt" | "lxde" | "pantheon" | "deepin" | "unity" | "cosmic" | "niri" => Some(Self::Complete),
+            "xfce" => Some(Self::Xfce),
+            "lxqt" | "lxde" | "pantheon" | "deepin" | "unity" | "cosmic" | "niri" => Some(Self::Complete),
             "sway" => Some(Self::Bare { file: "sway's config", keyword: "exec" }),
             "i3" => Some(Self::Bare { file: "i3's config", keyword: "exec --no-startup-id" }),
             "hyprland" => Some(Self::Hyprland),
@@ -38,6 +40,11 @@ impl Desktop {
         };
         names.to_lowercase().split(':').find_map(known).unwrap_or(Self::Unknown)
     }
+}
+
+/// These desktops draw their wallpaper and their icons in one window, so nothing can go between the two.
+pub fn live_wallpaper_hides_icons() -> bool {
+    matches!(Desktop::current(), Desktop::Xfce | Desktop::Mate)
 }
 
 pub fn current_names() -> String {

@@ -1,29 +1,31 @@
 //! All code that is particular to a window system or a desktop. Each has a folder, and the files beside the folders
 //! choose among them.
 
-#[cfg(not(windows))]
 pub mod blanking;
 pub mod connection;
 mod dbus;
-#[cfg(not(windows))]
+#[cfg_attr(windows, expect(dead_code, reason = "Windows has one desktop"))]
 pub mod desktop;
 #[cfg(target_os = "linux")]
 pub mod idle;
 #[cfg(target_os = "linux")]
 pub mod idle_blockers;
-mod macos;
+pub mod macos;
 pub mod main_thread;
 pub mod monitor;
+pub mod monitors;
 pub mod native;
 pub mod outputs;
 pub mod portable;
+pub mod power;
 pub mod scheme;
+pub mod session;
 pub mod target;
 #[cfg(target_os = "linux")]
 pub mod waiter;
 pub mod wake;
 mod wayland;
-mod windows;
+pub mod windows;
 pub mod x11;
 
 #[cfg(not(any(target_os = "linux", windows)))]

@@ -23,6 +23,11 @@ impl SettingsFile {
         Some(Self { path: dirs::config_dir()?.join("noisedrift").join("config.toml") })
     }
 
+    /// The valid values in the usual file, for a command that reports no faults in it.
+    pub fn usual_values() -> Stored {
+        Self::usual().and_then(|file| file.read().ok()).unwrap_or_default().0
+    }
+
     pub fn folder(&self) -> &Path {
         self.path.parent().unwrap_or(Path::new(""))
     }

@@ -102,8 +102,8 @@ declare! {
     SOUND sound: bool = (Kind::Switch, Some("false"), Scope::General, None);
     /// Where you host the web page, for "Copy link".
     PAGE page: Option<String> = (Kind::Address, None, Scope::General, None);
-    /// Minutes without input until `idle` starts the screensaver.
-    SAVER_AFTER saver_after: f64 = (Kind::Number(0.01..=1440.0), Some("5"), Scope::Background, None);
+    /// Minutes without input until `idle` starts the screensaver. The default follows the desktop's own delays, and is at most 5.
+    SAVER_AFTER saver_after: Option<f64> = (Kind::Number(0.01..=1440.0), None, Scope::Background, row("start after", 1.0..=60.0));
     /// The screensaver's own scene. "Use as screensaver" sets it.
     SAVER_SCENE saver_scene: Option<PathBuf> = (Kind::Scene, None, Scope::Replaces(Mode::Saver, "scene"), None);
     /// Without a `saver_scene`, the screensaver shuffles the playlist or all scenes. With `false` it shows `scene`.
@@ -124,6 +124,8 @@ declare! {
     /// The most frames a second for the wallpaper, which does not use `fps`.
     WALLPAPER_FPS wallpaper_fps: f64 =
         (Kind::Number(FPS_RANGE), Some("30"), Scope::Replaces(Mode::Wallpaper, "fps"), None);
+    /// The wallpaper is a still picture, renewed after each `dwell`. By default it is one on Xfce, MATE and macOS.
+    WALLPAPER_STILL wallpaper_still: Option<bool> = (Kind::Switch, None, Scope::Background, row("the wallpaper is a still picture", 0.0..=1.0));
 }
 
 impl Key {

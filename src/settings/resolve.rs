@@ -41,12 +41,6 @@ pub struct Sources {
     pub scheme: Scheme,
 }
 
-/// How long the user must be away before the screensaver starts.
-#[cfg(not(windows))]
-pub fn saver_delay(stored: Stored) -> std::time::Duration {
-    std::time::Duration::from_secs_f64(60.0 * Sources::new(stored, Mode::Saver).settings().saver_after)
-}
-
 impl Sources {
     /// With no flags, and the light scheme.
     pub fn new(stored: Stored, mode: Mode) -> Self {

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 
+use super::exit::RESTARTED_VARIABLE;
 use super::{files, interrupt, threads};
 use crate::error::{Context, Error, Result};
 use crate::mode::Mode;
@@ -59,7 +60,7 @@ impl Daemon {
         let failed = format!("cannot lock {}", path.display());
         let lock = File::options().append(true).read(true).create(true).open(&path).context(&failed)?;
         // A process that only checks whether a daemon is running holds the lock for a moment, so this tries again.
-        for _ in 0..3 {
+        for _ in 0..if std::env::var_os(RESTARTED_VARIABLE).is_some() { 200 } else { 3 } {
             match lock.try_lock() {
                 Ok(()) => {
                     let stop_file = path.with_extension("stop");

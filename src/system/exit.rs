@@ -1,8 +1,13 @@
 //! Ending the process while another thread may be stuck in a graphics driver.
 
+use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::{atomic_file, quarantine};
+use crate::error::Context;
+
+/// Set on Windows for a process that replaces another, which may not have ended yet.
+pub(super) const RESTARTED_VARIABLE: &str = "NOISEDRIFT_RESTARTED";
 
 static RESTARTS: AtomicBool = AtomicBool::new(false);
 
@@ -20,12 +25,20 @@ pub fn restart_after_a_hang() {
 
 /// Work that a device has begun cannot be stopped, except by ending the process that gave it.
 pub fn after_a_hang() -> ! {
-    #[cfg(unix)]
-    if let (true, Ok(program)) = (RESTARTS.load(Ordering::Relaxed), super::program::path()) {
-        quarantine::remove_recent_markers();
-        let mut command = std::process::Command::new(program);
-        let cause = std::os::unix::process::CommandExt::exec(command.args(std::env::args_os().skip(1)));
-        super::note(format_args!("cannot start again: {cause}"));
-    }
-    now(1)
+    if cfg!(unix) && RESTARTS.load(Ordering::Relaxed) { restart() } else { now(1) }
+}
+
+/// Runs this command again in a new program image, which frees all that the drivers hold.
+pub fn restart() -> ! {
+    quarantine::remove_recent_markers();
+    let started = super::program::path().and_then(|program| {
+        let mut command = Command::new(program);
+        command.args(std::env::args_os().skip(1));
+        #[cfg(unix)]
+        let outcome: std::io::Result<()> = Err(std::os::unix::process::CommandExt::exec(&mut command));
+        #[cfg(not(unix))]
+        let outcome = command.env(RESTARTED_VARIABLE, "1").spawn().map(drop);
+        outcome.context("cannot start again")
+    });
+    now(started.map_err(super::note).map_or(1, |()| 0))
 }

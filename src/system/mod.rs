@@ -16,6 +16,8 @@ mod panics;
 pub mod program;
 pub mod quarantine;
 pub mod threads;
+#[cfg(not(windows))]
+pub mod tool;
 mod update;
 mod watcher;
 mod worker;

@@ -41,7 +41,7 @@ fn new_entry(daemon: Daemon, program: &str) -> String {
 }
 
 /// The escapes of a desktop entry's values.
-fn escape(value: &str) -> String {
+pub(super) fn escape(value: &str) -> String {
     value.replace('\\', r"\\").replace('\n', r"\n").replace('\r', r"\r").replace('\t', r"\t")
 }
 

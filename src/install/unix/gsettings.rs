@@ -2,9 +2,9 @@
 
 use std::process::Command;
 
-use super::tool;
 use crate::error::{Error, Result};
 use crate::install::choice::Setting;
+use crate::system::tool;
 
 #[derive(Clone, Copy)]
 pub struct GSetting {

@@ -2,10 +2,11 @@
 
 pub mod autostart;
 mod exec_line;
-#[allow(dead_code)]
-mod gsettings;
+#[cfg(target_os = "linux")]
+pub(super) mod gsettings;
 mod hyprland;
-mod tool;
+mod launch_agent;
+pub(super) mod launcher;
 pub mod xscreensaver;
 
 use std::path::{Path, PathBuf};
@@ -16,16 +17,15 @@ use xscreensaver::shell_word;
 use super::{Change, Job, launch, missing_program, read};
 use crate::error::{Error, Result};
 use crate::mode::Mode;
-use crate::platform::blanking;
 use crate::platform::desktop::{Desktop, current_names, has_variable};
-use crate::settings::{SettingsFile, saver_delay};
+use crate::settings::{SettingsFile, describe_delay};
 use crate::system::daemon::Daemon;
 use crate::system::program;
 
 /// XScreenSaver's list of programs.
 fn xscreensaver_list() -> Result<PathBuf> {
     if cfg!(target_os = "macos") {
-        return Err(Error::failure("there is nothing to install on macOS; run `noisedrift saver`"));
+        return Err(Error::failure("only the wallpaper can be installed on macOS; run `noisedrift saver`"));
     }
     Ok(dirs::home_dir().ok_or_else(|| Error::failure("this account has no home folder"))?.join(".xscreensaver"))
 }
@@ -37,6 +37,9 @@ fn uses_xscreensaver(list: &Path) -> bool {
 }
 
 pub(super) fn changes(program: &Path, Job { mode, installs, .. }: Job) -> Result<Vec<Change>> {
+    if cfg!(target_os = "macos") && (mode == Mode::Wallpaper || !installs) {
+        return if mode == Mode::Wallpaper { launch_agent::changes(program, installs) } else { Ok(Vec::new()) };
+    }
     let (list, daemon, mut changes) = (xscreensaver_list()?, Daemon(mode), Vec::new());
     if mode == Mode::Saver && !installs {
         changes.extend(listing(&list, program, false)?);
@@ -64,7 +67,28 @@ fn listing(list: &Path, program: &Path, installs: bool) -> Result<Option<Change>
     Change::to_file(format!("{what} {}", list.display()), list, is_kept.then_some(edited))
 }
 
+pub fn starts_wallpaper_at_login() -> bool {
+    let entry = if cfg!(target_os = "macos") { launch_agent::path() } else { autostart::path(Daemon(Mode::Wallpaper)) };
+    entry.is_ok_and(|path| path.exists())
+}
+
+/// For `doctor`.
+pub fn delay() -> String {
+    match xscreensaver_list() {
+        Ok(list) if uses_xscreensaver(&list) => "XScreenSaver's own delay".into(),
+        Ok(_) => describe_delay(SettingsFile::usual_values().chosen_delay()),
+        Err(_) => "never".into(),
+    }
+}
+
 pub fn installed(program: &Path) -> Result<Vec<String>> {
+    if cfg!(target_os = "macos") {
+        return Ok(launch_agent::path()
+            .into_iter()
+            .filter(|path| path.exists())
+            .map(|path| path.display().to_string())
+            .collect());
+    }
     let list = xscreensaver_list()?;
     let listed = listing(&list, program, false)?.map(|_| list.display().to_string());
     let started = Daemon::ALL.into_iter().filter_map(|daemon| {
@@ -101,7 +125,7 @@ pub fn advice(program: &Path, Job { mode, .. }: Job) -> Result<Vec<String>> {
         (Desktop::Bare { file, keyword }, _) => add_to((file, format!("{keyword} {command}"))),
         (Desktop::Hyprland, _) => add_to(hyprland::startup_line(&command)),
         (_, Some(caveat)) => caveat,
-        (Desktop::Unknown, None) => {
+        (Desktop::Unknown, None) if !cfg!(target_os = "macos") => {
             format!("It starts at login if this desktop runs autostart files. If not, have it run:\n    {command}")
         }
         _ => "It starts at login.".into(),
@@ -109,16 +133,7 @@ pub fn advice(program: &Path, Job { mode, .. }: Job) -> Result<Vec<String>> {
     if mode == Mode::Wallpaper {
         return Ok(lines);
     }
-    let stored = SettingsFile::usual().and_then(|file| file.read().ok()).unwrap_or_default().0;
-    let delay = saver_delay(stored);
-    let after = humantime::format_duration(delay);
-    lines.push(format!("The screensaver comes after {after}; `noisedrift set saver_after MINUTES` changes that."));
-    if let Some(blanks) = blanking::blanks_after(desktop).filter(|&blanks| blanks <= delay) {
-        let after = humantime::format_duration(blanks);
-        lines.push(format!(
-            "WARNING: this desktop blanks or locks after {after}, so you will not see it. Change either."
-        ));
-    }
+    lines.push(format!("The screensaver comes after {}; `noisedrift set saver_after MINUTES` changes that.", delay()));
     lines.push(NO_LOCKER.into());
     Ok(lines)
 }

@@ -5,6 +5,7 @@ mod layout;
 mod options;
 mod output;
 mod output_set;
+pub mod still;
 
 pub use options::SaverOptions;
 pub use output_set::OutputSet;

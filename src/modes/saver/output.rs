@@ -27,8 +27,8 @@ const IDLE_INTERVAL: Duration = Duration::from_millis(500);
 #[derive(Clone, Default)]
 pub struct OutputConfig {
     pub size: [u32; 2],
-    /// `None` is black.
-    pub showing: Option<(Showing, View)>,
+    /// `None` is black. All outputs get copies of one clock, so they agree on the time after a pause too.
+    pub showing: Option<(Showing, Clock, View)>,
     pub budget: Budget,
     /// In minutes.
     pub black_after: f64,
@@ -144,8 +144,8 @@ impl Drawing {
             let now = Instant::now();
             let lit = self.first_picture.map_or(Duration::ZERO, |first| now - first);
             match (config.showing, options::light(config.black_after, now - self.epoch, lit)) {
-                (Some((showing, view)), Some(light)) if self.shown != Shown::Nothing => {
-                    self.state.showing = showing;
+                (Some((showing, clock, view)), Some(light)) if self.shown != Shown::Nothing => {
+                    (self.state.showing, self.state.clock) = (showing, clock);
                     self.state.light = light;
                     self.state.set_budget(config.budget);
                     self.frame(view, now)?;

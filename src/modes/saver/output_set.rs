@@ -1,13 +1,13 @@
 //! All outputs together: the part of the screensaver that is the same on every desktop.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Weak};
-use std::time::{Duration, Instant};
+use std::sync::atomic::Ordering;
+use std::time::Instant;
 
 use super::layout;
 use super::options::SaverOptions;
 use super::output::Output;
+use super::still::StillWallpaper;
 use crate::engine::Budget;
 use crate::error::Result;
 use crate::platform::Place;
@@ -15,13 +15,13 @@ use crate::platform::main_thread::MainThreadQueue;
 use crate::platform::monitor::Monitor;
 use crate::platform::native::NativeWindow;
 use crate::platform::outputs::Outputs;
+use crate::platform::power::{Power, PowerWatcher};
 use crate::platform::wake::WakeDetector;
 use crate::playback::Director;
+use crate::scene::Scene;
 use crate::settings::{Monitors, Origin, keys};
-use crate::system::{interrupt, note, threads};
+use crate::system::{interrupt, note};
 use crate::timing::{Clock, frame_rate};
-
-const BATTERY_INTERVAL: Duration = Duration::from_secs(10);
 
 pub struct OutputSet {
     options: SaverOptions,
@@ -32,30 +32,35 @@ pub struct OutputSet {
     /// The key is the id that the event loop has given each window.
     outputs: BTreeMap<u64, Output>,
     monitors: Vec<(u64, Monitor)>,
-    on_battery: Arc<AtomicBool>,
-    was_on_battery: bool,
+    power_watcher: PowerWatcher,
+    /// As the outputs were last told.
+    power: Power,
     wake: WakeDetector,
     main_thread: MainThreadQueue,
+    /// Only the wallpaper's own background process has one. That process ends when `wallpaper_still` is turned on.
+    pub still: Option<StillWallpaper>,
 }
 
 impl OutputSet {
     pub fn new(options: SaverOptions, director: Director) -> Self {
-        let (epoch, on_battery) = (Instant::now(), Arc::default());
-        let flag = Arc::downgrade(&on_battery);
-        // Some firmware takes a tenth of a second to answer. Without the thread, mains power is assumed.
-        let _ = threads::spawn("battery", move || watch_battery(&flag));
+        let epoch = Instant::now();
         Self {
-            was_on_battery: false,
+            power_watcher: PowerWatcher::start(director.mode().policy().rests_to_save_power),
+            power: Power::default(),
             clock: Clock::anchored(options.time, epoch),
             options,
             director,
             epoch,
             outputs: BTreeMap::new(),
             monitors: Vec::new(),
-            on_battery,
             wake: WakeDetector::new(epoch),
             main_thread: MainThreadQueue::new(),
+            still: None,
         }
+    }
+
+    pub fn is_to_be_still(&self) -> bool {
+        self.still.is_some() && self.director.settings().is_still()
     }
 
     fn configure_outputs(&mut self) {
@@ -63,7 +68,7 @@ impl OutputSet {
         let monitors: Vec<Monitor> = self.monitors.iter().map(|(_, monitor)| *monitor).collect();
         let views = layout::views(settings.saver_monitors, &monitors);
         let (mut cap, mut share) = (settings.fps, policy.time_share / views.iter().flatten().count().max(1) as f64);
-        if self.was_on_battery {
+        if self.power.is_on_battery {
             cap = cap.min(settings.saver_battery_fps);
             if policy.halves_on_battery {
                 let is_flag = self.director.sources().resolve(keys::SAVER_BATTERY_FPS).1 == Origin::Flag;
@@ -74,9 +79,14 @@ impl OutputSet {
         self.director.set_separate_outputs(&separate.map(|(id, _)| *id).collect::<Vec<_>>());
         for ((id, monitor), view) in self.monitors.iter().zip(views) {
             let Some(output) = self.outputs.get(id) else { continue };
+            let mut showing = self.director.showing_on(*id);
+            if self.clock.paused {
+                // A scene with no speed is drawn once, at full resolution.
+                showing.scene = Scene { speed: 0.0, ..showing.scene.starting_at(self.clock.time()) }.into();
+            }
             output.configure(|config| {
                 config.size = monitor.pixels;
-                config.showing = view.map(|view| (self.director.showing_on(*id), view));
+                config.showing = view.map(|view| (showing, self.clock.clone(), view));
                 config.budget =
                     Budget { fps: frame_rate(cap, monitor.refresh_hz), share, refresh_hz: monitor.refresh_hz };
                 config.black_after = if policy.may_go_black { settings.saver_black_after } else { 0.0 };
@@ -155,29 +165,22 @@ impl Outputs for OutputSet {
         self.main_thread.run();
         let is_woken = self.wake.is_woken && self.director.mode().policy().ends_on_input;
         let is_over = self.options.duration.is_some_and(|duration| self.epoch.elapsed() >= duration);
-        if is_over || is_woken || interrupt::is_requested() {
+        if is_over || is_woken || self.is_to_be_still() || interrupt::is_requested() {
             return Ok(false);
         }
-        let on_battery = self.on_battery.load(Ordering::Relaxed);
-        let has_power_changed = std::mem::replace(&mut self.was_on_battery, on_battery) != on_battery;
+        let has_power_changed = std::mem::replace(&mut self.power, self.power_watcher.now()) != self.power;
         let now = Instant::now();
         self.clock.tick(now);
+        self.clock.paused = self.power.is_saving;
         self.director.report_load(&self.outputs.values().filter_map(Output::overload).collect::<Vec<_>>());
         if self.director.tick(now, self.clock.time()) || has_power_changed {
             self.configure_outputs();
         }
+        if let Some(still) = &mut self.still {
+            still.update(&self.director, self.clock.time());
+        }
         self.director.messages.drain(..).for_each(note);
         let ended = self.outputs.extract_if(.., |_, output| output.has_ended()).next();
         ended.map_or(Ok(true), |(_, output)| output.finish().map(|_| false))
-    }
-}
-
-fn watch_battery(on_battery: &Weak<AtomicBool>) {
-    let Ok(manager) = starship_battery::Manager::new() else { return };
-    while let Some(flag) = on_battery.upgrade() {
-        let mut batteries = manager.batteries().into_iter().flatten().flatten();
-        flag.store(batteries.any(|battery| battery.state() == starship_battery::State::Discharging), Ordering::Relaxed);
-        drop(flag);
-        std::thread::sleep(BATTERY_INTERVAL);
     }
 }

@@ -3,3 +3,4 @@
 #![cfg(not(any(target_os = "linux", windows)))]
 
 pub mod awake;
+pub mod screens;

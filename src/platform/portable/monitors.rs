@@ -11,20 +11,25 @@ use crate::platform::connection;
 
 /// A line for each, beginning with its number and its name.
 pub fn list() -> Result<Vec<String>> {
-    struct Lister(Vec<String>);
+    ask(describe)
+}
 
-    impl ApplicationHandler for Lister {
+/// Runs an event loop only to ask it something. A process can make only one.
+pub fn ask<T>(question: fn(&ActiveEventLoop) -> Vec<T>) -> Result<Vec<T>> {
+    struct Asker<T>(fn(&ActiveEventLoop) -> Vec<T>, Vec<T>);
+
+    impl<T> ApplicationHandler for Asker<T> {
         fn resumed(&mut self, events: &ActiveEventLoop) {
-            self.0 = describe(events);
+            self.1 = self.0(events);
             events.exit();
         }
 
         fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, _: WindowEvent) {}
     }
 
-    let mut lister = Lister(Vec::new());
-    connection::connect::<()>()?.run_app(&mut lister).context(crate::platform::ENDED)?;
-    Ok(lister.0)
+    let mut asker = Asker(question, Vec::new());
+    connection::connect::<()>()?.run_app(&mut asker).context(crate::platform::ENDED)?;
+    Ok(asker.1)
 }
 
 /// `wanted` is a name in any letter case, or a number from 1.

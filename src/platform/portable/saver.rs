@@ -202,7 +202,7 @@ impl Saver<'_> {
         let (obstacles, is_away) = (backdrop.obstacles(), win32::is_display_off() || workerw::is_desktop_away());
         for cover in &mut self.covers {
             if let Some(monitor) = &cover.monitor {
-                backdrop.fit(&cover.window, monitor);
+                backdrop.fit(&cover.window, monitor)?;
             }
             self.outputs.hide(cover.id(), is_away || cover.describe(None).is_hidden_by(&obstacles));
         }

@@ -5,4 +5,5 @@
 pub mod awake;
 mod dispatch;
 pub mod idle;
+pub mod monitors;
 mod saver;

@@ -13,6 +13,7 @@ use windows_sys::core::{PCWSTR, w};
 use winit::monitor::MonitorHandle;
 use winit::window::Window;
 
+use crate::error::{Error, Result};
 use crate::platform::monitor::Obstacle;
 
 /// This undocumented message makes Explorer create a window between the wallpaper and the icons.
@@ -24,7 +25,7 @@ const WORKER: PCWSTR = w!("WorkerW");
 pub struct Backdrop {
     parent: HWND,
     /// From 24H2 the icons are our siblings, and we go under them.
-    icons: Option<HWND>,
+    holds_icons: bool,
 }
 
 /// Lists the windows of that class, or of any class, in `parent` or at the top level. The frontmost is first.
@@ -49,11 +50,11 @@ impl Backdrop {
             // SAFETY: the message takes only numbers.
             unsafe { SendMessageTimeoutW(manager, SPLIT_DESKTOP, 0xd, 1, SMTO_ABORTIFHUNG, 1000, null_mut()) };
             if extended_style(manager) & WS_EX_NOREDIRECTIONBITMAP != 0 {
-                return Some(Self { parent: manager, icons: Some(windows(manager, ICONS).next()?) });
+                return windows(manager, ICONS).next().map(|_| Self { parent: manager, holds_icons: true });
             }
             let mut from_icons =
                 windows(null_mut(), WORKER).skip_while(|&worker| windows(worker, ICONS).next().is_none());
-            Some(Self { parent: from_icons.nth(1)?, icons: None })
+            Some(Self { parent: from_icons.nth(1)?, holds_icons: false })
         })
     }
 
@@ -67,29 +68,51 @@ impl Backdrop {
         unsafe { IsWindow(self.parent) != 0 }
     }
 
+    /// Whether `child` is under the icons and above Explorer's own wallpaper. Explorer makes a new `WorkerW` when the
+    /// user changes that wallpaper, and may put it above us.
+    fn is_in_order(&self, child: HWND, icons: HWND) -> bool {
+        let workers: Vec<HWND> = windows(self.parent, WORKER).collect();
+        let under_icons = windows(self.parent, null()).skip_while(|&window| window != icons);
+        under_icons.take_while(|window| !workers.contains(window)).any(|window| window == child)
+    }
+
     /// Moves our child window to `monitor`, under the icons, and makes it ignore input. winit may reset its style at
     /// any time.
-    pub fn fit(&self, window: &Window, monitor: &MonitorHandle) {
+    pub fn fit(&self, window: &Window, monitor: &MonitorHandle) -> Result<()> {
         let (child, size) = (u64::from(window.id()) as HWND, monitor.size());
         let mut corner = POINT { x: monitor.position().x, y: monitor.position().y };
         // A parent with no bitmap of its own shows only children that have one.
-        let wanted = WS_EX_NOACTIVATE | WS_EX_TRANSPARENT | self.icons.map_or(0, |_| WS_EX_LAYERED);
+        let wanted = WS_EX_NOACTIVATE | WS_EX_TRANSPARENT | if self.holds_icons { WS_EX_LAYERED } else { 0 };
+        let icons = windows(self.parent, ICONS).next();
+        if self.holds_icons && icons.is_none() {
+            // Explorer is making them anew.
+            return Ok(());
+        }
         // SAFETY: Windows checks the handles, and the point is a local.
         unsafe {
             let is_new = extended_style(child) & wanted != wanted;
             if is_new {
                 SetWindowLongW(child, GWL_STYLE, GetWindowLongW(child, GWL_STYLE) | WS_DISABLED as i32);
                 SetWindowLongW(child, GWL_EXSTYLE, (extended_style(child) | wanted) as i32);
-                if self.icons.is_some() {
+                // Windows ignores this style for a child of a program with no manifest, and reports no error.
+                if extended_style(child) & wanted != wanted && IsWindow(child) != 0 {
+                    return Err(Error::failure(
+                        "Windows refuses the layered window that the live wallpaper needs; this program may have been \
+                         built without its manifest. `noisedrift set wallpaper_still true` needs no window",
+                    ));
+                }
+                if self.holds_icons {
                     SetLayeredWindowAttributes(child, 0, 255, LWA_ALPHA);
                 }
             }
-            if is_new || window.outer_position().ok() != Some(monitor.position()) || window.inner_size() != size {
+            let has_moved = window.outer_position().ok() != Some(monitor.position()) || window.inner_size() != size;
+            if is_new || has_moved || icons.is_some_and(|icons| !self.is_in_order(child, icons)) {
                 ScreenToClient(self.parent, &mut corner);
                 let (width, height) = (size.width as i32, size.height as i32);
-                SetWindowPos(child, self.icons.unwrap_or(HWND_TOP), corner.x, corner.y, width, height, SWP_NOACTIVATE);
+                SetWindowPos(child, icons.unwrap_or(HWND_TOP), corner.x, corner.y, width, height, SWP_NOACTIVATE);
             }
         }
+        Ok(())
     }
 
     pub fn obstacles(&self) -> Vec<Obstacle> {

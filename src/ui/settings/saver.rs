@@ -6,7 +6,7 @@ use super::widgets::{row, slider};
 use crate::editor::{EditCommand, SceneStatus};
 use crate::mode::Mode;
 use crate::settings::keys::{self, KEYS, Row, Scope};
-use crate::settings::{Key, Kind, Value};
+use crate::settings::{Key, Kind, Value, desktop_default_so_far};
 use crate::ui::faint;
 
 /// Returns the mode whose "Turn off" button was clicked, if any.
@@ -23,11 +23,19 @@ pub fn edit(ui: &mut Ui, status: &SceneStatus, commands: &mut Vec<EditCommand>) 
             ui.add(Label::new(faint(format!("shows {}", name.display()))).truncate());
         });
     }
-    for &key in KEYS.iter().filter(|key| key.scope == Scope::Background) {
-        let Some((layout, value)) = key.row.as_ref().zip(value_of(key)) else { continue };
+    // Windows keeps the delay in its own dialog.
+    for &key in
+        KEYS.iter().filter(|&&key| key.scope == Scope::Background && !(cfg!(windows) && key == keys::SAVER_AFTER))
+    {
+        let Some((layout, value)) = key.row.as_ref().zip(value_of(key).or_else(|| desktop_default_so_far(key))) else {
+            continue;
+        };
         let has_effect = key != keys::SAVER_SHUFFLE || value_of(keys::SAVER_SCENE).is_none();
         let edited = ui.add_enabled_ui(has_effect, |ui| setting_row(ui, key, layout, value.clone())).inner;
         commands.extend((edited != value).then_some(EditCommand::Set(key, Some(edited))));
+        if key == keys::SAVER_AFTER && value_of(key).is_some() && ui.button("Follow the desktop's delays").clicked() {
+            commands.push(EditCommand::Set(key, None));
+        }
     }
     stopped
 }

@@ -18,7 +18,7 @@ fn desktop_on_gnome_it_takes_effect_at_once_and_uninstall_undoes_all() {
     desk.run("set palette red,red");
     desk.run("set saver_after 0.05");
     let said = desk.run("install");
-    assert!(said.lines().count() <= 5 && !said.contains("WARNING") && said.contains("does not lock"), "{said}");
+    assert!(said.lines().count() <= 7 && !said.contains("WARNING") && said.contains("does not lock"), "{said}");
     output_of(desk.folder.other("desktop-file-validate", "").arg(&idle_file).env("LC_ALL", "C"));
     assert!(desk.run("install").starts_with("Nothing to change."));
     desk.shows("the installed saver", |shot| share(shot, RED) > 0.99);
@@ -90,6 +90,7 @@ fn the_users_edits_to_an_entry_stay_and_the_message_is_true() {
     let program = copy_of_program(&sandbox, "bin/noisedrift");
     let install = || output_of(sandbox.other("noisedrift", "install").env("PATH", sandbox.path("bin")));
     let entry = "[Desktop Entry]\nType=Application\nName=Mine\nExec=env A=1 noisedrift --fps 9 idle\nX-Delay=3\n";
+    install();
     sandbox.write(IDLE_FILE, entry);
     assert!(install().starts_with("Nothing to change.\nIt starts at login.\n"));
 

@@ -1,12 +1,14 @@
 //! `idle`, `wallpaper` and `install`, on real desktops.
 
 mod desk;
+mod desktop_settings;
 mod idle;
 mod install;
 #[allow(dead_code)]
 mod login;
 mod services;
 mod session;
+mod still;
 mod wallpaper;
 mod x11_wallpaper;
 

@@ -3,6 +3,7 @@
  *   t  the children of the window that a wallpaper belongs in, the frontmost first
  *   m  shows a maximised window, or hides it
  *   s  lets that window's wallpaper be seen on the X server
+ *   w  from 24H2, makes its WorkerW anew, directly under the icons
  *   r  restarts the desktop */
 #include <stdio.h>
 #include <windows.h>
@@ -49,11 +50,18 @@ static void show_wallpaper(void) {
     SetParent(wallpaper, between);
 }
 
+static void remake_worker(void) {
+    DestroyWindow(worker);
+    worker = make("WorkerW", 0, manager);
+    SetWindowPos(worker, FindWindowExA(manager, 0, "SHELLDLL_DefView", 0), 0, 0, 0, 0, SWP_NOMOVE | SWP_NOSIZE | SWP_NOACTIVATE);
+}
+
 static LRESULT CALLBACK obey(HWND window, UINT message, WPARAM order, LPARAM data) {
     if (message == 0x052C && window == manager && !worker) split();
     if (message != WM_APP) return DefWindowProcA(window, message, order, data);
     if (order == 't') print_tree();
     if (order == 's') show_wallpaper();
+    if (order == 'w') remake_worker();
     if (order == 'm') ShowWindow(maximised, IsWindowVisible(maximised) ? SW_HIDE : SW_MAXIMIZE);
     if (order == 'r') DestroyWindow(holder), DestroyWindow(worker), DestroyWindow(manager), start();
     puts("");

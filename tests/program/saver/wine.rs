@@ -5,6 +5,8 @@ use super::*;
 use crate::desktop::Server;
 use crate::process::{Process, eventually, output_of, pause};
 
+const DESKTOP: &str = r"HKCU\Control Panel\Desktop";
+
 /// A Wine prefix with the unpacked zip beside it. Dropping it ends all its programs.
 struct Wine<'a> {
     sandbox: &'a Sandbox,
@@ -20,9 +22,13 @@ impl<'a> Wine<'a> {
         sandbox.write("random.c", include_str!("random.c"));
         sandbox.write("host.c", include_str!("preview-host.c"));
         sandbox.write("explorer.c", include_str!("explorer.c"));
-        for arguments in
-            ["-o host.exe host.c", "-o desktop.exe explorer.c -lgdi32", "-shared -o bcryptprimitives.dll random.c"]
-        {
+        sandbox.write("powrprof.c", include_str!("powrprof.c"));
+        for arguments in [
+            "-o host.exe host.c",
+            "-o desktop.exe explorer.c -lgdi32",
+            "-shared -o bcryptprimitives.dll random.c",
+            "-shared -o powrprof.dll powrprof.c",
+        ] {
             output_of(&mut sandbox.other("x86_64-w64-mingw32-gcc", arguments));
         }
         let server = Server::xvfb("640x480");
@@ -41,7 +47,7 @@ impl<'a> Wine<'a> {
             .env("WINEDEBUG", "-all")
             .env("DISPLAY", &self.server.display);
         // No prompts for .NET or a browser, and no entries in the desktop's menus.
-        command.env("WINEDLLOVERRIDES", "mscoree,mshtml,winemenubuilder.exe=");
+        command.env("WINEDLLOVERRIDES", "mscoree,mshtml,winemenubuilder.exe=;powrprof=b");
         command
     }
 
@@ -49,11 +55,35 @@ impl<'a> Wine<'a> {
         Process::start(&mut self.command("wine", arguments))
     }
 
-    /// Through a file: Wine's services would hold a pipe open.
     fn output(&self, arguments: &str) -> String {
+        self.output_of(&mut self.command("wine", arguments))
+    }
+
+    /// Through a file: Wine's services would hold a pipe open.
+    fn output_of(&self, command: &mut Command) -> String {
         let file = std::fs::File::create(self.sandbox.path("stdout")).unwrap();
-        assert_eq!(Process::start(self.command("wine", arguments).stdout(file)).ended(), Some(0), "{arguments}");
+        assert_eq!(Process::start(command.stdout(file)).ended(), Some(0), "{command:?}");
         self.sandbox.text("stdout")
+    }
+
+    /// Runs `install` on a machine whose display goes off after that many seconds.
+    fn install(&self, display_timeout: u32) -> String {
+        let mut install = self.command("wine", "noisedrift.exe install");
+        self.output_of(
+            install.env("WINEDLLOVERRIDES", "powrprof=n").env("DISPLAY_TIMEOUT", display_timeout.to_string()),
+        )
+    }
+
+    /// The desktop's registry values whose names contain `part`, each as `name=value;`.
+    fn desktop_values(&self, part: &str) -> String {
+        let listing = self.output_of(self.command("wine", "reg query").arg(DESKTOP));
+        let values = listing.lines().filter_map(|line| line.split_once("REG_SZ"));
+        let values = values.filter(|(name, _)| name.to_lowercase().contains(part));
+        values.map(|(name, value)| format!("{}={};", name.trim(), value.trim())).collect()
+    }
+
+    fn set_desktop_value(&self, name: &str, value: &str) {
+        self.output_of(self.command("wine", "reg add").args([DESKTOP, "/f", "/v", name, "/d", value]));
     }
 
     /// As a script reads it: until nothing holds the pipe. Wine's services must be running already.
@@ -87,6 +117,9 @@ fn desktop_the_scr_runs_previews_configures_and_installs_under_wine() {
     assert!(is_a_gui_program(&sandbox.path("noisedrift.scr")) && !is_a_gui_program(&sandbox.path("noisedrift.exe")));
     let resources = output_of(&mut sandbox.other("x86_64-w64-mingw32-windres", "-J coff -O rc noisedrift.scr"));
     assert!(resources.contains("1, \"Noisedrift\"") && resources.contains("ICON"));
+    let program = std::fs::read(sandbox.path("noisedrift.exe")).unwrap();
+    let windows_10 = b"<supportedOS Id=\"{8e0f7a12-bfb3-4fe8-b9a5-48fd50a15a9a}\"/>";
+    assert!(resources.contains("RT_MANIFEST") && program.windows(windows_10.len()).any(|text| text == windows_10));
 
     let mut saver = wine.launch(&format!("noisedrift.scr /S --present surface {settings}"));
     server.shows("the saver under Wine", |shot| is_like(shot, &whole));
@@ -112,23 +145,29 @@ fn desktop_the_scr_runs_previews_configures_and_installs_under_wine() {
     };
     assert_eq!(eventually("the dialog's end", closed), Some(0));
 
-    let desktop = || {
-        let mut query = wine.command("wine", "reg query");
-        output_of(query.arg(r"HKCU\Control Panel\Desktop").stderr(Stdio::null()))
-            .lines()
-            .filter(|line| line.to_lowercase().contains("save"))
-            .collect::<String>()
-    };
+    let desktop = || wine.desktop_values("save");
     let before = desktop();
-    wine.output("noisedrift.exe install");
+    wine.install(300);
+    assert!(desktop().contains("TimeOut=150;"), "{}", desktop());
     assert!(desktop().contains(r"\noisedrift\noisedrift.scr"), "{}", desktop());
     let user =
         sandbox.path("prefix/drive_c/users").read_dir().unwrap().flatten().find(|user| user.file_name() != "Public");
     let installed = user.unwrap().path().join("AppData/Local/noisedrift/noisedrift.scr");
     assert!(is_a_gui_program(&installed));
-    assert!(wine.output("noisedrift.exe install").starts_with("Nothing to change."));
+    assert!(wine.install(300).starts_with("Nothing to change."));
+    assert!(wine.install(180).contains("comes after 1m 30s"));
     wine.output("noisedrift.exe uninstall");
     assert!(desktop() == before && !installed.exists(), "{before} became {}", desktop());
+
+    wine.install(300);
+    wine.set_desktop_value("ScreenSaveTimeOut", "1200");
+    assert!(wine.install(300).contains("comes after 20m (WARNING"), "the user's delay stays");
+    wine.output("noisedrift.exe uninstall");
+    // The delay is now the time until Windows locks.
+    wine.set_desktop_value("ScreenSaverIsSecure", "1");
+    let locking = wine.desktop_values("screensave");
+    wine.install(300);
+    assert!(locking.contains("TimeOut=1200;") && wine.desktop_values("screensave") == locking, "{}", desktop());
 }
 
 #[test]
@@ -158,6 +197,19 @@ fn desktop_the_wallpaper_finds_its_place_in_either_window_tree_under_wine() {
             wine.server.shows("the wallpaper under Wine", |shot| {
                 shot.pixels().filter(is_fire).count() > 100_000 && shot.get_pixel(9, 9).0 == [255; 3]
             });
+        }
+        if !version.is_empty() {
+            order("w");
+            eventually("the same with a new WorkerW", || (order("t").trim() == tree).then_some(()));
+            let before = wine.desktop_values("wallpaper");
+            wine.output("noisedrift.exe set wallpaper_still true");
+            eventually("a still wallpaper", || {
+                wine.desktop_values("wallpaper").contains("-still-1.png;").then_some(())
+            });
+            assert!(!order("t").contains("Window Class"));
+            wine.output("noisedrift.exe set wallpaper_still false");
+            eventually("the live one again", || (order("t").trim() == tree).then_some(()));
+            eventually("the earlier wallpaper", || (wine.desktop_values("wallpaper") == before).then_some(()));
         }
         order("r");
         eventually("the same after a restart", || (order("t").trim() == tree).then_some(()));

@@ -1,0 +1,292 @@
+//! Making a picture the desktop's own wallpaper, and putting the earlier one back.
+//!
+//! Each system's file lists the settings that this takes. One that the user has changed since is left alone.
+
+#[cfg(target_os = "linux")]
+mod linux;
+#[cfg(target_os = "macos")]
+mod macos;
+#[cfg(windows)]
+mod windows;
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+pub use desktop::can_span;
+#[cfg(target_os = "linux")]
+use linux as desktop;
+#[cfg(target_os = "macos")]
+use macos as desktop;
+#[cfg(windows)]
+use windows as desktop;
+
+use super::choice::{Choices, Setting};
+use super::{Change, Job};
+use crate::error::{Context, Error, Result};
+use crate::mode::Mode;
+use crate::settings::{SettingsFile, Sources};
+use crate::system::daemon::Daemon;
+use crate::system::files::{self, AtomicFile};
+use crate::system::note;
+
+/// Some desktops load a picture only when its name changes, so these take turns.
+const PICTURES: [&str; 2] = ["noisedrift-still-1.png", "noisedrift-still-2.png"];
+/// This file exists while the lock screen needs a picture, even if the wallpaper is live.
+const FOR_LOCK_SCREEN: &str = "for-lock-screen";
+/// With the first file `install` asks the running wallpaper for a picture. The second appears when that is over, and
+/// holds the error, if there was one.
+const REQUEST: &str = "request";
+const OUTCOME: &str = "outcome.txt";
+/// The longest that one picture may take.
+pub const TIMEOUT: Duration = Duration::from_secs(300);
+
+type Key = Rc<dyn Setting>;
+/// A setting that names the picture, with its new value, and then those that say how that picture is shown.
+type Group = Vec<(Key, String)>;
+
+/// What the desktop is to show.
+#[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "other systems have fewer settings"))]
+struct Wanted<'a> {
+    picture: &'a Path,
+    monitors: &'a [String],
+    spans: bool,
+    on_lock_screen: bool,
+}
+
+/// The folder of the pictures.
+pub struct StillFolder(PathBuf);
+
+impl StillFolder {
+    pub fn usual() -> Result<Self> {
+        let state = dirs::state_dir().or_else(dirs::data_local_dir);
+        Ok(Self(
+            state.ok_or_else(|| Error::failure("this account has no home folder"))?.join("noisedrift").join("still"),
+        ))
+    }
+
+    pub fn is_for_lock_screen(&self) -> bool {
+        self.0.join(FOR_LOCK_SCREEN).exists()
+    }
+
+    /// Whether `install` has asked for a picture since the last call.
+    pub fn take_request(&self) -> bool {
+        std::fs::remove_file(self.0.join(REQUEST)).is_ok()
+    }
+
+    /// Keeps the last picture's outcome, for `install` and `doctor`. `None` forgets it.
+    pub fn report(&self, outcome: Option<&Result<()>>) {
+        let path = self.0.join(OUTCOME);
+        match outcome.map(|outcome| outcome.as_ref().err().map(Error::to_string).unwrap_or_default()) {
+            Some(text) => _ = files::make_folder(&self.0).and_then(|()| files::write(&path, text)),
+            None => _ = std::fs::remove_file(path),
+        }
+    }
+
+    fn outcome(&self) -> Option<Result<()>> {
+        let text = files::read_text(&self.0.join(OUTCOME)).ok()?;
+        Some(if text.is_empty() { Ok(()) } else { Err(Error::Failure(text)) })
+    }
+
+    /// Has `draw` write the next picture, and shows it on the monitors with these names.
+    pub fn renew(&self, monitors: &[String], spans: bool, draw: impl FnOnce(AtomicFile) -> Result<()>) -> Result<()> {
+        // Where the user's own configuration names the picture, it needs one name.
+        let names = &PICTURES[..if desktop::place().is_some() { 2 } else { 1 }];
+        let paths = names.iter().map(|name| self.0.join(name));
+        let picture =
+            paths.min_by_key(|path| path.metadata().and_then(|file| file.modified()).ok()).unwrap_or_default();
+        let wanted = Wanted { picture: &picture, monitors, spans, on_lock_screen: self.is_for_lock_screen() };
+        let (choices, groups) = (Choices::usual()?, desktop::settings(&wanted)?);
+        let pictures = || groups.iter().flat_map(|group| group.first()).map(|(key, _)| key);
+        if !pictures().any(shows_ours) && pictures().any(|key| choices.is_overridden(key) == Ok(true)) {
+            return Err(Error::failure(
+                "you have chosen another wallpaper, and it stays; `noisedrift install --wallpaper` replaces it",
+            ));
+        }
+        files::make_folder(&self.0)?;
+        // A process that was killed may have left half a picture.
+        let is_known = |path: &PathBuf| {
+            PICTURES.iter().chain(&[FOR_LOCK_SCREEN, REQUEST, OUTCOME]).any(|name| path.ends_with(name))
+        };
+        files::list(&self.0).filter(|path| !is_known(path)).for_each(|path| _ = std::fs::remove_file(path));
+        draw(AtomicFile::new(&picture)?)?;
+        for group in &groups {
+            for (index, (key, value)) in group.iter().enumerate() {
+                match choices.is_overridden(key)? {
+                    true if index == 0 => break,
+                    true => {}
+                    false => set(&choices, key, value)?,
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Puts the earlier wallpaper back, and removes the pictures.
+    pub fn restore(&self) -> Result<()> {
+        self.restoring()?.into_iter().try_for_each(|change| (change.make)())
+    }
+
+    /// The running wallpaper may restore some of it first, so each change looks again when it is made.
+    fn restoring(&self) -> Result<Vec<Change>> {
+        let (choices, mut changes, mut is_complete) = (Choices::usual()?, Vec::new(), true);
+        for key in recorded(&choices) {
+            match choices.restore(key.clone()) {
+                Ok(planned) => changes.extend(planned.map(|Change { what, .. }| Change {
+                    what,
+                    make: Box::new(move || make(Choices::usual()?.restore(key)?)),
+                })),
+                // It may belong to another desktop, or to a monitor that is unplugged.
+                Err(cause) => {
+                    note(format_args!("cannot put {} back now: {cause}", key.name()));
+                    is_complete = false;
+                }
+            }
+        }
+        let folder = self.0.clone();
+        changes.extend((is_complete && folder.exists()).then(|| Change {
+            what: format!("remove {}", folder.display()),
+            make: Box::new(move || match std::fs::remove_dir_all(&folder) {
+                Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(()),
+                outcome => outcome.context(format_args!("cannot remove {}", folder.display())),
+            }),
+        }));
+        Ok(changes)
+    }
+
+    /// Waits until the running wallpaper has set a picture. One that has just started does so without being asked.
+    fn await_picture(&self, must_ask: bool) -> Result<()> {
+        if must_ask {
+            self.report(None);
+            files::make_folder(&self.0).and_then(|()| files::write(&self.0.join(REQUEST), ""))?;
+        }
+        let started = Instant::now();
+        while Daemon(Mode::Wallpaper).is_running() && started.elapsed() < TIMEOUT {
+            if let Some(outcome) = self.outcome() {
+                return outcome.context("the still wallpaper is not shown");
+            }
+            std::thread::sleep(Duration::from_millis(100));
+        }
+        Err(Error::failure("the still wallpaper is not shown; run `noisedrift wallpaper` to see why"))
+    }
+}
+
+fn make(change: Option<Change>) -> Result<()> {
+    change.map_or(Ok(()), |change| (change.make)())
+}
+
+fn set(choices: &Choices, key: &Key, value: &str) -> Result<()> {
+    make(choices.set(key.clone(), value)?).inspect_err(|_| {
+        // A first value that never took effect would look as if the user had changed it.
+        if choices.is_overridden(key) == Ok(true) {
+            let _ = choices.restore(key.clone()).and_then(make);
+        }
+    })
+}
+
+fn recorded(choices: &Choices) -> Vec<Key> {
+    choices.recorded("").iter().filter_map(|name| desktop::setting_named(name)).collect()
+}
+
+fn shows_ours(key: &Key) -> bool {
+    key.read().ok().flatten().is_some_and(|value| PICTURES.iter().any(|name| value.contains(name)))
+}
+
+fn is_shown(choices: &Choices, place: &str) -> bool {
+    recorded(choices).iter().any(|key| key.name().starts_with(place) && shows_ours(key))
+}
+
+/// Whether the settings and this desktop make the wallpaper a still one.
+pub fn is_chosen() -> bool {
+    Sources::new(SettingsFile::usual_values(), Mode::Wallpaper).settings().is_still()
+}
+
+/// Adds the still wallpaper's changes to the `others` of a job for the wallpaper, which start or end its process.
+pub(super) fn with_changes(job: Job, others: Vec<Change>) -> Result<Vec<Change>> {
+    let (folder, choices) = (StillFolder::usual()?, Choices::usual()?);
+    if !job.installs {
+        return Ok(others.into_iter().chain(folder.restoring()?).collect());
+    }
+    let is_for_lock_screen = job.lock_screen && desktop::locks_over_a_picture();
+    if !is_chosen() && !is_for_lock_screen && !folder.is_for_lock_screen() {
+        return Ok(others);
+    }
+    let marker = Change::to_file(
+        "keep a still picture for the lock screen".into(),
+        &folder.0.join(FOR_LOCK_SCREEN),
+        Some(Vec::new()),
+    );
+    let mut changes: Vec<Change> = marker?.filter(|_| is_for_lock_screen).into_iter().collect();
+    for key in recorded(&choices).into_iter().filter(|key| choices.is_overridden(key) == Ok(true)) {
+        let what = format!("make your new value of {} the one to put back", key.name());
+        changes.extend(choices.restore(key)?.map(|forgetting| Change { what, ..forgetting }));
+    }
+    let (is_running, has_changes) = (Daemon(job.mode).is_running(), !changes.is_empty());
+    changes.extend(others);
+    #[cfg(target_os = "linux")]
+    if crate::system::display::name().is_none() {
+        return Ok(changes);
+    }
+    let place = desktop::place().filter(|place| has_changes || !is_shown(&choices, place));
+    changes.extend(place.map(|place| Change {
+        what: format!("record {place}, and set it to a picture in {}", folder.0.display()),
+        make: Box::new(move || folder.await_picture(is_running)),
+    }));
+    Ok(changes)
+}
+
+/// What the user should know after `install --wallpaper`.
+pub(super) fn advice(job: Job) -> Result<Vec<String>> {
+    let (is_still, is_for_lock_screen) = (is_chosen(), job.lock_screen && desktop::locks_over_a_picture());
+    let hides_icons = crate::platform::desktop::live_wallpaper_hides_icons();
+    let kind = match (is_still, hides_icons) {
+        (true, true) => Some(
+            "It is a still picture, renewed every few minutes, because a live one would hide the desktop's icons; `noisedrift set wallpaper_still false` makes it live.",
+        ),
+        (true, false) => Some("It is a still picture, renewed every few minutes."),
+        (false, true) => Some("It hides the desktop's icons; `noisedrift set wallpaper_still true` keeps them."),
+        (false, false) => None,
+    };
+    let picture = StillFolder::usual()?.0.join(PICTURES[0]);
+    let by_hand = ((is_still || is_for_lock_screen) && desktop::place().is_none()).then(|| {
+        format!(
+            "noisedrift cannot set this desktop's own picture. Give your wallpaper or lock program this file:\n    {}",
+            picture.display()
+        )
+    });
+    let no_lock = (job.lock_screen && cfg!(windows)).then(|| "Windows' lock screen keeps its own picture.".into());
+    Ok([kind.map(String::from), by_hand, no_lock].into_iter().flatten().collect())
+}
+
+/// For `doctor`. `None` if no still picture is wanted.
+pub(super) fn status() -> Option<String> {
+    let folder = StillFolder::usual().ok()?;
+    let purpose =
+        if is_chosen() { "the wallpaper" } else { folder.is_for_lock_screen().then_some("the lock screen")? };
+    let problem =
+        folder.outcome().and_then(Result::err).map(|problem| format!("; not renewed: {problem}")).unwrap_or_default();
+    Some(format!("for {purpose}, in {}{problem}", folder.0.display()))
+}
+
+impl Setting for Key {
+    fn name(&self) -> String {
+        (**self).name()
+    }
+
+    fn read(&self) -> Result<Option<String>> {
+        (**self).read()
+    }
+
+    fn write(&self, value: Option<&str>) -> Result<()> {
+        (**self).write(value)
+    }
+
+    fn default(&self) -> Option<String> {
+        (**self).default()
+    }
+}
+
+fn as_text(picture: &Path) -> Result<&str> {
+    let text = picture.to_str().filter(|text| !text.contains(char::is_control));
+    text.ok_or_else(|| Error::in_file(picture, "this name has a character that the desktop cannot store"))
+}

@@ -1,0 +1,147 @@
+//! The still wallpaper: deciding when the desktop gets a new picture. A child process draws and sets each one, so that
+//! this one holds no graphics device in between.
+
+mod picture;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use picture::PictureProcess;
+pub use picture::draw_if_asked;
+
+use crate::error::{Error, Result};
+use crate::install::still::StillFolder;
+use crate::platform::power::PowerWatcher;
+use crate::platform::session::Session;
+use crate::playback::Director;
+use crate::scene::Scene;
+use crate::settings::Settings;
+use crate::system::{interrupt, note};
+use crate::timing::Clock;
+
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
+/// At login the desktop may not be ready for the first picture. The wait doubles with each failure, up to `dwell`.
+const FIRST_RETRY: Duration = Duration::from_secs(5);
+/// A picture also takes long when other programs keep the machine busy, which must not stop the wallpaper for hours.
+const MOST_TURNS_AT_REST: f64 = 5.0;
+
+/// Runs the wallpaper with no window, until it is time to end. Returns true if it ends because `wallpaper_still` was
+/// turned off.
+pub fn run(mut director: Director, time: f64, duration: Option<Duration>) -> Result<bool> {
+    let (session, mut still) = (Session::join()?, StillWallpaper::new()?);
+    let (started, power) = (Instant::now(), PowerWatcher::start(true));
+    let mut clock = Clock::anchored(time, started);
+    while !interrupt::is_requested() && duration.is_none_or(|duration| started.elapsed() < duration) {
+        session.check()?;
+        let now = Instant::now();
+        clock.tick(now);
+        clock.paused = power.now().is_saving;
+        director.tick(now, clock.time());
+        director.messages.drain(..).for_each(note);
+        if !director.settings().is_still() {
+            return Ok(true);
+        }
+        still.update(&director, clock.time());
+        std::thread::sleep(POLL_INTERVAL);
+    }
+    Ok(false)
+}
+
+/// What the last picture was made from.
+struct Drawn {
+    scene: Arc<Scene>,
+    settings: Settings,
+    /// The clock's time.
+    time: f64,
+}
+
+/// Dropping it puts the earlier wallpaper back, unless ours is installed and so returns at the next login.
+pub struct StillWallpaper {
+    folder: StillFolder,
+    drawn: Option<Drawn>,
+    process: Option<PictureProcess>,
+    next_poll: Instant,
+    /// Only the user's own change brings a picture before this time, so that drawing keeps within its share of the time.
+    rests_until: Instant,
+    /// While pictures fail: the last error, and how long the wait after it is.
+    failure: Option<(Error, Duration)>,
+    may_have_pictures: bool,
+}
+
+impl StillWallpaper {
+    pub fn new() -> Result<Self> {
+        let (folder, now) = (StillFolder::usual()?, Instant::now());
+        folder.report(None);
+        Ok(Self {
+            folder,
+            drawn: None,
+            process: None,
+            next_poll: now,
+            rests_until: now,
+            failure: None,
+            may_have_pictures: true,
+        })
+    }
+
+    /// Beside the live wallpaper, it does nothing unless the lock screen needs a picture. `time` is the clock's.
+    pub fn update(&mut self, director: &Director, time: f64) {
+        let (now, settings) = (Instant::now(), director.settings());
+        if now < self.next_poll {
+            return;
+        }
+        self.next_poll = now + POLL_INTERVAL;
+        if let Some(process) = &mut self.process {
+            let Some(outcome) = process.outcome() else { return };
+            let rest = process.elapsed().mul_f64(1.0 / director.mode().policy().time_share - 1.0);
+            self.rests_until = now + rest.min(Duration::from_secs_f64(MOST_TURNS_AT_REST * settings.dwell));
+            self.process = None;
+            self.record(outcome, settings.dwell);
+        }
+        if !settings.is_still() && !self.folder.is_for_lock_screen() {
+            self.drawn = None;
+            if std::mem::take(&mut self.may_have_pictures) {
+                let _ = self.folder.restore().map_err(note);
+            }
+            return;
+        }
+        let scene = director.showing().scene;
+        let is_due = |drawn: &Drawn| {
+            let (is_new, is_old) = (scene != drawn.scene, time - drawn.time >= settings.dwell);
+            // A playlist brings a new scene after each `dwell`. Without one, a new scene is the user's doing.
+            let (is_chosen, is_timely) = if settings.playlist.is_some() { (false, is_new) } else { (is_new, is_old) };
+            is_chosen
+                || *settings != drawn.settings
+                || (now >= self.rests_until && (is_timely || self.failure.is_some()))
+        };
+        if self.folder.take_request() || self.drawn.as_ref().is_none_or(is_due) {
+            self.may_have_pictures = true;
+            match PictureProcess::start(&scene.starting_at(time), settings) {
+                Ok(process) => self.process = Some(process),
+                Err(error) => self.record(Err(error), settings.dwell),
+            }
+            self.drawn = Some(Drawn { scene, settings: settings.clone(), time });
+        }
+    }
+
+    /// An error is logged only when it differs from the last one.
+    fn record(&mut self, outcome: Result<()>, dwell: f64) {
+        self.folder.report(Some(&outcome));
+        let (earlier, Err(error)) = (self.failure.take(), outcome) else { return };
+        if earlier.as_ref().is_none_or(|(last, _)| *last != error) {
+            note(&error);
+        }
+        let wait = earlier.map_or(FIRST_RETRY, |(_, wait)| (2 * wait).min(Duration::from_secs_f64(dwell)));
+        self.rests_until = self.rests_until.max(Instant::now() + wait);
+        self.failure = Some((error, wait));
+    }
+}
+
+impl Drop for StillWallpaper {
+    fn drop(&mut self) {
+        self.process = None;
+        self.folder.report(None);
+        if self.may_have_pictures && !crate::install::starts_wallpaper_at_login() {
+            let _ = self.folder.restore().map_err(note);
+        }
+    }
+}

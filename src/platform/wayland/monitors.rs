@@ -1,0 +1,65 @@
+//! Listing the outputs without a window. winit knows neither their logical sizes nor their rotation.
+
+use smithay_client_toolkit::output::{OutputHandler, OutputInfo, OutputState};
+use smithay_client_toolkit::reexports::client::globals::registry_queue_init;
+use smithay_client_toolkit::reexports::client::protocol::wl_output::{Transform, WlOutput};
+use smithay_client_toolkit::reexports::client::{Connection, QueueHandle};
+use smithay_client_toolkit::registry::{ProvidesRegistryState, RegistryState};
+use smithay_client_toolkit::{delegate_output, delegate_registry, registry_handlers};
+
+use crate::error::{Context, Result};
+use crate::platform::ENDED;
+use crate::platform::monitor::Monitor;
+
+/// Each with its connector's name.
+pub fn all() -> Result<Vec<(String, Monitor)>> {
+    let connection = Connection::connect_to_env().context("there is no Wayland display")?;
+    let (globals, mut queue) = registry_queue_init(&connection).context(ENDED)?;
+    let mut lister = Lister(RegistryState::new(&globals), OutputState::new(&globals, &queue.handle()));
+    queue.roundtrip(&mut lister).context(ENDED)?;
+    let named = |info: OutputInfo| Some((info.name.clone().unwrap_or_default(), describe(&info)?));
+    Ok(lister.1.outputs().filter_map(|output| named(lister.1.info(&output)?)).collect())
+}
+
+/// `None` until the output has a mode.
+pub(super) fn describe(info: &OutputInfo) -> Option<Monitor> {
+    let mode = info.modes.iter().find(|mode| mode.current)?;
+    let mut pixels = <[i32; 2]>::from(mode.dimensions).map(i32::unsigned_abs);
+    if matches!(info.transform, Transform::_90 | Transform::_270 | Transform::Flipped90 | Transform::Flipped270) {
+        pixels.reverse();
+    }
+    let position: [i32; 2] = info.logical_position.unwrap_or(info.location).into();
+    Some(Monitor {
+        position,
+        extent: info.logical_size.map_or(pixels, |size| <[i32; 2]>::from(size).map(i32::unsigned_abs)),
+        pixels,
+        refresh_hz: Some(f64::from(mode.refresh_rate) / 1000.0),
+        // Wayland has no primary output; the one at the origin is the nearest thing.
+        is_primary: position == [0; 2],
+    })
+}
+
+struct Lister(RegistryState, OutputState);
+
+impl OutputHandler for Lister {
+    fn output_state(&mut self) -> &mut OutputState {
+        &mut self.1
+    }
+
+    fn new_output(&mut self, _: &Connection, _: &QueueHandle<Self>, _: WlOutput) {}
+
+    fn update_output(&mut self, _: &Connection, _: &QueueHandle<Self>, _: WlOutput) {}
+
+    fn output_destroyed(&mut self, _: &Connection, _: &QueueHandle<Self>, _: WlOutput) {}
+}
+
+impl ProvidesRegistryState for Lister {
+    fn registry(&mut self) -> &mut RegistryState {
+        &mut self.0
+    }
+
+    registry_handlers![OutputState];
+}
+
+delegate_output!(Lister);
+delegate_registry!(Lister);

@@ -1,0 +1,160 @@
+//! The still wallpaper, against the desktops' real settings schemas and Xfce's real settings service.
+
+use std::path::PathBuf;
+
+use percent_encoding::percent_decode_str;
+use rustix::process::Signal;
+
+use super::services::start_bus;
+use super::*;
+use crate::desktop::Server;
+use crate::process::{Process, eventually, output_of};
+use crate::sandbox::Sandbox;
+
+/// The state folder, with all that needs quoting in a setting.
+const STATE: &str = "it's \"$é\" 100%";
+
+/// The wallpaper ends with the X server, also where `install` has started it.
+struct Desktop {
+    server: Server,
+    _services: Vec<Process>,
+    sandbox: Sandbox,
+}
+
+impl Desktop {
+    fn start(name: &str, server: impl FnOnce(&Sandbox) -> Server) -> Self {
+        let sandbox = Sandbox::without_driver().with("XDG_CURRENT_DESKTOP", name).with("GSETTINGS_BACKEND", "keyfile");
+        let (server, state) = (server(&sandbox), sandbox.path(STATE));
+        let sandbox = sandbox.with("DISPLAY", &server.display).with("XDG_STATE_HOME", state.to_str().unwrap());
+        let sandbox = sandbox.with("LC_ALL", "C.UTF-8");
+        let mut _services = Vec::new();
+        if name == "XFCE" {
+            _services.push(start_bus(&sandbox).0);
+            let service = std::fs::read_to_string("/usr/share/dbus-1/services/org.xfce.Xfconf.service").unwrap();
+            let xfconfd = service.lines().find_map(|line| line.strip_prefix("Exec=")).unwrap();
+            _services.push(Process::start(&mut sandbox.other(xfconfd, "")));
+            output_of(&mut sandbox.other("gdbus", "wait --session --timeout 90 org.xfce.Xfconf"));
+        }
+        sandbox.succeed("set scene flat");
+        sandbox.succeed("set palette red,red");
+        Self { server, _services, sandbox }
+    }
+
+    /// `line` is split at spaces.
+    fn ask(&self, line: &str) -> String {
+        let (program, arguments) = line.split_once(' ').unwrap();
+        output_of(&mut self.sandbox.other(program, arguments)).trim().into()
+    }
+
+    /// Waits until the setting that `query` prints names a picture of that colour, and returns the file and its size.
+    fn shows(&self, query: &str, colour: [u8; 3]) -> (PathBuf, (u32, u32)) {
+        eventually(query, || {
+            let value = self.ask(query);
+            let path = match value.strip_prefix("'file://") {
+                Some(uri) => percent_decode_str(uri.trim_end_matches('\'')).decode_utf8().unwrap().into(),
+                None => value.trim_matches('"').replace("\\\"", "\""),
+            };
+            let picture = image::open(&path).ok()?.into_rgb8();
+            (share(&picture, colour) == 1.0).then(|| (path.into(), picture.dimensions()))
+        })
+    }
+
+    fn files(&self) -> usize {
+        self.sandbox.path(STATE).join("noisedrift/still").read_dir().map_or(0, Iterator::count)
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb, xfconf and the desktops' schemas"]
+fn desktop_each_gets_a_picture_and_then_exactly_its_earlier_settings() {
+    let xfce = "xfconf-query -c xfce4-desktop";
+    let backdrop = |workspace: u8| format!("{xfce} -p /backdrop/screen0/monitorscreen/workspace{workspace}/last-image");
+    let gsettings = |schema: &str, key: &str, read_key: &str| {
+        let verbs = [
+            format!("set {schema} {key} /old.png"),
+            format!("get {schema} {read_key}"),
+            format!("list-recursively {schema}"),
+        ];
+        verbs.map(|verb| format!("gsettings {verb}"))
+    };
+    for (name, is_default, [choose, query, list]) in [
+        ("GNOME", false, gsettings("org.gnome.desktop.background", "picture-uri", "picture-uri-dark")),
+        ("X-Cinnamon", false, gsettings("org.cinnamon.desktop.background", "picture-uri", "picture-uri")),
+        ("MATE", true, gsettings("org.mate.background", "picture-filename", "picture-filename")),
+        ("XFCE", true, [backdrop(0) + " -n -t string -s /old.png", backdrop(3), format!("{xfce} -lv")]),
+    ] {
+        let desktop = Desktop::start(name, |_| Server::xvfb("320x200"));
+        let run = |arguments: &str| desktop.sandbox.succeed(arguments).stdout;
+        assert!(run("set wallpaper_still").starts_with(&format!("{is_default} (the default: ")), "{name}");
+        if !is_default {
+            run("set wallpaper_still true");
+        }
+        desktop.ask(&choose);
+        let before = desktop.ask(&list);
+        let trial = run("install --wallpaper --dry-run");
+        assert!(trial.contains("and set it to a picture in") && desktop.ask(&list) == before, "{trial}");
+
+        run("install --wallpaper");
+        assert!(desktop.ask(&list).contains("noisedrift-still"), "{name}");
+        assert_eq!(desktop.shows(&query, RED).1, (320, 200));
+        assert!(run("install --wallpaper").starts_with("Nothing to change."), "{name}");
+        run("uninstall");
+        assert_eq!((desktop.ask(&list), desktop.files()), (before, 0), "{name}");
+        let stored = desktop.sandbox.text("glib-2.0/settings/keyfile");
+        assert!(!stored.contains("picture-options") && !stored.contains("-dark"), "no default is stored: {stored}");
+        assert_eq!(run("uninstall"), "Nothing to change.\n");
+    }
+}
+
+const MATE: &str = "gsettings get org.mate.background picture-filename";
+
+#[test]
+#[ignore = "needs Xorg's dummy driver and MATE's schemas"]
+fn desktop_it_spans_is_renewed_by_another_process_and_gives_way_to_the_live_one() {
+    let desktop = Desktop::start("MATE", Server::xorg);
+    desktop.server.run("xrandr --output DUMMY1 --mode tall --pos 400x0");
+    let (sandbox, before) = (&desktop.sandbox, desktop.ask(MATE));
+    sandbox.succeed("set dwell 1");
+    let mut wallpaper = Process::start(sandbox.command("wallpaper").env_remove("WGPU_BACKEND"));
+    let (first, size) = desktop.shows(MATE, RED);
+    assert_eq!(size, (600, 300));
+    eventually("spanning", || (desktop.ask(&MATE.replace("filename", "options")) == "'spanned'").then_some(()));
+    eventually("another picture", || (desktop.shows(MATE, RED).0 != first).then_some(()));
+    sandbox.succeed("set saver_monitors clone");
+    eventually("the larger monitor's size", || (desktop.shows(MATE, RED).1 == (400, 240)).then_some(()));
+    eventually("two pictures and the last outcome", || (desktop.files() == 3).then_some(()));
+    let holds_a_device = || wallpaper.proc("maps").contains("libvulkan");
+    assert!(!holds_a_device());
+
+    sandbox.succeed("set wallpaper_still false");
+    desktop.server.shows("the live wallpaper after the still one", |shot| share(shot, RED) > 0.8);
+    assert!(holds_a_device() && desktop.ask(MATE) == before && desktop.files() == 0);
+    sandbox.succeed("set wallpaper_still --unset");
+    desktop.shows(MATE, RED);
+    assert!(!holds_a_device());
+
+    wallpaper.signal(Signal::TERM);
+    assert_eq!((wallpaper.ended(), desktop.ask(MATE), desktop.files()), (Some(0), before, 0));
+}
+
+#[test]
+#[ignore = "needs Xvfb and Cinnamon's schemas"]
+fn desktop_a_lock_screen_gets_a_picture_and_the_users_later_choice_stays() {
+    let desktop = Desktop::start("X-Cinnamon", |_| Server::xvfb("320x200"));
+    let query = "gsettings get org.cinnamon.desktop.background picture-uri";
+    let (run, before) = (|arguments: &str| desktop.sandbox.succeed(arguments).stdout, desktop.ask(query));
+    run("install --wallpaper");
+    desktop.server.shows("the live wallpaper on Cinnamon", |shot| share(shot, RED) > 0.9);
+    assert_eq!(desktop.ask(query), before);
+    run("install --lock-screen");
+    desktop.shows(query, RED);
+
+    desktop.ask(&(query.replace(" get ", " set ") + " file:///mine.png"));
+    run("set palette lime,lime");
+    eventually("doctor's remark", || run("doctor").contains("you have chosen another wallpaper").then_some(()));
+    assert_eq!(desktop.ask(query), "'file:///mine.png'");
+    run("install --wallpaper");
+    desktop.shows(query, GREEN);
+    run("uninstall");
+    assert_eq!(desktop.ask(query), "'file:///mine.png'");
+}
