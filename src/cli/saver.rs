@@ -22,7 +22,7 @@ pub fn run(common: &CommonArguments, arguments: &SaverArguments) -> Result<()> {
     interrupt::ignore(signal_hook::consts::SIGUSR1)?;
     log::keep();
     check(&arguments.screens)?;
-    show(common, &arguments.screens, place(arguments)?, arguments.black_after)
+    show(common, &arguments.screens, Mode::Saver, place(arguments)?, arguments.black_after)
 }
 
 pub fn wallpaper(common: &CommonArguments, arguments: &WallpaperArguments) -> Result<()> {
@@ -30,10 +30,16 @@ pub fn wallpaper(common: &CommonArguments, arguments: &WallpaperArguments) -> Re
         return outcome;
     }
     check(arguments)?;
+    #[cfg(target_os = "linux")]
+    if crate::platform::gnome_extension::is_lock_screen() {
+        interrupt::catch()?;
+        log::keep();
+        return show(common, arguments, Mode::Wallpaper, Place::FullScreen, None);
+    }
     exit::restart_after_a_hang();
     let Some(instance) = lock_instance(Mode::Wallpaper)? else { return Ok(()) };
     instance.keep()?;
-    show(common, arguments, Place::Behind, None)
+    show(common, arguments, Mode::Wallpaper, Place::Behind, None)
 }
 
 /// Takes the lock of the mode's daemon and starts its log. Returns `None` if another copy holds the lock.
@@ -57,6 +63,7 @@ pub fn check(arguments: &WallpaperArguments) -> Result<()> {
 fn show(
     common: &CommonArguments,
     arguments: &WallpaperArguments,
+    mode: Mode,
     place: Place,
     black_after: Option<f64>,
 ) -> Result<()> {
@@ -68,7 +75,7 @@ fn show(
         .with(keys::SAVER_MONITORS, arguments.monitors.map(Value::text))
         .with(keys::SAVER_BATTERY_FPS, arguments.battery_fps.map(Value::Number))
         .with(keys::SAVER_BLACK_AFTER, black_after.map(Value::Number));
-    let director = director(common, if place == Place::Behind { Mode::Wallpaper } else { Mode::Saver }, flags)?;
+    let director = director(common, mode, flags)?;
     if place == Place::Behind && director.settings().is_still() {
         let is_to_be_live = still::run(director, common.time, common.duration)?;
         return if is_to_be_live { exit::restart() } else { Ok(()) };

@@ -28,6 +28,8 @@ mod wayland;
 pub mod windows;
 pub mod x11;
 
+#[cfg(target_os = "linux")]
+pub use dbus::gnome_extension;
 #[cfg(not(any(target_os = "linux", windows)))]
 pub use macos::awake::Awake;
 use outputs::Outputs;

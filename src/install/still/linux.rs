@@ -9,6 +9,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use super::{Group, Key, Wanted, as_text};
 use crate::error::Result;
 use crate::install::choice::Setting;
+use crate::install::unix::gnome;
 use crate::install::unix::gsettings::GSetting;
 use crate::platform::desktop::Desktop;
 use crate::system::tool;
@@ -37,7 +38,7 @@ pub fn can_span() -> bool {
 
 /// Whether the lock screen can show only a picture. Cinnamon's and Xfce's show the desktop's wallpaper.
 pub fn locks_over_a_picture() -> bool {
-    !matches!(Desktop::current(), Desktop::Gnome | Desktop::Kde)
+    Desktop::current() != Desktop::Kde && !gnome::can_draw_on_lock_screen()
 }
 
 pub fn settings(wanted: &Wanted) -> Result<Vec<Group>> {

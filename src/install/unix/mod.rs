@@ -3,6 +3,8 @@
 pub mod autostart;
 mod exec_line;
 #[cfg(target_os = "linux")]
+pub(super) mod gnome;
+#[cfg(target_os = "linux")]
 pub(super) mod gsettings;
 mod hyprland;
 mod launch_agent;
@@ -36,7 +38,7 @@ fn uses_xscreensaver(list: &Path) -> bool {
     is_possible && (list.exists() || program::find("xscreensaver".as_ref()).is_some())
 }
 
-pub(super) fn changes(program: &Path, Job { mode, installs, .. }: Job) -> Result<Vec<Change>> {
+pub(super) fn changes(program: &Path, job @ Job { mode, installs, .. }: Job) -> Result<Vec<Change>> {
     if cfg!(target_os = "macos") && (mode == Mode::Wallpaper || !installs) {
         return if mode == Mode::Wallpaper { launch_agent::changes(program, installs) } else { Ok(Vec::new()) };
     }
@@ -46,6 +48,8 @@ pub(super) fn changes(program: &Path, Job { mode, installs, .. }: Job) -> Result
     } else if mode == Mode::Saver && uses_xscreensaver(&list) {
         return listing(&list, program, true).map(Vec::from_iter);
     }
+    #[cfg(target_os = "linux")]
+    changes.extend(gnome::changes(program, job)?);
     changes.extend(autostart::change(daemon, installs.then(|| as_text(program)).transpose()?)?);
     let has_display = has_variable("WAYLAND_DISPLAY") || has_variable("DISPLAY");
     changes.extend(match installs {
@@ -96,6 +100,8 @@ pub fn installed(program: &Path) -> Result<Vec<String>> {
         let off = Entry::load(daemon).ok().flatten().and_then(|entry| entry.turned_off_by(&current_names()));
         Some(format!("{}{}", path.display(), off.map(|line| format!(" (turned off by `{line}`)")).unwrap_or_default()))
     });
+    #[cfg(target_os = "linux")]
+    let started = started.chain(gnome::installed());
     Ok(listed.into_iter().chain(started).collect())
 }
 
@@ -109,10 +115,12 @@ pub fn faults(program: &Path) -> Vec<Error> {
         Ok(entry) => entry.filter(|entry| entry.turned_off_by(&current_names()).is_none())?.fault(&program),
         Err(fault) => Some(fault),
     });
+    #[cfg(target_os = "linux")]
+    let started = started.chain(gnome::fault());
     listed.iter().map(|path| missing_program(list.display(), path, Mode::Saver)).chain(started).collect()
 }
 
-pub fn advice(program: &Path, Job { mode, .. }: Job) -> Result<Vec<String>> {
+pub fn advice(program: &Path, job @ Job { mode, .. }: Job) -> Result<Vec<String>> {
     const NO_LOCKER: &str = "noisedrift does not lock the screen.";
     if mode == Mode::Saver && uses_xscreensaver(&xscreensaver_list()?) {
         return Ok(vec!["Choose Noisedrift in xscreensaver-settings.".into(), NO_LOCKER.into()]);
@@ -131,6 +139,8 @@ pub fn advice(program: &Path, Job { mode, .. }: Job) -> Result<Vec<String>> {
         _ => "It starts at login.".into(),
     }];
     if mode == Mode::Wallpaper {
+        #[cfg(target_os = "linux")]
+        lines.extend(gnome::advice(job));
         return Ok(lines);
     }
     lines.push(format!("The screensaver comes after {}; `noisedrift set saver_after MINUTES` changes that.", delay()));

@@ -3,5 +3,6 @@
 #![cfg(target_os = "linux")]
 
 pub mod bus;
+pub mod gnome_extension;
 pub mod kwin;
 pub mod mutter;

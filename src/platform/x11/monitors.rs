@@ -19,7 +19,7 @@ pub fn of_host(server: &RustConnection, host: Window) -> Request<Monitor> {
     Ok(Monitor { refresh_hz: server::refresh_beneath(server, host), ..whole(server, host)? })
 }
 
-fn whole(server: &RustConnection, window: Window) -> Request<Monitor> {
+pub fn whole(server: &RustConnection, window: Window) -> Request<Monitor> {
     let geometry = server.get_geometry(window)?.reply()?;
     Ok(Monitor::unscaled([0; 2], [geometry.width.into(), geometry.height.into()]))
 }

@@ -34,6 +34,10 @@ fn desktop_on_gnome_it_takes_effect_at_once_and_uninstall_undoes_all() {
     assert_eq!(desk.run("uninstall"), "Nothing to change.\n");
     assert_eq!(desk.shell("ls .config/autostart; cat .xscreensaver"), "timeout: 0:10:00");
     assert_eq!(desk.shell("dconf read /org/gnome/desktop/session/idle-delay"), "");
+    assert_eq!(
+        desk.shell("dconf read /org/gnome/shell/enabled-extensions; ls .local/share/gnome-shell/extensions"),
+        ""
+    );
 }
 
 #[test]

@@ -14,7 +14,6 @@ use crate::process::{Process, children_of, copy_of_program, eventually, output_o
 use crate::sandbox::Sandbox;
 
 const SCRIPTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/desktops");
-const MONITOR_SIZE: [u32; 2] = [800, 500];
 
 /// A desktop that draws in software needs most of a small machine, so only one runs at a time.
 static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
@@ -27,6 +26,7 @@ pub struct Login {
     pub folder: Sandbox,
     desktop: &'static str,
     monitors: u32,
+    monitor_size: [u32; 2],
     has_driver: bool,
     _turn: MutexGuard<'static, ()>,
 }
@@ -34,13 +34,17 @@ pub struct Login {
 impl Login {
     /// Logs in to `plasma` or `gnome` with an empty home folder. The monitors lie side by side.
     pub fn new(desktop: &'static str, monitors: u32) -> Self {
+        Self::with_monitor_size(desktop, monitors, [800, 500])
+    }
+
+    pub fn with_monitor_size(desktop: &'static str, monitors: u32, monitor_size: [u32; 2]) -> Self {
         let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
-        let [width, height] = MONITOR_SIZE;
+        let [width, height] = monitor_size;
         let (folder, server) = (Sandbox::new(), Server::xvfb(&format!("{}x{height}", width * monitors)));
         server.run("xset s off");
         copy_of_program(&folder, "bin/noisedrift");
-        let session = start_session(desktop, monitors, &folder, &server);
-        Self { session, server, folder, desktop, monitors, has_driver: true, _turn }
+        let session = start_session(desktop, monitors, monitor_size, &folder, &server);
+        Self { session, server, folder, desktop, monitors, monitor_size, has_driver: true, _turn }
     }
 
     /// The root has Mesa's software OpenGL. This hides it from our program when a test starts that.
@@ -58,7 +62,7 @@ impl Login {
         // The session may end before the command does.
         let _ = self.other(log_out.0, log_out.1).output();
         self.session.ended();
-        self.session = start_session(self.desktop, self.monitors, &self.folder, &self.server);
+        self.session = start_session(self.desktop, self.monitors, self.monitor_size, &self.folder, &self.server);
     }
 
     /// Any program, run as the user. `arguments` are split at spaces.
@@ -148,8 +152,14 @@ fn inside(folder: &Sandbox, flags: &[&str]) -> Command {
     command
 }
 
-fn start_session(desktop: &str, monitors: u32, folder: &Sandbox, server: &Server) -> Process {
-    let ([width, height], log) = (MONITOR_SIZE, File::create(folder.path("session.log")).unwrap());
+fn start_session(
+    desktop: &str,
+    monitors: u32,
+    [width, height]: [u32; 2],
+    folder: &Sandbox,
+    server: &Server,
+) -> Process {
+    let log = File::create(folder.path("session.log")).unwrap();
     let _ = std::fs::remove_file(folder.path("pid"));
     let mut login = Command::new(format!("{SCRIPTS}/login"));
     login.arg(desktop).arg(folder.path("")).args([format!("{width}x{height}"), monitors.to_string()]);

@@ -2,6 +2,7 @@
 
 mod desk;
 mod desktop_settings;
+mod gnome;
 mod idle;
 mod install;
 #[allow(dead_code)]

@@ -10,7 +10,7 @@ use crate::desktop::Server;
 use crate::process::{Process, eventually, naps_of, output_of, pause};
 use crate::sandbox::Sandbox;
 
-const WINDOW: &str = "--config window.toml --scene flat --palette blue,blue --fps 5";
+pub(super) const WINDOW: &str = "--config window.toml --scene flat --palette blue,blue --fps 5";
 
 /// Drawing threads sleep between frames, and for good while they rest.
 fn naps_in_a_second(wallpaper: Pid) -> u64 {

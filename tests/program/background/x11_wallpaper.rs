@@ -6,8 +6,8 @@ use rustix::process::Signal;
 use x11rb::connection::Connection;
 use x11rb::properties::{WmSizeHints, WmSizeHintsSpecification};
 use x11rb::protocol::xproto::{
-    AtomEnum, ClientMessageEvent, ConfigureWindowAux, ConnectionExt as _, CreateWindowAux, EventMask, PropMode,
-    StackMode, Window, WindowClass,
+    AtomEnum, ClientMessageEvent, ColormapAlloc, ConfigureWindowAux, ConnectionExt as _, CreateWindowAux, EventMask,
+    PropMode, StackMode, Window, WindowClass,
 };
 use x11rb::rust_connection::RustConnection;
 use x11rb::wrapper::ConnectionExt as _;
@@ -27,6 +27,8 @@ const SMALL: [u16; 4] = [300, 100, 200, 200];
 enum Kind {
     Normal,
     Desktop,
+    /// A desktop window with an alpha channel, as Cinnamon's icons have.
+    Icons,
     OverrideRedirect,
 }
 
@@ -43,15 +45,19 @@ impl Client {
         let client = Self { window: connection.generate_id().unwrap(), root: screen.root, connection };
         let Self { connection, root, window } = &client;
         let attributes = CreateWindowAux::new()
-            .background_pixel(u32::from_be_bytes([0, red, green, blue]))
+            .background_pixel(u32::from_be_bytes([255, red, green, blue]))
             .override_redirect(u32::from(kind == Kind::OverrideRedirect));
-        let class = WindowClass::INPUT_OUTPUT;
+        let depth = if kind == Kind::Icons { 32 } else { screen.root_depth };
+        let visual = screen.allowed_depths.iter().find(|allowed| allowed.depth == depth).unwrap().visuals[0].visual_id;
+        let (class, colormap) = (WindowClass::INPUT_OUTPUT, connection.generate_id().unwrap());
+        connection.create_colormap(ColormapAlloc::NONE, colormap, *root, visual).unwrap();
+        let attributes = attributes.colormap(colormap).border_pixel(0);
         connection
-            .create_window(0, *window, *root, x as i16, y as i16, width, height, 0, class, 0, &attributes)
+            .create_window(depth, *window, *root, x as i16, y as i16, width, height, 0, class, visual, &attributes)
             .unwrap();
         let position = Some((WmSizeHintsSpecification::UserSpecified, x.into(), y.into()));
         WmSizeHints { position, ..WmSizeHints::new() }.set_normal_hints(connection, *window).unwrap();
-        if kind == Kind::Desktop {
+        if matches!(kind, Kind::Desktop | Kind::Icons) {
             let [property, value] =
                 ["_NET_WM_WINDOW_TYPE", "_NET_WM_WINDOW_TYPE_DESKTOP"].map(|name| client.atom(name));
             connection.change_property32(PropMode::REPLACE, *window, property, AtomEnum::ATOM, &[value]).unwrap();
@@ -125,6 +131,17 @@ fn desktop_it_goes_below_widgets_and_stays_above_the_desktops_own_background() {
         pause(1000);
         shows_blue_on_the_wallpaper(&server, "a widget a little later");
     }
+}
+
+#[test]
+#[ignore = "needs openbox"]
+fn desktop_on_cinnamon_it_goes_below_icons_that_were_there_first() {
+    let (sandbox, server) = (Sandbox::without_driver().with("XDG_CURRENT_DESKTOP", "X-Cinnamon"), Server::xvfb(SCREEN));
+    let _manager = openbox(&sandbox, &server);
+    // Nothing is transparent without a compositor, so this leaves a strip of the screen free.
+    let _icons = Client::open(&server, Kind::Icons, [0, 0, 800, 450], GREEN);
+    let _wallpaper = server.launch(&mut sandbox.command(WALLPAPER));
+    server.shows("icons that were there first", |shot| share(shot, GREEN) > 0.89 && share(shot, RED) > 0.09);
 }
 
 #[test]

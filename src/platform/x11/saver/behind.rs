@@ -9,6 +9,8 @@ use x11rb::rust_connection::RustConnection;
 use x11rb::wrapper::ConnectionExt as _;
 
 use super::frame_probe::FrameProbe;
+use crate::platform::desktop::Desktop;
+use crate::platform::gnome_extension::Extension;
 use crate::platform::monitor::{Monitor, Obstacle};
 use crate::platform::x11::Request;
 
@@ -50,8 +52,11 @@ pub struct Behind {
     pub(super) can_restack: bool,
     /// Whether the window manager supports desktop windows. If not, ours bypasses it and is lowered directly.
     pub is_managed: bool,
-    /// Whether it is Mutter on Wayland, where X11 cannot see most windows.
+    /// Whether it is Mutter on Wayland, where X11 cannot see most windows, and our extension is not there to tell.
     pub needs_frame_probe: bool,
+    /// Whether the compositor draws the desktop's background, so that a transparent desktop window holds only icons.
+    pub(super) has_own_background: bool,
+    pub extension: Extension,
 }
 
 /// Empty if the window has gone, or has no such property.
@@ -66,24 +71,48 @@ pub(super) fn numbers(server: &RustConnection, window: Window, property: Atom) -
 impl Behind {
     pub fn new(server: &RustConnection, root: Window, is_wayland: bool) -> Request<Self> {
         let atoms = Atoms::new(server)?.reply()?;
-        let mut behind =
-            Self { atoms, root, is_wayland, can_restack: false, is_managed: false, needs_frame_probe: false };
+        let mut behind = Self {
+            atoms,
+            root,
+            is_wayland,
+            can_restack: false,
+            is_managed: false,
+            needs_frame_probe: false,
+            has_own_background: matches!(Desktop::current(), Desktop::Cinnamon | Desktop::Gnome),
+            extension: Extension::new(),
+        };
         behind.update_manager(server);
         Ok(behind)
     }
 
     /// Finds out what the present window manager supports. Returns whether our windows must be made again for it.
     pub fn update_manager(&mut self, server: &RustConnection) -> bool {
-        let (atoms, earlier) = (&self.atoms, (self.is_managed, self.needs_frame_probe));
+        let (atoms, earlier) = (&self.atoms, (self.is_managed, self.needs_frame_probe, self.is_copied()));
+        self.extension.update();
         // A manager that was killed leaves its properties on the root window, but its own window goes.
         let check = numbers(server, self.root, atoms._NET_SUPPORTING_WM_CHECK);
         let is_running =
             check.first().is_some_and(|&window| numbers(server, window, atoms._NET_SUPPORTING_WM_CHECK) == check);
         let known = if is_running { numbers(server, self.root, atoms._NET_SUPPORTED) } else { Vec::new() };
         self.is_managed = known.contains(&atoms._NET_WM_WINDOW_TYPE_DESKTOP);
-        self.needs_frame_probe = self.is_wayland && known.contains(&atoms._NET_WM_FRAME_TIMINGS);
+        self.needs_frame_probe = self.is_wayland && !self.is_copied() && known.contains(&atoms._NET_WM_FRAME_TIMINGS);
         self.can_restack = known.contains(&atoms._NET_RESTACK_WINDOW);
-        (self.is_managed, self.needs_frame_probe) != earlier
+        (self.is_managed, self.needs_frame_probe, self.is_copied()) != earlier
+    }
+
+    /// Whether GNOME Shell hides our windows and shows copies of them.
+    pub fn is_copied(&self) -> bool {
+        self.extension.monitors.is_some()
+    }
+
+    /// Under Xwayland a copied window's size need not fit its monitor. It lies off the screen, because Mutter shows
+    /// even a hidden desktop window while workspaces slide.
+    pub fn window_position(&self, monitor: &Monitor) -> [i32; 2] {
+        if self.is_copied() && self.is_wayland {
+            monitor.pixels.map(|length| -(length as i32))
+        } else {
+            monitor.position
+        }
     }
 
     pub(super) fn is_desktop_window(&self, server: &RustConnection, window: Window) -> bool {

@@ -19,6 +19,7 @@ use x11rb::xcb_ffi::XCBConnection;
 use super::Placing;
 use super::frame_probe::FrameProbe;
 use crate::error::{Context, Error, Result};
+use crate::platform::gnome_extension::Extension;
 use crate::platform::main_thread::MainThreadHandle;
 use crate::platform::monitor::Monitor;
 use crate::platform::native::{NativeWindow, Owner};
@@ -35,7 +36,13 @@ pub struct OutputWindow {
 }
 
 impl OutputWindow {
-    pub fn new(server: &RustConnection, screen: &Screen, placing: &Placing, monitor: &Monitor) -> Request<Self> {
+    pub fn new(
+        server: &RustConnection,
+        screen: &Screen,
+        placing: &Placing,
+        id: u64,
+        monitor: &Monitor,
+    ) -> Request<Self> {
         let (is_above, is_managed) =
             (matches!(placing, Placing::Above), placing.behind().is_some_and(|behind| behind.is_managed));
         let input = EventMask::KEY_PRESS | EventMask::BUTTON_PRESS | EventMask::POINTER_MOTION;
@@ -54,10 +61,11 @@ impl OutputWindow {
         server
             .create_window(screen.root_depth, window, parent, 0, 0, 1, 1, 0, class, screen.root_visual, &attributes)?
             .check()?;
-        server.change_property8(PropMode::REPLACE, window, AtomEnum::WM_NAME, AtomEnum::STRING, b"noisedrift")?;
+        let title = if placing.is_copied() { Extension::window_title(id) } else { "noisedrift".into() };
+        server.change_property8(PropMode::REPLACE, window, AtomEnum::WM_NAME, AtomEnum::STRING, title.as_bytes())?;
         let mut cover =
             Self { window, is_obscured: false, monitor: *monitor, frame_probe: None, last_covered: Vec::new() };
-        cover.place(server, monitor)?;
+        cover.place(server, placing, monitor)?;
         cover.frame_probe = placing.behind().map_or(Ok(None), |behind| behind.set_window_hints(server, window))?;
         if !is_above {
             // Under whatever else the host has there: a password prompt, or the desktop's windows.
@@ -67,9 +75,10 @@ impl OutputWindow {
         Ok(cover)
     }
 
-    pub fn place(&mut self, server: &RustConnection, monitor: &Monitor) -> Request<()> {
+    pub fn place(&mut self, server: &RustConnection, placing: &Placing, monitor: &Monitor) -> Request<()> {
         self.monitor = *monitor;
-        let ([x, y], [width, height]) = (monitor.position, monitor.pixels);
+        let [x, y] = placing.behind().map_or(monitor.position, |behind| behind.window_position(monitor));
+        let [width, height] = monitor.pixels;
         server.configure_window(self.window, &ConfigureWindowAux::new().x(x).y(y).width(width).height(height))?;
         Ok(())
     }

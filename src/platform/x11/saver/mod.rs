@@ -88,6 +88,15 @@ impl Placing {
     fn behind(&self) -> Option<&Behind> {
         if let Self::Behind(behind) = self { Some(behind) } else { None }
     }
+
+    /// The monitors according to our extension for GNOME Shell, each with whether it is hidden. The index is the id.
+    fn shell_monitors(&self) -> Option<&[(Monitor, bool)]> {
+        self.behind()?.extension.monitors.as_deref()
+    }
+
+    fn is_copied(&self) -> bool {
+        self.shell_monitors().is_some()
+    }
 }
 
 struct Desktop {
@@ -190,8 +199,10 @@ impl Desktop {
             is_stale |= self.follow_window_manager(outputs).context(ENDED)?;
             self.check_stacking().context(ENDED)?;
         }
-        // A host's window may move to another monitor, and GNOME's work area may change, without an event.
-        let is_polled = self.placing.host().is_some() || self.placing.behind().is_some_and(|it| it.needs_frame_probe);
+        // A host's window may move to another monitor, and GNOME's monitors and work area may change, without an event.
+        let is_polled = self.placing.host().is_some()
+            || self.placing.is_copied()
+            || self.placing.behind().is_some_and(|it| it.needs_frame_probe);
         let covered = if is_stale || (is_check_due && is_polled) { self.cover(outputs) } else { Ok(()) };
         let attributes =
             self.server.get_window_attributes(self.placing.host().unwrap_or(self.screen.root)).context(ENDED)?;
@@ -200,15 +211,21 @@ impl Desktop {
         let power = self.server.dpms_info().ok().and_then(|info| info.reply().ok());
         let is_off = power.is_some_and(|power| power.state && power.power_level != DPMSMode::ON);
         for (&id, cover) in &self.covers {
-            let is_covered = cover.monitor.is_hidden_by(&self.obstacles)
-                || cover.frame_probe.as_ref().is_some_and(|frame_probe| frame_probe.is_hidden);
-            outputs.hide(id, is_off || is_covered || cover.is_obscured || attributes.map_state != MapState::VIEWABLE);
+            let is_covered = match self.placing.shell_monitors() {
+                Some(monitors) => monitors.get(id as usize).is_none_or(|&(_, is_hidden)| is_hidden),
+                None => {
+                    cover.is_obscured
+                        || cover.monitor.is_hidden_by(&self.obstacles)
+                        || cover.frame_probe.as_ref().is_some_and(|frame_probe| frame_probe.is_hidden)
+                }
+            };
+            outputs.hide(id, is_off || is_covered || attributes.map_state != MapState::VIEWABLE);
         }
         Ok(true)
     }
 
     /// The wallpaper's windows are of one kind under a window manager and of another without. So they are dropped when
-    /// a manager starts or ends, and then this returns true.
+    /// a manager or our extension for GNOME starts or ends, and then this returns true.
     fn follow_window_manager(&mut self, outputs: &mut dyn Outputs) -> Request<bool> {
         let Placing::Behind(behind) = &mut self.placing else { return Ok(false) };
         if !behind.update_manager(&self.server) {
@@ -229,6 +246,7 @@ impl Desktop {
         match &self.placing {
             Placing::Above => covers.try_for_each(|cover| cover.stay_on_top(server, self.screen.root)),
             Placing::Inside(_) => Ok(()),
+            Placing::Behind(behind) if behind.is_copied() => Ok(()),
             Placing::Behind(behind) => {
                 self.obstacles = behind.obstacles(server);
                 covers.try_for_each(|cover| {
@@ -242,9 +260,10 @@ impl Desktop {
     /// Makes, moves and drops windows until there is one for each monitor.
     fn cover(&mut self, outputs: &mut dyn Outputs) -> Result<()> {
         let (server, screen) = (&self.server, &self.screen);
-        let mut monitors: Vec<(u64, Monitor)> = match self.placing.host() {
-            Some(host) => vec![(0, monitors::of_host(server, host).context(ENDED)?)],
-            None => monitors::all(server, screen.root).context(ENDED)?,
+        let mut monitors: Vec<(u64, Monitor)> = match (self.placing.host(), self.placing.shell_monitors()) {
+            (Some(host), _) => vec![(0, monitors::of_host(server, host).context(ENDED)?)],
+            (None, Some(monitors)) => (0..).zip(monitors.iter().map(|&(monitor, _)| monitor)).collect(),
+            (None, None) => monitors::all(server, screen.root).context(ENDED)?,
         };
         // A strip under a panel would count as in view, and a maximised window would never hide us.
         if let Some(behind) = self.placing.behind().filter(|behind| behind.needs_frame_probe) {
@@ -257,14 +276,21 @@ impl Desktop {
         for (id, monitor) in &monitors {
             if let Some(cover) = self.covers.get_mut(id) {
                 if cover.monitor != *monitor {
-                    cover.place(server, monitor).context(ENDED)?;
+                    cover.place(server, &self.placing, monitor).context(ENDED)?;
                 }
                 continue;
             }
-            let cover = OutputWindow::new(server, screen, &self.placing, monitor).context("cannot open a window")?;
+            let cover =
+                OutputWindow::new(server, screen, &self.placing, *id, monitor).context("cannot open a window")?;
             let window = cover.native(screen, outputs.main_thread().handle())?;
             outputs.add(*id, window)?;
             self.covers.insert(*id, cover);
+        }
+        if self.placing.is_copied() {
+            // Where Xwayland is scaled, Mutter rounds a window's size to a multiple of that scale.
+            for ((_, monitor), cover) in monitors.iter_mut().zip(self.covers.values()) {
+                monitor.pixels = monitors::whole(server, cover.window).context(ENDED)?.pixels;
+            }
         }
         // The key that ends the saver must not be typed into the window behind it.
         if let Some(cover) = self.covers.values().next().filter(|_| matches!(self.placing, Placing::Above)) {

@@ -1,7 +1,7 @@
 //! Keeping the wallpaper below every other window on X11, including desktop widgets.
 //!
 //! The exception is a window in which the desktop draws its own background, as Xfce and Plasma do. The wallpaper could
-//! not be seen below that.
+//! not be seen below that. Cinnamon's and GNOME's icons are in transparent windows, and it goes below those.
 
 use x11rb::protocol::xproto::{ConfigureWindowAux, ConnectionExt as _, StackMode, Window};
 use x11rb::rust_connection::RustConnection;
@@ -14,6 +14,7 @@ use crate::platform::x11::server::ask_manager;
 
 /// The source in `_NET_RESTACK_WINDOW` that window managers obey.
 const FROM_PAGER: u32 = 2;
+const DEPTH_WITH_ALPHA: u8 = 32;
 
 /// A mapped window that overlaps the wallpaper's monitor.
 struct Overlapping {
@@ -48,7 +49,7 @@ impl Behind {
 
         let clients = below(numbers(server, self.root, self.atoms._NET_CLIENT_LIST_STACKING), cover.window);
         let background =
-            clients.iter().rposition(|other| other.fills_monitor && self.is_desktop_window(server, other.window));
+            clients.iter().rposition(|other| other.fills_monitor && self.is_background(server, other.window));
         let covered: Vec<Window> =
             clients[background.map_or(0, |index| index + 1)..].iter().map(|other| other.window).collect();
         // A request that the window manager has ignored is not repeated.
@@ -60,6 +61,11 @@ impl Behind {
             // Openbox ignores a request's sibling, so it would lower us below the background.
             Some(_) => covered.into_iter().try_for_each(|window| self.restack(server, window, StackMode::ABOVE)),
         }
+    }
+
+    fn is_background(&self, server: &RustConnection, window: Window) -> bool {
+        let depth = || Some(server.get_geometry(window).ok()?.reply().ok()?.depth);
+        self.is_desktop_window(server, window) && !(self.has_own_background && depth() == Some(DEPTH_WITH_ALPHA))
     }
 
     /// Asks the window manager to move `window` to the top or the bottom of its layer.

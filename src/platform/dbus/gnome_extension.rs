@@ -1,0 +1,64 @@
+//! Our extension for GNOME Shell, in `assets/gnome-extension`. It copies the wallpaper's windows into the shell's own
+//! backgrounds, and knows what X11 cannot: each monitor's real pixels, and whether its wallpaper is in view.
+
+use super::bus::{Bus, Object};
+use crate::platform::desktop::{Desktop, has_variable};
+use crate::platform::monitor::Monitor;
+
+const SHELL: Object = ["org.gnome.Shell", "/org/gnome/Shell", "org.gnome.Shell"];
+const EXTENSION: Object = ["org.gnome.Shell", "/org/noisedrift/Wallpaper", "org.noisedrift.Wallpaper1"];
+
+/// The first number of the running GNOME Shell's version.
+pub fn shell_version() -> Option<u32> {
+    let version: String = session_bus()?.property(SHELL, "ShellVersion")?;
+    version.split('.').next()?.parse().ok()
+}
+
+pub fn is_active() -> bool {
+    let introspectable = [EXTENSION[0], EXTENSION[1], "org.freedesktop.DBus.Introspectable"];
+    session_bus().is_some_and(|bus| {
+        bus.call(introspectable, "Introspect", &()).is_ok_and(|xml: String| xml.contains(EXTENSION[2]))
+    })
+}
+
+/// Whether the extension has started this process to draw the lock screen, in ordinary full-screen windows.
+pub fn is_lock_screen() -> bool {
+    has_variable("NOISEDRIFT_GNOME_LOCK_SCREEN")
+}
+
+fn session_bus() -> Option<Bus> {
+    (Desktop::current() == Desktop::Gnome).then(Bus::session)?.ok()
+}
+
+pub struct Extension {
+    bus: Option<Bus>,
+    /// In the shell's order, each with whether it is hidden. `None` while the extension is not running.
+    pub monitors: Option<Vec<(Monitor, bool)>>,
+}
+
+impl Extension {
+    pub fn new() -> Self {
+        Self { bus: session_bus(), monitors: None }
+    }
+
+    /// The title by which the extension finds the window of the monitor with this index.
+    pub fn window_title(monitor: u64) -> String {
+        format!("noisedrift monitor {monitor}")
+    }
+
+    /// Asks for the monitors, which also makes the extension look for new windows.
+    pub fn update(&mut self) {
+        let Some(bus) = &self.bus else { return };
+        let monitor = |(x, y, width, height, pixel_width, pixel_height, refresh_hz, is_primary, is_hidden)| {
+            let (position, extent, pixels) = ([x, y], [width, height], [pixel_width, pixel_height]);
+            let refresh_hz = Some(refresh_hz).filter(|&rate: &f64| rate > 0.0);
+            (Monitor { position, extent, pixels, refresh_hz, is_primary }, is_hidden)
+        };
+        match bus.call::<Vec<_>>(EXTENSION, "Update", &()) {
+            Ok(monitors) => self.monitors = Some(monitors.into_iter().map(monitor).collect()),
+            // A shell that is too busy to answer in time still has the extension.
+            Err(zbus::Error::InputOutput(cause)) if cause.kind() == std::io::ErrorKind::TimedOut => {}
+            Err(_) => self.monitors = None,
+        }
+    }
+}
