@@ -183,10 +183,12 @@ impl Governor {
     fn decide(&mut self, now: Instant, typical: Work) {
         let at_full_clocks = self.burst.at_full_clocks(typical);
         // Our share is of the GPU at its full clocks, but a frame must fit into its period at the real ones too.
+        // Only the period is a deadline that needs a margin, so all of the share may be used.
+        let allowed = self.share / OVERLOADED;
         let loads: Vec<[f64; SCALES.len()]> = (0..self.rates.len())
             .map(|rate| {
                 let time = |work: Work, scale: usize| self.forecast_ms(work, rate, scale) * self.rates[rate] / 1000.0;
-                std::array::from_fn(|scale| (time(at_full_clocks, scale) / self.share).max(time(typical, scale)))
+                std::array::from_fn(|scale| (time(at_full_clocks, scale) / allowed).max(time(typical, scale)))
             })
             .collect();
         let load = |rate: usize, scale: usize| loads[rate][scale];

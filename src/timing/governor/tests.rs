@@ -83,7 +83,7 @@ fn a_slow_scene_gives_up_its_rate_before_any_sharpness() {
     assert_eq!(machine.governor.quality(), Quality { scale: 0.5, fps: 15.0 });
     // After a quick scene, a slow one gets its sharpness back.
     let mut machine = moving(100.0);
-    assert_eq!(machine.run(60, |_| 8.0), [(0.35, 60.0)]);
+    assert_eq!(machine.run(60, |_| 8.0), [(0.5, 60.0)]);
     machine.governor.needs.fps = 14.0;
     assert_eq!(machine.run(60, |_| 8.0), [(1.0, 20.0)]);
 }
@@ -169,7 +169,7 @@ fn settle_on_a_laptop(mut governor: Governor, [between_ms, key_ms, keys_a_second
 
 /// `range`, `dunes`, `cumulus` and `nebula` on an H100 at 1080p, from `docs/performance.md`: the milliseconds of
 /// interpolating and of a whole key, and keys a second.
-const FLIGHTS: [[f64; 3]; 4] = [[0.049, 0.43, 0.8], [0.049, 0.45, 1.0 / 1.8], [0.048, 0.56, 0.8], [0.061, 0.82, 0.5]];
+const FLIGHTS: [[f64; 3]; 4] = [[0.053, 0.43, 0.8], [0.052, 0.45, 1.0 / 1.8], [0.053, 0.56, 0.8], [0.061, 0.82, 0.5]];
 
 fn in_the_background(mut governor: Governor) -> Governor {
     governor.add_rate(20.0);
@@ -178,7 +178,7 @@ fn in_the_background(mut governor: Governor) -> Governor {
 }
 
 #[test]
-fn a_laptop_shows_flights_smoothly_as_screensaver_and_as_wallpaper_and_all_but_one_at_full_resolution() {
+fn a_laptop_shows_flights_smoothly_and_at_full_resolution_as_screensaver_and_as_wallpaper() {
     let settle = |governor: Governor| {
         FLIGHTS.map(|flight| {
             let (quality, uses_keys, bursts) = settle_on_a_laptop(in_the_background(governor.clone()), flight);
@@ -187,7 +187,7 @@ fn a_laptop_shows_flights_smoothly_as_screensaver_and_as_wallpaper_and_all_but_o
         })
     };
     assert_eq!(settle(Governor::new(60.0, 0.25)), [(1.0, 60.0); 4]);
-    assert_eq!(settle(Governor::down_to(1.0, 30.0, 0.05)), [(1.0, 20.0), (1.0, 20.0), (1.0, 20.0), (0.7, 20.0)]);
+    assert_eq!(settle(Governor::down_to(1.0, 30.0, 0.05)), [(1.0, 20.0); 4]);
 }
 
 #[test]
