@@ -5,10 +5,14 @@ use super::arguments::{CommonArguments, SaverArguments, WallpaperArguments};
 use super::hosts::WINDOW_VARIABLE;
 use super::values;
 use crate::error::{Error, Result};
+#[cfg(target_os = "linux")]
+use crate::install::unix::plasma;
 use crate::mode::Mode;
 use crate::modes::saver::still::{self, StillWallpaper};
 use crate::modes::saver::{OutputSet, SaverOptions};
 use crate::platform::Place;
+#[cfg(target_os = "linux")]
+use crate::platform::PluginHost;
 use crate::playback::{Director, Flags};
 use crate::present::Route;
 use crate::settings::{Stored, Value, keys};
@@ -36,10 +40,41 @@ pub fn wallpaper(common: &CommonArguments, arguments: &WallpaperArguments) -> Re
         log::keep();
         return show(common, arguments, Mode::Wallpaper, Place::FullScreen, None);
     }
+    #[cfg(target_os = "linux")]
+    if let Some(host) = crate::platform::plugin_host() {
+        return in_plugin(common, arguments, host);
+    }
     exit::restart_after_a_hang();
     let Some(instance) = lock_instance(Mode::Wallpaper)? else { return Ok(()) };
     instance.keep()?;
+    #[cfg(target_os = "linux")]
+    if crate::platform::desktop::is_plasma_6() {
+        // The plugin's process has no terminal, so a bad flag is reported here.
+        common.one_backend()?;
+        director(common, Mode::Wallpaper, common.flags(&arguments.window))?;
+        return plasma::by_hand::run(common.duration);
+    }
     show(common, arguments, Mode::Wallpaper, Place::Behind, None)
+}
+
+/// The process takes no instance lock, and ends where another would restart itself, as the plugin then starts a new one.
+#[cfg(target_os = "linux")]
+fn in_plugin(common: &CommonArguments, arguments: &WallpaperArguments, host: PluginHost) -> Result<()> {
+    interrupt::catch()?;
+    log::keep();
+    let director = begin(common, arguments, Mode::Wallpaper, None)?;
+    match (director.settings().is_still(), host) {
+        // The desktop's process renews the picture for both.
+        (true, PluginHost::LockScreen) => still::in_plasma::show(),
+        (true, PluginHost::Desktop) => {
+            crate::system::threads::spawn("plugin", || still::in_plasma::show().map_err(note))?;
+            still::run(director, common.time, common.duration).map(drop)
+        }
+        (false, _) => {
+            let still = (host == PluginHost::Desktop).then(StillWallpaper::new).and_then(Result::ok);
+            show_live(common, arguments, Place::Behind, director, still).map(drop)
+        }
+    }
 }
 
 /// Takes the lock of the mode's daemon and starts its log. Returns `None` if another copy holds the lock.
@@ -67,19 +102,43 @@ fn show(
     place: Place,
     black_after: Option<f64>,
 ) -> Result<()> {
+    let is_behind = place == Place::Behind;
+    let director = begin(common, arguments, mode, black_after)?;
+    let changes_kind = if is_behind && director.settings().is_still() {
+        still::run(director, common.time, common.duration)?
+    } else {
+        show_live(common, arguments, place, director, is_behind.then(StillWallpaper::new).and_then(Result::ok))?
+    };
+    // Only a new process is sure to hold no graphics device.
+    if changes_kind { exit::restart() } else { Ok(()) }
+}
+
+/// Prepares the process for drawing unattended, and finds the first scene.
+fn begin(
+    common: &CommonArguments,
+    arguments: &WallpaperArguments,
+    mode: Mode,
+    black_after: Option<f64>,
+) -> Result<Director> {
     interrupt::enforce(0)?;
     quarantine::enable();
-    let window = &arguments.window;
     let flags = common
-        .flags(window)
+        .flags(&arguments.window)
         .with(keys::SAVER_MONITORS, arguments.monitors.map(Value::text))
         .with(keys::SAVER_BATTERY_FPS, arguments.battery_fps.map(Value::Number))
         .with(keys::SAVER_BLACK_AFTER, black_after.map(Value::Number));
-    let director = director(common, mode, flags)?;
-    if place == Place::Behind && director.settings().is_still() {
-        let is_to_be_live = still::run(director, common.time, common.duration)?;
-        return if is_to_be_live { exit::restart() } else { Ok(()) };
-    }
+    director(common, mode, flags)
+}
+
+/// Returns true if it ends because `wallpaper_still` was turned on.
+fn show_live(
+    common: &CommonArguments,
+    arguments: &WallpaperArguments,
+    place: Place,
+    director: Director,
+    still: Option<StillWallpaper>,
+) -> Result<bool> {
+    let window = &arguments.window;
     let mut options = SaverOptions {
         place,
         time: common.time,
@@ -95,14 +154,9 @@ fn show(
         options.setup.route.get_or_insert(Route::Cpu);
     }
     let mut outputs = OutputSet::new(options, director);
-    outputs.still = (place == Place::Behind).then(StillWallpaper::new).and_then(Result::ok);
+    outputs.still = still;
     crate::platform::run(&mut outputs)?;
-    if outputs.is_to_be_still() {
-        // Only a new process is sure to hold no graphics device.
-        drop(outputs);
-        exit::restart();
-    }
-    window.write_stats(|| outputs.report())
+    if outputs.is_to_be_still() { Ok(true) } else { window.write_stats(|| outputs.report()).map(|()| false) }
 }
 
 fn place(arguments: &SaverArguments) -> Result<Place> {

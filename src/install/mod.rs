@@ -4,7 +4,6 @@
 
 mod choice;
 #[cfg(not(windows))]
-#[allow(dead_code)]
 mod folder;
 mod launch;
 #[cfg(windows)]
@@ -54,6 +53,10 @@ impl Change {
         let verb = if contents.is_some() { "write" } else { "remove" };
         Self::to_file(format!("{verb} {}", path.display()), path, contents)
     }
+}
+
+fn make(change: Option<Change>) -> Result<()> {
+    change.map_or(Ok(()), |change| (change.make)())
 }
 
 /// `None` if there is no such file.

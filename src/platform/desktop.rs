@@ -47,6 +47,12 @@ pub fn live_wallpaper_hides_icons() -> bool {
     matches!(Desktop::current(), Desktop::Xfce | Desktop::Mate)
 }
 
+/// Whether this is a session of Plasma 6 or later, where the wallpaper is our plugin.
+pub fn is_plasma_6() -> bool {
+    let version = std::env::var("KDE_SESSION_VERSION").ok().and_then(|version| version.parse::<u32>().ok());
+    Desktop::current() == Desktop::Kde && version.is_some_and(|version| version >= 6)
+}
+
 pub fn current_names() -> String {
     std::env::var("XDG_CURRENT_DESKTOP").unwrap_or_default()
 }

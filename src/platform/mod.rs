@@ -29,12 +29,12 @@ pub mod windows;
 pub mod x11;
 
 #[cfg(target_os = "linux")]
-pub use dbus::gnome_extension;
+pub use dbus::{gnome_extension, plasma::PlasmaShell};
 #[cfg(not(any(target_os = "linux", windows)))]
 pub use macos::awake::Awake;
 use outputs::Outputs;
 #[cfg(target_os = "linux")]
-pub use wayland::awake::Awake;
+pub use wayland::{awake::Awake, plasma::plugin_host};
 #[cfg(windows)]
 pub use windows::awake::Awake;
 
@@ -55,6 +55,14 @@ pub enum Place {
     Root,
     /// Behind the windows on every monitor, as the wallpaper.
     Behind,
+}
+
+/// The part of Plasma in which our plugin shows this process's wallpaper. Each starts a process of its own.
+#[cfg(target_os = "linux")]
+#[derive(Clone, Copy, PartialEq)]
+pub enum PluginHost {
+    Desktop,
+    LockScreen,
 }
 
 /// One desktop's event loop for the screensaver and the wallpaper. Its folder registers it with `inventory::submit!`.

@@ -23,6 +23,11 @@ pub trait Owner: Send + Sync {
     }
 
     fn flush(&self) {}
+
+    /// See [`Target::is_in_plasma`].
+    fn is_in_plasma(&self) -> bool {
+        false
+    }
 }
 
 pub struct NativeWindow {
@@ -120,6 +125,10 @@ impl Target for NativeWindow {
 
     fn flush(&self) {
         self.owner.flush();
+    }
+
+    fn is_in_plasma(&self) -> bool {
+        self.owner.is_in_plasma()
     }
 
     fn pass_to_main_thread(&self, task: MainThreadTask) {

@@ -19,6 +19,12 @@ pub trait Target: HasWindowHandle + HasDisplayHandle + Debug + Send + Sync {
     /// Called after the CPU has handed one over. softbuffer leaves its requests in XCB's queue.
     fn flush(&self) {}
 
+    /// Whether our plugin for Plasma shows it. Qt reads a pixel's unused byte as its opacity. And the plugin is given no
+    /// swapchain, so that the lock screen never imports or waits for a buffer of our graphics device.
+    fn is_in_plasma(&self) -> bool {
+        false
+    }
+
     /// For one that is drawn in from another thread.
     fn pass_to_main_thread(&self, task: MainThreadTask) {
         task();

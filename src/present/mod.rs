@@ -3,7 +3,7 @@
 mod compositor;
 mod flashing;
 mod hdr;
-mod pixel_sink;
+pub mod pixel_sink;
 pub mod presenter;
 mod recovery;
 mod screen;

@@ -71,8 +71,9 @@ pub fn open(
 ) -> Result<Box<dyn Presenter>> {
     // A software adapter's fragment shaders are many times slower than our own loops.
     let route = wanted.unwrap_or(if gpu.is_some_and(Gpu::is_software) { Route::Cpu } else { Route::Surface });
-    if let Some(swapchain) =
-        gpu.filter(|_| route == Route::Surface).and_then(|gpu| Swapchain::new(window, gpu, wants_hdr))
+    if let Some(swapchain) = gpu
+        .filter(|_| route == Route::Surface && !window.is_in_plasma())
+        .and_then(|gpu| Swapchain::new(window, gpu, wants_hdr))
     {
         return Ok(Box::new(swapchain));
     }

@@ -22,7 +22,7 @@ use macos as desktop;
 use windows as desktop;
 
 use super::choice::{Choices, Setting};
-use super::{Change, Job};
+use super::{Change, Job, make};
 use crate::error::{Context, Error, Result};
 use crate::mode::Mode;
 use crate::settings::{SettingsFile, Sources};
@@ -63,6 +63,11 @@ impl StillFolder {
         Ok(Self(
             state.ok_or_else(|| Error::failure("this account has no home folder"))?.join("noisedrift").join("still"),
         ))
+    }
+
+    /// The picture, on a desktop whose own settings are not changed.
+    pub fn only_picture(&self) -> PathBuf {
+        self.0.join(PICTURES[0])
     }
 
     pub fn is_for_lock_screen(&self) -> bool {
@@ -171,10 +176,6 @@ impl StillFolder {
     }
 }
 
-fn make(change: Option<Change>) -> Result<()> {
-    change.map_or(Ok(()), |change| (change.make)())
-}
-
 fn set(choices: &Choices, key: &Key, value: &str) -> Result<()> {
     make(choices.set(key.clone(), value)?).inspect_err(|_| {
         // A first value that never took effect would look as if the user had changed it.
@@ -247,8 +248,9 @@ pub(super) fn advice(job: Job) -> Result<Vec<String>> {
         (false, true) => Some("It hides the desktop's icons; `noisedrift set wallpaper_still true` keeps them."),
         (false, false) => None,
     };
-    let picture = StillFolder::usual()?.0.join(PICTURES[0]);
-    let by_hand = ((is_still || is_for_lock_screen) && desktop::place().is_none()).then(|| {
+    let picture = StillFolder::usual()?.only_picture();
+    let is_unknown = desktop::place().is_none() && !crate::platform::desktop::is_plasma_6();
+    let by_hand = ((is_still || is_for_lock_screen) && is_unknown).then(|| {
         format!(
             "noisedrift cannot set this desktop's own picture. Give your wallpaper or lock program this file:\n    {}",
             picture.display()

@@ -1,4 +1,5 @@
-//! XDG autostart entries. Of an entry that exists, only the program's path is ever changed.
+//! XDG autostart entries. Of an entry that exists, only the program's path and the desktops that start it are
+//! ever changed.
 
 use std::path::{Path, PathBuf};
 
@@ -32,6 +33,16 @@ pub(super) fn change(daemon: Daemon, program: Option<&str>) -> Result<Option<Cha
         }
         None => Change::to_own_file(&path, Some(new_entry(daemon, program).into())),
     }
+}
+
+/// Keeps an existing entry from starting on `desktop`, as named in `XDG_CURRENT_DESKTOP`. Other desktops still use it.
+#[cfg(target_os = "linux")]
+pub(super) fn exclude(daemon: Daemon, desktop: &str) -> Result<Option<Change>> {
+    let Some(entry) = Entry::load(daemon)?.filter(|entry| entry.turned_off_by(desktop).is_none()) else {
+        return Ok(None);
+    };
+    let path = path(daemon)?;
+    Change::to_file(format!("turn {} off for {desktop}", path.display()), &path, Some(entry.excluding(desktop).into()))
 }
 
 fn new_entry(daemon: Daemon, program: &str) -> String {
@@ -96,20 +107,44 @@ impl Entry {
         let mut exec = self.value("Exec").unwrap_or_default().to_owned();
         exec.replace_range(old.span, &exec_line::quoted(program));
 
+        self.edited(|line| match line {
+            Line::Entry(key, _) if key.trim() == "Exec" => Some(format!("Exec={}", escape(&exec))),
+            Line::Entry(key, value) if key.trim() == "TryExec" && value.trim() == old.path => {
+                Some(format!("TryExec={}", escape(program)))
+            }
+            _ => None,
+        })
+    }
+
+    /// The entry's text, changed so that `desktop` does not start it.
+    #[cfg(target_os = "linux")]
+    fn excluding(&self, desktop: &str) -> String {
+        let has_list = self.value("OnlyShowIn").or(self.value("NotShowIn")).is_some();
+        self.edited(|line| match line {
+            Line::Group(name) if !has_list => Some(format!("[{name}]\nNotShowIn={desktop};")),
+            Line::Entry(key, names) if key.trim() == "NotShowIn" => {
+                Some(format!("NotShowIn={desktop};{}", names.trim()))
+            }
+            Line::Entry(key, names) if key.trim() == "OnlyShowIn" => {
+                let others: Vec<&str> = names.trim().split(';').filter(|&name| name != desktop).collect();
+                // Desktops ignore an empty list.
+                let is_empty = others.concat().is_empty();
+                Some(if is_empty { "Hidden=true".into() } else { format!("OnlyShowIn={}", others.join(";")) })
+            }
+            _ => None,
+        })
+    }
+
+    /// The entry's text, with each line of the main group replaced by what `replace` gives for it, if anything.
+    fn edited(&self, replace: impl Fn(Line) -> Option<String>) -> String {
         let (mut edited, mut is_main_group) = (String::new(), false);
         for line in self.text.split_inclusive('\n') {
             let content = line.lines().next().unwrap_or_default();
-            let mut replacement = None;
-            match parse_line(content.trim_start()) {
-                Ok(Line::Group(name)) => is_main_group = name == "Desktop Entry",
-                Ok(Line::Entry(key, value)) if is_main_group => match key.trim() {
-                    "Exec" => replacement = Some(format!("Exec={}", escape(&exec))),
-                    "TryExec" if value.trim() == old.path => replacement = Some(format!("TryExec={}", escape(program))),
-                    _ => {}
-                },
-                _ => {}
+            let parsed = parse_line(content.trim_start()).ok();
+            if let Some(Line::Group(name)) = parsed {
+                is_main_group = name == "Desktop Entry";
             }
-            edited += replacement.as_deref().unwrap_or(content);
+            edited += parsed.filter(|_| is_main_group).and_then(&replace).as_deref().unwrap_or(content);
             edited += &line[content.len()..];
         }
         edited
@@ -207,6 +242,21 @@ mod tests {
             let entry = entry(&format!("[Desktop Entry]\nName=Mine\n{line}"));
             assert_eq!(entry.running(PROGRAM), entry.text);
             assert!(entry.caveat(PROGRAM, "KDE").unwrap().contains("a command of your own"), "{line}");
+        }
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn one_desktop_is_excluded_and_the_rest_stays() {
+        for (before, after) in [
+            ("", "NotShowIn=KDE;\n"),
+            ("NotShowIn = XFCE;\n", "NotShowIn=KDE;XFCE;\n"),
+            ("OnlyShowIn=KDE;GNOME;\n", "OnlyShowIn=GNOME;\n"),
+            ("OnlyShowIn=KDE;\n", "Hidden=true\n"),
+        ] {
+            let text =
+                |line: &str| format!("[Desktop Entry]\n{line}Exec=noisedrift idle --fps 9\n[Other]\nNotShowIn=A;");
+            assert_eq!(entry(&text(before)).excluding("KDE"), text(after));
         }
     }
 

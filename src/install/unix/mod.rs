@@ -9,6 +9,8 @@ pub(super) mod gsettings;
 mod hyprland;
 mod launch_agent;
 pub(super) mod launcher;
+#[cfg(target_os = "linux")]
+pub mod plasma;
 pub mod xscreensaver;
 
 use std::path::{Path, PathBuf};
@@ -43,6 +45,14 @@ pub(super) fn changes(program: &Path, job @ Job { mode, installs, .. }: Job) -> 
         return if mode == Mode::Wallpaper { launch_agent::changes(program, installs) } else { Ok(Vec::new()) };
     }
     let (list, daemon, mut changes) = (xscreensaver_list()?, Daemon(mode), Vec::new());
+    #[cfg(target_os = "linux")]
+    match (mode, installs) {
+        (Mode::Wallpaper, true) if crate::platform::desktop::is_plasma_6() => {
+            return plasma::install(program, job.lock_screen);
+        }
+        (Mode::Wallpaper, false) => changes.extend(plasma::uninstall()?),
+        _ => {}
+    }
     if mode == Mode::Saver && !installs {
         changes.extend(listing(&list, program, false)?);
     } else if mode == Mode::Saver && uses_xscreensaver(&list) {
@@ -101,7 +111,7 @@ pub fn installed(program: &Path) -> Result<Vec<String>> {
         Some(format!("{}{}", path.display(), off.map(|line| format!(" (turned off by `{line}`)")).unwrap_or_default()))
     });
     #[cfg(target_os = "linux")]
-    let started = started.chain(gnome::installed());
+    let started = started.chain(gnome::installed()).chain(plasma::installed());
     Ok(listed.into_iter().chain(started).collect())
 }
 
@@ -116,7 +126,7 @@ pub fn faults(program: &Path) -> Vec<Error> {
         Err(fault) => Some(fault),
     });
     #[cfg(target_os = "linux")]
-    let started = started.chain(gnome::fault());
+    let started = started.chain(gnome::fault()).chain(plasma::faults());
     listed.iter().map(|path| missing_program(list.display(), path, Mode::Saver)).chain(started).collect()
 }
 
@@ -124,6 +134,10 @@ pub fn advice(program: &Path, job @ Job { mode, .. }: Job) -> Result<Vec<String>
     const NO_LOCKER: &str = "noisedrift does not lock the screen.";
     if mode == Mode::Saver && uses_xscreensaver(&xscreensaver_list()?) {
         return Ok(vec!["Choose Noisedrift in xscreensaver-settings.".into(), NO_LOCKER.into()]);
+    }
+    #[cfg(target_os = "linux")]
+    if mode == Mode::Wallpaper && crate::platform::desktop::is_plasma_6() {
+        return Ok(plasma::advice());
     }
     let (daemon, desktop, program) = (Daemon(mode), Desktop::current(), as_text(program)?);
     let command = format!("{} {}", shell_word(program), daemon.command());

@@ -6,3 +6,4 @@ pub mod bus;
 pub mod gnome_extension;
 pub mod kwin;
 pub mod mutter;
+pub mod plasma;

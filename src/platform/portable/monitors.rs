@@ -52,8 +52,17 @@ fn describe(events: &ActiveEventLoop) -> Vec<String> {
             size.width,
             size.height,
             rate.unwrap_or_default(),
-            monitor.scale_factor()
+            scale(&monitor)
         )
     };
     events.available_monitors().zip(1..).map(line).collect()
+}
+
+/// On Wayland, winit rounds a monitor's scale up to a whole number.
+fn scale(monitor: &MonitorHandle) -> f64 {
+    #[cfg(target_os = "linux")]
+    if let Some(exact) = monitor.name().and_then(|name| crate::platform::wayland::monitors::named(&name)) {
+        return f64::from(exact.pixels[0]) / f64::from(exact.extent[0]);
+    }
+    monitor.scale_factor()
 }

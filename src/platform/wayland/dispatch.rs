@@ -21,3 +21,38 @@ macro_rules! on_event {
     };
 }
 pub(super) use on_event;
+
+/// Keeps the fields `registry` and `outputs` up to date, and passes new globals to any other handlers. Nothing is told
+/// of a change, so the outputs must be read afresh after every batch of events.
+macro_rules! track_outputs {
+    ($state:ty $(, $handler:ty)*) => {
+        const _: () = {
+            use smithay_client_toolkit::output::{OutputHandler, OutputState};
+            use smithay_client_toolkit::reexports::client::protocol::wl_output::WlOutput;
+            use smithay_client_toolkit::reexports::client::{Connection, QueueHandle};
+            use smithay_client_toolkit::registry::{ProvidesRegistryState, RegistryState};
+
+            impl OutputHandler for $state {
+                fn output_state(&mut self) -> &mut OutputState {
+                    &mut self.outputs
+                }
+
+                fn new_output(&mut self, _: &Connection, _: &QueueHandle<Self>, _: WlOutput) {}
+                fn update_output(&mut self, _: &Connection, _: &QueueHandle<Self>, _: WlOutput) {}
+                fn output_destroyed(&mut self, _: &Connection, _: &QueueHandle<Self>, _: WlOutput) {}
+            }
+
+            impl ProvidesRegistryState for $state {
+                fn registry(&mut self) -> &mut RegistryState {
+                    &mut self.registry
+                }
+
+                smithay_client_toolkit::registry_handlers![OutputState $(, $handler)*];
+            }
+
+            smithay_client_toolkit::delegate_output!($state);
+            smithay_client_toolkit::delegate_registry!($state);
+        };
+    };
+}
+pub(super) use track_outputs;

@@ -6,4 +6,6 @@ pub mod awake;
 mod dispatch;
 pub mod idle;
 pub mod monitors;
+pub mod plasma;
 mod saver;
+mod surface;

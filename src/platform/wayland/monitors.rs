@@ -1,11 +1,10 @@
 //! Listing the outputs without a window. winit knows neither their logical sizes nor their rotation.
 
-use smithay_client_toolkit::output::{OutputHandler, OutputInfo, OutputState};
+use smithay_client_toolkit::output::{OutputInfo, OutputState};
+use smithay_client_toolkit::reexports::client::Connection;
 use smithay_client_toolkit::reexports::client::globals::registry_queue_init;
-use smithay_client_toolkit::reexports::client::protocol::wl_output::{Transform, WlOutput};
-use smithay_client_toolkit::reexports::client::{Connection, QueueHandle};
-use smithay_client_toolkit::registry::{ProvidesRegistryState, RegistryState};
-use smithay_client_toolkit::{delegate_output, delegate_registry, registry_handlers};
+use smithay_client_toolkit::reexports::client::protocol::wl_output::Transform;
+use smithay_client_toolkit::registry::RegistryState;
 
 use crate::error::{Context, Result};
 use crate::platform::ENDED;
@@ -15,10 +14,16 @@ use crate::platform::monitor::Monitor;
 pub fn all() -> Result<Vec<(String, Monitor)>> {
     let connection = Connection::connect_to_env().context("there is no Wayland display")?;
     let (globals, mut queue) = registry_queue_init(&connection).context(ENDED)?;
-    let mut lister = Lister(RegistryState::new(&globals), OutputState::new(&globals, &queue.handle()));
+    let mut lister =
+        Lister { registry: RegistryState::new(&globals), outputs: OutputState::new(&globals, &queue.handle()) };
     queue.roundtrip(&mut lister).context(ENDED)?;
     let named = |info: OutputInfo| Some((info.name.clone().unwrap_or_default(), describe(&info)?));
-    Ok(lister.1.outputs().filter_map(|output| named(lister.1.info(&output)?)).collect())
+    Ok(lister.outputs.outputs().filter_map(|output| named(lister.outputs.info(&output)?)).collect())
+}
+
+/// `None` if there is no Wayland display, or it has no such monitor.
+pub fn named(name: &str) -> Option<Monitor> {
+    all().ok()?.into_iter().find(|(known, _)| known == name).map(|(_, monitor)| monitor)
 }
 
 /// `None` until the output has a mode.
@@ -39,27 +44,9 @@ pub(super) fn describe(info: &OutputInfo) -> Option<Monitor> {
     })
 }
 
-struct Lister(RegistryState, OutputState);
-
-impl OutputHandler for Lister {
-    fn output_state(&mut self) -> &mut OutputState {
-        &mut self.1
-    }
-
-    fn new_output(&mut self, _: &Connection, _: &QueueHandle<Self>, _: WlOutput) {}
-
-    fn update_output(&mut self, _: &Connection, _: &QueueHandle<Self>, _: WlOutput) {}
-
-    fn output_destroyed(&mut self, _: &Connection, _: &QueueHandle<Self>, _: WlOutput) {}
+struct Lister {
+    registry: RegistryState,
+    outputs: OutputState,
 }
 
-impl ProvidesRegistryState for Lister {
-    fn registry(&mut self) -> &mut RegistryState {
-        &mut self.0
-    }
-
-    registry_handlers![OutputState];
-}
-
-delegate_output!(Lister);
-delegate_registry!(Lister);
+super::dispatch::track_outputs!(Lister);

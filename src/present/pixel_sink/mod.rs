@@ -80,6 +80,9 @@ impl PixelSink for Softbuffer {
         self.surface.resize(width, height).context(FAILED)?;
         let mut buffer = self.surface.buffer_mut().context(FAILED)?;
         fill(&mut buffer)?;
+        if window.is_in_plasma() {
+            buffer.iter_mut().for_each(|pixel| *pixel |= 0xff00_0000);
+        }
         window.before_present();
         buffer.present().context(FAILED)?;
         window.flush();

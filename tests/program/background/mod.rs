@@ -5,8 +5,8 @@ mod desktop_settings;
 mod gnome;
 mod idle;
 mod install;
-#[allow(dead_code)]
 mod login;
+mod plasma;
 mod services;
 mod session;
 mod still;

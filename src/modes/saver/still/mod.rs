@@ -1,6 +1,8 @@
 //! The still wallpaper: deciding when the desktop gets a new picture. A child process draws and sets each one, so that
 //! this one holds no graphics device in between.
 
+#[cfg(target_os = "linux")]
+pub mod in_plasma;
 mod picture;
 
 use std::sync::Arc;

@@ -38,7 +38,7 @@ impl Behind {
             globals.contents().with_list(|all| all.iter().any(|global| global.interface == "org_kde_plasma_shell"));
         let blind = |cause| note(format_args!("the wallpaper cannot rest behind windows: {cause}"));
         Self {
-            // On Plasma, the desktop itself uses the lowest layer, so we take the next. Elsewhere the next layer holds
+            // On Plasma 5, the desktop itself uses the lowest layer, so we take the next. Elsewhere the next layer holds
             // the status bar.
             layer: if is_kwin { Layer::Bottom } else { Layer::Background },
             windows: HashMap::new(),

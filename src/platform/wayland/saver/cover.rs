@@ -1,22 +1,20 @@
 //! One output's layer surface: over everything, or as the wallpaper.
 
-#![expect(unsafe_code, reason = "window handles are raw pointers")]
-
-use std::ptr::NonNull;
-
 use smithay_client_toolkit::output::OutputInfo;
-use smithay_client_toolkit::reexports::client::protocol::wl_output::{Transform, WlOutput};
-use smithay_client_toolkit::reexports::client::{Connection, Proxy, QueueHandle};
+use smithay_client_toolkit::reexports::client::protocol::wl_output::WlOutput;
+use smithay_client_toolkit::reexports::client::protocol::wl_surface::WlSurface;
+use smithay_client_toolkit::reexports::client::{Connection, QueueHandle};
 use smithay_client_toolkit::reexports::protocols::wp::viewporter::client::wp_viewport::WpViewport;
 use smithay_client_toolkit::shell::WaylandSurface;
 use smithay_client_toolkit::shell::wlr_layer::{Anchor, KeyboardInteractivity, Layer, LayerSurface};
-use wgpu::rwh::{WaylandDisplayHandle, WaylandWindowHandle};
 
 use super::EventState;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::platform::main_thread::MainThreadHandle;
 use crate::platform::monitor::Monitor;
 use crate::platform::native::{NativeWindow, Owner};
+use crate::platform::wayland::monitors;
+use crate::platform::wayland::surface::{self, SurfaceOwner};
 
 pub struct OutputWindow {
     pub layer: LayerSurface,
@@ -31,7 +29,8 @@ impl OutputWindow {
     pub fn new(state: &EventState, queue: &QueueHandle<EventState>, output: &WlOutput) -> Self {
         let surface = state.compositor.create_surface(queue);
         let viewport = state.viewporter.as_ref().map(|viewporter| viewporter.get_viewport(&surface, queue, ()));
-        if state.behind.is_some() {
+        // Above the lowest layer the wallpaper hides the desktop's icons, so it keeps clicks from reaching them.
+        if state.behind.as_ref().is_some_and(|behind| behind.layer == Layer::Background) {
             let nowhere = state.compositor.wl_compositor().create_region(queue, ());
             surface.set_input_region(Some(&nowhere));
             nowhere.destroy();
@@ -58,17 +57,9 @@ impl OutputWindow {
     }
 
     pub fn monitor(&self, info: &OutputInfo) -> Option<Monitor> {
-        let (extent, mode) = (self.extent?, info.modes.iter().find(|mode| mode.current));
-        let is_turned =
-            matches!(info.transform, Transform::_90 | Transform::_270 | Transform::Flipped90 | Transform::Flipped270);
-        let pixels = mode.filter(|_| self.viewport.is_some()).map_or(extent, |mode| {
-            let (width, height) = (mode.dimensions.0.unsigned_abs(), mode.dimensions.1.unsigned_abs());
-            if is_turned { [height, width] } else { [width, height] }
-        });
-        let position: [i32; 2] = info.logical_position.unwrap_or(info.location).into();
-        let refresh_hz = mode.map(|mode| f64::from(mode.refresh_rate) / 1000.0);
-        // Wayland has no primary output; the one at the origin is the nearest thing.
-        Some(Monitor { position, extent, pixels, refresh_hz, is_primary: position == [0; 2] })
+        let extent = self.extent?;
+        let monitor = monitors::describe(info).unwrap_or(Monitor::unscaled(info.location.into(), extent));
+        Some(Monitor { extent, pixels: if self.viewport.is_some() { monitor.pixels } else { extent }, ..monitor })
     }
 
     /// Takes the surface off the screen, whatever its drawing thread is doing.
@@ -84,13 +75,8 @@ impl OutputWindow {
         id: u64,
         main_thread: MainThreadHandle,
     ) -> Result<NativeWindow> {
-        let surface = NonNull::new(self.layer.wl_surface().id().as_ptr().cast());
-        let display = NonNull::new(connection.backend().display_ptr().cast());
-        let (surface, display) = surface.zip(display).ok_or_else(|| Error::failure("cannot open a window"))?;
-        let owner = Surface { layer: self.layer.clone(), queue: queue.clone(), id, _connection: connection.clone() };
-        let (window, display) = (WaylandWindowHandle::new(surface), WaylandDisplayHandle::new(display));
-        // SAFETY: libwayland is thread-safe, and the owner holds both the surface and the connection.
-        Ok(unsafe { NativeWindow::new(window.into(), display.into(), owner, main_thread) })
+        let owner = Surface { layer: self.layer.clone(), queue: queue.clone(), id, connection: connection.clone() };
+        surface::native(owner, main_thread)
     }
 }
 
@@ -98,7 +84,13 @@ struct Surface {
     layer: LayerSurface,
     queue: QueueHandle<EventState>,
     id: u64,
-    _connection: Connection,
+    connection: Connection,
+}
+
+impl SurfaceOwner for Surface {
+    fn parts(&self) -> (&WlSurface, &Connection) {
+        (self.layer.wl_surface(), &self.connection)
+    }
 }
 
 impl Owner for Surface {

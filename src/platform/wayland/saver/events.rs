@@ -4,11 +4,9 @@ use std::time::Instant;
 
 use smithay_client_toolkit::compositor::SurfaceData;
 use smithay_client_toolkit::globals::GlobalData;
-use smithay_client_toolkit::output::{OutputHandler, OutputState};
 use smithay_client_toolkit::reexports::client::protocol::wl_callback::{self, WlCallback};
 use smithay_client_toolkit::reexports::client::protocol::wl_compositor::WlCompositor;
 use smithay_client_toolkit::reexports::client::protocol::wl_keyboard::{self, KeyState, WlKeyboard};
-use smithay_client_toolkit::reexports::client::protocol::wl_output::WlOutput;
 use smithay_client_toolkit::reexports::client::protocol::wl_pointer::{self, ButtonState, WlPointer};
 use smithay_client_toolkit::reexports::client::protocol::wl_region::WlRegion;
 use smithay_client_toolkit::reexports::client::protocol::wl_seat::WlSeat;
@@ -16,15 +14,14 @@ use smithay_client_toolkit::reexports::client::protocol::wl_surface::WlSurface;
 use smithay_client_toolkit::reexports::client::protocol::wl_touch::{self, WlTouch};
 use smithay_client_toolkit::reexports::client::{Connection, QueueHandle, WEnum, delegate_noop};
 use smithay_client_toolkit::reexports::protocols::wp::viewporter::client::{wp_viewport, wp_viewporter};
-use smithay_client_toolkit::registry::{ProvidesRegistryState, RegistryState};
 use smithay_client_toolkit::seat::{Capability, SeatHandler, SeatState};
 use smithay_client_toolkit::shell::WaylandSurface;
 use smithay_client_toolkit::shell::wlr_layer::{LayerShellHandler, LayerSurface, LayerSurfaceConfigure};
-use smithay_client_toolkit::{delegate_layer, delegate_output, delegate_registry, delegate_seat, registry_handlers};
+use smithay_client_toolkit::{delegate_layer, delegate_seat};
 
 use super::EventState;
 use crate::platform::outputs::Outputs;
-use crate::platform::wayland::dispatch::on_event;
+use crate::platform::wayland::dispatch::{on_event, track_outputs};
 
 /// An event that has not been passed to the outputs yet.
 pub enum Reported {
@@ -133,26 +130,6 @@ impl SeatHandler for EventState {
     fn remove_seat(&mut self, _: &Connection, _: &QueueHandle<Self>, _: WlSeat) {}
 }
 
-/// The outputs are read afresh after every batch of events.
-impl OutputHandler for EventState {
-    fn output_state(&mut self) -> &mut OutputState {
-        &mut self.outputs
-    }
-
-    fn new_output(&mut self, _: &Connection, _: &QueueHandle<Self>, _: WlOutput) {}
-    fn update_output(&mut self, _: &Connection, _: &QueueHandle<Self>, _: WlOutput) {}
-    fn output_destroyed(&mut self, _: &Connection, _: &QueueHandle<Self>, _: WlOutput) {}
-}
-
-impl ProvidesRegistryState for EventState {
-    fn registry(&mut self) -> &mut RegistryState {
-        &mut self.registry
-    }
-
-    registry_handlers![OutputState, SeatState];
-}
-
+track_outputs!(EventState, SeatState);
 delegate_layer!(EventState);
-delegate_output!(EventState);
-delegate_registry!(EventState);
 delegate_seat!(EventState);

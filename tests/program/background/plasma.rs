@@ -1,0 +1,221 @@
+//! The wallpaper plugin, on a whole Plasma 6 desktop with two monitors.
+
+use std::process::Stdio;
+
+use image::imageops::{FilterType, crop_imm};
+use rustix::process::{Pid, Signal, kill_process};
+use x11rb::protocol::xproto::ConnectionExt;
+
+use super::wallpaper::{moves, rests};
+use super::*;
+use crate::process::{Process, eventually, pause};
+
+const PLUGIN: &str = ".local/share/plasma/wallpapers/org.noisedrift.wallpaper";
+const ENTRY: &str = ".config/autostart/noisedrift-wallpaper.desktop";
+/// As version 0.2 wrote it.
+const RELEASED_ENTRY: &str =
+    "[Desktop Entry]\nType=Application\nName=Noisedrift wallpaper\nExec=\"/usr/local/bin/noisedrift\" wallpaper";
+const NO_GRACE: &str = "[Daemon]\nLockGrace=0";
+
+/// A part of a monitor that has no icon, panel or clock.
+fn patch(shot: &RgbImage, monitor: u32) -> RgbImage {
+    crop_imm(shot, 800 * monitor, 150, 800, 250).to_image()
+}
+
+/// The mean difference, in levels.
+fn difference(one: &RgbImage, other: &RgbImage) -> f64 {
+    one.iter().zip(other.iter()).map(|(a, b)| f64::from(a.abs_diff(*b))).sum::<f64>() / one.len() as f64
+}
+
+/// The blue of a folder, in the first monitor's corner.
+fn has_icon(shot: &RgbImage) -> bool {
+    share(&crop_imm(shot, 30, 20, 50, 45).to_image(), [61, 174, 233]) > 0.4
+}
+
+fn is_plain(shot: &RgbImage, colour: [u8; 3]) -> bool {
+    share(&patch(shot, 0), colour) > 0.95
+}
+
+/// Whether the second monitor has the plugin's still picture. The lock screen blurs the one that has the pointer.
+fn still_picture() -> impl Fn(&RgbImage) -> bool {
+    let still = image::open("assets/plasma-plugin/contents/images/still.jpg").unwrap();
+    let still = patch(&still.resize_to_fill(800, 500, FilterType::Nearest).into_rgb8(), 0);
+    move |shot| difference(&patch(shot, 1), &still) < 4.0
+}
+
+/// KWin has a window for each monitor, and both begin in the X server's corner.
+fn place_monitors(login: &Login) {
+    let (connection, screen) = login.server.connect();
+    let second = connection.query_tree(screen.root).unwrap().reply().unwrap().children[1];
+    login.input(&format!("windowmove {second} 800 0 mousemove 399 299 mousemove 400 300"));
+}
+
+/// The one process that the plugin has started, apart from `known`.
+fn drawing_process(login: &Login, known: &[Pid]) -> Pid {
+    eventually("one new process of the plugin's", || {
+        let mut all = login.processes("/usr/local/bin/noisedrift wallpaper");
+        all.retain(|pid| !known.contains(pid));
+        (all.len() == 1).then(|| all[0])
+    })
+}
+
+fn lock(login: &Login) {
+    login.shell(
+        "gdbus call --session -d org.freedesktop.ScreenSaver -o /ScreenSaver -m org.freedesktop.ScreenSaver.Lock",
+    );
+}
+
+/// These keys give the password in the Dvorak layout, so they fail if the plugin makes Qt use another.
+fn unlock(login: &Login) {
+    eventually("the unlocking", || {
+        login.input("mousemove 390 250 mousemove 400 260 sleep 1 key u f d semicolon k Return");
+        (0..40).inspect(|_| pause(200)).any(|_| login.processes("kscreenlocker_greet").is_empty()).then_some(())
+    });
+}
+
+/// Waits until both monitors have shown several pictures that are neither dark nor the still one.
+fn shows_movement(login: &Login, what: &str, with_icon: bool) {
+    let (is_still, mut last, mut changes) = (still_picture(), None, 0);
+    login.shows(what, |shot| {
+        let now = [0, 1].map(|monitor| patch(shot, monitor));
+        let is_lit = now.iter().all(|patch| patch.iter().any(|&level| level > 60));
+        let has_moved = last.replace(now.clone()).is_some_and(|last| last[0] != now[0] && last[1] != now[1]);
+        changes += u32::from(is_lit && has_moved && !is_still(shot) && has_icon(shot) == with_icon);
+        changes > 2
+    });
+}
+
+#[test]
+#[ignore = "needs root, and tests/desktops/make-root"]
+fn desktop_plasma_shows_the_plugin_from_install_to_uninstall() {
+    let mut login = Login::new("plasma", 2);
+    place_monitors(&login);
+    // The last two are read at the next login. Without `NO_GRACE`, any input would unlock for five seconds.
+    login.shell(&format!(
+        "mkdir -p Desktop/Photos .config/autostart; echo 'timings = false' >window.toml
+         echo '{RELEASED_ENTRY}' >{ENTRY}
+         echo '{NO_GRACE}' >.config/kscreenlockerrc
+         printf '[Layout]\\nLayoutList=us\\nVariantList=dvorak\\nUse=true\\n' >.config/kxkbrc"
+    ));
+    let old = login.shows("the old wallpaper", |shot| has_icon(shot) && share(&patch(shot, 1), [0; 3]) < 0.5);
+    let is_old =
+        |shot: &RgbImage| has_icon(shot) && (0..2).all(|on| difference(&patch(shot, on), &patch(&old, on)) < 1.0);
+
+    assert!(login.run("install --lock-screen --dry-run").contains("Would set the wallpaper type of Plasma's lock"));
+    assert!(!login.home(PLUGIN).exists());
+    login.run("install --lock-screen");
+    assert!(login.run("install --lock-screen").starts_with("Nothing to change."));
+    shows_movement(&login, "icons over the moving picture", true);
+    let window = maximised_window(&login);
+    login.input("key super+d");
+    shows_movement(&login, "Show Desktop", true);
+    drop(window);
+
+    login.log_in_again();
+    place_monitors(&login);
+    shows_movement(&login, "a second login", true);
+    assert!(login.shell(&format!("cat {ENTRY}")).contains("NotShowIn=KDE;"));
+    let on_desktop = drawing_process(&login, &[]);
+    the_lock_screen_refuses_others_and_survives_a_crash(&login, on_desktop);
+    each_monitor_has_its_part_and_rests_when_covered(&login, on_desktop);
+    no_other_failure_keeps_the_screen_locked(&login, on_desktop);
+    kill_process(on_desktop, Signal::KILL).unwrap();
+    moves(drawing_process(&login, &[on_desktop]));
+    login.shell("noisedrift set wallpaper_still true; noisedrift set palette blue,blue");
+    login.shows("a still wallpaper", |shot| share(shot, BLUE) > 0.9 && has_icon(shot));
+    login.run("set wallpaper_still --unset");
+
+    login.run("uninstall");
+    login.shows("the old wallpaper after uninstall", is_old);
+    eventually("the program's end", || login.processes("noisedrift wallpaper").is_empty().then_some(()));
+    assert_eq!(login.run("uninstall"), "Nothing to change.\n");
+    assert_eq!(login.shell("cat .config/kscreenlockerrc"), NO_GRACE);
+
+    let mut by_hand = login.start("wallpaper --present offscreen --palette lime,lime");
+    login.shows("a wallpaper run by hand", |shot| is_plain(shot, GREEN) && has_icon(shot));
+    by_hand.signal(Signal::TERM);
+    assert_eq!(by_hand.ended(), Some(0));
+    login.shows("the old wallpaper after a run by hand", is_old);
+    assert!(!login.home(PLUGIN).exists() && !login.home(".local/state/noisedrift/replaced").exists());
+
+    login.shell("kscreen-doctor output.1.scale.1.25");
+    let report = login.run("doctor");
+    assert!(report.contains("scale 1.25"), "{report}");
+    let log = login.log();
+    let is_script_error = |line: &&str| line.contains(PLUGIN) && !line.ends_with("is not installed");
+    assert_eq!(log.lines().find(is_script_error), None);
+}
+
+/// On the first monitor.
+fn maximised_window(login: &Login) -> Process {
+    let window = login.start("--config window.toml --scene flat --palette blue,blue --fps 1 --size 300x200");
+    login.shows("a window over the wallpaper", |shot| share(shot, BLUE) > 0.05);
+    login.maximise();
+    login.shows("a maximised window", |shot| is_plain(shot, BLUE));
+    window
+}
+
+fn the_lock_screen_refuses_others_and_survives_a_crash(login: &Login, on_desktop: Pid) {
+    lock(login);
+    let on_lock_screen = drawing_process(login, &[on_desktop]);
+    shows_movement(login, "the lock screen", false);
+    rests(on_desktop);
+
+    // Another copy of the program is given the same socket. It ends with 0 when it is disconnected.
+    let environment = std::fs::read_to_string(format!("/proc/{on_lock_screen}/environ")).unwrap();
+    let plan = environment.split('\0').find(|variable| variable.starts_with("NOISEDRIFT_PLASMA=")).unwrap();
+    let mut other = login.other("env", "");
+    other.arg(plan).args(["noisedrift", "wallpaper"]).stderr(Stdio::null());
+    assert_eq!(Process::start(&mut other).ended(), Some(0));
+    assert_eq!(drawing_process(login, &[on_desktop]), on_lock_screen);
+
+    kill_process(on_lock_screen, Signal::KILL).unwrap();
+    login.shows("the lock screen after our process was killed", still_picture());
+    unlock(login);
+    shows_movement(login, "an unlock after our process was killed", true);
+}
+
+fn each_monitor_has_its_part_and_rests_when_covered(login: &Login, process: Pid) {
+    login.shell("noisedrift set scene flat; noisedrift set palette black,white; noisedrift set speed 0");
+    let column = |shot: &RgbImage, x| crop_imm(shot, x, 150, 1, 250).to_image();
+    let is_grey = |shot: &RgbImage| patch(shot, 0).pixels().all(|pixel| pixel[0].abs_diff(pixel[2]) < 3);
+    login.shows("one picture across two monitors", |shot| {
+        let joins = difference(&column(shot, 799), &column(shot, 800)) < 3.0;
+        is_grey(shot) && joins && difference(&patch(shot, 0), &patch(shot, 1)) > 10.0
+    });
+    login.shell("noisedrift set saver_monitors primary; noisedrift set palette red,red; noisedrift set speed 1");
+    login.shows("only the primary monitor", |shot| is_plain(shot, RED) && share(&patch(shot, 1), [0; 3]) > 0.99);
+    let _window = maximised_window(login);
+    rests(process);
+}
+
+fn no_other_failure_keeps_the_screen_locked(login: &Login, on_desktop: Pid) {
+    lock(login);
+    let hung = drawing_process(login, &[on_desktop]);
+    login.shows("the lock screen before a hang", |shot| is_plain(shot, RED) && !has_icon(shot));
+    kill_process(hung, Signal::STOP).unwrap();
+    unlock(login);
+    kill_process(hung, Signal::KILL).unwrap();
+
+    let module = "/usr/lib/*/qt6/qml/QtWayland/Compositor";
+    for (missing, [remove, put_back], advice) in [
+        (
+            "its Qt module",
+            [format!("mount -t tmpfs none {module}"), format!("umount --lazy {module}")],
+            "install qml6-module-qtwayland-compositor",
+        ),
+        (
+            "the program",
+            ["rm /usr/local/bin/noisedrift".into(), "ln /usr/local/bin/{copy,noisedrift}".into()],
+            "starts /usr/local/bin/noisedrift, which does not exist",
+        ),
+    ] {
+        login.shell_as_root(&format!("cp -u /usr/local/bin/{{noisedrift,copy}}; {remove}"));
+        lock(login);
+        login.shows(&format!("the lock screen without {missing}"), still_picture());
+        let report = login.shell("copy doctor || true");
+        assert!(report.contains(advice), "{report}");
+        unlock(login);
+        login.shell_as_root(&put_back);
+    }
+}
