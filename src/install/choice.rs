@@ -70,12 +70,14 @@ impl Choices {
             None => Record { earlier: stored, ours: vec![value.clone()] },
         };
         let what = format!("set {} to {value}", setting.name());
-        let make = move || {
-            path.parent().map_or(Ok(()), files::make_folder)?;
-            files::write(&path, serde_json::to_string(&record).context("cannot write JSON")?)?;
-            setting.write(Some(&value))
-        };
+        let make = move || save(&path, &record).and_then(|()| setting.write(Some(&value)));
         Ok(Some(Change { what, make: Box::new(make) }))
+    }
+
+    /// Records a setting that has our value already, so that a later change by the user is noticed too.
+    pub(super) fn adopt(&self, setting: &impl Setting, value: &str) -> Result<()> {
+        let path = self.path(setting);
+        if path.exists() { Ok(()) } else { save(&path, &Record { earlier: setting.read()?, ours: vec![value.into()] }) }
     }
 
     /// Whether the user has changed the setting since we set it.
@@ -108,6 +110,11 @@ impl Choices {
     fn path(&self, setting: &impl Setting) -> PathBuf {
         self.0.join(format!("{}.json", utf8_percent_encode(&setting.name(), ESCAPED)))
     }
+}
+
+fn save(path: &Path, record: &Record) -> Result<()> {
+    path.parent().map_or(Ok(()), files::make_folder)?;
+    files::write(path, serde_json::to_string(record).context("cannot write JSON")?)
 }
 
 fn load(path: &Path) -> Result<Option<Record>> {

@@ -177,7 +177,8 @@ impl StillFolder {
 }
 
 fn set(choices: &Choices, key: &Key, value: &str) -> Result<()> {
-    make(choices.set(key.clone(), value)?).inspect_err(|_| {
+    let Some(change) = choices.set(key.clone(), value)? else { return choices.adopt(key, value) };
+    (change.make)().inspect_err(|_| {
         // A first value that never took effect would look as if the user had changed it.
         if choices.is_overridden(key) == Ok(true) {
             let _ = choices.restore(key.clone()).and_then(make);

@@ -43,9 +43,7 @@ pub fn seconds() -> Seconds {
     let was_on_battery = cache.is_on_battery;
     if cache.polled.is_none_or(|polled| polled.elapsed() >= POLL_INTERVAL) {
         (cache.polled, cache.is_on_battery) = (Some(Instant::now()), power::is_on_battery());
-        // These four turn the X server's own timers off, or keep them in step with their settings.
-        let is_managed = matches!(desktop, Desktop::Gnome | Desktop::Kde | Desktop::Cinnamon | Desktop::Mate);
-        if !is_managed && !has_variable("WAYLAND_DISPLAY") {
+        if !has_variable("WAYLAND_DISPLAY") {
             cache.of_x11 = x11::idle::blanking_seconds().map(|seconds| seconds.map(|seconds| seconds as f64));
         }
     }

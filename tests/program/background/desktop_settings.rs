@@ -20,6 +20,7 @@ fn desktop_the_default_delay_follows_the_desktops_and_the_users_is_kept() {
     };
     let shown = |sandbox: &Sandbox| sandbox.succeed("set saver_after").stdout;
     assert_eq!(shown(&on("i3")), "0.83 (the default: this desktop blanks or locks after 1m 40s)\n");
+    server.run("xset s off");
     let cinnamon = on("X-Cinnamon");
     output_of(&mut cinnamon.other("gsettings", "set org.cinnamon.desktop.session idle-delay 60"));
     assert_eq!(shown(&cinnamon), "0.5 (the default: this desktop blanks or locks after 1m)\n");

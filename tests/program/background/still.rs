@@ -10,6 +10,7 @@ use super::*;
 use crate::desktop::Server;
 use crate::process::{Process, eventually, output_of};
 use crate::sandbox::Sandbox;
+use crate::saver::wayland::Sway;
 
 /// The state folder, with all that needs quoting in a setting.
 const STATE: &str = "it's \"$é\" 100%";
@@ -148,6 +149,13 @@ fn desktop_a_lock_screen_gets_a_picture_and_the_users_later_choice_stays() {
     assert_eq!(desktop.ask(query), before);
     run("install --lock-screen");
     desktop.shows(query, RED);
+    let style = query.replace("uri", "options");
+    desktop.ask(&(style.replace(" get ", " set ") + " centered"));
+    for (palette, colour) in [("lime,lime", GREEN), ("blue,blue", BLUE)] {
+        run(&format!("set palette {palette}"));
+        desktop.shows(query, colour);
+    }
+    assert_eq!(desktop.ask(&style), "'centered'");
 
     desktop.ask(&(query.replace(" get ", " set ") + " file:///mine.png"));
     run("set palette lime,lime");
@@ -157,4 +165,21 @@ fn desktop_a_lock_screen_gets_a_picture_and_the_users_later_choice_stays() {
     desktop.shows(query, GREEN);
     run("uninstall");
     assert_eq!(desktop.ask(query), "'file:///mine.png'");
+}
+
+#[test]
+#[ignore = "needs sway"]
+fn desktop_on_sway_the_file_has_a_scaled_and_turned_monitors_real_pixels() {
+    let sandbox = Sandbox::without_driver();
+    sandbox.write("noisedrift/config.toml", "scene = 'flat'\nwallpaper_still = true");
+    let sway = Sway::start(&sandbox, "1");
+    output_of(&mut sway.client("swaymsg", "output HEADLESS-1 scale 1.25 transform 90"));
+    output_of(&mut sandbox.other("chmod", "a+w noisedrift"));
+    let file = sandbox.path("noisedrift/still/noisedrift-still-1.png");
+    let said = output_of(&mut sway.client(&sway.program, "install --wallpaper --dry-run"));
+    assert!(said.contains(&format!("this file:\n    {}\n", file.display())), "{said}");
+    let mut wallpaper = Process::start(&mut sway.client(&sway.program, "wallpaper"));
+    assert_eq!(eventually("the picture", || image::image_dimensions(&file).ok()), (240, 400));
+    sway.process.signal(Signal::KILL);
+    assert_eq!(wallpaper.ended(), Some(1), "it ends with the session");
 }

@@ -204,7 +204,7 @@ fn desktop_the_wallpaper_finds_its_place_in_either_window_tree_under_wine() {
             let before = wine.desktop_values("wallpaper");
             wine.output("noisedrift.exe set wallpaper_still true");
             eventually("a still wallpaper", || {
-                wine.desktop_values("wallpaper").contains("-still-1.png;").then_some(())
+                wine.desktop_values("wallpaper").contains("noisedrift-still-").then_some(())
             });
             assert!(!order("t").contains("Window Class"));
             wine.output("noisedrift.exe set wallpaper_still false");

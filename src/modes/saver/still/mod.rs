@@ -39,6 +39,8 @@ pub fn run(mut director: Director, time: f64, duration: Option<Duration>) -> Res
         clock.tick(now);
         clock.paused = power.now().is_saving;
         director.tick(now, clock.time());
+        // Otherwise a new setting could be drawn before the scene or the palette that it names has been read.
+        director.finish(clock.time());
         director.messages.drain(..).for_each(note);
         if !director.settings().is_still() {
             return Ok(true);
