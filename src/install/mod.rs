@@ -3,7 +3,7 @@
 //! Each system lists the [`Change`]s that are still needed, so a second run finds none.
 
 mod choice;
-#[cfg(not(windows))]
+#[cfg(target_os = "linux")]
 mod folder;
 mod launch;
 #[cfg(windows)]
@@ -138,7 +138,7 @@ fn changes(jobs: &[Job]) -> Result<Vec<Change>> {
     for job in jobs {
         changes.extend(job.changes()?);
     }
-    #[cfg(not(windows))]
+    #[cfg(target_os = "linux")]
     {
         let is_left = |mode: Mode| {
             let has_parts = || Job::new(mode, false).changes().map_or(true, |changes| !changes.is_empty());

@@ -15,7 +15,7 @@ const MARK: &str = "# `noisedrift install` wrote this file, and replaces or remo
 /// Adds both, or without `is_wanted` removes them.
 pub fn changes(program: &Path, is_wanted: bool) -> Result<Vec<Change>> {
     let (entry, icon) = (in_data_folder(ENTRY)?, in_data_folder(ICON)?);
-    if cfg!(target_os = "macos") || read(&entry)?.is_some_and(|text| !text.starts_with(MARK.as_bytes())) {
+    if read(&entry)?.is_some_and(|text| !text.starts_with(MARK.as_bytes())) {
         return Ok(Vec::new());
     }
     let text = (is_wanted && !is_packaged()).then(|| as_text(program)).transpose()?.map(|program| {

@@ -8,6 +8,7 @@ pub(super) mod gnome;
 pub(super) mod gsettings;
 mod hyprland;
 mod launch_agent;
+#[cfg(target_os = "linux")]
 pub(super) mod launcher;
 #[cfg(target_os = "linux")]
 pub mod plasma;
@@ -40,7 +41,8 @@ fn uses_xscreensaver(list: &Path) -> bool {
     is_possible && (list.exists() || program::find("xscreensaver".as_ref()).is_some())
 }
 
-pub(super) fn changes(program: &Path, job @ Job { mode, installs, .. }: Job) -> Result<Vec<Change>> {
+pub(super) fn changes(program: &Path, job: Job) -> Result<Vec<Change>> {
+    let Job { mode, installs, .. } = job;
     if cfg!(target_os = "macos") && (mode == Mode::Wallpaper || !installs) {
         return if mode == Mode::Wallpaper { launch_agent::changes(program, installs) } else { Ok(Vec::new()) };
     }
@@ -130,8 +132,9 @@ pub fn faults(program: &Path) -> Vec<Error> {
     listed.iter().map(|path| missing_program(list.display(), path, Mode::Saver)).chain(started).collect()
 }
 
-pub fn advice(program: &Path, job @ Job { mode, .. }: Job) -> Result<Vec<String>> {
+pub fn advice(program: &Path, job: Job) -> Result<Vec<String>> {
     const NO_LOCKER: &str = "noisedrift does not lock the screen.";
+    let mode = job.mode;
     if mode == Mode::Saver && uses_xscreensaver(&xscreensaver_list()?) {
         return Ok(vec!["Choose Noisedrift in xscreensaver-settings.".into(), NO_LOCKER.into()]);
     }
