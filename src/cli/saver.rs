@@ -57,11 +57,17 @@ pub fn wallpaper(common: &CommonArguments, arguments: &WallpaperArguments) -> Re
     show(common, arguments, Mode::Wallpaper, Place::Behind, None)
 }
 
-/// The process takes no instance lock, and ends where another would restart itself, as the plugin then starts a new one.
+/// The process ends where another would restart itself, as the plugin then starts a new one.
 #[cfg(target_os = "linux")]
 fn in_plugin(common: &CommonArguments, arguments: &WallpaperArguments, host: PluginHost) -> Result<()> {
     interrupt::catch()?;
     log::keep();
+    if host == PluginHost::Desktop {
+        // The lock only lets `doctor` and `uninstall` find this process. Its predecessor may still hold it.
+        if let Ok(Some(instance)) = Daemon(Mode::Wallpaper).lock_instance_on(plasma::INSTANCE) {
+            instance.keep()?;
+        }
+    }
     let director = begin(common, arguments, Mode::Wallpaper, None)?;
     match (director.settings().is_still(), host) {
         // The desktop's process renews the picture for both.

@@ -41,7 +41,11 @@ impl Daemon {
         let display = super::display::name();
         #[cfg(not(target_os = "linux"))]
         let display = None::<String>;
-        let display = display.map(|name| format!("@{}", utf8_percent_encode(&name, ESCAPED)));
+        self.lock_file_on(display.as_deref())
+    }
+
+    fn lock_file_on(self, display: Option<&str>) -> PathBuf {
+        let display = display.map(|name| format!("@{}", utf8_percent_encode(name, ESCAPED)));
         folder().join(format!("{}{}.lock", self.command(), display.unwrap_or_default()))
     }
 
@@ -55,7 +59,22 @@ impl Daemon {
 
     /// `None` if one is running on this display already.
     pub fn lock_instance(self) -> Result<Option<InstanceLock>> {
-        let path = self.lock_file();
+        Self::lock(self.lock_file())
+    }
+
+    /// The same for a copy that draws in something other than a display. `doctor` shows the name.
+    #[cfg(target_os = "linux")]
+    pub fn lock_instance_on(self, name: &str) -> Result<Option<InstanceLock>> {
+        Self::lock(self.lock_file_on(Some(name)))
+    }
+
+    /// Waits, for a limited time, until the copy of [`Self::lock_instance_on`] has ended.
+    #[cfg(target_os = "linux")]
+    pub fn await_end_on(self, name: &str) -> Result<()> {
+        self.await_release(&[self.lock_file_on(Some(name))])
+    }
+
+    fn lock(path: PathBuf) -> Result<Option<InstanceLock>> {
         path.parent().map_or(Ok(()), files::make_folder)?;
         let failed = format!("cannot lock {}", path.display());
         let lock = File::options().append(true).read(true).create(true).open(&path).context(&failed)?;
@@ -95,6 +114,10 @@ impl Daemon {
     pub fn stop(self) -> Result<()> {
         let locks = self.held_locks();
         locks.iter().try_for_each(|lock| files::write(&lock.with_extension("stop"), ""))?;
+        self.await_release(&locks)
+    }
+
+    fn await_release(self, locks: &[PathBuf]) -> Result<()> {
         let started = Instant::now();
         while locks.iter().any(|lock| is_held(lock)) {
             if started.elapsed() > TIMEOUT {

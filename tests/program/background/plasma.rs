@@ -116,6 +116,7 @@ fn desktop_plasma_shows_the_plugin_from_install_to_uninstall() {
     shows_movement(&login, "a second login", true);
     assert!(login.shell(&format!("cat {ENTRY}")).contains("NotShowIn=KDE;"));
     let on_desktop = drawing_process(&login, &[]);
+    assert!(login.run("doctor").contains("running     wallpaper on Plasma's desktop\n"));
     the_lock_screen_refuses_others_and_survives_a_crash(&login, on_desktop);
     each_monitor_has_its_part_and_rests_when_covered(&login, on_desktop);
     no_other_failure_keeps_the_screen_locked(&login, on_desktop);
@@ -130,6 +131,7 @@ fn desktop_plasma_shows_the_plugin_from_install_to_uninstall() {
     eventually("the program's end", || login.processes("noisedrift wallpaper").is_empty().then_some(()));
     assert_eq!(login.run("uninstall"), "Nothing to change.\n");
     assert_eq!(login.shell("cat .config/kscreenlockerrc"), NO_GRACE);
+    assert!(!login.shell("cat .config/plasma-org.kde.plasma.desktop-appletsrc").contains("noisedrift"));
 
     let mut by_hand = login.start("wallpaper --present offscreen --palette lime,lime");
     login.shows("a wallpaper run by hand", |shot| is_plain(shot, GREEN) && has_icon(shot));

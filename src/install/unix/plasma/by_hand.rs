@@ -7,11 +7,12 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::slot::Slot;
-use super::{holds_plugin, plugin};
+use super::{DAEMON, INSTANCE, holds_plugin, plugin};
 use crate::error::{Context, Error, Result};
 use crate::install::choice::Choices;
 use crate::install::unix::as_text;
 use crate::install::{Change, make};
+use crate::platform::session::Session;
 use crate::system::{interrupt, note, program};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
@@ -23,7 +24,7 @@ pub(super) fn command_file() -> Option<PathBuf> {
     Some(dirs::runtime_dir()?.join("noisedrift/plasma-command"))
 }
 
-/// Returns when it is interrupted, or after `duration`, with the earlier wallpaper back.
+/// Returns when it is interrupted, after `duration` or at the end of the session, with the earlier wallpaper back.
 pub fn run(duration: Option<Duration>) -> Result<()> {
     let file = command_file().ok_or_else(|| Error::failure("XDG_RUNTIME_DIR is not set"))?;
     let (desktops, choices) = (wait_for_desktops()?, Choices::usual()?);
@@ -39,8 +40,9 @@ pub fn run(duration: Option<Duration>) -> Result<()> {
         make(Change::to_own_file(&file, Some(own_command()?))?)?;
         make(plugin::write(as_text(&program::path()?)?)?)?;
         desktops.iter().try_for_each(|&desktop| make(choices.set(desktop, plugin::ID)?))?;
-        let started = Instant::now();
+        let (session, started) = (Session::join()?, Instant::now());
         while !interrupt::is_requested() && duration.is_none_or(|duration| started.elapsed() < duration) {
+            session.check()?;
             std::thread::sleep(POLL_INTERVAL);
         }
         Ok(())
@@ -48,7 +50,11 @@ pub fn run(duration: Option<Duration>) -> Result<()> {
     let shown = show();
     desktops.iter().try_for_each(|&desktop| make(choices.restore(desktop)?))?;
     make(Change::to_own_file(&file, None)?)?;
-    shown.and(if had_plugin { Ok(()) } else { make(plugin::remove()?) })
+    if !had_plugin {
+        make(plugin::remove()?)?;
+    }
+    // It is the plugin's process that writes the file of `--stats`.
+    shown.and_then(|()| DAEMON.await_end_on(INSTANCE))
 }
 
 fn wait_for_desktops() -> Result<Vec<Slot>> {

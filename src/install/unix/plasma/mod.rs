@@ -17,6 +17,8 @@ use crate::platform::desktop::is_plasma_6;
 use crate::system::daemon::Daemon;
 use crate::system::program;
 
+/// The name under which the process of the desktop's plugin takes its instance lock.
+pub const INSTANCE: &str = "Plasma's desktop";
 const DAEMON: Daemon = Daemon(Mode::Wallpaper);
 
 fn holds_plugin(slot: Slot) -> bool {

@@ -82,3 +82,16 @@ pub fn missing_modules() -> Vec<Error> {
     };
     MODULES.into_iter().filter(|(module, _)| has("org.kde.plasma.core") && !has(module)).map(fault).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_file_of_the_plugin_is_embedded() {
+        fn count(path: PathBuf) -> usize {
+            if path.is_dir() { files::list(&path).map(count).sum() } else { 1 }
+        }
+        assert_eq!(count(Path::new(env!("CARGO_MANIFEST_DIR")).join("assets/plasma-plugin")), FILES.len());
+    }
+}

@@ -36,7 +36,7 @@ impl Slot {
         Ok(ids.into_iter().map(Self::Desktop).collect())
     }
 
-    /// A running shell does not read its file again, so it is asked instead. This is it, and the script for the desktop.
+    /// The running shell, which does not read its file again, and a script that gives a list of just this desktop.
     fn in_shell(self) -> Option<(PlasmaShell, String)> {
         let Self::Desktop(id) = self else { return None };
         Some((PlasmaShell::connect()?, format!("desktops().filter(desktop => desktop.id === {id})")))
@@ -72,13 +72,11 @@ impl Setting for Slot {
     }
 
     fn write(&self, plugin: Option<&str>) -> Result<()> {
-        let outcome = match self.in_shell() {
-            Some((shell, desktop)) => {
-                let plugin = serde_json::json!(plugin.unwrap_or("org.kde.image"));
-                shell.evaluate(&format!("{desktop}.forEach(it => it.wallpaperPlugin = {plugin})"))
-            }
-            None => tool::output(self.in_file("kwriteconfig6").args(plugin.map_or(["--delete", ""], |id| ["--", id]))),
-        };
-        outcome.map(drop)
+        // The shell saves its file only ten seconds later, and the session may end before that.
+        let value = plugin.map_or(vec!["--delete"], |plugin| vec!["--", plugin]);
+        tool::output(self.in_file("kwriteconfig6").args(value))?;
+        let Some((shell, desktop)) = self.in_shell() else { return Ok(()) };
+        let plugin = serde_json::json!(plugin.unwrap_or("org.kde.image"));
+        shell.evaluate(&format!("{desktop}.forEach(it => it.wallpaperPlugin = {plugin})")).map(drop)
     }
 }
