@@ -3,20 +3,20 @@
 use std::fs::File;
 use std::path::PathBuf;
 use std::process::Command;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, TryLockError};
 
 use image::RgbImage;
 use rustix::process::Pid;
 
 use super::Session;
 use crate::desktop::Server;
-use crate::process::{Process, children_of, copy_of_program, eventually, output_of, patiently};
+use crate::process::{Process, children_of, copy_of_program, eventually, output_of, patiently, pause};
 use crate::sandbox::Sandbox;
 
 const SCRIPTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/desktops");
 
-/// A desktop that draws in software needs most of a small machine, so only one runs at a time.
-static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+/// A desktop that draws in software needs about one core, so only two run at a time.
+static TURNS: [Mutex<()>; 2] = [const { Mutex::new(()) }; 2];
 
 pub struct Login {
     pub session: Process,
@@ -38,7 +38,7 @@ impl Login {
     }
 
     pub fn with_monitor_size(desktop: &'static str, monitors: u32, monitor_size: [u32; 2]) -> Self {
-        let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
+        let _turn = wait_for_turn();
         let [width, height] = monitor_size;
         let (folder, server) = (Sandbox::new(), Server::xvfb(&format!("{}x{height}", width * monitors)));
         server.run("xset s off");
@@ -142,6 +142,18 @@ impl Drop for Login {
         let kept = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(format!("{}.log", self.desktop));
         if std::thread::panicking() && std::fs::copy(self.folder.path("session.log"), &kept).is_ok() {
             eprintln!("the desktop's messages are in {}", kept.display());
+        }
+    }
+}
+
+fn wait_for_turn() -> MutexGuard<'static, ()> {
+    loop {
+        for turn in &TURNS {
+            match turn.try_lock() {
+                Ok(turn) => return turn,
+                Err(TryLockError::Poisoned(after_a_failure)) => return after_a_failure.into_inner(),
+                Err(TryLockError::WouldBlock) => pause(100),
+            }
         }
     }
 }
