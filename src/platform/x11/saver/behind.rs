@@ -38,6 +38,7 @@ x11rb::atom_manager! {
         _NET_WM_SYNC_REQUEST_COUNTER,
         _NET_WM_WINDOW_TYPE,
         _NET_WM_WINDOW_TYPE_DESKTOP,
+        _NET_WM_WINDOW_TYPE_DOCK,
     }
 }
 
@@ -82,6 +83,9 @@ impl Behind {
             extension: Extension::new(),
         };
         behind.update_manager(server);
+        if Desktop::current() == Desktop::Cinnamon {
+            behind.open_unseen_window(server)?;
+        }
         Ok(behind)
     }
 

@@ -3,8 +3,12 @@
 //! The exception is a window in which the desktop draws its own background, as Xfce and Plasma do. The wallpaper could
 //! not be seen below that. Cinnamon's and GNOME's icons are in transparent windows, and it goes below those.
 
-use x11rb::protocol::xproto::{ConfigureWindowAux, ConnectionExt as _, StackMode, Window};
+use x11rb::connection::Connection;
+use x11rb::protocol::xproto::{
+    AtomEnum, ConfigureWindowAux, ConnectionExt as _, PropMode, StackMode, Window, WindowClass,
+};
 use x11rb::rust_connection::RustConnection;
+use x11rb::wrapper::ConnectionExt as _;
 
 use super::behind::{Behind, numbers};
 use super::cover::OutputWindow;
@@ -61,6 +65,29 @@ impl Behind {
             // Openbox ignores a request's sibling, so it would lower us below the background.
             Some(_) => covered.into_iter().try_for_each(|window| self.restack(server, window, StackMode::ABOVE)),
         }
+    }
+
+    /// Cinnamon paints desktop windows in the order of their opening, whatever their stacking, unless a window of another
+    /// type exists. This one lies off the screen, and as a dock it gets no frame, no focus and no taskbar entry.
+    pub(super) fn open_unseen_window(&self, server: &RustConnection) -> Request<()> {
+        let (window, atoms) = (server.generate_id()?, &self.atoms);
+        server.create_window(
+            0,
+            window,
+            self.root,
+            -10,
+            -10,
+            1,
+            1,
+            0,
+            WindowClass::INPUT_OUTPUT,
+            0,
+            &Default::default(),
+        )?;
+        let dock = [atoms._NET_WM_WINDOW_TYPE_DOCK];
+        server.change_property32(PropMode::REPLACE, window, atoms._NET_WM_WINDOW_TYPE, AtomEnum::ATOM, &dock)?;
+        server.map_window(window)?;
+        Ok(())
     }
 
     fn is_background(&self, server: &RustConnection, window: Window) -> bool {
