@@ -126,12 +126,10 @@ impl Behind {
     /// Call it before `window` is mapped.
     pub fn set_window_hints(&self, server: &RustConnection, window: Window) -> Request<Option<FrameProbe>> {
         let atoms = &self.atoms;
-        let states = [
-            atoms._NET_WM_STATE_BELOW,
-            atoms._NET_WM_STATE_STICKY,
-            atoms._NET_WM_STATE_SKIP_TASKBAR,
-            atoms._NET_WM_STATE_SKIP_PAGER,
-        ];
+        let mut states =
+            vec![atoms._NET_WM_STATE_STICKY, atoms._NET_WM_STATE_SKIP_TASKBAR, atoms._NET_WM_STATE_SKIP_PAGER];
+        // Mutter's layer for this state lies above that of the desktop's icons.
+        states.extend((!self.has_own_background).then_some(atoms._NET_WM_STATE_BELOW));
         let set = |property: Atom, kind: AtomEnum, values: &[u32]| {
             server.change_property32(PropMode::REPLACE, window, property, kind, values)
         };
