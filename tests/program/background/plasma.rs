@@ -16,6 +16,8 @@ const ENTRY: &str = ".config/autostart/noisedrift-wallpaper.desktop";
 const RELEASED_ENTRY: &str =
     "[Desktop Entry]\nType=Application\nName=Noisedrift wallpaper\nExec=\"/usr/local/bin/noisedrift\" wallpaper";
 const NO_GRACE: &str = "[Daemon]\nLockGrace=0";
+/// Otherwise the second login may reopen the window that the test closed just before logging out.
+const NO_RESTORED_WINDOWS: &str = "[General]\nloginMode=emptySession";
 
 /// A part of a monitor that has no icon, panel or clock.
 fn patch(shot: &RgbImage, monitor: u32) -> RgbImage {
@@ -79,7 +81,9 @@ fn shows_movement(login: &Login, what: &str, with_icon: bool) {
     login.shows(what, |shot| {
         let now = [0, 1].map(|monitor| patch(shot, monitor));
         let is_lit = now.iter().all(|patch| patch.iter().any(|&level| level > 60));
-        let has_moved = last.replace(now.clone()).is_some_and(|last| last[0] != now[0] && last[1] != now[1]);
+        // At a low frame rate the monitors change at different moments, so the last picture is kept until both have.
+        let has_moved = last.take_if(|last: &mut [_; 2]| last[0] != now[0] && last[1] != now[1]).is_some();
+        last.get_or_insert(now);
         changes += u32::from(is_lit && has_moved && !is_still(shot) && has_icon(shot) == with_icon);
         changes > 2
     });
@@ -90,11 +94,12 @@ fn shows_movement(login: &Login, what: &str, with_icon: bool) {
 fn desktop_plasma_shows_the_plugin_from_install_to_uninstall() {
     let mut login = Login::new("plasma", 2);
     place_monitors(&login);
-    // The last two are read at the next login. Without `NO_GRACE`, any input would unlock for five seconds.
+    // The last three are read at the next login. Without `NO_GRACE`, any input would unlock for five seconds.
     login.shell(&format!(
         "mkdir -p Desktop/Photos .config/autostart; echo 'timings = false' >window.toml
          echo '{RELEASED_ENTRY}' >{ENTRY}
          echo '{NO_GRACE}' >.config/kscreenlockerrc
+         echo '{NO_RESTORED_WINDOWS}' >.config/ksmserverrc
          printf '[Layout]\\nLayoutList=us\\nVariantList=dvorak\\nUse=true\\n' >.config/kxkbrc"
     ));
     let old = login.shows("the old wallpaper", |shot| has_icon(shot) && share(&patch(shot, 1), [0; 3]) < 0.5);
@@ -110,6 +115,7 @@ fn desktop_plasma_shows_the_plugin_from_install_to_uninstall() {
     login.input("key super+d");
     shows_movement(&login, "Show Desktop", true);
     drop(window);
+    eventually("the window's end", || login.processes("window.toml").is_empty().then_some(()));
 
     login.log_in_again();
     place_monitors(&login);
