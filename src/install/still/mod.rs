@@ -74,9 +74,13 @@ impl StillFolder {
         self.0.join(FOR_LOCK_SCREEN).exists()
     }
 
-    /// Whether `install` has asked for a picture since the last call.
+    /// Whether `install` has asked for a picture since the last call. If so, the last picture's outcome is forgotten first.
     pub fn take_request(&self) -> bool {
-        std::fs::remove_file(self.0.join(REQUEST)).is_ok()
+        let request = self.0.join(REQUEST);
+        request.exists() && {
+            self.report(None);
+            std::fs::remove_file(request).is_ok()
+        }
     }
 
     /// Keeps the last picture's outcome, for `install` and `doctor`. `None` forgets it.
@@ -162,12 +166,14 @@ impl StillFolder {
     /// Waits until the running wallpaper has set a picture. One that has just started does so without being asked.
     fn await_picture(&self, must_ask: bool) -> Result<()> {
         if must_ask {
-            self.report(None);
             files::make_folder(&self.0).and_then(|()| files::write(&self.0.join(REQUEST), ""))?;
         }
         let started = Instant::now();
         while Daemon(Mode::Wallpaper).is_running() && started.elapsed() < TIMEOUT {
-            if let Some(outcome) = self.outcome() {
+            // Until the request is taken, any outcome is that of an earlier picture.
+            if !self.0.join(REQUEST).exists()
+                && let Some(outcome) = self.outcome()
+            {
                 return outcome.context("the still wallpaper is not shown");
             }
             std::thread::sleep(Duration::from_millis(100));
