@@ -40,6 +40,8 @@ pub enum Report {
         deadline: Instant,
         owes_a_frame: bool,
     },
+    /// The last frame is over, and the thread waits for the user's files to be written.
+    Saving,
     /// Everything has been saved. The thread still has to close the device.
     Finished(Result<()>),
 }
@@ -77,6 +79,7 @@ impl Drawing<'_> {
                 self.frame(screen, request, &|request| report(Report::Window(request)))?;
             }
         });
+        report(Report::Saving);
         finish_saving(&mut lock(self.controls));
         report(Report::Finished(outcome.and((self.finish)(self.state))));
     }

@@ -41,6 +41,8 @@ const STALL: Duration = Duration::from_millis(250);
 /// How long the last frame is waited for when the user quits, and when `--duration` is over.
 const QUIT_TIMEOUT: Duration = Duration::from_millis(1200);
 const LAST_FRAME_TIMEOUT: Duration = Duration::from_secs(600);
+/// How long the user's files are waited for after that. A talk's chart takes seconds to draw on a busy machine.
+const SAVING_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub struct WindowOptions {
     pub size: Option<[u32; 2]>,
@@ -161,10 +163,14 @@ impl App<'_, '_> {
         let Some(OpenWindow { requests, reports, main_thread, end, .. }) = self.open.take() else { return };
         drop((requests, main_thread));
         let now = Instant::now();
-        let limit = now + if end.is_some_and(|end| now >= end) { LAST_FRAME_TIMEOUT } else { QUIT_TIMEOUT };
+        let for_drawing = now + if end.is_some_and(|end| now >= end) { LAST_FRAME_TIMEOUT } else { QUIT_TIMEOUT };
+        let mut limit = for_drawing;
         loop {
             match reports.recv_timeout(limit.saturating_duration_since(Instant::now())) {
-                Ok(Report::Finished(outcome)) => self.outcome = self.outcome.clone().and(outcome),
+                Ok(Report::Saving) => limit = limit.max(Instant::now() + SAVING_TIMEOUT),
+                Ok(Report::Finished(outcome)) => {
+                    (self.outcome, limit) = (self.outcome.clone().and(outcome), for_drawing)
+                }
                 Ok(_) => {}
                 Err(RecvTimeoutError::Disconnected) => return,
                 Err(RecvTimeoutError::Timeout) => break,
@@ -216,6 +222,7 @@ impl ApplicationHandler<Message> for App<'_, '_> {
                     open.progress = Progress::Ready { deadline, owes_a_frame };
                     open.end = open.end.or(self.options.duration.map(|duration| now + duration));
                 }
+                Report::Saving => {}
                 Report::Finished(outcome) => {
                     self.outcome = outcome;
                     events.exit();
