@@ -3,6 +3,7 @@
 mod compute;
 #[cfg_attr(not(any(target_os = "linux", windows)), path = "cuda/absent.rs")]
 mod cuda;
+mod downloading;
 mod precedence;
 mod registry;
 mod threaded;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::compute::Compute;
 use super::cuda::Cuda;
+use super::downloading::Downloading;
 use super::precedence::{Claim, Cores};
 use super::threaded::{Threaded, reference_filler, simd_filler};
 use super::{Availability, Backend, CudaRoute, Kind, Method};
@@ -134,18 +135,30 @@ impl Backends {
 
     /// Waits for CUDA if that is still starting.
     pub fn open(&self, Method { kind, kernel }: Method) -> Result<Box<dyn Backend>> {
-        let Options { threads, instructions, .. } = self.options;
         Ok(match kind {
             Kind::Cuda => self.cuda.borrow_mut().open(kernel)?,
             Kind::Wgpu => Box::new(Compute::new(self.computing_gpu()?, kernel)),
-            Kind::Cpu => {
-                let filler = simd_filler(simd::Evaluator::new(instructions));
-                let mut backend = Threaded::new(on_threads(instructions.name, threads), filler, threads, self.gpu())?;
-                backend.cores = Some(self.cores.clone());
-                Box::new(backend)
-            }
-            Kind::Reference => self.open_reference(threads)?,
+            Kind::Cpu => self.open_cpu(self.gpu())?,
+            Kind::Reference => self.open_reference(self.options.threads)?,
         })
+    }
+
+    /// As [`Self::open`], but `cpu` leaves its fields in main memory.
+    pub fn open_without_upload(&self, method: Method) -> Result<Box<dyn Backend>> {
+        if method.kind == Kind::Cpu { self.open_cpu(None) } else { self.open(method) }
+    }
+
+    /// As [`Self::open`], but its timings are those of copying its fields to main memory.
+    pub fn open_downloading(&self, method: Method) -> Result<Box<dyn Backend>> {
+        Ok(Box::new(Downloading::new(self.open(method)?, self.gpu.as_ref().map_err(Error::clone)?)))
+    }
+
+    fn open_cpu(&self, gpu: Option<&Gpu>) -> Result<Box<dyn Backend>> {
+        let Options { threads, instructions, .. } = self.options;
+        let filler = simd_filler(simd::Evaluator::new(instructions));
+        let mut backend = Threaded::new(on_threads(instructions.name, threads), filler, threads, gpu)?;
+        backend.cores = Some(self.cores.clone());
+        Ok(Box::new(backend))
     }
 
     pub fn open_reference(&self, threads: usize) -> Result<Box<dyn Backend>> {

@@ -58,6 +58,46 @@ fn wgpu_matches_the_crate() {
     hold(&backends, Kind::Wgpu, Kernel::Textbook, 200);
 }
 
+/// In both kernels, the three branches are fBm, billows, and billows upside down.
+fn check_branches(backends: &Backends, kind: Kind) {
+    let job = cases::built_in("flat", [70, 9], 3.0);
+    let mut billowing = job.clone();
+    billowing.fields[0].fractal = crate::field::Fractal::Billow;
+    let [fbm, billows] = [&job, &billowing].map(cases::expected);
+    for (kernel, axis) in [(Kernel::BranchByColumn, 0), (Kernel::BranchByRow, 1)] {
+        let fields = compute(backends.open(kind.with(kernel)).unwrap().as_mut(), &job).unwrap().to_memory().unwrap();
+        for (x, y) in (0..9).flat_map(|y| (0..70).map(move |x| (x, y))) {
+            let expected = [fbm.row(0, y)[x], billows.row(0, y)[x], -billows.row(0, y)[x]][[x, y][axis] % 3];
+            assert!((fields.row(0, y)[x] - expected).abs() < 1e-5, "{kernel:?} at {x}, {y}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn the_branching_kernels_do_the_same_work_by_row_and_by_column() {
+    check_branches(&with_gpu(), Kind::Wgpu);
+}
+
+#[test]
+#[ignore = "needs an NVIDIA GPU"]
+fn nvidia_has_the_same_branching_kernels() {
+    check_branches(&with_gpu(), Kind::Cuda);
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_download_is_timed_as_a_transfer_alone() {
+    let backends = with_gpu();
+    let mut backend = backends.open_downloading(Kind::Wgpu.with(Kernel::Fill)).unwrap();
+    let timing = (0..20).find_map(|_| {
+        compute(backend.as_mut(), &cases::built_in("warp", [70, 9], 0.0)).unwrap();
+        backends.gpu().unwrap().wait().unwrap();
+        backend.timing()
+    });
+    assert!(timing.is_some_and(|timing| timing.field_ms == 0.0 && timing.transfer_ms > 0.0), "{timing:?}");
+}
+
 pub fn by_route(route: CudaRoute) -> Backends {
     Backends::new(Ok(Gpu::for_tests()), Options { cuda_route: Some(route), ..Options::default() })
 }

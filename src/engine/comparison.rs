@@ -28,6 +28,11 @@ const GIVE_UP_AFTER: Duration = Duration::from_secs(20);
 /// After a pause this long, as when the window was hidden, the conditions are no longer the same.
 const LONGEST_PAUSE_MS: f64 = 1000.0;
 const FRAME_STEP: f64 = 1.0 / 60.0;
+/// A frame of `cpu` that is this short, and uploads nothing, is waited for. Several then fit in a gap, as the GPU's do.
+const LONGEST_WAIT_MS: f64 = 0.5;
+
+/// One of the functions of [`Backends`] that open a back end.
+pub type Opener = fn(&Backends, Method) -> Result<Box<dyn Backend>>;
 
 /// The time between a frame that has just been presented and the next.
 #[derive(Clone, Copy)]
@@ -72,25 +77,29 @@ struct Entry {
     figures: Figures,
     /// Opened when it first has to run a frame beside the window's own.
     backend: Option<Box<dyn Backend>>,
+    open: Opener,
     is_running: bool,
     ignored_timings: usize,
     /// Whether its samples are those of the window's own frames.
     uses_live_frames: bool,
     latest_ms: Option<f64>,
+    is_awaited: bool,
     is_sampling: bool,
     is_done: bool,
 }
 
 impl Entry {
-    fn new(method: Method) -> Self {
+    fn new(method: Method, open: Opener) -> Self {
         Self {
             method,
             figures: Figures::default(),
             backend: None,
+            open,
             is_running: false,
             ignored_timings: method.kind.warm_up_frames(),
             uses_live_frames: false,
             latest_ms: None,
+            is_awaited: false,
             is_sampling: false,
             is_done: false,
         }
@@ -106,6 +115,7 @@ impl Entry {
 
     fn record(&mut self, timing: Timing, counts: bool) {
         self.latest_ms = Some(timing.field_ms + timing.transfer_ms);
+        self.is_awaited = self.turn() == Turn::Cpu && timing.transfer_ms == 0.0 && timing.field_ms < LONGEST_WAIT_MS;
         if counts && self.is_sampling {
             self.figures.field_ms.push(timing.field_ms);
             self.figures.transfer_ms.push(timing.transfer_ms);
@@ -115,7 +125,7 @@ impl Entry {
     /// Takes in the timings that have arrived. Returns whether it can start another frame.
     fn collect(&mut self) -> Result<bool> {
         let Some(backend) = &mut self.backend else { return Ok(true) };
-        self.is_running = self.is_running && backend.poll(false)?.is_none();
+        self.is_running = self.is_running && backend.poll(self.is_awaited)?.is_none();
         while let Some(timing) = self.backend.as_mut().and_then(|backend| backend.timing()) {
             self.record(timing, self.ignored_timings == 0);
             self.ignored_timings = self.ignored_timings.saturating_sub(1);
@@ -134,7 +144,9 @@ impl Entry {
     /// Starts the frames that fit in `room_ms`. Returns the time that they will take of it.
     fn run(&mut self, backends: &mut Backends, job: &mut Job, room_ms: f64, live: Live) -> Result<f64> {
         let fitting = match self.latest_ms {
-            Some(ms) if backends.is_gpu(self.method.kind) => ((room_ms / ms) as usize).min(FRAMES_IN_A_GAP),
+            Some(ms) if self.is_awaited || backends.is_gpu(self.method.kind) => {
+                ((room_ms / ms) as usize).min(FRAMES_IN_A_GAP)
+            }
             _ => 0,
         };
         self.uses_live_frames = fitting == 0 && live.method == Some(self.method);
@@ -145,7 +157,7 @@ impl Entry {
             if !self.collect()? {
                 break;
             }
-            let backend = self.backend.take().map_or_else(|| backends.open(self.method), Ok)?;
+            let backend = self.backend.take().map_or_else(|| (self.open)(backends, self.method), Ok)?;
             job.time += FRAME_STEP;
             self.backend.insert(backend).start(job)?;
             self.is_running = true;
@@ -171,8 +183,21 @@ pub struct Comparison {
 impl Comparison {
     /// The kernels of `methods` must be compiled for the job before the first [`Self::advance`].
     pub fn new(backends: &Backends, job: Job, methods: &[Method]) -> Self {
-        let entries = methods.iter().copied().map(Entry::new).collect();
+        let entries = methods.iter().map(|&method| Entry::new(method, Backends::open)).collect();
         Self { job, entries, load: WarmUpLoad::new(backends.gpu()), gaps: None, sampling: None, claim: None }
+    }
+
+    pub fn opening_with(mut self, open: Opener) -> Self {
+        self.entries.iter_mut().for_each(|entry| entry.open = open);
+        self
+    }
+
+    /// Takes over from one that has just finished, so that a GPU that is still warm is not warmed up again.
+    pub fn follow(&mut self, last: Self) {
+        // The GPU is left idle during the turn of `reference`.
+        if last.entries.iter().all(|entry| entry.turn() != Turn::Reference) {
+            (self.load, self.gaps) = (last.load, last.gaps);
+        }
     }
 
     /// Takes a timing of the window's own frames, which must be of the same work.
@@ -218,7 +243,7 @@ impl Comparison {
             match outcome {
                 Ok(taken_ms) => room_ms -= taken_ms,
                 Err(error) => {
-                    *entry = Entry { is_done: true, ..Entry::new(entry.method) };
+                    *entry = Entry { is_done: true, ..Entry::new(entry.method, entry.open) };
                     backends.set_aside(entry.method.kind, error)?;
                 }
             }
@@ -242,8 +267,8 @@ impl Comparison {
     fn elapsed(&mut self, backends: &Backends, now: Instant, live: Live) -> Duration {
         let is_long_ago = |last: Instant| milliseconds(now - last) > LONGEST_PAUSE_MS + 4.0 * live.device_ms;
         if self.load.is_some() && self.gaps.is_some_and(|(_, last)| is_long_ago(last)) {
-            let methods: Vec<Method> = self.entries.iter().map(|entry| entry.method).collect();
-            *self = Self::new(backends, self.job.clone(), &methods);
+            let entries = self.entries.iter().map(|entry| Entry::new(entry.method, entry.open)).collect();
+            *self = Self { entries, ..Self::new(backends, self.job.clone(), &[]) };
         }
         let first = self.gaps.map_or(now, |(first, _)| first);
         self.gaps = Some((first, now));

@@ -17,7 +17,7 @@ mod tiler;
 mod timings;
 mod trial;
 
-pub use comparison::{Comparison, Gap, Live};
+pub use comparison::{Comparison, Gap, Live, Opener};
 pub use fade::Fade;
 pub use lane::Lane;
 pub use offscreen::Offscreen;

@@ -12,14 +12,23 @@ pub enum Kernel {
     Textbook,
     /// Writes every pixel and computes nothing: the floor in benchmarks, not a field.
     Fill,
+    /// These two show what divergence costs, and compute no scene's field. Each pixel takes one of three equally
+    /// long branches, which is the same for neighbouring threads in the first, and differs in the second.
+    BranchByRow,
+    BranchByColumn,
 }
 
 impl Kernel {
+    #[cfg(all(test, feature = "app"))]
+    pub const ALL: [Self; 5] = [Self::Folded, Self::Textbook, Self::Fill, Self::BranchByRow, Self::BranchByColumn];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Folded => "folded",
             Self::Textbook => "textbook",
             Self::Fill => "fill",
+            Self::BranchByRow => "branch-by-row",
+            Self::BranchByColumn => "branch-by-column",
         }
     }
 
@@ -56,14 +65,17 @@ impl Kernel {
             Self::Folded => ("flat_field", [COLUMNS, 1], FLAT_ROWS),
             Self::Textbook => ("textbook_field", [16, 8], 1),
             Self::Fill => ("fill_field", [COLUMNS, 1], FLAT_ROWS),
+            Self::BranchByRow => ("branch_by_row", [COLUMNS, 1], 1),
+            Self::BranchByColumn => ("branch_by_column", [COLUMNS, 1], 1),
         };
+        let branches = matches!(self, Self::BranchByRow | Self::BranchByColumn);
         // Few sizes, because each is a kernel of its own in the PTX.
         let octaves = (function == "flat_field")
             .then(|| if field.octaves <= 8 { field.octaves.next_multiple_of(2) } else { MAX_OCTAVES });
         Entry {
             octaves,
             function,
-            fractal: field.fractal,
+            fractal: if branches { Fractal::Fbm } else { field.fractal },
             reads_warp: warped && self == Self::Textbook,
             threads,
             rows_per_thread,

@@ -147,8 +147,11 @@ impl Pipelines {
     }
 }
 
-pub(super) const FIELD_SOURCE: &str =
-    concat!(include_str!("../../shaders/field.wgsl"), include_str!("../../shaders/baselines.wgsl"));
+pub(super) const FIELD_SOURCE: &str = concat!(
+    include_str!("../../shaders/field.wgsl"),
+    include_str!("../../shaders/baselines.wgsl"),
+    include_str!("../../shaders/divergence.wgsl"),
+);
 
 fn field_bindings(entry: Entry) -> [(u32, BindingType); 3] {
     let plan = BindingType::Buffer { ty: BufferBindingType::Uniform, has_dynamic_offset: true, min_binding_size: None };
@@ -187,10 +190,7 @@ mod tests {
     #[test]
     fn each_field_kernel_is_given_just_the_overrides_that_it_uses() {
         let scene = Scene::built_in("warp").unwrap();
-        for entry in [Kernel::Folded, Kernel::Textbook, Kernel::Fill]
-            .into_iter()
-            .flat_map(|kernel| entries(&scene, Some(kernel)))
-        {
+        for entry in Kernel::ALL.into_iter().flat_map(|kernel| entries(&scene, Some(kernel))) {
             let given: Vec<_> = field_constants(entry).into_iter().map(|(name, _)| name).collect();
             assert_eq!(given, overrides_used(FIELD_SOURCE, entry.function), "{}", entry.function);
         }

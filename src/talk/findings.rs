@@ -1,7 +1,8 @@
 //! What a talk has measured, in this run or in a recorded one. Nothing else is ever shown as a figure.
 
-use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
+use super::experiment::{Experiment, Table};
 use super::script::Show;
 use super::slow_motion::SlowMotion;
 use crate::backend::{Kind, Method};
@@ -9,15 +10,6 @@ use crate::engine::Lane;
 use crate::system::energy::BySensor;
 use crate::system::machine::Machine;
 use crate::timing::Samples;
-
-/// The columns of the `load` step: a name, a size and the octaves. Each is more work than the last.
-pub const LOADS: [(&str, [u32; 2], usize); 5] = [
-    ("1080p", [1920, 1080], 2),
-    ("1080p", [1920, 1080], 6),
-    ("4K", [3840, 2160], 6),
-    ("8K", [7680, 4320], 6),
-    ("8K", [7680, 4320], 12),
-];
 
 /// One back end, timed while no other ran.
 #[derive(Clone, Debug)]
@@ -107,27 +99,6 @@ impl Strip {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Cell {
-    #[serde(skip)]
-    Measuring,
-    /// Field and transfer.
-    Ms(f64),
-    /// Not tried, because a lighter load was already too slow.
-    Skipped,
-    /// The device or the memory is too small.
-    TooLarge,
-}
-
-#[derive(Clone, Debug)]
-pub struct LoadRow {
-    pub method: Method,
-    pub device: String,
-    pub is_gpu: bool,
-    pub cells: Vec<Cell>,
-}
-
 /// The first octave's lattice, in shares of the window's width and height.
 #[derive(Clone, Debug, Default)]
 pub struct LatticeSketch {
@@ -164,7 +135,7 @@ pub struct Recorded {
     /// When and on which machine.
     pub label: String,
     pub has_ladder: bool,
-    pub has_load: bool,
+    pub experiments: Vec<Experiment>,
     pub max_error: Option<f32>,
 }
 
@@ -185,7 +156,8 @@ pub struct Findings {
     pub rungs_finished: usize,
     /// The largest error of any strip.
     pub max_error: Option<f32>,
-    pub loads: Vec<LoadRow>,
+    /// Those of the experiments that have been begun.
+    pub tables: BTreeMap<Experiment, Table>,
     /// The time since the present step began. This and the rest belong to that step.
     pub seconds: f64,
     pub strips: Vec<Strip>,
@@ -201,8 +173,7 @@ impl Findings {
     pub fn recording_of(&self, show: Show) -> Option<&Recorded> {
         self.recorded.as_ref().filter(|recorded| match show {
             Show::Ladder | Show::Threads | Show::Result => recorded.has_ladder,
-            Show::Load => recorded.has_load,
-            _ => false,
+            _ => Experiment::of(show).is_some_and(|experiment| recorded.experiments.contains(&experiment)),
         })
     }
 
@@ -210,18 +181,23 @@ impl Findings {
     pub fn has_gpu(&self, show: Show) -> bool {
         match self.recording_of(show) {
             None => self.has_live_gpu,
-            Some(_) if show == Show::Load => self.loads.iter().any(|row| row.is_gpu),
-            Some(_) => self.ladder.rungs.iter().any(|rung| rung.is_gpu),
+            Some(_) => {
+                let on_the_ladder = self.ladder.rungs.iter().any(|rung| rung.is_gpu);
+                self.table_of(show).map_or(on_the_ladder, |(_, table)| table.has_gpu())
+            }
         }
+    }
+
+    pub fn table_of(&self, show: Show) -> Option<(&Experiment, &Table)> {
+        self.tables.get_key_value(&Experiment::of(show)?)
+    }
+
+    pub fn whole_table(&self, experiment: Experiment) -> Option<&Table> {
+        self.tables.get(&experiment).filter(|table| table.is_whole())
     }
 
     pub fn has_whole_ladder(&self) -> bool {
         self.rungs_planned > 0 && self.rungs_finished >= self.rungs_planned
-    }
-
-    pub fn has_all_loads(&self) -> bool {
-        let is_full = |row: &LoadRow| row.cells.len() == LOADS.len() && !row.cells.contains(&Cell::Measuring);
-        !self.loads.is_empty() && self.loads.iter().all(is_full)
     }
 
     pub(super) fn clear_step(&mut self) {

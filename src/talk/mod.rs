@@ -3,13 +3,15 @@
 
 mod background;
 mod built_in;
+mod conclusion;
 mod deck;
+mod experiment;
 mod findings;
 mod ladder;
 mod lesson;
 mod listing;
-mod load;
 mod markup;
+mod measuring;
 mod page_cache;
 mod pages;
 mod passage;
@@ -40,9 +42,10 @@ use std::time::{Duration, Instant};
 pub use built_in::built_in_talk;
 pub use deck::Scenes;
 use deck::{Deck, Slide};
+pub use experiment::BUDGET_MS;
+use experiment::Experiment;
 use findings::Absence;
-pub use findings::{Cell, Findings, LOADS, Ladder, LadderRow, LatticeSketch, LoadRow, Strip};
-pub use load::BUDGET_MS;
+pub use findings::{Findings, Ladder, LadderRow, LatticeSketch, Strip};
 use page_cache::PageCache;
 pub use recorder::Recorder;
 pub use recording::Recording;
@@ -137,17 +140,17 @@ impl Talk {
 
     pub fn record_with(&mut self, recorder: Recorder) -> Result<()> {
         self.recorder = Some(recorder);
-        let has_figures = self.measures(&ON_THE_LADDER) || self.measures(&[Show::Load]);
-        let refusal =
-            || Error::input("there is nothing to record: this talk has no ladder, threads, load or result step");
+        let has_figures = self.measures(&ON_THE_LADDER) || self.measures(&Experiment::ALL.map(Experiment::show));
+        let refusal = || Error::input("there is nothing to record: no step of this talk measures a time");
         has_figures.then_some(()).ok_or_else(refusal)
     }
 
     /// Shows a recording's `findings` in place of measuring them.
     pub fn replay(&mut self, findings: Findings) {
         self.findings = findings;
-        for (shows, name) in [(&ON_THE_LADDER[..], "ladder"), (&[Show::Load], "load")] {
-            if self.measures(shows) {
+        let experiments = Experiment::ALL.map(|experiment| (vec![experiment.show()], experiment.name()));
+        for (shows, name) in [(ON_THE_LADDER.to_vec(), "ladder")].into_iter().chain(experiments) {
+            if self.measures(&shows) {
                 note(format_args!("the recording has no `{name}`, so that will be measured on this machine"));
             }
         }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::experiment::Experiment;
 use super::findings::Findings;
 use super::recording::{Experiments, Recording};
 use crate::error::{Context, Error, Result};
@@ -13,7 +14,7 @@ pub struct Recorder {
     path: PathBuf,
     experiments: Experiments,
     /// What had been finished in the last frame. Medians are worked out only when this changes.
-    progress: (bool, Option<f64>, bool, Option<f32>),
+    progress: (bool, Option<f64>, [bool; 4], Option<f32>),
     /// Dropping it waits, so the program does not end during a write.
     writing: Option<Task<()>>,
 }
@@ -30,8 +31,8 @@ impl Recorder {
     }
 
     pub fn observe(&mut self, findings: &Findings) -> Result<()> {
-        let progress =
-            (findings.has_whole_ladder(), findings.ladder.one_core_ms, findings.has_all_loads(), findings.max_error);
+        let tables = Experiment::ALL.map(|experiment| findings.whole_table(experiment).is_some());
+        let progress = (findings.has_whole_ladder(), findings.ladder.one_core_ms, tables, findings.max_error);
         if std::mem::replace(&mut self.progress, progress) == progress {
             return Ok(());
         }

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::findings::{Cell, Findings, LOADS, Ladder, LadderRow, LoadRow, Recorded};
+use super::experiment::{Cell, Experiment, Row, Table};
+use super::findings::{Findings, Ladder, LadderRow, Recorded};
 use crate::backend::{Kind, Method};
 use crate::error::{Error, Result};
 use crate::render::Kernel;
@@ -40,7 +41,10 @@ struct MachineRecord {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Experiments {
     ladder: Option<LadderRecord>,
-    load: Option<LoadRecord>,
+    load: Option<TableRecord>,
+    scaling: Option<TableRecord>,
+    divergence: Option<TableRecord>,
+    bandwidth: Option<TableRecord>,
     difference: Option<DifferenceRecord>,
 }
 
@@ -67,14 +71,14 @@ struct RungRecord {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct LoadRecord {
+struct TableRecord {
     /// The width, height and octaves of each.
     columns: Vec<[usize; 3]>,
-    rows: Vec<LoadRowRecord>,
+    rows: Vec<RowRecord>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct LoadRowRecord {
+struct RowRecord {
     backend: String,
     device: String,
     is_gpu: bool,
@@ -87,6 +91,12 @@ struct DifferenceRecord {
 }
 
 impl Experiments {
+    /// In the order of [`Experiment::ALL`].
+    fn tables(&self) -> impl Iterator<Item = (Experiment, &TableRecord)> {
+        let records = [&self.load, &self.scaling, &self.divergence, &self.bandwidth];
+        Experiment::ALL.into_iter().zip(records).filter_map(|(experiment, record)| Some((experiment, record.as_ref()?)))
+    }
+
     /// Takes the experiments that are finished in `findings`, and keeps its own for the rest.
     pub fn update(&mut self, findings: &Findings) {
         let rung = |rung: &LadderRow| {
@@ -95,20 +105,15 @@ impl Experiments {
                 (rung.method.label(), rung.device.clone(), rung.is_gpu, rung.joules);
             RungRecord { backend, device, is_gpu, field_ms, transfer_ms, look_ms, present_ms, joules }
         };
-        let row = |LoadRow { method, device, is_gpu, cells }: &LoadRow| LoadRowRecord {
-            backend: method.label(),
-            device: device.clone(),
-            is_gpu: *is_gpu,
-            cells: cells.clone(),
-        };
         if findings.has_whole_ladder() {
             let Ladder { scene, size, rungs, one_core_ms } = &findings.ladder;
             let (scene, rows) = (scene.clone(), rungs.iter().map(rung).collect());
             self.ladder =
                 Some(LadderRecord { scene, size: *size, threads: findings.threads, one_core_ms: *one_core_ms, rows });
         }
-        if findings.has_all_loads() {
-            self.load = Some(LoadRecord { columns: load_columns(), rows: findings.loads.iter().map(row).collect() });
+        let records = [&mut self.load, &mut self.scaling, &mut self.divergence, &mut self.bandwidth];
+        for (experiment, record) in Experiment::ALL.into_iter().zip(records) {
+            *record = findings.whole_table(experiment).map(TableRecord::of).or(record.take());
         }
         if let Some(max_error) = findings.max_error.filter(|error| error.is_finite()) {
             self.difference = Some(DifferenceRecord { max_error });
@@ -117,13 +122,10 @@ impl Experiments {
 
     pub fn names(&self) -> Vec<&'static str> {
         let has_one_core = self.ladder.as_ref().is_some_and(|ladder| ladder.one_core_ms.is_some());
-        let all = [
-            ("ladder", self.ladder.is_some()),
-            ("threads", has_one_core),
-            ("difference", self.difference.is_some()),
-            ("load", self.load.is_some()),
-        ];
-        all.into_iter().filter_map(|(name, is_there)| is_there.then_some(name)).collect()
+        let all =
+            [("ladder", self.ladder.is_some()), ("threads", has_one_core), ("difference", self.difference.is_some())];
+        let names = all.into_iter().filter_map(|(name, is_there)| is_there.then_some(name));
+        names.chain(self.tables().map(|(experiment, _)| experiment.name())).collect()
     }
 }
 
@@ -162,8 +164,8 @@ impl Recording {
             _ => return Err(damaged(&format_args!("`version` must be {VERSION}"))),
         }
         let recording: Self = serde_json::from_str(text).map_err(|cause| damaged(&cause))?;
-        if recording.experiments.ladder.is_none() && recording.experiments.load.is_none() {
-            return Err(Error::input("the recording has neither `ladder` nor `load`, so there is nothing to show"));
+        if recording.experiments.ladder.is_none() && recording.experiments.tables().next().is_none() {
+            return Err(Error::input("the recording has no times, so there is nothing to show"));
         }
         recording.into_findings().map_err(|cause| damaged(&cause))
     }
@@ -176,10 +178,15 @@ impl Recording {
         let recorded = Recorded {
             label: format!("Recorded on {date} with {}; {}", machine.graphics(), machine.processor()),
             has_ladder: experiments.ladder.is_some(),
-            has_load: experiments.load.is_some(),
-            max_error: experiments.difference.map(|difference| difference.max_error),
+            experiments: experiments.tables().map(|(experiment, _)| experiment).collect(),
+            max_error: experiments.difference.as_ref().map(|difference| difference.max_error),
         };
         let mut findings = Findings { recorded: Some(recorded), machine, ..Findings::default() };
+        for (experiment, record) in experiments.tables() {
+            let table = record.to_table(experiment);
+            let table = table.map_err(|cause| Error::Input(format!("in `{}`, {cause}", experiment.name())))?;
+            findings.tables.insert(experiment, table);
+        }
         if let Some(LadderRecord { scene, size, threads, one_core_ms, rows }) = experiments.ladder {
             // The name goes into those of the saved chart's files.
             require(scene == super::ladder::BENCHMARK, "the ladder's `scene` must be the benchmark, `warp`")?;
@@ -189,11 +196,6 @@ impl Recording {
             (findings.rungs_planned, findings.rungs_finished, findings.threads) = (rungs.len(), rungs.len(), threads);
             require(one_core_ms != Some(0.0), "`one_core_ms` must be above 0")?;
             findings.ladder = Ladder { scene, size, rungs, one_core_ms: one_core_ms.map(time).transpose()? };
-        }
-        if let Some(LoadRecord { columns, rows }) = experiments.load {
-            require(columns == load_columns(), "the load's `columns` are not those of the `load` step")?;
-            require((1..=MOST_ROWS).contains(&rows.len()), "the load must have 1 to 8 rows")?;
-            findings.loads = rows.into_iter().map(LoadRowRecord::into_row).collect::<Result<_>>()?;
         }
         Ok(findings)
     }
@@ -213,17 +215,32 @@ impl RungRecord {
     }
 }
 
-impl LoadRowRecord {
-    fn into_row(self) -> Result<LoadRow> {
-        require(self.cells.len() == LOADS.len(), "each row of the load must have a cell for each column")?;
-        let cell = |cell| if let Cell::Ms(ms) = cell { time(ms).map(Cell::Ms) } else { Ok(cell) };
-        let cells = self.cells.into_iter().map(cell).collect::<Result<_>>()?;
-        Ok(LoadRow { method: method(&self.backend)?, device: name(self.device)?, is_gpu: self.is_gpu, cells })
+impl TableRecord {
+    fn of(Table { columns, rows }: &Table) -> Self {
+        let row = |Row { method, device, is_gpu, cells }: &Row| RowRecord {
+            backend: method.label(),
+            device: device.clone(),
+            is_gpu: *is_gpu,
+            cells: cells.clone(),
+        };
+        let columns = columns.iter().map(|column| [column.size[0] as usize, column.size[1] as usize, column.octaves]);
+        Self { columns: columns.collect(), rows: rows.iter().map(row).collect() }
+    }
+
+    fn to_table(&self, experiment: Experiment) -> Result<Table> {
+        require((1..=MOST_ROWS).contains(&self.rows.len()), "there must be 1 to 8 rows")?;
+        let table = Table::new(experiment, self.rows.iter().map(RowRecord::to_row).collect::<Result<_>>()?);
+        require(Self::of(&table).columns == self.columns, "the `columns` are not those of that step")?;
+        require(table.is_whole(), "each row must have a cell for each column").map(|()| table)
     }
 }
 
-fn load_columns() -> Vec<[usize; 3]> {
-    LOADS.iter().map(|&(_, [width, height], octaves)| [width as usize, height as usize, octaves]).collect()
+impl RowRecord {
+    fn to_row(&self) -> Result<Row> {
+        self.cells.iter().filter_map(|cell| cell.ms()).try_for_each(|ms| time(ms).map(drop))?;
+        let (device, cells) = (name(self.device.clone())?, self.cells.clone());
+        Ok(Row { method: method(&self.backend)?, device, is_gpu: self.is_gpu, cells })
+    }
 }
 
 fn require(is_so: bool, message: &str) -> Result<()> {
@@ -267,10 +284,19 @@ mod tests {
     }
 
     #[test]
+    fn a_stored_recording_of_the_three_experiments_opens_whole() {
+        let stored = include_str!("../../tests/fixtures/experiments/recording.json");
+        let mut again = Experiments::default();
+        again.update(&Recording::parse(stored).unwrap());
+        assert_eq!(again.names(), ["scaling", "divergence", "bandwidth"]);
+        assert_eq!(again, serde_json::from_str::<Recording>(stored).unwrap().experiments);
+    }
+
+    #[test]
     fn a_later_programs_experiments_are_passed_over() {
-        let later = STORED.replace("\"load\": {", "\"scaling\": {");
+        let later = STORED.replace("\"load\": {", "\"latency\": {");
         let recorded = Recording::parse(&later).unwrap().recorded.unwrap();
-        assert_eq!((recorded.has_ladder, recorded.has_load), (true, false));
+        assert_eq!((recorded.has_ladder, recorded.experiments), (true, vec![]));
     }
 
     #[test]

@@ -4,10 +4,12 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::background::{Background, Covered};
+use super::experiment::Experiment;
+use super::measuring::Measuring;
 use super::slide_picture::SlidePicture;
 use super::step::{Lanes, StepContext, StepRenderer};
 use super::warm_up::WarmUp;
-use super::{Findings, ON_THE_LADDER, Show, Step, Talk, ladder, lesson, load, proof, race, threads};
+use super::{Findings, ON_THE_LADDER, Show, Step, Talk, ladder, lesson, proof, race, threads};
 use crate::backend::{Availability, Backends, Kind, Method};
 use crate::engine::{Lane, Player, State, fitting_view};
 use crate::error::Result;
@@ -227,7 +229,10 @@ fn renderer_for(show: Show, findings: &Findings) -> Box<dyn StepRenderer> {
         Show::Race => Box::new(race::Race::default()),
         Show::Proof => Box::new(proof::Lockstep::default()),
         Show::Difference => Box::new(proof::Difference::default()),
-        Show::Load => Box::new(load::Load::default()),
+        Show::Load => Box::new(Measuring::new(Experiment::Load)),
+        Show::Scaling => Box::new(Measuring::new(Experiment::Scaling)),
+        Show::Divergence => Box::new(Measuring::new(Experiment::Divergence)),
+        Show::Bandwidth => Box::new(Measuring::new(Experiment::Bandwidth)),
     }
 }
 

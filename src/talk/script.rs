@@ -6,6 +6,7 @@ use clap::ValueEnum;
 use unicode_normalization::UnicodeNormalization;
 
 use super::built_in_talk;
+use super::experiment::Experiment;
 use crate::error::{Error, Result, one_line};
 use crate::scene::table::{Source, Table};
 use crate::system::files;
@@ -35,6 +36,9 @@ pub enum Show {
     Proof,
     Difference,
     Load,
+    Scaling,
+    Divergence,
+    Bandwidth,
     Result,
     Title,
     Text,
@@ -46,10 +50,8 @@ pub enum Show {
 impl Show {
     /// Whether it sets the back ends against each other.
     pub fn compares(self) -> bool {
-        matches!(
-            self,
-            Self::Ladder | Self::Threads | Self::Race | Self::Proof | Self::Difference | Self::Load | Self::Result
-        )
+        matches!(self, Self::Ladder | Self::Threads | Self::Race | Self::Proof | Self::Difference | Self::Result)
+            || Experiment::of(self).is_some()
     }
 
     fn keys(self) -> Vec<&'static str> {

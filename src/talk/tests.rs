@@ -1,5 +1,6 @@
 use std::path::Path;
 
+use super::experiment::{Cell, Table};
 use super::*;
 use crate::backend::Backends;
 use crate::backend::tests::{with_gpu, without_gpu};
@@ -130,19 +131,54 @@ fn the_built_in_talk_runs_round_by_itself_and_says_what_it_left_out() {
     let mut backends = without_gpu();
     backends.set_aside(Kind::Cuda, Error::failure("broken")).unwrap();
     let mut run = Run::new(backends, Talk::new(deck(&built_in_talk()).unwrap(), Vec::new(), true));
-    for place in (1..15).chain([0]) {
+    for place in (1..run.talk.deck.slides.len()).chain([0]) {
         run.until("the next step", |talk| talk.place == place);
     }
     let findings = &run.talk.findings;
     let absent: Vec<_> = findings.absent.iter().map(ToString::to_string).collect();
     assert_eq!(absent, ["cuda is left out: broken", "wgpu is left out: no driver"]);
     assert!(findings.ladder.one_core_ms.is_some());
-    for row in &findings.loads {
+    let Table { columns, rows } = &findings.tables[&Experiment::Load];
+    for row in rows {
         let fitting = row.cells.iter().take_while(|cell| matches!(cell, Cell::Ms(ms) if *ms <= BUDGET_MS)).count();
-        assert!(matches!(row.cells[0], Cell::Ms(_)) && row.cells.len() == LOADS.len(), "{row:?}");
+        assert!(matches!(row.cells[0], Cell::Ms(_)) && row.cells.len() == columns.len(), "{row:?}");
         assert!(row.cells.iter().skip(fitting + 1).all(|&cell| cell == Cell::Skipped), "{row:?}");
     }
-    assert_eq!(findings.loads.len(), 2);
+    assert_eq!(rows.len(), 2);
+    assert_eq!(Experiment::ALL.map(|it| findings.whole_table(it).is_some()), [true, true, false, false]);
+}
+
+/// Runs the three experiments, and returns the names of each one's rows.
+fn experiments(backends: Backends) -> [Vec<String>; 3] {
+    let mut run = Run::new(backends, Talk::new(script(&["scaling", "divergence", "bandwidth"]), Vec::new(), false));
+    [Experiment::Scaling, Experiment::Divergence, Experiment::Bandwidth].map(|experiment| {
+        run.until(experiment.name(), |talk| talk.findings.whole_table(experiment).is_some());
+        let table = run.talk.findings.tables[&experiment].clone();
+        // Only `scaling` may stop early, and even a slow machine does its smallest sizes.
+        let columns = if experiment == Experiment::Scaling { 4 } else { table.columns.len() };
+        assert!(table.rows.iter().all(|row| (0..columns).all(|column| row.ms(column).is_some())), "{table:?}");
+        run.talk.handle_command(TalkCommand::Next);
+        table.rows.iter().map(|row| row.method.name()).collect()
+    })
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_software_adapter_runs_the_experiments_on_kernels_and_is_not_taken_for_a_gpu() {
+    let backends = with_gpu();
+    let has_hardware = backends.has_hardware();
+    let [scaling, divergence, bandwidth] = experiments(backends);
+    assert_eq!(scaling.contains(&"wgpu".into()), has_hardware);
+    assert!(scaling[0] == "cpu" && divergence[0] == "wgpu" && bandwidth[0] == "wgpu");
+}
+
+#[test]
+#[ignore = "needs an NVIDIA GPU"]
+fn nvidia_runs_the_experiments_on_both_back_ends_by_every_route() {
+    for (_, route) in crate::backend::CudaRoute::NAMED {
+        let rows = experiments(crate::backend::tests::by_route(route));
+        assert_eq!(rows, [&["cpu", "wgpu", "cuda"][..], &["wgpu", "cuda"], &["wgpu", "cuda"]], "{route:?}");
+    }
 }
 
 #[test]
@@ -266,7 +302,7 @@ fn recorded_steps_play_through_and_measure_nothing_here() {
     for place in [2, 3, 0] {
         run.until("the next step", |talk| talk.place == place);
     }
-    let figures = |it: &Findings| format!("{:?}", (&it.ladder, &it.loads, &it.machine));
+    let figures = |it: &Findings| format!("{:?}", (&it.ladder, &it.tables, &it.machine));
     assert_eq!(figures(&run.talk.findings), figures(&recorded));
 }
 
@@ -392,6 +428,15 @@ fn a_talk_of_0_2_opens_whole() {
     let script = Script::load(Path::new("tests/fixtures/0.2/talk.toml")).unwrap();
     let deck = super::deck::Deck::prepare(&script, &Scenes::default()).unwrap();
     assert_eq!((deck.slides.len(), deck.warnings.len(), script.steps[0].notes.as_str()), (7, 0, "A note."));
+}
+
+#[test]
+fn a_talk_with_the_experiments_opens_whole() {
+    let steps = Script::load(Path::new("tests/fixtures/experiments/talk.toml")).unwrap().steps;
+    assert_eq!(
+        steps.iter().map(|step| step.show).collect::<Vec<_>>(),
+        [Show::Scaling, Show::Divergence, Show::Bandwidth]
+    );
 }
 
 #[test]

@@ -57,3 +57,13 @@ pub fn format_ms(ms: f64) -> String {
 pub fn format_count(count: f64) -> String {
     indicatif::HumanCount(count.round() as u64).to_string()
 }
+
+/// A factor, with at least two significant digits.
+#[cfg(feature = "app")]
+pub fn format_times(factor: f64) -> String {
+    if factor >= 9.95 {
+        return format!("{}×", format_count(factor));
+    }
+    let decimals = (1.0 - factor.log10().floor()).min(9.0) as usize;
+    format!("{factor:.decimals$}×")
+}

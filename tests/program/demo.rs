@@ -30,7 +30,7 @@ fn a_clicker_steps_blanks_and_cannot_quit_and_p_saves_the_chart() {
     window.press("Next");
     window.shows("the lattice again", has_arrows);
     // The fold takes three clicks of its own. On the linear axis, `cpu`'s bar would be too short to recognise.
-    window.press("Next Right space Down Next Next Next Next Next l");
+    window.press("Next Right space Down Next Next Next Next l");
     window.shows("the ladder", |shot| on_show(shot) == ["cpu", "reference"]);
     window.press("p Prior");
     window.shows("the step before the ladder", |shot| on_show(shot).is_empty());

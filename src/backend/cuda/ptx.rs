@@ -29,7 +29,7 @@ mod tests {
     fn the_ptx_has_every_entry_point_and_suits_old_drivers() {
         assert!(PTX.contains(".version 7.8") && PTX.contains(".target sm_50"));
         assert!(symbols().any(|known| known == symbol(Entry::ENLARGING)));
-        for kernel in [Kernel::Folded, Kernel::Textbook, Kernel::Fill] {
+        for kernel in Kernel::ALL {
             for warp in [None, Some(Warp { sources: [Some(0); 2], strength: 1.0 })] {
                 for (fractal, octaves) in
                     Fractal::ALL.into_iter().flat_map(|fractal| (1..=12).map(move |count| (fractal, count)))

@@ -8,7 +8,7 @@ use super::figure::{Figure, Style, band, columns};
 use crate::backend::Method;
 use crate::overlay::colour_of;
 use crate::talk::{BUDGET_MS, Ladder};
-use crate::timing::{format_count, format_ms};
+use crate::timing::{format_ms, format_times};
 
 const HEADINGS: f32 = 40.0;
 const ROW: f32 = 104.0;
@@ -62,7 +62,7 @@ pub fn draw(figure: &mut Figure, ladder: &Ladder, work: &str, planned: usize, vi
         for (place, value) in details.into_iter().zip([field, transfer, look, present, rung.joules]) {
             figure.text(place, value.filter(|_| place.is_positive()).map(format_ms).unwrap_or_default(), detail);
         }
-        let factor = ladder.speed_up(rung).filter(|_| view.has_details).map(times);
+        let factor = ladder.speed_up(rung).filter(|_| view.has_details).map(format_times);
         figure.text(speed_up, factor.unwrap_or_default(), Style { size: 36.0, colour, ..large });
     }
     axis.draw_budget(figure);
@@ -81,13 +81,4 @@ pub fn label(figure: &mut Figure, place: Rect, method: Method, device: &str) {
     let (name, under) = place.shrink2(vec2(0.0, 2.0)).split_top_bottom_at_fraction(0.48);
     figure.text(name, method.name(), Style::new(40.0).bold().colour(colour_of(method.kind)));
     figure.text(under, device, Style::new(21.0).colour(QUIET).wrapped());
-}
-
-/// At least two significant digits.
-pub fn times(factor: f64) -> String {
-    if factor >= 9.95 {
-        return format!("{}×", format_count(factor));
-    }
-    let decimals = (1.0 - factor.log10().floor()).min(9.0) as usize;
-    format!("{factor:.decimals$}×")
 }

@@ -5,7 +5,7 @@ use egui::{Color32, Rect, vec2};
 use super::figure::{Figure, Style, band, column};
 use super::{QUIET, card, chart};
 use crate::overlay::colour_of;
-use crate::talk::{BUDGET_MS, Cell, LOADS, LoadRow};
+use crate::talk::experiment::{BUDGET_MS, Cell, Table};
 use crate::timing::format_ms;
 
 const HEADINGS: f32 = 80.0;
@@ -13,14 +13,14 @@ const ROW: f32 = 92.0;
 const NOTE: f32 = 38.0;
 const NAMES: f32 = 360.0;
 
-pub fn draw(figure: &mut Figure, rows: &[LoadRow], body: Rect) {
+pub fn draw(figure: &mut Figure, Table { columns, rows }: &Table, body: Rect) {
     let area = card(figure, body, HEADINGS + rows.len() as f32 * ROW + NOTE);
     let column =
-        |row: Rect, load| column(row.with_min_x(row.left() + NAMES), load, LOADS.len()).shrink2(vec2(6.0, 5.0));
-    for (index, (name, _, octaves)) in LOADS.iter().enumerate() {
+        |row: Rect, load| column(row.with_min_x(row.left() + NAMES), load, columns.len()).shrink2(vec2(6.0, 5.0));
+    for (index, work) in columns.iter().enumerate() {
         let (above, below) = column(band(area, area.top(), HEADINGS), index).split_top_bottom_at_fraction(0.56);
-        figure.text(above, name, Style::centred(36.0).bold());
-        figure.text(below, format!("{octaves} octaves"), Style::centred(26.0).colour(QUIET));
+        figure.text(above, work.size_name(), Style::centred(36.0).bold());
+        figure.text(below, format!("{} octaves", work.octaves), Style::centred(26.0).colour(QUIET));
     }
     let row_height = (area.height() - HEADINGS - NOTE) / rows.len().max(1) as f32;
     for (index, row) in rows.iter().enumerate() {

@@ -2,7 +2,10 @@
 //! window, so that type is as large from the back row on any projector.
 
 mod axis;
+mod bandwidth;
 mod chart;
+mod divergence;
+mod experiment;
 mod export;
 mod figure;
 mod fold;
@@ -10,6 +13,7 @@ mod lattice;
 mod load;
 mod paint;
 mod result;
+mod scaling;
 mod strips;
 mod svg;
 #[cfg(test)]
@@ -125,7 +129,9 @@ fn draw_step(figure: &mut Figure, talk: &Talk, page: Rect, body: Rect) {
         }
         Show::Threads => threads::draw(figure, findings, body),
         Show::Race | Show::Proof | Show::Difference => strips::draw(figure, findings, show, body),
-        Show::Load => load::draw(figure, &findings.loads, body),
+        Show::Load | Show::Scaling | Show::Divergence | Show::Bandwidth => {
+            findings.table_of(show).into_iter().for_each(|(&it, table)| experiment::draw(figure, it, table, body))
+        }
         Show::Result => result::draw(figure, findings, body),
         Show::Slides => {
             figure.fill(page.expand(2.0), Color32::BLACK);

@@ -3,11 +3,11 @@
 use egui::{Rect, pos2, vec2};
 
 use super::figure::{Figure, Style, column, rows};
-use super::{QUIET, card, chart, strips};
+use super::{QUIET, card, strips};
 use crate::backend::Kind;
 use crate::overlay::colour_of;
 use crate::talk::{Findings, LadderRow, Show};
-use crate::timing::format_ms;
+use crate::timing::{format_ms, format_times};
 
 pub fn draw(figure: &mut Figure, findings: &Findings, body: Rect) {
     let area = card(figure, body, 700.0);
@@ -19,7 +19,7 @@ pub fn draw(figure: &mut Figure, findings: &Findings, body: Rect) {
     }
     if let [.., (slow, slow_ms), (fast, fast_ms)] = milestones[..] {
         let colour = colour_of(fast.method.kind);
-        figure.text(headline, chart::times(slow_ms / fast_ms), Style::centred(160.0).bold().colour(colour));
+        figure.text(headline, format_times(slow_ms / fast_ms), Style::centred(160.0).bold().colour(colour));
         figure.text(claim, comparison(slow, fast).1, Style::centred(48.0));
     }
     let [width, height] = ladder.size;
@@ -29,7 +29,7 @@ pub fn draw(figure: &mut Figure, findings: &Findings, body: Rect) {
     draw_chain(figure, &milestones, chain);
 
     let product = match milestones[..] {
-        [(_, first), _, (_, last)] => Some(format!("{} in all", chart::times(first / last))),
+        [(_, first), _, (_, last)] => Some(format!("{} in all", format_times(first / last))),
         _ => None,
     };
     // The error must be from the same machine as the times.
@@ -58,7 +58,7 @@ fn draw_chain(figure: &mut Figure, milestones: &[(&LadderRow, f64)], area: Rect)
         figure.text(time, format!("{} ms", format_ms(ms)), Style::centred(58.0).bold());
         let Some(&(next, next_ms)) = milestones.get(index + 1) else { return };
         let [factor, shaft, cause] = rows(column(area, 2 * index + 1, count).shrink2(vec2(24.0, 0.0)), [7.0, 3.0, 6.0]);
-        figure.text(factor, chart::times(ms / next_ms), Style::centred(58.0).bold());
+        figure.text(factor, format_times(ms / next_ms), Style::centred(58.0).bold());
         figure.arrow([shaft.left(), shaft.right()].map(|x| pos2(x, shaft.center().y)), 20.0, 4.0, QUIET);
         figure.text(cause, comparison(rung, next).0, Style::centred(38.0));
     }

@@ -6,17 +6,36 @@ use egui_kittest::kittest::{NodeT, Queryable};
 use super::*;
 use crate::backend::{Kind, Method};
 use crate::render::Kernel;
+use crate::talk::conclusion::tests::table;
+use crate::talk::experiment::{Cell, Experiment, Row, Table};
 use crate::talk::findings::{Absence, Conditions, Recorded};
 use crate::talk::slow_motion::SlowMotion;
 use crate::talk::tests::{deck, talk_of};
 use crate::talk::threads::runners;
-use crate::talk::{Cell, Findings, Ladder, LadderRow, LoadRow, Recording, Strip, built_in_talk};
+use crate::talk::{Findings, Ladder, LadderRow, Recording, Strip, built_in_talk};
 
 const LONG_DEVICE: &str = "NVIDIA GeForce RTX 4090 Laptop GPU, copied (the picture is drawn by another GPU)";
 
-/// The built-in talk at the first step that shows `show`, with the widest figures that are likely.
+/// Those of `scaling`, `divergence` and `bandwidth`, on a GPU or with only a software adapter.
+fn tables(is_gpu: bool) -> impl Iterator<Item = (Experiment, Table)> {
+    let cpu: &[f64] = &[0.004, 0.004, 0.005, 0.01, 0.04, 0.2, 1.0, 12.0, 150.0];
+    let times: [(_, &[f64]); 3] = [
+        (Experiment::Scaling, &[0.02, 0.02, 0.02, 0.02, 0.02, 0.02, 0.04, 0.1, 0.4]),
+        (Experiment::Divergence, &[0.125, 0.375]),
+        (Experiment::Bandwidth, &[0.026, 0.032, 0.038, 0.044, 0.055, 0.081, 0.612]),
+    ];
+    times.into_iter().map(move |(experiment, times)| {
+        let rows = [(Kind::Cpu, false, cpu), (Kind::Wgpu, is_gpu, times), (Kind::Cuda, true, times)];
+        let mut table = experiment.table(table(experiment, &rows[..2 + usize::from(is_gpu)]).rows);
+        table.rows.iter_mut().filter(|_| is_gpu).for_each(|row| row.device = LONG_DEVICE.into());
+        (experiment, table)
+    })
+}
+
+/// The built-in talk and a `code` step, at the first step that shows `show`, with the widest figures that are likely.
 fn talk(show: Show) -> Talk {
-    static DECK: LazyLock<crate::talk::Deck> = LazyLock::new(|| deck(&built_in_talk()).unwrap());
+    static DECK: LazyLock<crate::talk::Deck> =
+        LazyLock::new(|| deck(&(built_in_talk() + "[[step]]\nshow = 'code'")).unwrap());
     let mut talk = Talk::new(DECK.clone(), Vec::new(), false);
     talk.place = talk.deck.slides.iter().position(|slide| slide.step.show == show).unwrap();
     let kinds = [Kind::Reference, Kind::Cpu, Kind::Cuda, Kind::Wgpu, Kind::Cuda];
@@ -39,6 +58,9 @@ fn talk(show: Show) -> Talk {
         max_error: Some(1.5e-6),
     };
     let cells = vec![Cell::Ms(0.0123), Cell::Ms(1234.0), Cell::Skipped, Cell::TooLarge, Cell::Measuring];
+    let row =
+        |index| Row { method: method(index), device: LONG_DEVICE.into(), is_gpu: index > 1, cells: cells.clone() };
+    let load = Table::new(Experiment::Load, (0..5).map(row).collect());
     talk.findings = Findings {
         is_warm: true,
         has_live_gpu: true,
@@ -55,14 +77,7 @@ fn talk(show: Show) -> Talk {
         seconds: 60.0,
         race: (show == Show::Race).then_some(Conditions { canvas: [7680, 4320], fps: Some(144.0), is_paused: true }),
         max_error: Some(1.5e-6),
-        loads: (0..5)
-            .map(|index| LoadRow {
-                method: method(index),
-                device: LONG_DEVICE.into(),
-                is_gpu: index > 1,
-                cells: cells.clone(),
-            })
-            .collect(),
+        tables: tables(true).chain([(Experiment::Load, load)]).collect(),
         strips: Kind::ALL.map(strip).into(),
         ..Findings::default()
     };
@@ -92,7 +107,8 @@ fn on_every_projector_no_words_overlap_leave_the_screen_or_shrink_to_nothing() {
             talk.clicks = talk.slide().clicks();
             let label =
                 format!("Recorded on 2026-03-14 with {LONG_DEVICE}; AMD Ryzen 9 7945HX with Radeon Graphics, 32 cores");
-            talk.findings.recorded = Some(Recorded { label, has_ladder: true, has_load: true, max_error: Some(1e-6) });
+            talk.findings.recorded =
+                Some(Recorded { label, has_ladder: true, experiments: Experiment::ALL.into(), max_error: Some(1e-6) });
             // Without a speaker there is one more footnote, but never on a recorded step.
             talk.has_speaker = talk.findings.recording_of(show).is_some();
             let words = &mut talk.deck.slides[talk.place].step;
@@ -127,6 +143,9 @@ fn each_step_shows_its_findings() {
     assert_shows(talk(Show::Race), &race, &[]);
     assert_shows(talk(Show::Difference), &["max error 1.5e-6"], &["Paused"]);
     assert_shows(talk(Show::Load), &["0.012", "too large", "12 octaves"], &[]);
+    assert_shows(talk(Show::Scaling), &["The lines cross", "from about 8,000 pixels", "375× as fast"], &["Measuring"]);
+    assert_shows(talk(Show::Divergence), &["0.125 ms", "0.375 ms", "3.0× as long", "Illustration"], &[]);
+    assert_shows(talk(Show::Bandwidth), &["copy to CPU|0.612", "59% of the time", "14× as long", "cut off"], &[]);
     let threads = ["14,000×", "illustration", "1 core|0%", "128 cores|0%", "SIMD|50.4 ms", "GPU threads|0.391 ms"];
     assert_shows(talk(Show::Threads), &threads, &[]);
 }
@@ -189,7 +208,8 @@ fn with_no_gpu_only_the_question_and_the_disclaimer_name_one_and_no_slide_says_w
         findings.ladder.rungs.iter_mut().for_each(|rung| rung.device.clear());
         findings.ladder.scene = "warp".into();
         findings.slow_motion.as_mut().unwrap().runners = runners(&findings.ladder, 8);
-        (findings.has_live_gpu, findings.loads, findings.strips, findings.machine) = Default::default();
+        findings.tables = tables(false).collect();
+        (findings.has_live_gpu, findings.strips, findings.machine) = Default::default();
         talk.clicks = slide.clicks();
         let words = words(talk).replace("Why is a GPU fast?", "").replace("No GPU took part", "").to_lowercase();
         assert!(!words.replace("wgpu", "").contains("gpu") && !words.contains("warp"), "{words}");
@@ -201,7 +221,7 @@ fn with_no_gpu_only_the_question_and_the_disclaimer_name_one_and_no_slide_says_w
 #[test]
 fn no_speed_up_reads_as_zero() {
     assert_eq!(
-        [0.0042, 0.04, 0.52, 1.0, 9.96, 1205.0].map(chart::times),
+        [0.0042, 0.04, 0.52, 1.0, 9.96, 1205.0].map(crate::timing::format_times),
         ["0.0042×", "0.040×", "0.52×", "1.0×", "10×", "1,205×"]
     );
 }

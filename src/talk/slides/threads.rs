@@ -4,12 +4,12 @@ use egui::{Align, Color32, Rect, Vec2, vec2};
 use image::imageops::FilterType;
 
 use super::figure::{Figure, Mark, Style, column, rows};
-use super::{QUIET, card, chart};
+use super::{QUIET, card};
 use crate::backend::Kind;
 use crate::overlay::colour_of;
 use crate::talk::Findings;
 use crate::talk::slow_motion::Runner;
-use crate::timing::format_ms;
+use crate::timing::{format_ms, format_times};
 
 /// A cell stands for many pixels, so that a worker can be seen.
 const CELLS: usize = 64;
@@ -23,7 +23,7 @@ pub fn draw(figure: &mut Figure, findings: &Findings, body: Rect) {
     let [clock, _, panels, note] = rows(area, [70.0, 10.0, 526.0, 34.0]);
     let (left, right) = clock.split_left_right_at_fraction(0.5);
     figure.text(left, format!("{} ms", format_ms(motion.ms)), Style::new(58.0).bold());
-    let slowed = format!("slowed down {}", chart::times(motion.factor));
+    let slowed = format!("slowed down {}", format_times(motion.factor));
     figure.text(right, if motion.factor > 1.0 { &slowed } else { "in real time" }, Style::new(48.0).align(Align::Max));
     let words = "An illustration: the times were measured, and the order of the pixels is simplified.";
     figure.text(note, words, Style::new(25.0).colour(QUIET));
