@@ -20,7 +20,7 @@ const WIDTH: usize = 1920;
 const HEIGHT: usize = 1080;
 /// The benchmark scenes' two cells per canvas height, per pixel.
 const FREQUENCY: f32 = 2.0 / HEIGHT as f32;
-/// Shared machines have slow spells. So each round measures everything once, and every figure is
+/// A shared machine is slow at times. So each round measures everything once, and every figure is
 /// its best median of this many rounds.
 const ROUNDS: usize = 4;
 

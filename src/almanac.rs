@@ -14,7 +14,7 @@ pub type Place = [f64; 2];
 const TIME_ZONES: &str = include_str!("../assets/time-zones.txt");
 /// The Julian date on which Unix time begins.
 const UNIX_EPOCH: f64 = 2_440_587.5;
-/// `plan94`'s number for the Earth and the moon together.
+/// `plan94`'s number for the Earth-moon barycentre.
 const EARTH: i32 = 3;
 
 /// The sky now, which is when the program's clock shows `clock`. With no `place`, the system's time zone gives one.
@@ -23,7 +23,8 @@ pub fn sky_now(place: Option<Place>, clock: f64) -> RealSky {
     sky_at(place.unwrap_or_else(|| place_of(&TimeZone::system(), now)), now, clock)
 }
 
-/// The zone's main city. A zone that has none, such as UTC, gets the point on the equator whose noon it has.
+/// The zone's main city. A zone that has none, such as UTC, gets the point on the equator where the sun is highest at
+/// its noon.
 fn place_of(zone: &TimeZone, now: Timestamp) -> Place {
     let city = TIME_ZONES.lines().find_map(|line| {
         let mut words = line.split(' ');

@@ -100,7 +100,7 @@ mod tests {
         include_str!("../tests/fuzz/seeds/theme.css"),
         include_str!("../tests/fuzz/seeds/theme.toml"),
     ];
-    const SLIPS: [&str; 22] = [
+    const TYPOS: [&str; 22] = [
         "{", "}", "(", "%", "/*", "//", "", "0", "-", "9999999", "nan", "inf", "e9", ",", ".", "\"", "\n", "[", "=",
         "é", "\\", "#",
     ];
@@ -111,7 +111,7 @@ mod tests {
         #[test]
         fn a_damaged_file_is_refused_or_usable(
             file in select(&FILES[..]),
-            edits in prop::collection::vec((any::<Index>(), select(&SLIPS[..])), 0..4),
+            edits in prop::collection::vec((any::<Index>(), select(&TYPOS[..])), 0..4),
         ) {
             let mut pieces: Vec<String> = file.chars().map(String::from).collect();
             edits.into_iter().for_each(|(place, slip)| *place.get_mut(&mut pieces) = slip.into());

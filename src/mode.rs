@@ -18,8 +18,8 @@ pub struct Policy {
     /// On battery, the time share and the frame rate are halved.
     pub halves_on_battery: bool,
     /// In the desktop's power-saver mode, the picture stands still.
-    pub rests_to_save_power: bool,
-    /// Nobody is at work on the scene. So changes fade in, no scene may flash, and a bad flag is skipped.
+    pub pauses_in_power_saver: bool,
+    /// Nobody is editing the scene, so changes fade in, no scene may flash, and a bad flag is skipped.
     pub is_unattended: bool,
     /// The settings' `[light]` and `[dark]` tables apply.
     pub follows_scheme: bool,
@@ -49,7 +49,7 @@ impl Mode {
             lowest_fps: (self == Self::Wallpaper).then_some(1.0),
             saves_power: is_background,
             halves_on_battery: self == Self::Wallpaper,
-            rests_to_save_power: self == Self::Wallpaper,
+            pauses_in_power_saver: self == Self::Wallpaper,
             is_unattended: is_background,
             follows_scheme: is_background,
             follows_sun: is_background,

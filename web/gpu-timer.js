@@ -1,7 +1,7 @@
 // Times the GPU's work, by its own timestamps where the browser has them.
 //
-// Waiting for the work to end is a poor clock: Firefox looks for finished work only every 100 ms. So where
-// that is all there is, the time that a wait takes with no work is subtracted.
+// Waiting for the work to end is a poor clock: Firefox looks for finished work only every 100 ms. So without
+// timestamps, the time that a wait takes with no work is subtracted.
 
 /** @typedef {import('./noisedrift.js').Screen} Screen */
 
@@ -75,16 +75,16 @@ export class GpuTimer {
   }
 
   /**
-   * @param {import('./noisedrift.js').Show} show
+   * @param {import('./noisedrift.js').PageScene} scene
    * @param {number} seconds
    * @param {[number, number]} size
    * @returns {Promise<number | undefined>} Milliseconds for one frame's fields, if this batch was long enough to tell.
    */
-  async timeFields(show, seconds, size) {
+  async timeFields(scene, seconds, size) {
     // The timestamps are still in use, and a later frame will ask again.
     if (this.#reading || this.isUseless) return undefined;
     const [count, started] = [this.#batch, performance.now()];
-    this.#screen.rehearse(show, seconds, ...size, count);
+    this.#screen.time_fields(scene, seconds, ...size, count);
     const ms = await this.#read(started);
     const uncertainMs = this.#screen.has_timer() ? 0 : 4 * this.#emptyWaitMs;
     const wantedMs = Math.max(BATCH_MS, 2 * uncertainMs);

@@ -1,13 +1,13 @@
 // The controls, and the address. A link may come from anyone, so its words are only ever set as text.
 
-import load, { Show } from './noisedrift.js';
+import load, { PageScene } from './noisedrift.js';
 import { Player } from './player.js';
 
 /** The controls fade after the first of these, or after the second while they show a back end's time. */
 const IDLE_MS = [6000, 20_000];
 const TICK_MS = 500;
 /** The address follows the time at every so many ticks: browsers limit how often it may change. */
-const TICKS_AN_ADDRESS = 10;
+const TICKS_PER_ADDRESS = 10;
 
 /**
  * What a reload keeps, in the history's entry. The address holds only the resulting scene.
@@ -25,9 +25,9 @@ await load().catch((error) => {
   throw error;
 });
 const player = new Player(document.querySelector('canvas'));
-/** @type {Show | undefined} As its link or its thumbnail has it. */
+/** @type {PageScene | undefined} The scene from the link or the clicked thumbnail. */
 let chosen;
-/** @type {Show | undefined} The same with the chosen colours or hour. */
+/** @type {PageScene | undefined} That scene with the chosen palette or hour. */
 let styled;
 /** @type {number | undefined} */
 let chosenHour;
@@ -45,10 +45,10 @@ function open(fragment, seconds = 0) {
   chosen?.free();
   [chosen, problem] = [undefined, ''];
   try {
-    chosen = new Show(fragment);
+    chosen = new PageScene(fragment);
   } catch (error) {
     problem = `This link cannot be shown: ${error.message}`;
-    chosen = new Show('');
+    chosen = new PageScene('');
   }
   player.seconds = seconds;
   consent.hidden = !chosen.has_own_look();
@@ -58,9 +58,9 @@ function open(fragment, seconds = 0) {
   scenes.querySelector('[aria-pressed="true"]')?.scrollIntoView({ block: 'nearest', inline: 'center' });
 }
 
-/** @returns {boolean} Without WebGPU a flight would be only its maps. */
+/** @returns {boolean} Whether the scene is a flight, which cannot be drawn without WebGPU. */
 function needsReplacing() {
-  return Boolean(player.whyPlain) && chosen.is_flight();
+  return Boolean(player.whyNoWebGpu) && chosen.is_flight();
 }
 
 function play() {
@@ -71,15 +71,15 @@ function play() {
   hour.disabled = isReplaced || styled.hour() === undefined;
   hour.value = String(styled.hour() ?? 0);
   time.textContent = hour.disabled ? 'fixed' : new Date(2001, 0, 1, 0, Math.round(60 * hour.value)).toLocaleTimeString([], { timeStyle: 'short' });
-  player.play(consent.hidden ? (isReplaced ? new Show('') : styled.copy()) : undefined);
-  show();
+  player.play(consent.hidden ? (isReplaced ? new PageScene('') : styled.copy()) : undefined);
+  updateControls();
 }
 
-/** A link that is waiting, or broken, stays in the address. */
+/** Stores the scene in the address bar, unless that holds a link that is broken or waits for consent. */
 function remember() {
   if (problem) return;
   const { seconds, backend, isPaused } = player;
-  const fragment = Show.names().includes(chosen.name()) ? chosen.name() : chosen.fragment(0);
+  const fragment = PageScene.names().includes(chosen.name()) ? chosen.name() : chosen.fragment(0);
   /** @type {Choices} */
   const choices = { fragment, seconds, palette: palette.value, hour: chosenHour, backend, isPaused };
   history.replaceState(choices, '', `#${styled.fragment(seconds)}`);
@@ -106,7 +106,7 @@ function openAddress() {
  * @returns {{button: HTMLButtonElement, isFlight: boolean}}
  */
 function thumbnail(name) {
-  const [button, picture, scene] = [document.createElement('button'), new Image(), new Show(name)];
+  const [button, picture, scene] = [document.createElement('button'), new Image(), new PageScene(name)];
   [picture.loading, picture.alt, picture.src] = ['lazy', '', `${name}.jpg`];
   [button.value, button.title] = [name, scene.description()];
   button.append(picture, name);
@@ -140,16 +140,16 @@ function label(backend) {
  * @param {string[]} pair Two back ends.
  * @returns {string} Nothing until both have been timed.
  */
-function claim(...pair) {
+function speedRatio(...pair) {
   const [[faster, less], [slower, more]] = pair.map((name) => [label(name), player.time(name)]).sort(([, one], [, other]) => one - other);
   return less && more ? `${faster} is ${rounded(more / less)} times as fast as ${slower}. ` : '';
 }
 
 /** @returns {string} */
 function comparison() {
-  const claims = claim('wgpu', 'cpu') + claim('cpu', 'reference');
-  if (claims) return `${claims}The CPU uses one thread.`;
-  const choices = player.whyPlain ? 'CPU and Basic CPU' : 'GPU, CPU and Basic CPU';
+  const ratios = speedRatio('wgpu', 'cpu') + speedRatio('cpu', 'reference');
+  if (ratios) return `${ratios}The CPU uses one thread.`;
+  const choices = player.whyNoWebGpu ? 'CPU and Basic CPU' : 'GPU, CPU and Basic CPU';
   return `Speed test: press ${choices} to time each on the same noise.`;
 }
 
@@ -162,28 +162,28 @@ function write(element, text) {
 }
 
 /** @returns {string} */
-function news() {
+function statusMessage() {
   if (player.isOffline) return 'The code for the CPU could not be downloaded. Check your connection.';
-  if (isReplaced) return `This scene needs WebGPU, so a simpler one is shown instead: ${player.whyPlain}.`;
-  return player.whyPlain && `This picture is simplified, and the dimmed scenes are not available: ${player.whyPlain}.`;
+  if (isReplaced) return `This scene needs WebGPU, so a simpler one is shown instead: ${player.whyNoWebGpu}.`;
+  return player.whyNoWebGpu && `This picture is simplified, and the dimmed scenes are not available: ${player.whyNoWebGpu}.`;
 }
 
-function show() {
-  write(words, problem || news());
+function updateControls() {
+  write(words, problem || statusMessage());
   notice.hidden = !words.textContent;
   write(pause, player.isPaused ? 'Play' : 'Pause');
   write(fullscreen, document.fullscreenElement ? 'Leave full screen' : 'Full screen');
   for (const button of backends) {
     const ms = player.time(button.value);
     button.setAttribute('aria-pressed', String(button.value === player.backend));
-    button.disabled = button.value === 'wgpu' && Boolean(player.whyPlain);
+    button.disabled = button.value === 'wgpu' && Boolean(player.whyNoWebGpu);
     write(button.lastChild, button.value === 'auto' ? `${Math.round(100 * player.scale())}% sharp` : ms === undefined ? '' : `${rounded(ms)} ms`);
   }
   write(verdict, comparison());
-  document.body.classList.toggle('plain', Boolean(player.whyPlain));
+  document.body.classList.toggle('plain', Boolean(player.whyNoWebGpu));
   document.body.dataset.frames = String(player.frames);
   // With no picture, the notice is all that there is to see.
-  document.body.classList.toggle('idle', player.hasShow() && performance.now() - lastUse > IDLE_MS[Number(player.backend !== 'auto')]);
+  document.body.classList.toggle('idle', player.hasScene() && performance.now() - lastUse > IDLE_MS[Number(player.backend !== 'auto')]);
 }
 
 /** @param {Event} event */
@@ -193,14 +193,14 @@ function onUse({ type, target, pointerType }) {
   if (isOnPicture && type === 'pointermove' && pointerType === 'touch') return;
   const hides = isOnPicture && type === 'click' && !document.body.classList.contains('idle');
   lastUse = hides ? -Infinity : performance.now();
-  show();
+  updateControls();
 }
 
-if (Show.home()) [home.hidden, home.href] = [false, Show.home()];
-const thumbnails = Show.names().map(thumbnail);
+if (PageScene.home()) [home.hidden, home.href] = [false, PageScene.home()];
+const thumbnails = PageScene.names().map(thumbnail);
 const flights = thumbnails.filter(({ isFlight }) => isFlight);
 scenes.append(...[...flights, ...thumbnails.filter(({ isFlight }) => !isFlight)].map(({ button }) => button));
-palette.replaceChildren(new Option('Original', ''), ...Show.palettes().map((name) => new Option(name)));
+palette.replaceChildren(new Option('Original', ''), ...PageScene.palettes().map((name) => new Option(name)));
 palette.onchange = () => {
   dismissProblem();
   play();
@@ -223,7 +223,7 @@ pause.onclick = () => {
 fullscreen.hidden = !document.fullscreenEnabled;
 fullscreen.onclick = () => (document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen());
 copy.onclick = async () => {
-  if (player.hasShow()) dismissProblem();
+  if (player.hasScene()) dismissProblem();
   remember();
   // Where there is no clipboard, the address bar has it.
   const isCopied = await navigator.clipboard?.writeText(location.href).then(() => true, () => false);
@@ -239,18 +239,18 @@ for (const button of backends) {
 onhashchange = openAddress;
 for (const kind of ['pointermove', 'click', 'keydown', 'wheel', 'input', 'fullscreenchange']) addEventListener(kind, onUse);
 scenes.onscroll = onUse;
-const stillness = matchMedia('(prefers-reduced-motion)');
-stillness.onchange = () => player.pause(stillness.matches);
+const reducedMotion = matchMedia('(prefers-reduced-motion)');
+reducedMotion.onchange = () => player.pause(reducedMotion.matches);
 
 controls.hidden = false;
-player.pause(stillness.matches);
+player.pause(reducedMotion.matches);
 openAddress();
 let ticks = 0;
 setInterval(() => {
   if (document.hidden) return;
   player.checkDevice();
   if (isReplaced !== needsReplacing()) play();
-  show();
-  if (++ticks % TICKS_AN_ADDRESS === 0 && !player.isPaused) remember();
+  updateControls();
+  if (++ticks % TICKS_PER_ADDRESS === 0 && !player.isPaused) remember();
 }, TICK_MS);
 player.run((cause) => (problem = `This scene cannot be shown: ${cause}`));

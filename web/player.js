@@ -1,12 +1,12 @@
 // Keeps a scene moving on a canvas, by the chosen back end.
 
 import { GpuTimer } from './gpu-timer.js';
-import { DownloadError, Helper } from './helper.js';
-import { FlashCounter, Pace, Screen } from './noisedrift.js';
+import { DownloadError, WorkerClient } from './worker-client.js';
+import { FlashCounter, PageGovernor, Screen } from './noisedrift.js';
 
 /** @typedef {'auto' | 'wgpu' | 'cpu' | 'reference'} Backend */
 /** @typedef {[number, number]} Size */
-/** @typedef {import('./noisedrift.js').Show} Show */
+/** @typedef {import('./noisedrift.js').PageScene} PageScene */
 
 const FPS = 60;
 const MOST_PIXELS = 4e6;
@@ -17,7 +17,7 @@ const TIMES_KEPT = 9;
 const FEWEST_TIMES = 5;
 const ENOUGH_MS = 1000;
 /** After that the GPU is timed only this often. */
-const REHEARSAL_GAP_MS = 1000;
+const TIMING_INTERVAL_MS = 1000;
 /** After so many faults, each soon after the last, the CPU carries on alone. */
 const RETRIES = 3;
 const RECOVERY_MS = 30_000;
@@ -27,7 +27,7 @@ const DOWNLOAD_RETRY_MS = 2000;
 
 /**
  * A call that a lost device has broken off leaves its arguments borrowed, and those cannot be freed.
- * @param {Show | Screen | undefined} value
+ * @param {PageScene | Screen | undefined} value
  */
 function discard(value) {
   try {
@@ -41,24 +41,24 @@ export class Player {
   seconds = 0;
   isPaused = false;
   /** Why there is no WebGPU, if there is none. */
-  whyPlain = '';
+  whyNoWebGpu = '';
   /** Whether the CPU's code could not be downloaded when it was last needed. */
   isOffline = false;
   frames = 0;
 
-  /** @type {Show | undefined} */
-  #show;
+  /** @type {PageScene | undefined} */
+  #scene;
   #fragment = '';
   /** @type {Screen | undefined} */
   #screen;
   /** @type {GpuTimer | undefined} */
   #timer;
-  #helper = new Helper();
+  #worker = new WorkerClient();
   #flashes = new FlashCounter();
-  #pace = new Pace(FPS);
+  #governor = new PageGovernor(FPS);
   /** @type {Map<Backend, number[]>} */
   #times = new Map();
-  #rehearsedAt = -Infinity;
+  #fieldsTimedAt = -Infinity;
   #faults = { count: 0, at: -Infinity };
   #refusals = 0;
   #mayReopen = false;
@@ -71,10 +71,10 @@ export class Player {
     addEventListener('resize', () => this.#refresh(true));
   }
 
-  /** @param {Show | undefined} show It owns that from now on. With none, it draws nothing. */
-  play(show) {
-    const earlier = this.#show;
-    [this.#show, this.#fragment] = [show, show?.fragment(0) ?? ''];
+  /** @param {PageScene | undefined} scene The player frees it. With none, the player draws nothing. */
+  play(scene) {
+    const earlier = this.#scene;
+    [this.#scene, this.#fragment] = [scene, scene?.fragment(0) ?? ''];
     discard(earlier);
     this.#refresh(true);
   }
@@ -92,13 +92,13 @@ export class Player {
   }
 
   /** @returns {boolean} */
-  hasShow() {
-    return Boolean(this.#show);
+  hasScene() {
+    return Boolean(this.#scene);
   }
 
   /** @returns {number} The share of the canvas's pixels, each way, that the governor allows. A still picture can take its time. */
   scale() {
-    return this.isPaused ? 1 : this.#pace.scale();
+    return this.isPaused ? 1 : this.#governor.scale();
   }
 
   /**
@@ -120,20 +120,20 @@ export class Player {
     await this.#openScreen();
     let [last, due] = [performance.now(), 0];
     for (;;) {
-      while (!this.#show || (this.isPaused && !this.#isStale && !this.#needsTimes())) {
+      while (!this.#scene || (this.isPaused && !this.#isStale && !this.#needsTimes())) {
         await new Promise((resolve) => (this.#wake = resolve));
         last = performance.now();
       }
       if (this.#mayReopen) {
-        [this.#mayReopen, this.whyPlain] = [false, ''];
+        [this.#mayReopen, this.whyNoWebGpu] = [false, ''];
         await this.#openScreen();
       }
-      // A hidden page gets no frames, and so rests here.
+      // A hidden page gets no animation frames, so the loop waits here.
       const asked = performance.now();
       await new Promise(requestAnimationFrame);
       const now = performance.now();
-      if (!this.#show || (now < due && !this.#isStale)) continue;
-      const period = 1000 / (this.backend === 'auto' ? this.#pace.fps() : FPS);
+      if (!this.#scene || (now < due && !this.#isStale)) continue;
+      const period = 1000 / (this.backend === 'auto' ? this.#governor.fps() : FPS);
       due = Math.max(due + period, now + period / 2);
       this.seconds += this.isPaused ? 0 : (asked - last + Math.min(now - asked, 250)) / 1000;
       const isNew = this.#isStale || !this.isPaused;
@@ -145,7 +145,7 @@ export class Player {
   /** @param {boolean} isOtherWork */
   #refresh(isOtherWork) {
     if (isOtherWork) this.#times.clear();
-    this.#helper.cancel();
+    this.#worker.cancel();
     this.#isStale = true;
     this.#wake();
   }
@@ -155,13 +155,13 @@ export class Player {
     const blank = /** @type {HTMLCanvasElement} */ (this.canvas.cloneNode());
     this.canvas.replaceWith(blank);
     [this.canvas, this.#isStale] = [blank, true];
-    if (this.whyPlain) return;
+    if (this.whyNoWebGpu) return;
     try {
       if (!navigator.gpu) throw new Error(isSecureContext ? 'this browser has no WebGPU' : 'WebGPU needs an https address');
       const screen = await Screen.open(blank);
       [this.#screen, this.#timer, this.#refusals] = [screen, await GpuTimer.open(screen), 0];
     } catch (error) {
-      this.whyPlain = error.message;
+      this.whyNoWebGpu = error.message;
       if (navigator.gpu) this.#askAgain();
       await this.#openScreen();
     }
@@ -198,7 +198,7 @@ export class Player {
     this.#times.delete('wgpu');
     const now = performance.now();
     this.#faults = { count: now - this.#faults.at < RECOVERY_MS ? this.#faults.count + 1 : 1, at: now };
-    if (this.#faults.count > RETRIES) this.whyPlain = cause;
+    if (this.#faults.count > RETRIES) this.whyNoWebGpu = cause;
     // A browser gives no adapter while it restarts its graphics.
     else await new Promise((resolve) => setTimeout(resolve, 500 * this.#faults.count));
     await this.#openScreen();
@@ -228,12 +228,12 @@ export class Player {
   }
 
   /**
-   * @param {boolean} isNew Otherwise it is the same picture again, for the sake of its time.
+   * @param {boolean} isNew Otherwise the same picture is drawn again, only to time it.
    * @param {(problem: string) => void} report
    */
   async #draw(isNew, report) {
     const [backend, seconds] = [this.#running(), this.seconds];
-    const [screen, timer, show, started] = [this.#screen, this.#timer, this.#show, performance.now()];
+    const [screen, timer, scene, started] = [this.#screen, this.#timer, this.#scene, performance.now()];
     if (screen?.fault()) throw new Error(screen.fault());
     const size = backend === 'auto' ? this.#size(screen ? MOST_PIXELS : COMPARED_PIXELS, this.scale()) : this.#size(COMPARED_PIXELS);
     const isGoverned = backend === 'auto' && !this.isPaused;
@@ -242,31 +242,31 @@ export class Player {
     // While the first key frames are drawn, frames take longer than the governor should expect.
     let isTypical = true;
     if (screen && (backend === 'auto' || backend === 'wgpu')) {
-      const governed = this.#pace.uses_keys(show, ...size) && isGoverned ? 'keyframes' : 'auto';
-      isTypical = screen.draw(show, seconds, ...size, backend === 'wgpu' ? 'full' : governed);
+      const governed = this.#governor.uses_keys(scene, ...size) && isGoverned ? 'keyframes' : 'auto';
+      isTypical = screen.draw(scene, seconds, ...size, backend === 'wgpu' ? 'full' : governed);
     } else {
       const job = { fragment: this.#fragment, seconds, size, isReference: backend === 'reference', isPlain: !screen };
-      const computed = await this.#helper.compute(job);
-      if (!computed || show !== this.#show) return;
+      const computed = await this.#worker.compute(job);
+      if (!computed || scene !== this.#scene) return;
       this.isOffline = false;
       this.#record(backend, computed.ms);
-      if (screen) screen.draw_from(show, seconds, ...size, computed.values);
+      if (screen) screen.draw_from(scene, seconds, ...size, computed.values);
       else pixels = computed.values;
     }
     if (!(screen ? await this.#present(screen) : this.#putPixels(pixels, size))) {
-      if (show !== this.#show) return;
+      if (scene !== this.#scene) return;
       this.play(undefined);
       return report('it flashes more than three times a second');
     }
-    if (isTimed) timer.endFrame((ms) => isTypical && this.#pace.observe(ms));
-    if (isGoverned && !screen) this.#pace.observe(performance.now() - started);
+    if (isTimed) timer.endFrame((ms) => isTypical && this.#governor.observe(ms));
+    if (isGoverned && !screen) this.#governor.observe(performance.now() - started);
     await timer?.limitFramesInFlight(this.isPaused ? 0 : 1000 / FPS);
     if (screen?.fault()) throw new Error(screen.fault());
-    if (show !== this.#show) return;
-    if (backend === 'wgpu' && (this.#needsTimes() || started - this.#rehearsedAt >= REHEARSAL_GAP_MS)) {
-      this.#rehearsedAt = started;
-      const ms = await timer.timeFields(show, seconds, size);
-      if (ms !== undefined && show === this.#show) this.#record('wgpu', ms);
+    if (scene !== this.#scene) return;
+    if (backend === 'wgpu' && (this.#needsTimes() || started - this.#fieldsTimedAt >= TIMING_INTERVAL_MS)) {
+      this.#fieldsTimedAt = started;
+      const ms = await timer.timeFields(scene, seconds, size);
+      if (ms !== undefined && scene === this.#scene) this.#record('wgpu', ms);
     }
     this.frames += Number(isNew);
   }
@@ -284,7 +284,7 @@ export class Player {
   /**
    * @param {Uint8Array} pixels
    * @param {Size} size
-   * @returns {boolean} The same.
+   * @returns {boolean} Whether the picture was shown.
    */
   #putPixels(pixels, size) {
     if (!this.#flashes.admits(pixels, ...size)) return false;

@@ -5,10 +5,10 @@ pub enum Error {
     /// No built-in scene has that name.
     #[error("{0}")]
     UnknownScene(String),
-    /// The scene's text, or a file that it names, is missing something or has a mistake.
+    /// The scene's text, or a file that it names, is incomplete or has a mistake.
     #[error("{0}")]
     InvalidScene(String),
-    /// The text is no palette.
+    /// The text is not a palette.
     #[error("{0}")]
     InvalidPalette(String),
     /// The scene's own look does not compile.

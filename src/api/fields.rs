@@ -14,7 +14,7 @@ pub struct Fields {
 }
 
 impl Default for Fields {
-    /// With no rows yet.
+    /// Creates an empty set of fields, which has no rows until [`Fields::compute`] is called.
     fn default() -> Self {
         Self { evaluator: Evaluator::new(InstructionSet::best()), values: field::Fields::default() }
     }

@@ -1,4 +1,4 @@
-//! All that other programs can call. It checks every argument, and is frozen: add, never change.
+//! The public interface of the library. It checks every argument. Items may be added, but never changed or removed.
 
 mod error;
 mod fields;

@@ -9,7 +9,7 @@ use crate::render::{self, Finisher, Form, Mix, PassStamps, Pipelines, Recorder};
 /// Records a scene, or just its fields, into your encoder. It never submits, waits or starts a
 /// thread. The first frame of a scene compiles its shaders.
 ///
-/// It keeps its textures from frame to frame, so have one for each picture that you keep moving.
+/// It keeps its textures from frame to frame, so use a separate renderer for each animated picture.
 /// Encoders and targets must be those of its device: wgpu reports anything else, and a lack of
 /// memory, as that device's own error.
 ///
@@ -81,7 +81,8 @@ impl Renderer {
         Ok(())
     }
 
-    /// Fills a layer of `target` with each of the scene's fields: the values of [`Fields`](super::Fields).
+    /// Writes each of the scene's fields into one layer of `target`. They have the same values as
+    /// [`Fields`](super::Fields).
     ///
     /// `target` is `R32Float`, has the usage `COPY_DST` and the view's size, and has at least as many
     /// layers as the scene has fields.

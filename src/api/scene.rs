@@ -41,13 +41,13 @@ impl Scene {
         scene::Scene::built_in(name).map(Self::new).map_err(public)
     }
 
-    /// From the text of a scene file, as `docs/scenes.md` describes it, that names no other file.
+    /// Parses the text of a scene file, as `docs/scenes.md` describes it. The scene must not name another file.
     pub fn parse(text: &str) -> Result<Self, Error> {
         Self::parse_with(text, |_| None)
     }
 
-    /// The same, for a scene with a look or a palette of its own. `read` gives the text of a file that
-    /// the scene names, or `None` if there is no such file. Nothing is read in any other way.
+    /// Like [`Self::parse`], for a scene that names the file of a look or a palette. `read` gives the text of a file
+    /// that the scene names, or `None` if there is no such file. Nothing is read in any other way.
     ///
     /// ```
     /// let look = "fn look(position: vec2f) -> vec3f { return palette(abs(field(0u))); }";
@@ -61,22 +61,22 @@ impl Scene {
         parsed.map(Self::new).map_err(public)
     }
 
-    /// The same scene in other noise.
+    /// Replaces the seed, which gives another random pattern.
     #[must_use]
     pub fn with_seed(mut self, seed: u32) -> Self {
         Arc::make_mut(&mut self.inner).seed = seed;
         self
     }
 
-    /// With a built-in palette's name, a list of colours, or any other text of `docs/palettes.md`. It then lights
-    /// the scene in place of any `[sky]`.
+    /// Replaces the palette. `text` is a built-in palette's name, a list of colours, or any other text format in
+    /// `docs/palettes.md`. The palette then lights the scene instead of any `[sky]`.
     pub fn with_palette(mut self, text: &str) -> Result<Self, Error> {
         let palette = Palette::find(without_mark(text), NO_FILES).map_err(public)?;
         self.inner = Arc::unwrap_or_clone(self.inner).with_palette(palette).into();
         Ok(self)
     }
 
-    /// At an hour from 0 to 24 of the model day, on which the sun rises at 6 and sets at 18. A scene with no `[sky]` stays as it is.
+    /// Sets the time of day, from 0 to 24. The sun rises at 6 and sets at 18. A scene with no `[sky]` is unchanged.
     ///
     /// ```
     /// let noon = noisedrift::Scene::built_in("range")?.with_hour(12.0)?;
@@ -91,7 +91,7 @@ impl Scene {
         Ok(self)
     }
 
-    /// From 1 to 8.
+    /// The number of fields, from 1 to 8.
     pub fn field_count(&self) -> usize {
         self.inner.fields.len()
     }

@@ -23,7 +23,7 @@ pub struct Decoded {
     pub profile: Profile,
 }
 
-/// What a picture's levels mean, if it says.
+/// A picture's ICC colour profile, if it has one.
 pub struct Profile(Option<Vec<u8>>);
 
 /// `None` for a text file. It goes by the contents: desktops keep wallpapers under any name.
@@ -100,7 +100,8 @@ fn decode_cmyk(path: &Path, profile: &[u8], [width, height]: [u32; 2]) -> Option
 }
 
 impl Profile {
-    /// Viewers too show a picture whose profile is damaged, so that is only noted, under `path`.
+    /// Converts `colours` to sRGB. A damaged profile gives only a warning that names `path`, because picture viewers
+    /// accept such files too.
     pub fn make_srgb(&self, colours: &mut [Srgb], path: &Path) {
         if let Some(Err(cause)) = self.0.as_ref().map(|profile| to_srgb(profile, colours)) {
             let path = path.display();

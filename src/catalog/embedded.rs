@@ -5,7 +5,7 @@ use std::io::BufReader;
 use std::path::Path;
 
 use crate::error::{Error, Result};
-use crate::scene::{Scene, Sealed};
+use crate::scene::{NoFileAccess, Scene};
 use crate::system::files::MAX_TEXT_BYTES;
 
 /// The keyword of the text chunk that holds a scene's file.
@@ -18,7 +18,7 @@ pub fn scene(name: &str, path: &Path) -> Option<Result<Scene>> {
         Some(_) => Err(Error::input("its scene is larger than the limit of 1 MiB")),
         None => Err(Error::input("this picture carries no scene; as a palette, it gives its colours")),
     });
-    let parse = |text: String| Scene::parse(name, &path.display().to_string(), &text, &Sealed);
+    let parse = |text: String| Scene::parse(name, &path.display().to_string(), &text, &NoFileAccess);
     Some(
         text.map_err(|cause| Error::in_file(path, cause))
             .and_then(parse)

@@ -2,8 +2,8 @@
 //! release cannot hide it.
 
 mod decode;
+mod disk_resolver;
 mod embedded;
-mod neighbours;
 mod picture;
 mod swatches;
 mod wrong_kind;
@@ -13,8 +13,8 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 pub use decode::{Decoded, decode};
+pub use disk_resolver::DiskResolver;
 pub use embedded::{SCENE_KEYWORD, has_scene};
-pub use neighbours::Neighbours;
 
 use crate::error::{Error, Result};
 use crate::scene::table::suggest;
@@ -38,7 +38,7 @@ impl Entry {
             return if is_link(&name) { Scene::from_link(&name) } else { Scene::built_in(&name) };
         };
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        let parse = |text: &str| Scene::parse(&name, &path.display().to_string(), text, &Neighbours(path));
+        let parse = |text: &str| Scene::parse(&name, &path.display().to_string(), text, &DiskResolver(path));
         let mut scene = match embedded::scene(&name, path) {
             Some(scene) => scene?,
             None if files::extension(path) == "wgsl" => {

@@ -24,7 +24,7 @@ pub fn colours(path: &Path) -> Option<Result<Vec<Srgb>>> {
     }))
 }
 
-/// Picked and not averaged, which would invent colours at every edge.
+/// Picks pixels on a grid. Averaging them would create new colours at every edge.
 fn samples(picture: &DynamicImage) -> Vec<Srgb> {
     let along = |side: u32| {
         let count = side.min(SAMPLED_SIDE);

@@ -1,4 +1,4 @@
-//! Pictures of a few flat colours, which are taken as they stand.
+//! Pictures of a few flat colours, which are used as a palette unchanged.
 
 use std::collections::HashSet;
 
@@ -7,11 +7,12 @@ use image::{DynamicImage, GenericImageView, Rgba};
 use crate::scene::Srgb;
 
 const MOST_SWATCHES: usize = 64;
-/// With the seams between them.
+/// The limit on distinct colours, including those of the blended edges between swatches.
 const MOST_COLOURS: usize = 8 * MOST_SWATCHES;
 /// A swatch is at least this many pixels across somewhere, unless the whole picture is drawn finer.
 const THINNEST: u32 = 4;
-/// Sharp scaling rings: this many pixels from an edge, and this many levels beyond either side's colour.
+/// A sharp scaling filter causes ringing up to this many pixels from an edge, and up to `OVERSHOOT` levels beyond the
+/// colour on either side.
 const SEAM_REACH: u32 = 8;
 const OVERSHOOT: u8 = 32;
 
@@ -48,7 +49,8 @@ pub fn of(picture: &DynamicImage) -> Option<Vec<Srgb>> {
     (swatches.len() <= MOST_SWATCHES).then_some(swatches)
 }
 
-/// Channel by channel. Programs mix levels or light, so it need not be on a straight line.
+/// Whether each channel of `colour` lies between those of the others. Some programs blend sRGB levels and others linear
+/// light, so a blend need not lie on a straight line.
 fn is_a_mix(colour: Srgb, of: &HashSet<Srgb>) -> bool {
     let is_between = |channel: usize| {
         of.iter().any(|other| other[channel] <= colour[channel].saturating_add(OVERSHOOT))

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::Neighbours;
+use super::DiskResolver;
 use super::decode::picture_format;
 use crate::error::Error;
 use crate::scene::table::Source;
@@ -21,7 +21,7 @@ pub fn explain(path: &Path, cause: Error) -> Error {
     }
     // A pipe can be read only once.
     let Some(text) = path.is_file().then(|| files::read_text(path).ok()).flatten() else { return cause };
-    let is_theme = Palette::read(path, &Neighbours(path)).map(|palette| palette.background().is_some());
+    let is_theme = Palette::read(path, &DiskResolver(path)).map(|palette| palette.background().is_some());
     let is_toml = files::extension(path) == "toml" || Source::parse("", &text).is_ok();
     // A broken scene may hold shader code or colours too.
     if text.to_lowercase().contains("[[field") || text.contains("wgsl =") {

@@ -1,4 +1,4 @@
-//! The command lines that screensaver hosts write, turned into ours.
+//! Translates the command lines that screensaver hosts write into our own form.
 
 use std::ffi::OsString;
 use std::path::Path;

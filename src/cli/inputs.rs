@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::arguments::{Arguments, Command, CommonArguments};
-use crate::catalog::{Entry, Neighbours};
+use crate::catalog::{DiskResolver, Entry};
 use crate::error::Result;
 use crate::export::inputs::Inputs;
 use crate::scene::Scene;
@@ -49,7 +49,7 @@ pub fn check_stats(Arguments { command, common, window, .. }: &Arguments) -> Res
                     scenes.extend(texts.map(|name| files::file_or_name(&file.path, name.as_ref())))
                 }
                 Kind::Palette | Kind::Palettes => {
-                    inputs.add("palette", texts.filter_map(|text| Neighbours(&file.path).palette_file(text)))
+                    inputs.add("palette", texts.filter_map(|text| DiskResolver(&file.path).palette_file(text)))
                 }
                 _ => {}
             }
@@ -70,7 +70,7 @@ pub fn check_stats(Arguments { command, common, window, .. }: &Arguments) -> Res
 
 fn of_flags(common: &CommonArguments) -> Inputs {
     let mut inputs = Inputs::default();
-    inputs.add("palette", common.palette.as_deref().and_then(|text| Neighbours(Path::new("")).palette_file(text)));
+    inputs.add("palette", common.palette.as_deref().and_then(|text| DiskResolver(Path::new("")).palette_file(text)));
     inputs.add("sound file", common.sound.clone().flatten());
     inputs.add("settings file", common.settings_file().into_iter().flat_map(|file| [file.tunings(), file.path]));
     inputs

@@ -34,7 +34,7 @@ const FULL_HD: [u32; 2] = [1920, 1080];
 
 /// Runs the program with this process's arguments.
 pub fn main() -> ExitCode {
-    machine::heap::keep_little_spare();
+    machine::heap::limit_free_memory();
     log::listen_to_libraries();
     let arguments = hosts::parse(std::env::args_os().collect());
     let code = match guard(|| run(&arguments)) {

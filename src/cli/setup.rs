@@ -1,4 +1,4 @@
-//! From flags and settings to the things that the commands run on.
+//! Builds the scenes, options and state that the commands need from the flags and the settings.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -31,7 +31,7 @@ impl WindowArguments {
 }
 
 impl CommonArguments {
-    /// For the flags that every command obeys in the same way.
+    /// Applies the flags that have the same effect in every command.
     pub fn apply(&self) -> Result<()> {
         if let Some(threads) = self.threads {
             // The back ends have pools of their own. The global pool colours and finishes pictures on the CPU.

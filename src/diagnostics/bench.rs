@@ -106,7 +106,7 @@ impl Bench {
         let [mut field_ms, mut transfer_ms, mut look_ms] = <[Samples; 3]>::default();
         let mut time = self.time;
         let (mut finisher, mut pixels) = (MemoryFinisher::default(), Pixels::default());
-        // As far as a dithered picture of every pixel, wherever a window would finish it.
+        // A frame includes enlarging and dithering the picture, on the same processor that a window would use.
         let mut draw = |pane: &mut Pane| {
             time += 1.0 / self.fps;
             let (frame, form) = pane.at_detail(Frame::new(scene.clone(), time, View::whole(self.size)), self.detail);

@@ -19,7 +19,7 @@ use crate::{install, scene};
 const CANVAS: [u32; 2] = [320, 180];
 
 /// Each line is printed at once: if a driver then crashes, the last one says which.
-fn say(topic: &str, finding: impl Display) -> Result<()> {
+fn print_line(topic: &str, finding: impl Display) -> Result<()> {
     print(format_args!("{topic:<11} {finding}\n"))
 }
 
@@ -29,36 +29,36 @@ pub fn examine(file: Option<SettingsFile>, options: backend::Options) -> Result<
     let mut problems = 0;
     let mut report = |topic: &str, problem: Error| {
         problems += 1;
-        say(topic, format_args!("PROBLEM: {problem}"))
+        print_line(topic, format_args!("PROBLEM: {problem}"))
     };
     let system = sysinfo::System::long_os_version().unwrap_or(std::env::consts::OS.into());
-    say("noisedrift", format_args!("{} on {system}, {}", env!("CARGO_PKG_VERSION"), std::env::consts::ARCH))?;
+    print_line("noisedrift", format_args!("{} on {system}, {}", env!("CARGO_PKG_VERSION"), std::env::consts::ARCH))?;
     for adapter in gpu::describe_adapters() {
-        say("adapter", adapter)?;
+        print_line("adapter", adapter)?;
     }
     let gpu = Gpu::open(options.request(true));
-    say("drawing on", gpu.as_ref().map_or_else(|why| format!("the CPU alone: {why}"), Gpu::describe))?;
+    print_line("drawing on", gpu.as_ref().map_or_else(|why| format!("the CPU alone: {why}"), Gpu::describe))?;
     let backends = Backends::new(gpu, options.clone());
-    say("processor", backends.machine().processor())?;
+    print_line("processor", backends.machine().processor())?;
     let sets: Vec<&str> = InstructionSet::available().map(|set| set.name).collect();
-    say("SIMD", format_args!("{} (of {})", options.instructions.name, sets.join(", ")))?;
+    print_line("SIMD", format_args!("{} (of {})", options.instructions.name, sets.join(", ")))?;
 
     let job = Frame::new(scene::Scene::built_in("warp")?.into(), 1.0, View::whole(CANVAS)).job;
     for kind in Kind::ALL {
         match guard(|| backends.open(kind.folded())).map(|mut backend| guard(|| verify(backend.as_mut(), &job))) {
-            Ok(Ok(finding)) => say(kind.name(), finding)?,
+            Ok(Ok(finding)) => print_line(kind.name(), finding)?,
             Ok(Err(problem)) => report(kind.name(), problem)?,
-            Err(why) => say(kind.name(), format_args!("not available: {why}"))?,
+            Err(why) => print_line(kind.name(), format_args!("not available: {why}"))?,
         }
     }
     for monitor in crate::platform::portable::monitors::list().unwrap_or_else(|why| vec![format!("none: {why}")]) {
-        say("monitor", monitor)?;
+        print_line("monitor", monitor)?;
     }
-    install::status().into_iter().try_for_each(|(topic, finding)| say(topic, finding))?;
+    install::status().into_iter().try_for_each(|(topic, finding)| print_line(topic, finding))?;
     install::faults().into_iter().try_for_each(|fault| report("", fault))?;
     #[cfg(target_os = "linux")]
     examine_idling()?;
-    say("ffmpeg", ffmpeg_version().unwrap_or("not found; install it to export video".into()))?;
+    print_line("ffmpeg", ffmpeg_version().unwrap_or("not found; install it to export video".into()))?;
     examine_files(file, |fault| report("", fault))?;
     match problems {
         0 => Ok(()),
@@ -81,11 +81,14 @@ fn examine_idling() -> Result<()> {
     use crate::platform::{idle, idle_blockers, waiter::Waiter};
 
     match Waiter::new().and_then(|waiter| idle::open(std::time::Duration::from_secs(3600), &waiter)) {
-        Ok((_, route)) => say("idle by", route)?,
-        Err(why) => return say("idle by", format_args!("nothing: {why}")),
+        Ok((_, route)) => print_line("idle by", route)?,
+        Err(why) => return print_line("idle by", format_args!("nothing: {why}")),
     }
-    let holds = idle_blockers::IdleBlockers::default();
-    say("held off by", holds.lock().or_else(|| holds.inhibitor()).unwrap_or("nothing that can be asked".into()))
+    let blockers = idle_blockers::IdleBlockers::default();
+    print_line(
+        "held off by",
+        blockers.lock().or_else(|| blockers.inhibitor()).unwrap_or("nothing that can be asked".into()),
+    )
 }
 
 fn examine_files(file: Option<SettingsFile>, mut report: impl FnMut(Error) -> Result<()>) -> Result<()> {
@@ -93,14 +96,14 @@ fn examine_files(file: Option<SettingsFile>, mut report: impl FnMut(Error) -> Re
     let mut settings = Stored::default();
     match &file {
         Some(file) => {
-            say("settings", exists(&file.path))?;
+            print_line("settings", exists(&file.path))?;
             let faults;
             (settings, faults) = file.read().unwrap_or_else(|fault| (settings, vec![fault]));
             faults.into_iter().try_for_each(&mut report)?;
-            settings.unknown_keys.iter().try_for_each(|key| say("", key))?;
-            say("scenes", exists(&file.scenes()))?;
+            settings.unknown_keys.iter().try_for_each(|key| print_line("", key))?;
+            print_line("scenes", exists(&file.scenes()))?;
         }
-        None => say("settings", "this account has no folder for them; use --config")?,
+        None => print_line("settings", "this account has no folder for them; use --config")?,
     }
     let adapter = Sources::new(settings.clone(), Mode::Window).settings().adapter;
     if let Some(Err(cause)) = adapter.as_deref().map(gpu::check_adapter) {
@@ -108,10 +111,10 @@ fn examine_files(file: Option<SettingsFile>, mut report: impl FnMut(Error) -> Re
     }
     (UserFiles { settings: file }).faults(&settings).into_iter().try_for_each(&mut report)?;
     let Some(path) = log::path() else { return Ok(()) };
-    say("saver log", exists(&path))?;
+    print_line("saver log", exists(&path))?;
     let text = crate::system::files::read_text(&path).unwrap_or_default();
     let lines: Vec<&str> = text.lines().collect();
-    lines[lines.len().saturating_sub(3)..].iter().try_for_each(|line| say("", line))
+    lines[lines.len().saturating_sub(3)..].iter().try_for_each(|line| print_line("", line))
 }
 
 fn ffmpeg_version() -> Option<String> {

@@ -42,7 +42,7 @@ pub struct Measurement {
     /// The energy of one frame, above idle.
     pub joules: Option<f64>,
     pub max_error: Option<f32>,
-    /// The median field time of `reference` over this one's.
+    /// The median field time of `reference`, divided by this row's.
     pub speed_up: Option<f64>,
 }
 

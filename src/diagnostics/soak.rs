@@ -37,7 +37,7 @@ const HEAP_SLACK_BYTES: u64 = 4 << 20;
 
 pub struct Soak {
     pub frames: u64,
-    /// The largest.
+    /// The largest size that is drawn.
     pub size: [u32; 2],
     /// Empty for all that can run but `reference`.
     pub backends: Vec<Kind>,
@@ -49,7 +49,7 @@ pub struct Report {
     machine: Machine,
     frames: u64,
     seconds: f64,
-    /// Of the last 36,000.
+    /// Of the last 36,000 frames.
     frame_ms: Option<Percentiles>,
     longest_frame_ms: Option<f64>,
     backends: BTreeMap<&'static str, Checked>,
@@ -153,7 +153,7 @@ fn end_frame(gpu: &Gpu, in_flight: &mut VecDeque<wgpu::SubmissionIndex>) -> Resu
     if in_flight.len() > FRAMES_IN_FLIGHT { gpu.wait_for(in_flight.pop_front()) } else { Ok(()) }
 }
 
-/// Something has grown if even the leanest of the last three parts is above the fullest of the first half.
+/// A figure has grown if its minimum over the last three parts is above its maximum over the first half.
 fn growth(usage: &[Usage]) -> Vec<String> {
     let (early, late) = (&usage[..usage.len() / 2], &usage[usage.len().saturating_sub(3)..]);
     let grown = |what: &str, amount: fn(&Usage) -> Option<u64>, slack: fn(u64) -> u64| {

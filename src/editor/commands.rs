@@ -4,9 +4,9 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::history::{Direction, Earlier};
+use super::history::{Direction, UndoStep};
 use super::palettes::Choice;
-use super::{DIALS, Editor, When, dial_of};
+use super::{Editor, STYLE_KEYS, When, style_number};
 use crate::mode::Mode;
 use crate::playback::{SceneSource, tuning_key};
 use crate::scene::{MAX_FINEST_FREQUENCY, Palette, Scene, Tuning};
@@ -75,7 +75,7 @@ impl Editor {
             EditCommand::Redo => self.undo_or_redo(Direction::Redo),
             EditCommand::DismissProblem => self.director.await_scene(None),
             EditCommand::SetAt(path, value) => self.director.live.change(when.now, (path, value)),
-            EditCommand::Set(key, value) if DIALS.contains(&key) => self.turn_dial(when, key, value),
+            EditCommand::Set(key, value) if STYLE_KEYS.contains(&key) => self.set_style_value(when, key, value),
             EditCommand::Set(key, value) => self.set(when, key, value),
             EditCommand::Palette(text) => self.load_palette(text, Choice::Picked),
             EditCommand::Recolour(palette) => self.load_palette(Some(palette.to_string().into()), Choice::Edited),
@@ -160,8 +160,9 @@ impl Editor {
 
     pub(super) fn edit(&mut self, when: When, scene: Scene) {
         if scene.fields.iter().any(|field| field.finest_frequency() > MAX_FINEST_FREQUENCY) {
-            return self
-                .tell("the finest octave would be too fine; lower the frequency or the lacunarity first".into());
+            return self.show_message(
+                "the finest octave would be too fine; lower the frequency or the lacunarity first".into(),
+            );
         }
         self.history.record(when.now, self.present_tuning());
         self.tune(when, scene);
@@ -173,10 +174,10 @@ impl Editor {
     }
 
     /// Changes the speed, zoom, brightness or hour setting. A scene that ignores the settings is tuned instead.
-    fn turn_dial(&mut self, when: When, key: &'static Key, value: Option<Value>) {
+    fn set_style_value(&mut self, when: When, key: &'static Key, value: Option<Value>) {
         let current = self.director.current();
         if !current.tuned.has_own_style() {
-            self.history.record(when.now, Earlier::Dials(self.dials()));
+            self.history.record(when.now, UndoStep::StyleValues(self.style_values()));
             return self.set(when, key, value);
         }
         let (mut edited, mut untuned, limit) =
@@ -186,11 +187,11 @@ impl Editor {
             Some(Value::Number(hour)) => edited = edited.with_hour(hour),
             _ => edited.sky = edited.sky.zip(untuned.sky).map(|(sky, own)| sky.at_time_of(own)),
         }
-        if let Some((number, own)) = dial_of(&mut edited, key).zip(dial_of(&mut untuned, key)) {
+        if let Some((number, own)) = style_number(&mut edited, key).zip(style_number(&mut untuned, key)) {
             *number = if let Some(Value::Number(wanted)) = value { wanted } else { *own };
         }
         if key == keys::BRIGHTNESS && edited.brightness > limit {
-            self.tell(format!("Your brightness setting limits this scene to {limit:.2}"));
+            self.show_message(format!("Your brightness setting limits this scene to {limit:.2}"));
         }
         self.edit(when, edited);
     }

@@ -1,4 +1,4 @@
-//! What keys, clicks and saved files do to a screen that has a user in front of it.
+//! Applies keys, clicks and changed files to the window's scene and engine.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -34,7 +34,7 @@ impl Controls {
         Self { editor: Editor::new(director), refresh_hz: None }
     }
 
-    /// Call it once a frame. It passes on what is playing and what there is to say, and draws a thumbnail.
+    /// Call it once a frame. It passes the current scene and any messages to `state`, and draws one thumbnail.
     pub fn tick(&mut self, state: &mut State, player: &mut Player, now: Instant) -> Result<()> {
         self.editor.tick(When { now, clock: state.clock.time() });
         let director = &mut self.editor.director;

@@ -1,4 +1,4 @@
-//! What the app offers: the scenes, each as a click would show it, and the user's swatches.
+//! The scenes and the user's swatches that the app lists. Each thumbnail shows what a click on it would give.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -14,7 +14,7 @@ use crate::render;
 use crate::scene::{Palette, Scene};
 
 const THUMBNAIL: [u32; 2] = [384, 216];
-/// The built-in scenes' own, as JPEG files. With these, the gallery opens without compiling a look.
+/// The built-in scenes' thumbnails, as JPEG files. With these, the gallery opens without compiling a look.
 const STORED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/thumbnails.rs"));
 /// Thumbnails are drawn again once a slider has been still for this long.
 const REDRAW_DELAY: Duration = Duration::from_millis(300);
@@ -24,7 +24,7 @@ pub struct SceneEntry {
     /// The name that finds it.
     pub source: PathBuf,
     pub scene: Arc<Scene>,
-    /// Until it is drawn, one of the scene as it was.
+    /// Until the new thumbnail is drawn, this is an earlier one.
     pub thumbnail: Option<Arc<Photo>>,
     pub is_drawn: bool,
 }
@@ -45,7 +45,7 @@ impl SceneEntry {
 #[derive(Default)]
 pub struct Gallery {
     is_open: bool,
-    /// As their files have them.
+    /// The scenes as they are in their files.
     listed: Vec<SceneEntry>,
     /// The same with the tuning and the settings.
     pub entries: Vec<SceneEntry>,
@@ -53,7 +53,7 @@ pub struct Gallery {
     pub swatches: Vec<(String, Palette)>,
     last_change: Option<Instant>,
     /// A thumbnail holds up its frame, so on a slow machine the next one waits while the user's clicks are answered.
-    rests_until: Option<Instant>,
+    next_draw_after: Option<Instant>,
 }
 
 impl Editor {
@@ -106,7 +106,7 @@ impl Gallery {
     /// Draws one missing thumbnail, once its look is compiled. A look that is too slow gets none.
     pub fn draw_next(&mut self, Player { backends, admission, .. }: &mut Player) -> Result<()> {
         let started = Instant::now();
-        let missing = self.entries.iter_mut().filter(|entry| !entry.is_drawn && self.rests_until < Some(started));
+        let missing = self.entries.iter_mut().filter(|entry| !entry.is_drawn && self.next_draw_after < Some(started));
         // First those that have no picture at all, and then the flights, which the app shows first.
         let missing = missing.min_by_key(|entry| (entry.thumbnail.is_some(), entry.scene.camera.is_none()));
         let Some(SceneEntry { scene, thumbnail, is_drawn, .. }) = missing else { return Ok(()) };
@@ -117,7 +117,7 @@ impl Gallery {
                 let mut offscreen = Offscreen::new(backends, Kind::Cpu.folded())?;
                 *thumbnail =
                     Some(offscreen.draw(THUMBNAIL, |view| Frame::new(scene.clone(), 0.0, view))?.clone().into());
-                self.rests_until = Some(Instant::now() + started.elapsed());
+                self.next_draw_after = Some(Instant::now() + started.elapsed());
             }
             Verdict::Usable(1.0) | Verdict::Compiling => *is_drawn = false,
             Verdict::Usable(_) | Verdict::Refused(_) => {}

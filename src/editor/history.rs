@@ -1,4 +1,4 @@
-//! What undo and redo go to.
+//! The stacks of steps for undo and redo.
 
 use std::time::Instant;
 
@@ -9,9 +9,9 @@ use crate::settings::{SAVE_DELAY, Value};
 const MOST_STEPS: usize = 200;
 
 /// How something was before the user changed it.
-pub enum Earlier {
+pub enum UndoStep {
     Tuning(SceneSource, Box<Scene>),
-    Dials([Option<Value>; 4]),
+    StyleValues([Option<Value>; 4]),
     /// The two differ if the palette on screen was dropped or given as a flag.
     Palette {
         shown: Option<PaletteSource>,
@@ -19,7 +19,7 @@ pub enum Earlier {
     },
 }
 
-impl Earlier {
+impl UndoStep {
     fn is_of_the_same_thing(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Tuning(one, _), Self::Tuning(other, _)) => one.name == other.name,
@@ -36,15 +36,15 @@ pub enum Direction {
 
 #[derive(Default)]
 pub struct History {
-    steps: Vec<Earlier>,
+    steps: Vec<UndoStep>,
     /// How things were before each undo.
-    undone: Vec<Earlier>,
+    undone: Vec<UndoStep>,
     last_change: Option<Instant>,
 }
 
 impl History {
     /// Changes that follow closely, as in one drag of a slider, make one step.
-    pub fn record(&mut self, now: Instant, earlier: Earlier) {
+    pub fn record(&mut self, now: Instant, earlier: UndoStep) {
         self.undone.clear();
         let is_soon =
             self.last_change.replace(now).is_some_and(|last| now.saturating_duration_since(last) < SAVE_DELAY);
@@ -61,13 +61,13 @@ impl History {
         self.last_change = None;
     }
 
-    pub fn take_last(&mut self, direction: Direction) -> Option<Earlier> {
+    pub fn take_last(&mut self, direction: Direction) -> Option<UndoStep> {
         self.end_step();
         if direction == Direction::Undo { self.steps.pop() } else { self.undone.pop() }
     }
 
     /// Keeps what a step in `direction` has replaced, for a step the other way.
-    pub fn keep_replaced(&mut self, direction: Direction, replaced: Earlier) {
+    pub fn keep_replaced(&mut self, direction: Direction, replaced: UndoStep) {
         if direction == Direction::Undo { self.undone.push(replaced) } else { self.steps.push(replaced) }
     }
 

@@ -1,4 +1,5 @@
-//! All that only a window's user can do: choosing, tuning, undoing, and saving, renaming and deleting scenes.
+//! The actions that are available only in the window: choosing, tuning, undoing, and saving, renaming and deleting
+//! scenes.
 
 mod commands;
 mod controls;
@@ -33,12 +34,12 @@ use history::History;
 use tuning_file::UnsavedTunings;
 
 /// The settings that replace one of a scene's own numbers.
-pub const DIALS: [&Key; 4] = [keys::SPEED, keys::ZOOM, keys::BRIGHTNESS, keys::HOUR];
+pub const STYLE_KEYS: [&Key; 4] = [keys::SPEED, keys::ZOOM, keys::BRIGHTNESS, keys::HOUR];
 
 /// The scene's number that `key` replaces. `None` for the hour, which is more than one number.
-pub fn dial_of<'a>(scene: &'a mut Scene, key: &Key) -> Option<&'a mut f64> {
+pub fn style_number<'a>(scene: &'a mut Scene, key: &Key) -> Option<&'a mut f64> {
     let numbers = [&mut scene.speed, &mut scene.zoom, &mut scene.brightness];
-    DIALS.into_iter().zip(numbers).find_map(|(dial, number)| (dial == key).then_some(number))
+    STYLE_KEYS.into_iter().zip(numbers).find_map(|(style_key, number)| (style_key == key).then_some(number))
 }
 
 /// The time of an event, by the machine's clock and by the scene's.
@@ -98,7 +99,7 @@ impl Editor {
 
     /// Has a file written by the store. `write` returns what to tell the user.
     pub fn write(&mut self, write: impl FnOnce() -> Result<String> + Send + 'static) {
-        self.request(write, |editor, _, message| editor.tell(message));
+        self.request(write, |editor, _, message| editor.show_message(message));
     }
 
     /// Runs `work` on the store's thread, and then `handle` on this one. A failure is shown to the user instead.
@@ -116,7 +117,7 @@ impl Editor {
         while let Some(response) = self.store.response(wait) {
             match response {
                 Ok(handle) => handle(self, when),
-                Err(error) => self.tell(error.to_string()),
+                Err(error) => self.show_message(error.to_string()),
             }
             self.director.apply_own_changes(when.clock);
             has_any = true;
@@ -124,7 +125,7 @@ impl Editor {
         has_any
     }
 
-    fn tell(&mut self, message: String) {
+    fn show_message(&mut self, message: String) {
         self.director.messages.push(message);
     }
 }

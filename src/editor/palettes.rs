@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::{Editor, When};
-use crate::catalog::Neighbours;
+use crate::catalog::DiskResolver;
 use crate::error::Result;
 use crate::playback::PaletteSource;
 use crate::scene::{NO_FILES, Palette, Scene, Sky};
@@ -72,7 +72,8 @@ impl Editor {
 
     pub(super) fn list_swatches(&mut self, texts: Vec<String>) {
         let settings = self.director.flags.files.settings_path().to_owned();
-        let read = move |text: String| Neighbours(&settings).palette(text.as_ref()).ok().map(|palette| (text, palette));
+        let read =
+            move |text: String| DiskResolver(&settings).palette(text.as_ref()).ok().map(|palette| (text, palette));
         let read_all = || Ok(texts.into_iter().filter_map(read).collect());
         self.request(read_all, |editor, _, swatches| editor.gallery.swatches = swatches);
     }
@@ -82,7 +83,7 @@ impl Editor {
 fn read_palette(text: OsString, settings: PathBuf) -> Result<(PaletteSource, Palette)> {
     // A typed or dropped name is relative to the working folder, and a swatch's to the settings.
     let named_in = if Path::new(&text).is_file() { PathBuf::new() } else { settings };
-    let file = Neighbours(&named_in).palette_file(&text).and_then(|file| std::path::absolute(file).ok());
+    let file = DiskResolver(&named_in).palette_file(&text).and_then(|file| std::path::absolute(file).ok());
     let name = text.to_str().filter(|name| Palette::is_built_in(name)).map(|name| name.trim().to_lowercase());
     let mut source = PaletteSource::new(text, named_in);
     let palette = source.read()?;

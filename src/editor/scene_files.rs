@@ -4,8 +4,8 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{DIALS, Editor, When};
-use crate::catalog::Neighbours;
+use super::{Editor, STYLE_KEYS, When};
+use crate::catalog::DiskResolver;
 use crate::error::{Context, Error, Result};
 use crate::mode::Mode;
 use crate::playback::{SceneSource, UserFiles, tuning_key, tuning_key_of_file};
@@ -44,7 +44,7 @@ impl Editor {
         let (key, current) = (tuning_key(&scene), self.director.current());
         // If it is still on screen, its files may have been reloaded since the dialog opened.
         let scene = if key == tuning_key(&current.tuned) { &current.showing.scene } else { &scene };
-        let has_settings = DIALS.into_iter().chain([keys::PALETTE]).any(|key| self.stored(key).is_some());
+        let has_settings = STYLE_KEYS.into_iter().chain([keys::PALETTE]).any(|key| self.stored(key).is_some());
         let would_change = has_settings && (scene.is_snapshot || self.has_window_only_values());
         let mut saved =
             Scene { ignores_settings: scene.ignores_settings || would_change, ..scene.starting_at(when.clock) };
@@ -120,7 +120,7 @@ impl Editor {
     }
 
     fn report_change(&mut self, message: String) {
-        self.tell(message);
+        self.show_message(message);
         self.list_scenes();
         self.director.list_playlist(false);
     }
@@ -212,7 +212,7 @@ fn save_tuning(file: &Path, tuning: &Tuning) -> Result<()> {
         let mut document = Source::parse(&origin, text)?.into_editable();
         tuning.write_into(&mut document);
         let updated = document.to_string();
-        Scene::parse("", &origin, &updated, &Neighbours(file)).map(|_| updated)
+        Scene::parse("", &origin, &updated, &DiskResolver(file)).map(|_| updated)
     };
     update_text(file, with_tuning).map(drop)
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::history::Direction;
 use super::scene_files::{editable_file, is_in_scene_folder, is_listed};
-use super::{DIALS, Editor, SceneEntry};
+use super::{Editor, STYLE_KEYS, SceneEntry};
 use crate::playback::Current;
 use crate::scene::{Palette, Scene};
 use crate::settings::{Settings, Sources, Value, keys};
@@ -17,7 +17,7 @@ pub struct EditState {
     pub has_file: bool,
     /// It is in the user's folder of scenes.
     pub is_own: bool,
-    /// Its name alone would bring this picture back.
+    /// Opening the scene by its name would give this same picture.
     pub is_as_named: bool,
     pub can_undo: bool,
     pub can_redo: bool,
@@ -74,7 +74,7 @@ impl Editor {
     pub(super) fn has_window_only_values(&self) -> bool {
         let (sources, palette) = (self.director.sources(), self.director.palette());
         palette.map(|source| Value::text(&source.text)).as_ref() != self.stored(keys::PALETTE)
-            || DIALS.into_iter().any(|key| sources.resolve(key).0.as_ref() != self.stored(key))
+            || STYLE_KEYS.into_iter().any(|key| sources.resolve(key).0.as_ref() != self.stored(key))
     }
 }
 

@@ -37,9 +37,9 @@ pub struct Animation {
 }
 
 impl Export {
-    /// Writes the file among the user's pictures, and returns its path, or `None` if it was cancelled. `carries_on` is
+    /// Writes the file among the user's pictures, and returns its path, or `None` if it was cancelled. `should_continue` is
     /// called several times a second, with the share that is done if that is known.
-    pub fn run(self, scene: &Scene, mut carries_on: impl FnMut(Option<f32>) -> bool) -> Result<Option<PathBuf>> {
+    pub fn run(self, scene: &Scene, mut should_continue: impl FnMut(Option<f32>) -> bool) -> Result<Option<PathBuf>> {
         const FAILED: &str = "cannot start the export";
         let output = files::reserve_among_pictures(&scene.name, &format!(".{}", self.extension))?;
         let folder = tempfile::tempdir().context(FAILED)?;
@@ -56,7 +56,7 @@ impl Export {
             }
             // The file is empty for a moment each time that it is written.
             done = files::read_text(&progress).ok().and_then(|text| text.parse().ok()).or(done);
-            if cancelled.is_none() && !carries_on(done) {
+            if cancelled.is_none() && !should_continue(done) {
                 cancelled = Some(Instant::now());
                 let _ = File::create(folder.path().join(CANCEL));
             }

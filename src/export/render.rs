@@ -137,10 +137,11 @@ impl Render {
     }
 
     fn pictures(&self, path: &Path, still: Still, is_animated: bool) -> Result<()> {
-        let reel = if is_animated { self.reel(60.0)? } else { FrameSequence { count: 1, fps: 1.0, track: None } };
+        let sequence =
+            if is_animated { self.sequence(60.0)? } else { FrameSequence { count: 1, fps: 1.0, track: None } };
         let name = |index: u64| numbered(path, index).filter(|_| is_animated).unwrap_or(path.into());
         let output = |index: u64| self.output(&name(index));
-        (0..reel.count.min(FRAMES_CHECKED_AHEAD)).try_for_each(|index| self.inputs.check_output(&name(index)))?;
+        (0..sequence.count.min(FRAMES_CHECKED_AHEAD)).try_for_each(|index| self.inputs.check_output(&name(index)))?;
         // A path that cannot be written is reported before a device is opened.
         output(0)?;
         let Some(field) = self.field_index()? else {
@@ -148,12 +149,12 @@ impl Render {
                 (self.offscreen()?, (!is_animated).then(|| self.scene.starting_at(self.time)));
             // A still is drawn with the sky that it carries, so that it opens as the same picture.
             let scene = if is_animated { self.scene.clone() } else { self.scene.without_place(self.time).into() };
-            return self.animate(&scene, &reel, |index, moment, repeats| {
+            return self.animate(&scene, &sequence, |index, moment, repeats| {
                 still.save(&mut offscreen, self.size, moment, carried.as_ref(), output(index)?, repeats)
             });
         };
         let mut source = self.field_source()?;
-        self.animate(&source.scene.clone(), &reel, |index, moment, repeats| {
+        self.animate(&source.scene.clone(), &sequence, |index, moment, repeats| {
             let heights = source.heights(field, self.size, moment)?;
             repeats.observe(bytemuck::cast_slice(&heights));
             still.save_heights(self.size, &heights, output(index)?)
@@ -176,13 +177,13 @@ impl Render {
         if format == Format::Stream && std::io::stdout().is_terminal() {
             return Err(Error::input("-o - writes a video; pipe it into a program such as `ffmpeg -i -`"));
         }
-        let (output, reel) =
-            ((format != Format::Stream).then(|| self.output(path)).transpose()?, self.reel(format.usual_fps())?);
-        let track = self.sound.as_deref().map(|file| (file, reel.count as f64 / reel.fps));
-        let video = Video { format, signal, size: self.size, fps: reel.fps, track };
+        let (output, sequence) =
+            ((format != Format::Stream).then(|| self.output(path)).transpose()?, self.sequence(format.usual_fps())?);
+        let track = self.sound.as_deref().map(|file| (file, sequence.count as f64 / sequence.fps));
+        let video = Video { format, signal, size: self.size, fps: sequence.fps, track };
         let mut encoder = Encoder::start(video, output.as_ref().map(AtomicFile::location))?;
         let mut offscreen = self.offscreen()?;
-        self.animate(&self.scene, &reel, |_, moment, repeats| {
+        self.animate(&self.scene, &sequence, |_, moment, repeats| {
             let mut push = |bytes: &[u8]| {
                 repeats.observe(bytes);
                 encoder.push(bytes)
@@ -200,7 +201,7 @@ impl Render {
         output.map_or(Ok(()), AtomicFile::finish)
     }
 
-    fn reel(&self, usual_fps: f64) -> Result<FrameSequence> {
+    fn sequence(&self, usual_fps: f64) -> Result<FrameSequence> {
         let track = self.sound.as_deref().map(|file| Track::read(file, self.duration)).transpose()?;
         let (duration, fps) =
             (self.duration.or(track.as_ref().map(|track| track.length)), self.fps.unwrap_or(usual_fps));

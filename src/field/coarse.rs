@@ -1,28 +1,27 @@
-//! Doing less for the same fields: leaving out those that nothing reads, and computing smooth ones
-//! on a coarser grid.
+//! Reduces the work of a job. Fields that nothing reads are left out, and smooth ones are computed on a coarser grid.
 
 use super::{Enlargement, Grid, Job, Layer, Roughness, Sheet};
 
 pub const MAX_SHEETS: usize = 4;
-/// Fine samples to one of each grid's, the coarsest first. At 8, next to nothing is left to save.
+/// The spacing of each grid in fine samples, the coarsest first. A spacing above 8 would save almost nothing more.
 const STEPS: [u32; MAX_SHEETS] = [8, 4, 2, 1];
-/// A slope may always be off by this share of itself, as the coarse grid's neighbours give it. The
-/// cubic's own is far closer.
-const LEAST_TILT: f64 = 0.05;
+/// The relative error that is always allowed in a slope taken between neighbouring coarse samples. The slope of the
+/// interpolating cubic is far more accurate than that.
+const MIN_SLOPE_TOLERANCE: f64 = 0.05;
 
 impl Job {
     /// The cheapest job that delivers the fields that are `wanted`. `first` is the number of its first
     /// sample on the canvas: coarse samples keep their places there, so that tiles agree. Enlarging
     /// may change a field as much as moving it by `shift` samples would.
     pub fn thinned(self, wanted: impl Fn(usize) -> bool, first: [i32; 2], shift: f64) -> Self {
-        let homes = self.homes(shift);
+        let coarsest_levels = self.coarsest_levels(shift);
         // Last field first, so that each is known to be needed before its sources are looked at.
         let mut needed = vec![[false; STEPS.len()]; self.fields.len()];
-        for (field, &home) in homes.iter().enumerate().rev() {
+        for (field, &coarsest) in coarsest_levels.iter().enumerate().rev() {
             needed[field][STEPS.len() - 1] |= wanted(field);
-            needed[field][home] |= needed[field][home..].contains(&true);
+            needed[field][coarsest] |= needed[field][coarsest..].contains(&true);
             let sources = self.fields[field].warp.into_iter().flat_map(|warp| warp.pushes());
-            for ((source, _), level) in sources.flat_map(|push| (0..=home).map(move |level| (push, level))) {
+            for ((source, _), level) in sources.flat_map(|push| (0..=coarsest).map(move |level| (push, level))) {
                 needed[source][level] |= needed[field][level];
             }
         }
@@ -32,30 +31,30 @@ impl Job {
         let mut sheets: Vec<Sheet> = Vec::new();
         for &(level, span) in &spans {
             let layer = |field: usize| {
-                let sheet = spans.iter().position(|&(other, _)| other == homes[field] && other < level);
+                let sheet = spans.iter().position(|&(other, _)| other == coarsest_levels[field] && other < level);
                 let from = sheet.map(|sheet| span.enlargement(spans[sheet].1, sheet, sheets[sheet].layer_of(field)));
                 Layer { field, from }
             };
-            let layers = (0..homes.len()).filter(|&field| needed[field][level]).map(layer).collect();
+            let layers = (0..coarsest_levels.len()).filter(|&field| needed[field][level]).map(layer).collect();
             sheets.push(Sheet { grid: span.grid(&self.fine.grid, first), layers });
         }
         Self { fine: sheets.pop().unwrap_or(self.fine), coarse: sheets, ..self }
     }
 
-    /// The coarsest of [`STEPS`] that suits each field. Computing a flat one costs no more than
+    /// The coarsest of [`STEPS`] that suits each field. Computing a field without warp costs no more than
     /// enlarging it, so it is computed on whichever grid it is needed.
-    fn homes(&self, shift: f64) -> Vec<usize> {
-        let (pitch, mut homes) = (self.fine.grid.pitch, vec![STEPS.len() - 1; self.fields.len()]);
+    fn coarsest_levels(&self, shift: f64) -> Vec<usize> {
+        let (pitch, mut coarsest_levels) = (self.fine.grid.pitch, vec![STEPS.len() - 1; self.fields.len()]);
         for (level, &step) in STEPS.iter().enumerate().rev().skip(1) {
             for (field, roughness) in Roughness::of(&self.fields, pitch * f64::from(step)).iter().enumerate() {
                 let is_close = roughness.error <= shift * roughness.slope * pitch
-                    && roughness.slope_error <= shift.max(LEAST_TILT) * roughness.slope;
+                    && roughness.slope_error <= shift.max(MIN_SLOPE_TOLERANCE) * roughness.slope;
                 if is_close && self.fields[field].warp.is_some() {
-                    homes[field] = level;
+                    coarsest_levels[field] = level;
                 }
             }
         }
-        homes
+        coarsest_levels
     }
 }
 

@@ -107,7 +107,8 @@ pub struct Warp {
 }
 
 impl Warp {
-    /// The field that each axis reads, and how strongly. One without a source reads the other's, at no strength.
+    /// The source field and the strength for each axis. An axis without a source gets the other axis's, with strength
+    /// 0.
     pub fn pushes(self) -> [(usize, f64); 2] {
         let any = self.sources[0].or(self.sources[1]).unwrap_or(0);
         self.sources.map(|source| source.map_or((any, 0.0), |source| (source, self.strength)))

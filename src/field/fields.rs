@@ -54,7 +54,7 @@ pub struct Fields {
 }
 
 impl Fields {
-    /// Filled with NaN, so that a sample which nothing writes cannot pass for right.
+    /// Filled with NaN, so that a sample which nothing writes is never mistaken for a correct one.
     pub fn new(shape: Shape) -> Result<Self> {
         let (mut lines, count) = (Vec::new(), shape.values() / LANES);
         lines.try_reserve_exact(count).map_err(|cause| {
@@ -64,7 +64,7 @@ impl Fields {
         Ok(Self { shape, lines })
     }
 
-    /// The same memory if it has that shape already.
+    /// Reuses the memory if it has that shape already, and otherwise allocates new memory.
     pub fn with_shape(self, shape: Shape) -> Result<Self> {
         if self.shape == shape {
             return Ok(self);

@@ -56,9 +56,9 @@ pub struct Layer {
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 pub struct Enlargement {
-    /// How many of our samples our first one lies beyond the coarse sheet's second.
+    /// The distance from the coarse sheet's second sample to this layer's first, in this layer's samples.
     pub start: [u32; 2],
-    /// Our samples to one of its: 2, 4 or 8.
+    /// The spacing of the coarse sheet in this layer's samples: 2, 4 or 8.
     pub step: u32,
     pub sheet: u16,
     pub layer: u16,
@@ -72,7 +72,7 @@ impl Enlargement {
     }
 }
 
-/// Lagrange's, for a point `t` of the way from the second sample to the third.
+/// The Lagrange interpolation weights for a point `t` of the way from the second sample to the third.
 pub(super) fn cubic_weights(t: f64) -> [f64; 4] {
     let (inner, outer) = (t * (1.0 - t) / 6.0, (1.0 + t) * (2.0 - t) / 2.0);
     [inner * (t - 2.0), outer * (1.0 - t), outer * t, inner * (-1.0 - t)]
@@ -110,7 +110,7 @@ impl Sheet {
         Shape { width: self.grid.size[0] as usize, height: self.grid.size[1] as usize, fields: self.layers.len() }
     }
 
-    /// Where a field is. One that is not here gets a neighbour's place.
+    /// The index of a field's layer. For a field that is not in this sheet, it is that of a neighbouring layer.
     pub fn layer_of(&self, field: usize) -> usize {
         self.layers.iter().rposition(|layer| layer.field <= field).unwrap_or(0)
     }

@@ -1,5 +1,5 @@
 //! The noise itself: the per-frame plan, the `noise` crate as the definition, and our CPU kernel.
-//! `docs/method.md` explains the method. Knows no GPU, file or clock.
+//! `docs/method.md` explains the method. This module uses no GPU, file or clock.
 
 mod bands;
 mod coarse;

@@ -1,7 +1,7 @@
 //! The frame plan: all that needs f64, done once a frame on the host.
 //!
 //! Time and offsets are reduced here to a lattice cell modulo 256 and a fraction, so the kernels
-//! are as exact after ten years as in the first second. The `repr(C)` types are also the GPUs'.
+//! are as exact after ten years as in the first second. The GPU kernels read the `repr(C)` types too.
 
 use bytemuck::{Pod, Zeroable};
 

@@ -6,28 +6,28 @@ use super::{Enlargement, Fields, Fractal, Job, Layer, MAX_FIELDS, Sheet, bands};
 use crate::error::Result;
 
 /// Some tens of microseconds of work.
-const COLUMNS_A_CHECK: usize = 32;
+const COLUMNS_PER_CHECK: usize = 32;
 
-/// Fills `out`, laid out as [`Job::shape`] says, for as long as `carries_on` says so.
-pub fn compute(job: &Job, out: &mut [f32], carries_on: &(impl Fn() -> bool + Sync)) -> Result<()> {
+/// Fills `out`, laid out as [`Job::shape`] says, unless `should_continue` returns false first.
+pub fn compute(job: &Job, out: &mut [f32], should_continue: &(impl Fn() -> bool + Sync)) -> Result<()> {
     let mut coarse = Vec::new();
     for sheet in &job.coarse {
         let mut fields = Fields::new(sheet.shape())?;
-        fill(job, sheet, &coarse, fields.values_mut(), carries_on);
+        fill(job, sheet, &coarse, fields.values_mut(), should_continue);
         coarse.push(fields);
     }
-    fill(job, &job.fine, &coarse, out, carries_on);
+    fill(job, &job.fine, &coarse, out, should_continue);
     Ok(())
 }
 
-fn fill(job: &Job, sheet: &Sheet, coarse: &[Fields], out: &mut [f32], carries_on: &(impl Fn() -> bool + Sync)) {
+fn fill(job: &Job, sheet: &Sheet, coarse: &[Fields], out: &mut [f32], should_continue: &(impl Fn() -> bool + Sync)) {
     let shape = sheet.shape();
     let fractals: Vec<_> = sheet.layers.iter().map(|layer| fractal(job, layer.field)).collect();
     bands::for_each(out, shape.stride(), |row, out| {
         // The destination may be write-combining memory, which is only fast for long runs.
         let mut line = vec![0.0; out.len()];
         for column in 0..shape.width {
-            if column % COLUMNS_A_CHECK == 0 && !carries_on() {
+            if column % COLUMNS_PER_CHECK == 0 && !should_continue() {
                 return;
             }
             let centre = [sheet.grid.centre(0, column), sheet.grid.centre(1, row)];

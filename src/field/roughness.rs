@@ -5,21 +5,21 @@ use super::{Field, Fractal};
 /// Errors gather where a warp is steepest, which is about this many times its typical slope.
 const PEAK: f64 = 2.0;
 
-/// Sizes in the rougher parts of a canvas, for samples that are some pitch apart.
+/// Estimates for the rougher parts of a canvas, at a given distance between samples.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Roughness {
-    /// Per canvas height.
+    /// The change in value per canvas height.
     pub slope: f64,
-    /// Per second.
+    /// The change in value per second.
     pub change: f64,
-    /// Of a cubic through the samples.
+    /// The error of a cubic through the samples.
     pub error: f64,
-    /// Of the slope between a sample's neighbours.
+    /// The error of the slope between a sample's neighbours.
     pub slope_error: f64,
 }
 
 impl Roughness {
-    /// One for each field. A warp crowds a field's cells together, and passes its sources' errors on.
+    /// One for each field. A warp compresses a field's cells, and passes its sources' errors on.
     pub fn of(fields: &[Field], pitch: f64) -> Vec<Self> {
         let mut all: Vec<Self> = Vec::with_capacity(fields.len());
         for field in fields {
@@ -27,13 +27,13 @@ impl Roughness {
             let pushed = pushes.fold(Self::default(), |most, (source, strength)| {
                 most.combined(all[source], |most, source| most.max(strength.abs() * source))
             });
-            let crowding = field.stretch[0].abs().max(field.stretch[1].abs()) + PEAK * pushed.slope;
-            let own = Self::unwarped(field, pitch * crowding);
+            let compression = field.stretch[0].abs().max(field.stretch[1].abs()) + PEAK * pushed.slope;
+            let own = Self::unwarped(field, pitch * compression);
             all.push(Self {
-                slope: own.slope * crowding,
+                slope: own.slope * compression,
                 change: own.slope * (field.drift[0].hypot(field.drift[1]).hypot(field.speed) + PEAK * pushed.change),
                 error: own.error + own.slope * pushed.error,
-                slope_error: own.slope_error * crowding + own.slope * pushed.slope_error,
+                slope_error: own.slope_error * compression + own.slope * pushed.slope_error,
             });
         }
         all

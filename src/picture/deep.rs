@@ -9,9 +9,9 @@ use crate::scene::colour::{Triple, encode_srgb};
 /// In nits: ordinary white as ITU-R BT.2408 has it, and the brightest that we make.
 pub const WHITE_NITS: f64 = 203.0;
 const PEAK_NITS: f64 = 1000.0;
-/// That peak over white.
+/// The ratio of that peak to white.
 pub const HDR_HEADROOM: f64 = PEAK_NITS / WHITE_NITS;
-/// From ITU-R BT.2087. `shaders/hdr.wgsl` is the twin of this and of [`pq`].
+/// From ITU-R BT.2087. `shaders/hdr.wgsl` has the same matrix, and the same curve as [`pq`].
 const TO_BT2020: [Triple; 3] = [[0.6274, 0.3293, 0.0433], [0.0691, 0.9195, 0.0114], [0.0164, 0.0880, 0.8956]];
 /// The shares of red and blue in luma.
 const BT709: [f64; 2] = [0.2126, 0.0722];

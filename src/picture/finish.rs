@@ -1,6 +1,5 @@
-//! The finishing step on the CPU. The machines that come here cannot afford a power for each pixel
-//! of the screen, so light is encoded at its own size, to exact levels, and those are enlarged and
-//! dithered.
+//! The finishing step on the CPU. Machines that use it are too slow to evaluate the sRGB curve for each pixel of the
+//! screen. So the light is encoded at its own size, without rounding, and then enlarged and dithered.
 
 use std::sync::LazyLock;
 

@@ -41,7 +41,7 @@ impl FlashGuard {
 }
 
 fn grid_in_memory(Mix { picture, leaving }: Mix<Picture>) -> Grid {
-    let decoded: [f32; 256] = std::array::from_fn(|level| colour::decode_srgb(level as f64 / 255.0) as f32);
+    let decoded = colour::linear_levels().map(|light| light as f32);
     let reduce = |picture: Picture| match picture {
         Picture::Finished(pixels) => {
             grid_of(pixels.size, |x, y| Pixels::unpack(pixels.row(y)[x]).map(|level| decoded[usize::from(level)]))

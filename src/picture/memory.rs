@@ -59,7 +59,7 @@ impl Light {
     }
 
     pub(super) fn decode(&mut self, pixels: &Pixels) {
-        let light: [f16; 256] = std::array::from_fn(|level| f16::from_f64(colour::decode_srgb(level as f64 / 255.0)));
+        let light = colour::linear_levels().map(f16::from_f64);
         self.resize(pixels.size);
         for (texel, &pixel) in self.values.iter_mut().zip(&pixels.values) {
             let [red, green, blue] = Pixels::unpack(pixel).map(|level| light[usize::from(level)]);

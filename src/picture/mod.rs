@@ -1,4 +1,4 @@
-//! Pictures, on the graphics device or in main memory, and the CPU's twins of the drawing core's
+//! Pictures, on the graphics device or in main memory, and the CPU's versions of the drawing core's
 //! `plain` look and finishing step.
 
 mod collage;

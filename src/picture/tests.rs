@@ -113,7 +113,7 @@ impl Pixels {
 }
 
 #[test]
-fn the_twin_keeps_pure_ends_and_blends_in_oklab() {
+fn the_cpus_plain_look_keeps_pure_ends_and_blends_in_oklab() {
     let frame = frame("palette = ['black', 'white']\n[[field]]", View::whole([101, 400]));
     let pixels = in_software(&frame, &ramp(&frame));
     let column = |x: usize| pixels.values.iter().skip(x).step_by(101).copied();
@@ -142,7 +142,7 @@ fn a_dark_ramp_across_4k_has_no_bands() {
 
 #[test]
 #[ignore = "needs a graphics adapter"]
-fn the_shaders_plain_look_matches_its_twin() {
+fn the_plain_look_is_the_same_on_the_device_and_the_cpu() {
     let gpu = Gpu::for_tests();
     for palette in ["'lagoon'", "['red', 'lime', 'blue', 'white']", "['#16171A', '#26282B']", "['teal']"] {
         let view = View { origin: [31, 5], size: [1001, 37], ..View::whole([1100, 64]) };

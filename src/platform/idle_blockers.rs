@@ -25,7 +25,7 @@ const POWERDEVIL: Object = [
     "/org/kde/Solid/PowerManagement/PolicyAgent",
     "org.kde.Solid.PowerManagement.PolicyAgent",
 ];
-const POWERDEVILS_SCREEN: u32 = 4;
+const POWERDEVIL_SCREEN_POLICY: u32 = 4;
 const XFCE_POWER: Object =
     ["org.xfce.PowerManager", "/org/freedesktop/PowerManagement/Inhibit", "org.freedesktop.PowerManagement.Inhibit"];
 /// Wayland tells no client that the session is locked, and these tell nobody else.
@@ -52,7 +52,7 @@ impl IdleBlockers {
         self.session.as_ref().filter(|bus| bus.owner(service).is_some())
     }
 
-    fn says_yes(
+    fn returns_true(
         &self,
         object: Object,
         method: &str,
@@ -67,7 +67,9 @@ impl IdleBlockers {
         if login("LockedHint") == Some(true) || login("Active") == Some(false) {
             return Some("the session is locked, or another is in front".into());
         }
-        if let Some([service, ..]) = DESKTOP_SAVERS.into_iter().find(|&saver| self.says_yes(saver, "GetActive", &())) {
+        if let Some([service, ..]) =
+            DESKTOP_SAVERS.into_iter().find(|&saver| self.returns_true(saver, "GetActive", &()))
+        {
             return Some(format!("{service} is active"));
         }
         match &self.x11 {
@@ -83,11 +85,11 @@ impl IdleBlockers {
     pub fn inhibitor(&self) -> Option<String> {
         let in_login = || self.system.as_ref()?.property::<String>(LOGIN_MANAGER, "BlockInhibited");
         let in_xfce = || self.running(XFCE_SAVER)?.call::<Vec<String>>(XFCE_SAVER, "GetInhibitors", &()).ok();
-        let way = if self.says_yes(GNOME_SESSION, "IsInhibited", &INHIBITS_IDLE) {
+        let way = if self.returns_true(GNOME_SESSION, "IsInhibited", &INHIBITS_IDLE) {
             "the session manager"
-        } else if self.says_yes(POWERDEVIL, "HasInhibition", &POWERDEVILS_SCREEN) {
+        } else if self.returns_true(POWERDEVIL, "HasInhibition", &POWERDEVIL_SCREEN_POLICY) {
             "KDE's power management"
-        } else if self.says_yes(XFCE_POWER, "HasInhibit", &()) || in_xfce().is_some_and(|all| !all.is_empty()) {
+        } else if self.returns_true(XFCE_POWER, "HasInhibit", &()) || in_xfce().is_some_and(|all| !all.is_empty()) {
             "Xfce"
         } else if in_login().is_some_and(|kinds| kinds.split(':').any(|kind| kind == "idle")) {
             "logind"

@@ -14,37 +14,37 @@ use crate::error::{Context, Result};
 use crate::system::interrupt::{self, CANNOT_CATCH};
 
 pub struct Waiter {
-    calls: UnixStream,
-    caller: UnixStream,
+    receiver: UnixStream,
+    sender: UnixStream,
 }
 
 impl Waiter {
     pub fn new() -> Result<Self> {
-        let (calls, caller) = UnixStream::pair().context(CANNOT_CATCH)?;
-        calls.set_nonblocking(true).and(caller.set_nonblocking(true)).context(CANNOT_CATCH)?;
-        let waiter = Self { calls, caller };
+        let (receiver, sender) = UnixStream::pair().context(CANNOT_CATCH)?;
+        receiver.set_nonblocking(true).and(sender.set_nonblocking(true)).context(CANNOT_CATCH)?;
+        let waiter = Self { receiver, sender };
         interrupt::signals().try_for_each(|signal| waiter.wake_on(signal))?;
         Ok(waiter)
     }
 
     pub fn wake_on(&self, signal: std::ffi::c_int) -> Result<()> {
-        let caller = self.caller.try_clone();
-        caller.and_then(|caller| signal_hook::low_level::pipe::register(signal, caller)).map(drop).context(CANNOT_CATCH)
+        let sender = self.sender.try_clone();
+        sender.and_then(|sender| signal_hook::low_level::pipe::register(signal, sender)).map(drop).context(CANNOT_CATCH)
     }
 
     /// Calling it, on any thread, ends the present or the next wait.
     pub fn waker(&self) -> Result<impl Fn() + Send + Sync + use<>> {
-        let caller = self.caller.try_clone().context(CANNOT_CATCH)?;
-        Ok(move || drop((&caller).write(&[0])))
+        let sender = self.sender.try_clone().context(CANNOT_CATCH)?;
+        Ok(move || drop((&sender).write(&[0])))
     }
 
     /// Returns whether the display can be read.
     pub fn wait(&self, display: Option<BorrowedFd>, longest: Duration) -> bool {
-        let mut sources = vec![PollFd::new(&self.calls, PollFlags::IN)];
+        let mut sources = vec![PollFd::new(&self.receiver, PollFlags::IN)];
         sources.extend(display.map(|display| PollFd::from_borrowed_fd(display, PollFlags::IN)));
         // If a signal interrupts the wait, the caller simply polls early.
         let _ = poll(&mut sources, Timespec::try_from(longest).ok().as_ref());
-        let _ = (&self.calls).read(&mut [0; 64]);
+        let _ = (&self.receiver).read(&mut [0; 64]);
         sources.get(1).is_some_and(|display| !display.revents().is_empty())
     }
 

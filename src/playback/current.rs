@@ -8,13 +8,14 @@ use crate::engine::Showing;
 use crate::scene::{BRIGHTNESS, Palette, RealSky, Scene, Tuning};
 use crate::settings::{Hour, Origin, Sources, keys};
 
-/// One count for all channels, so that a screen also fades when it changes channel.
+/// The next id for a scene that comes on screen. All channels share it, so that a screen also fades when it changes
+/// channel.
 static VISITS: AtomicU64 = AtomicU64::new(0);
 
 /// The user's unsaved changes to each scene, by [`tuning_key`].
 pub type Tunings = HashMap<String, Tuning>;
 
-/// The same however the scene was asked for.
+/// A key for the scene that is the same whether it was opened by its name or by its path.
 pub fn tuning_key(scene: &Scene) -> String {
     scene.files.last().map_or(scene.name.clone(), |file| tuning_key_of_file(file))
 }
@@ -23,7 +24,7 @@ pub fn tuning_key_of_file(file: &Path) -> String {
     std::path::absolute(file).unwrap_or(file.into()).to_string_lossy().into()
 }
 
-/// All that the user lays over a scene's own values.
+/// The user's tunings and settings, which replace a scene's own values.
 #[derive(Default)]
 pub struct Style {
     pub tunings: Tunings,

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::user_files::UserFiles;
 use crate::almanac::{self, Place};
-use crate::catalog::Neighbours;
+use crate::catalog::DiskResolver;
 use crate::error::{Error, Result};
 use crate::mode::Mode;
 use crate::scene::{DEFAULT_SCENE, Scene};
@@ -49,7 +49,7 @@ impl Flags {
     /// The scene with all that these flags replace.
     pub fn applied_to(&self, scene: Scene) -> Result<Scene> {
         let Settings { palette, speed, zoom, hour, .. } = self.settings();
-        let palette = palette.map(|text| Neighbours(Path::new("")).palette(&text)).transpose();
+        let palette = palette.map(|text| DiskResolver(Path::new("")).palette(&text)).transpose();
         let scene = palette.map_err(in_palette_flag)?.into_iter().fold(scene, Scene::with_palette);
         let scene = match hour {
             Some(Hour::At(hour)) => scene.with_hour(hour),

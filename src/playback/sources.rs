@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Flags;
 use super::user_files::locate;
-use crate::catalog::Neighbours;
+use crate::catalog::DiskResolver;
 use crate::error::Result;
 use crate::scene::{Palette, Scene};
 use crate::system::{Watcher, files};
@@ -68,6 +68,6 @@ impl PaletteSource {
     /// A file that does not exist yet is watched too, since a theme generator may run after login.
     pub fn read(&self) -> Result<Palette> {
         self.watcher.watch([files::near(&self.named_in, self.text.as_ref())]);
-        Neighbours(&self.named_in).palette(&self.text)
+        DiskResolver(&self.named_in).palette(&self.text)
     }
 }

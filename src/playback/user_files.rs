@@ -4,7 +4,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use crate::catalog::{Catalog, Entry, Neighbours, has_scene};
+use crate::catalog::{Catalog, DiskResolver, Entry, has_scene};
 use crate::error::{Error, Result};
 use crate::render;
 use crate::scene::Scene;
@@ -48,7 +48,7 @@ impl UserFiles {
 
     /// Whether a dropped file is a scene rather than a palette. A TOML file that is neither counts as a broken scene.
     pub fn is_scene(&self, file: &Path) -> bool {
-        let is_theme = || Neighbours(Path::new("")).palette(file.as_ref()).is_ok_and(|it| it.background().is_some());
+        let is_theme = || DiskResolver(Path::new("")).palette(file.as_ref()).is_ok_and(|it| it.background().is_some());
         match files::extension(file).as_str() {
             "wgsl" => true,
             "toml" => self.load(file).is_ok() || !is_theme(),
@@ -91,7 +91,7 @@ impl UserFiles {
             Kind::Scene | Kind::Playlist => {
                 catalog.find(&files::file_or_name(file, name.as_ref())).and_then(|entry| playable(&entry)).err()
             }
-            Kind::Palette | Kind::Palettes => Neighbours(file).palette(name).err(),
+            Kind::Palette | Kind::Palettes => DiskResolver(file).palette(name).err(),
             _ => None,
         };
         let entries =

@@ -8,13 +8,14 @@ use crate::engine::{FrameSource, State};
 use crate::error::Result;
 use crate::scene::Scene;
 
-/// A scene's flashes still count for a second after it has faded out. The next scene is not blamed for them.
-const AFTERMATH: Duration = Duration::from_secs(2);
+/// A scene's flashes still count for a second after it has faded out. Within this time, they are not attributed to the
+/// next scene.
+const CARRY_OVER: Duration = Duration::from_secs(2);
 
 /// Whether the picture may be presented. If not, its scene is replaced from the next frame on.
 pub fn is_safe_to_show(graphics: &mut Graphics<impl FrameSource>, state: &mut State, now: Instant) -> Result<bool> {
     let Graphics { source, flash_guard, .. } = graphics;
-    let recent = state.flashing.clone().filter(|(_, when)| now - *when < AFTERMATH).map(|(scene, _)| scene);
+    let recent = state.flashing.clone().filter(|(_, when)| now - *when < CARRY_OVER).map(|(scene, _)| scene);
     // The built-in scenes are tested, so a window does not watch them.
     let is_watched = |scene: &&Arc<Scene>| state.limits_flashes(scene) || !scene.files.is_empty() || recent.is_some();
     let Some((scene, picture)) = source.scene().filter(is_watched).zip(source.picture()) else {

@@ -126,7 +126,7 @@ impl<Source: FrameSource> Recovery<Source> {
             self.graphics = None;
             Ok(())
         });
-        heap::return_spare();
+        heap::release_free_memory();
         self.history.record_failure(state, now, fault.unwrap_or(error))
     }
 

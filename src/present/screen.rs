@@ -64,12 +64,12 @@ impl<Source: FrameSource> Screen<Source> {
 
     /// Whether these graphics have yet to present. On Wayland, the desktop's call for the next frame
     /// never comes after one that failed, and so must not be waited for.
-    pub fn owes_a_frame(&self) -> bool {
+    pub fn needs_first_frame(&self) -> bool {
         self.recovery.graphics.as_ref().is_none_or(|graphics| !graphics.has_presented)
     }
 
     /// Whether the picture has been on display, and has not changed, for that long.
-    pub fn has_rested_for(&self, now: Instant, time: Duration) -> bool {
+    pub fn is_unchanged_for(&self, now: Instant, time: Duration) -> bool {
         self.settled.is_some() && now.saturating_duration_since(self.last_change) >= time
     }
 
@@ -144,12 +144,12 @@ fn present(
         && let Some(gpu) = gpu
         && let Some(delay) = graphics.lose_device_after.take()
     {
-        let doomed = gpu.clone();
+        let gpu_to_destroy = gpu.clone();
         threads::spawn("lose-device", move || {
             std::thread::sleep(delay);
-            doomed.device.destroy();
+            gpu_to_destroy.device.destroy();
             // This makes the closure capture the whole `Gpu`, and not only its device.
-            drop(doomed);
+            drop(gpu_to_destroy);
         })?;
     }
     let overlay = drawn.overlay.filter(|overlay| !drawn.is_blank && !overlay.primitives.is_empty());

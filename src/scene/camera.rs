@@ -39,7 +39,7 @@ impl Default for Camera {
 }
 
 impl Camera {
-    /// Its x and z at the scene's own `time`, but for its wandering.
+    /// Its x and z at the scene's own `time`, without any `wander`.
     pub fn place(&self, time: f64) -> [f64; 2] {
         [self.offset[0], self.offset[1] + self.speed * time]
     }

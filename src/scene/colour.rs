@@ -1,4 +1,4 @@
-//! Conversions between sRGB, linear light and Oklab. `shaders/colour.wgsl` is the twin.
+//! Conversions between sRGB, linear light and Oklab. `shaders/colour.wgsl` has the same for the GPU.
 //!
 //! The matrices are those of Björn Ottosson's definition of Oklab (2020).
 
@@ -40,6 +40,16 @@ pub fn oklab_to_linear(lab: Triple) -> Triple {
         [-0.004_196_086_3, -0.703_418_614_7, 1.707_614_701_0],
     ];
     multiply(TO_RGB, multiply(TO_CONES, lab).map(|cone| cone.powi(3)))
+}
+
+/// The linear light of each 8-bit sRGB level.
+pub fn linear_levels() -> [f64; 256] {
+    std::array::from_fn(|level| decode_srgb(level as f64 / 255.0))
+}
+
+/// The colour as `#rrggbb`.
+pub fn hex([red, green, blue]: Srgb) -> String {
+    format!("#{red:02x}{green:02x}{blue:02x}")
 }
 
 pub fn linear(colour: [u8; 3]) -> Triple {

@@ -1,4 +1,4 @@
-//! What a look asks of the interface for depth, as its code and its `@draft` line say.
+//! Finds which of the functions for flights and skies a look uses, from its code and its `@draft` line.
 
 use super::wgsl::Code;
 
@@ -30,7 +30,7 @@ const WATER: [&str; 3] = ["water_ripples", "water_bounce", "water_light"];
 const PLANET: [&str; 5] = ["to_sun", "planet_air", "planet_sunlight", "planet_skylight", "space"];
 const CANVAS: [&str; 3] = ["field", "slope", "field_at"];
 
-const USUAL_DRAFT_STEP: u32 = 2;
+const DEFAULT_DRAFT_STEP: u32 = 2;
 const LARGEST_DRAFT_STEP: u32 = 16;
 const TERRAIN_STEP: u32 = 4;
 
@@ -57,7 +57,7 @@ pub struct Depth {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Draft {
     pub step: u32,
-    /// Whether it is ours, which finds where `terrain` may begin its rays.
+    /// Whether it is the built-in pass that finds where `terrain` may begin its rays, and not the look's own `draft`.
     pub is_for_terrain: bool,
     /// Whether those rays are followed in a pass of their own, which needs far fewer registers than shading does.
     pub marches_apart: bool,
@@ -92,7 +92,7 @@ impl Depth {
         let draft = if code.calls_outside("terrain") {
             Some(Draft { step: TERRAIN_STEP, is_for_terrain: true, marches_apart: marches_own_rays(code) })
         } else if code.calls_outside("drafted") {
-            let step = declared.map_or(Ok(USUAL_DRAFT_STEP), draft_step)?;
+            let step = declared.map_or(Ok(DEFAULT_DRAFT_STEP), draft_step)?;
             Some(Draft { step, is_for_terrain: false, marches_apart: false })
         } else {
             None

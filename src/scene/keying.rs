@@ -101,11 +101,11 @@ fn flight_seconds(code: &Code) -> Option<f64> {
     let usual = if code.calls_outside("moving_noise") { MOVING_NOISE_SECONDS } else { FLIGHT_SECONDS };
     let mut periods = code.first_arguments::<f64>("phase");
     let seconds = periods.try_fold(usual, |least, period| Some(least.min(period? / KEYS_IN_A_PERIOD)))?;
-    (!draws_on_the_screen(code)).then_some(seconds)
+    (!may_draw_in_screen_space(code)).then_some(seconds)
 }
 
 /// Whether it may draw something that is fixed to the screen, such as a border. Warping would move that with the land.
-fn draws_on_the_screen(code: &Code) -> bool {
+fn may_draw_in_screen_space(code: &Code) -> bool {
     let words: Vec<&str> = code.tokens.iter().map(|token| token.text).collect();
     let misuses_position = |function: &[&str]| {
         let ["look" | "draft", "(", position, body @ ..] = function else { return false };

@@ -5,7 +5,7 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use percent_encoding::percent_decode_str;
 
 use super::Scene;
-use super::resolver::Sealed;
+use super::resolver::NoFileAccess;
 use crate::error::{Error, Result};
 
 /// What follows is base64 of a CRC-32 and then of the deflated scene file that it covers.
@@ -47,10 +47,10 @@ impl Scene {
             if u32::from_be_bytes(*checksum) != crc32fast::hash(deflated) {
                 return Err(damaged());
             }
-            Self::parse("link", "the link", &inflated(deflated)?, &Sealed)?
+            Self::parse("link", "the link", &inflated(deflated)?, &NoFileAccess)?
         } else if let Some(letters) = fragment.strip_prefix(UNCHECKED_MARK) {
             let text = inflated(&URL_SAFE_NO_PAD.decode(letters).map_err(|_| damaged())?)?;
-            Self::parse("link", "the link", &text, &Sealed)
+            Self::parse("link", "the link", &text, &NoFileAccess)
                 .map_err(|cause| Error::Input(format!("the link may be damaged: {cause}")))?
         } else if fragment.len() <= LONGEST_NAME && fragment.chars().all(char::is_alphabetic) && fragment != "s" {
             return Self::built_in(&fragment);

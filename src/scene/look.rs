@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock};
 use super::keying::{self, Declaration, Keying};
 use super::palette::parse_colour;
 use super::param::{ColourParam, Param};
-use super::table::{is_slip_for, suggest};
+use super::table::{is_typo_of, suggest};
 use super::wgsl::Code;
 use super::{Depth, Resolver, migration};
 use crate::error::{Error, Result};
@@ -37,7 +37,7 @@ pub struct Look {
     /// Whether it reads the fields' texture or the time directly, as only a stored look can.
     pub reads_frame_state: bool,
     pub has_streamlines: bool,
-    /// Whether it draws lights in the dark, which on a light theme become ink on paper.
+    /// Whether it draws lights in the dark, which a light theme shows as dark marks on its background.
     pub glows: bool,
     /// Whether it changes with time, even over fields that stand still.
     pub is_animated: bool,
@@ -46,7 +46,7 @@ pub struct Look {
     /// A bit for each index at which it may read a field.
     indices: u8,
     /// What its `@detail` line declares, which holds while every parameter is at its default.
-    pub(super) declared: Option<Fineness>,
+    pub(super) declared: Option<DeclaredDetail>,
     /// The default of each of `params`.
     pub(super) defaults: Arc<[f64]>,
     /// Mistakes that do not stop it from being drawn.
@@ -55,7 +55,7 @@ pub struct Look {
 
 /// The samples that a look needs: for each canvas height, and for each unit by which a field changes.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Fineness {
+pub struct DeclaredDetail {
     pub rows: f64,
     pub levels: f64,
 }
@@ -152,13 +152,13 @@ impl Look {
     }
 
     /// How many samples it needs with its parameters as they are now. `None` if it needs every pixel.
-    pub fn detail(&self) -> Option<Fineness> {
-        let (Fineness { rows, levels }, factor) = (self.declared?, self.sharpening());
-        factor.is_finite().then_some(Fineness { rows: rows * factor, levels: levels * factor })
+    pub fn detail(&self) -> Option<DeclaredDetail> {
+        let (DeclaredDetail { rows, levels }, factor) = (self.declared?, self.sharpening());
+        factor.is_finite().then_some(DeclaredDetail { rows: rows * factor, levels: levels * factor })
     }
 
-    /// How much finer its picture may be than with the defaults. Nothing says what a parameter does, so one
-    /// that is at twice or half its default is taken to make it twice as fine.
+    /// The factor by which its picture may have finer detail than with the default parameters. The effect of a
+    /// parameter is not known, so one at twice or half its default is assumed to double the detail.
     pub fn sharpening(&self) -> f64 {
         let params = self.params.iter().zip(self.defaults.iter());
         let moved = params.filter(|(param, default)| param.value != **default && param.name != "bloom");
@@ -197,7 +197,7 @@ impl Look {
             let (word, rest) =
                 directive.split_at(directive.find(|c: char| !c.is_alphabetic()).unwrap_or(directive.len()));
             if word.eq_ignore_ascii_case("detail") {
-                match Fineness::parse(rest) {
+                match DeclaredDetail::parse(rest) {
                     Some(declared) => look.declared = Some(declared),
                     None => look.warnings.push(refuse(
                         "this `@detail` is ignored; write `@detail 540 rows` or `@detail 540 rows, 100 levels`",
@@ -213,7 +213,7 @@ impl Look {
             }
             look.glows |= word.eq_ignore_ascii_case("glows");
             // Other words are left alone: WGSL's own attributes may be commented out.
-            match ["param", "reach"].into_iter().find(|known| is_slip_for(&word.to_lowercase(), known)) {
+            match ["param", "reach"].into_iter().find(|known| is_typo_of(&word.to_lowercase(), known)) {
                 None => continue,
                 Some(known) if !known.eq_ignore_ascii_case(word) => {
                     return Err(refuse(&format!("`@{word}` means nothing; did you mean `@{known}`?")));
@@ -290,7 +290,7 @@ fn indices_read(code: &Code) -> u8 {
     bits.fold(0, |all, bit| all | bit).max(1)
 }
 
-impl Fineness {
+impl DeclaredDetail {
     /// Reads `540 rows` or `540 rows, 100 levels`.
     fn parse(declaration: &str) -> Option<Self> {
         let number = |word: &str| word.parse::<f64>().ok().filter(|number| (1.0..=1e6).contains(number));
@@ -354,8 +354,8 @@ mod tests {
     fn a_misspelt_declaration_is_named_and_other_comments_are_not() {
         assert_eq!(Look::parse("", "// @Reach 0.1\n// @compute\n// @parameters follow").unwrap().reach, 0.1);
         assert!(Look::parse("", "// @reach=0.1").is_err());
-        for (slip, meant) in [("raech 0.1", "reach"), ("params glow = 1 in 0 to 1", "param")] {
-            let error = Look::parse("", &format!("// @{slip}")).unwrap_err().to_string();
+        for (typo, meant) in [("raech 0.1", "reach"), ("params glow = 1 in 0 to 1", "param")] {
+            let error = Look::parse("", &format!("// @{typo}")).unwrap_err().to_string();
             assert!(error.ends_with(&format!("did you mean `@{meant}`?")), "{error}");
         }
     }

@@ -1,4 +1,4 @@
-//! Validated scenes: noise fields, a look and a palette. Knows no GPU, and never touches the disk itself.
+//! Validated scenes: noise fields, a look and a palette. This module uses no GPU, and never reads the disk itself.
 
 mod built_in;
 mod camera;
@@ -39,7 +39,7 @@ pub use palette::Palette;
 pub use param::SOUND_NAMES;
 pub use param::Sound;
 pub use real_sky::RealSky;
-pub use resolver::{NO_FILES, Resolver, Sealed, Texts};
+pub use resolver::{NO_FILES, NoFileAccess, Resolver, Texts};
 pub use sky::{HOUR, Sky};
 pub use tuning::Tuning;
 

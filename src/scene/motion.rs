@@ -52,7 +52,7 @@ impl Scene {
 
     /// The scene `turn` of the way (0 to 1) round a loop of `seconds` of its own time, which begins
     /// near `time`. Each field circles through the noise at its usual speed, and so does the camera.
-    /// Every frame is so an ordinary frame, with none of the lost contrast of a cross-fade.
+    /// Every frame is therefore an ordinary frame, and does not lose contrast as a cross-fade would.
     pub fn on_loop(&self, time: f64, seconds: f64, turn: f64) -> Self {
         let mut scene = Self { sky: self.sky_on_loop(time, seconds, turn), ..self.clone() };
         for (index, field) in scene.fields.iter_mut().enumerate() {

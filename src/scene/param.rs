@@ -70,8 +70,9 @@ impl ColourParam {
         parse_colour(word).ok().map(|value| Self { name, value, default: value, help: as_help(help) })
     }
 
-    /// A theme lends its hues to the look's own colours, and leaves those that someone has chosen.
+    /// The colour to draw with. Under a theme, a default colour takes the nearest accent's hue, and a chosen one is
+    /// unchanged.
     pub fn under(&self, palette: &Palette) -> Srgb {
-        if self.value == self.default { palette.in_own_hues(self.value) } else { self.value }
+        if self.value == self.default { palette.with_accent_hue(self.value) } else { self.value }
     }
 }

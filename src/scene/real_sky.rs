@@ -1,4 +1,5 @@
-//! The real sun and moon over one place. It is made for one moment, and carries them on from there at their mean rates.
+//! The real sun and moon over one place. Their angles are given for one moment, and advance from there at their mean
+//! rates.
 
 use std::f64::consts::{PI, TAU};
 

@@ -38,9 +38,9 @@ impl<F: Fn(&str) -> Option<String>> Resolver for Texts<F> {
 }
 
 /// For a scene in a picture or a link. It may come from anyone, and must not make us read the user's files.
-pub struct Sealed;
+pub struct NoFileAccess;
 
-impl Resolver for Sealed {
+impl Resolver for NoFileAccess {
     fn exists(&self, _: &Path) -> bool {
         false
     }

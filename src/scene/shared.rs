@@ -1,5 +1,6 @@
 //! The form of a scene that goes into pictures and links. It has no comments, because they may be private.
 
+use super::colour::hex;
 use super::{Look, Scene, wgsl};
 
 impl Scene {
@@ -18,10 +19,7 @@ fn declarations(look: &Look) -> String {
     let numbers = look.params.iter().zip(look.defaults.iter()).map(|(param, default)| {
         format!("param {} = {default:?} in {:?} to {:?}", param.name, param.range.start(), param.range.end())
     });
-    let colours = look.colours.iter().map(|colour| {
-        let [red, green, blue] = colour.default;
-        format!("param {} = #{red:02x}{green:02x}{blue:02x}", colour.name)
-    });
+    let colours = look.colours.iter().map(|colour| format!("param {} = {}", colour.name, hex(colour.default)));
     let draft = look.depth.and_then(|depth| depth.draft).filter(|draft| !draft.is_for_terrain);
     let others = [
         (look.reach != 0.0).then(|| format!("reach {}", look.reach)),

@@ -193,7 +193,7 @@ impl Scene {
         Self { sky: self.sky.map(|sky| Sky { day: 0.0, real: Some(real), ..sky }), ..self }
     }
 
-    /// Its sky at its own `time`, as one that stands still and has no weather left to vary.
+    /// The sky at the scene's own `time`, with a fixed hour and with the variation of the weather already applied.
     pub fn sky_at(&self, time: f64) -> Option<Sky> {
         let sky = self.sky?;
         let Some(real) = sky.real else {

@@ -11,7 +11,7 @@ const MOST_LISTED: usize = 40;
 /// The limit that `toml_edit` has for brackets and dotted keys. Palettes have the same.
 pub(super) const MAX_NESTING: usize = 80;
 
-/// A parsed file and the name to blame in errors.
+/// A parsed file and its name for error messages.
 pub struct Source<'a> {
     origin: &'a str,
     document: Document<&'a str>,
@@ -80,7 +80,7 @@ pub fn suggest<S: AsRef<str>>(written: &str, names: &[S]) -> String {
 
 /// Whether they are at most one wrong, missing, extra or swapped letter apart. An edit distance would
 /// take seconds over the words of a large file.
-pub fn is_slip_for(written: &str, name: &str) -> bool {
+pub fn is_typo_of(written: &str, name: &str) -> bool {
     let (mut written, mut name) = (written.chars(), name.chars());
     while written.clone().next().is_some_and(|letter| name.as_str().starts_with(letter)) {
         written.next();
@@ -252,8 +252,8 @@ mod tests {
     proptest::proptest! {
         #![proptest_config(crate::testing::seeded(5000))]
         #[test]
-        fn a_slip_is_an_edit_distance_of_one(written in "[abé]{0,4}", name in "[abé]{0,4}") {
-            assert_eq!(super::is_slip_for(&written, &name), strsim::damerau_levenshtein(&written, &name) <= 1);
+        fn a_typo_is_an_edit_distance_of_one(written in "[abé]{0,4}", name in "[abé]{0,4}") {
+            assert_eq!(super::is_typo_of(&written, &name), strsim::damerau_levenshtein(&written, &name) <= 1);
         }
     }
 }

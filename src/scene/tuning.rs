@@ -92,7 +92,7 @@ fn values(scene: &Scene) -> BTreeMap<String, Value> {
     found
 }
 
-/// By way of its file, whose rules then hold.
+/// Applies the changes to the scene's TOML and parses that again, so that they are validated like any file.
 fn with_values(scene: &Scene, changes: &[(&str, &Value)]) -> Option<Scene> {
     let mut file = scene.to_document();
     changes.iter().try_for_each(|(key, value)| set(file.as_item_mut(), key, value))?;

@@ -3,7 +3,8 @@
 use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, value};
 
 use super::Scene;
-use super::param::{ColourParam, Param, SOUND_NAMES};
+use super::colour::hex;
+use super::param::{Param, SOUND_NAMES};
 use super::parse::VERSION;
 use crate::field::Field;
 
@@ -49,8 +50,8 @@ impl Scene {
             file["wgsl"] = value(self.look.source.replace("\r\n", "\n"));
         }
         let mut params: Table = self.look.params.iter().map(|param| (&param.name, param.value)).collect();
-        for ColourParam { name, value: [red, green, blue], .. } in &self.look.colours {
-            params[name] = value(format!("#{red:02x}{green:02x}{blue:02x}"));
+        for colour in &self.look.colours {
+            params[&colour.name] = value(hex(colour.value));
         }
         file["params"] = Item::Table(params);
         let sways = |param: &Param| SOUND_NAMES.into_iter().zip(param.sway).filter(|&(_, sway)| sway != 0.0).collect();

@@ -26,14 +26,14 @@ pub fn change(document: &mut DocumentMut, within: &[&str], key: &str, value: Opt
         }
         (Some(value), None) => _ = table.insert(key, Item::Value(value)),
         (None, _) => {
-            let homeless = remove_keeping_comments(table, key) + &text(Some(document.trailing()));
-            document.set_trailing(homeless);
+            let trailing_comments = remove_keeping_comments(table, key) + &text(Some(document.trailing()));
+            document.set_trailing(trailing_comments);
         }
     }
     true
 }
 
-/// The comments above and beside a key belong to it in the parser's eyes, and would go with it. They
+/// The parser attaches the comments above and beside a key to that key, so removing it would remove them. They
 /// pass to the next key, or if there is none, are returned.
 fn remove_keeping_comments(table: &mut dyn TableLike, key: &str) -> String {
     let next = table.iter().skip_while(|(known, _)| *known != key).nth(1);

@@ -1,4 +1,4 @@
-//! Keeping what is sound in a file that is not valid TOML, like one that was cut off.
+//! Recovers the valid statements from a file that is not valid TOML, such as one that was cut off.
 
 use std::collections::HashSet;
 
@@ -15,7 +15,7 @@ pub fn valid_toml(origin: &str, text: &str, faults: &mut Vec<Error>) -> String {
         return text.into();
     }
     let lines: Vec<&str> = text.split_inclusive('\n').collect();
-    let (mut sound, mut keys, mut first_line) = (String::new(), HashSet::new(), 1);
+    let (mut valid, mut keys, mut first_line) = (String::new(), HashSet::new(), 1);
     let (mut tables, mut top_keys, mut is_in_broken_table) = (HashSet::new(), HashSet::new(), false);
     for statement in lines.chunk_by(|_, next| !has_key(next) && !is_header(next)) {
         let (mut kept, whole) = (statement.len(), statement.concat());
@@ -45,10 +45,10 @@ pub fn valid_toml(origin: &str, text: &str, faults: &mut Vec<Error>) -> String {
             keys.clear();
         }
         kept = if is_in_broken_table { 0 } else { kept };
-        sound += &(statement[..kept].concat() + &"\n".repeat(statement.len() - kept));
+        valid += &(statement[..kept].concat() + &"\n".repeat(statement.len() - kept));
         first_line += statement.len();
     }
-    sound
+    valid
 }
 
 fn is_header(line: &str) -> bool {

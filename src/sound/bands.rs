@@ -6,15 +6,15 @@ use super::STEPS;
 
 /// In hertz: below the first is bass, and above the second treble.
 const CROSSOVERS: [f32; 2] = [180.0, 2500.0];
-/// In seconds: how quickly the power follows a hit, and the music round it; and how long a peak is remembered.
+/// Time constants in seconds: of the fast power average, of the slow one, and of the decay of a peak.
 const QUICK: f32 = 0.025;
 const SLOW: f32 = 0.35;
-const MEMORY: f32 = 12.0;
+const PEAK_DECAY: f32 = 12.0;
 /// An amplitude 80 dB under full scale.
 const SILENCE: f32 = 1e-4;
 /// A band is not raised beyond this share of the loudest, or what leaks into an empty one would fill it.
 const LEAST_PEAK: f32 = 0.12;
-/// A hit has this many times the power of the music round it.
+/// A beat begins when the fast power average is this many times the slow one.
 const HIT: f32 = 2.0;
 
 /// Levels run from 0 to 1.
@@ -27,8 +27,8 @@ pub struct BandLevels {
 
 pub struct Bands {
     rate: u32,
-    /// Of a step, in samples times [`STEPS`].
-    gone: u32,
+    /// How much of the current step has passed, in samples times [`STEPS`].
+    elapsed: u32,
     gains: [f32; 2],
     /// Two stages for each crossover.
     low_passes: [[f32; 2]; 2],
@@ -41,7 +41,7 @@ pub struct Bands {
 impl Bands {
     pub fn new(rate: u32) -> Self {
         let (gains, zero) = (CROSSOVERS.map(|hertz| 1.0 - (-TAU * hertz / rate as f32).exp()), [0.0; 3]);
-        Self { rate, gone: 0, gains, low_passes: [[0.0; 2]; 2], sums: zero, quick: zero, slow: zero, peaks: zero }
+        Self { rate, elapsed: 0, gains, low_passes: [[0.0; 2]; 2], sums: zero, quick: zero, slow: zero, peaks: zero }
     }
 
     /// `Some` when the sample ends a step.
@@ -58,18 +58,18 @@ impl Bands {
         for (sum, band) in self.sums.iter_mut().zip([bass, above_bass - (sample - soft), treble]) {
             *sum += band * band;
         }
-        self.gone += STEPS;
-        (self.gone >= self.rate).then(|| self.end_step())
+        self.elapsed += STEPS;
+        (self.elapsed >= self.rate).then(|| self.end_step())
     }
 
     fn end_step(&mut self) -> BandLevels {
-        self.gone -= self.rate.min(self.gone);
+        self.elapsed -= self.rate.min(self.elapsed);
         let share = |seconds: f32| 1.0 / (1.0 + seconds * STEPS as f32);
         for (band, sum) in std::mem::take(&mut self.sums).into_iter().enumerate() {
             let power = sum * STEPS as f32 / self.rate as f32;
             self.quick[band] += share(QUICK) * (power - self.quick[band]);
             self.slow[band] += share(SLOW) * (power - self.slow[band]);
-            self.peaks[band] = self.quick[band].sqrt().max(self.peaks[band] * (1.0 - share(MEMORY)));
+            self.peaks[band] = self.quick[band].sqrt().max(self.peaks[band] * (1.0 - share(PEAK_DECAY)));
         }
         if self.quick.iter().sum::<f32>() < SILENCE * SILENCE {
             return BandLevels::default();

@@ -15,9 +15,9 @@ use std::time::{Duration, Instant};
 use bands::Bands;
 use motion::Motion;
 #[cfg(target_os = "linux")]
-use pulse::open_tap;
+use pulse::record_default_output;
 #[cfg(windows)]
-use wasapi::open_tap;
+use wasapi::record_default_output;
 
 use crate::error::Result;
 use crate::scene::Sound;
@@ -32,7 +32,7 @@ const TIMEOUT: Duration = Duration::from_millis(100);
 const CHECK_INTERVAL: Duration = Duration::from_secs(1);
 
 /// A recording of the default output, in one channel.
-struct Tap {
+struct OutputRecording {
     /// Samples a second.
     rate: u32,
     /// Returns the next samples, or `None` if nothing came within [`TIMEOUT`].
@@ -43,7 +43,7 @@ struct Tap {
 
 /// macOS has had a way only since 14.2, and a program that links it does not start on earlier versions.
 #[cfg(not(any(target_os = "linux", windows)))]
-fn open_tap() -> Result<Tap> {
+fn record_default_output() -> Result<OutputRecording> {
     Err(crate::error::Error::failure("only Linux and Windows let us hear the output"))
 }
 
@@ -81,16 +81,16 @@ impl SoundCapture {
 }
 
 fn listen(latest: &Weak<Mutex<Sound>>) {
-    let (mut analyser, mut has_complained) = (Analyser::new(48_000), false);
+    let (mut analyser, mut suppresses_warning) = (Analyser::new(48_000), false);
     while latest.strong_count() > 0 {
         let outcome = guard(|| {
-            let mut tap = open_tap()?;
-            analyser.bands = Bands::new(tap.rate);
-            has_complained = true;
-            follow(&mut tap, &mut analyser, latest)
+            let mut recording = record_default_output()?;
+            analyser.bands = Bands::new(recording.rate);
+            suppresses_warning = true;
+            follow(&mut recording, &mut analyser, latest)
         });
         if let Err(cause) = outcome {
-            if !std::mem::replace(&mut has_complained, true) {
+            if !std::mem::replace(&mut suppresses_warning, true) {
                 note(format_args!("carrying on without sound: {cause}"));
             }
             feed_silence(&mut analyser, latest);
@@ -99,17 +99,17 @@ fn listen(latest: &Weak<Mutex<Sound>>) {
 }
 
 /// Analyses the samples until another output has become the default.
-fn follow(tap: &mut Tap, analyser: &mut Analyser, latest: &Weak<Mutex<Sound>>) -> Result<()> {
+fn follow(recording: &mut OutputRecording, analyser: &mut Analyser, latest: &Weak<Mutex<Sound>>) -> Result<()> {
     let mut last_check = Instant::now();
     while let Some(latest) = latest.upgrade() {
-        let samples =
-            (tap.read)()?.unwrap_or_else(|| vec![0.0; (f64::from(tap.rate) * TIMEOUT.as_secs_f64()) as usize]);
+        let samples = (recording.read)()?
+            .unwrap_or_else(|| vec![0.0; (f64::from(recording.rate) * TIMEOUT.as_secs_f64()) as usize]);
         if let Some(sound) = analyser.analyse(samples).last() {
             *lock(&latest) = sound;
         }
         if last_check.elapsed() >= CHECK_INTERVAL {
             last_check = Instant::now();
-            if !(tap.is_default)()? {
+            if !(recording.is_default)()? {
                 break;
             }
         }

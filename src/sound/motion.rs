@@ -1,8 +1,8 @@
-//! Moving the picture's four numbers so that nothing bound to them can flash.
+//! Smooths the four sound levels so that no parameter that follows them can flash.
 //!
-//! They always move together, along a straight line. Whatever is made of them in proportion so
-//! turns round only where a move ends, and a flash takes two turns. Any eight moves in a row take
-//! over a second, so there are never more than three flashes in one, whatever the music.
+//! The levels always move together, along a straight line. A weighted sum of them can therefore change direction only
+//! where a move ends, and a flash needs two such changes. Any eight moves in a row take over a second, so no music can
+//! cause more than three flashes in a second.
 
 use super::STEPS;
 use super::bands::BandLevels;
@@ -21,7 +21,7 @@ pub struct Motion {
     from: Sound,
     to: Sound,
     length: u32,
-    gone: u32,
+    elapsed: u32,
     /// Where a beat that is rising will fall to.
     afterwards: Option<Sound>,
     is_beating: bool,
@@ -30,7 +30,7 @@ pub struct Motion {
 impl Motion {
     pub fn step(&mut self, BandLevels { quick, slow, is_hit }: BandLevels) -> Sound {
         let with_beat = |[bass, middle, treble]: [f32; 3], beat: f32| [bass, middle, treble, beat];
-        let is_over = self.gone >= self.length;
+        let is_over = self.elapsed >= self.length;
         if is_over && let Some(rest) = self.afterwards.take() {
             self.begin(rest, PULSE - RISE);
         } else if is_hit && (is_over || !self.is_beating) {
@@ -38,11 +38,11 @@ impl Motion {
             self.begin(with_beat(quick.map(|level| (1.3 * level).min(1.0)), 1.0), RISE);
             self.afterwards = Some(with_beat(slow, 0.0));
             self.is_beating = true;
-        } else if self.gone >= self.length + if self.is_beating { PULSE } else { 0 } {
+        } else if self.elapsed >= self.length + if self.is_beating { PULSE } else { 0 } {
             self.begin(with_beat(slow, 0.0), GLIDE);
             self.is_beating = false;
         }
-        self.gone += 1;
+        self.elapsed += 1;
         self.now()
     }
 
@@ -50,14 +50,14 @@ impl Motion {
         self.from = self.now();
         self.to = to;
         self.length = length;
-        self.gone = 0;
+        self.elapsed = 0;
     }
 
     fn now(&self) -> Sound {
-        if self.gone >= self.length {
+        if self.elapsed >= self.length {
             return self.to;
         }
-        let share = ease(f64::from(self.gone) / f64::from(self.length)) as f32;
+        let share = ease(f64::from(self.elapsed) / f64::from(self.length)) as f32;
         std::array::from_fn(|index| self.from[index] + share * (self.to[index] - self.from[index]))
     }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use pulseaudio::protocol::{self, Command, CommandReply, SampleFormat, SampleSpec};
 
-use super::{STEPS, TIMEOUT, Tap};
+use super::{OutputRecording, STEPS, TIMEOUT};
 use crate::error::{Context, Error, Result};
 
 const RATE: u32 = 48_000;
@@ -72,7 +72,7 @@ impl Connection {
     }
 }
 
-pub(super) fn open_tap() -> Result<Tap> {
+pub(super) fn record_default_output() -> Result<OutputRecording> {
     // There are two connections, so that the answers to questions never arrive among the samples.
     let (mut questions, mut samples) = (Connection::open()?, Connection::open()?);
     let monitor = questions.default_monitor()?;
@@ -90,5 +90,5 @@ pub(super) fn open_tap() -> Result<Tap> {
     request.flags.no_move = true;
     samples.ask::<protocol::CreateRecordStreamReply>(Command::CreateRecordStream(request))?;
     let is_default = Box::new(move || Ok(questions.default_monitor()? == monitor));
-    Ok(Tap { rate: RATE, read: Box::new(move || samples.read_samples()), is_default })
+    Ok(OutputRecording { rate: RATE, read: Box::new(move || samples.read_samples()), is_default })
 }

@@ -5,7 +5,7 @@ use std::sync::mpsc::{RecvTimeoutError, sync_channel};
 use cpal::ErrorKind;
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 
-use super::{TIMEOUT, Tap};
+use super::{OutputRecording, TIMEOUT};
 use crate::error::{Context, Error, Result};
 
 const FAILED: &str = "cannot listen to the output";
@@ -14,7 +14,7 @@ fn default_output() -> Result<cpal::Device> {
     cpal::default_host().default_output_device().ok_or_else(|| Error::failure("there is no sound output"))
 }
 
-pub(super) fn open_tap() -> Result<Tap> {
+pub(super) fn record_default_output() -> Result<OutputRecording> {
     let (device, (sender, packets)) = (default_output()?, sync_channel(20));
     let config = device.default_output_config().context(FAILED)?.config();
     let (channels, rate, failing) = (usize::from(config.channels.max(1)), config.sample_rate, sender.clone());
@@ -40,5 +40,5 @@ pub(super) fn open_tap() -> Result<Tap> {
     };
     let output = device.id().context(FAILED)?;
     let is_default = move || Ok(default_output()?.id().context(FAILED)? == output);
-    Ok(Tap { rate, read: Box::new(read), is_default: Box::new(is_default) })
+    Ok(OutputRecording { rate, read: Box::new(read), is_default: Box::new(is_default) })
 }

@@ -1,4 +1,4 @@
-//! The tests' allocator, which notes what is asked of it.
+//! The tests' allocator, which counts the bytes that are allocated.
 
 #![expect(unsafe_code, reason = "an allocator is an unsafe trait")]
 
@@ -14,13 +14,13 @@ thread_local! {
     pub static HELD: Cell<isize> = const { Cell::new(0) };
 }
 
-struct Watching;
+struct CountingAllocator;
 
 #[global_allocator]
-static ALLOCATOR: Watching = Watching;
+static ALLOCATOR: CountingAllocator = CountingAllocator;
 
 // SAFETY: every call goes to the system's allocator unchanged.
-unsafe impl GlobalAlloc for Watching {
+unsafe impl GlobalAlloc for CountingAllocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         LARGEST_ALLOCATION.fetch_max(layout.size(), Ordering::Relaxed);
         HELD.set(HELD.get().wrapping_add_unsigned(layout.size()));

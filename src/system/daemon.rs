@@ -134,7 +134,7 @@ fn is_held(lock_file: &Path) -> bool {
 }
 
 impl InstanceLock {
-    pub fn is_asked_to_leave(&self) -> bool {
+    pub fn is_asked_to_stop(&self) -> bool {
         self.stop_file.exists()
     }
 
@@ -143,7 +143,7 @@ impl InstanceLock {
         let watch = move || {
             loop {
                 std::thread::sleep(Duration::from_secs(1));
-                if self.is_asked_to_leave() {
+                if self.is_asked_to_stop() {
                     interrupt::request();
                 }
             }

@@ -65,44 +65,44 @@ pub enum Attention {
 }
 
 #[derive(Default)]
-struct Exchange {
+struct Shared {
     attention: Attention,
     latest: Option<Reading>,
 }
 
 /// Dropping it ends its thread.
 pub struct Meter {
-    exchange: Arc<Mutex<Exchange>>,
+    shared: Arc<Mutex<Shared>>,
 }
 
 impl Meter {
     pub fn start() -> Self {
-        let exchange = Arc::default();
-        let theirs = Arc::downgrade(&exchange);
+        let shared = Arc::default();
+        let theirs = Arc::downgrade(&shared);
         // Without the thread there are no readings, which is as if there were no counters.
         let _ = threads::spawn("energy", move || sample(&theirs));
-        Self { exchange }
+        Self { shared }
     }
 
     pub fn attend(&self, attention: Attention) {
-        lock(&self.exchange).attention = attention;
+        lock(&self.shared).attention = attention;
     }
 
     /// `None` before the first reading, and on a machine with no counters.
     pub fn latest(&self) -> Option<Reading> {
-        lock(&self.exchange).latest.filter(|reading| reading.joules != BySensor::default())
+        lock(&self.shared).latest.filter(|reading| reading.joules != BySensor::default())
     }
 }
 
-fn sample(exchange: &Weak<Mutex<Exchange>>) {
+fn sample(shared: &Weak<Mutex<Shared>>) {
     let (nvml, mut packages) = (Nvml::init().ok(), Package::all(Path::new("/sys/class/powercap")));
     let mut last_gpu = None;
-    while let Some(exchange) = exchange.upgrade() {
-        let attention = lock(&exchange).attention;
+    while let Some(shared) = shared.upgrade() {
+        let attention = lock(&shared).attention;
         let gpu = nvml.as_ref().filter(|_| attention != Attention::Off).and_then(gpu_joules);
         if attention != Attention::Off && (std::mem::replace(&mut last_gpu, gpu) != gpu || gpu.is_none()) {
             let reading = Reading { at: Instant::now(), joules: BySensor { gpu, cpu: cpu_joules(&mut packages) } };
-            lock(&exchange).latest = Some(reading);
+            lock(&shared).latest = Some(reading);
         }
         let is_close = attention == Attention::Close && gpu.is_some();
         std::thread::sleep(if is_close { CLOSE_INTERVAL } else { RELAXED_INTERVAL });

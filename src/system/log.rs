@@ -18,7 +18,7 @@ const MOST_WARNINGS: usize = 20;
 /// A log that has grown beyond this begins again.
 const MAX_BYTES: u64 = 256 * 1024;
 
-static KEPT_AT: OnceLock<PathBuf> = OnceLock::new();
+static LOG_FILE: OnceLock<PathBuf> = OnceLock::new();
 static SHOWS_WARNINGS: AtomicBool = AtomicBool::new(false);
 static SHOWS_GRAPHICS_WARNINGS: AtomicBool = AtomicBool::new(false);
 
@@ -30,7 +30,7 @@ pub fn path() -> Option<PathBuf> {
 /// Messages go to the log from now on.
 pub fn keep() {
     if let Some(path) = path() {
-        KEPT_AT.get_or_init(|| path);
+        LOG_FILE.get_or_init(|| path);
     }
 }
 
@@ -82,11 +82,11 @@ impl log::Log for WarningLogger {
     fn log(&self, record: &log::Record) {
         let message = one_line(&format!("{}: {}", record.target(), record.args()));
         if log::max_level() <= log::LevelFilter::Warn {
-            let mut said = lock(&self.0);
-            if said.len() >= MOST_WARNINGS || said.contains(&message) {
+            let mut logged = lock(&self.0);
+            if logged.len() >= MOST_WARNINGS || logged.contains(&message) {
                 return;
             }
-            said.push(message.clone());
+            logged.push(message.clone());
         }
         if is_shown(record.target()) { note(message) } else { append(&message) }
     }
@@ -96,7 +96,7 @@ impl log::Log for WarningLogger {
 
 /// A log that cannot be written is no reason to stop, and there is nowhere to say so.
 fn append(message: &dyn Display) {
-    let Some(path) = KEPT_AT.get() else { return };
+    let Some(path) = LOG_FILE.get() else { return };
     if let Some(folder) = path.parent() {
         let _ = std::fs::create_dir_all(folder);
     }

@@ -1,4 +1,4 @@
-//! The frames on which every back end is held against the `noise` crate.
+//! The frames on which every back end is compared with the `noise` crate.
 
 use std::cell::RefCell;
 
@@ -71,7 +71,7 @@ fn fixed_jobs() -> Vec<Job> {
     }
     jobs.extend([[1, 1], [131, 67], [700, 5]].map(on_every_grid));
     let custom = |text: &str, size, time| Scene::from_toml(text).unwrap().job(time, Grid::canvas(size));
-    // Many cells, each tall enough for the polynomial, and a slice near the middle: where the clamp bites.
+    // Many cells, each tall enough for the polynomial, and a slice near the middle: where values reach the clamp.
     for time in [0.4, 0.5, 7.6] {
         let job = custom("field = [{frequency = 64, octaves = 1, speed = 0.015625}]", [900, 700], time);
         assert!(expected(&job).values().iter().any(|value| value.abs() == 1.0), "this frame must reach the clamp");

@@ -1,4 +1,4 @@
-//! A window without the window, for tests: a folder of settings, and frames on a simulated clock.
+//! Runs the window's logic in tests without a display, with a temporary folder of settings and a simulated clock.
 
 pub use std::time::{Duration, Instant};
 

@@ -22,7 +22,7 @@ pub struct Burst {
     ended: Option<Instant>,
     /// The last overload that was taken to be real.
     confirmed: Option<Instant>,
-    /// Of drawing and of presenting, which may be the CPU's work.
+    /// How much faster the burst made drawing, and presenting, which may be the CPU's work.
     speed_ups: Option<[f64; 2]>,
 }
 
@@ -45,8 +45,8 @@ impl Burst {
         self.ended.is_some_and(|ended| now - ended < COOLING)
     }
 
-    /// Starts one, unless this overload has already been checked.
-    pub(super) fn doubts_overload(&mut self, now: Instant, work: Work) -> bool {
+    /// Starts a burst, unless this overload has already been checked. Returns whether one is running.
+    pub(super) fn start_unless_confirmed(&mut self, now: Instant, work: Work) -> bool {
         if self.confirmed.replace(now).is_none_or(|confirmed| now - confirmed > STILL_VALID) {
             self.running = Some((now, work));
         }

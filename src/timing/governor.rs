@@ -1,7 +1,7 @@
 //! Keeps a weak machine at its frame rate: first by using key frames, then by lowering the resolution, and
 //! when that is not enough, by lowering the rate. The scene's clock is never touched.
 
-// The standard library's, but in a browser, where that has no clock.
+// This is the standard library's `Instant`, except in a browser, where the standard library has no clock.
 use web_time::{Duration, Instant};
 
 use super::Work;
@@ -11,8 +11,8 @@ use super::burst::Burst;
 const SCALES: [f64; 5] = [1.0, 0.7, 0.5, 0.35, 0.25];
 const HALF: usize = 2;
 const LOWEST_FPS: f64 = 15.0;
-/// For one that must leave the machine to others: the scenes drift slowly enough to bear it.
-const LOWEST_THRIFTY_FPS: f64 = 4.0;
+/// The lowest rate for a mode that may use only a share of the time. The scenes move slowly enough for it.
+const LOWEST_BACKGROUND_FPS: f64 = 4.0;
 /// One decision is taken on the median of this much time, so that single hiccups are ignored.
 const OBSERVATION: Duration = Duration::from_millis(500);
 const FEWEST_OBSERVED: usize = 3;
@@ -24,8 +24,8 @@ const COMFORTABLE: f64 = 0.7;
 /// Resolution that takes less than this share of the budget is not worth saving on.
 const NEGLIGIBLE: f64 = 0.05;
 /// How long there must be room before quality rises. It doubles whenever a rise does not last.
-const SHORTEST_CALM: Duration = Duration::from_secs(2);
-const LONGEST_CALM: Duration = Duration::from_secs(256);
+const SHORTEST_RISE_DELAY: Duration = Duration::from_secs(2);
+const LONGEST_RISE_DELAY: Duration = Duration::from_secs(256);
 const LASTING: Duration = Duration::from_secs(10);
 /// With fewer frames for each key than this, key frames save too little.
 const FEWEST_FRAMES_A_KEY: f64 = 1.5;
@@ -33,15 +33,16 @@ const FEWEST_FRAMES_A_KEY: f64 = 1.5;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "app", derive(serde::Serialize))]
 pub struct Quality {
-    /// The picture's size over the window's.
+    /// The ratio of the picture's size to the window's.
     pub scale: f64,
     pub fps: f64,
 }
 
-/// Beyond these, a scene gains nothing.
+/// The resolution and the frame rates that a scene needs. Anything higher would not improve it.
 #[derive(Clone, Copy, Debug)]
 pub struct Needs {
-    /// Its samples over the window's pixels, each way. A larger picture has no more, and costs no more.
+    /// The ratio of its samples to the window's pixels, along each axis. A larger picture has no more samples, and so
+    /// costs no more.
     pub scale: f64,
     /// At this rate it moves by a pixel a frame. Down to there, the rate falls before the resolution does.
     pub fps: f64,
@@ -90,12 +91,12 @@ pub struct Governor {
     observing_since: Option<Instant>,
     room_since: Option<Instant>,
     last_rise: Option<Instant>,
-    calm: Duration,
+    rise_delay: Duration,
 }
 
 impl Governor {
     pub fn new(fps: f64, share: f64) -> Self {
-        Self::down_to(if share < 1.0 { LOWEST_THRIFTY_FPS } else { LOWEST_FPS }, fps, share)
+        Self::down_to(if share < 1.0 { LOWEST_BACKGROUND_FPS } else { LOWEST_FPS }, fps, share)
     }
 
     pub fn down_to(lowest: f64, fps: f64, share: f64) -> Self {
@@ -119,7 +120,7 @@ impl Governor {
             observing_since: None,
             room_since: None,
             last_rise: None,
-            calm: SHORTEST_CALM,
+            rise_delay: SHORTEST_RISE_DELAY,
         }
     }
 
@@ -194,12 +195,12 @@ impl Governor {
         let load = |rate: usize, scale: usize| loads[rate][scale];
         let (rate, scale, smallest, slowest) = (self.rate, self.scale, SCALES.len() - 1, self.rates.len() - 1);
         let is_overloaded = load(rate, scale) > OVERLOADED;
-        if is_overloaded && self.spares_a_gpu && self.burst.doubts_overload(now, typical) {
+        if is_overloaded && self.spares_a_gpu && self.burst.start_unless_confirmed(now, typical) {
             return;
         }
         if is_overloaded && self.may_step_to_keys() {
             self.has_stepped_to_keys = true;
-            return self.note_fall(now);
+            return self.record_fall(now);
         }
         // Where presenting is what costs, a rate that fits leaves room for a higher resolution.
         let has_room = |rate: usize, scale: usize| {
@@ -231,7 +232,7 @@ impl Governor {
                     (lower, if load(lower, scale) <= OVERLOADED { roomy.min(scale) } else { roomy })
                 }
             };
-            return self.note_fall(now);
+            return self.record_fall(now);
         }
         let better =
             [rate.checked_sub(1).map(|rate| at_rate(rate, scale)), scale.checked_sub(1).map(|scale| (rate, scale))];
@@ -246,9 +247,9 @@ impl Governor {
         if (better.is_none() && !can_leave_keys) || self.burst.is_cooling(now) {
             return self.room_since = None;
         }
-        if now - *self.room_since.get_or_insert(now) >= self.calm {
-            // Two rises in a row: whatever made us cautious has passed.
-            self.calm = if self.last_rise.replace(now).is_some() { SHORTEST_CALM } else { self.calm };
+        if now - *self.room_since.get_or_insert(now) >= self.rise_delay {
+            // After two rises in a row, the load that lengthened the delay has gone.
+            self.rise_delay = if self.last_rise.replace(now).is_some() { SHORTEST_RISE_DELAY } else { self.rise_delay };
             ((self.rate, self.scale), self.room_since) = (better.unwrap_or((rate, scale)), None);
             self.has_stepped_to_keys &= !can_leave_keys;
         }
@@ -258,9 +259,9 @@ impl Governor {
         self.key_use == KeyUse::WhenOverloaded && !self.has_stepped_to_keys && self.needs.keys_a_second.is_some()
     }
 
-    fn note_fall(&mut self, now: Instant) {
+    fn record_fall(&mut self, now: Instant) {
         let bounced = self.last_rise.take().is_some_and(|risen| now - risen < LASTING);
-        self.calm = if bounced { (self.calm * 2).min(LONGEST_CALM) } else { self.calm };
+        self.rise_delay = if bounced { (self.rise_delay * 2).min(LONGEST_RISE_DELAY) } else { self.rise_delay };
         self.room_since = None;
     }
 }

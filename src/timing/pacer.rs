@@ -26,7 +26,7 @@ pub fn frame_rate(cap: f64, refresh_hz: Option<f64>) -> f64 {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Wait {
     Park(Duration),
-    /// Exact, but deaf.
+    /// This is precise, but the thread cannot be woken early.
     Sleep(Duration),
 }
 

@@ -8,7 +8,7 @@ use crate::editor::{Command, EditCommand};
 /// In seconds.
 const STAY: f64 = 2.5;
 const FADE: f64 = 0.5;
-/// What a notice rises by, to clear it.
+/// A notice is moved up by this much, so that it does not cover the bar.
 pub const HEIGHT: f32 = 56.0;
 
 #[derive(Default)]

@@ -2,7 +2,7 @@
 
 use egui::{Align, Align2, Color32, Context, Label, Layout, Rect, RichText, Stroke, Ui, vec2};
 
-use super::{Action, BUDGET, EDGE, TEXT, faint, ground};
+use super::{Action, BUDGET, EDGE, TEXT, faint, panel_frame};
 use crate::editor::EditCommand;
 
 /// With less room than this beside the app, the messages lie over it.
@@ -40,10 +40,10 @@ impl Messages<'_> {
                         TEXT,
                         ui.available_width() - 24.0,
                     );
-                    ui.allocate_ui(text.size() + vec2(24.0, 24.0), |ui| ground().show(ui, |ui| ui.label(text)));
+                    ui.allocate_ui(text.size() + vec2(24.0, 24.0), |ui| panel_frame().show(ui, |ui| ui.label(text)));
                 }
                 if let Some(problem) = self.problem {
-                    let frame = ground().fill(Color32::from_rgb(46, 18, 20)).stroke(Stroke::new(1.5, BUDGET));
+                    let frame = panel_frame().fill(Color32::from_rgb(46, 18, 20)).stroke(Stroke::new(1.5, BUDGET));
                     frame.show(ui, |ui| ui.vertical(|ui| self.error(ui, problem, actions)));
                 }
             });

@@ -89,13 +89,13 @@ impl Panels {
             return actions;
         }
         let has_focus = context.memory(|memory| memory.focused().is_some());
-        let is_panels = |key: Key| match key {
+        let belongs_to_panel = |key: Key| match key {
             Key::Tab => self.settings,
             Key::Space | Key::ArrowLeft | Key::ArrowRight => self.settings && has_focus,
             _ => false,
         };
         events.retain(|event| match *event {
-            Event::Key { key, physical_key, pressed, repeat, modifiers } if !is_panels(key) => {
+            Event::Key { key, physical_key, pressed, repeat, modifiers } if !belongs_to_panel(key) => {
                 let Some(action) = self.keys.action_for(key, physical_key, modifiers) else { return true };
                 if pressed && !repeat {
                     actions.push(action);
@@ -181,7 +181,7 @@ fn faint(text: impl Into<String>) -> RichText {
     RichText::new(text).size(11.5).color(FAINT)
 }
 
-fn ground() -> egui::Frame {
+fn panel_frame() -> egui::Frame {
     egui::Frame::new()
         .fill(Color32::from_rgba_unmultiplied(14, 15, 20, 228))
         .corner_radius(8)
@@ -199,7 +199,11 @@ fn panel(
     let inset = -EDGE * anchor.to_sign() - vec2(0.0, rise);
     // The help stays readable over the larger panels.
     let order = if anchor.y() == egui::Align::Min { egui::Order::Middle } else { egui::Order::Foreground };
-    let frame = if ["line", "bar"].contains(&name) { ground().inner_margin(Margin::symmetric(8, 6)) } else { ground() };
+    let frame = if ["line", "bar"].contains(&name) {
+        panel_frame().inner_margin(Margin::symmetric(8, 6))
+    } else {
+        panel_frame()
+    };
     let area =
         egui::Area::new(Id::unique(name)).order(order).anchor(anchor, inset).fade_in(false).sense(egui::Sense::CLICK);
     let shown = area.show(context, |ui| {

@@ -1,4 +1,4 @@
-//! The page's half in WebAssembly. `web/` has the other: the controls, the loop and the worker.
+//! The WebAssembly part of the web page. The controls, the frame loop and the worker are scripts in `web/`.
 
 mod processor;
 mod screen;
@@ -11,7 +11,7 @@ use web_time::Instant;
 use crate::error::Error;
 use crate::frame::{Frame, View, key_interval};
 use crate::render;
-use crate::scene::colour::decode_srgb;
+use crate::scene::colour::linear_levels;
 use crate::scene::{DEFAULT_SCENE, NO_FILES, Palette, Scene};
 use crate::timing::flashes::{Flashes, grid_of};
 use crate::timing::{Governor, KeyUse, Work};
@@ -24,10 +24,10 @@ impl From<Error> for JsValue {
 
 /// A scene whose look compiles.
 #[wasm_bindgen]
-pub struct Show(Arc<Scene>);
+pub struct PageScene(Arc<Scene>);
 
 #[wasm_bindgen]
-impl Show {
+impl PageScene {
     /// An empty fragment is the default scene.
     #[wasm_bindgen(constructor)]
     pub fn new(fragment: &str) -> Result<Self, Error> {
@@ -85,13 +85,13 @@ impl Show {
         Ok(Self(Scene::clone(&self.0).with_palette(Palette::find(name, NO_FILES)?).into()))
     }
 
-    /// Of the scene that begins where this one is after so many seconds.
+    /// The link fragment of a scene that starts where this one is after `seconds`.
     pub fn fragment(&self, seconds: f64) -> String {
         self.0.starting_at(seconds).to_fragment()
     }
 }
 
-impl Show {
+impl PageScene {
     fn frame(&self, seconds: f64, width: u32, height: u32) -> Frame {
         Frame::new(self.0.clone(), seconds, View::whole([width.max(1), height.max(1)]))
     }
@@ -111,7 +111,7 @@ impl FlashCounter {
 
     /// Whether these RGBA pixels may be shown now.
     pub fn admits(&mut self, pixels: &[u8], width: u32, height: u32) -> bool {
-        let decoded: [f32; 256] = std::array::from_fn(|level| decode_srgb(level as f64 / 255.0) as f32);
+        let decoded = linear_levels().map(|light| light as f32);
         let light_at = |x: usize, y: usize| {
             std::array::from_fn(|channel| decoded[usize::from(pixels[4 * (y * width as usize + x) + channel])])
         };
@@ -119,12 +119,12 @@ impl FlashCounter {
     }
 }
 
-/// The governor.
+/// The governor, as the page's scripts call it.
 #[wasm_bindgen]
-pub struct Pace(Governor);
+pub struct PageGovernor(Governor);
 
 #[wasm_bindgen]
-impl Pace {
+impl PageGovernor {
     #[wasm_bindgen(constructor)]
     pub fn new(fps: f64) -> Self {
         let mut governor = Governor::new(fps, 1.0);
@@ -132,10 +132,10 @@ impl Pace {
         Self(governor)
     }
 
-    /// Whether WebGPU should make this show's frames from key frames, at this size.
-    pub fn uses_keys(&mut self, show: &Show, width: u32, height: u32) -> bool {
-        let interval = key_interval(&show.0, &show.0.look, View::whole([width, height]), Default::default());
-        self.0.needs.keys_a_second = interval.map(|interval| show.0.speed / interval);
+    /// Whether WebGPU should make this scene's frames from key frames, at this size.
+    pub fn uses_keys(&mut self, scene: &PageScene, width: u32, height: u32) -> bool {
+        let interval = key_interval(&scene.0, &scene.0.look, View::whole([width, height]), Default::default());
+        self.0.needs.keys_a_second = interval.map(|interval| scene.0.speed / interval);
         self.0.uses_keys()
     }
 

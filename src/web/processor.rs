@@ -3,7 +3,7 @@
 use wasm_bindgen::prelude::*;
 use web_time::Instant;
 
-use super::Show;
+use super::PageScene;
 use crate::error::Error;
 use crate::field::simd::{Evaluator, InstructionSet};
 use crate::field::{Fields, reference};
@@ -28,13 +28,13 @@ impl Processor {
     /// Returns the milliseconds that it took.
     pub fn compute(
         &mut self,
-        show: &Show,
+        scene: &PageScene,
         seconds: f64,
         width: u32,
         height: u32,
         is_reference: bool,
     ) -> Result<f64, Error> {
-        let job = &self.frame.insert(show.frame(seconds, width, height)).job;
+        let job = &self.frame.insert(scene.frame(seconds, width, height)).job;
         self.fields = std::mem::take(&mut self.fields).with_shape(job.shape())?;
         let (values, started) = (self.fields.values_mut(), Instant::now());
         if is_reference {

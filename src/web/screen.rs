@@ -6,7 +6,7 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::js_sys::Promise;
 use web_time::Instant;
 
-use super::Show;
+use super::PageScene;
 use crate::error::{Context, Error, Result};
 use crate::frame::{Detail, Frame};
 use crate::render::{FieldTexture, Finisher, Mix, PassStamps, Pipelines, Probe, Recorder, Stamps};
@@ -24,7 +24,7 @@ pub struct Screen {
     finisher: Finisher,
     /// `None` if the browser has no timestamp queries.
     stamps: Option<Stamps>,
-    /// Whether they span the frame that is painted and not yet presented.
+    /// Whether the frame that is painted and not yet presented is being timed.
     is_timing_frame: bool,
     probe: Probe<Instant>,
     flashes: Flashes,
@@ -67,7 +67,7 @@ impl Screen {
         })
     }
 
-    /// After one, open another screen.
+    /// Why the device has failed, if it has. The caller must then open a new screen.
     pub fn fault(&self) -> Option<String> {
         self.fault.get().cloned()
     }
@@ -81,14 +81,21 @@ impl Screen {
     }
 
     /// Paints a picture of this size, for [`Self::present`]. Returns false if a smaller one stands in for it.
-    pub fn draw(&mut self, show: &Show, seconds: f64, width: u32, height: u32, detail: &str) -> Result<bool> {
+    pub fn draw(&mut self, scene: &PageScene, seconds: f64, width: u32, height: u32, detail: &str) -> Result<bool> {
         let detail = Detail::ALL.into_iter().find(|known| known.name() == detail).unwrap_or(Detail::Full);
-        self.paint(&show.frame(seconds, width, height).at_detail(detail, &show.0.look), true)
+        self.paint(&scene.frame(seconds, width, height).at_detail(detail, &scene.0.look), true)
     }
 
     /// The same, with fields that a `Processor` has computed for it.
-    pub fn draw_from(&mut self, show: &Show, seconds: f64, width: u32, height: u32, values: &[f32]) -> Result<()> {
-        let frame = show.frame(seconds, width, height);
+    pub fn draw_from(
+        &mut self,
+        scene: &PageScene,
+        seconds: f64,
+        width: u32,
+        height: u32,
+        values: &[f32],
+    ) -> Result<()> {
+        let frame = scene.frame(seconds, width, height);
         let shape = frame.job.shape();
         let texture = self.uploaded.take().filter(|texture| texture.shape == shape);
         let texture = self.uploaded.insert(texture.map_or_else(|| FieldTexture::new(&self.device, shape), Ok)?);
@@ -99,11 +106,11 @@ impl Screen {
         self.paint(&frame, false).map(drop)
     }
 
-    /// Computes the fields of so many moments under the timer, and draws nothing. Browsers round the time of one away.
-    pub fn rehearse(&mut self, show: &Show, seconds: f64, width: u32, height: u32, count: u32) -> Result<()> {
+    /// Times the fields of `count` frames, and draws nothing. Browsers' timers are too coarse to time one frame.
+    pub fn time_fields(&mut self, scene: &PageScene, seconds: f64, width: u32, height: u32, count: u32) -> Result<()> {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         for index in 0..count {
-            let job = show.frame(seconds + f64::from(index) / 60.0, width, height).job;
+            let job = scene.frame(seconds + f64::from(index) / 60.0, width, height).job;
             let stamps = self.stamps.as_ref().map(|stamps| stamps.on_pass(index == 0, index + 1 == count));
             self.recorder.record_fields(&mut encoder, &job, stamps.unwrap_or_default())?;
         }
@@ -116,7 +123,7 @@ impl Screen {
         self.stamps.is_some()
     }
 
-    /// Has the timer span the next [`Self::draw`] and [`Self::present`].
+    /// Times the next [`Self::draw`] and [`Self::present`].
     pub fn time_next_frame(&mut self) {
         self.is_timing_frame = true;
     }

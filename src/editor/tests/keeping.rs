@@ -86,7 +86,7 @@ fn tuning_outlasts_other_scenes_a_saved_look_and_a_restart_until_it_is_reset() {
 }
 
 #[test]
-fn undo_and_redo_go_through_scenes_palettes_and_dials() {
+fn undo_and_redo_go_through_scenes_palettes_and_sliders() {
     let home = home();
     let mut run = home.run(without_gpu(), showing("mine"));
     run.tune(2.0);
@@ -296,7 +296,7 @@ fn no_picture_or_link_is_brighter_than_the_users_setting() {
 }
 
 #[test]
-fn a_pinned_scene_is_its_roles_whatever_the_window_goes_on_to() {
+fn a_mode_keeps_its_own_scene_whatever_the_window_shows_next() {
     let home = home();
     let mut run = home.run(without_gpu(), showing("silk"));
     run.tune(9.0);

@@ -18,18 +18,18 @@ const STEPS: usize = 8;
 /// How far the noise can rise between two steps. No c or g exceeds 1.155, so its second derivative is under 29.
 const MARGIN: f32 = 29.0 / (8 * STEPS * STEPS) as f32;
 
-/// Sets what clamping adds to each row of `span`, in one vector. `suspects` has a bit for each octave to clamp.
+/// Sets what clamping adds to each row of `span`, in one vector. `clamped_octaves` has a bit for each octave to clamp.
 #[simd]
 pub fn correct<S: Simd>(
     simd: S,
     (axes, cell_rows): (&[OctaveAxes], &[CellRow]),
-    suspects: u16,
+    clamped_octaves: u16,
     vector: usize,
     span: Range<usize>,
     corrections: &mut [Lanes],
 ) {
     corrections.fill(Lanes::default());
-    for index in bits(suspects.into()) {
+    for index in bits(clamped_octaves.into()) {
         let (axes, columns) = (&axes[index], cell_rows[index].columns(simd, vector));
         for (sum, &(_, dy)) in corrections.iter_mut().zip(&axes.rows[span.clone()]) {
             let noise = columns.noise(dy, lattice::fade(dy.into()) as f32);

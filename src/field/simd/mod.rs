@@ -103,7 +103,7 @@ use for_fractal;
 
 /// One thread's working memory for one layer.
 #[derive(Default)]
-struct Walker {
+struct LayerState {
     scanner: scanner::Scanner,
     window: enlarged::Window,
     ring: Ring,
@@ -114,10 +114,11 @@ struct Walker {
 pub struct Evaluator {
     instructions: InstructionSet,
     plan: Plan,
-    /// One for each of the plan's fields, as each workspace has a walker.
+    /// One for each of the plan's fields.
     axes: Vec<flat::Axes>,
     coarse: Vec<Fields>,
-    idle: Mutex<Vec<Vec<Walker>>>,
+    /// The working memory that no thread is using, kept for the next band.
+    idle: Mutex<Vec<Vec<LayerState>>>,
 }
 
 /// A sheet being made. `first` is where its layers begin among the plan's fields.
@@ -172,27 +173,27 @@ impl Evaluator {
         let band_count = if threads == 1 { 1 } else { 4 * threads };
         let band_rows = shape.height.div_ceil(band_count).next_multiple_of(4 * ROWS);
         bands::for_each(out, band_rows * shape.stride(), |band, out| {
-            let mut walkers = lock(&self.idle).pop().unwrap_or_default();
-            walkers.resize_with(self.axes.len(), Default::default);
-            let own = &mut walkers[task.first..][..shape.fields];
+            let mut states = lock(&self.idle).pop().unwrap_or_default();
+            states.resize_with(self.axes.len(), Default::default);
+            let own = &mut states[task.first..][..shape.fields];
             dispatch!(level, simd => self.band(simd, task, band * band_rows, own, out));
-            lock(&self.idle).push(walkers);
+            lock(&self.idle).push(states);
         });
     }
 
     #[inline(always)]
-    fn band<S: Simd>(&self, simd: S, task: Task, first_row: usize, walkers: &mut [Walker], out: &mut [f32]) {
+    fn band<S: Simd>(&self, simd: S, task: Task, first_row: usize, states: &mut [LayerState], out: &mut [f32]) {
         let (shape, axes) = (task.sheet.shape(), &self.axes[task.first..]);
         let vectors = shape.width.div_ceil(LANES);
         let is_source: [bool; MAX_FIELDS] =
             std::array::from_fn(|layer| layer < shape.fields && task.is_warp_source(layer));
-        for (layer, (walker, &Layer { field, from })) in walkers.iter_mut().zip(&task.sheet.layers).enumerate() {
+        for (layer, (state, &Layer { field, from })) in states.iter_mut().zip(&task.sheet.layers).enumerate() {
             let has_spans = from.is_none() && task.job.fields[field].warp.is_none() && axes[layer].has_polynomial();
             let has_only_spans = has_spans && axes[layer].octaves.iter().all(|octave| octave.in_polynomial);
-            walker.is_direct = from.is_some() || has_only_spans && !is_source[layer];
-            walker.ring.resize(vectors, has_spans && !walker.is_direct);
-            walker.scanner.restart(&axes[layer], first_row);
-            walker.window.restart();
+            state.is_direct = from.is_some() || has_only_spans && !is_source[layer];
+            state.ring.resize(vectors, has_spans && !state.is_direct);
+            state.scanner.restart(&axes[layer], first_row);
+            state.window.restart();
         }
 
         let mut batch: warped::Batch = bytemuck::Zeroable::zeroed();
@@ -202,7 +203,7 @@ impl Evaluator {
             }
             let top = first_row + row;
             for (layer, &Layer { field, from }) in task.sheet.layers.iter().enumerate() {
-                let Walker { scanner, window, ring, is_direct } = &mut walkers[layer];
+                let LayerState { scanner, window, ring, is_direct } = &mut states[layer];
                 let mut out = Destination::new(out, shape, layer, row);
                 if let Some(from) = from {
                     let tiles = if is_source[layer] { &mut ring.tiles[..] } else { &mut [] };
@@ -216,7 +217,7 @@ impl Evaluator {
             for first in (0..vectors).step_by(warped::BATCH) {
                 let columns = first..vectors.min(first + warped::BATCH);
                 for (layer, &Layer { field, .. }) in task.sheet.layers.iter().enumerate() {
-                    let (earlier, [Walker { ring, is_direct: false, .. }, ..]) = walkers.split_at_mut(layer) else {
+                    let (earlier, [LayerState { ring, is_direct: false, .. }, ..]) = states.split_at_mut(layer) else {
                         continue;
                     };
                     let (tiles, field) = (&mut ring.at_mut(top)[columns.clone()], &task.job.fields[field]);

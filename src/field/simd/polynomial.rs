@@ -21,7 +21,7 @@ pub struct Octaves<'a> {
 #[derive(Default)]
 pub struct Polynomial {
     /// For each vector, a bit for each octave whose current cell may reach the clamp.
-    suspects: Vec<u16>,
+    clamped_octaves: Vec<u16>,
     terms: Vec<OctaveTerms>,
 }
 
@@ -39,8 +39,8 @@ struct OctaveTerms {
 
 impl Polynomial {
     pub fn restart(&mut self, vectors: usize) {
-        self.suspects.clear();
-        self.suspects.resize(vectors, 0);
+        self.clamped_octaves.clear();
+        self.clamped_octaves.resize(vectors, 0);
     }
 
     /// Writes the sum of the octaves that are `in_polynomial`, for the rows of `span`. Vector v of its nth row
@@ -66,9 +66,16 @@ impl Polynomial {
 
         let mut corrections = [Lanes::default(); MAX_SPAN];
         let corrections = &mut corrections[..span.len()];
-        for (vector, &suspects) in self.suspects.iter().enumerate() {
-            if suspects != 0 {
-                clamp::correct(simd, (octaves.axes, octaves.cell_rows), suspects, vector, span.clone(), corrections);
+        for (vector, &clamped_octaves) in self.clamped_octaves.iter().enumerate() {
+            if clamped_octaves != 0 {
+                clamp::correct(
+                    simd,
+                    (octaves.axes, octaves.cell_rows),
+                    clamped_octaves,
+                    vector,
+                    span.clone(),
+                    corrections,
+                );
             }
             let coefficients = self.sum_octaves(simd, &sources, vector);
             let p = |power: usize| coefficients[power].load(simd);
@@ -78,7 +85,7 @@ impl Polynomial {
                 let even = p(6).mul_add(square, p(4)).mul_add(square, p(2)).mul_add(square, p(0));
                 let odd = p(5).mul_add(square, p(3)).mul_add(square, p(1));
                 let (mut above, mut below) = ((-odd).mul_add(t, even), odd.mul_add(t, even));
-                if suspects != 0 {
+                if clamped_octaves != 0 {
                     above += corrections[row].load(simd);
                     below += corrections[last - row].load(simd);
                 }
@@ -98,9 +105,9 @@ impl Polynomial {
         for (index, octave) in octaves.axes.iter().enumerate().filter(|(_, octave)| octave.in_polynomial) {
             let (cell_row, (cell, dy)) = (&mut octaves.cell_rows[index], octave.rows[span.start]);
             if cell_row.move_to(simd, octave, &octaves.tables[index], cell) {
-                for (vector, suspects) in self.suspects.iter_mut().enumerate() {
-                    *suspects =
-                        *suspects & !(1 << index) | u16::from(may_clamp(cell_row.columns(simd, vector))) << index;
+                for (vector, clamped_octaves) in self.clamped_octaves.iter_mut().enumerate() {
+                    *clamped_octaves = *clamped_octaves & !(1 << index)
+                        | u16::from(may_clamp(cell_row.columns(simd, vector))) << index;
                 }
             }
             let half = span.len() as f64 / 2.0;

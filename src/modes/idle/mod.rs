@@ -1,5 +1,5 @@
-//! `idle`: starting the screensaver whenever the user is away. The saver is a process of its own, so
-//! this one holds no graphics, and outlives any fault of theirs. It only ever listens to the desktop.
+//! `idle`: starting the screensaver whenever the user is away. The saver is a process of its own, so this one holds no
+//! graphics device and survives a graphics failure. It reads the desktop's state but never changes it.
 
 mod saver_process;
 
@@ -26,10 +26,10 @@ const PING_INTERVAL: Duration = Duration::from_millis(250);
 pub fn run(instance: &InstanceLock, mut after: impl FnMut() -> Duration, mut command: Command) -> Result<()> {
     let waiter = Waiter::new()?;
     waiter.wake_on(signal_hook::consts::SIGCHLD)?;
-    let (mut wait, holds) = (after(), IdleBlockers::default());
+    let (mut wait, blockers) = (after(), IdleBlockers::default());
     let (mut sensor, mut saver) = (idle::open(wait, &waiter)?.0, None::<SaverProcess>);
     let (mut not_before, mut next_lock_check, mut is_away) = (Instant::now(), Instant::now(), false);
-    while !interrupt::is_requested() && !instance.is_asked_to_leave() {
+    while !interrupt::is_requested() && !instance.is_asked_to_stop() {
         let left = not_before.saturating_duration_since(Instant::now());
         let longest = match &saver {
             Some(saver) if !is_away || saver.has_unanswered_ping() => PING_INTERVAL,
@@ -49,10 +49,10 @@ pub fn run(instance: &InstanceLock, mut after: impl FnMut() -> Duration, mut com
                 if is_due {
                     next_lock_check = Instant::now() + POLL_INTERVAL;
                 }
-                !saver.supervise(!is_away) || (is_due && holds.lock().is_some())
+                !saver.supervise(!is_away) || (is_due && blockers.lock().is_some())
             }
             None if !is_away => false,
-            None if holds.lock().or_else(|| holds.inhibitor()).is_some() => true,
+            None if blockers.lock().or_else(|| blockers.inhibitor()).is_some() => true,
             None if Instant::now() < not_before => false,
             None => {
                 let started = SaverProcess::start(&mut command);

@@ -23,11 +23,14 @@ pub struct SaverOptions {
     pub setup: Setup,
 }
 
-/// The light when the saver has run for `running`, and this output has had a picture for `shown`.
+/// The brightness when the saver has run for `running`, and this output has had a picture for `shown`.
 /// `None` once it has gone black for good.
 pub fn light(black_after_minutes: f64, running: Duration, shown: Duration) -> Option<f64> {
-    let dusk = Some(Duration::from_secs_f64(60.0 * black_after_minutes)).filter(|dusk| !dusk.is_zero());
-    let left = 1.0 - dusk.map_or(0.0, |dusk| running.saturating_sub(dusk).div_duration_f64(FADE_OUT));
+    let fade_out_start =
+        Some(Duration::from_secs_f64(60.0 * black_after_minutes)).filter(|fade_out_start| !fade_out_start.is_zero());
+    let left = 1.0
+        - fade_out_start
+            .map_or(0.0, |fade_out_start| running.saturating_sub(fade_out_start).div_duration_f64(FADE_OUT));
     let share = shown.div_duration_f64(FADE_IN).min(left);
     // Squared, because the eye is far more sensitive in the dark.
     (left > 0.0).then_some(ease(share).powi(2))

@@ -74,7 +74,7 @@ impl Output {
                 has_idled: false,
             };
             let report = drawing.run(&read, &reported);
-            heap::return_spare();
+            heap::release_free_memory();
             report
         };
         let thread = threads::spawn("output", draw)?;
@@ -136,7 +136,7 @@ impl Drawing {
                 self.screen.retire();
                 return Ok(self.state.report());
             }
-            let awaits_desktop = self.native.awaits_desktop.load(Ordering::SeqCst) && !self.screen.owes_a_frame();
+            let awaits_desktop = self.native.awaits_desktop.load(Ordering::SeqCst) && !self.screen.needs_first_frame();
             if config.is_hidden || config.size.contains(&0) || awaits_desktop {
                 std::thread::park();
                 continue;
@@ -183,7 +183,8 @@ impl Drawing {
 
     fn frame(&mut self, view: View, now: Instant) -> Result<()> {
         let is_still = self.state.showing.scene.speed == 0.0 && self.state.light >= 1.0;
-        if is_still && self.screen.has_rested_for(now, IDLE_INTERVAL) && !std::mem::replace(&mut self.has_idled, true) {
+        if is_still && self.screen.is_unchanged_for(now, IDLE_INTERVAL) && !std::mem::replace(&mut self.has_idled, true)
+        {
             std::thread::park_timeout(IDLE_INTERVAL);
             return Ok(());
         }

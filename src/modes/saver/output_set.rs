@@ -47,7 +47,7 @@ impl OutputSet {
     pub fn new(options: SaverOptions, director: Director) -> Self {
         let epoch = Instant::now();
         Self {
-            power_watcher: PowerWatcher::start(director.mode().policy().rests_to_save_power),
+            power_watcher: PowerWatcher::start(director.mode().policy().pauses_in_power_saver),
             power: Power::default(),
             clock: Clock::anchored(options.time, epoch),
             options,

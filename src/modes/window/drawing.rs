@@ -37,12 +37,12 @@ pub struct FrameRequest {
 #[derive(Clone, Copy)]
 pub enum Progress {
     Busy { since: Instant },
-    Ready { deadline: Instant, owes_a_frame: bool },
+    Ready { deadline: Instant, needs_first_frame: bool },
 }
 
 pub enum Report {
     Window(WindowRequest),
-    /// The thread waits for the next request. See [`Screen::owes_a_frame`].
+    /// The thread waits for the next request. See [`Screen::needs_first_frame`].
     Progress(Progress),
     /// The last frame is over, and the thread waits for the user's files to be written.
     Saving,
@@ -67,8 +67,8 @@ impl Drawing<'_> {
             let screen = opened.insert(Screen::new(target, self.setup.clone(), Instant::now())?);
             screen.open_graphics(self.state)?;
             loop {
-                let (deadline, owes_a_frame) = (screen.deadline(), screen.owes_a_frame());
-                report(Report::Progress(Progress::Ready { deadline, owes_a_frame }));
+                let (deadline, needs_first_frame) = (screen.deadline(), screen.needs_first_frame());
+                report(Report::Progress(Progress::Ready { deadline, needs_first_frame }));
                 let Ok(request) = requests.recv() else { return Ok(()) };
                 self.frame(screen, request, report)?;
             }

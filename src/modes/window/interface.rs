@@ -121,7 +121,7 @@ impl Interface {
         self.switches.finish(&self.panels.app.desktop);
     }
 
-    /// What has become of the work in the background is announced, unless its view is open and says so itself.
+    /// Announces the results of background work, unless the app's view for that work is open and shows them itself.
     fn take_replies(&mut self, state: &mut State, now: Instant) {
         let (view, app) = (self.panels.settings.then_some(self.panels.app.tab), &mut self.panels.app);
         let turned = self.switches.update(&mut app.desktop, view.is_some_and(Tab::needs_desktop), now);

@@ -53,11 +53,11 @@ impl BackgroundJobs {
         let (sender, is_cancelled) = (self.sender.clone(), self.is_cancelled.clone());
         let run = move || {
             let report = |status| _ = sender.send(Reply::Export(status));
-            let carries_on = |done| {
+            let should_continue = |done| {
                 report(ExportStatus::Running(done));
                 !is_cancelled.load(Ordering::Relaxed)
             };
-            report(match guard(|| export.run(&scene, carries_on)) {
+            report(match guard(|| export.run(&scene, should_continue)) {
                 Ok(file) => file.map_or(ExportStatus::Cancelled, ExportStatus::Saved),
                 Err(cause) => ExportStatus::Failed(cause.to_string()),
             });

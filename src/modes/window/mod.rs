@@ -274,7 +274,7 @@ impl OpenWindow {
             _ if self.is_covered || self.is_minimised => self.next.rested_until = Some(now),
             Progress::Busy { .. } => {}
             Progress::Ready { deadline, .. } if now < deadline => return Some(deadline),
-            Progress::Ready { owes_a_frame: true, .. } => self.redraw(),
+            Progress::Ready { needs_first_frame: true, .. } => self.redraw(),
             Progress::Ready { .. } if self.awaiting_redraw => {}
             Progress::Ready { .. } => {
                 self.awaiting_redraw = true;

@@ -20,6 +20,8 @@ pub type Object<'a> = [&'a str; 3];
 
 pub const DAEMON: Object = ["org.freedesktop.DBus", "/org/freedesktop/DBus", "org.freedesktop.DBus"];
 const PROPERTIES: &str = "org.freedesktop.DBus.Properties";
+pub const GNOME_DISPLAYS: Object =
+    ["org.gnome.Mutter.DisplayConfig", "/org/gnome/Mutter/DisplayConfig", "org.gnome.Mutter.DisplayConfig"];
 pub const GNOME_SESSION: Object = ["org.gnome.SessionManager", "/org/gnome/SessionManager", "org.gnome.SessionManager"];
 
 #[derive(Clone)]

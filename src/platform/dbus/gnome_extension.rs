@@ -5,13 +5,11 @@ use std::collections::HashMap;
 
 use zbus::zvariant::OwnedValue;
 
-use super::bus::{Bus, Object};
+use super::bus::{Bus, GNOME_DISPLAYS, Object};
 use crate::platform::desktop::{Desktop, has_variable};
 use crate::platform::monitor::{Monitor, MonitorName};
 
 const SHELL: Object = ["org.gnome.Shell", "/org/gnome/Shell", "org.gnome.Shell"];
-const DISPLAYS: Object =
-    ["org.gnome.Mutter.DisplayConfig", "/org/gnome/Mutter/DisplayConfig", "org.gnome.Mutter.DisplayConfig"];
 const EXTENSION: Object = ["org.gnome.Shell", "/org/noisedrift/Wallpaper", "org.noisedrift.Wallpaper1"];
 
 /// The first number of the running GNOME Shell's version.
@@ -92,6 +90,6 @@ fn connectors(bus: &Bus) -> Option<HashMap<[i32; 2], MonitorName>> {
     type Physical = (Identity, Vec<Mode>, Properties);
     type Logical = (i32, i32, f64, u32, bool, Vec<Identity>, Properties);
     let (_, _, logical, _): (u32, Vec<Physical>, Vec<Logical>, Properties) =
-        bus.call(DISPLAYS, "GetCurrentState", &()).ok()?;
+        bus.call(GNOME_DISPLAYS, "GetCurrentState", &()).ok()?;
     logical.iter().map(|(x, y, .., shown_on, _)| Some(([*x, *y], MonitorName::new(&shown_on.first()?.0)))).collect()
 }

@@ -27,7 +27,7 @@ let last = "";
 const timer = new QTimer();
 timer.interval = 500;
 timer.timeout.connect(() => {
-    const news = JSON.stringify(windows().filter(isInView).map(describe));
-    if (news !== last) callDBus(RECIPIENT, "/", "org.noisedrift.Wallpaper", "Windows", (last = news));
+    const report = JSON.stringify(windows().filter(isInView).map(describe));
+    if (report !== last) callDBus(RECIPIENT, "/", "org.noisedrift.Wallpaper", "Windows", (last = report));
 });
 timer.start();

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use zbus::Message;
 use zbus::blocking::MessageIterator;
 
-use super::bus::{Bus, DAEMON, Object};
+use super::bus::{Bus, DAEMON, GNOME_DISPLAYS, Object};
 use crate::error::{Context, Error, Result};
 use crate::platform::waiter::Waiter;
 use crate::platform::{ENDED, IdleSensor};
@@ -20,10 +20,9 @@ const LONGEST_ABSENCE: Duration = Duration::from_secs(10);
 
 /// `None` on any other desktop.
 pub fn is_screen_off() -> Option<bool> {
-    const DISPLAYS: &str = "org.gnome.Mutter.DisplayConfig";
-    let bus = Bus::session().ok().filter(|bus| bus.owner(DISPLAYS).is_some())?;
+    let bus = Bus::session().ok().filter(|bus| bus.owner(GNOME_DISPLAYS[0]).is_some())?;
     // 0 is on, and -1 is unknown.
-    Some(bus.property::<i32>([DISPLAYS, "/org/gnome/Mutter/DisplayConfig", DISPLAYS], "PowerSaveMode")? > 0)
+    Some(bus.property::<i32>(GNOME_DISPLAYS, "PowerSaveMode")? > 0)
 }
 
 pub struct Mutter {

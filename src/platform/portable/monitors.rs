@@ -13,9 +13,9 @@ use crate::platform::monitor::MonitorName;
 /// A line for each, beginning with its number and its name.
 /// It runs an event loop, and a process can make only one.
 pub fn list() -> Result<Vec<String>> {
-    struct Asker(Vec<String>);
+    struct MonitorLister(Vec<String>);
 
-    impl ApplicationHandler for Asker {
+    impl ApplicationHandler for MonitorLister {
         fn resumed(&mut self, events: &ActiveEventLoop) {
             self.0 = describe(events);
             events.exit();
@@ -24,9 +24,9 @@ pub fn list() -> Result<Vec<String>> {
         fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, _: WindowEvent) {}
     }
 
-    let mut asker = Asker(Vec::new());
-    connection::connect::<()>()?.run_app(&mut asker).context(crate::platform::ENDED)?;
-    Ok(asker.0)
+    let mut lister = MonitorLister(Vec::new());
+    connection::connect::<()>()?.run_app(&mut lister).context(crate::platform::ENDED)?;
+    Ok(lister.0)
 }
 
 /// `wanted` is a name in any letter case, or a number from 1.

@@ -28,9 +28,10 @@ pub struct Placement {
     home: Option<String>,
     monitors: Vec<Monitor>,
     /// When the monitors changed or we moved the window, until that has settled.
-    stirred: Option<Instant>,
-    /// Since when it has been elsewhere. The desktop may move it before we learn that its monitor has gone.
-    strayed: Option<Instant>,
+    changed_at: Option<Instant>,
+    /// Since when the window has been on another monitor. The desktop may move it before we learn that its monitor has
+    /// gone.
+    elsewhere_since: Option<Instant>,
 }
 
 impl Placement {
@@ -38,32 +39,32 @@ impl Placement {
         let monitors = monitors_of(window);
         if monitors != self.monitors {
             self.monitors = monitors;
-            self.stirred = Some(now);
+            self.changed_at = Some(now);
         }
         let home = self.monitors.iter().find(|monitor| self.home.is_some() && monitor.name == self.home);
-        let beneath = self.monitors.iter().find(|monitor| monitor.holds(window));
+        let beneath = self.monitors.iter().find(|monitor| monitor.contains(window));
         let has_settled = |since: &mut Instant| now.saturating_duration_since(*since) >= SETTLING;
-        if self.stirred.take_if(has_settled).is_some()
-            && let Some(wanted) = home.or(beneath).or(self.monitors.first()).filter(|wanted| !wanted.holds(window))
+        if self.changed_at.take_if(has_settled).is_some()
+            && let Some(wanted) = home.or(beneath).or(self.monitors.first()).filter(|wanted| !wanted.contains(window))
         {
-            wanted.take(window);
+            wanted.move_here(window);
         }
-        let is_astray = self.stirred.is_none() && home.is_some_and(|home| !home.holds(window));
-        self.strayed = self.strayed.or(Some(now)).filter(|_| is_astray);
-        if (self.home.is_none() && self.stirred.is_none()) || self.strayed.take_if(has_settled).is_some() {
+        let is_elsewhere = self.changed_at.is_none() && home.is_some_and(|home| !home.contains(window));
+        self.elsewhere_since = self.elsewhere_since.or(Some(now)).filter(|_| is_elsewhere);
+        if (self.home.is_none() && self.changed_at.is_none()) || self.elsewhere_since.take_if(has_settled).is_some() {
             self.home = beneath.and_then(|monitor| monitor.name.clone());
         }
     }
 
     pub fn move_to_next(&mut self, window: &Window, now: Instant) {
         let monitors = monitors_of(window);
-        let after = monitors.iter().position(|monitor| monitor.holds(window)).map_or(0, |place| place + 1);
+        let after = monitors.iter().position(|monitor| monitor.contains(window)).map_or(0, |place| place + 1);
         // A monitor that mirrors this one is skipped.
         let mut round = monitors.iter().cycle().skip(after).take(monitors.len());
-        if let Some(next) = round.find(|monitor| !monitor.holds(window)) {
+        if let Some(next) = round.find(|monitor| !monitor.contains(window)) {
             self.home = next.name.clone();
-            self.stirred = Some(now);
-            next.take(window);
+            self.changed_at = Some(now);
+            next.move_here(window);
         }
     }
 }
@@ -93,7 +94,7 @@ fn monitors_of(window: &Window) -> Vec<Monitor> {
 }
 
 impl Monitor {
-    fn holds(&self, window: &Window) -> bool {
+    fn contains(&self, window: &Window) -> bool {
         // On Wayland a window is not told its position.
         let Ok(corner) = window.outer_position() else { return window.current_monitor() == self.handle };
         let (corner, size): ([i32; 2], [u32; 2]) = (corner.into(), window.outer_size().into());
@@ -101,7 +102,7 @@ impl Monitor {
         (0..2).all(|axis| (0..i64::from(self.size[axis])).contains(&middle(axis)))
     }
 
-    fn take(&self, window: &Window) {
+    fn move_here(&self, window: &Window) {
         // On Wayland only a full-screen window can choose its monitor.
         let fills = window.fullscreen().is_some() || window.outer_position().is_err();
         #[cfg(target_os = "linux")]

@@ -32,9 +32,9 @@ impl RefreshRate {
 /// Windows tells winit whole hertz, rounded down. `signal` is the rate as a fraction, if that is known.
 #[cfg(any(windows, test))]
 fn unrounded(whole_hz: f64, signal: Option<[u32; 2]>) -> f64 {
-    let is_televisions = [24.0, 30.0, 48.0, 60.0, 120.0, 144.0, 240.0].contains(&(whole_hz + 1.0));
+    let is_ntsc_rate = [24.0, 30.0, 48.0, 60.0, 120.0, 144.0, 240.0].contains(&(whole_hz + 1.0));
     let exact = signal.map(|[frames, seconds]| f64::from(frames) / f64::from(seconds));
-    exact.filter(|hz| (hz - whole_hz).abs() < 1.0).unwrap_or(if is_televisions {
+    exact.filter(|hz| (hz - whole_hz).abs() < 1.0).unwrap_or(if is_ntsc_rate {
         (whole_hz + 1.0) / 1.001
     } else {
         whole_hz

@@ -24,7 +24,7 @@ use crate::platform::{Place, connection};
 /// Signals, new monitors and changes to a host's window send no event, so they are polled.
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// The wallpaper polls less often, because it lists every window on the desktop and runs all day.
-const WALLPAPERS_INTERVAL: Duration = Duration::from_millis(500);
+const WALLPAPER_POLL_INTERVAL: Duration = Duration::from_millis(500);
 
 pub fn run(outputs: &mut dyn Outputs) -> Result<()> {
     let host = match outputs.place() {
@@ -157,7 +157,7 @@ impl Saver<'_> {
     }
 
     /// Closes the windows of monitors that have gone, and returns the monitors that have none.
-    fn bare_monitors(&mut self, events: &ActiveEventLoop) -> Vec<MonitorHandle> {
+    fn monitors_without_window(&mut self, events: &ActiveEventLoop) -> Vec<MonitorHandle> {
         // Wayland announces an output before its size, and ends a client that opens an empty window.
         let has_size = |monitor: &MonitorHandle| monitor.size().width > 0 && monitor.size().height > 0;
         let mut monitors: Vec<MonitorHandle> = events.available_monitors().filter(has_size).collect();
@@ -167,7 +167,7 @@ impl Saver<'_> {
     }
 
     fn cover_monitors(&mut self, events: &ActiveEventLoop) -> Result<()> {
-        for monitor in self.bare_monitors(events) {
+        for monitor in self.monitors_without_window(events) {
             // On Windows, winit presses Alt to focus a window or make it full screen. That counts as input.
             let attributes = connection::window_attributes()
                 .with_window_level(WindowLevel::AlwaysOnTop)
@@ -193,7 +193,7 @@ impl Saver<'_> {
             self.close(|_| true);
         }
         let Some(backdrop) = self.backdrop.take().or_else(Backdrop::find) else { return Ok(()) };
-        for monitor in self.bare_monitors(events) {
+        for monitor in self.monitors_without_window(events) {
             let attributes = win32::child_of(backdrop.parent(), monitor.size());
             match OutputWindow::open(events, self.outputs, attributes, Some(monitor)) {
                 Err(_) if !backdrop.is_there() => {}
@@ -244,7 +244,7 @@ impl ApplicationHandler for Saver<'_> {
         if outcome == Ok(true) && Instant::now() >= self.next_poll {
             outcome = self.poll(events);
             self.next_poll = Instant::now()
-                + if self.outputs.place() == Place::Behind { WALLPAPERS_INTERVAL } else { POLL_INTERVAL };
+                + if self.outputs.place() == Place::Behind { WALLPAPER_POLL_INTERVAL } else { POLL_INTERVAL };
         }
         match outcome.and_then(|is_open| Ok(is_open && self.outputs.update()?)) {
             Ok(true) => events.set_control_flow(ControlFlow::WaitUntil(self.next_poll)),

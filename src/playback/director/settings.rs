@@ -65,7 +65,7 @@ impl Director {
         });
     }
 
-    /// A file with a fault changes nothing, so that a typing slip cannot make a dim picture bright. Returns the fault.
+    /// A file with a fault changes nothing, so that a typo cannot make a dim picture bright. Returns the fault.
     fn adopt(&mut self, (stored, faults): (Stored, Vec<Error>)) -> Option<Error> {
         if faults.is_empty() {
             stored.unknown_keys.iter().filter(|key| !self.sources().stored.unknown_keys.contains(key)).for_each(note);

@@ -93,7 +93,7 @@ fn the_hour_of_a_scene_that_keeps_its_own_changes_apart_from_its_weather() {
 }
 
 #[test]
-fn the_panels_hour_can_be_undone_and_tunes_a_scene_that_keeps_its_own() {
+fn the_apps_hour_can_be_undone_and_tunes_a_scene_that_keeps_its_own() {
     let home = Home::new(&[OWN]);
     for (name, is_stored) in [("sea", true), ("own", false)] {
         let mut run = home.run(without_gpu(), showing(name));

@@ -1,4 +1,4 @@
-//! Any sequence of changes from the panel, from `set` and from a text editor loses no key and no comment.
+//! Any sequence of changes from the app, from `set` and from a text editor loses no key and no comment.
 
 use std::collections::BTreeMap;
 
@@ -23,7 +23,7 @@ const VALUES: [(&str, [&str; 2]); 9] = [
 
 #[derive(Clone, Debug)]
 enum Step {
-    Panel(KeyPath, Option<Value>),
+    App(KeyPath, Option<Value>),
     Set(KeyPath, Option<Value>),
     /// A text editor adds a comment at the end of this line, and above it.
     Comment(prop::sample::Index),
@@ -39,7 +39,7 @@ fn step() -> impl Strategy<Value = Step> {
         (path, values.get(choice).map(|typed| path.key.kind.parse_typed(path.key.name, typed).unwrap()))
     });
     prop_oneof![
-        3 => change.clone().prop_map(|(path, value)| Step::Panel(KeyPath::top(path.key), value)),
+        3 => change.clone().prop_map(|(path, value)| Step::App(KeyPath::top(path.key), value)),
         3 => change.prop_map(|(path, value)| Step::Set(path, value)),
         2 => any::<prop::sample::Index>().prop_map(Step::Comment),
         1 => Just(Step::UnknownKey),
@@ -57,12 +57,12 @@ proptest! {
         std::fs::write(&file.path, "version = 1\nplaylist = [\n  'ink',\n  'sea',\n]\n").unwrap();
         let mut editor = Controls::new(home.director(Mode::Window, Flags::default())).editor;
         let mut when = When { now: Instant::now(), clock: 0.0 };
-        // The panel's changes reach the file when the window saves, and so win over those made until then.
+        // The app's changes reach the file when the window saves, and so win over those made until then.
         let mut expected = BTreeMap::from([("playlist".to_owned(), Value::list(["ink", "sea"]))]);
         let (mut unsaved, mut marks) = (BTreeMap::new(), Vec::new());
         for (step, number) in steps.into_iter().chain([Step::Wait]).zip(1..) {
             match step {
-                Step::Panel(path, value) => {
+                Step::App(path, value) => {
                     editor.handle_command(when, EditCommand::Set(path.key, value.clone()));
                     unsaved.insert(path.to_string(), value);
                     if path.key == keys::WALLPAPER_SCENE {

@@ -47,7 +47,7 @@ fn flags_still_win_and_a_broken_file_changes_nothing() {
 }
 
 #[test]
-fn our_own_save_is_no_news_and_does_not_swallow_anothers() {
+fn our_own_save_changes_nothing_and_does_not_hide_another_programs() {
     let home = Home::new(&[RED, BLUE]);
     let mut run = home.run(without_gpu(), Flags::default());
     save(&home, "zoom = 2");

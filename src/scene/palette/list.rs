@@ -58,7 +58,7 @@ impl<'a> Line<'a> {
         self.may_have_label() && (self.has_key || self.all(Word::Other).any(|word| !spelling::is_near_a_name(word)))
     }
 
-    /// Where colours go by their numbers alone, a name or two in a title are only words.
+    /// With `names_are_words`, a title may contain a few colour names, because the list writes its colours as numbers.
     fn is_title(&self, names_are_words: bool) -> bool {
         let is_prose = |word: &&str| word.parse::<f64>().is_err() && !spelling::is_near_a_name(word);
         let names =
@@ -75,8 +75,8 @@ impl<'a> Line<'a> {
         self.words.iter().filter(|(word, _)| word.chars().all(|letter| letter.is_numeric() || letter == '.')).count()
     }
 
-    /// Not a row with a bad cell, nor headings like `b,g,r` or `h,s,l`.
-    fn may_head_rows(&self) -> bool {
+    /// False for a row with a bad cell, and for headings like `b,g,r` or `h,s,l`.
+    fn may_be_column_headings(&self) -> bool {
         let letters: String = self.words.iter().map(|(word, _)| *word).filter(|word| word.len() == 1).collect();
         self.numbers() < 2 && (letters.len() < 3 || letters.to_lowercase().starts_with("rgb"))
     }
@@ -111,7 +111,7 @@ pub fn has_numbered_colour(text: &str) -> bool {
 pub fn parse(text: &str, is_paint_net: bool) -> Result<Vec<Srgb>> {
     let lines: Vec<Line> = lines(text).collect();
     let is_one_line = lines.len() == 1;
-    let blame = |line: &Line, cause: Error| match is_one_line {
+    let with_line_number = |line: &Line, cause: Error| match is_one_line {
         true => cause,
         false => Error::Input(format!("line {}: {cause}", line.number)),
     };
@@ -121,17 +121,18 @@ pub fn parse(text: &str, is_paint_net: bool) -> Result<Vec<Srgb>> {
     };
     if let Some(colours) = decimal_rows(below_titles(true)) {
         let titles = &lines[..lines.len() - below_titles(true).len()];
-        let misfit = titles.iter().find(|title| !title.may_head_rows());
-        return misfit
-            .map_or(colours, |line| Err(blame(line, Error::input("expected red, green and blue, in that order"))));
+        let bad_heading = titles.iter().find(|title| !title.may_be_column_headings());
+        return bad_heading.map_or(colours, |line| {
+            Err(with_line_number(line, Error::input("expected red, green and blue, in that order")))
+        });
     }
     let is_bare_numbers = |line: &Line| line.count(Word::Numbered) == line.words.len();
     let body = below_titles(below_titles(true).iter().all(is_bare_numbers));
     if let [first, rest @ ..] = body
-        && let Some(word) = perhaps_of_a_title(first, rest)
+        && let Some(word) = ambiguous_title_word(first, rest)
     {
         let advice = "could be a title or a colour; put a title after //, or write a colour as #RRGGBB";
-        return Err(blame(first, Error::Input(format!("`{word}` {advice}"))));
+        return Err(with_line_number(first, Error::Input(format!("`{word}` {advice}"))));
     }
     // Only other lines can show that in `#14213d navy`, or `#14213d ink`, the word is a label.
     let has_labels =
@@ -141,7 +142,7 @@ pub fn parse(text: &str, is_paint_net: bool) -> Result<Vec<Srgb>> {
         let is_labelled = has_labels && line.may_have_label();
         for &(word, kind) in line.words.iter().filter(|(_, kind)| !is_labelled || *kind == Word::Numbered) {
             if matches!(kind, Word::Misspelt | Word::Other) {
-                spelling::colour(word).map_err(|cause| blame(line, cause))?;
+                spelling::colour(word).map_err(|cause| with_line_number(line, cause))?;
             }
             words.push(word);
         }
@@ -150,7 +151,7 @@ pub fn parse(text: &str, is_paint_net: bool) -> Result<Vec<Srgb>> {
 }
 
 /// A word like `Decade`, or the number in `Palette #123`, above colours that are written another way.
-fn perhaps_of_a_title<'a>(first: &Line<'a>, rest: &[Line]) -> Option<&'a str> {
+fn ambiguous_title_word<'a>(first: &Line<'a>, rest: &[Line]) -> Option<&'a str> {
     let has_hash = |line: &Line| line.words.iter().any(|(word, _)| word.starts_with('#'));
     let is_capitalised = |word: &str| word.starts_with(char::is_uppercase) && word.contains(char::is_lowercase);
     let is_a_count =

@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 
 pub(super) use spelling::colour as parse_colour;
 
-use super::colour::{Triple, encode_srgb, oklab, oklab_to_linear};
+use super::colour::{Triple, encode_srgb, hex, oklab, oklab_to_linear};
 use super::table::suggest;
 use super::{Resolver, Srgb};
 use crate::error::{Error, Result};
@@ -217,7 +217,7 @@ impl Palette {
 /// Text that [`Palette::find`] reads as the same palette.
 impl std::fmt::Display for Palette {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let colours = self.stops().map(|[red, green, blue]| format!("#{red:02x}{green:02x}{blue:02x}"));
+        let colours = self.stops().map(hex);
         if self.background.is_some() {
             return write!(out, "theme({})", colours.collect::<Vec<_>>().join(" "));
         }

@@ -4,16 +4,16 @@ use std::collections::HashSet;
 
 use super::{Srgb, opaque};
 use crate::error::{Error, Result};
-use crate::scene::table::{MAX_NESTING, is_slip_for, too_deep};
+use crate::scene::table::{MAX_NESTING, is_typo_of, too_deep};
 
-/// How sure a word is to be meant as a colour.
+/// How likely it is that a word is meant as a colour.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Word {
-    /// By its numbers: `#f80`, `ff8800`, `rgb(…)`.
+    /// A colour written in numbers: `#f80`, `ff8800`, `rgb(…)`.
     Numbered,
-    /// It is one, but could also be part of a label: `gold`, `f80`, `facade`.
+    /// A valid colour that could also be part of a label: `gold`, `f80`, `facade`.
     Named,
-    /// Numbers that make none: `#ff88zz`.
+    /// It looks like a colour in numbers, but is not valid: `#ff88zz`.
     Misspelt,
     Other,
 }
@@ -50,7 +50,7 @@ pub fn is_near_a_name(word: &str) -> bool {
     let lower = word.to_lowercase();
     csscolorparser::NAMED_COLORS
         .keys()
-        .any(|name| name.as_str().len().abs_diff(lower.len()) <= 2 && is_slip_for(&lower, name.as_str()))
+        .any(|name| name.as_str().len().abs_diff(lower.len()) <= 2 && is_typo_of(&lower, name.as_str()))
 }
 
 fn without_0x(word: &str) -> &str {

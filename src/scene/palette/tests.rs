@@ -98,7 +98,7 @@ fn a_gradient_that_runs_past_its_ends_is_cut_there() {
 }
 
 #[test]
-fn slips_are_reported_and_never_skipped() {
+fn typos_are_reported_and_never_skipped() {
     for (text, expected) in [
         ("ff00zz\n00ff00", "line 1: `ff00zz` is not a colour"),
         ("gren\nblue", "line 1: `gren` is not a colour"),

@@ -4,12 +4,12 @@ use super::{Palette, Srgb, levels, list, spelling};
 use crate::error::{Error, Result};
 use crate::scene::colour::{Triple, linear_to_oklab, oklab, oklab_to_linear};
 
-/// In Oklab's lightness. A background above it is paper, and one below is night.
+/// A theme is light if its background's Oklab lightness is above this.
 const LIGHT_FROM: f64 = 0.6;
-/// In chroma: under these a background, and an accent, have no hue to speak of.
+/// Below these chromas, a background and an accent count as grey.
 const GREY_BACKGROUND: f64 = 0.008;
 const GREY_ACCENT: f64 = 0.03;
-/// In lightness, between an accent and the background.
+/// The smallest difference in lightness between an accent and the background.
 const LEAST_CONTRAST: f64 = 0.15;
 const MOST_ACCENTS: usize = 4;
 /// In degrees of Oklab's hue.
@@ -32,7 +32,7 @@ impl Palette {
     }
 
     /// Picks a run of neighbouring hues from `accents`. It begins near the background's own hue and
-    /// heads for yellow, as an evening sky does, so that no blend passes through mud.
+    /// moves towards yellow, so that no blend between two accents passes through grey or brown.
     pub(super) fn arranged(background: Srgb, foreground: Option<Srgb>, accents: &[Srgb]) -> Result<Self> {
         let tinted = [Some(background), foreground].into_iter().flatten().find(|&at| chroma(at) > GREY_BACKGROUND);
         let (start, direction) = match tinted.map_or(BLUE, hue) {
@@ -42,9 +42,9 @@ impl Palette {
         };
         let vivid = accents.iter().copied().filter(|&accent| is_vivid(accent, background));
         let mut run: Vec<Srgb> = Vec::new();
-        // The earlier of two like accents is the theme's usual one, and the later its bright twin.
+        // Of two similar accents the earlier is kept, because the later is usually its bright variant.
         for accent in vivid {
-            if run.iter().all(|&taken| apart(hue(taken), hue(accent)) >= DISTINCT_HUES) {
+            if run.iter().all(|&taken| hue_distance(hue(taken), hue(accent)) >= DISTINCT_HUES) {
                 run.push(accent);
             }
         }
@@ -59,7 +59,7 @@ impl Palette {
         Ok(Self { background: Some(background), ..Self::even(run)? })
     }
 
-    /// A theme has one.
+    /// `None` unless the palette is a theme.
     pub fn background(&self) -> Option<Srgb> {
         self.background
     }
@@ -80,18 +80,18 @@ impl Palette {
             true => (self.blend_at(position / 0.8), 1.0 - ease(-0.55, 1.0)),
             false => (self.blend_at((position - 0.35) / 0.65), ease(0.0, 0.9)),
         };
-        let ground = oklab(background);
+        let backdrop = oklab(background);
         let mixed =
-            oklab_to_linear(std::array::from_fn(|axis| ground[axis] + (accent[axis] - ground[axis]) * strength));
-        let ground = oklab_to_linear(ground);
+            oklab_to_linear(std::array::from_fn(|axis| backdrop[axis] + (accent[axis] - backdrop[axis]) * strength));
+        let backdrop = oklab_to_linear(backdrop);
         let held = |channel: usize| {
-            if is_light { mixed[channel].min(ground[channel]) } else { mixed[channel].max(ground[channel]) }
+            if is_light { mixed[channel].min(backdrop[channel]) } else { mixed[channel].max(backdrop[channel]) }
         };
         linear_to_oklab(std::array::from_fn(|channel| held(channel).clamp(0.0, 1.0)))
     }
 
     /// Under a theme, `colour` with the hue of the nearest accent, and no more chroma than that.
-    pub fn in_own_hues(&self, colour: Srgb) -> Srgb {
+    pub fn with_accent_hue(&self, colour: Srgb) -> Srgb {
         let Some(accent) = self.background.and(nearest(&self.colours, hue(colour))) else { return colour };
         let ([_, a, b], gain) = (oklab(accent), (chroma(colour) / chroma(accent).max(1e-6)).min(1.0));
         levels([oklab(colour)[0], a * gain, b * gain])
@@ -123,7 +123,10 @@ fn by_lightness(accents: &[Srgb]) -> Vec<Srgb> {
 }
 
 fn nearest(accents: &[Srgb], wanted: f64) -> Option<Srgb> {
-    accents.iter().copied().min_by(|&one, &other| apart(hue(one), wanted).total_cmp(&apart(hue(other), wanted)))
+    accents
+        .iter()
+        .copied()
+        .min_by(|&one, &other| hue_distance(hue(one), wanted).total_cmp(&hue_distance(hue(other), wanted)))
 }
 
 fn hue(colour: Srgb) -> f64 {
@@ -136,6 +139,6 @@ fn chroma(colour: Srgb) -> f64 {
     a.hypot(b)
 }
 
-fn apart(one: f64, other: f64) -> f64 {
+fn hue_distance(one: f64, other: f64) -> f64 {
     ((one - other + 180.0).rem_euclid(360.0) - 180.0).abs()
 }

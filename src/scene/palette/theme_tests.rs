@@ -200,7 +200,7 @@ fn lists_with_such_labels_stay_plain() {
 }
 
 #[test]
-fn a_slip_in_a_theme_and_a_file_of_several_are_refused() {
+fn a_typo_in_a_theme_and_a_file_of_several_are_refused() {
     let [one, other] =
         ["HEX", "123456"].map(|digits| windows_terminal("#101828", &format!("\"NAME\": \"#{digits}\",")));
     for (text, expected) in [

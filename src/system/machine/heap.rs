@@ -1,6 +1,6 @@
-//! The C library's allocator, which the drivers use too. Only glibc's can be asked.
+//! The C library's allocator, which the drivers use too. Only glibc's can be queried and tuned.
 
-pub use system::{bytes_in_use, keep_little_spare, return_spare};
+pub use system::{bytes_in_use, limit_free_memory, release_free_memory};
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[expect(unsafe_code, reason = "the allocator is a C library")]
@@ -13,15 +13,15 @@ mod system {
     }
 
     /// After it has seen a large block, glibc lets every thread's arena keep megabytes that are free,
-    /// and the process swells for hours as threads come and go. Setting a threshold stops that.
-    pub fn keep_little_spare() {
+    /// and the process grows for hours as threads come and go. Setting a threshold stops that.
+    pub fn limit_free_memory() {
         const OWN_MAPPING_FROM_BYTES: libc::c_int = 1 << 20;
         // SAFETY: it only sets a number in the allocator, under its lock.
         unsafe { libc::mallopt(libc::M_MMAP_THRESHOLD, OWN_MAPPING_FROM_BYTES) };
     }
 
     /// Free pages that lie between blocks in use are otherwise kept, and a closed device leaves megabytes of them.
-    pub fn return_spare() {
+    pub fn release_free_memory() {
         // SAFETY: it only discards pages that are free, under the allocator's locks.
         unsafe { libc::malloc_trim(0) };
     }
@@ -41,7 +41,7 @@ mod system {
         };
         assert!(pages.iter().filter(is_resident).count() > 400);
         drop(blocks);
-        return_spare();
+        release_free_memory();
         assert!(pages.iter().filter(is_resident).count() < 250);
     }
 
@@ -58,7 +58,7 @@ mod system {
         None
     }
 
-    pub fn keep_little_spare() {}
+    pub fn limit_free_memory() {}
 
-    pub fn return_spare() {}
+    pub fn release_free_memory() {}
 }

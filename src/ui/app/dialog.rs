@@ -8,7 +8,7 @@ use egui::{Color32, Context, Id, Key, Modal, RichText, TextEdit, Ui};
 use super::widgets::{main_button, title, use_style};
 use crate::editor::EditCommand;
 use crate::scene::Scene;
-use crate::ui::{Action, FAINT, ground};
+use crate::ui::{Action, FAINT, panel_frame};
 
 const WIDTH: f32 = 440.0;
 
@@ -22,8 +22,9 @@ pub enum Dialog {
 impl Dialog {
     /// Returns whether it stays open.
     pub fn show(&mut self, context: &Context, actions: &mut Vec<Action>) -> bool {
-        let modal = Modal::new(Id::unique("dialog"))
-            .frame(ground().fill(Color32::from_rgb(24, 26, 33)).stroke((1.0, Color32::from_gray(80))).inner_margin(18));
+        let modal = Modal::new(Id::unique("dialog")).frame(
+            panel_frame().fill(Color32::from_rgb(24, 26, 33)).stroke((1.0, Color32::from_gray(80))).inner_margin(18),
+        );
         let response = modal.show(context, |ui| {
             use_style(ui);
             ui.set_width(WIDTH.min(context.content_rect().width() - 48.0).max(120.0));

@@ -50,7 +50,7 @@ impl Edit {
                 Part::Camera => parameters::camera(ui, &mut edited),
                 Part::Fields => parameters::fields(ui, &mut edited),
                 Part::Sound => {
-                    listening(ui, tab);
+                    sound_switch(ui, tab);
                     parameters::sound(ui, &mut edited);
                 }
             });
@@ -63,7 +63,7 @@ impl Edit {
     }
 }
 
-fn listening(ui: &mut Ui, tab: &mut TabContext) {
+fn sound_switch(ui: &mut Ui, tab: &mut TabContext) {
     let tip = "It hears only what the computer plays, and never a microphone";
     if let Some(is_on) = checkbox(ui, tab.scene.settings.sound, "Move with the computer's sound", tip) {
         tab.set(keys::SOUND, Some(Value::Switch(is_on)));

@@ -3,7 +3,6 @@
 mod colours;
 mod desktop;
 mod dialog;
-mod dials;
 mod edit;
 mod export;
 mod gallery;
@@ -12,6 +11,7 @@ mod parameters;
 mod playlist;
 mod scenes;
 mod slider;
+mod style_sliders;
 mod widgets;
 
 use egui::{Align2, Area, Button, Context, Id, Margin, Rect, Sense, Ui, vec2};

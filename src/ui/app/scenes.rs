@@ -5,7 +5,7 @@ use egui::{Align, Layout, Ui, vec2};
 use super::colours::Colours;
 use super::gallery::{self, Mark};
 use super::widgets::{GAP, main_button, remark, scroll, title};
-use super::{TabContext, dials};
+use super::{TabContext, style_sliders};
 use crate::editor::EditCommand;
 use crate::install::overview::Feature;
 use crate::settings::{Value, keys};
@@ -22,7 +22,7 @@ pub fn show(ui: &mut Ui, tab: &mut TabContext, colours: &Colours) {
             scenes(ui, tab);
             choices(ui, tab, colours);
         });
-        return uses(ui, tab);
+        return use_as_buttons(ui, tab);
     }
     ui.horizontal_top(|ui| {
         let column = Layout::top_down(Align::Min);
@@ -32,7 +32,7 @@ pub fn show(ui: &mut Ui, tab: &mut TabContext, colours: &Colours) {
         ui.add_space(GAP);
         ui.allocate_ui_with_layout(vec2(SIDE_WIDTH, room.y), column, |ui| {
             scroll(ui, BUTTON_HEIGHT + GAP, |ui| choices(ui, tab, colours));
-            uses(ui, tab);
+            use_as_buttons(ui, tab);
         });
     });
 }
@@ -59,10 +59,10 @@ fn choices(ui: &mut Ui, tab: &mut TabContext, colours: &Colours) {
         });
     });
     colours.choose(ui, tab);
-    dials::show(ui, tab);
+    style_sliders::show(ui, tab);
 }
 
-fn uses(ui: &mut Ui, tab: &mut TabContext) {
+fn use_as_buttons(ui: &mut Ui, tab: &mut TabContext) {
     let width = (ui.available_width() - GAP) / 2.0;
     ui.horizontal(|ui| {
         ui.spacing_mut().button_padding.x = 0.0;

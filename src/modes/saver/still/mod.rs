@@ -29,7 +29,7 @@ const POLL_INTERVAL: Duration = Duration::from_millis(500);
 /// At login the desktop may not be ready for the first picture. The wait doubles with each failure, up to `dwell`.
 const FIRST_RETRY: Duration = Duration::from_secs(5);
 /// A picture also takes long when other programs keep the machine busy, which must not stop the wallpaper for hours.
-const MOST_TURNS_AT_REST: f64 = 5.0;
+const MAX_DWELLS_BETWEEN_PICTURES: f64 = 5.0;
 
 /// Runs the wallpaper with no window, until it is time to end. Returns true if it ends because `wallpaper_still` was
 /// turned off.
@@ -43,7 +43,7 @@ pub fn run(mut director: Director, time: f64, duration: Option<Duration>) -> Res
         clock.tick(now);
         if remote.poll(now) {
             director.skip_scene(clock.time());
-            still.rests_until = now;
+            still.next_picture_after = now;
         }
         clock.paused = power.now().is_saving || remote.is_paused;
         director.tick(now, clock.time());
@@ -107,7 +107,7 @@ pub struct StillWallpaper {
     process: Option<PictureProcess>,
     next_poll: Instant,
     /// Only the user's own change brings a picture before this time, so that drawing keeps within its share of the time.
-    rests_until: Instant,
+    next_picture_after: Instant,
     /// While pictures fail: the last error, and how long the wait after it is.
     failure: Option<(Error, Duration)>,
     may_have_pictures: bool,
@@ -123,7 +123,7 @@ impl StillWallpaper {
             drawn: None,
             process: None,
             next_poll: now,
-            rests_until: now,
+            next_picture_after: now,
             failure: None,
             may_have_pictures: true,
             screen: ScreenPower::watch(),
@@ -140,14 +140,15 @@ impl StillWallpaper {
         if let Some(process) = &mut self.process {
             let Some(outcome) = process.outcome() else { return };
             let rest = process.elapsed().mul_f64(1.0 / director.mode().policy().time_share - 1.0);
-            self.rests_until = now + rest.min(Duration::from_secs_f64(MOST_TURNS_AT_REST * settings.dwell));
+            self.next_picture_after =
+                now + rest.min(Duration::from_secs_f64(MAX_DWELLS_BETWEEN_PICTURES * settings.dwell));
             self.process = None;
             self.record(outcome, settings.dwell);
         }
         if !settings.is_still() && !self.folder.is_for_lock_screen() {
             self.drawn = None;
             if std::mem::take(&mut self.may_have_pictures) {
-                let _ = self.folder.restore().map_err(note);
+                let _ = self.folder.restore_while_live().map_err(note);
             }
             return;
         }
@@ -156,7 +157,9 @@ impl StillWallpaper {
         let is_due = |drawn: &Drawn| {
             let need = drawn.need(&scenes, settings, time);
             need == Need::AtOnce
-                || (now >= self.rests_until && (need == Need::Soon || self.failure.is_some()) && !self.screen.is_off())
+                || (now >= self.next_picture_after
+                    && (need == Need::Soon || self.failure.is_some())
+                    && !self.screen.is_off())
         };
         if self.folder.take_request() || self.drawn.as_ref().is_none_or(is_due) {
             self.may_have_pictures = true;
@@ -176,7 +179,7 @@ impl StillWallpaper {
             note(&error);
         }
         let wait = earlier.map_or(FIRST_RETRY, |(_, wait)| (2 * wait).min(Duration::from_secs_f64(dwell)));
-        self.rests_until = self.rests_until.max(Instant::now() + wait);
+        self.next_picture_after = self.next_picture_after.max(Instant::now() + wait);
         self.failure = Some((error, wait));
     }
 }

@@ -36,13 +36,13 @@ impl Behind {
         let _ = globals.bind::<Manager, _, _>(queue, 2..=3, ());
         let is_kwin =
             globals.contents().with_list(|all| all.iter().any(|global| global.interface == "org_kde_plasma_shell"));
-        let blind = |cause| note(format_args!("the wallpaper cannot rest behind windows: {cause}"));
+        let warn = |cause| note(format_args!("the wallpaper cannot rest behind windows: {cause}"));
         Self {
             // On Plasma 5, the desktop itself uses the lowest layer, so we take the next. Elsewhere the next layer holds
             // the status bar.
             layer: if is_kwin { Layer::Bottom } else { Layer::Background },
             windows: HashMap::new(),
-            kwin: is_kwin.then(WindowTracker::start).and_then(|tracker| tracker.map_err(blind).ok()),
+            kwin: is_kwin.then(WindowTracker::start).and_then(|tracker| tracker.map_err(warn).ok()),
         }
     }
 

@@ -5,7 +5,7 @@ use egui::{Button, Ui};
 use super::TabContext;
 use super::slider::{Slider, Unit};
 use super::widgets::{checkbox, remark};
-use crate::editor::DIALS;
+use crate::editor::STYLE_KEYS;
 use crate::scene::HOUR;
 use crate::settings::{Hour, Value, keys};
 
@@ -21,10 +21,10 @@ pub fn show(ui: &mut Ui, tab: &mut TabContext) {
             tab.set(key, Some(Value::Number(value)));
         }
     }
-    let is_set = playing.has_own_style() || DIALS.iter().any(|key| tab.scene.sources.resolve(key).0.is_some());
+    let is_set = playing.has_own_style() || STYLE_KEYS.iter().any(|key| tab.scene.sources.resolve(key).0.is_some());
     let reset = ui.add_enabled(is_set, Button::new("Reset the sliders"));
     if reset.on_hover_text("Gives each scene its own time, speed, brightness and zoom again").clicked() {
-        DIALS.into_iter().for_each(|key| tab.set(key, None));
+        STYLE_KEYS.into_iter().for_each(|key| tab.set(key, None));
     }
 }
 

@@ -1,11 +1,11 @@
-// The page's end of the worker.
+// Sends jobs to the worker, and receives its results.
 
 /** @typedef {{ms: number, values: Float32Array | Uint8Array}} Computed */
 
 /** The worker or its code could not be fetched. Trying again later may work. */
 export class DownloadError extends Error {}
 
-export class Helper {
+export class WorkerClient {
   /** @type {Worker | undefined} */
   #worker;
   /** @type {((computed: undefined) => void) | undefined} */

@@ -1,4 +1,4 @@
-//! The files that a scene or a palette names, on the disk.
+//! Finds and reads the files that a scene or a palette names.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -9,9 +9,9 @@ use crate::scene::{Palette, Resolver, Srgb};
 use crate::system::files;
 
 /// Names are relative to this file. With an empty path they are relative to the working folder.
-pub struct Neighbours<'a>(pub &'a Path);
+pub struct DiskResolver<'a>(pub &'a Path);
 
-impl Neighbours<'_> {
+impl DiskResolver<'_> {
     /// Reads a palette from its name, its file's name or its colours. Text that is not Unicode must name a file.
     pub fn palette(&self, text: &OsStr) -> Result<Palette> {
         let from_file = || Palette::read(&files::near(self.0, text.as_ref()), self);
@@ -24,7 +24,7 @@ impl Neighbours<'_> {
     }
 }
 
-impl Resolver for Neighbours<'_> {
+impl Resolver for DiskResolver<'_> {
     fn locate(&self, name: &str) -> PathBuf {
         files::near(self.0, name.as_ref())
     }
