@@ -24,7 +24,7 @@ pub struct Arguments {
     /// Open the window with the app: its scenes and settings
     #[arg(long)]
     pub settings: bool,
-    /// Print every command and flag
+    /// Print every command, and the flags that they share
     #[arg(long)]
     pub help_all: bool,
     #[command(flatten)]
@@ -62,7 +62,7 @@ pub enum Command {
     Render(RenderArguments),
     /// Time the back ends; needs no display
     Bench(BenchArguments),
-    /// Give a talk: how the noise is made, and the back ends against each other
+    /// Give a talk that explains the noise and compares the back ends
     Demo(DemoArguments),
     /// Check this machine, before a talk or for a bug report
     Doctor,
@@ -79,21 +79,21 @@ pub enum Command {
     Saver(SaverArguments),
     /// Stay in the background, and run the screensaver whenever you are away
     Idle(IdleArguments),
-    /// Run as the live wallpaper
+    /// Run as the wallpaper
     Wallpaper(WallpaperArguments),
-    /// Make the running wallpaper stand still
+    /// Pause the running wallpaper
     Pause,
-    /// Let it move again
+    /// Resume the paused wallpaper
     Resume,
     /// Move the running wallpaper on to its next scene
     Next,
-    /// Show one setting, or check and save it; whatever is running follows
+    /// Show one setting, or check and save it; running programs apply it at once
     Set(SetArguments),
     /// Set up the screensaver, or the wallpaper, for this user and desktop
     Install {
         #[command(flatten)]
         arguments: InstallArguments,
-        /// The wallpaper, and on the lock screen too; whether and when the screen locks is not changed
+        /// Set up the wallpaper and show it on the lock screen too; this does not change when the screen locks
         #[arg(long)]
         lock_screen: bool,
     },
@@ -101,7 +101,7 @@ pub enum Command {
     Uninstall {
         #[command(flatten)]
         arguments: InstallArguments,
-        /// Only give the lock screen its earlier picture; the wallpaper stays
+        /// Only restore the lock screen's earlier picture; the wallpaper stays
         #[arg(long, conflicts_with = "wallpaper")]
         lock_screen: bool,
     },
@@ -152,7 +152,8 @@ pub struct CommonArguments {
     /// Moves with what the computer is playing; for `render`, with this file, which becomes the video's track
     #[arg(long, global = true, value_name = "FILE", value_parser = values::path())]
     pub sound: Option<Option<PathBuf>>,
-    /// The most frames a second, also as a fraction like 30000/1001 [default: 60, or 25 for a GIF]
+    /// The frame rate, or its upper limit on a screen; it may be a fraction like 30000/1001 [default: 60, or 25 for
+    /// a GIF]
     #[arg(long, global = true, value_name = "N", allow_negative_numbers = true, value_parser = values::fps)]
     pub fps: Option<f64>,
     /// How long a window stays open, an animation lasts, or `bench` spends on each row
@@ -180,7 +181,11 @@ pub struct CommonArguments {
     pub simd: Option<InstructionSet>,
     /// How cuda's fields reach the look: inline, shared or copied [default: the first that works]
     #[arg(long, global = true, value_name = "ROUTE", value_parser = values::cuda_route)]
+    #[arg(default_value_if("cuda_copy", "true", "copied"))]
     pub cuda_route: Option<CudaRoute>,
+    /// Short for --cuda-route copied
+    #[arg(id = "cuda_copy", long = "cuda-copy", global = true, conflicts_with = "cuda_route")]
+    _cuda_copy: bool,
 }
 
 #[derive(Args, Clone, Default, PartialEq)]
@@ -211,13 +216,13 @@ pub struct WindowArguments {
 
 #[derive(Args)]
 pub struct DemoArguments {
-    /// Your own steps and captions
+    /// Play this talk file instead of the built-in talk
     #[arg(long, value_name = "FILE", allow_hyphen_values = true, value_parser = values::path())]
     pub talk: Option<PathBuf>,
-    /// Only the race
+    /// Show only the race
     #[arg(long, conflicts_with = "talk")]
     pub race: bool,
-    /// Step by the clock, round and round
+    /// Advance on a timer, in a loop
     #[arg(long)]
     pub auto: bool,
     /// Save the measurements in a new file, for a day with no GPU
@@ -236,10 +241,10 @@ pub struct DemoArguments {
 
 #[derive(Args)]
 pub struct WallpaperArguments {
-    /// span, each, clone or primary [default: span]
+    /// How the monitors share the picture: span, each, clone or primary [default: span]
     #[arg(long, value_name = "MODE", value_parser = values::monitors)]
     pub monitors: Option<&'static str>,
-    /// The most frames a second on battery [default: 30, or 15 for the wallpaper]
+    /// The highest frame rate on battery [default: 30, or 15 for the wallpaper]
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = values::fps)]
     pub battery_fps: Option<f64>,
     #[command(flatten)]
@@ -270,7 +275,7 @@ pub struct NewArguments {
 pub struct SetArguments {
     /// A key of the settings file, such as scene or dark.palette
     pub key: String,
-    /// Without one, the value in force is printed, and where it comes from
+    /// The new value; without one, the current value and its source are printed
     #[arg(allow_hyphen_values = true)]
     pub value: Option<String>,
     /// Remove the key instead
@@ -298,7 +303,7 @@ pub struct InstallArguments {
     /// Say what would change, and change nothing
     #[arg(long)]
     pub dry_run: bool,
-    /// The live wallpaper only; without this, `uninstall` removes both
+    /// Act on the wallpaper; without this, `install` sets up the screensaver and `uninstall` removes both
     #[arg(long)]
     pub wallpaper: bool,
 }
@@ -339,6 +344,17 @@ pub struct BenchArguments {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::cli::hosts;
+
+    #[test]
+    fn cuda_copy_chooses_the_copied_route_before_or_after_the_command() {
+        let route = |line: &str| hosts::parse(line.split(' ').map(Into::into).collect()).common.cuda_route;
+        for line in ["noisedrift --cuda-copy", "noisedrift --cuda-copy bench", "noisedrift doctor --cuda-copy"] {
+            assert_eq!(route(line), Some(CudaRoute::Copied), "{line}");
+        }
+        assert_eq!(route("noisedrift bench"), None);
+        assert_eq!(route("noisedrift --cuda-route shared bench"), Some(CudaRoute::Shared));
+    }
 
     #[test]
     fn the_short_help_fits_a_terminal_and_names_only_what_there_is() {
