@@ -1,5 +1,6 @@
 //! The four ways to compute a frame's fields, behind one trait. Knows nothing of windows or looks.
 
+mod awaited;
 mod compute;
 #[cfg_attr(not(any(target_os = "linux", windows)), path = "cuda/absent.rs")]
 mod cuda;

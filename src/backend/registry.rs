@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
+use super::awaited::Awaited;
 use super::compute::Compute;
 use super::cuda::Cuda;
 use super::downloading::Downloading;
@@ -143,9 +144,13 @@ impl Backends {
         })
     }
 
-    /// As [`Self::open`], but `cpu` leaves its fields in main memory.
-    pub fn open_without_upload(&self, method: Method) -> Result<Box<dyn Backend>> {
-        if method.kind == Kind::Cpu { self.open_cpu(None) } else { self.open(method) }
+    /// As [`Self::open`], but its timings last until the fields are ready where they were computed. So `cpu` uploads
+    /// nothing, and a GPU is waited for.
+    pub fn open_awaited(&self, method: Method) -> Result<Box<dyn Backend>> {
+        match method.kind {
+            Kind::Cpu => self.open_cpu(None),
+            _ => Ok(Box::new(Awaited::new(self.open(method)?, self.gpu()))),
+        }
     }
 
     /// As [`Self::open`], but its timings are those of copying its fields to main memory.

@@ -87,15 +87,19 @@ fn nvidia_has_the_same_branching_kernels() {
 
 #[test]
 #[ignore = "needs a graphics adapter"]
-fn a_download_is_timed_as_a_transfer_alone() {
+fn a_download_is_only_a_transfer_and_a_round_trip_has_one_only_on_a_device() {
     let backends = with_gpu();
-    let mut backend = backends.open_downloading(Kind::Wgpu.with(Kernel::Fill)).unwrap();
-    let timing = (0..20).find_map(|_| {
-        compute(backend.as_mut(), &cases::built_in("warp", [70, 9], 0.0)).unwrap();
-        backends.gpu().unwrap().wait().unwrap();
-        backend.timing()
-    });
-    assert!(timing.is_some_and(|timing| timing.field_ms == 0.0 && timing.transfer_ms > 0.0), "{timing:?}");
+    let parts = |mut backend: Box<dyn Backend>| {
+        let timing = (0..20).find_map(|_| {
+            compute(backend.as_mut(), &cases::built_in("warp", [70, 9], 0.0)).unwrap();
+            backends.gpu().unwrap().wait().unwrap();
+            backend.timing()
+        });
+        timing.map(|timing| [timing.field_ms > 0.0, timing.transfer_ms > 0.0])
+    };
+    assert_eq!(parts(backends.open_downloading(Kind::Wgpu.with(Kernel::Fill)).unwrap()), Some([false, true]));
+    assert_eq!(parts(backends.open_awaited(Kind::Wgpu.folded()).unwrap()), Some([true, true]));
+    assert_eq!(parts(backends.open_awaited(Kind::Cpu.folded()).unwrap()), Some([true, false]));
 }
 
 pub fn by_route(route: CudaRoute) -> Backends {

@@ -102,7 +102,7 @@ fn bandwidth(table: &Table) -> Option<String> {
     };
     let download_ms = table.columns.iter().position(|column| column.timed == Timed::Download).and_then(|it| row.ms(it));
     let download = download_ms
-        .map(|ms| format!(", and copying it to the CPU takes {} as long as those", format_times(ms / usual_ms)));
+        .map(|ms| format!(", and copying it to the CPU takes {} as long as computing it", format_times(ms / usual_ms)));
     Some(format!(
         "On {}, merely writing the picture takes {share} {USUAL_OCTAVES} octaves{}.",
         subject(row),
@@ -196,8 +196,8 @@ pub mod tests {
     fn bandwidth_gives_the_floors_share_and_the_copy_if_that_was_timed() {
         let on_gpu = |times: &[f64]| said(Experiment::Bandwidth, &[(Kind::Wgpu, true, times)]);
         assert_eq!(
-            on_gpu(&[0.03, 0.04, 0.045, 0.05, 0.06, 0.08, 0.7]),
-            "On wgpu, merely writing the picture takes 60% of the time of 6 octaves, and copying it to the CPU takes 14× as long as those."
+            on_gpu(&[0.03, 0.04, 0.045, 0.05, 0.06, 0.7]),
+            "On wgpu, merely writing the picture takes 60% of the time of 6 octaves, and copying it to the CPU takes 14× as long as computing it."
         );
         assert_eq!(
             on_gpu(&[1.02, 1.0, 1.0, 1.0]),

@@ -27,8 +27,9 @@ pub enum Experiment {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Timed {
     FieldAndTransfer,
-    /// The CPU then writes to main memory, and nothing is uploaded.
     Field,
+    /// From asking for the field until it is ready in the memory of whatever computed it.
+    RoundTrip,
     /// Only copying the field from the graphics device to main memory.
     Download,
 }
@@ -92,7 +93,7 @@ impl Experiment {
                 .map(|(size, octaves)| Column { timed: Timed::FieldAndTransfer, ..column(size, octaves) })
                 .into(),
             Self::Scaling => [[1, 1], [4, 3], [16, 9], [64, 36], [224, 126], [640, 360], FULL_HD, FOUR_K, EIGHT_K]
-                .map(|size| column(size, USUAL_OCTAVES))
+                .map(|size| Column { timed: Timed::RoundTrip, ..column(size, USUAL_OCTAVES) })
                 .into(),
             Self::Divergence => {
                 // Both sides are multiples of three, so each branch gets a third of the pixels in either kernel.
@@ -102,8 +103,9 @@ impl Experiment {
             Self::Bandwidth => {
                 let size = if has_gpu { FOUR_K } else { [640, 360] };
                 let fill = Column { kernel: Some(Kernel::Fill), ..column(size, 1) };
-                // The kernel is compiled for these numbers of octaves, and rounds others up.
-                let computing = [2, 4, 6, 8, 12].map(|octaves| column(size, octaves));
+                // The kernel is compiled for these numbers of octaves, and rounds others up. With more, the finest
+                // cells would be as small as a pixel, and those octaves would cost several times as much.
+                let computing = [2, 4, 6, 8].map(|octaves| column(size, octaves));
                 let download = has_gpu.then_some(Column { timed: Timed::Download, ..fill });
                 [fill].into_iter().chain(computing).chain(download).collect()
             }
@@ -139,6 +141,8 @@ pub enum Cell {
     Measuring,
     /// The median.
     Ms(f64),
+    /// The medians of a GPU's own work, and of the rest of the round trip.
+    RoundTrip([f64; 2]),
     /// Not tried, because lighter work was already too slow, or the back end has failed.
     Skipped,
     /// The device or the memory is too small.
@@ -147,7 +151,11 @@ pub enum Cell {
 
 impl Cell {
     pub fn ms(self) -> Option<f64> {
-        if let Self::Ms(ms) = self { Some(ms) } else { None }
+        match self {
+            Self::Ms(ms) => Some(ms),
+            Self::RoundTrip([work_ms, rest_ms]) => Some(work_ms + rest_ms),
+            Self::Measuring | Self::Skipped | Self::TooLarge => None,
+        }
     }
 }
 
@@ -165,6 +173,12 @@ impl Row {
     /// A time of zero is below the timer's resolution, and no ratio can be made of it.
     pub fn ms(&self, column: usize) -> Option<f64> {
         self.cells.get(column)?.ms().filter(|&ms| ms > 0.0)
+    }
+
+    /// The GPU's own part of a round trip.
+    pub fn work_ms(&self, column: usize) -> Option<f64> {
+        let Cell::RoundTrip([work_ms, _]) = *self.cells.get(column)? else { return None };
+        Some(work_ms).filter(|&ms| ms > 0.0)
     }
 }
 

@@ -67,8 +67,8 @@ impl Measuring {
             });
         }
         let open: Opener = match column.timed {
-            Timed::FieldAndTransfer => Backends::open,
-            Timed::Field => Backends::open_without_upload,
+            Timed::FieldAndTransfer | Timed::Field => Backends::open,
+            Timed::RoundTrip => Backends::open_awaited,
             Timed::Download => Backends::open_downloading,
         };
         let mut next = Comparison::new(backends, frame.job, if has_room { &methods } else { &[] }).opening_with(open);
@@ -99,12 +99,16 @@ impl StepRenderer for Measuring {
 }
 
 fn fill_column(Table { columns, rows }: &mut Table, comparison: &Comparison) {
-    for Row { method, cells, .. } in rows {
+    for Row { method, is_gpu, cells, .. } in rows {
         let Some((cell @ Cell::Measuring, column)) = cells.iter_mut().zip(&*columns).next_back() else { continue };
         let measured = column.kernel.map_or(*method, |kernel| method.kind.with(kernel));
         let figures = comparison.figures().find(|(method, _)| *method == measured);
         *cell = figures.and_then(|(_, figures)| figures.percentiles()).map_or(Cell::Skipped, |[field, transfer]| {
-            Cell::Ms(field.p50 + if column.timed == Timed::Field { 0.0 } else { transfer.p50 })
+            match column.timed {
+                Timed::Field => Cell::Ms(field.p50),
+                Timed::RoundTrip if *is_gpu => Cell::RoundTrip([field.p50, transfer.p50]),
+                _ => Cell::Ms(field.p50 + transfer.p50),
+            }
         });
     }
 }

@@ -237,7 +237,10 @@ impl TableRecord {
 
 impl RowRecord {
     fn to_row(&self) -> Result<Row> {
-        self.cells.iter().filter_map(|cell| cell.ms()).try_for_each(|ms| time(ms).map(drop))?;
+        for cell in &self.cells {
+            let parts = if let Cell::RoundTrip(parts) = cell { &parts[..] } else { &[] };
+            parts.iter().copied().chain(cell.ms()).try_for_each(|ms| time(ms).map(drop))?;
+        }
         let (device, cells) = (name(self.device.clone())?, self.cells.clone());
         Ok(Row { method: method(&self.backend)?, device, is_gpu: self.is_gpu, cells })
     }

@@ -157,6 +157,9 @@ fn experiments(backends: Backends) -> [Vec<String>; 3] {
         // Only `scaling` may stop early, and even a slow machine does its smallest sizes.
         let columns = if experiment == Experiment::Scaling { 4 } else { table.columns.len() };
         assert!(table.rows.iter().all(|row| (0..columns).all(|column| row.ms(column).is_some())), "{table:?}");
+        assert!(
+            table.rows.iter().all(|row| row.work_ms(0).is_some() == (row.is_gpu && experiment == Experiment::Scaling))
+        );
         run.talk.handle_command(TalkCommand::Next);
         table.rows.iter().map(|row| row.method.name()).collect()
     })

@@ -57,6 +57,6 @@ fn draw_lanes(figure: &mut Figure, area: Rect, is_divergent: bool) {
     }
     if !is_divergent {
         let rest = area.with_min_y(area.top() + height);
-        figure.text(rest, "No thread waits. Below, the grey ones do.", Style::new(32.0).colour(QUIET));
+        figure.text(rest, "Finished. Below, grey threads are waiting.", Style::new(32.0).colour(QUIET));
     }
 }

@@ -27,15 +27,15 @@ pub fn draw(figure: &mut Figure, Table { columns, rows }: &Table, body: Rect) {
         let place = band(area, area.top() + HEADINGS + index as f32 * row_height, row_height);
         chart::label(figure, place.with_max_x(place.left() + NAMES), row.method, &row.device);
         for (load, &cell) in row.cells.iter().enumerate() {
-            let (text, style) = match cell {
-                Cell::Ms(ms) if ms <= BUDGET_MS => {
+            let (text, style) = match (cell.ms(), cell) {
+                (Some(ms), _) if ms <= BUDGET_MS => {
                     figure.fill(column(place, load), colour_of(row.method.kind));
                     (format_ms(ms), Style::centred(44.0).bold().colour(Color32::BLACK))
                 }
-                Cell::Ms(ms) => (format_ms(ms), Style::centred(44.0)),
-                Cell::Measuring => ("…".into(), Style::centred(44.0)),
-                Cell::Skipped => ("–".into(), Style::centred(44.0).colour(QUIET)),
-                Cell::TooLarge => ("too large".into(), Style::centred(28.0).colour(QUIET)),
+                (Some(ms), _) => (format_ms(ms), Style::centred(44.0)),
+                (_, Cell::Measuring) => ("…".into(), Style::centred(44.0)),
+                (_, Cell::TooLarge) => ("too large".into(), Style::centred(28.0).colour(QUIET)),
+                _ => ("–".into(), Style::centred(44.0).colour(QUIET)),
             };
             figure.text(column(place, load), text, style);
         }

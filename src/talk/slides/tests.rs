@@ -22,7 +22,7 @@ fn tables(is_gpu: bool) -> impl Iterator<Item = (Experiment, Table)> {
     let times: [(_, &[f64]); 3] = [
         (Experiment::Scaling, &[0.02, 0.02, 0.02, 0.02, 0.02, 0.02, 0.04, 0.1, 0.4]),
         (Experiment::Divergence, &[0.125, 0.375]),
-        (Experiment::Bandwidth, &[0.026, 0.032, 0.038, 0.044, 0.055, 0.081, 0.612]),
+        (Experiment::Bandwidth, &[0.026, 0.032, 0.038, 0.044, 0.055, 0.612]),
     ];
     times.into_iter().map(move |(experiment, times)| {
         let rows = [(Kind::Cpu, false, cpu), (Kind::Wgpu, is_gpu, times), (Kind::Cuda, true, times)];
