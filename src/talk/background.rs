@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::frame::View;
 use crate::timing::Governor;
 
-const FLIGHT_FPS: f64 = 60.0;
+const WANTED_FPS: f64 = 60.0;
 /// A flight that needs a lower resolution is better left to its step's fallback.
 const LEAST_SCALE: f64 = 0.5;
 
@@ -20,7 +20,7 @@ impl StepRenderer for Background {
     fn advance(&mut self, lanes: &mut Lanes, context: &mut StepContext) -> Result<bool> {
         let mut view = View::whole(context.canvas);
         if context.scene.camera.is_some() && context.backends.has_hardware() {
-            let governor = self.governor.get_or_insert_with(|| Governor::down_to(FLIGHT_FPS, FLIGHT_FPS, 1.0));
+            let governor = self.governor.get_or_insert_with(|| Governor::down_to(WANTED_FPS, WANTED_FPS, 1.0));
             let pane = &mut lanes.background.pane;
             while let Some(work) = pane.timing().and(pane.work(0.0)) {
                 governor.observe(context.now, work);

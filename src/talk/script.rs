@@ -6,7 +6,6 @@ use clap::ValueEnum;
 use unicode_normalization::UnicodeNormalization;
 
 use super::built_in_talk;
-use super::experiment::Experiment;
 use crate::error::{Error, Result, one_line};
 use crate::scene::table::{Source, Table};
 use crate::system::files;
@@ -51,7 +50,7 @@ impl Show {
     /// Whether it sets the back ends against each other.
     pub fn compares(self) -> bool {
         matches!(self, Self::Ladder | Self::Threads | Self::Race | Self::Proof | Self::Difference | Self::Result)
-            || Experiment::of(self).is_some()
+            || matches!(self, Self::Load | Self::Scaling | Self::Divergence | Self::Bandwidth)
     }
 
     fn keys(self) -> Vec<&'static str> {
