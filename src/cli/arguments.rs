@@ -181,11 +181,7 @@ pub struct CommonArguments {
     pub simd: Option<InstructionSet>,
     /// How cuda's fields reach the look: inline, shared or copied [default: the first that works]
     #[arg(long, global = true, value_name = "ROUTE", value_parser = values::cuda_route)]
-    #[arg(default_value_if("cuda_copy", "true", "copied"))]
     pub cuda_route: Option<CudaRoute>,
-    /// Short for --cuda-route copied
-    #[arg(id = "cuda_copy", long = "cuda-copy", global = true, conflicts_with = "cuda_route")]
-    _cuda_copy: bool,
 }
 
 #[derive(Args, Clone, Default, PartialEq)]
@@ -344,17 +340,6 @@ pub struct BenchArguments {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::cli::hosts;
-
-    #[test]
-    fn cuda_copy_chooses_the_copied_route_before_or_after_the_command() {
-        let route = |line: &str| hosts::parse(line.split(' ').map(Into::into).collect()).common.cuda_route;
-        for line in ["noisedrift --cuda-copy", "noisedrift --cuda-copy bench", "noisedrift doctor --cuda-copy"] {
-            assert_eq!(route(line), Some(CudaRoute::Copied), "{line}");
-        }
-        assert_eq!(route("noisedrift bench"), None);
-        assert_eq!(route("noisedrift --cuda-route shared bench"), Some(CudaRoute::Shared));
-    }
 
     #[test]
     fn the_short_help_fits_a_terminal_and_names_only_what_there_is() {

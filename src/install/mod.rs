@@ -108,7 +108,8 @@ impl Fault {
 
 pub fn install(job: Job, dry_run: bool) -> Result<()> {
     apply(changes(&[job])?, dry_run)?;
-    let choosing = (job.mode == Mode::Wallpaper).then(|| "`noisedrift set scene NAME` chooses what it shows.".into());
+    let choosing =
+        (job.mode == Mode::Wallpaper).then(|| "`noisedrift set wallpaper_scene NAME` chooses what it shows.".into());
     job.advice()?.into_iter().chain(choosing).try_for_each(|line| print(line + "\n"))
 }
 

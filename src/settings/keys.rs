@@ -64,7 +64,7 @@ declare! {
     SCENE scene: Option<PathBuf> = (Kind::Scene, None, Scope::Picture);
     /// Scenes to shuffle, each time with a new seed.
     PLAYLIST playlist: Option<Vec<PathBuf>> = (Kind::Playlist, None, Scope::Picture);
-    /// Seconds for each scene of the playlist.
+    /// How many seconds each scene of the playlist is shown.
     DWELL dwell: f64 = (Kind::Number(1.0..=86_400.0), Some("180"), Scope::Picture);
     /// Replaces each scene's palette, which then lights it in place of the sky.
     PALETTE palette: Option<OsString> = (Kind::Palette, None, Scope::Picture);
@@ -78,7 +78,7 @@ declare! {
     HOUR hour: Option<Hour> = (Kind::Hour, None, Scope::Picture);
     /// Where you are, for `hour = "now"`, in degrees north and east. The default is the main city of your time zone.
     PLACE place: Option<Place> = (Kind::Place, None, Scope::General);
-    /// The most frames a second.
+    /// The highest frame rate, in frames a second.
     FPS fps: f64 = (Kind::Number(FPS_RANGE), Some("60"), Scope::General);
     /// The window's timings: one line, the whole panel (`true`) or none (`false`).
     TIMINGS timings: Timings = (Kind::Timings, Some("line"), Scope::General);
@@ -88,13 +88,13 @@ declare! {
     ADAPTER adapter: Option<String> = (Kind::Text, None, Scope::General);
     /// Shows light above white on an HDR display. It applies from the next start.
     HDR hdr: bool = (Kind::Switch, Some("false"), Scope::General);
-    /// Moves with what the computer is playing. It applies from the next start.
+    /// Makes the picture move with the sound that the computer is playing. It applies from the next start.
     SOUND sound: bool = (Kind::Switch, Some("false"), Scope::General);
     /// Where the web page is, for "Copy link". A release has its own address built in.
     PAGE page: Option<String> = (Kind::Address, option_env!("NOISEDRIFT_PAGE"), Scope::General);
     /// Minutes without input until `idle` starts the screensaver. The default follows the desktop's own delays, and is at most 5.
     SAVER_AFTER saver_after: Option<f64> = (Kind::Number(0.01..=1440.0), None, Scope::General);
-    /// The screensaver's own scene. "Use as screensaver" sets it.
+    /// The one scene that the screensaver shows. "Use as screensaver" sets it.
     SAVER_SCENE saver_scene: Option<PathBuf> = (Kind::Scene, None, Scope::Replaces(Mode::Saver, "scene"));
     /// Without a `saver_scene`, the screensaver shuffles the playlist or all scenes. With `false` it shows `scene`.
     SAVER_SHUFFLE saver_shuffle: bool =
@@ -107,13 +107,13 @@ declare! {
         (Kind::Number(0.0..=10_080.0), Some("0"), Scope::General);
     /// Shows the time and the date on the screensaver.
     SAVER_CLOCK saver_clock: bool = (Kind::Switch, Some("false"), Scope::General);
-    /// The most frames a second on battery. For the wallpaper, half of `wallpaper_fps` is a limit too.
+    /// The highest frame rate on battery. The wallpaper then also stays within half of `wallpaper_fps`.
     SAVER_BATTERY_FPS saver_battery_fps: f64 =
         (Kind::Number(FPS_RANGE), Some("30"), Scope::General);
-    /// The wallpaper's own scene. "Use as wallpaper" sets it.
+    /// The one scene that the wallpaper shows. "Use as wallpaper" sets it.
     WALLPAPER_SCENE wallpaper_scene: Option<PathBuf> =
         (Kind::Scene, None, Scope::Replaces(Mode::Wallpaper, "scene"));
-    /// The most frames a second for the wallpaper, which does not use `fps`.
+    /// The highest frame rate of the wallpaper, which does not use `fps`.
     WALLPAPER_FPS wallpaper_fps: f64 =
         (Kind::Number(FPS_RANGE), Some("30"), Scope::Replaces(Mode::Wallpaper, "fps"));
     /// The wallpaper is a still picture, renewed after each `dwell`. By default it is one on Xfce, MATE and macOS.
