@@ -28,7 +28,7 @@ pub struct Contest {
     /// The column, and the times of the CPU and of the GPU.
     pub sizes: Vec<(usize, f64, f64)>,
     /// The pixels and the time at which the lines cross for the last time, if the CPU wins clearly on one pixel and
-    /// the GPU on the largest size.
+    /// the GPU on the largest size, and the GPU has no clear win before that crossing.
     pub crossing: Option<[f64; 2]>,
 }
 
@@ -40,7 +40,8 @@ impl Contest {
         let [(_, cpu_first, gpu_first), .., (_, cpu_last, gpu_last)] = sizes[..] else { return None };
         let is_crossed = gpu_first > MARGIN * cpu_first && cpu_last > MARGIN * gpu_last;
         let last_loss = sizes.iter().rposition(|&(_, cpu, gpu)| gpu >= cpu).filter(|_| is_crossed);
-        let crossing = last_loss.map(|index| {
+        let has_no_earlier_win = |&index: &usize| sizes[..index].iter().all(|&(_, cpu, gpu)| cpu <= MARGIN * gpu);
+        let crossing = last_loss.filter(has_no_earlier_win).map(|index| {
             // Between two sizes, the chart's lines are straight on logarithmic axes.
             let [(left, cpu_left, gpu_left), (right, cpu_right, gpu_right)] = [sizes[index], sizes[index + 1]];
             let (behind, ahead) = ((gpu_left / cpu_left).ln(), (cpu_right / gpu_right).ln());
@@ -178,6 +179,11 @@ pub mod tests {
             against(&[0.1, 0.1, 0.1, 0.1, 0.1, 0.1, 2.0, 8.0, 32.0]),
             "On one pixel the GPU is 0.10× as fast as the CPU, and at 8K it is 0.50× as fast as the CPU."
         );
+        // The GPU wins on 144 pixels too, so it does not win only from the last crossing.
+        assert_eq!(
+            against(&[0.02, 0.02, 0.005, 0.02, 0.02, 0.02, 0.04, 0.1, 0.4]),
+            "On one pixel the GPU is 0.50× as fast as the CPU, and at 8K it is 40× as fast as the CPU."
+        );
         let alone = "On the CPU, 8K has 33,177,600 times the work of one pixel, and takes 1,600× as long.";
         assert_eq!([against(&[]), said(Experiment::Scaling, &[CPU])], [alone; 2]);
     }
@@ -203,6 +209,27 @@ pub mod tests {
             on_gpu(&[1.02, 1.0, 1.0, 1.0]),
             "On wgpu, merely writing the picture takes about as long as 6 octaves."
         );
+    }
+
+    #[test]
+    fn any_mixture_of_zeros_skipped_cells_and_extreme_times_gives_a_sentence_with_finite_figures() {
+        let cells = [Cell::Ms(0.0), Cell::Skipped, Cell::Ms(1e-9), Cell::Ms(1.0), Cell::Ms(1e8)];
+        for experiment in [Experiment::Scaling, Experiment::Divergence, Experiment::Bandwidth] {
+            // Each of the six digits of `case` chooses the cell for every third column of one row.
+            for case in 0..cells.len().pow(6) {
+                let mut table = table(experiment, &[(Kind::Cpu, false, &[]), (Kind::Wgpu, true, &[])]);
+                for (row, first_digit) in table.rows.iter_mut().zip([0, 3]) {
+                    for (cell, column) in row.cells.iter_mut().zip(0..) {
+                        *cell = cells[case / cells.len().pow(first_digit + column % 3) % cells.len()];
+                    }
+                }
+                let sentence = conclusion(experiment, &table);
+                assert!(
+                    sentence.ends_with('.') && !sentence.contains("NaN") && !sentence.contains("inf"),
+                    "{sentence}"
+                );
+            }
+        }
     }
 
     #[test]

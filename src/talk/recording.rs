@@ -175,11 +175,13 @@ impl Recording {
         let date =
             date.parse::<jiff::civil::Date>().map_err(|_| Error::input("`date` must be like 2026-12-31"))?.to_string();
         let machine = Machine { cpu: name(cpu)?, cores, adapter: adapter.map(name).transpose()?, ..Machine::default() };
+        let max_error = experiments.difference.as_ref().map(|difference| difference.max_error);
+        require(max_error.is_none_or(|it| it.is_finite() && it >= 0.0), "`max_error` must be finite, and 0 or more")?;
         let recorded = Recorded {
             label: format!("Recorded on {date} with {}; {}", machine.graphics(), machine.processor()),
             has_ladder: experiments.ladder.is_some(),
             experiments: experiments.tables().map(|(experiment, _)| experiment).collect(),
-            max_error: experiments.difference.as_ref().map(|difference| difference.max_error),
+            max_error,
         };
         let mut findings = Findings { recorded: Some(recorded), machine, ..Findings::default() };
         for (experiment, record) in experiments.tables() {
@@ -203,7 +205,8 @@ impl Recording {
 
 impl RungRecord {
     fn into_row(self, date: &str) -> Result<LadderRow> {
-        let row = LadderRow::new(method(&self.backend)?, name(self.device)?, self.is_gpu);
+        let row = LadderRow::new(method(&self.backend, self.is_gpu)?, name(self.device)?, self.is_gpu);
+        require(self.joules.is_none_or(|joules| (0.0..=1e8).contains(&joules)), "`joules` must be from 0 to 1e8")?;
         let mut row = LadderRow { joules: self.joules, recorded_on: Some(date.into()), ..row };
         for (samples, ms) in row.stages.iter_mut().zip([self.field_ms, self.transfer_ms, self.look_ms, self.present_ms])
         {
@@ -229,7 +232,8 @@ impl TableRecord {
 
     fn to_table(&self, experiment: Experiment) -> Result<Table> {
         require((1..=MOST_ROWS).contains(&self.rows.len()), "there must be 1 to 8 rows")?;
-        let table = Table::new(experiment, self.rows.iter().map(RowRecord::to_row).collect::<Result<_>>()?);
+        let table = experiment.table(self.rows.iter().map(RowRecord::to_row).collect::<Result<_>>()?);
+        require(table.rows.len() == self.rows.len(), "a row's back end does not take part in that step")?;
         require(Self::of(&table).columns == self.columns, "the `columns` are not those of that step")?;
         require(table.is_whole(), "each row must have a cell for each column").map(|()| table)
     }
@@ -242,7 +246,7 @@ impl RowRecord {
             parts.iter().copied().chain(cell.ms()).try_for_each(|ms| time(ms).map(drop))?;
         }
         let (device, cells) = (name(self.device.clone())?, self.cells.clone());
-        Ok(Row { method: method(&self.backend)?, device, is_gpu: self.is_gpu, cells })
+        Ok(Row { method: method(&self.backend, self.is_gpu)?, device, is_gpu: self.is_gpu, cells })
     }
 }
 
@@ -250,9 +254,13 @@ fn require(is_so: bool, message: &str) -> Result<()> {
     is_so.then_some(()).ok_or_else(|| Error::input(message))
 }
 
-fn method(label: &str) -> Result<Method> {
+/// The conclusions go by `is_gpu`, so it must suit the back end.
+fn method(label: &str, is_gpu: bool) -> Result<Method> {
     let mut all = Kind::ALL.into_iter().flat_map(|kind| [kind.folded(), kind.with(Kernel::Textbook)]);
-    all.find(|method| method.label() == label).ok_or_else(|| Error::Input(format!("`{label:.40}` is not a back end")))
+    let method = all.find(|method| method.label() == label);
+    let method = method.ok_or_else(|| Error::Input(format!("`{label:.40}` is not a back end")))?;
+    let is_possible = method.kind == Kind::Wgpu || is_gpu == (method.kind == Kind::Cuda);
+    require(is_possible, &format!("`is_gpu` cannot be {is_gpu} for `{label}`")).map(|()| method)
 }
 
 fn name(text: String) -> Result<String> {
@@ -270,6 +278,7 @@ mod tests {
     use super::*;
 
     const STORED: &str = include_str!("../../tests/fixtures/recording.json");
+    const EXPERIMENTS: &str = include_str!("../../tests/fixtures/experiments/recording.json");
 
     #[test]
     fn a_stored_recording_opens_whole_and_is_written_again_unchanged() {
@@ -288,11 +297,10 @@ mod tests {
 
     #[test]
     fn a_stored_recording_of_the_three_experiments_opens_whole() {
-        let stored = include_str!("../../tests/fixtures/experiments/recording.json");
         let mut again = Experiments::default();
-        again.update(&Recording::parse(stored).unwrap());
+        again.update(&Recording::parse(EXPERIMENTS).unwrap());
         assert_eq!(again.names(), ["scaling", "divergence", "bandwidth"]);
-        assert_eq!(again, serde_json::from_str::<Recording>(stored).unwrap().experiments);
+        assert_eq!(again, serde_json::from_str::<Recording>(EXPERIMENTS).unwrap().experiments);
     }
 
     #[test]
@@ -319,6 +327,11 @@ mod tests {
             (changed("800.0", "-800.0"), "-800.0 ms is not a possible time"),
             (changed("4320, 12", "4320, 11"), "`columns`"),
             (changed(", \"too-large\"", ""), "a cell for each column"),
+            (changed("\"is_gpu\": false", "\"is_gpu\": true"), "`is_gpu` cannot be true for `cpu`"),
+            (changed("\"is_gpu\": true", "\"is_gpu\": false"), "`is_gpu` cannot be false for `cuda`"),
+            (changed("\"joules\": 0.5", "\"joules\": -0.5"), "`joules` must be"),
+            (changed("\"max_error\": ", "\"max_error\": -"), "`max_error` must be"),
+            (EXPERIMENTS.replace("\"cpu\",", "\"reference\","), "in `scaling`, a row's back end does not take part"),
         ] {
             let error = Recording::parse(&text).unwrap_err();
             assert!(matches!(&error, Error::Input(said) if said.contains(message)), "{message}: {error}");
