@@ -17,7 +17,7 @@ pub struct Cores {
     freed: Condvar,
 }
 
-/// While there is one, those who give way stand still.
+/// While one exists, [`Cores::wait_while_claimed`] blocks.
 pub struct Claim(Arc<Cores>);
 
 impl Cores {
@@ -26,8 +26,8 @@ impl Cores {
         Claim(self.clone())
     }
 
-    /// Returns how long it stood still. With no claim, this costs one load.
-    pub fn give_way(&self, cancelled: &AtomicBool) -> Option<Duration> {
+    /// Returns how long it waited. With no claim, this costs one load.
+    pub fn wait_while_claimed(&self, cancelled: &AtomicBool) -> Option<Duration> {
         let is_claimed = || self.claims.load(Ordering::Relaxed) > 0;
         let started = is_claimed().then(Instant::now)?;
         while is_claimed() && !cancelled.load(Ordering::Relaxed) {

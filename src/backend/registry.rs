@@ -109,7 +109,7 @@ impl Backends {
         if kind == Kind::Cuda && self.availability(Kind::Wgpu) == Availability::Ready { Kind::Wgpu } else { Kind::Cpu }
     }
 
-    /// `reference` stands still for as long as this is held.
+    /// `reference` is paused for as long as this is held.
     pub fn claim_cores(&self) -> Claim {
         self.cores.claim()
     }

@@ -4,7 +4,7 @@ use super::*;
 use crate::error::Error;
 use crate::testing::cases;
 
-fn hold(backends: &Backends, kind: Kind, kernel: Kernel, random: u32) -> String {
+fn check_against_the_crate(backends: &Backends, kind: Kind, kernel: Kernel, random: u32) -> String {
     let mut backend = backends.open(kind.with(kernel)).unwrap();
     cases::hold_against_the_crate(random, |job| compute(backend.as_mut(), job).unwrap().to_memory().unwrap());
     if let Some(gpu) = backends.gpu() {
@@ -23,8 +23,8 @@ pub fn with_gpu() -> Backends {
 
 #[test]
 fn host_back_ends_match_the_crate_in_memory() {
-    hold(&without_gpu(), Kind::Cpu, Kernel::Folded, 20);
-    hold(&without_gpu(), Kind::Reference, Kernel::Folded, 5);
+    check_against_the_crate(&without_gpu(), Kind::Cpu, Kernel::Folded, 20);
+    check_against_the_crate(&without_gpu(), Kind::Reference, Kernel::Folded, 5);
 }
 
 #[test]
@@ -46,16 +46,16 @@ fn without_an_adapter_auto_is_cpu_and_wgpu_says_why_not() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn host_back_ends_match_the_crate_once_uploaded() {
-    hold(&with_gpu(), Kind::Cpu, Kernel::Folded, 40);
-    hold(&with_gpu(), Kind::Reference, Kernel::Folded, 5);
+    check_against_the_crate(&with_gpu(), Kind::Cpu, Kernel::Folded, 40);
+    check_against_the_crate(&with_gpu(), Kind::Reference, Kernel::Folded, 5);
 }
 
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn wgpu_matches_the_crate() {
     let backends = with_gpu();
-    hold(&backends, Kind::Wgpu, Kernel::Folded, 200);
-    hold(&backends, Kind::Wgpu, Kernel::Textbook, 200);
+    check_against_the_crate(&backends, Kind::Wgpu, Kernel::Folded, 200);
+    check_against_the_crate(&backends, Kind::Wgpu, Kernel::Textbook, 200);
 }
 
 /// In both kernels, the three branches are fBm, billows, and billows upside down.
@@ -111,7 +111,7 @@ pub fn by_route(route: CudaRoute) -> Backends {
 fn nvidia_inline_comes_first_and_it_and_the_shared_texture_match_the_crate() {
     for (backends, route) in [(with_gpu(), ", inline"), (by_route(CudaRoute::Shared), ", shared texture")] {
         for kernel in [Kernel::Folded, Kernel::Textbook] {
-            let device = hold(&backends, Kind::Cuda, kernel, 200);
+            let device = check_against_the_crate(&backends, Kind::Cuda, kernel, 200);
             assert!(device.contains(route), "{device}");
         }
     }
@@ -121,7 +121,7 @@ fn nvidia_inline_comes_first_and_it_and_the_shared_texture_match_the_crate() {
 #[ignore = "needs an NVIDIA GPU"]
 fn nvidia_copies_match_the_crate() {
     for backends in [by_route(CudaRoute::Copied), without_gpu()] {
-        let device = hold(&backends, Kind::Cuda, Kernel::Folded, 60);
+        let device = check_against_the_crate(&backends, Kind::Cuda, Kernel::Folded, 60);
         assert!(device.contains("copied"), "{device}");
     }
 }

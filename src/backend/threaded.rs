@@ -26,7 +26,7 @@ pub fn reference_filler(cores: Arc<Cores>) -> Filler {
     Box::new(move |job, out, cancelled| {
         let waited_ns = AtomicU64::new(0);
         let carries_on = || {
-            if let Some(waited) = cores.give_way(cancelled) {
+            if let Some(waited) = cores.wait_while_claimed(cancelled) {
                 waited_ns.fetch_add(waited.as_nanos() as u64, Ordering::Relaxed);
             }
             !cancelled.load(Ordering::Relaxed)

@@ -176,7 +176,7 @@ pub struct Comparison {
     /// When the first gap came, and the latest.
     gaps: Option<(Instant, Instant)>,
     sampling: Option<(Turn, Instant)>,
-    /// Holds `reference` still while another back end is sampled.
+    /// Pauses `reference` while another back end is sampled.
     claim: Option<Claim>,
 }
 
@@ -217,7 +217,7 @@ impl Comparison {
         measured.map(|entry| (entry.method, &entry.figures))
     }
 
-    /// Starts the work for one gap, and does not wait for it. A back end that fails is set aside.
+    /// Starts the work for one gap, and waits only for an awaited back end. One that fails is set aside.
     pub fn advance(&mut self, backends: &mut Backends, gap: Gap, live: Live) -> Result<()> {
         let elapsed = self.elapsed(backends, gap.now, live);
         let waiting = self.entries.iter().filter(|entry| !entry.is_done).map(Entry::turn).min();

@@ -10,7 +10,7 @@ use crate::picture::{ColourStage, KeyStage, Picture, look_of};
 use crate::render::{Form, Pace, Task};
 use crate::timing::{Timing, Work};
 
-/// A request for a copy of the next fields that are finished, to hold against the reference.
+/// A request for a copy of the next fields that are finished, to compare with the reference.
 #[derive(Default)]
 pub struct Sampling {
     pub is_wanted: bool,

@@ -34,7 +34,7 @@ pub struct Player {
     leaving: Option<Leaving>,
     pub backends: Backends,
     pub admission: Admission,
-    /// The state's scene and its visit, once that is compiled.
+    /// The state's scene and its id, once that is compiled.
     showing: Option<(Admitted, u64)>,
     /// What the overlay's figures were measured on.
     workload: Option<(Arc<Scene>, View, Detail)>,
@@ -42,7 +42,7 @@ pub struct Player {
     /// Only during the governor's burst.
     burst_load: Option<WarmUpLoad>,
     /// The back end that the user has been told cannot run.
-    excused: Option<Kind>,
+    reported_missing: Option<Kind>,
 }
 
 impl Player {
@@ -58,7 +58,7 @@ impl Player {
             workload: None,
             timings: Timings::default(),
             burst_load: None,
-            excused: None,
+            reported_missing: None,
         })
     }
 
@@ -116,7 +116,7 @@ impl Player {
         state.governor.spares_a_gpu = state.policy.saves_power && has_gpu;
         state.overload = match &self.showing {
             _ if !has_gpu => Some(Overload::NoGpu),
-            Some((_, visit)) if state.governor.falls_short() => Some(Overload::TooSlow { visit: *visit }),
+            Some((_, id)) if state.governor.falls_short() => Some(Overload::TooSlow { id: *id }),
             _ => None,
         };
         let pane = &mut self.lane.pane;
@@ -130,7 +130,7 @@ impl Player {
             self.timings.observe(pane.method, timing);
             is_timed = true;
         }
-        // A fade draws two scenes for a moment, which says nothing of either.
+        // A fade draws two scenes for a moment, so its timings describe neither.
         if let Some(work) = pane.work(present_ms).filter(|_| is_timed && state.is_governed() && self.leaving.is_none())
         {
             state.governor.observe(now, work);
@@ -144,11 +144,8 @@ impl Player {
         let admitted = self.admission.admit(&mut self.backends, state, &wanted.scene, window, now)?;
         let Some(admitted) = admitted else { return Ok(()) };
         // An edit that makes a look too slow leaves the last good version on screen, as one that does not compile does.
-        let last_good = self.showing.as_ref().filter(|(shown, visit)| {
-            admitted.is_substitute
-                && !shown.is_substitute
-                && *visit == wanted.visit
-                && shown.scene.look != wanted.scene.look
+        let last_good = self.showing.as_ref().filter(|(shown, id)| {
+            admitted.is_substitute && !shown.is_substitute && *id == wanted.id && shown.scene.look != wanted.scene.look
         });
         let last_good = last_good.filter(|(shown, _)| !state.has_seen_flashing(&shown.scene));
         let admitted = last_good.map_or(admitted, |(shown, _)| shown.clone());
@@ -158,13 +155,13 @@ impl Player {
         if method != self.lane.pane.method {
             self.lane.switch(&mut self.backends, method)?;
         }
-        let earlier = self.showing.replace((admitted, wanted.visit));
-        if earlier.as_ref().is_none_or(|(_, visit)| *visit != wanted.visit) {
+        let earlier = self.showing.replace((admitted, wanted.id));
+        if earlier.as_ref().is_none_or(|(_, id)| *id != wanted.id) {
             state.governor.shortfalls = 0;
         }
         // A pane with no picture yet has nothing to fade from, and can serve the new scene.
-        if let Some((shown, visit)) = earlier
-            && visit != wanted.visit
+        if let Some((shown, id)) = earlier
+            && id != wanted.id
             && self.lane.pane.picture().is_some()
         {
             let arriving = Lane::open(&mut self.backends, self.lane.pane.method)?;
@@ -198,8 +195,8 @@ impl Player {
             }
             Availability::Missing(why) => {
                 let fallback = self.backends.fallback(wanted);
-                let is_news = state.wanted.is_some() || self.backends.failure(wanted).is_some();
-                if is_news && self.excused.replace(wanted) != Some(wanted) {
+                let should_report = state.wanted.is_some() || self.backends.failure(wanted).is_some();
+                if should_report && self.reported_missing.replace(wanted) != Some(wanted) {
                     state
                         .announce(now, format!("{} is not available, using {}: {why}", wanted.name(), fallback.name()));
                 }

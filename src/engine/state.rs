@@ -21,7 +21,7 @@ const NOTICE_TIME: Duration = Duration::from_secs(8);
 pub struct Showing {
     pub scene: Arc<Scene>,
     /// An id that stays the same through edits. When it changes, the scene is faded in.
-    pub visit: u64,
+    pub id: u64,
     pub fade_seconds: f64,
 }
 
@@ -40,7 +40,7 @@ pub enum Overload {
     /// It cannot show any flight well, because its adapter is software or it has none.
     NoGpu,
     /// The scene with this id would judder even at the lowest resolution.
-    TooSlow { visit: u64 },
+    TooSlow { id: u64 },
 }
 
 pub struct State {

@@ -116,7 +116,7 @@ mod tests {
     use crate::render::Kernel;
 
     #[test]
-    fn brief_ones_stop_growing_at_once() {
+    fn brief_statistics_keep_only_the_recent_frames() {
         let held = |is_brief| {
             let (mut statistics, method) =
                 (Statistics { is_brief, ..Statistics::default() }, Kind::Cpu.with(Kernel::Folded));

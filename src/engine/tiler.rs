@@ -10,8 +10,8 @@ use crate::system::machine;
 
 const STEP: u32 = 256;
 const LARGEST: u32 = 4096;
-/// Asking the system takes a millisecond, which a thumbnail need not spend.
-const TRIFLING_BYTES: u64 = 32 << 20;
+/// Up to this size, free memory is not checked. That takes a millisecond, which a thumbnail need not spend.
+const UNCHECKED_BYTES: u64 = 32 << 20;
 
 #[derive(Default)]
 pub struct Tiler {
@@ -32,7 +32,7 @@ impl Tiler {
         // room too.
         let bytes = |side: u32| 2 * Pane::bytes_needed(&first(side));
         let spare = || *self.spare_bytes.get_or_init(|| machine::spare_memory().unwrap_or(u64::MAX));
-        let fits = |&side: &u32| fits_device(side) && (bytes(side) <= TRIFLING_BYTES || bytes(side) <= spare());
+        let fits = |&side: &u32| fits_device(side) && (bytes(side) <= UNCHECKED_BYTES || bytes(side) <= spare());
         let side = (1..=LARGEST / STEP).rev().map(|steps| steps * STEP).find(fits);
         let too_large = || machine::too_large(format_args!("--size {}x{}", canvas[0], canvas[1]), bytes(STEP), spare());
         Ok(View::tiles(canvas, side.ok_or_else(too_large)?).collect())

@@ -1,4 +1,4 @@
-//! From exact sRGB levels to bytes. `shaders/colour.wgsl` is the twin.
+//! From exact sRGB levels to bytes. `shaders/colour.wgsl` does the same on the GPU.
 
 /// `levels` run from 0 to 255. `x` and `y` are the pixel's place on the canvas.
 #[inline(always)]

@@ -160,7 +160,7 @@ mod tests {
         let mut range = Scene::built_in("range").unwrap();
         let with_sound = |scene: &Scene| key_interval(scene, &scene.look, HD, [0.1, 0.0, 0.0, 0.0]);
         assert!(interval(&range).is_some() && with_sound(&range).is_none());
-        range.look.params.iter_mut().for_each(|param| param.sway = [0.0; 4]);
+        range.look.params.iter_mut().for_each(|param| param.sound_gains = [0.0; 4]);
         assert_eq!(with_sound(&range), interval(&range));
     }
 

@@ -1,4 +1,4 @@
-//! The `plain` look on the CPU, for the program and the page where there is no graphics driver. The tests also hold
+//! The `plain` look on the CPU, for the program and the page where there is no graphics driver. The tests also check
 //! the shaders' palette, sRGB and dither code against it.
 
 use fearless_simd::{Level, dispatch};

@@ -8,9 +8,9 @@ use crate::sync::lock;
 /// its own lock and CUDA's in one order for the first two, and in the other order to compile a kernel.
 ///
 /// `work` must not call this again, and so must drop no [`super::Gpu`].
-pub fn alone<T>(work: impl FnOnce() -> T) -> T {
+pub fn with_lock<T>(work: impl FnOnce() -> T) -> T {
     static DRIVER: Mutex<()> = Mutex::new(());
-    let _turn = lock(&DRIVER);
+    let _guard = lock(&DRIVER);
     work()
 }
 
@@ -20,11 +20,11 @@ pub fn keep_loaded(instance: &wgpu::Instance) {
     KEPT.get_or_init(|| instance.clone());
 }
 
-/// Closes a device [`alone`], provided that all that was made on it has gone before.
+/// Closes a device inside [`with_lock`], provided that everything made on it has been dropped first.
 pub struct Closer(pub Option<(wgpu::Queue, wgpu::Device, wgpu::Adapter, wgpu::Instance)>);
 
 impl Drop for Closer {
     fn drop(&mut self) {
-        alone(|| self.0 = None);
+        with_lock(|| self.0 = None);
     }
 }

@@ -66,8 +66,9 @@ pub struct Gpu {
 impl Gpu {
     /// The best adapter that opens.
     pub fn open(request: Request) -> Result<Self> {
-        let gpu =
-            driver::alone(|| request.first_that_opens(|instance, adapter| Self::open_on(instance, adapter, &request)))?;
+        let gpu = driver::with_lock(|| {
+            request.first_that_opens(|instance, adapter| Self::open_on(instance, adapter, &request))
+        })?;
         if !gpu.is_tied_to_a_display() {
             driver::keep_loaded(&gpu.instance);
         }

@@ -13,12 +13,12 @@ pub fn with_a_monitor() -> Vec<PciId> {
 #[cfg(not(windows))]
 fn in_sysfs(drm: &std::path::Path) -> Vec<PciId> {
     let read = |folder: &str, file: &str| std::fs::read_to_string(drm.join(folder).join(file)).ok();
-    let driver_of = |socket: &str| {
+    let card_of = |socket: &str| {
         let (card, _) = socket.split_once('-').filter(|_| read(socket, "enabled").as_deref() == Some("enabled\n"))?;
         let number = |file: &str| u32::from_str_radix(read(card, file)?.trim().strip_prefix("0x")?, 16).ok();
         Some([number("device/vendor")?, number("device/device")?])
     };
-    crate::system::files::list(drm).filter_map(|socket| driver_of(socket.file_name()?.to_str()?)).collect()
+    crate::system::files::list(drm).filter_map(|socket| card_of(socket.file_name()?.to_str()?)).collect()
 }
 
 #[cfg(windows)]

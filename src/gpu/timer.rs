@@ -188,7 +188,7 @@ mod tests {
 
     #[test]
     #[ignore = "needs a graphics adapter"]
-    fn a_clock_that_stands_still_gives_way_to_a_lookout() {
+    fn a_clock_that_stands_still_is_replaced_by_the_host_timer() {
         let gpu = Gpu { stamping: Some(Stamping::OnPasses), may_be_awaited: false, ..Gpu::for_tests() };
         let readings = readings(&gpu, &[64; 5], false);
         assert!(readings.len() == 3 && readings.iter().all(|&ms| ms > 0.0), "{readings:?}");

@@ -45,8 +45,8 @@ impl Gpu {
     /// Waits for one submission and those before it, or with `None` for all. It counts its waits and does not read a
     /// clock, so time in which the process was stopped is left out.
     pub fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
-        let (timeout, patience, mut marker) = (Some(Duration::from_secs(1)), self.wait_limit().as_secs(), None);
-        for seconds in 1..=patience {
+        let (timeout, limit_seconds, mut marker) = (Some(Duration::from_secs(1)), self.wait_limit().as_secs(), None);
+        for seconds in 1..=limit_seconds {
             if self.maintain(wgpu::PollType::Wait { submission_index: submission_index.clone(), timeout })? {
                 return Ok(());
             }
@@ -55,7 +55,7 @@ impl Gpu {
             }
         }
         marker.into_iter().for_each(Marker::keep);
-        self.fault.get_or_init(|| Fault::Hung(patience));
+        self.fault.get_or_init(|| Fault::Hung(limit_seconds));
         self.check()
     }
 

@@ -10,7 +10,7 @@ use crate::settings::{Hour, Origin, Sources, keys};
 
 /// The next id for a scene that comes on screen. All channels share it, so that a screen also fades when it changes
 /// channel.
-static VISITS: AtomicU64 = AtomicU64::new(0);
+static NEXT_ID: AtomicU64 = AtomicU64::new(0);
 
 /// The user's unsaved changes to each scene, by [`tuning_key`].
 pub type Tunings = HashMap<String, Tuning>;
@@ -103,7 +103,7 @@ impl Current {
         let tuned = style.tuned(&untuned);
         let adjusted = style.with_settings(&tuned);
         let scene = Scene { start: adjusted.start - adjusted.speed * zero, ..adjusted.clone() }.into();
-        let showing = Showing { scene, visit: VISITS.fetch_add(1, Ordering::Relaxed), fade_seconds };
+        let showing = Showing { scene, id: NEXT_ID.fetch_add(1, Ordering::Relaxed), fade_seconds };
         Self { seed, untuned, tuned, adjusted, showing }
     }
 
@@ -121,7 +121,7 @@ impl Current {
         self.showing.scene = self.showing.scene.continued_as(&self.adjusted, &adjusted, clock).into();
         self.adjusted = adjusted;
         if let Some(seconds) = fade_seconds {
-            (self.showing.visit, self.showing.fade_seconds) = (VISITS.fetch_add(1, Ordering::Relaxed), seconds);
+            (self.showing.id, self.showing.fade_seconds) = (NEXT_ID.fetch_add(1, Ordering::Relaxed), seconds);
         }
     }
 }

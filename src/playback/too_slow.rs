@@ -20,7 +20,7 @@ impl TooSlowScenes {
     /// Records the overloads that the outputs report while `showing` is on one of them.
     pub fn record(&mut self, showing: &Showing, overloads: &[Overload]) {
         self.has_no_gpu = overloads.contains(&Overload::NoGpu);
-        if overloads.contains(&Overload::TooSlow { visit: showing.visit }) {
+        if overloads.contains(&Overload::TooSlow { id: showing.id }) {
             self.names.insert(showing.scene.name.clone());
         }
     }

@@ -65,13 +65,13 @@ struct Motion {
 }
 
 impl Motion {
-    /// What is shown has moved along z by `blown`.
-    fn new(from: &Pose, to: &Pose, blown: f64, focal_length: f64) -> Self {
+    /// The wind has moved what is shown along z by `wind_shift`.
+    fn new(from: &Pose, to: &Pose, wind_shift: f64, focal_length: f64) -> Self {
         let lens = DMat3::from_diagonal(DVec3::new(focal_length, -focal_length, 1.0));
         let into_key = lens * from.axes.transpose();
         let turn = into_key * to.axes * lens.inverse();
         Self {
-            travel: into_key * (to.position - from.position - blown * DVec3::Z),
+            travel: into_key * (to.position - from.position - wind_shift * DVec3::Z),
             turn: turn / turn.z_axis.z - DMat3::IDENTITY,
         }
     }
@@ -98,9 +98,10 @@ impl Between {
         let look = &frame.scene.look;
         let focal_length = flight.focal_length * samples_a_unit;
         let motions = keys.map(|key| {
-            let blown = look.keying.map_or(0.0, |keying| keying.wind) * (frame.noise_time[0] - key.frame.noise_time[0]);
+            let wind_shift =
+                look.keying.map_or(0.0, |keying| keying.wind) * (frame.noise_time[0] - key.frame.noise_time[0]);
             let from = key.frame.pose().unwrap_or(flight.pose);
-            Motion::new(&from, &flight.pose, blown, focal_length)
+            Motion::new(&from, &flight.pose, wind_shift, focal_length)
         });
         let canvas = view.canvas.map(|side| f64::from(side) / patch.spacing);
         let centre = [0, 1].map(|axis| (flight.vanishing_point[axis] - corner[axis]) * samples_a_unit);

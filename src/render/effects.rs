@@ -9,7 +9,7 @@ use crate::frame::{Frame, SEGMENTS, STROKE_LENGTH};
 
 /// Threads to one segment of a streamline: about one for every two samples of its length.
 /// A software adapter gains nothing from more than one.
-pub fn pens(frame: &Frame, is_software: bool) -> u32 {
+pub fn threads_per_segment(frame: &Frame, is_software: bool) -> u32 {
     let samples = STROKE_LENGTH / f64::from(SEGMENTS) / frame.grid().pitch;
     if is_software { 1 } else { ((samples / 2.0) as u32).clamp(1, 8).next_power_of_two() }
 }
@@ -28,7 +28,7 @@ impl Streamlines {
         passes: &mut Passes,
         encoder: &mut wgpu::CommandEncoder,
         frame: &Frame,
-        pens: u32,
+        threads_per_segment: u32,
         inputs: &mut Vec<Binding>,
     ) {
         let ((_, roots), [width, height]) = (frame.roots(), frame.lit().size.map(|side| side as usize));
@@ -39,11 +39,11 @@ impl Streamlines {
         encoder.clear_buffer(inked, 0, None);
         // `flow` and `stroke` may call `strokes()` too. A pass cannot read what it writes, so they find none.
         let blank = passes.device().sized_buffer(&mut self.blank, "no ink", 4, usage);
-        let own = [buffer(slot::TRACED, traced), buffer(slot::INKED, inked), buffer(slot::DRY_INK, blank)];
+        let own = [buffer(slot::TRACED, traced), buffer(slot::INK_OUT, inked), buffer(slot::INK_IN, blank)];
         let bindings = [&inputs[..], &own].concat();
         passes.add(Pass::TraceLines, &bindings, roots);
-        passes.add(Pass::DrawLines, &bindings, [roots[0] * SEGMENTS * pens, roots[1]]);
-        inputs.push(buffer(slot::DRY_INK, inked));
+        passes.add(Pass::DrawLines, &bindings, [roots[0] * SEGMENTS * threads_per_segment, roots[1]]);
+        inputs.push(buffer(slot::INK_IN, inked));
     }
 }
 

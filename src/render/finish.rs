@@ -148,10 +148,10 @@ impl Finisher {
 pub fn begin_pass<'a>(
     encoder: &'a mut wgpu::CommandEncoder,
     view: &TextureView,
-    ground: Color,
+    background: Color,
     stamps: PassStamps,
 ) -> wgpu::RenderPass<'a> {
-    let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(ground), store: wgpu::StoreOp::Store };
+    let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(background), store: wgpu::StoreOp::Store };
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         label: Some("finish"),
         color_attachments: &[Some(wgpu::RenderPassColorAttachment {

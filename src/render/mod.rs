@@ -16,6 +16,7 @@ mod limits;
 mod names;
 mod objects;
 mod painter;
+mod palette_texture;
 mod pass;
 mod passes;
 mod pipelines;
@@ -24,7 +25,6 @@ mod program;
 mod recorder;
 mod space;
 mod stamps;
-mod swatch;
 #[cfg(test)]
 pub mod testing;
 mod theming;

@@ -7,11 +7,11 @@ use wgpu::{CommandEncoder, TextureFormat, TextureView};
 use super::atmosphere::Atmosphere;
 use super::between::{Between, Key, warp_tiles};
 use super::depth::{DepthInputs, draft_size, drawn_draft_size};
-use super::effects::{Bloom, Streamlines, pens};
+use super::effects::{Bloom, Streamlines, threads_per_segment};
 use super::objects::Uniform;
+use super::palette_texture::PaletteTexture;
 use super::pass::{HITS, LIGHT, PICTURE, Pass, USAGE, slot};
 use super::passes::{Binding, Passes, Resource, buffer, texture};
-use super::swatch::Swatch;
 use super::uniforms::Uniforms;
 use super::{FieldTexture, Objects, PassStamps, Pipelines};
 use crate::frame::{Frame, Framing};
@@ -55,7 +55,7 @@ pub struct Painter {
     pipelines: Pipelines,
     is_software: bool,
     uniforms: Uniform,
-    swatch: Option<Swatch>,
+    palette: Option<PaletteTexture>,
     nearest: wgpu::Sampler,
     bilinear: wgpu::Sampler,
     passes: Passes,
@@ -79,7 +79,7 @@ impl Painter {
             pipelines: pipelines.clone(),
             is_software: pipelines.device.adapter_info().device_type == wgpu::DeviceType::Cpu,
             uniforms: Uniform::new(&pipelines.device, "frame", size_of::<Uniforms>()),
-            swatch: None,
+            palette: None,
             nearest: pipelines
                 .device
                 .maker()
@@ -155,10 +155,11 @@ impl Painter {
 
     /// All that it takes to fill `target` with the frame's samples.
     fn add_passes(&mut self, encoder: &mut CommandEncoder, frame: &Frame, source: Source, target: &TextureView) {
-        let (device, scene, pens) = (self.pipelines.device.clone(), &frame.scene, pens(frame, self.is_software));
+        let (device, scene, threads_per_segment) =
+            (self.pipelines.device.clone(), &frame.scene, threads_per_segment(frame, self.is_software));
         self.passes.use_look(&scene.look, scene.active_sky().is_some());
         let between = if let Source::Keys(keys) = source { Some(Between::new(frame, keys)) } else { None };
-        self.uniforms.write(encoder, bytemuck::bytes_of(&Uniforms::new(frame, pens, between)));
+        self.uniforms.write(encoder, bytemuck::bytes_of(&Uniforms::new(frame, threads_per_segment, between)));
         let (output, [straight, bloomed, blended, warped]) = match Form::of(target) {
             Form::Light => (
                 texture(slot::LIGHT_OUT, target),
@@ -180,16 +181,16 @@ impl Painter {
             }
             Source::Keys(keys) => return self.add_from_keys(blended, keys, output, frame.drawn.size),
         };
-        self.swatch.take_if(|swatch| !swatch.suits(scene));
-        let swatch = self.swatch.get_or_insert_with(|| Swatch::new(&device, encoder, scene));
+        self.palette.take_if(|palette| !palette.suits(scene));
+        let palette = self.palette.get_or_insert_with(|| PaletteTexture::new(&device, encoder, scene));
         let mut inputs = vec![
             buffer(slot::UNIFORMS, &self.uniforms.buffer),
             texture(slot::FIELDS, &fields.view),
-            texture(slot::SWATCH, &swatch.texture),
+            texture(slot::PALETTE, &palette.texture),
             (slot::NEAREST, Resource::Sampler(self.nearest.clone())),
         ];
         if scene.look.has_streamlines {
-            self.streamlines.draw(&mut self.passes, encoder, frame, pens, &mut inputs);
+            self.streamlines.draw(&mut self.passes, encoder, frame, threads_per_segment, &mut inputs);
         }
         if scene.look.depth.is_some() {
             let depth = self.depth.get_or_insert_with(|| DepthInputs::new(&device));

@@ -24,12 +24,12 @@ pub mod slot {
     pub const FIELDS: u32 = 2;
     pub const LIGHT_OUT: u32 = 4;
     pub const LIGHT_IN: u32 = 5;
-    pub const SWATCH: u32 = 6;
+    pub const PALETTE: u32 = 6;
     pub const SECOND_IN: u32 = 7;
     pub const SECOND_OUT: u32 = 8;
     pub const TRACED: u32 = 9;
-    pub const INKED: u32 = 10;
-    pub const DRY_INK: u32 = 11;
+    pub const INK_OUT: u32 = 10;
+    pub const INK_IN: u32 = 11;
     pub const NEAREST: u32 = 12;
     pub const NOISE: u32 = 13;
     pub const REPEATING: u32 = 14;
@@ -201,7 +201,7 @@ impl Pass {
     pub fn slots(self, look: &Look, has_sky: bool) -> Vec<u32> {
         use slot::*;
         let own: &[u32] = match self {
-            Self::TraceLines | Self::DrawLines => &[TRACED, INKED],
+            Self::TraceLines | Self::DrawLines => &[TRACED, INK_OUT],
             Self::DrawPicture => &[PICTURE],
             Self::MakeNoise => &[NOISE_OUT],
             Self::DrawSky => &[REPEATING, SCATTERING, LIGHT_OUT],
@@ -219,9 +219,9 @@ impl Pass {
             Self::Enlarge => &[LIGHT_IN, PICTURE],
         };
         let inputs: &[u32] = match self.runs_the_look() {
-            true if look.has_streamlines => &[UNIFORMS, FIELDS, SWATCH, NEAREST, DRY_INK],
-            true if look.depth.is_some() => &[UNIFORMS, FIELDS, SWATCH, NEAREST, NOISE, REPEATING, DRAFT],
-            true => &[UNIFORMS, FIELDS, SWATCH, NEAREST],
+            true if look.has_streamlines => &[UNIFORMS, FIELDS, PALETTE, NEAREST, INK_IN],
+            true if look.depth.is_some() => &[UNIFORMS, FIELDS, PALETTE, NEAREST, NOISE, REPEATING, DRAFT],
+            true => &[UNIFORMS, FIELDS, PALETTE, NEAREST],
             false if self.reads_keys() => &[UNIFORMS, EARLIER_KEY, LATER_KEY, REPEATING],
             false => &[UNIFORMS],
         };
@@ -272,8 +272,10 @@ pub fn binding_type(number: u32) -> BindingType {
         slot::BAND => {
             BindingType::Buffer { ty: BufferBindingType::Uniform, has_dynamic_offset: true, min_binding_size: None }
         }
-        slot::DRY_INK => buffer_binding(BufferBindingType::Storage { read_only: true }),
-        slot::TRACED | slot::INKED | slot::NOISE_OUT => buffer_binding(BufferBindingType::Storage { read_only: false }),
+        slot::INK_IN => buffer_binding(BufferBindingType::Storage { read_only: true }),
+        slot::TRACED | slot::INK_OUT | slot::NOISE_OUT => {
+            buffer_binding(BufferBindingType::Storage { read_only: false })
+        }
         slot::PICTURE => output(PICTURE),
         slot::LIGHT_OUT | slot::SECOND_OUT => output(LIGHT),
         slot::HITS_OUT => output(HITS),

@@ -20,7 +20,7 @@ pub fn validate(source: &str) -> naga::Module {
     module
 }
 
-/// Holds a WGSL struct's size and offsets against its Rust twin's.
+/// Checks that a WGSL struct has the same size and offsets as the Rust one.
 macro_rules! assert_same_layout {
     ($module:expr, $name:literal, $rust:ty, $($field:ident),*) => {{
         let module = &$module;

@@ -55,7 +55,7 @@ pub struct Uniforms {
 }
 
 impl Uniforms {
-    pub fn new(frame: &Frame, pens: u32, between: Option<Between>) -> Self {
+    pub fn new(frame: &Frame, threads_per_segment: u32, between: Option<Between>) -> Self {
         let (Frame { job, view, drawn, .. }, scene) = (frame, &frame.scene);
         let ((first_root, roots), (bloom_step, bloom_start, bloom_texels)) = (frame.roots(), frame.bloom_texels());
         let theming = Theming::of(scene);
@@ -92,7 +92,7 @@ impl Uniforms {
             view_start: frame.framing().start.map(|start| start as f32),
             spacing: drawn.spacing as f32,
             layers: (0..MAX_FIELDS).map(|index| (job.fine.layer_of(index) as u32) << (4 * index)).sum(),
-            pens,
+            pens: threads_per_segment,
             theme: theming.step as u32,
             headroom: frame.headroom as f32,
             is_key: frame.is_key.into(),

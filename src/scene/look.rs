@@ -148,7 +148,7 @@ impl Look {
     }
 
     pub fn follows_sound(&self) -> bool {
-        self.calls_sound || self.params.iter().any(|param| param.sway != [0.0; 4])
+        self.calls_sound || self.params.iter().any(|param| param.sound_gains != [0.0; 4])
     }
 
     /// How many samples it needs with its parameters as they are now. `None` if it needs every pixel.
@@ -311,7 +311,13 @@ mod tests {
         let look = Look::parse("mine.wgsl", "// @param glow = 0.5 in -1 to 2  How bright.\nfn look() {}").unwrap();
         assert_eq!(
             look.params,
-            [Param { name: "glow".into(), value: 0.5, range: -1.0..=2.0, sway: [0.0; 4], help: "How bright.".into() }]
+            [Param {
+                name: "glow".into(),
+                value: 0.5,
+                range: -1.0..=2.0,
+                sound_gains: [0.0; 4],
+                help: "How bright.".into()
+            }]
         );
         let error = Look::parse("mine.wgsl", "\n// @param glow = 3 in 0 to 1").unwrap_err();
         assert!(error.to_string().starts_with("mine.wgsl:2: "), "{error}");

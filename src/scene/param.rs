@@ -15,7 +15,7 @@ pub struct Param {
     pub value: f64,
     pub range: RangeInclusive<f64>,
     /// What each part of the sound adds to the value, at its loudest.
-    pub sway: [f64; 4],
+    pub sound_gains: [f64; 4],
     /// The words after its declaration.
     pub help: String,
 }
@@ -49,12 +49,12 @@ impl Param {
         let [value, "in", low, "to", high, ref help @ ..] = words[..] else { return None };
         let number = |word: &str| word.parse::<f64>().ok().filter(|number| (*number as f32).is_finite());
         let (value, range) = (number(value)?, number(low)?..=number(high)?);
-        let param = Self { name, value, range, sway: [0.0; 4], help: as_help(help) };
+        let param = Self { name, value, range, sound_gains: [0.0; 4], help: as_help(help) };
         param.range.contains(&param.value).then_some(param)
     }
 
     pub fn value_with(&self, sound: Sound) -> f64 {
-        let added: f64 = self.sway.iter().zip(sound).map(|(sway, level)| sway * f64::from(level)).sum();
+        let added: f64 = self.sound_gains.iter().zip(sound).map(|(gain, level)| gain * f64::from(level)).sum();
         (self.value + added).max(*self.range.start()).min(*self.range.end())
     }
 }

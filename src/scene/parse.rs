@@ -113,8 +113,8 @@ fn look(root: &Table, files: &dyn Resolver) -> Result<Look> {
             let Some(parts) = bindings.table(&param.name)? else { continue };
             parts.allow_only(&SOUND_NAMES)?;
             let span = param.range.end() - param.range.start();
-            for (sway, name) in param.sway.iter_mut().zip(SOUND_NAMES) {
-                *sway = parts.number(name, -span..=span)?.unwrap_or(0.0);
+            for (gain, name) in param.sound_gains.iter_mut().zip(SOUND_NAMES) {
+                *gain = parts.number(name, -span..=span)?.unwrap_or(0.0);
             }
         }
     }

@@ -86,8 +86,8 @@ fn values(scene: &Scene) -> BTreeMap<String, Value> {
     found.retain(|key, _| !["look", "wgsl"].contains(&key.as_str()));
     // The file leaves out a binding of zero, which the user can change too.
     for param in &scene.look.params {
-        let binding = |(part, sway): (&str, f64)| (format!("sound.{}.{part}", param.name), sway.into());
-        found.extend(SOUND_NAMES.into_iter().zip(param.sway).map(binding));
+        let binding = |(part, gain): (&str, f64)| (format!("sound.{}.{part}", param.name), gain.into());
+        found.extend(SOUND_NAMES.into_iter().zip(param.sound_gains).map(binding));
     }
     found
 }
@@ -173,7 +173,7 @@ mod tests {
             let text = format!("look = 'silk'\nfield = [{{}}]\n{bound}\n");
             let written = Scene::from_toml(&text).unwrap();
             let mut tuned = written.clone();
-            (tuned.look.params[0].sway[3], tuned.look.params[2].sway[0]) = (-4.0, 0.0);
+            (tuned.look.params[0].sound_gains[3], tuned.look.params[2].sound_gains[0]) = (-4.0, 0.0);
             let (tuning, mut file) = (Tuning::between(&written, &tuned), text.parse().unwrap());
             tuning.write_into(&mut file);
             assert_eq!(

@@ -54,9 +54,10 @@ impl Scene {
             params[&colour.name] = value(hex(colour.value));
         }
         file["params"] = Item::Table(params);
-        let sways = |param: &Param| SOUND_NAMES.into_iter().zip(param.sway).filter(|&(_, sway)| sway != 0.0).collect();
-        let bindings = self.look.params.iter().map(|param| (&param.name, sways(param)));
-        let bindings: Table = bindings.filter(|(_, sways): &(_, InlineTable)| !sways.is_empty()).collect();
+        let gains =
+            |param: &Param| SOUND_NAMES.into_iter().zip(param.sound_gains).filter(|&(_, gain)| gain != 0.0).collect();
+        let bindings = self.look.params.iter().map(|param| (&param.name, gains(param)));
+        let bindings: Table = bindings.filter(|(_, gains): &(_, InlineTable)| !gains.is_empty()).collect();
         if !bindings.is_empty() {
             file["sound"] = Item::Table(bindings);
         }

@@ -11,8 +11,8 @@ use crate::sync::lock;
 use crate::system::{files, threads};
 
 /// NVML's counter changes ten times a second. Polling it this often tells when it changed, which is the reading's time.
-const CLOSE_INTERVAL: Duration = Duration::from_millis(4);
-const RELAXED_INTERVAL: Duration = Duration::from_millis(100);
+const FAST_INTERVAL: Duration = Duration::from_millis(4);
+const SLOW_INTERVAL: Duration = Duration::from_millis(100);
 /// Idle power varies by this share of itself, so a smaller rise above it cannot be measured.
 const NOISE: f64 = 0.01;
 /// Over less time, the counters' steps would swamp the result.
@@ -57,16 +57,16 @@ impl Reading {
 
 /// How often the counters are polled. Polling NVML takes processor time, which would slow the back ends on the CPU.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Attention {
+pub enum PollRate {
     Off,
-    Relaxed,
+    Slow,
     #[default]
-    Close,
+    Fast,
 }
 
 #[derive(Default)]
 struct Shared {
-    attention: Attention,
+    poll_rate: PollRate,
     latest: Option<Reading>,
 }
 
@@ -84,8 +84,8 @@ impl Meter {
         Self { shared }
     }
 
-    pub fn attend(&self, attention: Attention) {
-        lock(&self.shared).attention = attention;
+    pub fn set_poll_rate(&self, poll_rate: PollRate) {
+        lock(&self.shared).poll_rate = poll_rate;
     }
 
     /// `None` before the first reading, and on a machine with no counters.
@@ -98,14 +98,14 @@ fn sample(shared: &Weak<Mutex<Shared>>) {
     let (nvml, mut packages) = (Nvml::init().ok(), Package::all(Path::new("/sys/class/powercap")));
     let mut last_gpu = None;
     while let Some(shared) = shared.upgrade() {
-        let attention = lock(&shared).attention;
-        let gpu = nvml.as_ref().filter(|_| attention != Attention::Off).and_then(gpu_joules);
-        if attention != Attention::Off && (std::mem::replace(&mut last_gpu, gpu) != gpu || gpu.is_none()) {
+        let poll_rate = lock(&shared).poll_rate;
+        let gpu = nvml.as_ref().filter(|_| poll_rate != PollRate::Off).and_then(gpu_joules);
+        if poll_rate != PollRate::Off && (std::mem::replace(&mut last_gpu, gpu) != gpu || gpu.is_none()) {
             let reading = Reading { at: Instant::now(), joules: BySensor { gpu, cpu: cpu_joules(&mut packages) } };
             lock(&shared).latest = Some(reading);
         }
-        let is_close = attention == Attention::Close && gpu.is_some();
-        std::thread::sleep(if is_close { CLOSE_INTERVAL } else { RELAXED_INTERVAL });
+        let is_fast = poll_rate == PollRate::Fast && gpu.is_some();
+        std::thread::sleep(if is_fast { FAST_INTERVAL } else { SLOW_INTERVAL });
     }
 }
 

@@ -24,7 +24,7 @@ pub fn conclusion(experiment: Experiment, table: &Table) -> String {
 }
 
 /// The CPU against the fastest back end on a GPU, at each size that both have done.
-pub struct Contest {
+pub struct CpuAgainstGpu {
     /// The column, and the times of the CPU and of the GPU.
     pub sizes: Vec<(usize, f64, f64)>,
     /// The pixels and the time at which the lines cross for the last time, if the CPU wins clearly on one pixel and
@@ -32,7 +32,7 @@ pub struct Contest {
     pub crossing: Option<[f64; 2]>,
 }
 
-impl Contest {
+impl CpuAgainstGpu {
     pub fn of(table: &Table) -> Option<Self> {
         let cpu = table.rows.iter().find(|row| row.method.kind == Kind::Cpu)?;
         let gpu_ms = |it| table.rows.iter().filter(|row| row.is_gpu).filter_map(|row| row.ms(it)).reduce(f64::min);
@@ -53,7 +53,9 @@ impl Contest {
 }
 
 fn scaling(table: &Table) -> Option<String> {
-    let Some(Contest { sizes, crossing }) = Contest::of(table) else { return scaling_alone(table) };
+    let Some(CpuAgainstGpu { sizes, crossing }) = CpuAgainstGpu::of(table) else {
+        return scaling_of_one_processor(table);
+    };
     let (&(_, cpu_first, gpu_first), &(last, cpu_last, gpu_last)) = (sizes.first()?, sizes.last()?);
     let (largest, at_the_end) = (table.columns[last].size_name(), speed(cpu_last / gpu_last));
     Some(match crossing {
@@ -69,7 +71,7 @@ fn scaling(table: &Table) -> Option<String> {
 }
 
 /// For a table with only the CPU, or only the GPU.
-fn scaling_alone(table: &Table) -> Option<String> {
+fn scaling_of_one_processor(table: &Table) -> Option<String> {
     let row = table.rows.iter().find(|row| row.ms(1).is_some())?;
     let last = (1..table.columns.len()).rfind(|&column| row.ms(column).is_some())?;
     let (first_ms, last_ms, largest) = (row.ms(0)?, row.ms(last)?, table.columns[last]);

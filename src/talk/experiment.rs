@@ -117,7 +117,7 @@ impl Experiment {
         let has_gpu = candidates.iter().any(|row| row.is_gpu);
         candidates.retain(|&Row { method: Method { kind, kernel }, is_gpu, .. }| match (self, kind) {
             (Self::Load, _) | (Self::Scaling, Kind::Cpu) => true,
-            // A software adapter takes part only where there is no GPU, and not in a contest of CPU against GPU.
+            // A software adapter takes part only where there is no GPU. `scaling` needs a real GPU.
             _ => kind.has_kernels() && kernel == Kernel::Folded && (is_gpu || !has_gpu && self != Self::Scaling),
         });
         Table::new(self, candidates)

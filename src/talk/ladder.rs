@@ -11,7 +11,7 @@ use crate::engine::{Comparison, Lane, Live};
 use crate::error::Result;
 use crate::frame::{Frame, View};
 use crate::scene::Scene;
-use crate::system::energy::{Attention, Reading};
+use crate::system::energy::{PollRate, Reading};
 use crate::timing::Samples;
 
 /// The least time for which a back end draws. Where its energy is metered, that takes as long again.
@@ -84,10 +84,10 @@ impl StepRenderer for LadderStep {
             turn.fields += 1;
             turn.last_finished = now;
         }
-        context.attention = match context.findings.idle_watts {
-            Some(_) if lane.wanted.kind.has_kernels() => Attention::Close,
-            Some(idle) if idle.cpu.is_some() => Attention::Relaxed,
-            _ => Attention::Off,
+        context.poll_rate = match context.findings.idle_watts {
+            Some(_) if lane.wanted.kind.has_kernels() => PollRate::Fast,
+            Some(idle) if idle.cpu.is_some() => PollRate::Slow,
+            _ => PollRate::Off,
         };
         turn.first_reading = turn.first_reading.or(context.energy.filter(|reading| reading.at > turn.began + SETTLING));
         let watts = watts_above_idle(lane, turn, context);
@@ -108,7 +108,7 @@ impl StepRenderer for LadderStep {
                 transfer.clone_from(&figures.transfer_ms);
             }
             // The GPU has been kept busy until now, which says nothing of a frame's energy.
-            if context.attention != Attention::Off && context.backends.has_hardware() {
+            if context.poll_rate != PollRate::Off && context.backends.has_hardware() {
                 turn.began = now;
                 turn.fields = 0;
                 turn.first_reading = None;

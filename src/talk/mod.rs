@@ -88,7 +88,7 @@ pub struct Talk {
     deck: Deck,
     place: usize,
     /// Counts entries into steps, so that the renderer knows when to begin one.
-    visits: u64,
+    steps_entered: u64,
     /// How many clicks the present step has had, and the step's time at the last of them.
     clicks: usize,
     clicked_at: f64,
@@ -219,7 +219,7 @@ impl Talk {
 
     fn enter(&mut self, place: usize) {
         self.place = place;
-        self.visits += 1;
+        self.steps_entered += 1;
         self.doublings = 0;
         self.findings.clear_step();
         self.reveal(0);

@@ -16,7 +16,7 @@ const LARGEST: [u32; 2] = [3840, 2160];
 const MOST_MODULES: usize = 77;
 /// The white border that scanners need, in modules.
 const QUIET_ZONE: u32 = 4;
-/// A line whose level of grey is closer than this to its ground's is hard to see.
+/// A line whose level of grey is closer than this to its background's is hard to see.
 const LEAST_CONTRAST: u8 = 40;
 
 /// The picture is turned upright, made opaque and converted to sRGB.
@@ -24,7 +24,7 @@ pub fn of_file(path: &Path) -> Result<RgbImage> {
     let Decoded { mut image, orientation, profile, .. } = decode(path)?;
     machine::check_memory(2 * image.as_bytes().len() as u64, path.display())?;
     image.apply_orientation(orientation);
-    let mut opaque = DynamicImage::from(on_a_ground(image));
+    let mut opaque = DynamicImage::from(on_a_background(image));
     if opaque.width() > LARGEST[0] || opaque.height() > LARGEST[1] {
         opaque = opaque.thumbnail(LARGEST[0], LARGEST[1]);
     }
@@ -45,22 +45,22 @@ pub fn fitted(size: [f64; 2], screen: [u32; 2]) -> [u32; 2] {
     size.map(|side| ((side * scale).round() as u32).max(1))
 }
 
-/// Fills what is transparent with the grey that [`best_ground`] picks.
-fn on_a_ground(image: DynamicImage) -> RgbImage {
+/// Fills what is transparent with the grey that [`best_background`] picks.
+fn on_a_background(image: DynamicImage) -> RgbImage {
     if !image.color().has_alpha() {
         return image.into_rgb8();
     }
     let image = image.into_rgba8();
-    let ground = u16::from(best_ground(&image));
+    let background = u16::from(best_background(&image));
     RgbImage::from_fn(image.width(), image.height(), |x, y| {
         let [red, green, blue, alpha] = image[(x, y)].0.map(u16::from);
-        Rgb([red, green, blue].map(|level| ((level * alpha + ground * (255 - alpha)) / 255) as u8))
+        Rgb([red, green, blue].map(|level| ((level * alpha + background * (255 - alpha)) / 255) as u8))
     })
 }
 
 /// White or black, whichever hides less of the drawing's outline; or grey, if both hide some of it. Only the
 /// outline counts, because thin labels need contrast more than large fills do.
-fn best_ground(image: &RgbaImage) -> u8 {
+fn best_background(image: &RgbaImage) -> u8 {
     // How much of the outline has each level of grey.
     let mut outline = [0_u64; 256];
     for (x, y, pixel) in image.enumerate_pixels() {
@@ -71,12 +71,12 @@ fn best_ground(image: &RgbaImage) -> u8 {
         }
     }
     let contrasts =
-        |ground: u8| (0..=u8::MAX).zip(outline).map(move |(level, amount)| (level.abs_diff(ground), amount));
-    let hidden = |ground: u8| -> u64 {
-        contrasts(ground).filter(|(contrast, _)| *contrast < LEAST_CONTRAST).map(|(_, amount)| amount).sum()
+        |background: u8| (0..=u8::MAX).zip(outline).map(move |(level, amount)| (level.abs_diff(background), amount));
+    let hidden = |background: u8| -> u64 {
+        contrasts(background).filter(|(contrast, _)| *contrast < LEAST_CONTRAST).map(|(_, amount)| amount).sum()
     };
     let contrast =
-        |ground: u8| -> u64 { contrasts(ground).map(|(contrast, amount)| u64::from(contrast) * amount).sum() };
+        |background: u8| -> u64 { contrasts(background).map(|(contrast, amount)| u64::from(contrast) * amount).sum() };
     let is_black_better = (hidden(0), contrast(255)) < (hidden(255), contrast(0));
     let plain = if is_black_better { 0 } else { 255 };
     let hides_much = 20 * hidden(plain) > outline.iter().sum();
@@ -103,24 +103,24 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_drawing_gets_the_ground_that_it_shows_on() {
-        for (ink, ground) in [(0, 255), (255, 0)] {
+    fn a_drawing_gets_the_background_that_it_shows_on() {
+        for (ink, background) in [(0, 255), (255, 0)] {
             let drawing =
                 RgbaImage::from_fn(9, 1, |x, _| if x == 0 { Rgba([ink, ink, ink, 255]) } else { Rgba([0; 4]) });
-            let shown = on_a_ground(drawing.into());
-            assert_eq!([shown[(0, 0)].0, shown[(1, 0)].0], [[ink; 3], [ground; 3]]);
+            let shown = on_a_background(drawing.into());
+            assert_eq!([shown[(0, 0)].0, shown[(1, 0)].0], [[ink; 3], [background; 3]]);
         }
     }
 
     #[test]
-    fn thin_labels_decide_the_ground_however_large_the_fills_are() {
-        for (fill, label, ground) in [(200, 0, 255), (70, 255, 0), (250, 0, 128)] {
+    fn thin_labels_decide_the_background_however_large_the_fills_are() {
+        for (fill, label, background) in [(200, 0, 255), (70, 255, 0), (250, 0, 128)] {
             let chart = RgbaImage::from_fn(100, 100, |x, y| match (x, y) {
                 (5..95, 5..80) => Rgba([fill, fill, fill, 255]),
                 (20..60, 90) => Rgba([label, label, label, 255]),
                 _ => Rgba([0; 4]),
             });
-            assert_eq!(on_a_ground(chart.into())[(0, 0)].0, [ground; 3], "{label} beside {fill}");
+            assert_eq!(on_a_background(chart.into())[(0, 0)].0, [background; 3], "{label} beside {fill}");
         }
     }
 

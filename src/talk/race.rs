@@ -17,7 +17,7 @@ use crate::timing::Samples;
 /// The lightest and the heaviest load: four times 8K is beyond any processor that we know of.
 const PIXELS: RangeInclusive<u64> = 10_000..=135_000_000;
 /// The figures cover this much time, or two frames if those take longer.
-const MEMORY: Duration = Duration::from_secs(2);
+const AVERAGING_TIME: Duration = Duration::from_secs(2);
 /// Figures that changed with every frame could not be read.
 const LABEL_INTERVAL: Duration = Duration::from_millis(500);
 
@@ -79,7 +79,9 @@ impl StepRenderer for Race {
             if lane.pane.method.kind != kind {
                 *record = Record::default();
             }
-            while record.finished.len() > 2 && record.finished.front().is_some_and(|&first| now - first > MEMORY) {
+            while record.finished.len() > 2
+                && record.finished.front().is_some_and(|&first| now - first > AVERAGING_TIME)
+            {
                 record.finished.pop_front();
             }
             while let Some(timing) = lane.pane.timing() {

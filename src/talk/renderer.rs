@@ -16,7 +16,7 @@ use crate::error::Result;
 use crate::frame::{Frame, View};
 use crate::render::Kernel;
 use crate::scene::Scene;
-use crate::system::energy::{Attention, Reading};
+use crate::system::energy::{PollRate, Reading};
 
 /// A software adapter takes a fifth of a second to colour 1080 rows, and would hide every stutter.
 const SOFTWARE_ROWS: f64 = 360.0;
@@ -24,7 +24,7 @@ const IDLE_LIMIT: Duration = Duration::from_secs(3);
 
 struct RunningStep {
     renderer: Box<dyn StepRenderer>,
-    /// The step starts again if one of these changes: the talk's count of visits, the canvas, and the step's own scene.
+    /// The step starts again if one of these changes: the count of steps entered, the canvas, and the step's own scene.
     begun_for: (u64, [u32; 2], Option<Arc<Scene>>),
     began: Instant,
     done_since: Option<Instant>,
@@ -64,21 +64,21 @@ impl TalkRenderer {
         if kinds.is_empty() {
             kinds.push(Kind::Cpu);
         }
-        let mut cold: Vec<Method> = kinds.iter().map(|&kind| kind.folded()).collect();
+        let mut unopened: Vec<Method> = kinds.iter().map(|&kind| kind.folded()).collect();
         let gpus = kinds.iter().filter(|kind| kind.has_kernels()).count();
         if gpus > 0 && talk.needs_textbook() {
-            cold.insert(gpus, kinds[0].with(Kernel::Textbook));
+            unopened.insert(gpus, kinds[0].with(Kernel::Textbook));
         }
         let background = Lane::open(backends, backends.automatic().folded())?;
         let mut uncompiled = Vec::new();
         for slide in &talk.deck.slides {
             let scene = if backends.has_hardware() { &slide.scene } else { &slide.fallback };
-            let compared = cold.iter().filter(|_| slide.step.show.compares());
+            let compared = unopened.iter().filter(|_| slide.step.show.compares());
             uncompiled.extend(compared.chain([&background.wanted]).map(|&method| (scene.clone(), method)));
         }
         if talk.measures(&ON_THE_LADDER) {
             let benchmark = ladder::benchmark()?;
-            uncompiled.extend(cold.iter().map(|&method| (Some(benchmark.clone()), method)));
+            uncompiled.extend(unopened.iter().map(|&method| (Some(benchmark.clone()), method)));
         }
         if talk.findings.recording_of(Show::Ladder).is_none() {
             (talk.findings.machine, talk.findings.threads) = (backends.machine(), backends.options.threads);
@@ -90,7 +90,7 @@ impl TalkRenderer {
             picture: SlidePicture::new(backends.gpu()),
             scene: None,
             has_textbook: talk.needs_textbook(),
-            warm_up: WarmUp { cold, uncompiled },
+            warm_up: WarmUp { unopened, uncompiled },
             too_slow: Vec::new(),
             doublings: 0,
             idle: None,
@@ -120,7 +120,7 @@ impl TalkRenderer {
         let wanted = own_scene.clone().unwrap_or(state.showing.scene.clone());
         let Some(admitted) = player.admission.admit(backends, state, &wanted, window, now)? else { return Ok(false) };
         let canvas = self.canvas(backends, talk, &admitted.scene, window);
-        let (show, begun_for) = (talk.step().show, (talk.visits, canvas, own_scene));
+        let (show, begun_for) = (talk.step().show, (talk.steps_entered, canvas, own_scene));
         let is_warm = self.warm_up.is_over() && self.has_idled(talk, now);
         if is_warm && self.running.as_ref().is_none_or(|running| running.begun_for != begun_for) {
             (self.running, self.lanes.comparison) = (None, None);
@@ -153,7 +153,7 @@ impl TalkRenderer {
             present_ms,
             canvas,
             energy: talk.meter.as_ref().and_then(|meter| meter.latest()),
-            attention: if is_warm { Attention::Off } else { Attention::Close },
+            poll_rate: if is_warm { PollRate::Off } else { PollRate::Fast },
             is_overloaded: false,
             backends,
             picture: &mut self.picture,
@@ -166,9 +166,9 @@ impl TalkRenderer {
         } else {
             self.warm_up.advance(&mut self.lanes, &mut context)?;
         }
-        let StepContext { attention, is_overloaded, .. } = context;
+        let StepContext { poll_rate, is_overloaded, .. } = context;
         if let Some(meter) = &talk.meter {
-            meter.attend(attention);
+            meter.set_poll_rate(poll_rate);
         }
         if is_overloaded && !self.too_slow.contains(talk.step()) {
             self.too_slow.push(talk.step().clone());

@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::frame::{Frame, View};
 use crate::render::{Form, Kernel};
 use crate::scene::Scene;
-use crate::system::energy::{Attention, Reading};
+use crate::system::energy::{PollRate, Reading};
 
 pub trait StepRenderer {
     /// Draws one frame. Returns true, at least once, when the step has shown all that it has to show.
@@ -38,7 +38,7 @@ pub struct StepContext<'a> {
     pub canvas: [u32; 2],
     pub energy: Option<Reading>,
     /// The step raises this if it wants more readings.
-    pub attention: Attention,
+    pub poll_rate: PollRate,
     /// The step sets this if the machine is too slow for the scene.
     pub is_overloaded: bool,
     pub backends: &'a mut Backends,

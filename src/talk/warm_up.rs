@@ -14,23 +14,23 @@ const CANVAS: [u32; 2] = [64, 36];
 
 pub struct WarmUp {
     /// The back ends and kernels that are still to be opened, in reverse order.
-    pub cold: Vec<Method>,
+    pub unopened: Vec<Method>,
     /// The scenes that are still to be compiled, each for one method. `None` is the window's scene.
     pub uncompiled: Vec<(Option<Arc<Scene>>, Method)>,
 }
 
 impl WarmUp {
     pub fn is_over(&self) -> bool {
-        self.cold.is_empty() && self.uncompiled.is_empty()
+        self.unopened.is_empty() && self.uncompiled.is_empty()
     }
 
     /// Does one thing in each frame, so that keys are handled in between.
     pub fn advance(&mut self, lanes: &mut Lanes, context: &mut StepContext) -> Result<()> {
         if context.picture.picture().is_none() {
             context.play(&mut lanes.background, context.whole_frame())?;
-        } else if let Some(&method) = self.cold.last() {
+        } else if let Some(&method) = self.unopened.last() {
             if context.backends.prepare(&context.scene, method)? {
-                self.cold.pop();
+                self.unopened.pop();
                 match warmed(context.backends, method, &context.scene) {
                     Ok(lane) => lanes.lanes.push(lane),
                     Err(error) => context.backends.set_aside(method.kind, error)?,

@@ -21,7 +21,7 @@ use crate::render::{FieldTexture, Kernel};
 use crate::system::threads::Task;
 use crate::timing::Timing;
 
-/// Fields are dropped in this order, which is the reverse of their making.
+/// Fields are dropped in this order, which is the reverse of their creation.
 struct Target {
     surface: Surface,
     _array: Owned<sys::CUmipmappedArray>,

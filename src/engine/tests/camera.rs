@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::depth::{Easel, assert_near, scene, showing};
+use super::depth::{LookReader, assert_near, scene, showing};
 use super::detail::Studio;
 use super::key_frames::{CORNER, HD, between};
 use crate::backend::Kind;
@@ -12,7 +12,7 @@ use crate::scene::{Camera, Scene};
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn rays_turn_right_up_and_round_as_the_manual_says() {
-    let (look, mut easel) = (showing("0.5 + 0.5 * camera_ray(position)"), Easel::new());
+    let (look, mut reader) = (showing("0.5 + 0.5 * camera_ray(position)"), LookReader::new());
     // The middle of the canvas, and the pixel to its right, which is 15° off.
     for (keys, expected) in [
         ("yaw = 0", [[0.0, 0.0, 1.0], [0.264, 0.0, 0.965]]),
@@ -20,7 +20,7 @@ fn rays_turn_right_up_and_round_as_the_manual_says() {
         ("pitch = 30", [[0.0, 0.5, 0.866], [0.264, 0.482, 0.835]]),
         ("yaw = 180, roll = 90", [[0.0, 0.0, -1.0], [0.0, -0.264, -0.965]]),
     ] {
-        let found = easel.read(&scene(&format!("camera = {{horizon = 0.5, {keys}}}\n[[field]]"), &look), [5, 3], 0.0);
+        let found = reader.read(&scene(&format!("camera = {{horizon = 0.5, {keys}}}\n[[field]]"), &look), [5, 3], 0.0);
         for (pixel, ray) in [7, 8].into_iter().zip(expected) {
             (0..3).for_each(|axis| assert_near(found[pixel].1[axis], 0.5 + 0.5 * ray[axis], (keys, pixel, axis)));
         }
@@ -35,12 +35,12 @@ fn the_path_is_where_the_camera_will_be_and_noise_stays_under_it() {
         showing(&format!("0.5 + vec3(0.12 * path_at({z}).xy - vec2(0.0, 0.25), 0.4 * noise({point}, 2.0).x)"))
     };
     let [ahead, here] = ["5.0", "0.0"].map(|z| scene("camera = {speed = 0.5, wander = 1}\n[[field]]", &numbers(z)));
-    let mut easel = Easel::new();
+    let mut reader = LookReader::new();
     for time in [3.0, 3e8] {
         let [from, to] = [time, time + 10.0].map(|time| Flight::new(&ahead, time, HD).unwrap().pose.position);
         assert!((to.x - from.x).abs() > 0.2, "this part of the path is too straight to show anything");
-        let later = easel.read(&here, [16, 16], time + 10.0);
-        for ((at, found), (_, later)) in easel.read(&ahead, [16, 16], time).into_iter().zip(later) {
+        let later = reader.read(&here, [16, 16], time + 10.0);
+        for ((at, found), (_, later)) in reader.read(&ahead, [16, 16], time).into_iter().zip(later) {
             let expected = [0.5 + 0.12 * (to.x - from.x), 0.25 + 0.12 * to.y, later[2]];
             (0..3).for_each(|channel| assert_near(found[channel], expected[channel], (time, at, channel)));
         }

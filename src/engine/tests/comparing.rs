@@ -7,9 +7,9 @@ fn labels(run: &Run) -> Vec<String> {
 }
 
 /// Chooses each back end in turn. The table must stay as it is until all its rows change at once.
-fn visit(mut run: Run, stops: &[(Kind, &[&str])]) -> Run {
+fn choose_each(mut run: Run, choices: &[(Kind, &[&str])]) -> Run {
     run.state.shows_timings = true;
-    for &(kind, expected) in stops {
+    for &(kind, expected) in choices {
         let before = run.state.statistics.table.clone();
         run.apply(Command::UseBackend(kind));
         run.until(|run| {
@@ -24,8 +24,8 @@ fn visit(mut run: Run, stops: &[(Kind, &[&str])]) -> Run {
 
 #[test]
 fn trying_another_back_end_measures_all_of_them_again() {
-    let stops: [(Kind, &[&str]); 2] = [(Kind::Reference, &["reference"]), (Kind::Cpu, &["cpu", "reference"])];
-    let mut run = visit(Run::new(without_gpu(), Some(Kind::Reference)), &stops);
+    let choices: [(Kind, &[&str]); 2] = [(Kind::Reference, &["reference"]), (Kind::Cpu, &["cpu", "reference"])];
+    let mut run = choose_each(Run::new(without_gpu(), Some(Kind::Reference)), &choices);
 
     let measured = run.state.statistics.table.clone();
     run.apply(Command::UseBackend(Kind::Reference));
@@ -42,15 +42,15 @@ fn trying_another_back_end_measures_all_of_them_again() {
 fn a_paused_window_measures_too() {
     let mut run = Run::new(with_gpu(), Some(Kind::Wgpu));
     run.apply(Command::TogglePause);
-    visit(run, &[(Kind::Wgpu, &["wgpu"]), (Kind::Cpu, &["wgpu", "cpu"])]);
+    choose_each(run, &[(Kind::Wgpu, &["wgpu"]), (Kind::Cpu, &["wgpu", "cpu"])]);
 }
 
 #[test]
 #[ignore = "needs an NVIDIA GPU"]
 fn nvidia_cuda_is_compared_on_every_route() {
     for (_, route) in CudaRoute::NAMED {
-        let stops: [(Kind, &[&str]); 2] = [(Kind::Wgpu, &["wgpu"]), (Kind::Cuda, &["cuda", "wgpu"])];
-        visit(Run::new(by_route(route), Some(Kind::Wgpu)), &stops);
+        let choices: [(Kind, &[&str]); 2] = [(Kind::Wgpu, &["wgpu"]), (Kind::Cuda, &["cuda", "wgpu"])];
+        choose_each(Run::new(by_route(route), Some(Kind::Wgpu)), &choices);
     }
 }
 
@@ -59,5 +59,5 @@ fn nothing_is_measured_while_no_figure_is_on_screen() {
     let mut run = Run::new(without_gpu(), Some(Kind::Cpu));
     (0..200).for_each(|_| _ = run.next_picture());
     assert_eq!(labels(&run), [""; 0]);
-    visit(run, &[(Kind::Cpu, &["cpu"])]);
+    choose_each(run, &[(Kind::Cpu, &["cpu"])]);
 }

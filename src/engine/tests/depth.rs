@@ -25,9 +25,9 @@ pub(super) fn showing(numbers: &str) -> String {
     format!("fn look(position: vec2f) -> vec3f {{ let at = on_screen(position); return decode_srgb({numbers}); }}")
 }
 
-pub(super) struct Easel(Offscreen);
+pub(super) struct LookReader(Offscreen);
 
-impl Easel {
+impl LookReader {
     pub fn new() -> Self {
         Self(Offscreen::new(&with_gpu(), Kind::Wgpu.folded()).unwrap())
     }
@@ -56,13 +56,13 @@ fn the_ground_is_the_documented_field_under_the_camera_at_any_time() {
         frequency = 0.4, speed = 0.1, drift = [0.3, -0.2], stretch = [2, 0.5], offset = [1, 2, 3]}]";
     let place = "vec2(4.0 * at.x - 2.0, 6.0 * at.y)";
     let numbers = format!("0.5 + 0.2 * vec3(ground(1u, {place}), ground_slope(9u, {place}).xy)");
-    let (scene, mut easel, perlin) = (scene(keys, &showing(&numbers)), Easel::new(), Perlin::new(3 + 16));
+    let (scene, mut reader, perlin) = (scene(keys, &showing(&numbers)), LookReader::new(), Perlin::new(3 + 16));
     for time in [0.0, 1.3, 10.0 * YEAR] {
         let field = |x: f64, z: f64| {
             let [x, z] = [5.0 + x, -2.0 + 0.7 * time + z];
             perlin.get([2.0 * x + 1.0 + 0.3 * time, 0.5 * z + 2.0 - 0.2 * time, 3.0 + 0.1 * time].map(|at| 0.4 * at))
         };
-        for (at, found) in easel.read(&scene, [320, 180], time) {
+        for (at, found) in reader.read(&scene, [320, 180], time) {
             let [x, z] = [4.0 * at[0] - 2.0, 6.0 * at[1]];
             let expected = [field(x, z), field(x, z), (field(x + 1e-3, z) - field(x - 1e-3, z)) / 2e-3];
             (0..3).for_each(|channel| assert_near(found[channel], 0.5 + 0.2 * expected[channel], (time, at, channel)));
@@ -79,9 +79,9 @@ fn noise_stays_where_it_is_as_the_camera_flies_and_moving_noise_moves() {
         "0.5 + 0.4 * vec3(noise({point}, 1.3).x, noise({point} - vec3(0.0, 0.0, 4.0), 1.3).x, \
          moving_noise({point}, 1.3, vec3(0.0, 0.0, 2.0)).x)"
     );
-    let (flight, mut easel) = (scene("camera.speed = 2\n[[field]]", &showing(&numbers)), Easel::new());
+    let (flight, mut reader) = (scene("camera.speed = 2\n[[field]]", &showing(&numbers)), LookReader::new());
     for time in [0.0, 10.0 * YEAR] {
-        let [before, after] = [time, time + 2.0].map(|time| easel.read(&flight, [64, 64], time));
+        let [before, after] = [time, time + 2.0].map(|time| reader.read(&flight, [64, 64], time));
         let change = |channel: usize| {
             before.iter().zip(&after).map(|((_, a), (_, b))| (a[channel] - b[channel]).abs()).sum::<f64>() / 4096.0
         };
@@ -89,7 +89,7 @@ fn noise_stays_where_it_is_as_the_camera_flies_and_moving_noise_moves() {
         before.iter().zip(&after).for_each(|((at, a), (_, b))| assert_near(b[1], a[0], at));
     }
     let reseeded = Arc::new(Scene { seed: 1, ..Scene::clone(&flight) });
-    assert_ne!(easel.read(&reseeded, [8, 8], 0.0), easel.read(&flight, [8, 8], 0.0));
+    assert_ne!(reader.read(&reseeded, [8, 8], 0.0), reader.read(&flight, [8, 8], 0.0));
 }
 
 #[test]
@@ -107,7 +107,7 @@ fn the_slope_of_noise_is_per_cell_along_each_axis() {
             let slope = noise(point, 2.0).yzw;
             return decode_srgb(vec3(length(slope - rise), 0.5 * length(slope), 0.0));
         }";
-    let found = Easel::new().read(&scene("[[field]]", look), [64, 64], 0.0);
+    let found = LookReader::new().read(&scene("[[field]]", look), [64, 64], 0.0);
     let [error, slope] = [0, 1].map(|channel| found.iter().map(|(_, pixel)| pixel[channel]).sum::<f64>());
     assert!(error < 0.1 * 2.0 * slope && slope > 0.4 * 4096.0, "{error} of {slope}");
 }
@@ -123,7 +123,7 @@ fn terrain_finds_the_ground_and_gives_a_crest_its_share_of_a_pixel() {
         fn look(position: vec2f) -> vec3f { let land = terrain(position); return decode_srgb(vec3(land.r, land.a, saturate(land.b))); }";
     let (scene, size) = (scene("camera = {height = 2, horizon = 0.2}\nfield = [{reach = 50}]", look), [1280, 720]);
     let mut on_crest = 0;
-    for (at, [near, covered, distance]) in Easel::new().read(&scene, size, 0.0) {
+    for (at, [near, covered, distance]) in LookReader::new().read(&scene, size, 0.0) {
         let [across, down] = [(at[0] - 0.5) * 16.0 / 9.0 / 1.25, (at[1] - 0.2) / 1.25];
         let pixels_below_crest = (down - (0.5 + 0.08 * across) / 4.0) * 1.25 * 720.0;
         on_crest += u32::from(pixels_below_crest.abs() < 0.3);
@@ -143,12 +143,12 @@ fn terrain_finds_the_ground_and_gives_a_crest_its_share_of_a_pixel() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn marching_in_a_pass_of_its_own_changes_no_picture_with_or_without_bloom() {
-    let (look, mut easel) = (include_str!("../../../docs/examples/flight.wgsl"), Easel::new());
+    let (look, mut reader) = (include_str!("../../../docs/examples/flight.wgsl"), LookReader::new());
     for bloom in ["", "// @param bloom = 0.5 in 0 to 1\n"] {
         let [apart, together] = ["terrain(position)", "terrain(position + 0.0)"].map(|call| {
             let scene =
                 scene("field = [{frequency = 0.3}]", &(bloom.to_owned() + &look.replace("terrain(position)", call)));
-            (scene.look.marches_apart(), easel.read(&scene, [200, 120], 3.0))
+            (scene.look.marches_apart(), reader.read(&scene, [200, 120], 3.0))
         });
         assert!(apart.0 && !together.0);
         let first = apart.1[0].1[1];
@@ -165,10 +165,10 @@ fn a_draft_lines_up_with_the_look_across_bands_and_under_bloom() {
     let draft =
         "// @draft 2\nfn draft(position: vec2f) -> vec4f { return vec4(on_screen(position), pixel_size(), 0.0); }\n";
     let look = showing("vec3(drafted().xy, 0.25 * drafted().z / pixel_size())");
-    let mut easel = Easel::new();
+    let mut reader = LookReader::new();
     // Large enough for two bands of each pass.
     for (bloom, size) in [("", [37, 23]), ("", [1601, 1453]), ("// @param bloom = 0 in 0 to 1\n", [1501, 1203])] {
-        for (at, found) in easel
+        for (at, found) in reader
             .read(&scene("zoom = 1.3\n[[field]]", &[bloom, draft, &look].concat()), size, 0.0)
             .into_iter()
             .step_by(7)
@@ -190,7 +190,7 @@ fn a_draft_lines_up_with_the_look_across_bands_and_under_bloom() {
 fn a_colour_parameter_is_linear_light_from_the_look_or_the_scene() {
     let look = "// @param first = #102030 A comment.\n// @param gain = 1 in 0 to 2\n// @param second = #fff\n\
         fn look(position: vec2f) -> vec3f { return params.gain * select(params.first, params.second, position.x > 1.0); }";
-    let found = Easel::new().read(&scene("params.Second = 'rgb(200, 100, 50)'\n[[field]]", look), [2, 1], 0.0);
+    let found = LookReader::new().read(&scene("params.Second = 'rgb(200, 100, 50)'\n[[field]]", look), [2, 1], 0.0);
     for ((_, found), expected) in found.into_iter().zip([[16, 32, 48], [200, 100, 50]]) {
         (0..3).for_each(|channel| assert_near(found[channel], f64::from(expected[channel]) / 255.0, expected));
     }
@@ -199,7 +199,7 @@ fn a_colour_parameter_is_linear_light_from_the_look_or_the_scene() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn the_camera_stays_clear_of_ground_and_cloud_at_any_seed_with_every_parameter_at_its_most() {
-    let mut easel = Easel::new();
+    let mut reader = LookReader::new();
     for (name, gap) in [
         ("range", "point.y - height(point.xz)"),
         ("sea", "point.y - height(point.xz)"),
@@ -220,7 +220,7 @@ fn the_camera_stays_clear_of_ground_and_cloud_at_any_seed_with_every_parameter_a
         let camera = scene.camera.as_mut().unwrap();
         (camera.height, camera.wander) = (camera.height.min(3.0), 1.0);
         let least = (0..60).flat_map(|seed| {
-            easel.read(&Arc::new(Scene { seed: 977 * seed, ..scene.clone() }), [128, 4], 1e4 * f64::from(seed))
+            reader.read(&Arc::new(Scene { seed: 977 * seed, ..scene.clone() }), [128, 4], 1e4 * f64::from(seed))
         });
         let least = least.map(|(_, gap)| 4.0 * gap[0]).fold(f64::MAX, f64::min);
         assert!((0.25..scene.camera.unwrap().height + 0.1).contains(&least), "{name} comes within {least}");

@@ -1,6 +1,6 @@
 //! The worked example in `docs/shadertoy.md`.
 
-use super::depth::{Easel, assert_near, scene};
+use super::depth::{LookReader, assert_near, scene};
 
 const LOOK: &str = include_str!("../../../docs/examples/rings.wgsl");
 const SIZE: [u32; 2] = [200, 120];
@@ -20,9 +20,9 @@ fn original([x, y]: [f64; 2], time: f64) -> [f64; 3] {
 #[ignore = "needs a graphics adapter"]
 fn the_ported_shader_draws_what_the_original_does() {
     assert!(include_str!("../../../docs/shadertoy.md").contains(LOOK));
-    let (scene, mut easel) = (scene("[[field]]", LOOK), Easel::new());
+    let (scene, mut reader) = (scene("[[field]]", LOOK), LookReader::new());
     for time in [0.0, 9.3] {
-        for (at, found) in easel.read(&scene, SIZE, time) {
+        for (at, found) in reader.read(&scene, SIZE, time) {
             let expected = original([at[0] * f64::from(SIZE[0]), (1.0 - at[1]) * f64::from(SIZE[1])], time);
             (0..3).for_each(|channel| assert_near(found[channel], expected[channel], (time, at)));
         }

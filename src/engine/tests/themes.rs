@@ -1,4 +1,4 @@
-//! What every scene is held to under a theme.
+//! What every scene must do under a theme.
 
 use std::sync::Arc;
 

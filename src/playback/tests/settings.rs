@@ -52,9 +52,9 @@ fn our_own_save_changes_nothing_and_does_not_hide_another_programs() {
     let mut run = home.run(without_gpu(), Flags::default());
     save(&home, "zoom = 2");
     run.direct(EditCommand::Show("blue".into()));
-    let visit = run.director().showing().visit;
+    let id = run.director().showing().id;
     assert_eq!(run.settle(), [0, 0, 255]);
-    assert_eq!((run.state.showing.visit, run.state.showing.scene.zoom), (visit, 2.0));
+    assert_eq!((run.state.showing.id, run.state.showing.scene.zoom), (id, 2.0));
 }
 
 #[test]

@@ -26,15 +26,15 @@ fn kept(mut director: Director, overload: impl Fn(&Showing) -> Option<Overload>)
 
 #[test]
 fn a_flight_that_is_too_slow_is_left_and_never_returns() {
-    let visits = std::cell::RefCell::new(std::collections::HashSet::new());
+    let ids = std::cell::RefCell::new(std::collections::HashSet::new());
     let overload = |showing: &Showing| {
-        (showing.scene.name == "range").then(|| visits.borrow_mut().insert(showing.visit))?;
-        Some(Overload::TooSlow { visit: showing.visit })
+        (showing.scene.name == "range").then(|| ids.borrow_mut().insert(showing.id))?;
+        Some(Overload::TooSlow { id: showing.id })
     };
     assert_eq!(kept(saver(&["range", "sea", "ink"]), overload), ["ink", "sea"]);
-    assert_eq!(visits.borrow().len(), 1);
+    assert_eq!(ids.borrow().len(), 1);
     // A screen may still be on an earlier scene.
-    assert_eq!(kept(saver(&["range", "ink"]), |_| Some(Overload::TooSlow { visit: u64::MAX })), ["ink", "range"]);
+    assert_eq!(kept(saver(&["range", "ink"]), |_| Some(Overload::TooSlow { id: u64::MAX })), ["ink", "range"]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::path::Path;
 use egui::{Color32, Rect, Shape, pos2};
 
 use super::figure::{Figure, Mark, Style, band};
-use super::{ChartView, GROUND, MARGIN, PAGE, QUIET, chart, paint, svg};
+use super::{BACKGROUND, ChartView, MARGIN, PAGE, QUIET, chart, paint, svg};
 use crate::error::{Error, Result};
 use crate::overlay::{Overlay, new_context, raster};
 use crate::picture::{Photo, Pixels};
@@ -22,7 +22,7 @@ pub fn save_chart(ladder: &Ladder, machine: &Machine, view: ChartView, folder: &
     }
     let page = Rect::from_min_size(pos2(0.0, 0.0), PAGE);
     let (mut figure, inside) = (Figure::default(), page.shrink(MARGIN));
-    figure.fill(page.expand(2.0), GROUND);
+    figure.fill(page.expand(2.0), BACKGROUND);
     figure.text(band(inside, 28.0, 70.0), "One frame of Perlin noise", Style::new(56.0).bold());
     let recorded = ladder.rungs.iter().find_map(|rung| rung.recorded_on.as_ref());
     let recorded = recorded.map(|date| format!("Recorded on {date} with ")).unwrap_or_default();
@@ -52,7 +52,7 @@ fn put_on_white(mark: &mut Mark) {
         _ => colour.lerp_to_gamma(Color32::BLACK, 0.35),
     };
     match mark {
-        Mark::Shape(Shape::Rect(rect)) if rect.fill == GROUND => rect.fill = Color32::WHITE,
+        Mark::Shape(Shape::Rect(rect)) if rect.fill == BACKGROUND => rect.fill = Color32::WHITE,
         Mark::Shape(Shape::LineSegment { stroke, .. }) => stroke.color = darkened(stroke.color),
         Mark::Text(_, _, style) if style.colour != Color32::BLACK => style.colour = darkened(style.colour),
         _ => {}

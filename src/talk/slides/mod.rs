@@ -36,7 +36,7 @@ const MARGIN: f32 = 40.0;
 const HEADER: f32 = 104.0;
 const CAPTION: f32 = 112.0;
 const FOOTNOTE: f32 = 40.0;
-const GROUND: Color32 = Color32::from_rgb(8, 9, 12);
+const BACKGROUND: Color32 = Color32::from_rgb(8, 9, 12);
 /// Nearly opaque, so that white type has a contrast of 12 to 1 even over a white picture.
 const BACKING: Color32 = Color32::from_rgba_premultiplied(8, 9, 12, 232);
 const QUIET: Color32 = Color32::from_gray(200);
@@ -51,7 +51,7 @@ pub fn show(context: &Context, talk: &Talk, notice: Option<&str>) {
 pub fn show_help(context: &Context, lines: &[(String, &str)]) {
     fill_window(context, Order::Foreground, |page| {
         let (mut figure, inside) = (Figure::default(), page.shrink(MARGIN));
-        figure.fill(page.expand(2.0), GROUND);
+        figure.fill(page.expand(2.0), BACKGROUND);
         let height = inside.height() / lines.len() as f32;
         for (index, (keys, action)) in lines.iter().enumerate() {
             let line = band(inside, inside.top() + index as f32 * height, height);

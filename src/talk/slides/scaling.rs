@@ -5,7 +5,7 @@ use egui::{Align, Pos2, Rect, pos2, vec2};
 use super::figure::{Figure, Style};
 use super::{FAINT, QUIET, YELLOW};
 use crate::overlay::colour_of;
-use crate::talk::conclusion::Contest;
+use crate::talk::conclusion::CpuAgainstGpu;
 use crate::talk::experiment::{Row, Table, USUAL_OCTAVES};
 
 const PIXEL_TICKS: [(f64, &str); 5] =
@@ -56,7 +56,7 @@ pub fn draw(figure: &mut Figure, table: &Table, area: Rect) -> String {
             points.iter().for_each(|&point| figure.disc(point, 1.25 * width, colour));
         }
     }
-    if let Some([pixels, ms]) = Contest::of(table).filter(|_| table.is_whole()).and_then(|contest| contest.crossing) {
+    if let Some([pixels, ms]) = CpuAgainstGpu::of(table).filter(|_| table.is_whole()).and_then(|times| times.crossing) {
         let tip = point(pixels, ms) - vec2(0.0, 16.0);
         let foot = pos2(tip.x, (tip.y - 130.0).max(plot.top() + 50.0));
         figure.arrow([foot, tip], 22.0, 6.0, YELLOW);

@@ -58,7 +58,7 @@ fn heading(&Runner { kind, threads, .. }: &Runner) -> String {
 
 /// Covers what is not done yet, and marks the cells that are being worked on.
 fn draw_workers(figure: &mut Figure, runner: &Runner, progress: f64, place: Rect, colour: Color32) {
-    let (bands, abreast) = match runner.kind {
+    let (bands, cells_at_once) = match runner.kind {
         Kind::Reference => (runner.threads.clamp(1, MOST_BANDS), 1),
         Kind::Cpu => (runner.threads.clamp(1, MOST_BANDS), LANES),
         Kind::Wgpu | Kind::Cuda => (MOST_BANDS, CELLS),
@@ -66,15 +66,15 @@ fn draw_workers(figure: &mut Figure, runner: &Runner, progress: f64, place: Rect
     let corner = |x: usize, y: usize| place.lerp_inside(vec2(x as f32, y as f32) / CELLS as f32);
     for band in 0..bands {
         let [top, bottom] = [band, band + 1].map(|edge| edge * CELLS / bands);
-        let done = (progress * ((bottom - top) * CELLS / abreast) as f64) as usize * abreast;
+        let done = (progress * ((bottom - top) * CELLS / cells_at_once) as f64) as usize * cells_at_once;
         let (x, y) = (done % CELLS, top + done / CELLS);
         figure.fill(Rect::from_min_max(corner(x, y), corner(CELLS, bottom)), UNDONE);
         if x > 0 && y + 1 < bottom {
             figure.fill(Rect::from_min_max(corner(0, y + 1), corner(CELLS, bottom)), UNDONE);
         }
-        for x in x..x + abreast {
+        for x in x..x + cells_at_once {
             let cell = Rect::from_min_max(corner(x, y), corner(x + 1, y + 1));
-            figure.fill(if abreast == 1 { cell.expand(1.5) } else { cell.shrink(0.8) }, colour);
+            figure.fill(if cells_at_once == 1 { cell.expand(1.5) } else { cell.shrink(0.8) }, colour);
         }
     }
 }

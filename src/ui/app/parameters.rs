@@ -91,12 +91,12 @@ fn one_field(ui: &mut Ui, field: &mut Field) {
 pub fn sound(ui: &mut Ui, scene: &mut Scene) {
     for param in &mut scene.look.params {
         let bound: Vec<&str> =
-            SOUND_NAMES.into_iter().zip(param.sway).filter(|(_, it)| *it != 0.0).map(|(it, _)| it).collect();
+            SOUND_NAMES.into_iter().zip(param.sound_gains).filter(|(_, it)| *it != 0.0).map(|(it, _)| it).collect();
         let follows = if bound.is_empty() { String::new() } else { format!(": follows {}", bound.join(", ")) };
         let span = param.range.end() - param.range.start();
         CollapsingHeader::new(as_label(&param.name) + &follows).id_salt(&param.name).show(ui, |ui| {
-            for (name, sway) in SOUND_NAMES.into_iter().zip(&mut param.sway) {
-                Slider::new(&as_label(name), -span..=span, Unit::None, "").edit(ui, sway);
+            for (name, gain) in SOUND_NAMES.into_iter().zip(&mut param.sound_gains) {
+                Slider::new(&as_label(name), -span..=span, Unit::None, "").edit(ui, gain);
             }
         });
     }

@@ -14,12 +14,12 @@ fn a_slider_changes_its_own_number_and_no_other() {
     harness.key_press(Key::Enter);
     assert_eq!(commands(&mut harness, &[]).pop(), Some(EditCommand::Edit(expected.into())));
 
-    let bound = tuned.look.params.iter().position(|param| param.sway[0] != 0.0).unwrap();
+    let bound = tuned.look.params.iter().position(|param| param.sound_gains[0] != 0.0).unwrap();
     click(&mut harness, &["Sound"]);
     harness.get_all_by_label_contains(": follows bass").next().unwrap().click();
     harness.run();
     let mut expected = tuned;
-    expected.look.params[bound].sway[0] = 0.0;
+    expected.look.params[bound].sound_gains[0] = 0.0;
     assert_eq!(slide(&mut harness, "Bass"), EditCommand::Edit(expected.into()));
 }
 

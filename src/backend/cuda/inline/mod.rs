@@ -20,7 +20,7 @@ use crate::backend::{self, Backend, Computed};
 use crate::error::{Error, Result};
 use crate::field::{FieldPlan, Grid, Job, Plan, WARPED_TOLERANCE, reference};
 use crate::gpu::Timer;
-use crate::gpu::driver::alone;
+use crate::gpu::driver;
 use crate::render::Kernel;
 use crate::scene::{NO_FILES, Scene};
 use crate::timing::{Timing, milliseconds};
@@ -82,7 +82,7 @@ impl InlineRoute {
                             (&raw const input).cast(),
                             (&raw const self.sheets[batch.sheet].surface).cast(),
                         ];
-                        alone(|| (calls.cmd_cu_launch_kernel_nvx)(commands, &blocks.params(&arguments)));
+                        driver::with_lock(|| (calls.cmd_cu_launch_kernel_nvx)(commands, &blocks.params(&arguments)));
                     }
                 }
             })

@@ -13,7 +13,7 @@ use wgpu::hal::api::Vulkan;
 use crate::backend::cuda::ptx::{self, PTX};
 use crate::error::{Context, Error, Result};
 use crate::field::Shape;
-use crate::gpu::driver::alone;
+use crate::gpu::driver;
 use crate::gpu::vulkan::Handles;
 use crate::render::{Entry, FieldTexture};
 
@@ -35,12 +35,14 @@ impl Module {
         // SAFETY: the device has the extension, the PTX ends in a NUL, and `drop` destroys what was made.
         unsafe {
             let request = vk::CuModuleCreateInfoNVX::default().data(PTX.as_bytes());
-            alone(|| (calls.create_cu_module_nvx)(device, &request, null(), &mut module)).result().context(REFUSED)?;
+            driver::with_lock(|| (calls.create_cu_module_nvx)(device, &request, null(), &mut module))
+                .result()
+                .context(REFUSED)?;
             let mut compiled = Self { handles, calls, module, functions: HashMap::new() };
             for symbol in ptx::symbols() {
                 let (name, mut function) = (CString::new(symbol).context(REFUSED)?, vk::CuFunctionNVX::null());
                 let request = vk::CuFunctionCreateInfoNVX::default().module(module).name(&name);
-                alone(|| (compiled.calls.create_cu_function_nvx)(device, &request, null(), &mut function))
+                driver::with_lock(|| (compiled.calls.create_cu_function_nvx)(device, &request, null(), &mut function))
                     .result()
                     .context(REFUSED)?;
                 compiled.functions.insert(symbol, function);
@@ -62,7 +64,7 @@ impl Drop for Module {
     fn drop(&mut self) {
         let device = self.handles.device.handle();
         // SAFETY: each route holds the module until its commands have run.
-        alone(|| unsafe {
+        driver::with_lock(|| unsafe {
             for &function in self.functions.values() {
                 (self.calls.destroy_cu_function_nvx)(device, function, null());
             }

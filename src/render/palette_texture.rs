@@ -15,14 +15,14 @@ const INTERVALS: f64 = (Palette::RAMP_LENGTH - 1) as f64;
 /// In Oklab. No sky is more saturated.
 const SKY_CHROMA: f64 = 0.15;
 
-pub struct Swatch {
+pub struct PaletteTexture {
     palette: Palette,
     theming: Theming,
     /// A row each for `palette_oklab`, `soft_palette_oklab`, `glowing_palette` and `sky_palette`.
     pub texture: wgpu::TextureView,
 }
 
-impl Swatch {
+impl PaletteTexture {
     pub fn new(device: &wgpu::Device, encoder: &mut wgpu::CommandEncoder, scene: &Scene) -> Self {
         let (palette, theming) = (scene.palette.clone(), Theming::of(scene));
         let rows = rows(&theming.ramp(&palette));
