@@ -114,11 +114,14 @@ impl StillFolder {
 
     /// Keeps the last picture's outcome, for `install` and `doctor`. `None` forgets it.
     pub fn report(&self, outcome: Option<&Result<()>>) {
-        let path = self.0.join(OUTCOME);
         match outcome.map(|outcome| outcome.as_ref().err().map(Error::to_string).unwrap_or_default()) {
-            Some(text) => _ = files::make_folder(&self.0).and_then(|()| files::write(&path, text)),
-            None => _ = std::fs::remove_file(path),
+            Some(text) => _ = self.write(OUTCOME, &text),
+            None => _ = std::fs::remove_file(self.0.join(OUTCOME)),
         }
+    }
+
+    fn write(&self, name: &str, text: &str) -> Result<()> {
+        with_retries(|| files::make_folder(&self.0).and_then(|()| files::write(&self.0.join(name), text)))
     }
 
     /// Of the last picture. `None` while the first is being drawn.
@@ -176,6 +179,24 @@ impl StillFolder {
         self.restoring(None)?.into_iter().try_for_each(|change| (change.make)())
     }
 
+    /// Like [`Self::restore`], for a wallpaper that goes on running and needs no picture now.
+    pub fn restore_while_live(&self) -> Result<()> {
+        self.restoring(Some(|_| true))?.into_iter().try_for_each(|change| (change.make)())?;
+        if recorded(&Choices::usual()?).is_empty() {
+            self.remove_pictures();
+        }
+        Ok(())
+    }
+
+    /// It leaves the files of an `install --lock-screen` that is under way, and otherwise removes the folder too.
+    fn remove_pictures(&self) {
+        let is_picture =
+            |path: &PathBuf| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(PREFIX));
+        files::list(&self.0).filter(is_picture).for_each(|picture| _ = std::fs::remove_file(picture));
+        self.report(None);
+        let _ = std::fs::remove_dir(&self.0);
+    }
+
     /// The running wallpaper may restore some of it first, so each change looks again when it is made. With
     /// `only`, it restores just the settings with such names, and keeps the pictures.
     fn restoring(&self, only: Option<fn(&str) -> bool>) -> Result<Vec<Change>> {
@@ -184,7 +205,7 @@ impl StillFolder {
             match choices.restore(key.clone()) {
                 Ok(planned) => changes.extend(planned.map(|Change { what, .. }| Change {
                     what,
-                    make: Box::new(move || make(Choices::usual()?.restore(key)?)),
+                    make: Box::new(move || with_retries(|| make(Choices::usual()?.restore(key.clone())?))),
                 })),
                 // It may belong to another desktop, or to a monitor that is unplugged.
                 Err(cause) => {
@@ -196,9 +217,11 @@ impl StillFolder {
         let folder = self.0.clone();
         changes.extend((is_complete && folder.exists()).then(|| Change {
             what: format!("remove {}", folder.display()),
-            make: Box::new(move || match std::fs::remove_dir_all(&folder) {
-                Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(()),
-                outcome => outcome.context(format_args!("cannot remove {}", folder.display())),
+            make: Box::new(move || {
+                with_retries(|| match std::fs::remove_dir_all(&folder) {
+                    Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(()),
+                    outcome => outcome.context(format_args!("cannot remove {}", folder.display())),
+                })
             }),
         }));
         Ok(changes)
@@ -215,7 +238,7 @@ impl StillFolder {
     /// Waits until the running wallpaper has set a picture. One that has just started does so without being asked.
     fn await_picture(&self, must_ask: bool) -> Result<()> {
         if must_ask {
-            files::make_folder(&self.0).and_then(|()| files::write(&self.0.join(REQUEST), ""))?;
+            self.write(REQUEST, "")?;
         }
         let started = Instant::now();
         while Daemon(Mode::Wallpaper).is_running() && started.elapsed() < TIMEOUT {
@@ -229,6 +252,17 @@ impl StillFolder {
         }
         Err(Error::failure("the still wallpaper is not shown; run `noisedrift wallpaper` to see why"))
     }
+}
+
+/// For work on files that the running wallpaper may be removing at the same moment, or that Windows keeps locked while
+/// another program reads them.
+fn with_retries(work: impl Fn() -> Result<()>) -> Result<()> {
+    [100, 400].into_iter().fold(work(), |outcome, pause_ms| {
+        outcome.or_else(|_| {
+            std::thread::sleep(Duration::from_millis(pause_ms));
+            work()
+        })
+    })
 }
 
 fn set(choices: &Choices, key: &Key, value: &str) -> Result<()> {
@@ -277,15 +311,19 @@ pub(super) fn with_changes(job: Job, others: Vec<Change>) -> Result<Vec<Change>>
     if is_for_lock_screen {
         desktop::check_lock_screen()?;
     }
-    let marker = Change::to_file(
-        "keep a still picture for the lock screen".into(),
-        &folder.0.join(FOR_LOCK_SCREEN),
-        Some(Vec::new()),
-    );
-    let mut changes: Vec<Change> = marker?.filter(|_| is_for_lock_screen).into_iter().collect();
+    let marker = (is_for_lock_screen && !folder.is_for_lock_screen()).then(|| Change {
+        what: "keep a still picture for the lock screen".into(),
+        make: Box::new(|| StillFolder::usual()?.write(FOR_LOCK_SCREEN, "")),
+    });
+    let mut changes = Vec::from_iter(marker);
     for key in recorded(&choices).into_iter().filter(|key| choices.is_overridden(key) == Ok(true)) {
         let what = format!("make your new value of {} the one to put back", key.name());
-        changes.extend(choices.restore(key)?.map(|forgetting| Change { what, ..forgetting }));
+        // The running wallpaper may remove the record first, or replace it with that of a new picture.
+        let forget = move || {
+            let choices = Choices::usual()?;
+            if choices.is_overridden(&key)? { make(choices.forget(&key)) } else { Ok(()) }
+        };
+        changes.push(Change { what, make: Box::new(move || with_retries(forget)) });
     }
     let (is_running, has_changes) = (Daemon(job.mode).is_running(), !changes.is_empty());
     changes.extend(others);
@@ -385,6 +423,24 @@ mod tests {
             self.0.replace(self.1);
             Err(Error::failure("it did not read back"))
         }
+    }
+
+    #[test]
+    fn a_live_wallpaper_removes_its_pictures_but_not_the_files_of_an_install_that_is_under_way() {
+        let parent = tempfile::tempdir().unwrap();
+        let folder = StillFolder(parent.path().join("still"));
+        let mut kept = vec![FOR_LOCK_SCREEN, REQUEST];
+        for name in [PICTURES[0], PICTURES[1], OUTCOME].iter().chain(&kept) {
+            folder.write(name, "").unwrap();
+        }
+        while let Some(name) = kept.last() {
+            folder.remove_pictures();
+            assert_eq!(files::list(&folder.0).count(), kept.len());
+            std::fs::remove_file(folder.0.join(name)).unwrap();
+            kept.pop();
+        }
+        folder.remove_pictures();
+        assert!(!folder.0.exists());
     }
 
     #[test]

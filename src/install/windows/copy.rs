@@ -1,6 +1,10 @@
 //! The copies of the program that Windows starts. They open no console, and outlast the folder that was unpacked.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use windows_sys::Win32::Foundation::ERROR_SHARING_VIOLATION;
 
 use crate::error::{Error, Result};
 use crate::install::{Change, read};
@@ -18,7 +22,26 @@ pub(super) fn change(path: &Path, program: &Path, installs: bool) -> Result<Opti
     if same_file::is_same_file(path, program).unwrap_or(false) {
         return Ok(None);
     }
-    Change::to_own_file(path, installs.then(|| without_console(read(program)?.unwrap_or_default())).transpose()?)
+    let contents = installs.then(|| without_console(read(program)?.unwrap_or_default())).transpose()?;
+    Ok(Change::to_own_file(path, contents)?.map(|Change { what, make }| {
+        let path = path.to_owned();
+        let make = move || {
+            await_unused(&path);
+            make()
+        };
+        Change { what, make: Box::new(make) }
+    }))
+}
+
+/// Windows keeps a program's file in use for a moment after its process has released its lock, and for as long as the
+/// process that draws a still picture runs.
+fn await_unused(program: &Path) {
+    const LONGEST: Duration = Duration::from_secs(10);
+    let refusal = || File::options().write(true).open(program).err()?.raw_os_error();
+    let started = Instant::now();
+    while refusal() == Some(ERROR_SHARING_VIOLATION as i32) && started.elapsed() < LONGEST {
+        std::thread::sleep(Duration::from_millis(100));
+    }
 }
 
 /// A `.scr` is this same program marked as a GUI one, for which Windows opens no console.

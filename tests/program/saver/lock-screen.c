@@ -1,5 +1,6 @@
 /* Stands in for the Windows Runtime's LockScreen and StorageFile, which Wine lacks. The picture's URL is kept in
    C:\lock-screen.txt. Each object is only a table of methods, in the order of its interface. */
+#include <share.h>
 #include <stdio.h>
 #include <windows.h>
 #include <shlwapi.h>
@@ -7,6 +8,13 @@
 
 static const char STORE[] = "C:\\lock-screen.txt";
 static WCHAR opened[MAX_PATH];
+
+/* One process at a time, so that none reads the file while it is empty. */
+static FILE *open_store(const char *mode) {
+    FILE *store;
+    while (!(store = _fsopen(STORE, mode, _SH_DENYRW))) Sleep(1);
+    return store;
+}
 
 static HRESULT query(void *self, const GUID *interface_id, void **found) {
     *found = self;
@@ -39,7 +47,7 @@ OBJECT(storage_file, get_file_from_path);
 
 static HRESULT absolute_uri(void *self, HSTRING *result) {
     WCHAR url[MAX_PATH] = {0};
-    FILE *store = fopen(STORE, "r");
+    FILE *store = open_store("r");
     fgetws(url, MAX_PATH, store);
     fclose(store);
     return WindowsCreateString(url, wcslen(url), result);
@@ -52,7 +60,7 @@ static HRESULT set_image_file(void *self, void *picture, void **result) {
     WCHAR url[MAX_PATH];
     DWORD length = MAX_PATH;
     UrlCreateFromPathW(opened, url, &length, 0);
-    FILE *store = fopen(STORE, "w");
+    FILE *store = open_store("w");
     fputws(url, store);
     fclose(store);
     return query(&action, 0, result);

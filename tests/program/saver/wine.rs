@@ -296,7 +296,10 @@ fn the_lock_screen_gets_a_picture_and_then_its_earlier_one(wine: &Wine) {
     assert!(!has_spotlight());
     assert!(wine.output("noisedrift.exe install --lock-screen").starts_with("Nothing to change."));
     wine.output("noisedrift.exe set zoom 2");
-    eventually("the next picture", || (sandbox.text(&store) == first.replace("-1.png", "-2.png")).then_some(()));
+    // A slow `install` gets two pictures, since the wallpaper starts one before it is asked.
+    let next =
+        if first.ends_with("-1.png") { first.replace("-1.png", "-2.png") } else { first.replace("-2.png", "-1.png") };
+    eventually("the next picture", || (sandbox.text(&store) == next).then_some(()));
     assert_eq!(wine.desktop_values("wallpaper"), wallpaper, "the desktop's own picture stays");
     for command in ["uninstall --lock-screen", "install --lock-screen", "uninstall"] {
         wine.output(&format!("noisedrift.exe {command}"));
