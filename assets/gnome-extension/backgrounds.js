@@ -103,6 +103,17 @@ export class Backgrounds {
     }
 
     /**
+     * Mutter can pair an Xwayland window with another program's empty surface, and then has no contents for it.
+     *
+     * @returns {number[]} the indices of the monitors whose windows have contents
+     */
+    monitorsWithPicture() {
+        const isX11Session = Meta.is_wayland_compositor && !Meta.is_wayland_compositor();
+        const hasContents = texture => isX11Session || (texture !== null && texture.get_preferred_size()[1] > 0);
+        return [...this._windows].filter(([actor]) => hasContents(actor.get_texture())).map(([, monitor]) => monitor);
+    }
+
+    /**
      * @param {Meta.BackgroundActor} background - one that the shell has made
      * @returns {void}
      */

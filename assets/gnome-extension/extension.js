@@ -23,7 +23,7 @@ export default class NoisedriftExtension extends Extension {
         this._service = Gio.DBusExportedObject.wrapJSObject(INTERFACE, {
             Update: () => {
                 this._backgrounds.findWindows();
-                return describeMonitors();
+                return describeMonitors(this._backgrounds.monitorsWithPicture());
             },
         });
         this._service.export(Gio.DBus.session, '/org/noisedrift/Wallpaper');

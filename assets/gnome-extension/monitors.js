@@ -5,10 +5,11 @@ import Meta from 'gi://Meta';
 import * as Main from 'resource:///org/gnome/shell/ui/main.js';
 
 /**
+ * @param {number[]} withPicture - the indices of the monitors whose windows have contents; the others count as hidden
  * @returns {Array<Array<number|boolean>>} for each monitor its place and size on the desktop, its size in pixels, its
  *     refresh rate or 0, whether it is the primary one, and whether its wallpaper is hidden
  */
-export function describeMonitors() {
+export function describeMonitors(withPicture) {
     return Main.layoutManager.monitors.map(({index, x, y, width, height}) => {
         const area = global.display.get_monitor_geometry(index);
         const views = global.stage.peek_stage_views().filter(view => view.layout.overlap(area));
@@ -16,7 +17,8 @@ export function describeMonitors() {
         const refreshRate = Math.max(0, ...views.map(view => view.refresh_rate));
         const pixels = [width, height].map(length => Math.round(length * scale));
         const isPrimary = index === Main.layoutManager.primaryIndex;
-        return [x, y, width, height, ...pixels, refreshRate, isPrimary, isHidden(index)];
+        const isUnseen = !withPicture.includes(index) || isHidden(index);
+        return [x, y, width, height, ...pixels, refreshRate, isPrimary, isUnseen];
     });
 }
 

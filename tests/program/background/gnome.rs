@@ -7,7 +7,7 @@ use rustix::process::{Pid, Signal, kill_process};
 
 use super::wallpaper::{lies_behind_follows_and_rests, moves, rests};
 use super::*;
-use crate::process::{Process, eventually, pause};
+use crate::process::{Process, eventually, output_of, pause};
 
 const UUID: &str = "wallpaper@noisedrift";
 const OVERVIEW_GREY: [u8; 3] = [34, 34, 38];
@@ -216,6 +216,7 @@ fn desktop_it_rests_when_covered_keeps_icons_has_the_real_resolution_and_falls_b
     rests(wallpaper);
     assert_eq!(login.processes("noisedrift wallpaper"), [wallpaper], "the lock screen was not asked for");
     set_locked(&login, false);
+    a_window_that_mutter_has_paired_with_the_wrong_surface_returns(&login, wallpaper);
 
     // A fixed dock takes its strip out of the work area.
     login.shell("gsettings set org.gnome.shell.extensions.dash-to-dock dock-fixed true");
@@ -244,4 +245,28 @@ fn desktop_it_rests_when_covered_keeps_icons_has_the_real_resolution_and_falls_b
     let lists = login
         .shell("gsettings get org.gnome.shell enabled-extensions; dconf read /org/gnome/shell/disabled-extensions");
     assert_eq!(lists, "['ding@rastersoft.com', 'dash-to-dock@micxgx.gmail.com']");
+}
+
+/// Mutter makes this mistake by chance, when another program starts just as our window is mapped.
+fn a_window_that_mutter_has_paired_with_the_wrong_surface_returns(login: &Login, wallpaper: Pid) {
+    for (switch, title) in [("disable", "noisedrift"), ("enable", "noisedrift monitor 0")] {
+        // This keeps our new window from being seen before the mistake is made.
+        let cover = blue_window(login);
+        login.shows("a window to maximise", |shot| share(shot, BLUE) > 0.05 && !is_overview(shot));
+        login.maximise();
+        rests(wallpaper);
+        login.shell(&format!("gnome-extensions {switch} {UUID}"));
+        let window = eventually(title, || {
+            let found = login.shell(&format!("xwininfo -name '{title}' || true"));
+            let id = found.split_whitespace().find(|word| word.starts_with("0x"))?;
+            found.contains("IsViewable").then(|| id.to_owned())
+        });
+        // A stopped process cannot repair it before the screenshot.
+        kill_process(wallpaper, Signal::STOP).unwrap();
+        output_of(login.other("python3", "-c").args([include_str!("wrong_surface.py"), &window]));
+        drop(cover);
+        login.shows(&format!("a lost surface after {switch}"), |shot| share(shot, BLUE) + share(shot, RED) == 0.0);
+        kill_process(wallpaper, Signal::CONT).unwrap();
+        login.shows(&format!("a new surface after {switch}"), |shot| share(shot, RED) > 0.4);
+    }
 }

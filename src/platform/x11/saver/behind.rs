@@ -48,7 +48,7 @@ const ICONIC_STATE: u32 = 3;
 pub struct Behind {
     pub(super) atoms: Atoms,
     pub(super) root: Window,
-    is_wayland: bool,
+    pub(super) is_wayland: bool,
     /// Whether the window manager accepts `_NET_RESTACK_WINDOW`.
     pub(super) can_restack: bool,
     /// Whether the window manager supports desktop windows. If not, ours bypasses it and is lowered directly.

@@ -5,6 +5,7 @@
 use std::num::NonZeroU32;
 use std::ops::Range;
 use std::ptr::NonNull;
+use std::time::Instant;
 
 use wgpu::rwh::{XcbDisplayHandle, XcbWindowHandle};
 use x11rb::connection::Connection;
@@ -18,6 +19,7 @@ use x11rb::xcb_ffi::XCBConnection;
 
 use super::Placing;
 use super::frame_probe::FrameProbe;
+use super::remap::RemapTimer;
 use crate::error::{Context, Error, Result};
 use crate::platform::gnome_extension::Extension;
 use crate::platform::main_thread::MainThreadHandle;
@@ -33,6 +35,7 @@ pub struct OutputWindow {
     pub frame_probe: Option<FrameProbe>,
     /// The windows that the wallpaper covered when it last asked the window manager to restack.
     pub last_covered: Vec<Window>,
+    remap_timer: RemapTimer,
 }
 
 impl OutputWindow {
@@ -63,8 +66,14 @@ impl OutputWindow {
             .check()?;
         let title = if placing.is_copied() { Extension::window_title(id) } else { "noisedrift".into() };
         server.change_property8(PropMode::REPLACE, window, AtomEnum::WM_NAME, AtomEnum::STRING, title.as_bytes())?;
-        let mut cover =
-            Self { window, is_obscured: false, monitor: *monitor, frame_probe: None, last_covered: Vec::new() };
+        let mut cover = Self {
+            window,
+            is_obscured: false,
+            monitor: *monitor,
+            frame_probe: None,
+            last_covered: Vec::new(),
+            remap_timer: RemapTimer::new(Instant::now()),
+        };
         cover.place(server, placing, monitor)?;
         cover.frame_probe = placing.behind().map_or(Ok(None), |behind| behind.set_window_hints(server, window))?;
         if !is_above {
@@ -80,6 +89,17 @@ impl OutputWindow {
         let [x, y] = placing.behind().map_or(monitor.position, |behind| behind.window_position(monitor));
         let [width, height] = monitor.pixels;
         server.configure_window(self.window, &ConfigureWindowAux::new().x(x).y(y).width(width).height(height))?;
+        Ok(())
+    }
+
+    /// Maps the window again from time to time, until Mutter has shown it once. See [`super::remap`].
+    pub fn remap_until_seen(&mut self, server: &RustConnection, is_seen: bool) -> Request<()> {
+        if self.remap_timer.is_due(is_seen, Instant::now()) {
+            server.unmap_window(self.window)?;
+            server.map_window(self.window)?;
+            self.last_covered.clear();
+            self.frame_probe.iter_mut().for_each(FrameProbe::forget_frame);
+        }
         Ok(())
     }
 

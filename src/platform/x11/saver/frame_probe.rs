@@ -24,6 +24,8 @@ pub struct FrameProbe {
     report: Atom,
     asked: Option<Instant>,
     pub is_hidden: bool,
+    /// Unlike `!is_hidden`, this is false until the first report.
+    pub is_seen: bool,
 }
 
 impl FrameProbe {
@@ -36,7 +38,7 @@ impl FrameProbe {
             server.sync_create_counter(counter, Int64::default())?;
         }
         server.change_property32(PropMode::REPLACE, window, property, AtomEnum::CARDINAL, &counters)?;
-        Ok(Self { window, counter: counters[1], report, asked: None, is_hidden: false })
+        Ok(Self { window, counter: counters[1], report, asked: None, is_hidden: false, is_seen: false })
     }
 
     /// Announces a frame, unless the last is still to be reported on.
@@ -49,11 +51,17 @@ impl FrameProbe {
         Ok(())
     }
 
+    /// For a window that is mapped again, whose last frame will never be reported on.
+    pub fn forget_frame(&mut self) {
+        self.asked = None;
+    }
+
     pub fn handle_event(&mut self, message: &ClientMessageEvent) {
         if (message.window, message.type_) == (self.window, self.report) {
             let [_, _, presented, refresh_interval, _] = message.data.as_data32();
             self.asked = None;
             self.is_hidden = presented == 0 && refresh_interval == 0;
+            self.is_seen = !self.is_hidden;
         }
     }
 }

@@ -4,6 +4,7 @@
 mod behind;
 mod cover;
 mod frame_probe;
+mod remap;
 mod stacking;
 
 use std::collections::BTreeMap;
@@ -244,12 +245,18 @@ impl Desktop {
         match &self.placing {
             Placing::Above => covers.try_for_each(|cover| cover.stay_on_top(server, self.screen.root)),
             Placing::Inside(_) => Ok(()),
-            Placing::Behind(behind) if behind.is_copied() => Ok(()),
+            Placing::Behind(behind) if behind.is_copied() && !behind.is_wayland => Ok(()),
+            Placing::Behind(behind) if behind.is_copied() => covers
+                .zip(behind.extension.monitors.iter().flatten())
+                .try_for_each(|(cover, &(_, is_hidden))| cover.remap_until_seen(server, !is_hidden)),
             Placing::Behind(behind) => {
                 self.obstacles = behind.obstacles(server);
                 covers.try_for_each(|cover| {
                     behind.keep_lowest(server, cover, &ours)?;
-                    cover.frame_probe.as_mut().map_or(Ok(()), |frame_probe| frame_probe.take(server))
+                    let Some(frame_probe) = &mut cover.frame_probe else { return Ok(()) };
+                    frame_probe.take(server)?;
+                    let is_seen = frame_probe.is_seen;
+                    cover.remap_until_seen(server, is_seen)
                 })
             }
         }
