@@ -1,6 +1,6 @@
-//! Files as people save them, and as earlier releases did.
+//! Files as people save them.
 
-use crate::sandbox::{Sandbox, largest_difference};
+use crate::sandbox::Sandbox;
 
 const SCENE: &str = "version = 1\nlook = 'plain'\npalette = 'fire'\n[[field]]\nname = 'a'\nfractal = 'ridged'\n[[field]]\nwarp.x = 'a'\n";
 const PALETTE: &str = "#102030\n#d04020\n#f0e0a0\n";
@@ -54,40 +54,6 @@ fn untidy_settings_and_talks_do_the_same() {
     for contents in untidy("version = 1\nscene = 'flat'\n[[step]]\nshow = 'race'\n") {
         sandbox.write("-talk.toml", contents);
         run("demo --talk -talk.toml");
-    }
-}
-
-#[test]
-#[ignore = "needs a graphics adapter"]
-fn a_version_1_scene_draws_as_it_did() {
-    let sandbox = Sandbox::new();
-    let fixtures = std::path::absolute("tests/fixtures/version-1").unwrap();
-    let mut render = sandbox.command("render --scene everything --size 160x90 --time 3 -o out.png --config");
-    assert!(render.arg(fixtures.join("config.toml")).status().unwrap().success());
-    let expected = image::open(fixtures.join("everything.png")).unwrap().into_rgb8();
-    assert!(largest_difference(&sandbox.picture("out.png"), &expected) <= 2);
-}
-
-#[test]
-#[ignore = "needs a graphics adapter"]
-fn scenes_looks_pictures_and_links_of_0_2_draw_as_they_did() {
-    let (sandbox, fixtures) = (Sandbox::new(), std::path::absolute("tests/fixtures/0.2").unwrap());
-    let link = std::fs::read_to_string(fixtures.join("link.txt")).unwrap();
-    let scene = |name: &str| fixtures.join(name).into_os_string();
-    for (scene, time, picture) in [
-        (scene("scenes/everything.toml"), 3, "everything.png"),
-        (scene("everything.png"), 0, "everything.png"),
-        (link.trim().into(), 0, "everything.png"),
-        (scene("scenes/volume.wgsl"), 3, "volume.png"),
-        (scene("scenes/internals.wgsl"), 3, "internals.png"),
-    ] {
-        let mut render = sandbox.command(&format!("render --size 160x90 --time {time} -o out.png --scene"));
-        assert!(render.arg(&scene).status().unwrap().success());
-        let (found, expected) = (sandbox.picture("out.png"), image::open(fixtures.join(picture)).unwrap().into_rgb8());
-        // From one driver to another, a few pixels of a flight's skyline may move.
-        let unlike =
-            found.iter().zip(expected.iter()).filter(|(found, expected)| found.abs_diff(**expected) > 2).count();
-        assert!(unlike < 100, "{scene:?}: {unlike}");
     }
 }
 

@@ -20,10 +20,12 @@ mod export;
 #[cfg(target_os = "linux")]
 mod faults;
 mod files;
+mod fixtures;
 #[cfg(target_os = "linux")]
 mod harm;
 mod layers;
 mod library;
+mod manual;
 #[cfg(target_os = "linux")]
 mod page;
 #[cfg(target_os = "linux")]
