@@ -14,9 +14,9 @@ const CLEARANCE = 1.6;
 const MOST_STEPS = 300;
 // A cloud that lets less than this through is taken to let none.
 const SOLID = 0.03;
-// A ray leaves a cloud while its depth falls this far below 0, if the cloud has taken this much of its light.
-const GAP = vec2(0.02, 0.1);
-const FAINT = 0.01;
+// Wisps are shaded once for each group of so many steps. `two_points` does not suit them: the faintest wisp
+// far in front of a cloud moves both of its points, and that shows as specks.
+const STEPS_IN_GROUP = 4;
 // As a share of the distance. The rays of a preview would otherwise step over wisps by chance, and flicker.
 const LONGEST_WISP_STEP = 0.013;
 const THICK_AIR = 0.0006;
@@ -108,36 +108,54 @@ fn two_points(moments: vec4f, first: f32) -> vec4f {
     return vec4(first + means.x + lean + vec2(-half, half), moments.x * (0.5 + vec2(0.5, -0.5) * lean / half));
 }
 
-// The distances at which clouds take a ray's light, from near to far, and their shares of it.
+// A ray on its way through the clouds.
+struct March {
+    steps: i32,
+    distance: f32,
+    // The last sample's distance and depth.
+    before: vec2f,
+    // The share of its light that no cloud has taken.
+    clear: f32,
+    // For the depth: the weight of the first light taken, and that over its mean distance.
+    front: vec2f,
+    is_done: bool,
+}
+
+// Up to four distances at which to shade, and their shares of the ray's light.
 struct Met {
     distances: vec4f,
     shares: vec4f,
-    // Where the ray ended.
-    end: f32,
 }
 
-fn clouds_met(ray: vec3f) -> Met {
+fn with_group(met: Met, group: vec2f) -> Met {
+    return Met(vec4(group.y / max(group.x, 1e-20), met.distances.xyz), vec4(group.x, met.shares.xyz));
+}
+
+fn last_distance(ray: vec3f) -> f32 {
     let ahead = max(ray.z, 0.5 * length(ray.xz));
-    let last = min(FURTHEST / ahead, (select(LOWEST, HIGHEST, ray.y > 0.0) - eye().y) / select(ray.y, -1e-6, ray.y == 0.0));
-    let boldness = min(0.22 + 140.0 * pixel_angle(), select(1.1, 0.4, params.wisps > 0.0));
-    // Two distances stand for two clouds at most. A ray passes through more wisps, so those beyond the first have their own two.
-    // The share that goes to those rises gradually as the ray leaves the first, so that nothing jumps.
-    var beyond = 0.0;
-    // The steps of a small picture's rays are too long to find the gaps reliably.
-    let parting = f32(params.wisps > 0.0) * saturate(2.5 - 600.0 * pixel_angle());
-    // Of the distances beyond `first`, which keeps them small.
-    var moments = mat2x4f();
-    var first = vec2(1.0);
-    var clear = 1.0;
-    var distance = 0.8;
-    var before = vec2(distance, -1.0);
-    for (var steps = 0; steps < MOST_STEPS && clear > 0.0 && distance < last; steps++) {
+    return min(FURTHEST / ahead, (select(LOWEST, HIGHEST, ray.y > 0.0) - eye().y) / select(ray.y, -1e-6, ray.y == 0.0));
+}
+
+// Follows the ray to its end, or until it has four places to shade.
+fn clouds_met(ray: vec3f, march: ptr<function, March>) -> Met {
+    let has_wisps = params.wisps > 0.0;
+    let last = last_distance(ray);
+    let boldness = min(0.22 + 140.0 * pixel_angle(), select(1.1, 0.4, has_wisps));
+    var met = Met();
+    // The light taken in the present group of steps, and that times its mean distance.
+    var group = vec2(0.0);
+    // For `two_points`. They are of the distances beyond `first`, which keeps them small.
+    var moments = vec4(0.0);
+    var first = 1.0;
+    for (; march.steps < MOST_STEPS && march.clear > 0.0 && march.distance < last && met.shares.w == 0.0; march.steps++) {
+        let distance = march.distance;
+        let before = march.before;
         let blur = distance * pixel_angle();
         let depth = depth_at(eye() + distance * ray, blur);
-        let shortest = 0.008 + select(2.2 * blur, min(2.2 * blur, LONGEST_WISP_STEP * distance), params.wisps > 0.0);
+        let shortest = 0.008 + select(2.2 * blur, min(2.2 * blur, LONGEST_WISP_STEP * distance), has_wisps);
         // Too deep for a straight line between the two to find the cloud's edge. Wisps take steps that are short enough not to need this.
-        if params.wisps <= 0.0 && before.y < 0.0 && depth > 2.0 * shortest && distance - before.x > 1.5 * shortest {
-            distance = mix(before.x, distance, clamp(before.y / (before.y - depth), 0.2, 0.8));
+        if !has_wisps && before.y < 0.0 && depth > 2.0 * shortest && distance - before.x > 1.5 * shortest {
+            march.distance = mix(before.x, distance, clamp(before.y / (before.y - depth), 0.2, 0.8));
             continue;
         }
         if depth > 0.0 || before.y > 0.0 {
@@ -145,62 +163,67 @@ fn clouds_met(ray: vec3f) -> Met {
             let inside = max(before.y, 0.0) + max(depth, 0.0);
             let wet = (distance - before.x) * inside / (abs(before.y) + abs(depth));
             let thickness = inside * wet * 240.0 / (1.0 + 170.0 * blur) * firmness(eye() + distance * ray);
-            let taken = min(clear, (clear + SOLID) * (1.0 - exp(-thickness)));
+            let taken = min(march.clear, (march.clear + SOLID) * (1.0 - exp(-thickness)));
             let start = select(before.x, distance - wet, before.y < 0.0);
-            first = select(first, vec2(start), vec2(moments[0].x, moments[1].x) == vec2(0.0));
-            let at = start - first + wet * select(0.5, 0.667, before.y < 0.0) * inverseSqrt(1.0 + 0.57 * thickness);
-            moments += mat2x4f(taken * (1.0 - beyond) * powers(at.x), taken * beyond * powers(at.y));
-            clear -= taken;
+            // For wisps it is the density's centre of mass, which does not jump as a sample enters the cloud.
+            let centre = select(select(0.5, 0.667, before.y < 0.0), (1.0 + max(depth, 0.0) / inside) / 3.0, has_wisps);
+            let at = start + wet * centre * inverseSqrt(1.0 + 0.57 * thickness);
+            first = select(first, start, moments.x == 0.0);
+            moments += taken * powers(at - first);
+            group += taken * vec2(1.0, at);
+            march.clear -= taken;
+            // Even a faint edge takes the nearer cloud's depth, or it would stay behind as that cloud moves.
+            march.front += min(12.0 * taken, 1.0 - march.front.x) * vec2(1.0, 1.0 / at);
         }
-        if parting > 0.0 { beyond = max(beyond, parting * smoothstep(GAP.x, GAP.y, -depth) * saturate((1.0 - clear) / FAINT)); }
-        before = vec2(distance, depth);
-        distance += boldness * max(-depth, 0.0) + shortest;
+        if has_wisps && group.x > 0.0 && march.steps % STEPS_IN_GROUP == 0 {
+            met = with_group(met, group);
+            group = vec2(0.0);
+        }
+        march.before = vec2(distance, depth);
+        march.distance += boldness * max(-depth, 0.0) + shortest;
     }
-    let near = two_points(moments[0], first.x);
-    let far = two_points(moments[1], first.y);
-    return Met(vec4(near.xy, far.xy), vec4(near.zw, far.zw), distance);
+    march.is_done = met.shares.w == 0.0;
+    if !march.is_done { return met; }
+    if has_wisps { return with_group(met, group); }
+    let points = two_points(moments, first);
+    return Met(points.xyxy, vec4(points.zw, 0.0, 0.0));
 }
 
-// Even a faint edge takes the nearer cloud's depth, or it would stay behind as that cloud moves.
-fn nearest_met(met: Met) -> f32 {
-    var sums = vec2(0.0);
-    for (var index = 0; index < 4; index++) {
-        sums += min(12.0 * met.shares[index] / dot(met.shares, vec4(1.0)), 1.0 - sums.x) * vec2(1.0, 1.0 / met.distances[index]);
-    }
-    return sums.x / sums.y;
-}
-
-// The light of a cloud at that distance, and how much of the sky shows through it.
+// The light of a cloud at that distance, and how much of it has faded into the distance.
 fn shaded(ray: vec3f, far: f32) -> vec4f {
     let to_sun = sun();
     // Coarse rays see softer clouds and go deeper, which should not darken them.
     let point = eye() + far * (ray + vec3(0.0, 0.9 * pixel_angle(), 0.0));
     let own = glow(point, to_sun, 1.35 + 5.5 * exp(-4.0 * length(ray - to_sun)), far * pixel_angle());
-    let kept = in_reach(0u, point.xz);
-    if !has_sky() { return vec4(mix(haze(ray, to_sun), own, exp(-THICK_AIR * far * far) * kept), 0.0); }
-    // The furthest clouds fade into the sky and its cirrus, and below the horizon into the haze.
-    let down = smoothstep(0.0, 0.03, -ray.y);
-    return vec4(mix(down * haze(ray, to_sun), through_air(own, ray, far), kept), (1.0 - kept) * (1.0 - down));
+    let kept = in_reach(0u, point.xz) * select(exp(-THICK_AIR * far * far), 1.0, has_sky());
+    if has_sky() { return vec4(kept * through_air(own, ray, far), 1.0 - kept); }
+    return vec4(kept * own, 1.0 - kept);
 }
 
 // Light, and how much of the sky shows through.
 fn draft(position: vec2f) -> vec4f {
     let ray = camera_ray(position);
-    var met = clouds_met(ray);
-    let clear = saturate(1.0 - dot(met.shares, vec4(1.0)));
-    if clear < 1.0 { report_depth(ray.z * nearest_met(met)); }
+    var march = March(0, 0.8, vec2(0.8, -1.0), 1.0, vec2(0.0), false);
+    var light = vec4(0.0);
+    while !march.is_done {
+        var met = clouds_met(ray, &march);
+        while any(met.shares > vec4(0.0)) {
+            if met.shares.x > 0.0 { light += met.shares.x * shaded(ray, met.distances.x); }
+            met = Met(met.distances.yzwx, vec4(met.shares.yzw, 0.0));
+        }
+    }
+    if march.front.x > 0.0 { report_depth(ray.z * march.front.x / march.front.y); }
 
     let air = haze(ray, sun());
     let down = smoothstep(0.0, 0.03, -ray.y);
-    var depths = 0.4 * sky_palette(0.36);
-    if has_sky() { depths = mix(through_air(0.3 * sky_light(vec3(0.0, 1.0, 0.0)), ray, 1.5 * met.end), air, smoothstep(25.0, 50.0, met.end)); }
-    var light = clear * vec4(down * mix(air, depths, exp(-THICK_AIR * met.end * met.end)), 1.0 - down);
-    while any(met.shares > vec4(0.0)) {
-        if met.shares.x > 0.0 { light += met.shares.x * shaded(ray, met.distances.x); }
-        met.shares = vec4(met.shares.yzw, 0.0);
-        met.distances = vec4(met.distances.yzw, 0.0);
+    var below = mix(air, 0.4 * sky_palette(0.36), exp(-THICK_AIR * march.distance * march.distance));
+    if has_sky() {
+        // Only the gaps by the horizon fade into the haze. Nearer ones would glow with it at dusk.
+        below = mix(through_air(0.3 * sky_light(vec3(0.0, 1.0, 0.0)), ray, last_distance(ray)), air, smoothstep(-0.1, -0.04, ray.y));
     }
-    return light;
+    // The furthest clouds fade into the haze, or above the horizon into the physical sky and its cirrus.
+    let hazy = select(1.0, down, has_sky());
+    return vec4(light.rgb, 0.0) + light.a * vec4(hazy * air, 1.0 - hazy) + march.clear * vec4(down * below, 1.0 - down);
 }
 
 fn look(position: vec2f) -> vec3f {

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use super::detail::Studio;
 use super::with_gpu;
 use crate::backend::Kind;
 use crate::engine::{Offscreen, Pane};
-use crate::frame::{Frame, View};
+use crate::frame::{Detail, Frame, View};
 use crate::picture::tests::finished;
 use crate::picture::{Collage, FlashGuard, Photo, Pixels};
 use crate::render::{Form, Mix};
@@ -149,6 +150,20 @@ fn wgpu_panes_join_into_the_cpus_picture() {
 #[ignore = "needs an NVIDIA GPU"]
 fn nvidia_panes_join_into_the_cpus_picture() {
     panes_join_without_a_seam(Kind::Cuda);
+}
+
+/// The back ends' fields differ in their last bits. If a ray amplifies that, only a few pictures show it.
+#[test]
+#[ignore = "needs an NVIDIA GPU"]
+fn nvidia_cumulus_is_the_same_on_cuda_and_cpu_at_many_times() {
+    let scene = Arc::new(Scene { zoom: 1.3, ..Scene::built_in("cumulus").unwrap() });
+    let mut studios = [Kind::Cuda, Kind::Cpu].map(Studio::new);
+    for time in (0..100).map(|step| 11.0 + 4.0 * f64::from(step)) {
+        let frame = Frame::new(scene.clone(), time, View::whole([301, 370]));
+        let [cuda, cpu] = studios.each_mut().map(|studio| studio.draw_frame(frame.clone(), Detail::Full));
+        let (largest, _) = cuda.difference(&cpu);
+        assert!(largest <= 2, "off by {largest} at {time} s");
+    }
 }
 
 #[test]
