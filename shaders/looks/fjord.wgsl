@@ -141,7 +141,7 @@ fn ground_colour(point: vec3f, flatness: f32, relief: vec2f, patches: f32, blur:
     let tide_mark = mix(0.25, 1.0, smoothstep(0.0, 0.002 + blur, point.y));
     let rock = params.rock * tide_mark * exp(0.85 * relief.y + 0.4 * stains + natural(vec3(0.55, 0.48, 0.36)) * patches);
     let grass = natural(mix(vec3(0.062, 0.092, 0.028), vec3(0.12, 0.105, 0.048), saturate(0.9 * point.y + 0.7 * patches + 0.3 * relief.y)));
-    let edge = 0.055 + 7.0 * min(blur, 0.05);
+    let edge = 0.065 + 8.0 * min(blur, 0.05);
     let fertile = min(flatness - 0.3 - 0.38 * point.y - 0.1 * relief.x, 16.0 * point.y - 0.03 - 0.15 * relief.y + 0.25 * stains) + 0.13 * patches;
     let bare = mix(rock, grass * exp(0.9 * relief.y), smoothstep(-edge, 2.0 * edge, fertile));
     let cold = min(0.75 * point.y - 1.0 + 0.8 * params.snow, 0.22);
@@ -243,26 +243,31 @@ fn veiled(light: vec3f, ray: vec3f, distance: f32) -> vec3f {
 }
 
 // How far a ray from the water goes to the land, and how much of it that stops. The ray is a narrow cone, so
-// that crests are soft, and this follows its lower edge.
-fn mirrored_land(start: vec3f, ray: vec3f) -> vec2f {
+// that crests are soft, and this follows its lower edge. If it only grazes a ridge and goes on to more land,
+// `zw` has the same for that ridge.
+fn mirrored_land(start: vec3f, ray: vec3f) -> vec4f {
     let spread = 0.011 + 3.0 * pixel_angle();
     let growth = 0.026 + 13.0 * pixel_angle() + 25.0 * clamp(pixel_angle() - 0.0015, 0.0, 0.002);
     var along = 0.004;
     // The last step's distance, and its gap above the ground.
     var before = vec2(0.0, 0.002);
     var stopped = vec2(0.0);
+    var grazed = vec2(0.0);
     for (var step = 0; step < MOST_MIRROR_STEPS && stopped.y < 1.0; step++) {
         let point = start + along * ray;
         if point.y > HIGHEST || in_reach(2u, point.xz) <= 0.0 { break; }
         let gap = point.y - min(0.5 * spread * along, 0.5 * point.y) - elevation(point.xz);
-        if gap < 0.0 && stopped.y == 0.0 { stopped.x = mix(before.x, along, before.y / (before.y - gap)); }
+        if gap < 0.0 && before.y >= 0.0 && grazed.y == 0.0 {
+            grazed = stopped;
+            stopped.x = mix(before.x, along, before.y / (before.y - gap));
+        }
         stopped.y = max(stopped.y, saturate(-gap / (spread * along)));
         before = vec2(along, gap);
         // Steps end on one geometric series, so that neighbouring rays sample a crest alike and it does not speckle.
         let scale = along + 0.25 + 0.1 * start.z;
         along += scale * (exp(growth * clamp(floor(0.7 * gap / (growth * scale)), 1.0, 8.0)) - 1.0);
     }
-    return stopped;
+    return vec4(stopped, grazed);
 }
 
 // The water is calm by the shore, and ruffled where gusts touch it.
@@ -284,6 +289,8 @@ struct Water {
     land_share: f32,
     // It is the way from the eye to the image of the mirrored land, which is under the water.
     to_image: vec3f,
+    // The distance to the image of a ridge whose crest is in front of that land, and its part of `land_share`.
+    ridge: vec2f,
 }
 
 fn water_along(ray: vec3f) -> Water {
@@ -302,7 +309,8 @@ fn water_along(ray: vec3f) -> Water {
     // Rough water shows a blur of the sky in place of clouds, and in place of some of the land.
     let sharp = mirror * vec2(1.0 - land.y, land.y) * (1.0 - vec2(1.0, 0.4) * saturate(16.0 * sqrt(ripples.z)));
     let light = (1.0 - mirror) * veiled(own, ray, distance) + 1.25 * (mirror - sharp.x - sharp.y) * haze(bounce, to_light());
-    return Water(light, bounce, sharp.x, sharp.y, distance * ray + land.x * bounce * FLIP);
+    let ridge = vec2(distance + land.z, land.w / max(land.y, 1e-6));
+    return Water(light, bounce, sharp.x, sharp.y, distance * ray + land.x * bounce * FLIP, ridge);
 }
 
 // The distances of the furthest and the nearest ground in the pixel.
@@ -325,18 +333,22 @@ fn look(position: vec2f) -> vec3f {
     let layers = terrain(position);
     let ray = camera_ray(position);
     // A pixel without water shows the sky along its own ray.
-    var water = Water(vec3(0.0), ray, 1.0, 0.0, ray);
+    var water = Water(vec3(0.0), ray, 1.0, 0.0, ray, vec2(0.0));
     if layers.z > 0.0 { water = water_along(ray); }
     // A reflection moves as the thing that it shows does.
-    if layers.z > 0.9 { report_depth(select(60.0, water.to_image.z, water.land_share > 0.4 * water.sky_share)); }
+    let image = select(water.to_image.z, water.ridge.x * ray.z, water.ridge.y > 0.3);
+    if layers.z > 0.9 { report_depth(select(60.0, image, water.land_share > 0.4 * water.sky_share)); }
     let rest = layers.z + 1.0 - layers.a;
     var light = rest * water.light;
     // The sun's mirrored disc would sparkle, so the glitter takes its place.
     let brightest = vec3(select(1e3, 1.5, layers.z > 0.0));
     if rest * water.sky_share > 0.0 { light += rest * water.sky_share * min(sky(water.bounce, to_light()), brightest); }
 
-    // The image of the mirrored land is shaded first, and then the two layers of land.
-    var shares = vec3(rest * water.land_share, layers.xy);
+    // The image of the mirrored land is shaded first, and then the two layers of land. To save registers, a mirrored ridge
+    // takes the place of the first layer, marked by a negative distance. Where a pixel has both layers, it gets that one's light.
+    let land = select(layers.yx, layers.xy, layers.y > 0.0);
+    if land.x <= 0.0 { hits.x = -water.ridge.x; }
+    var shares = vec3(rest * water.land_share * vec2(1.0 - water.ridge.y, water.ridge.y), 0.0) + vec3(0.0, land);
     var way = water.to_image;
     while any(shares > vec3(0.0)) {
         if shares.x > 0.0 {
@@ -347,7 +359,7 @@ fn look(position: vec2f) -> vec3f {
             light += shares.x * veiled(land_light(flip * (eye() + way), flip * normalize(way), pixel), normalize(way), length(way));
         }
         shares = vec3(shares.yz, 0.0);
-        way = hits.x * camera_ray(position);
+        way = hits.x * select(camera_ray(position), -normalize(way), hits.x < 0.0);
         hits = hits.yx;
     }
     return film(light, position);

@@ -90,7 +90,8 @@ fn surface(point: vec3f) -> vec3f {
     }
     // Among cross waves, the shortest are only shading, and fade out as ripples do.
     let chop = params.cross_waves * kept.z * exp(PEAK * values.z) * waves[2].yz;
-    let blur = 0.5 * distance * pixel_angle() / max(-ray.y - dot(swell - chop, toward), 0.025);
+    // Cross waves' bright glints would draw a dotted line where the eye grazes a crest, so there the ripples fade further.
+    let blur = 0.5 * distance * pixel_angle() / max(-ray.y - dot(swell - chop, toward), 0.025 - 0.02 * params.cross_waves);
     let gusts = 1.0 + 0.9 * moving_noise(stretched(vec3(point.x, 0.0, point.z), 0.5), 0.06, vec3(0.1, 0.1, -0.2)).x;
     let small = ripples(point, blur) * vec3(gusts, gusts, gusts * gusts);
     let slope = swell - chop * saturate(9.0 * blur - 0.4) + small.xy;
