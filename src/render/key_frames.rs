@@ -160,7 +160,8 @@ impl KeyFrames {
         let (held, key) = &mut self.slots[slot_of(*index)];
         let mut texture = key.take().map(|key| key.texture);
         let texture = self.device.sized_texture(&mut texture, "key frame", size, LIGHT, USAGE).clone();
-        let bands = self.key_ms.map_or(USUAL_BANDS, |ms| ((ms / BAND_MS).ceil() as u32).min(MOST_BANDS));
+        // Rounded down, because a key has several passes, and each further band makes it take longer.
+        let bands = self.key_ms.map_or(USUAL_BANDS, |ms| ((ms / BAND_MS) as u32).clamp(1, MOST_BANDS));
         *steps = Some(0..self.painter.plan_key(encoder, frame, fields, &texture, bands));
         (*held, *key) = (None, Some(Key { frame: frame.clone(), texture }));
     }
