@@ -1,4 +1,4 @@
-// What field.cu is measured against. Compiled after it, and twin to baselines.wgsl.
+// What field.cu is measured against. Compiled after it. baselines.wgsl has the same kernels.
 
 INLINE unsigned permute(const Corner *table, unsigned index) {
     return __ldg(&table[index & 255].hash);

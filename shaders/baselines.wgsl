@@ -1,4 +1,4 @@
-// What field.wgsl is measured against. Compiled after it, and twin to baselines.cu.
+// What field.wgsl is measured against. Compiled after it. baselines.cu has the same kernels.
 
 override WARPED: bool = false;
 

@@ -1,4 +1,4 @@
-// Colour spaces and dither. src/scene/colour.rs and src/frame/dither.rs are the twins.
+// Colour spaces and dither. src/scene/colour.rs and src/frame/dither.rs do the same on the CPU.
 
 fn encode_srgb(light: vec3f) -> vec3f {
     return select(1.055 * pow(light, vec3(1.0 / 2.4)) - 0.055, 12.92 * light, light <= vec3(0.0031308));

@@ -1,4 +1,4 @@
-// The kernels of the talk's `divergence` experiment. Compiled after baselines.cu, and twin to divergence.wgsl.
+// The kernels of the talk's `divergence` experiment. Compiled after baselines.cu. divergence.wgsl has the same kernels.
 
 INLINE float octave_noise(const FieldPlan &plan, const Corner *tables, unsigned index, unsigned x, unsigned y) {
     const Octave &octave = plan.octaves[index];

@@ -1,4 +1,4 @@
-// The kernels of the talk's `divergence` experiment. Compiled after baselines.wgsl, and twin to divergence.cu.
+// The kernels of the talk's `divergence` experiment. Compiled after baselines.wgsl. divergence.cu has the same kernels.
 
 fn octave_noise(index: u32, pixel: vec2u) -> f32 {
     let octave = plans[which].octaves[index];

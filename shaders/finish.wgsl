@@ -1,4 +1,4 @@
-// The finishing step. src/picture/finish.rs is its twin for machines with no GPU.
+// The finishing step. src/picture/finish.rs does the same on machines with no GPU.
 
 // An sRGB target encodes what it is given, so dithered levels must be decoded first.
 override TARGET_ENCODES: bool = false;

@@ -12,7 +12,7 @@ struct Space {
     map_texel: vec2f,
     focal_length: f32,
     view_width: f32,
-    // The draft's first sample on the canvas, and the look's samples to one of its.
+    // The draft's first sample on the canvas, and how many of the look's samples each of its own spans.
     draft_first: vec2i,
     draft_step: f32,
     // The longest reach of any field.

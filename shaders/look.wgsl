@@ -2,8 +2,8 @@
 // src/render/names.rs lists what they see of it, and gives their own names the prefix `user_`.
 
 @group(0) @binding(2) var fields: texture_2d_array<f32>;
-// src/render/swatch.rs describes its rows.
-@group(0) @binding(6) var swatch: texture_2d<f32>;
+// src/render/palette_texture.rs describes its rows.
+@group(0) @binding(6) var palette_texture: texture_2d<f32>;
 @group(0) @binding(12) var nearest: sampler;
 // This dispatch's band, and the number of bands.
 @group(0) @binding(17) var<uniform> band: vec4u;
@@ -13,7 +13,7 @@ const TAU = 6.2831853;
 // The sample being coloured.
 var<private> here: vec2i;
 var<private> drawn_position: vec2f;
-// How many of those a sample of this pass is across.
+// The width of this pass's samples, in the look's samples.
 var<private> coarseness = 1.0;
 
 // A loop that never ends would hang the GPU, so src/render/limits.rs has each of a user's loops ask this.
@@ -90,14 +90,14 @@ fn random(cell: vec2i) -> vec3f {
 // that has none to spare prevents that by setting this to a zero which the compiler cannot predict.
 var<private> opaque_zero: u32;
 
-fn swatch_at(row: u32, position: f32) -> vec3f {
+fn palette_row_at(row: u32, position: f32) -> vec3f {
     let place = clamp(position * 840.0 + 91.0, 0.0, 1022.0);
-    let left = textureLoad(swatch, vec2(u32(place), row + opaque_zero), 0).xyz;
-    return mix(left, textureLoad(swatch, vec2(u32(place) + 1u, row + opaque_zero), 0).xyz, fract(place));
+    let left = textureLoad(palette_texture, vec2(u32(place), row + opaque_zero), 0).xyz;
+    return mix(left, textureLoad(palette_texture, vec2(u32(place) + 1u, row + opaque_zero), 0).xyz, fract(place));
 }
 
 fn palette_oklab(position: f32) -> vec3f {
-    return swatch_at(0u, position);
+    return palette_row_at(0u, position);
 }
 
 fn palette(position: f32) -> vec3f {
@@ -105,7 +105,7 @@ fn palette(position: f32) -> vec3f {
 }
 
 fn soft_palette_oklab(position: f32) -> vec3f {
-    return swatch_at(1u, position);
+    return palette_row_at(1u, position);
 }
 
 // Brings a colour inside sRGB by fading it towards the grey of its own lightness. The fade sets
@@ -120,11 +120,11 @@ fn fit_gamut(lab: vec3f) -> vec3f {
 }
 
 fn glowing_palette(position: f32) -> vec3f {
-    return swatch_at(2u, position);
+    return palette_row_at(2u, position);
 }
 
 fn sky_palette(position: f32) -> vec3f {
-    return swatch_at(3u, position);
+    return palette_row_at(3u, position);
 }
 
 fn sound() -> vec4f {

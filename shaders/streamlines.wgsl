@@ -2,9 +2,9 @@
 // flow from a fixed root in every square of a grid, then drawn for the look to read as `strokes()`.
 
 @group(0) @binding(9) var<storage, read_write> traced: array<vec2f>;
-@group(0) @binding(10) var<storage, read_write> inked: array<atomic<u32>>;
+@group(0) @binding(10) var<storage, read_write> ink_out: array<atomic<u32>>;
 // The same, once it is drawn.
-@group(0) @binding(11) var<storage, read> dry_ink: array<u32>;
+@group(0) @binding(11) var<storage, read> ink_in: array<u32>;
 
 // src/frame/mod.rs has the same three.
 const ROOTS_PER_UNIT = 60.0;
@@ -14,7 +14,7 @@ const STROKE_LENGTH = 0.15;
 const FULL_INK = 65536.0;
 
 fn strokes() -> f32 {
-    return f32(dry_ink[u32(here.y - frame.inset.y) * frame.lit.x + u32(here.x - frame.inset.x)]) / FULL_INK;
+    return f32(ink_in[u32(here.y - frame.inset.y) * frame.lit.x + u32(here.x - frame.inset.x)]) / FULL_INK;
 }
 
 fn root_square(line: u32) -> vec2i {
@@ -89,7 +89,7 @@ fn draw_lines(@builtin(global_invocation_id) id: vec3u) {
             let own = smoothstep(0.0, 1.0, along * scales.x + 0.5) - smoothstep(0.0, 1.0, (along - extent) * scales.x + 0.5);
             let cover = smoothstep(0.0, 1.0, (radius - abs((y - middle) * direction.x)) * (1.0 / 1.4) + 0.5);
             let ink = min(own * cover * mix(inks.x, inks.y, saturate(along * scales.y)), 16.0 * FULL_INK);
-            if ink >= 0.5 && y <= bottom { atomicAdd(&inked[u32(i32(x)) * strides.x + u32(i32(y)) * strides.y], u32(i32(ink + 0.5))); }
+            if ink >= 0.5 && y <= bottom { atomicAdd(&ink_out[u32(i32(x)) * strides.x + u32(i32(y)) * strides.y], u32(i32(ink + 0.5))); }
             y += 1.0;
             if !(y <= bottom) { break; }
         }

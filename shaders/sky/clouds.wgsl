@@ -84,7 +84,7 @@ fn cumulus_layer(ray: vec3f, clear_sky: vec3f) -> vec4f {
     let last = min(mix(first, top, tallest), FURTHEST_CLOUD);
     let pixel = pixel_angle();
     // A small picture is the choice of a slow GPU, and takes longer steps.
-    let haste = 0.004 + 5.0 * clamp(pixel - 0.0015, 0.0, 0.0015);
+    let step_growth = 0.004 + 5.0 * clamp(pixel - 0.0015, 0.0, 0.0015);
     // Weighted by what each step hides: its shade, its height and its distance.
     var sums = vec4(0.0);
     var clear = 1.0;
@@ -96,17 +96,17 @@ fn cumulus_layer(ray: vec3f, clear_sky: vec3f) -> vec4f {
         if depth > 0.0 || before.y > 0.0 {
             // Depth is taken to be linear between samples, so that no step shows.
             let inside = max(before.y, 0.0) + max(depth, 0.0);
-            let wet = (distance - before.x) * inside / (abs(before.y) + abs(depth));
-            let thickness = 27.0 * inside * wet;
+            let length_inside = (distance - before.x) * inside / (abs(before.y) + abs(depth));
+            let thickness = 27.0 * inside * length_inside;
             // The last steps count for less and less, so that a cloud is not cut flat where they run out.
             let taken = min(clear, (clear + 0.03) * (1.0 - exp(-thickness))) * saturate(f32(MOST_CLOUD_STEPS - steps) / 16.0);
-            let at = select(before.x, distance - wet, before.y < 0.0) + 0.6 * wet * inverseSqrt(1.0 + 0.6 * thickness);
+            let at = select(before.x, distance - length_inside, before.y < 0.0) + 0.6 * length_inside * inverseSqrt(1.0 + 0.6 * thickness);
             let point = in_cloud_layer(ray, at, base);
             sums += taken * vec4(cloud_shade(point, region, at * pixel), saturate(point.y), at);
             clear -= taken;
         }
         before = vec2(distance, depth);
-        distance += 1.4 * max(-depth, 0.0) + 0.04 + haste * distance;
+        distance += 1.4 * max(-depth, 0.0) + 0.04 + step_growth * distance;
     }
     if clear >= 1.0 { return vec4(0.0, 0.0, 0.0, 1.0); }
     let means = sums / (1.0 - clear);

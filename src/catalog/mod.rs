@@ -55,7 +55,7 @@ impl Entry {
     }
 
     /// Benchmark scenes are left out of the gallery and the playlist.
-    pub fn is_showpiece(&self) -> bool {
+    pub fn is_in_gallery(&self) -> bool {
         self.file.is_some() || !BENCHMARKS.iter().any(|name| self.name == Path::new(name))
     }
 }
@@ -98,13 +98,13 @@ impl Catalog {
     }
 
     /// The names of the scenes in the gallery, starting at the neighbour of `name` and wrapping round.
-    pub fn showpieces_from(mut self, name: &Path, is_backwards: bool) -> impl Iterator<Item = PathBuf> + use<> {
+    pub fn gallery_names_from(mut self, name: &Path, is_backwards: bool) -> impl Iterator<Item = PathBuf> + use<> {
         let first = self.place(name).map_or(0, |place| place + usize::from(!is_backwards));
         self.entries.rotate_left(first);
         if is_backwards {
             self.entries.reverse();
         }
-        self.entries.into_iter().filter(Entry::is_showpiece).map(|entry| entry.name)
+        self.entries.into_iter().filter(Entry::is_in_gallery).map(|entry| entry.name)
     }
 
     /// `wanted` is a scene's name or a file.
@@ -179,7 +179,7 @@ mod tests {
         let find = |name: &str| catalog.find(name.as_ref());
         assert_eq!(["mine", "ink", "FLAT"].map(|name| find(name).unwrap().load().unwrap().seed), [100, 101, 102]);
         assert_eq!(catalog.entries.len(), Scene::built_in_names().count() + 1);
-        assert_eq!(["flat", "warp"].map(|name| find(name).unwrap().is_showpiece()), [true, false]);
+        assert_eq!(["flat", "warp"].map(|name| find(name).unwrap().is_in_gallery()), [true, false]);
         assert!(find("flatt").err().unwrap().to_string().contains("did you mean `flat`?"));
     }
 

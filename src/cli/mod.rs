@@ -179,7 +179,7 @@ fn generate(what: &str) -> Result<()> {
             let label = name[..1].to_uppercase() + &name[1..];
             format!("    <option id=\"{name}\" _label=\"{label}\" arg-set=\"--scene {name}\"/>\n")
         };
-        let options: String = scene::Scene::showpiece_names().map(option).collect();
+        let options: String = scene::Scene::gallery_names().map(option).collect();
         let page = include_str!("../../assets/xscreensaver.xml");
         return print(page.replace("<!-- scenes -->", options.trim()));
     }

@@ -69,7 +69,7 @@ impl Editor {
     pub(super) fn list_scenes(&mut self) {
         let files = self.director.flags.files.clone();
         self.request(
-            move || Ok(files.showpieces().map(SceneEntry::new).collect()),
+            move || Ok(files.gallery_scenes().map(SceneEntry::new).collect()),
             |editor, when, listed| {
                 editor.gallery.listed = listed;
                 editor.gallery.record_change(when.now);

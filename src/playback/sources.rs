@@ -35,7 +35,7 @@ impl SceneSource {
 
     /// The scene after `from` in the gallery, or before it. A broken one does not block the way to those beyond it.
     pub fn read_neighbour(flags: &Flags, from: &Path, is_backwards: bool) -> Option<(Self, Scene)> {
-        let mut sources = flags.files.catalog().showpieces_from(from, is_backwards).map(Self::new);
+        let mut sources = flags.files.catalog().gallery_names_from(from, is_backwards).map(Self::new);
         sources.find_map(|source| source.read(flags).ok().map(|scene| (source, scene)))
     }
 

@@ -37,8 +37,8 @@ impl UserFiles {
     }
 
     /// The scenes of the gallery that can be read, each with the name that finds it.
-    pub fn showpieces(&self) -> impl Iterator<Item = (PathBuf, Scene)> + use<> {
-        let entries = self.catalog().entries.into_iter().filter(Entry::is_showpiece);
+    pub fn gallery_scenes(&self) -> impl Iterator<Item = (PathBuf, Scene)> + use<> {
+        let entries = self.catalog().entries.into_iter().filter(Entry::is_in_gallery);
         entries.filter_map(|entry| entry.load().ok().map(|scene| (entry.name, scene)))
     }
 
@@ -60,7 +60,7 @@ impl UserFiles {
     pub(super) fn playlist(&self, names: &[PathBuf], named_in: &Path) -> (Vec<PathBuf>, Vec<Error>) {
         let (catalog, mut missing) = (self.catalog(), Vec::new());
         if means_all(names) {
-            return (catalog.showpieces_from(Path::new(""), false).collect(), missing);
+            return (catalog.gallery_names_from(Path::new(""), false).collect(), missing);
         }
         let exists =
             |name: &&PathBuf| catalog.find(&locate(name, named_in)).map_err(|cause| missing.push(cause)).is_ok();

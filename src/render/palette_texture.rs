@@ -8,7 +8,7 @@ use super::theming::Theming;
 use crate::scene::{Palette, Scene, colour};
 
 /// The ramp and `MARGIN` entries either side, over which the soft palette is still changing.
-/// `swatch_at` in `shaders/look.wgsl` has the same figures.
+/// `palette_row_at` in `shaders/look.wgsl` has the same figures.
 const WIDTH: usize = 1024;
 const MARGIN: usize = (WIDTH - Palette::RAMP_LENGTH) / 2;
 const INTERVALS: f64 = (Palette::RAMP_LENGTH - 1) as f64;

@@ -17,11 +17,11 @@ const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/scenes.rs"
 
 impl Scene {
     pub fn built_in_names() -> impl Iterator<Item = &'static str> {
-        Self::showpiece_names().chain(BENCHMARKS)
+        Self::gallery_names().chain(BENCHMARKS)
     }
 
     /// The names of the built-in scenes other than the benchmarks.
-    pub fn showpiece_names() -> impl Iterator<Item = &'static str> {
+    pub fn gallery_names() -> impl Iterator<Item = &'static str> {
         let names = BUILT_IN.iter().map(|(name, _)| *name);
         ORDER.into_iter().chain(names.filter(|name| !ORDER.contains(name) && !BENCHMARKS.contains(name)))
     }

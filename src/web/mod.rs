@@ -39,7 +39,7 @@ impl PageScene {
     }
 
     pub fn names() -> Vec<String> {
-        Scene::showpiece_names().map(String::from).collect()
+        Scene::gallery_names().map(String::from).collect()
     }
 
     /// Where to get the program, if the build was told.

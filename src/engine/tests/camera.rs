@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::depth::{LookReader, assert_near, scene, showing};
-use super::detail::Studio;
+use super::detail::TestPane;
 use super::key_frames::{CORNER, HD, between};
 use crate::backend::Kind;
 use crate::frame::{Flight, Frame, View};
@@ -65,14 +65,14 @@ fn key_frames_follow_every_turn_whichever_way_a_look_gives_its_depth() {
             return {paint};
         }}"
     );
-    let mut studio = Studio::new(Kind::Cpu);
+    let mut test_pane = TestPane::new(Kind::Cpu);
     for look in [land, floor] {
         for angles in ["yaw = 0", "yaw = 100, pitch = -25, roll = -8", "yaw = 180, pitch = -90"] {
             let keys =
                 format!("camera = {{wander = 1, {angles}}}\nfield = [{{frequency = 0.3, octaves = 2, speed = 0}}]");
             let scene = scene(&keys, &look);
             for frame in [between(&scene, 40.5, CORNER), Frame::on_loop(&scene, 0.0, CORNER, 80.0 - 1e-6, 0.3025)] {
-                let decibels = studio.decibels(frame);
+                let decibels = test_pane.decibels(frame);
                 assert!(decibels >= 45.0, "{decibels} dB with {angles}: {look}");
             }
         }
@@ -83,11 +83,11 @@ fn key_frames_follow_every_turn_whichever_way_a_look_gives_its_depth() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn the_straight_flights_stay_fixed_to_the_ground_if_the_user_lets_them_wander() {
-    let mut studio = Studio::new(Kind::Cpu);
+    let mut test_pane = TestPane::new(Kind::Cpu);
     for name in ["sea", "caustics"] {
         let mut scene = Scene::built_in(name).unwrap();
         scene.camera = scene.camera.map(|camera| Camera { wander: 1.0, ..camera });
-        let decibels = studio.decibels(between(&Arc::new(scene), 200.5, View { origin: [800, 900], ..CORNER }));
+        let decibels = test_pane.decibels(between(&Arc::new(scene), 200.5, View { origin: [800, 900], ..CORNER }));
         assert!(decibels >= 38.0, "{name}: {decibels} dB");
     }
 }

@@ -18,20 +18,20 @@ const UHD: [u32; 2] = [3840, 2160];
 
 /// All but the flights.
 fn scenes() -> impl Iterator<Item = Scene> {
-    let showpieces: Vec<Scene> = crate::playback::UserFiles::default()
-        .showpieces()
+    let gallery_scenes: Vec<Scene> = crate::playback::UserFiles::default()
+        .gallery_scenes()
         .map(|(_, scene)| scene)
         .filter(|scene| scene.camera.is_none())
         .collect();
-    showpieces.into_iter().chain(BENCHMARKS.map(|name| Scene::built_in(name).unwrap()))
+    gallery_scenes.into_iter().chain(BENCHMARKS.map(|name| Scene::built_in(name).unwrap()))
 }
 
-pub struct Studio {
+pub struct TestPane {
     pub backends: Backends,
     pub pane: Pane,
 }
 
-impl Studio {
+impl TestPane {
     pub fn new(kind: Kind) -> Self {
         Self::on(with_gpu(), kind)
     }
@@ -79,21 +79,21 @@ fn assert_alike((decibels, near): (f64, f64), what: impl std::fmt::Debug) {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn auto_is_the_full_picture() {
-    let mut studio = Studio::new(Kind::Cpu);
+    let mut test_pane = TestPane::new(Kind::Cpu);
     // Its folds are at their steepest here, and its highlights thinnest.
     let silk = Scene { seed: 1005, ..Scene::built_in("silk").unwrap() };
-    assert_alike(studio.likeness(&silk, 0.0, View::whole(UHD)), "steep silk");
+    assert_alike(test_pane.likeness(&silk, 0.0, View::whole(UHD)), "steep silk");
     for scene in scenes() {
-        assert_alike(studio.likeness(&scene, 37.0, View::whole(HD)), &scene.name);
+        assert_alike(test_pane.likeness(&scene, 37.0, View::whole(HD)), &scene.name);
         let quarter = View { canvas: UHD, origin: [1001, 503], size: HD };
-        assert_alike(studio.likeness(&Scene { seed: 2011, ..scene.clone() }, 5e5, quarter), &scene.name);
+        assert_alike(test_pane.likeness(&Scene { seed: 2011, ..scene.clone() }, 5e5, quarter), &scene.name);
     }
 }
 
 #[test]
 fn a_flight_is_the_same_frame_at_either_detail() {
     for scene in crate::playback::UserFiles::default()
-        .showpieces()
+        .gallery_scenes()
         .map(|(_, scene)| scene)
         .filter(|scene| scene.camera.is_some())
         .map(Arc::new)
@@ -107,12 +107,12 @@ fn a_flight_is_the_same_frame_at_either_detail() {
 #[test]
 #[ignore = "needs an NVIDIA GPU"]
 fn nvidia_auto_is_the_full_picture_at_any_seed_and_time() {
-    let mut studios = [Kind::Wgpu, Kind::Cuda].map(Studio::new);
+    let mut test_panes = [Kind::Wgpu, Kind::Cuda].map(TestPane::new);
     let mut worst = Vec::new();
     for (scene, size) in scenes().flat_map(|scene| [(scene.clone(), HD), (scene, UHD)]) {
         let trials = [(0, 37.0), (1, 0.0), (2, 611.0), (3, 5e3), (4, 4e5), (5, 3e8)].map(|(turn, time)| {
             let scene = Scene { seed: scene.seed + 1000 * turn, ..scene.clone() };
-            studios[turn as usize % 2].likeness(&scene, time, View::whole(size))
+            test_panes[turn as usize % 2].likeness(&scene, time, View::whole(size))
         });
         let least = trials.into_iter().reduce(|a, b| (a.0.min(b.0), a.1.min(b.1))).unwrap();
         println!("{} at {size:?}: {:.1} dB, {:.3}%", scene.name, least.0, 100.0 * least.1);
@@ -124,7 +124,7 @@ fn nvidia_auto_is_the_full_picture_at_any_seed_and_time() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn it_holds_for_scenes_that_users_make_from_ours() {
-    let mut studio = Studio::new(Kind::Cpu);
+    let mut test_pane = TestPane::new(Kind::Cpu);
     let changes: [fn(&mut Scene); 6] = [
         |scene| scene.fields.iter_mut().for_each(|field| field.frequency *= 1.7),
         |scene| scene.fields.iter_mut().for_each(|field| field.frequency *= 0.4),
@@ -138,7 +138,7 @@ fn it_holds_for_scenes_that_users_make_from_ours() {
             let mut scene = scene.clone();
             change(&mut scene);
             let band = View { canvas: UHD, origin: [900, 900], size: [1600, 400] };
-            assert_alike(studio.likeness(&scene, 37.0, band), (&scene.name, index));
+            assert_alike(test_pane.likeness(&scene, 37.0, band), (&scene.name, index));
         }
     }
 }
@@ -146,12 +146,12 @@ fn it_holds_for_scenes_that_users_make_from_ours() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn tiles_and_spanned_monitors_join() {
-    let mut studio = Studio::new(Kind::Cpu);
+    let mut test_pane = TestPane::new(Kind::Cpu);
     for scene in scenes() {
         let view = View { canvas: UHD, origin: [0, 1411], size: [301, 203] };
-        let whole = studio.draw(&scene, 11.0, view, Detail::Auto);
+        let whole = test_pane.draw(&scene, 11.0, view, Detail::Auto);
         for ([x, y], size) in [([0, 0], [157, 90]), ([157, 90], [144, 113])] {
-            let part = studio.draw(&scene, 11.0, View { origin: [x, 1411 + y], size, ..view }, Detail::Auto);
+            let part = test_pane.draw(&scene, 11.0, View { origin: [x, 1411 + y], size, ..view }, Detail::Auto);
             let rows = (y..y + size[1]).flat_map(|row| &whole.row(row as usize)[x as usize..][..size[0] as usize]);
             let (largest, share) = part.difference(&Pixels { size, values: rows.copied().collect() });
             assert!(largest <= 1 && share < 0.02, "{}: off by {largest} in {share} of the channels", scene.name);
@@ -163,11 +163,11 @@ fn tiles_and_spanned_monitors_join() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn nothing_shimmers_as_the_picture_drifts_over_the_samples() {
-    let (mut studio, view) = (Studio::new(Kind::Cpu), View { canvas: UHD, origin: [1500, 700], size: [480, 400] });
+    let (mut test_pane, view) = (TestPane::new(Kind::Cpu), View { canvas: UHD, origin: [1500, 700], size: [480, 400] });
     for scene in scenes() {
         let [auto, full] = [Detail::Auto, Detail::Full].map(|detail| {
             let frames: Vec<_> =
-                (0..5).map(|step| studio.draw(&scene, 37.0 + f64::from(step) / 20.0, view, detail)).collect();
+                (0..5).map(|step| test_pane.draw(&scene, 37.0 + f64::from(step) / 20.0, view, detail)).collect();
             frames.windows(2).map(|pair| gaps(&pair[0], &pair[1]).0).sum::<f64>().sqrt()
         });
         assert!((auto / full - 1.0).abs() < 0.05, "{}: {auto} against {full}", scene.name);
@@ -178,15 +178,15 @@ fn nothing_shimmers_as_the_picture_drifts_over_the_samples() {
 #[ignore = "needs a graphics adapter"]
 fn every_way_of_finishing_enlarges_and_fades_alike() {
     let view = View { canvas: UHD, origin: [0; 2], size: [333, 211] };
-    let mut studio = Studio::new(Kind::Cpu);
+    let mut test_pane = TestPane::new(Kind::Cpu);
     let mut other =
-        Studio::on(Backends::new(Ok(studio.backends.gpu().unwrap().clone()), Default::default()), Kind::Cpu);
+        TestPane::on(Backends::new(Ok(test_pane.backends.gpu().unwrap().clone()), Default::default()), Kind::Cpu);
     let [silk, clouds] = ["silk", "clouds"].map(|name| Scene { sky: None, ..Scene::built_in(name).unwrap() });
-    let gpu = studio.backends.gpu().unwrap().clone();
-    let at_once = studio.draw(&silk, 3.0, view, Detail::Auto);
-    studio.paint(&silk, 3.0, view, Detail::Auto, Form::Light);
+    let gpu = test_pane.backends.gpu().unwrap().clone();
+    let at_once = test_pane.draw(&silk, 3.0, view, Detail::Auto);
+    test_pane.paint(&silk, 3.0, view, Detail::Auto, Form::Light);
     other.paint(&clouds, 3.0, view, Detail::Auto, Form::Light);
-    let [silk, clouds] = [&studio, &other].map(|studio| studio.pane.picture().unwrap());
+    let [silk, clouds] = [&test_pane, &other].map(|test_pane| test_pane.pane.picture().unwrap());
     assert!(silk.framing().is_coarse() && clouds.framing().spacing > silk.framing().spacing);
     assert!(finished(Some(&gpu), Mix::of(silk)).difference(&at_once).0 <= 1);
     for mix in [

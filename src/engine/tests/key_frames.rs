@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::detail::{Studio, likeness};
+use super::detail::{TestPane, likeness};
 use super::{Run, with_gpu};
 use crate::backend::{Backends, Kind};
 use crate::frame::{Detail, Frame, View, key_interval};
@@ -17,7 +17,7 @@ pub(super) const HD: View = View { canvas: [1920, 1080], origin: [0; 2], size: [
 pub(super) const CORNER: View = View { origin: [0, 900], size: [240, 180], ..HD };
 const SMALL: View = View { canvas: [320, 180], origin: [0; 2], size: [320, 180] };
 
-impl Studio {
+impl TestPane {
     fn picture(&self) -> Pixels {
         finished(self.backends.gpu(), Mix::of(self.pane.picture().unwrap()))
     }
@@ -82,9 +82,9 @@ fn three_keys_take_under_50_megabytes_at_1080p() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn half_way_between_keys_is_close_to_the_full_picture_at_the_screens_edge() {
-    let mut studio = Studio::new(Kind::Cpu);
+    let mut test_pane = TestPane::new(Kind::Cpu);
     for scene in scenes_with_keys() {
-        let decibels = studio.decibels(between(&scene, 200.5, CORNER));
+        let decibels = test_pane.decibels(between(&scene, 200.5, CORNER));
         assert!(decibels >= if scene.camera.is_some() { 38.0 } else { 48.0 }, "{}: {decibels} dB", scene.name);
     }
 }
@@ -92,11 +92,11 @@ fn half_way_between_keys_is_close_to_the_full_picture_at_the_screens_edge() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn the_warp_follows_waves_up_and_down() {
-    let (sea, mut studio) = (Scene { seed: 4007, ..Scene::built_in("sea").unwrap() }, Studio::new(Kind::Cpu));
+    let (sea, mut test_pane) = (Scene { seed: 4007, ..Scene::built_in("sea").unwrap() }, TestPane::new(Kind::Cpu));
     let [followed, level] = [true, false].map(|has_waves| {
         let mut scene = sea.clone();
         scene.look.keying.iter_mut().for_each(|keying| keying.has_waves = has_waves);
-        studio.decibels(between(&scene.into(), 250_000.5, View { origin: [1400, 980], size: [240, 100], ..HD }))
+        test_pane.decibels(between(&scene.into(), 250_000.5, View { origin: [1400, 980], size: [240, 100], ..HD }))
     });
     assert!(followed > level + 5.0, "{followed} dB against {level}");
 }
@@ -107,7 +107,7 @@ fn the_edge_of_a_near_cloud_is_not_doubled() {
     // This edge moves 20 pixels from key to key. Blending both keys beside it gives 25 dB.
     let scene = Arc::new(Scene { seed: 5, ..Scene::built_in("cumulus").unwrap() });
     let decibels =
-        Studio::new(Kind::Cpu).decibels(between(&scene, 520.5, View { origin: [60, 480], size: [60, 60], ..HD }));
+        TestPane::new(Kind::Cpu).decibels(between(&scene, 520.5, View { origin: [60, 480], size: [60, 60], ..HD }));
     assert!(decibels >= 31.0, "{decibels} dB");
 }
 
@@ -115,15 +115,15 @@ fn the_edge_of_a_near_cloud_is_not_doubled() {
 #[test]
 #[ignore = "needs an NVIDIA GPU"]
 fn nvidia_half_way_between_keys_is_close_to_the_full_picture_at_any_seed() {
-    let (mut studios, mut worst) = ([Kind::Wgpu, Kind::Cuda].map(Studio::new), Vec::new());
+    let (mut test_panes, mut worst) = ([Kind::Wgpu, Kind::Cuda].map(TestPane::new), Vec::new());
     for scene in scenes_with_keys() {
         let trials = [(0, 200.0), (1, 0.0), (2, 611.0), (3, 5e3), (4, 4e5), (5, 1e8)].map(|(turn, key)| {
             let scene = Arc::new(Scene { seed: scene.seed + 1000 * turn, ..Scene::clone(&scene) });
-            studios[turn as usize % 2].decibels(between(&scene, key + 0.5, HD))
+            test_panes[turn as usize % 2].decibels(between(&scene, key + 0.5, HD))
         });
         let detail = [0.0, 0.25, 0.5].map(|share| {
             let [own, full] = [Detail::Keyframes, Detail::Full]
-                .map(|detail| sharpness(&studios[0].draw_frame(between(&scene, 200.0 + share, HD), detail)));
+                .map(|detail| sharpness(&test_panes[0].draw_frame(between(&scene, 200.0 + share, HD), detail)));
             own / full
         });
         println!("{}: {trials:.1?} dB; fine detail at 0, 1/4 and 1/2 of the way: {detail:.2?}", scene.name);
@@ -142,11 +142,11 @@ fn a_users_flight_is_warped_with_no_change_to_its_look_also_sideways_on_a_loop()
     let mut scene =
         Scene::from_toml(&include_str!("../../../docs/examples/flight.toml").replace("flight.wgsl", "dunes")).unwrap();
     scene.look = crate::scene::Look::parse("flight.wgsl", &look).unwrap();
-    let (scene, mut studio) = (Arc::new(scene), Studio::new(Kind::Cpu));
+    let (scene, mut test_pane) = (Arc::new(scene), TestPane::new(Kind::Cpu));
     let seconds = 100.0 * interval(&scene).unwrap() - 1e-6;
     let on_loop = |turn: f64| Frame::on_loop(&scene, 0.0, CORNER, seconds, turn);
     for frame in [between(&scene, 7.5, CORNER), on_loop(0.255), on_loop(0.505), on_loop(0.995)] {
-        let decibels = studio.decibels(frame.clone());
+        let decibels = test_pane.decibels(frame.clone());
         assert!(decibels >= 45.0, "{decibels} dB at {}", frame.turn);
     }
 }
@@ -154,21 +154,21 @@ fn a_users_flight_is_warped_with_no_change_to_its_look_also_sideways_on_a_loop()
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn a_flight_is_as_sharp_between_keys_as_at_them() {
-    let (scene, mut studio) = (built_in("range"), Studio::new(Kind::Cpu));
+    let (scene, mut test_pane) = (built_in("range"), TestPane::new(Kind::Cpu));
     let [at_key, half_way] = [200.0, 200.5]
-        .map(|position| sharpness(&studio.draw_frame(between(&scene, position, SMALL), Detail::Keyframes)));
+        .map(|position| sharpness(&test_pane.draw_frame(between(&scene, position, SMALL), Detail::Keyframes)));
     assert!((half_way / at_key - 1.0).abs() < 0.08, "{half_way} against {at_key}");
 }
 
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn tiles_and_spanned_monitors_join() {
-    let mut studio = Studio::new(Kind::Cpu);
+    let mut test_pane = TestPane::new(Kind::Cpu);
     for scene in ["dunes", "nebula", "aurora"].map(built_in) {
-        let whole = studio.draw_frame(between(&scene, 9.4, SMALL), Detail::Keyframes);
+        let whole = test_pane.draw_frame(between(&scene, 9.4, SMALL), Detail::Keyframes);
         for ([x, y], size) in [([0, 0], [157, 90]), ([221, 131], [99, 49])] {
             let part =
-                studio.draw_frame(between(&scene, 9.4, View { origin: [x, y], size, ..SMALL }), Detail::Keyframes);
+                test_pane.draw_frame(between(&scene, 9.4, View { origin: [x, y], size, ..SMALL }), Detail::Keyframes);
             let rows = (y..y + size[1]).flat_map(|row| &whole.row(row as usize)[x as usize..][..size[0] as usize]);
             let (largest, share) = part.difference(&Pixels { size, values: rows.copied().collect() });
             assert!(largest <= 1 && share < 0.02, "{}: off by {largest} in {share} of the channels", scene.name);
@@ -180,8 +180,8 @@ fn tiles_and_spanned_monitors_join() {
 #[ignore = "needs a graphics adapter"]
 fn a_frame_of_a_live_sequence_is_the_frame_drawn_alone_and_an_edit_shows_at_once() {
     for (name, kind) in [("dunes", Kind::Wgpu), ("nebula", Kind::Wgpu), ("aurora", Kind::Cpu)] {
-        let (scene, mut live) = (built_in(name), Studio::new(kind));
-        let mut alone = Studio::on(Backends::new(Ok(live.backends.gpu().unwrap().clone()), Default::default()), kind);
+        let (scene, mut live) = (built_in(name), TestPane::new(kind));
+        let mut alone = TestPane::on(Backends::new(Ok(live.backends.gpu().unwrap().clone()), Default::default()), kind);
         live.pane.draws_ahead = true;
         let frame = |scene: &Arc<Scene>, step: u32| between(scene, 3.3 + f64::from(step) / 8.0, SMALL);
         let last = (0..20).map(|step| live.draw_frame(frame(&scene, step), Detail::Keyframes)).last().unwrap();
@@ -196,16 +196,16 @@ fn a_frame_of_a_live_sequence_is_the_frame_drawn_alone_and_an_edit_shows_at_once
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn brightness_and_the_light_form_give_the_full_pictures_colours() {
-    let mut studio = Studio::new(Kind::Cpu);
+    let mut test_pane = TestPane::new(Kind::Cpu);
     // At a key's own time, and with a camera that stands still, nothing is filtered.
     let mut dunes = Scene::built_in("dunes").unwrap();
     dunes.camera.iter_mut().for_each(|camera| camera.speed = 0.0);
     for scene in [Arc::new(dunes), built_in("aurora")] {
         let frame = between(&scene, 4.0, SMALL).dimmed(0.3);
-        let full = studio.draw_frame(frame.clone(), Detail::Full);
+        let full = test_pane.draw_frame(frame.clone(), Detail::Full);
         for form in [Form::Finished, Form::Light] {
-            studio.pane.draw(frame.clone().at_detail(Detail::Keyframes, &scene.look), form).unwrap();
-            assert!(studio.picture().difference(&full).0 <= 1, "{}, {form:?}", scene.name);
+            test_pane.pane.draw(frame.clone().at_detail(Detail::Keyframes, &scene.look), form).unwrap();
+            assert!(test_pane.picture().difference(&full).0 <= 1, "{}, {form:?}", scene.name);
         }
     }
 }

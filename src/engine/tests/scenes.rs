@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::detail::Studio;
+use super::detail::TestPane;
 use super::with_gpu;
 use crate::backend::Kind;
 use crate::engine::{Offscreen, Pane};
@@ -19,7 +19,7 @@ const YEAR: f64 = 31_557_600.0;
 
 fn for_each_scene(mut check: impl FnMut(&mut Offscreen, Arc<Scene>)) {
     let mut offscreen = Offscreen::new(&with_gpu(), Kind::Cpu.folded()).unwrap();
-    let scenes: Vec<Scene> = crate::playback::UserFiles::default().showpieces().map(|(_, scene)| scene).collect();
+    let scenes: Vec<Scene> = crate::playback::UserFiles::default().gallery_scenes().map(|(_, scene)| scene).collect();
     assert!(scenes.iter().flat_map(at_several_hours).count() >= std::fs::read_dir("tests/pictures").unwrap().count());
     scenes.into_iter().for_each(|scene| check(&mut offscreen, scene.into()));
 }
@@ -157,10 +157,10 @@ fn nvidia_panes_join_into_the_cpus_picture() {
 #[ignore = "needs an NVIDIA GPU"]
 fn nvidia_cumulus_is_the_same_on_cuda_and_cpu_at_many_times() {
     let scene = Arc::new(Scene { zoom: 1.3, ..Scene::built_in("cumulus").unwrap() });
-    let mut studios = [Kind::Cuda, Kind::Cpu].map(Studio::new);
+    let mut test_panes = [Kind::Cuda, Kind::Cpu].map(TestPane::new);
     for time in (0..100).map(|step| 11.0 + 4.0 * f64::from(step)) {
         let frame = Frame::new(scene.clone(), time, View::whole([301, 370]));
-        let [cuda, cpu] = studios.each_mut().map(|studio| studio.draw_frame(frame.clone(), Detail::Full));
+        let [cuda, cpu] = test_panes.each_mut().map(|test_pane| test_pane.draw_frame(frame.clone(), Detail::Full));
         let (largest, _) = cuda.difference(&cpu);
         assert!(largest <= 2, "off by {largest} at {time} s");
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::detail::{Studio, likeness};
+use super::detail::{TestPane, likeness};
 use super::scenes::{mean_difference, photo_of};
 use super::with_gpu;
 use crate::backend::Kind;
@@ -122,9 +122,9 @@ fn a_setting_sun_is_in_its_place_between_keys() {
     scene.sky.iter_mut().for_each(|sky| sky.day = 12_000.0);
     let (scene, view) = (Arc::new(scene), View { canvas: [1920, 1080], origin: [1380, 210], size: [160, 120] });
     assert_eq!(key_interval(&scene, &scene.look, view, Default::default()), Some(1.0));
-    let mut studio = Studio::new(Kind::Cpu);
-    let [keyed, full] =
-        [Detail::Keyframes, Detail::Full].map(|detail| studio.draw_frame(Frame::new(scene.clone(), 0.5, view), detail));
+    let mut test_pane = TestPane::new(Kind::Cpu);
+    let [keyed, full] = [Detail::Keyframes, Detail::Full]
+        .map(|detail| test_pane.draw_frame(Frame::new(scene.clone(), 0.5, view), detail));
     assert!(full.values.iter().any(|pixel| pixel & 255 > 225), "the sun is not in this view");
     assert!(likeness(&keyed, &full).0 > 48.0, "{} dB", likeness(&keyed, &full).0);
 }
@@ -132,11 +132,11 @@ fn a_setting_sun_is_in_its_place_between_keys() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn the_clouds_own_pass_gives_the_same_sky_in_any_view() {
-    let mut studio = Studio::new(Kind::Cpu);
+    let mut test_pane = TestPane::new(Kind::Cpu);
     let mut draw = |call: &str, view: View| {
         let look = format!("fn look(position: vec2f) -> vec3f {{ return film({call}, position); }}");
         let scene = super::depth::scene("sky = {hour = 15, clouds = 0.6}\ncamera.horizon = 0.8\n[[field]]", &look);
-        studio.draw_frame(Frame::new(scene, 0.0, view), Detail::Full)
+        test_pane.draw_frame(Frame::new(scene, 0.0, view), Detail::Full)
     };
     // The pass has a sample for every pixel of a small canvas, and for every fourth of a large one.
     for (canvas, least) in [([640, 360], 55.0), ([1920, 1080], 38.0)] {

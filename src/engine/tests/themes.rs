@@ -23,7 +23,7 @@ fn draw(offscreen: &mut Offscreen, scene: &Scene, theme: &str) -> Vec<[u8; 3]> {
 #[ignore = "needs a graphics adapter"]
 fn every_scene_keeps_a_themes_background_its_lightness_and_its_hue() {
     let mut offscreen = Offscreen::new(&with_gpu(), Kind::Cpu.folded()).unwrap();
-    for scene in crate::playback::UserFiles::default().showpieces().map(|(_, scene)| scene) {
+    for scene in crate::playback::UserFiles::default().gallery_scenes().map(|(_, scene)| scene) {
         let name = &scene.name;
         for (theme, ground, is_light) in [
             ("theme(#302438 #a050e0 #c090f0)", [48, 36, 56], false),

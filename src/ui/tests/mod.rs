@@ -86,7 +86,7 @@ fn scene_status(settings: &str) -> SceneStatus {
         },
         palette_text: None,
         swatches: vec![("#ff0000 #0000ff".into(), Palette::find("red blue", NO_FILES).unwrap())],
-        gallery: library.showpieces().map(entry).collect(),
+        gallery: library.gallery_scenes().map(entry).collect(),
         settings: sources.settings(),
         sources,
     }
