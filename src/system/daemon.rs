@@ -68,7 +68,7 @@ impl Daemon {
         let lock = File::options().append(true).read(true).create(true).open(&path).context(&failed)?;
         // A process that only checks whether a daemon is running holds the lock for a moment, so this tries again.
         let is_restart = std::env::var_os(RESTARTED_VARIABLE).is_some();
-        for _ in 0..if is_restart { 200 } else { 3 } {
+        for _ in 0..if is_restart { 200 } else { 20 } {
             match lock.try_lock() {
                 Ok(()) => {
                     let stop_file = path.with_extension("stop");
