@@ -184,8 +184,7 @@ fn desktop_the_talk_keeps_to_its_monitor_and_keeps_the_display_awake() {
     let sandbox = Sandbox::without_driver();
     let server = Server::xorg(&sandbox);
     server.run("xrandr --output DUMMY1 --mode wide --pos 400x0");
-    let _manager = server.launch(sandbox.other("openbox", "--startup").arg("touch managed"));
-    eventually("openbox", || sandbox.path("managed").exists().then_some(()));
+    let _manager = server.openbox(&sandbox);
     assert_eq!(server.launch(&mut sandbox.logged("demo --monitor projector")).ended(), Some(2));
     assert!(sandbox.text("stderr").contains("2 DUMMY1, 400x240"), "{}", sandbox.text("stderr"));
 

@@ -66,6 +66,13 @@ impl Server {
         Process::start(command.env("DISPLAY", &self.display).env("WINIT_X11_SCALE_FACTOR", "1"))
     }
 
+    /// Returns once the window manager is ready.
+    pub fn openbox(&self, sandbox: &Sandbox) -> Process {
+        let manager = self.launch(sandbox.other("openbox", "--startup").arg("touch managed").stderr(Stdio::null()));
+        eventually("openbox", || std::fs::remove_file(sandbox.path("managed")).ok());
+        manager
+    }
+
     /// `line` is split at spaces. Returns what it printed.
     pub fn run(&self, line: &str) -> String {
         let mut words = line.split(' ');

@@ -11,7 +11,7 @@ use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 use crate::sandbox::Sandbox;
 
 /// Only a limit for hangs: nothing here is a test of speed.
-const PATIENCE: Duration = Duration::from_secs(90);
+const TIMEOUT: Duration = Duration::from_secs(90);
 
 /// Ends its process, and those that it started, when dropped.
 pub struct Process(pub Child);
@@ -55,8 +55,8 @@ impl Process {
         })
     }
 
-    pub fn naps(&self, prefix: &str) -> u64 {
-        naps_of(self.pid(), prefix)
+    pub fn sleep_count(&self, prefix: &str) -> u64 {
+        sleep_count_of(self.pid(), prefix)
     }
 
     pub fn children(&self) -> Vec<Pid> {
@@ -94,13 +94,13 @@ impl Drop for Process {
 }
 
 /// How often the threads whose names start so have gone to sleep.
-pub fn naps_of(process: Pid, prefix: &str) -> u64 {
+pub fn sleep_count_of(process: Pid, prefix: &str) -> u64 {
     let threads = std::fs::read_dir(format!("/proc/{process}/task")).unwrap().flatten();
     let statuses = threads.flat_map(|thread| std::fs::read_to_string(thread.path().join("status")));
-    let naps = |status: String| {
+    let sleep_count = |status: String| {
         status.split_once("\nvoluntary_ctxt_switches:")?.1.split_whitespace().next()?.parse::<u64>().ok()
     };
-    statuses.filter(|status| status.starts_with(&format!("Name:\t{prefix}"))).filter_map(naps).sum()
+    statuses.filter(|status| status.starts_with(&format!("Name:\t{prefix}"))).filter_map(sleep_count).sum()
 }
 
 /// The numbers of the processes that it has started.
@@ -119,7 +119,7 @@ pub fn pause(ms: u64) {
 
 pub fn patiently<T>(mut probe: impl FnMut() -> Option<T>) -> Option<T> {
     let started = Instant::now();
-    while started.elapsed() < PATIENCE {
+    while started.elapsed() < TIMEOUT {
         if let Some(found) = probe() {
             return Some(found);
         }

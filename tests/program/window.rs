@@ -32,7 +32,7 @@ pub fn still(window: &Window) -> RgbImage {
 }
 
 /// Pauses, then visits the back ends by their keys: each must draw, and draw the same picture.
-fn tour(sandbox: &Sandbox, flags: &str, stops: &[(&str, &str)]) {
+fn switch_back_ends(sandbox: &Sandbox, flags: &str, choices: &[(&str, &str)]) {
     sandbox.write("noisedrift/config.toml", "");
     let window = Window::open(
         sandbox,
@@ -45,7 +45,7 @@ fn tour(sandbox: &Sandbox, flags: &str, stops: &[(&str, &str)]) {
     window.shows("no notice", |shot| shot.pixels().all(|pixel| pixel[0].abs_diff(pixel[2]) <= 2));
     let paused = still(&window);
     assert!(paused.iter().max().unwrap() - paused.iter().min().unwrap() > 60, "the picture is blank");
-    for (key, name) in stops {
+    for (key, name) in choices {
         window.press(&format!("h {key}"));
         window.shows(name, |shot| title(shot) == Some(name));
         window.press("h h");
@@ -54,29 +54,33 @@ fn tour(sandbox: &Sandbox, flags: &str, stops: &[(&str, &str)]) {
     window.press("q");
     assert_eq!(window.closed(), Some(0));
     let stats = sandbox.json("stats.json");
-    assert!(stops.iter().all(|(_, name)| stats["backends"][name]["fields"].as_u64() > Some(0)), "{stats}");
+    assert!(choices.iter().all(|(_, name)| stats["backends"][name]["fields"].as_u64() > Some(0)), "{stats}");
 }
 
 #[test]
 #[ignore = "needs Xvfb"]
 fn without_a_driver_the_window_works_and_switches() {
-    tour(&Sandbox::without_driver(), "", &[("4", "reference"), ("3", "cpu")]);
+    switch_back_ends(&Sandbox::without_driver(), "", &[("4", "reference"), ("3", "cpu")]);
 }
 
 #[test]
 #[ignore = "needs Xvfb and a graphics adapter"]
 fn keys_switch_back_end_without_a_jump_on_every_route() {
-    tour(&Sandbox::new(), "--present surface", &[("2", "wgpu"), ("Tab", "cpu"), ("4", "reference")]);
-    tour(&Sandbox::new(), "--present offscreen", &[("2", "wgpu")]);
-    tour(&Sandbox::new(), "--present cpu", &[("2", "wgpu")]);
+    switch_back_ends(&Sandbox::new(), "--present surface", &[("2", "wgpu"), ("Tab", "cpu"), ("4", "reference")]);
+    switch_back_ends(&Sandbox::new(), "--present offscreen", &[("2", "wgpu")]);
+    switch_back_ends(&Sandbox::new(), "--present cpu", &[("2", "wgpu")]);
 }
 
 #[test]
 #[ignore = "needs Xvfb and an NVIDIA GPU"]
 fn nvidia_keys_visit_all_four_back_ends() {
-    tour(&Sandbox::new(), "", &[("1", "cuda"), ("2", "wgpu"), ("3", "cpu"), ("4", "reference"), ("Tab", "cuda")]);
+    switch_back_ends(
+        &Sandbox::new(),
+        "",
+        &[("1", "cuda"), ("2", "wgpu"), ("3", "cpu"), ("4", "reference"), ("Tab", "cuda")],
+    );
     for flags in ["--cuda-route shared", "--cuda-route copied"] {
-        tour(&Sandbox::new(), flags, &[("1", "cuda")]);
+        switch_back_ends(&Sandbox::new(), flags, &[("1", "cuda")]);
     }
 }
 

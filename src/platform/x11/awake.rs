@@ -11,7 +11,7 @@ use crate::system::threads;
 
 const RESET_INTERVAL: Duration = Duration::from_secs(1);
 /// XScreenSaver keeps its own idle time, of a minute at the least.
-const RESETS_A_DEACTIVATION: u32 = 30;
+const RESETS_PER_DEACTIVATION: u32 = 30;
 
 /// It lasts until the sender is dropped.
 pub fn hold() -> Result<Sender<()>> {
@@ -19,7 +19,7 @@ pub fn hold() -> Result<Sender<()>> {
     let reset = move || {
         for count in 0u32.. {
             let _ = server.force_screen_saver(ScreenSaver::RESET).map(|request| request.check());
-            if count.is_multiple_of(RESETS_A_DEACTIVATION) {
+            if count.is_multiple_of(RESETS_PER_DEACTIVATION) {
                 let mut command = Command::new("xscreensaver-command");
                 let _ = command.arg("-deactivate").stdout(Stdio::null()).stderr(Stdio::null()).status();
             }

@@ -17,7 +17,7 @@ pub fn all(server: &RustConnection, root: Window) -> Request<Vec<(u64, Monitor)>
         let place = (monitor.position, monitor.extent);
         // Monitors that mirror each other share one window.
         match monitors.iter_mut().find(|(_, other)| (other.position, other.extent) == place) {
-            Some((_, twin)) => twin.is_primary |= monitor.is_primary,
+            Some((_, mirror)) => mirror.is_primary |= monitor.is_primary,
             None => monitors.push((output, monitor)),
         }
     }

@@ -17,7 +17,7 @@ const FAILED: &str = "cannot draw in the window";
 struct OtherDepth {
     server: &'static RustConnection,
     window: Window,
-    pen: GcontextWrapper<&'static RustConnection>,
+    graphics_context: GcontextWrapper<&'static RustConnection>,
     depth: u8,
     layout: PixelLayout,
     pixels: Vec<u32>,
@@ -36,8 +36,8 @@ pub fn open(window: &Arc<dyn Target>) -> Result<Option<Box<dyn PixelSink>>> {
     let layout = PixelLayout::from_visual_type(visual).ok().filter(|_| visual.class == VisualClass::TRUE_COLOR);
     let layout = layout
         .ok_or_else(|| Error::Failure(format!("the X server runs at depth {depth}, without true colour; use 24")))?;
-    let pen = GcontextWrapper::create_gc(server, window, &CreateGCAux::new()).context(FAILED)?;
-    Ok(Some(Box::new(OtherDepth { server, window, pen, depth, layout, pixels: Vec::new() })))
+    let graphics_context = GcontextWrapper::create_gc(server, window, &CreateGCAux::new()).context(FAILED)?;
+    Ok(Some(Box::new(OtherDepth { server, window, graphics_context, depth, layout, pixels: Vec::new() })))
 }
 
 impl PixelSink for OtherDepth {
@@ -52,7 +52,7 @@ impl PixelSink for OtherDepth {
                 image.put_pixel(x, y, self.layout.encode((red, green, blue)));
             }
         }
-        let requests = image.put(self.server, self.window, self.pen.gcontext(), 0, 0).context(FAILED)?;
+        let requests = image.put(self.server, self.window, self.graphics_context.gcontext(), 0, 0).context(FAILED)?;
         requests.into_iter().try_for_each(|request| request.check().context(FAILED))
     }
 }

@@ -1,6 +1,6 @@
 //! sway or a bare X server, with a private D-Bus.
 
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use image::RgbImage;
 use x11rb::protocol::xproto::{ClientMessageEvent, ConnectionExt, EventMask};
@@ -9,7 +9,7 @@ use zbus::blocking::Connection;
 use super::Session;
 use super::services::start_bus;
 use crate::desktop::Server;
-use crate::process::{Process, eventually, output_of};
+use crate::process::{Process, output_of};
 use crate::sandbox::Sandbox;
 use crate::saver::wayland::Sway;
 
@@ -32,12 +32,7 @@ impl<'a> Desk<'a> {
 
     pub fn x11(sandbox: &'a Sandbox, has_manager: bool) -> Self {
         let server = Server::xvfb("800x500");
-        let _manager = has_manager.then(|| {
-            let manager =
-                server.launch(sandbox.other("openbox", "--startup").arg("touch managed").stderr(Stdio::null()));
-            eventually("openbox", || sandbox.path("managed").exists().then_some(manager.0.id()));
-            manager
-        });
+        let _manager = has_manager.then(|| server.openbox(sandbox));
         Self::new(Kind::X11 { _manager, server }, sandbox)
     }
 

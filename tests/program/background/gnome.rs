@@ -160,7 +160,7 @@ fn only_its_own_process_reaches_the_lock_screen(login: &Login, wallpaper: Pid) {
         &mut login
             .other("env", "NOISEDRIFT_GNOME_LOCK_SCREEN=1 WGPU_BACKEND=noop noisedrift wallpaper --palette blue,blue"),
     );
-    eventually("the copy's first frames", || (copy.naps("output") > 0).then_some(()));
+    eventually("the copy's first frames", || (copy.sleep_count("output") > 0).then_some(()));
     let has_no_blue = |shot: &RgbImage| shot.pixels().all(|pixel| pixel[2] <= pixel[0].saturating_add(2));
     for _ in 0..4 {
         pause(500);

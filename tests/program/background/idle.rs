@@ -14,7 +14,7 @@ fn shows_the_saver(desk: &impl Session, what: &str) {
     desk.shows(what, |shot| share(shot, RED) > 0.99);
 }
 
-/// For longer than `idle` takes to look round.
+/// For longer than the interval at which `idle` checks.
 fn stays_off(desk: &impl Session, idle: &Process) {
     for _ in 0..25 {
         pause(200);
@@ -182,10 +182,10 @@ fn desktop_it_follows_the_settings_outlives_a_failed_saver_and_is_there_only_onc
     assert!(second.status.success() && String::from_utf8(second.stderr).unwrap().contains("is running already"));
     assert_eq!(idle.children(), []);
     eventually("seconds in which no thread wakes", || {
-        let before = idle.naps("");
+        let before = idle.sleep_count("");
         assert!(before > 0);
         pause(2500);
-        (idle.naps("") == before).then_some(())
+        (idle.sleep_count("") == before).then_some(())
     });
 
     desk.run("set saver_after 0.02");

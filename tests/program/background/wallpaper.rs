@@ -7,26 +7,26 @@ use super::desk::{Desk, Kind};
 use super::services::{Portal, serve};
 use super::*;
 use crate::desktop::Server;
-use crate::process::{Process, eventually, naps_of, output_of, pause};
+use crate::process::{Process, eventually, output_of, pause, sleep_count_of};
 use crate::sandbox::Sandbox;
 
 pub(super) const WINDOW: &str = "--config window.toml --scene flat --palette blue,blue --fps 5";
 
 /// Drawing threads sleep between frames, and for good while they rest.
-fn naps_in_a_second(wallpaper: Pid) -> u64 {
-    let before = naps_of(wallpaper, "output");
+fn sleeps_in_a_second(wallpaper: Pid) -> u64 {
+    let before = sleep_count_of(wallpaper, "output");
     pause(1000);
-    naps_of(wallpaper, "output").saturating_sub(before)
+    sleep_count_of(wallpaper, "output").saturating_sub(before)
 }
 
 pub(super) fn rests(wallpaper: impl Into<Pid>) {
     let wallpaper = wallpaper.into();
-    eventually("rest", || (0..3).all(|_| naps_in_a_second(wallpaper) == 0).then_some(()));
+    eventually("rest", || (0..3).all(|_| sleeps_in_a_second(wallpaper) == 0).then_some(()));
 }
 
 pub(super) fn moves(wallpaper: impl Into<Pid>) {
     let wallpaper = wallpaper.into();
-    eventually("movement", || (0..3).all(|_| naps_in_a_second(wallpaper) > 0).then_some(()));
+    eventually("movement", || (0..3).all(|_| sleeps_in_a_second(wallpaper) > 0).then_some(()));
 }
 
 /// `window.toml` must hold `timings = false`. `blue_window` opens a window that covers over a tenth of the screen.
@@ -120,7 +120,7 @@ fn desktop_it_fades_to_the_colour_scheme_and_takes_neither_clicks_nor_keys() {
 
 #[test]
 #[ignore = "needs Xvfb"]
-fn it_rests_while_the_display_is_off_and_dozes_at_no_speed() {
+fn it_rests_while_the_display_is_off_and_seldom_wakes_at_no_speed() {
     let (sandbox, server, is_off) =
         (Sandbox::without_driver(), Server::xvfb("320x200"), Arc::new(AtomicBool::new(false)));
     let display = crate::saver::power::with_dpms(&server.display, is_off.clone());
@@ -131,7 +131,7 @@ fn it_rests_while_the_display_is_off_and_dozes_at_no_speed() {
     is_off.store(false, Ordering::Relaxed);
     moves(&wallpaper);
     sandbox.succeed("set speed 0");
-    eventually("a doze", || (0..3).all(|_| naps_in_a_second(wallpaper.pid()) <= 3).then_some(()));
+    eventually("few wake-ups", || (0..3).all(|_| sleeps_in_a_second(wallpaper.pid()) <= 3).then_some(()));
     sandbox.succeed("set brightness 0");
     server.shows("a still wallpaper that follows", |shot| share(shot, [0; 3]) > 0.99);
 }

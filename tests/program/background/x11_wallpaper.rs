@@ -1,7 +1,5 @@
 //! The wallpaper among other X11 windows and displays.
 
-use std::process::Stdio;
-
 use rustix::process::Signal;
 use x11rb::connection::Connection;
 use x11rb::properties::{WmSizeHints, WmSizeHintsSpecification};
@@ -15,7 +13,7 @@ use x11rb::wrapper::ConnectionExt as _;
 use super::wallpaper::{moves, rests};
 use super::*;
 use crate::desktop::Server;
-use crate::process::{Process, eventually, pause};
+use crate::process::pause;
 use crate::sandbox::Sandbox;
 
 const SCREEN: &str = "800x500";
@@ -87,12 +85,6 @@ impl Client {
     }
 }
 
-fn openbox(sandbox: &Sandbox, server: &Server) -> Process {
-    let manager = server.launch(sandbox.other("openbox", "--startup").arg("touch managed").stderr(Stdio::null()));
-    eventually("openbox", || std::fs::remove_file(sandbox.path("managed")).ok());
-    manager
-}
-
 fn shows_blue_on_the_wallpaper(server: &Server, what: &str) {
     server.shows(what, |shot| share(shot, BLUE) > 0.09 && share(shot, RED) > 0.8);
 }
@@ -104,7 +96,7 @@ fn desktop_it_stays_below_the_windows_when_a_window_manager_starts_ends_and_star
     let mut wallpaper = server.launch(&mut sandbox.command(WALLPAPER));
     server.shows("the wallpaper before a window manager", |shot| share(shot, RED) > 0.99);
     for signal in [Signal::KILL, Signal::TERM] {
-        let mut manager = openbox(&sandbox, &server);
+        let mut manager = server.openbox(&sandbox);
         let window = Client::open(&server, Kind::Normal, SMALL, BLUE);
         shows_blue_on_the_wallpaper(&server, "a window under a late window manager");
         manager.signal(signal);
@@ -120,7 +112,7 @@ fn desktop_it_stays_below_the_windows_when_a_window_manager_starts_ends_and_star
 fn desktop_it_goes_below_widgets_and_stays_above_the_desktops_own_background() {
     for (kind, has_background) in [(Kind::Desktop, false), (Kind::Desktop, true), (Kind::OverrideRedirect, false)] {
         let (sandbox, server) = (Sandbox::without_driver(), Server::xvfb(SCREEN));
-        let _manager = openbox(&sandbox, &server);
+        let _manager = server.openbox(&sandbox);
         let _background = has_background.then(|| Client::open(&server, Kind::Desktop, [0, 0, 800, 500], GREEN));
         let widget = Client::open(&server, kind, SMALL, BLUE);
         let _wallpaper = server.launch(&mut sandbox.command(WALLPAPER));
@@ -137,7 +129,7 @@ fn desktop_it_goes_below_widgets_and_stays_above_the_desktops_own_background() {
 #[ignore = "needs openbox"]
 fn desktop_on_cinnamon_it_goes_below_icons_that_were_there_first() {
     let (sandbox, server) = (Sandbox::without_driver().with("XDG_CURRENT_DESKTOP", "X-Cinnamon"), Server::xvfb(SCREEN));
-    let _manager = openbox(&sandbox, &server);
+    let _manager = server.openbox(&sandbox);
     // Nothing is transparent without a compositor, so this leaves a strip of the screen free.
     let _icons = Client::open(&server, Kind::Icons, [0, 0, 800, 450], GREEN);
     let _wallpaper = server.launch(&mut sandbox.command(WALLPAPER));
@@ -148,7 +140,7 @@ fn desktop_on_cinnamon_it_goes_below_icons_that_were_there_first() {
 #[ignore = "needs openbox"]
 fn desktop_it_moves_while_a_maximised_window_is_shaded() {
     let (sandbox, server) = (Sandbox::without_driver(), Server::xvfb(SCREEN));
-    let _manager = openbox(&sandbox, &server);
+    let _manager = server.openbox(&sandbox);
     let wallpaper = server.launch(&mut sandbox.command(WALLPAPER));
     let window = Client::open(&server, Kind::Normal, SMALL, BLUE);
     shows_blue_on_the_wallpaper(&server, "a window before it is shaded");

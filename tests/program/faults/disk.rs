@@ -48,7 +48,7 @@ fn ctrl_c_or_a_closed_terminal_in_an_export_leaves_the_earlier_file_and_nothing_
         let mut render = sandbox.other("env", "--default-signal=HUP");
         render.arg(env!("CARGO_BIN_EXE_noisedrift")).args(arguments.split_whitespace());
         let mut render = Process::start(render.stderr(std::fs::File::create(sandbox.path("stderr")).unwrap()));
-        eventually("a draft", || (files_in(&sandbox, "out").len() == 2).then_some(()));
+        eventually("a temporary file", || (files_in(&sandbox, "out").len() == 2).then_some(()));
         kill_process_group(Pid::from_child(&render.0), signal).unwrap();
         assert_eq!((render.ended(), sandbox.text("stderr").as_str()), (Some(1), "noisedrift: interrupted\n"));
         assert_eq!((files_in(&sandbox, "out"), sandbox.text(&file)), (vec![name.into()], "earlier".into()));
@@ -56,7 +56,7 @@ fn ctrl_c_or_a_closed_terminal_in_an_export_leaves_the_earlier_file_and_nothing_
 }
 
 #[test]
-fn a_draft_stays_while_its_writer_lives_even_under_nohup_and_goes_after_it_is_killed() {
+fn a_temporary_file_stays_while_its_writer_lives_even_under_nohup_and_goes_after_it_is_killed() {
     let sandbox = Sandbox::without_driver();
     sandbox.write("out/.noisedrift-mine.part", "");
     sandbox.write("heavy.toml", HEAVY);
@@ -65,7 +65,7 @@ fn a_draft_stays_while_its_writer_lives_even_under_nohup_and_goes_after_it_is_ki
     let mut render = Process::start(
         nohup.args("render --scene heavy.toml --backend reference --threads 1 --size 4k -o out/a.png".split(' ')),
     );
-    eventually("a draft", || render.has_busy_thread("field-0").then_some(()));
+    eventually("a temporary file", || render.has_busy_thread("field-0").then_some(()));
     render.signal(Signal::HUP);
     crate::process::pause(500);
     sandbox.succeed("render --size 8x8 -o out/b.png");

@@ -1,8 +1,8 @@
 /* Stands in front of the Vulkan loader at REAL, and fails on cue.
  *
- * While a file called `vulkan-fails` holds "FUNCTION CODE CURE", that function returns that code,
+ * While a file called `vulkan-fails` holds "FUNCTION CODE ENDED_BY", that function returns that code,
  * or with the code 1000 never returns.
- * The next call of the cure removes the file, or puts `vulkan-fails-next` in its place. Until then a
+ * The next call of ENDED_BY removes the file, or puts `vulkan-fails-next` in its place. Until then a
  * lost device fails every call here, and a lost surface all of its own. `vulkan-failed` appears with
  * the first failure. With -DDROPS_LAUNCHES, launching a CUDA kernel does nothing. */
 #include <dlfcn.h>
@@ -25,12 +25,12 @@ static void *device;
 static _Atomic int has_failed;
 
 static int failure(const char *name) {
-    char function[64], cure[64];
+    char function[64], ended_by[64];
     int code;
     FILE *cue = fopen("vulkan-fails", "r");
-    int is_cued = cue && fscanf(cue, "%63s %d %63s", function, &code, cure) == 3;
+    int is_cued = cue && fscanf(cue, "%63s %d %63s", function, &code, ended_by) == 3;
     if (cue) fclose(cue);
-    if (is_cued && has_failed && !strcmp(name, cure)) {
+    if (is_cued && has_failed && !strcmp(name, ended_by)) {
         has_failed = 0;
         if (rename("vulkan-fails-next", "vulkan-fails")) remove("vulkan-fails");
         return failure(name);

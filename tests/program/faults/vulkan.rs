@@ -20,28 +20,28 @@ pub fn with_loader(sandbox: Sandbox, flags: &str) -> Sandbox {
 }
 
 /// A window that presents through `libvulkan.c`.
-struct Rigged {
+struct FaultyWindow {
     window: Window,
     sandbox: Sandbox,
 }
 
-impl Rigged {
+impl FaultyWindow {
     fn open() -> Self {
         let sandbox = Sandbox::new().with("WGPU_BACKEND", "vulkan").with("WGPU_ADAPTER_NAME", "llvmpipe");
         let sandbox = with_loader(sandbox, "");
         let arguments = "--scene warp --size 480x360 --present surface --backend wgpu";
-        let rigged = Self { window: Window::open(&sandbox, arguments), sandbox };
-        rigged.moves_on("wgpu");
-        rigged
+        let faulty = Self { window: Window::open(&sandbox, arguments), sandbox };
+        faulty.moves_on("wgpu");
+        faulty
     }
 
-    fn fail(&self, function: &str, code: i32, cure: &str) {
-        self.sandbox.write("vulkan-fails", format!("{function} {code} {cure}\n"));
+    fn fail(&self, function: &str, code: i32, ended_by: &str) {
+        self.sandbox.write("vulkan-fails", format!("{function} {code} {ended_by}\n"));
         eventually(function, || std::fs::remove_file(self.sandbox.path("vulkan-failed")).ok());
     }
 
-    fn recovers(&self, function: &str, code: i32, cure: &str) {
-        self.fail(function, code, cure);
+    fn recovers(&self, function: &str, code: i32, ended_by: &str) {
+        self.fail(function, code, ended_by);
         let is_cured = crate::process::patiently(|| (!self.sandbox.path("vulkan-fails").exists()).then_some(()));
         assert!(is_cured.is_some(), "{function} {code}: {}", self.sandbox.text("stderr"));
         self.moves_on("wgpu");
@@ -70,58 +70,58 @@ impl Rigged {
 #[test]
 #[ignore = "needs Xvfb, Mesa's Vulkan adapter and a C compiler"]
 fn a_surface_that_is_outdated_or_slow_costs_no_restart() {
-    let rigged = Rigged::open();
+    let faulty = FaultyWindow::open();
     for function in ["vkAcquireNextImageKHR", "vkQueuePresentKHR"] {
-        rigged.recovers(function, OUT_OF_DATE, "vkCreateSwapchainKHR");
+        faulty.recovers(function, OUT_OF_DATE, "vkCreateSwapchainKHR");
     }
-    rigged.recovers("vkAcquireNextImageKHR", TIMEOUT, "vkCreateSwapchainKHR");
-    assert_eq!(rigged.quit(), "");
+    faulty.recovers("vkAcquireNextImageKHR", TIMEOUT, "vkCreateSwapchainKHR");
+    assert_eq!(faulty.quit(), "");
 }
 
 #[test]
 #[ignore = "needs Xvfb, Mesa's Vulkan adapter and a C compiler"]
 fn a_lost_surface_is_rebuilt_and_one_that_stays_lost_is_done_without() {
-    let rigged = Rigged::open();
+    let faulty = FaultyWindow::open();
     for function in ["vkAcquireNextImageKHR", "vkQueuePresentKHR"] {
-        rigged.recovers(function, SURFACE_LOST, "vkCreateDevice");
+        faulty.recovers(function, SURFACE_LOST, "vkCreateDevice");
     }
-    rigged.fail("vkAcquireNextImageKHR", SURFACE_LOST, "nothing");
-    rigged.says("try 3 of 3");
-    rigged.moves_on("wgpu");
-    assert!(!rigged.quit().contains("CPU alone"));
+    faulty.fail("vkAcquireNextImageKHR", SURFACE_LOST, "nothing");
+    faulty.says("try 3 of 3");
+    faulty.moves_on("wgpu");
+    assert!(!faulty.quit().contains("CPU alone"));
 }
 
 #[test]
 #[ignore = "needs Xvfb, Mesa's Vulkan adapter and a C compiler"]
 fn a_device_is_rebuilt_whichever_call_reports_its_loss() {
     for functions in [["vkQueueSubmit", "vkAcquireNextImageKHR"], ["vkQueuePresentKHR", "vkGetSemaphoreCounterValue"]] {
-        let rigged = Rigged::open();
-        functions.iter().for_each(|function| rigged.recovers(function, DEVICE_LOST, "vkCreateDevice"));
-        assert_eq!(rigged.quit().matches("Restarting the picture").count(), 2);
+        let faulty = FaultyWindow::open();
+        functions.iter().for_each(|function| faulty.recovers(function, DEVICE_LOST, "vkCreateDevice"));
+        assert_eq!(faulty.quit().matches("Restarting the picture").count(), 2);
     }
 }
 
 #[test]
 #[ignore = "needs Xvfb, Mesa's Vulkan adapter and a C compiler"]
 fn a_device_that_does_not_open_at_once_is_tried_again() {
-    let rigged = Rigged::open();
-    rigged.sandbox.write("vulkan-fails-next", format!("vkCreateDevice {OUT_OF_MEMORY} vkCreateDevice\n"));
-    rigged.fail("vkQueueSubmit", DEVICE_LOST, "vkCreateDevice");
-    rigged.says("try 2 of 3: cannot open llvmpipe");
-    rigged.moves_on("wgpu");
-    rigged.quit();
+    let faulty = FaultyWindow::open();
+    faulty.sandbox.write("vulkan-fails-next", format!("vkCreateDevice {OUT_OF_MEMORY} vkCreateDevice\n"));
+    faulty.fail("vkQueueSubmit", DEVICE_LOST, "vkCreateDevice");
+    faulty.says("try 2 of 3: cannot open llvmpipe");
+    faulty.moves_on("wgpu");
+    faulty.quit();
 }
 
 #[test]
 #[ignore = "needs Xvfb, Mesa's Vulkan adapter and a C compiler"]
 fn without_device_memory_the_cpu_carries_on() {
-    let rigged = Rigged::open();
-    rigged.sandbox.write("vulkan-fails", format!("vkAllocateMemory {OUT_OF_MEMORY} nothing\n"));
+    let faulty = FaultyWindow::open();
+    faulty.sandbox.write("vulkan-fails", format!("vkAllocateMemory {OUT_OF_MEMORY} nothing\n"));
     // Too large for the blocks of memory that wgpu already has.
-    rigged.window.resize(3000, 3000);
-    rigged.says("Out of Memory");
-    rigged.window.resize(480, 360);
-    rigged.says("CPU alone");
-    rigged.moves_on("cpu");
-    assert_eq!(rigged.quit().matches("Restarting the picture").count(), 3);
+    faulty.window.resize(3000, 3000);
+    faulty.says("Out of Memory");
+    faulty.window.resize(480, 360);
+    faulty.says("CPU alone");
+    faulty.moves_on("cpu");
+    assert_eq!(faulty.quit().matches("Restarting the picture").count(), 3);
 }

@@ -26,7 +26,7 @@ pub struct Browser {
     asked: u64,
     pub server: Server,
     /// The errors that the page has logged or thrown.
-    pub complaints: Vec<Value>,
+    pub errors: Vec<Value>,
 }
 
 impl Browser {
@@ -36,7 +36,7 @@ impl Browser {
         stream.set_read_timeout(Some(LONGEST_ANSWER)).unwrap();
         let (socket, _) = tungstenite::client(format!("ws://127.0.0.1:{}/session", driver.port), stream).unwrap();
         let session = json!({"capabilities": {"alwaysMatch": driver.capabilities}});
-        let mut browser = Self { socket, _driver: driver, tab: Value::Null, asked: 0, server, complaints: Vec::new() };
+        let mut browser = Self { socket, _driver: driver, tab: Value::Null, asked: 0, server, errors: Vec::new() };
         browser.ask("session.new", session);
         browser.tab = browser.ask("browsingContext.create", json!({"type": "tab"}))["context"].take();
         browser.ask("session.subscribe", json!({"events": ["log.entryAdded"], "contexts": [browser.tab]}));
@@ -54,7 +54,7 @@ impl Browser {
             if message["id"] == self.asked {
                 return Ok(message);
             } else if message["params"]["level"] == "error" {
-                self.complaints.push(message["params"]["text"].take());
+                self.errors.push(message["params"]["text"].take());
             }
         }
     }
@@ -108,7 +108,7 @@ impl Browser {
 
     pub fn until(&mut self, condition: &str) {
         let is_met = patiently(|| (self.run(condition) == true).then_some(()));
-        assert!(is_met.is_some(), "never: {condition}: {} {:?}", self.run("document.body.innerText"), self.complaints);
+        assert!(is_met.is_some(), "never: {condition}: {} {:?}", self.run("document.body.innerText"), self.errors);
     }
 
     /// Runs `script`, and waits for a frame after it.

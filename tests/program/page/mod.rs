@@ -21,7 +21,7 @@ fn choose(backend: &str) -> String {
     format!("document.querySelector('[value={backend}]').click()")
 }
 
-/// Holds the page's picture against `render`'s of the same link.
+/// Compares the page's picture with `render`'s of the same link.
 fn assert_renders_alike(browser: &mut Browser, sandbox: &Sandbox) {
     let link = browser.run("location.href");
     sandbox.succeed(&format!(
@@ -77,7 +77,7 @@ fn with_webgpu_scenes_and_back_ends_give_renders_picture(brand: Brand) {
         assert_renders_alike(&mut browser, &sandbox);
     }
     assert_eq!(browser.run("controls.scrollWidth <= controls.clientWidth && notice.hidden"), true);
-    assert!(browser.complaints.is_empty(), "{:?}", browser.complaints);
+    assert!(browser.errors.is_empty(), "{:?}", browser.errors);
 }
 
 /// Collects the page's devices in `devices`. Each gets a method that reports it as lost.
@@ -152,7 +152,7 @@ fn without_webgpu_it_is_plain_keeps_its_time_and_stays_live_under_a_slow_back_en
     browser.run(&choose("reference"));
     browser.drawn_after(&choose("cpu"));
     assert_eq!(browser.run("document.querySelector('[value=reference] small').textContent"), "");
-    assert!(browser.complaints.is_empty(), "{:?}", browser.complaints);
+    assert!(browser.errors.is_empty(), "{:?}", browser.errors);
 }
 
 fn a_reload_keeps_the_choices_a_flight_is_replaced_and_a_bad_link_is_not_copied(brand: Brand) {
@@ -277,7 +277,7 @@ fn the_controls_fit_each_screen_hide_at_a_tap_and_go_full_screen(brand: Brand) {
     browser.until("picture.clientWidth === innerWidth && picture.clientHeight === innerHeight");
     browser.run("fullscreen.click()");
     browser.until("document.fullscreenElement === null && fullscreen.textContent === 'Full screen'");
-    assert!(browser.complaints.is_empty(), "{:?}", browser.complaints);
+    assert!(browser.errors.is_empty(), "{:?}", browser.errors);
 }
 
 /// Makes a test of each function, for each browser.

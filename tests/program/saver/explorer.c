@@ -39,7 +39,7 @@ static void print_tree(void) {
         char class[64];
         GetClassNameA(child, class, sizeof class);
         const BOOL is_layered = GetWindowLongA(child, GWL_EXSTYLE) & WS_EX_LAYERED;
-        printf("%s%s%s; ", class, is_layered ? " layered" : "", IsWindowEnabled(child) ? "" : " deaf");
+        printf("%s%s%s; ", class, is_layered ? " layered" : "", IsWindowEnabled(child) ? "" : " disabled");
     }
 }
 
@@ -56,7 +56,7 @@ static void remake_worker(void) {
     SetWindowPos(worker, FindWindowExA(manager, 0, "SHELLDLL_DefView", 0), 0, 0, 0, 0, SWP_NOMOVE | SWP_NOSIZE | SWP_NOACTIVATE);
 }
 
-static LRESULT CALLBACK obey(HWND window, UINT message, WPARAM order, LPARAM data) {
+static LRESULT CALLBACK handle_message(HWND window, UINT message, WPARAM order, LPARAM data) {
     if (message == 0x052C && window == manager && !worker) split();
     if (message != WM_APP) return DefWindowProcA(window, message, order, data);
     if (order == 't') print_tree();
@@ -77,7 +77,7 @@ int main(int count, char **arguments) {
     is_new = count > 1;
     const char *classes[] = {"Progman", "WorkerW", "SHELLDLL_DefView", "Editor"};
     for (int index = 0; index < 4; index++) {
-        RegisterClassA(&(WNDCLASSA){.lpfnWndProc = obey, .lpszClassName = classes[index], .hbrBackground = GetStockObject(WHITE_BRUSH)});
+        RegisterClassA(&(WNDCLASSA){.lpfnWndProc = handle_message, .lpszClassName = classes[index], .hbrBackground = GetStockObject(WHITE_BRUSH)});
     }
     maximised = CreateWindowA("Editor", "", WS_OVERLAPPEDWINDOW, 0, 0, 200, 200, 0, 0, 0, 0);
     start();

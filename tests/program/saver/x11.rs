@@ -10,7 +10,7 @@ use crate::faults::vulkan::with_loader;
 use crate::process::{Process, eventually, pause};
 use crate::sandbox::HEAVY;
 
-/// Longer than the saver's deafness at its start.
+/// Longer than the time at its start for which the saver ignores input.
 const SETTLING_MS: u64 = 1200;
 
 fn white_desktop(size: &str) -> Server {
@@ -215,8 +215,7 @@ fn it_rises_above_a_notification_but_not_above_a_locker() {
 #[ignore = "needs Xvfb and openbox"]
 fn desktop_it_also_runs_in_a_window_managers_full_screen_windows() {
     let (sandbox, server) = (still_sandbox(Sandbox::without_driver()), white_desktop("320x200"));
-    let _manager = server.launch(sandbox.other("openbox", "--startup").arg("touch managed"));
-    crate::process::eventually("openbox", || sandbox.path("managed").exists().then_some(()));
+    let _manager = server.openbox(&sandbox);
     let expected = still_picture(&sandbox, 320, 200);
     let mut saver = server.launch(&mut sandbox.command("saver --fullscreen"));
     server.shows("the saver under openbox", |shot| is_like(shot, &expected));

@@ -168,12 +168,12 @@ impl Drop for Drawable {
 }
 
 fn invisible_cursor(server: &RustConnection, root: Window) -> Request<Cursor> {
-    let (mask, pen, cursor) = (server.generate_id()?, server.generate_id()?, server.generate_id()?);
+    let (mask, graphics_context, cursor) = (server.generate_id()?, server.generate_id()?, server.generate_id()?);
     server.create_pixmap(1, mask, root, 1, 1)?;
-    server.create_gc(pen, mask, &CreateGCAux::new().foreground(0))?;
-    server.poly_fill_rectangle(mask, pen, &[Rectangle { x: 0, y: 0, width: 1, height: 1 }])?;
+    server.create_gc(graphics_context, mask, &CreateGCAux::new().foreground(0))?;
+    server.poly_fill_rectangle(mask, graphics_context, &[Rectangle { x: 0, y: 0, width: 1, height: 1 }])?;
     server.create_cursor(cursor, mask, mask, 0, 0, 0, 0, 0, 0, 0, 0)?;
-    server.free_gc(pen)?;
+    server.free_gc(graphics_context)?;
     server.free_pixmap(mask)?;
     Ok(cursor)
 }
