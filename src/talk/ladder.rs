@@ -19,6 +19,7 @@ const TURN: Duration = Duration::from_millis(2200);
 /// A device whose timer gives no readings must not hold up the talk.
 const MOST_FIELDS_UNTIMED: u32 = 300;
 const WARM_LOOKS: usize = 15;
+const FEWEST_PRESENTS: usize = 5;
 /// The energy counters lag by about this much.
 pub const SETTLING: Duration = Duration::from_millis(400);
 
@@ -117,10 +118,11 @@ impl StepRenderer for LadderStep {
         // The GPU's clocks are still rising while the fields are timed, so only the look's latest timings are kept.
         let kept = if lanes.comparison.is_some() { WARM_LOOKS } else { Samples::KEPT };
         looks.into_iter().for_each(|ms| look.push_among_last(kept, ms));
-        if turn.fields > 0 && context.present_ms > 0.0 {
+        // While the fields are timed, presenting may have to wait for the work that keeps the GPU busy.
+        if lanes.comparison.is_none() && turn.fields > 0 && context.present_ms > 0.0 {
             present.push(context.present_ms);
         }
-        let is_timed = field.count() > 0 && look.count() > 0 && present.count() > 0;
+        let is_timed = field.count() > 0 && look.count() > 0 && present.count() >= FEWEST_PRESENTS;
         let has_drawn_enough = now - turn.began >= TURN && turn.fields > 0;
         let is_over = has_drawn_enough && (is_timed || turn.fields > MOST_FIELDS_UNTIMED);
         if is_over || lane.is_stand_in() {
