@@ -225,7 +225,7 @@ fn desktop_the_wallpaper_finds_its_place_in_either_window_tree_under_wine() {
     let sandbox = Sandbox::without_driver();
     let wine = Wine::start(&sandbox);
     for (version, tree) in
-        [("", "Window Class disabled;"), ("24H2", "SHELLDLL_DefView; Window Class layered deaf; WorkerW;")]
+        [("", "Window Class disabled;"), ("24H2", "SHELLDLL_DefView; Window Class layered disabled; WorkerW;")]
     {
         let mut desktop = Process::start(
             wine.command("wine", &format!("desktop.exe {version}")).stdin(Stdio::piped()).stdout(Stdio::piped()),
