@@ -136,7 +136,7 @@ fn speed(factor: f64) -> String {
 }
 
 /// To one significant digit, because the crossing lies between two measured sizes.
-pub fn rounded(count: f64) -> f64 {
+fn rounded(count: f64) -> f64 {
     let unit = 10f64.powf(count.log10().floor());
     (count / unit).round() * unit
 }

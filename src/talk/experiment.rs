@@ -45,6 +45,11 @@ pub struct Column {
 }
 
 impl Column {
+    /// How a row's back end does this work.
+    pub fn method_for(&self, row: Method) -> Method {
+        self.kernel.map_or(row, |kernel| row.kind.with(kernel))
+    }
+
     pub fn pixels(&self) -> f64 {
         f64::from(self.size[0]) * f64::from(self.size[1])
     }
@@ -114,7 +119,7 @@ impl Experiment {
 
     /// An empty table for those of the `candidates` that take part.
     pub fn table(self, mut candidates: Vec<Row>) -> Table {
-        let has_gpu = candidates.iter().any(|row| row.is_gpu);
+        let has_gpu = has_gpu(&candidates);
         candidates.retain(|&Row { method: Method { kind, kernel }, is_gpu, .. }| match (self, kind) {
             (Self::Load, _) | (Self::Scaling, Kind::Cpu) => true,
             // A software adapter takes part only where there is no GPU. `scaling` needs a real GPU.
@@ -190,11 +195,11 @@ pub struct Table {
 
 impl Table {
     pub fn new(experiment: Experiment, rows: Vec<Row>) -> Self {
-        Self { columns: experiment.columns(rows.iter().any(|row| row.is_gpu)), rows }
+        Self { columns: experiment.columns(has_gpu(&rows)), rows }
     }
 
     pub fn has_gpu(&self) -> bool {
-        self.rows.iter().any(|row| row.is_gpu)
+        has_gpu(&self.rows)
     }
 
     /// Whether it has rows, and all their cells are settled.
@@ -202,4 +207,8 @@ impl Table {
         let is_full = |row: &Row| row.cells.len() == self.columns.len() && !row.cells.contains(&Cell::Measuring);
         !self.rows.is_empty() && self.rows.iter().all(is_full)
     }
+}
+
+fn has_gpu(rows: &[Row]) -> bool {
+    rows.iter().any(|row| row.is_gpu)
 }

@@ -19,7 +19,8 @@ const TURN: Duration = Duration::from_millis(2200);
 /// A device whose timer gives no readings must not hold up the talk.
 const MOST_FIELDS_UNTIMED: u32 = 300;
 const WARM_LOOKS: usize = 15;
-const FEWEST_PRESENTS: usize = 5;
+/// The first of them may still wait for the GPU, so their median needs a few more.
+const FEWEST_PRESENT_TIMINGS: usize = 5;
 /// The energy counters lag by about this much.
 pub const SETTLING: Duration = Duration::from_millis(400);
 
@@ -122,7 +123,7 @@ impl StepRenderer for LadderStep {
         if lanes.comparison.is_none() && turn.fields > 0 && context.present_ms > 0.0 {
             present.push(context.present_ms);
         }
-        let is_timed = field.count() > 0 && look.count() > 0 && present.count() >= FEWEST_PRESENTS;
+        let is_timed = field.count() > 0 && look.count() > 0 && present.count() >= FEWEST_PRESENT_TIMINGS;
         let has_drawn_enough = now - turn.began >= TURN && turn.fields > 0;
         let is_over = has_drawn_enough && (is_timed || turn.fields > MOST_FIELDS_UNTIMED);
         if is_over || lane.is_stand_in() {

@@ -50,7 +50,7 @@ impl Measuring {
         let is_tried = |row: &Row| {
             is_possible && self.experiment.goes_on(&row.cells) && backends.failure(row.method.kind).is_none()
         };
-        let method = |row: &Row| column.kernel.map_or(row.method, |kernel| row.method.kind.with(kernel));
+        let method = |row: &Row| column.method_for(row.method);
         let methods: Vec<Method> = table.rows.iter().filter(|row| is_tried(row)).map(method).collect();
         for &method in &methods {
             if !backends.prepare(&frame.scene, method)? {
@@ -101,7 +101,7 @@ impl StepRenderer for Measuring {
 fn fill_column(Table { columns, rows }: &mut Table, comparison: &Comparison) {
     for Row { method, is_gpu, cells, .. } in rows {
         let Some((cell @ Cell::Measuring, column)) = cells.iter_mut().zip(&*columns).next_back() else { continue };
-        let measured = column.kernel.map_or(*method, |kernel| method.kind.with(kernel));
+        let measured = column.method_for(*method);
         let figures = comparison.figures().find(|(method, _)| *method == measured);
         *cell = figures.and_then(|(_, figures)| figures.percentiles()).map_or(Cell::Skipped, |[field, transfer]| {
             match column.timed {
