@@ -16,6 +16,10 @@ use crate::timing::{Percentiles, Samples, Timing, milliseconds};
 const DELAY: Duration = Duration::from_millis(200);
 /// The share of a gap that is filled. The rest is a margin for the next frame.
 const FILLED_SHARE: f64 = 0.75;
+/// A gap is taken to be at least this many times as long as the frame before it, up to the limit in milliseconds. Where
+/// presenting takes most of the time, the GPU would otherwise stay at a low clock. True figures matter more than the frames that this delays.
+const SHORTEST_GAP_RATIO: f64 = 2.0;
+const LONGEST_FORCED_GAP_MS: f64 = 1000.0 / 60.0;
 /// The first frame in a gap finds the processor's caches cold, so the median needs two more.
 const FRAMES_IN_A_GAP: usize = 3;
 /// A back end is done when it has the fewest samples, and has reached any of the three limits after that.
@@ -39,6 +43,16 @@ pub type Opener = fn(&Backends, Method) -> Result<Box<dyn Backend>>;
 pub struct Gap {
     pub now: Instant,
     pub ms: f64,
+    /// What the frame took the host.
+    pub frame_ms: f64,
+}
+
+impl Gap {
+    /// The time that may be filled with work.
+    fn room_ms(self, live: Live) -> f64 {
+        let ms = self.ms.max((SHORTEST_GAP_RATIO * self.frame_ms).min(LONGEST_FORCED_GAP_MS));
+        (FILLED_SHARE * (ms - live.device_ms)).max(0.0)
+    }
 }
 
 /// What the window itself is drawing.
@@ -230,7 +244,7 @@ impl Comparison {
         // The clocks matter to `cpu` too, for its upload. Beside a frame of `reference`, that is negligible.
         let is_loaded = self.load.is_some() && turn != Turn::Reference;
         let is_overdue = is_loaded && turn_time > GIVE_UP_AFTER;
-        let mut room_ms = (FILLED_SHARE * (gap.ms - live.device_ms)).max(0.0);
+        let mut room_ms = gap.room_ms(live);
         let is_due = |entry: &&mut Entry| !entry.is_done && entry.turn() == turn && (is_warm || turn == Turn::Gpu);
         let due: Vec<&mut Entry> = self.entries.iter_mut().filter(is_due).collect();
         let room_each_ms = room_ms / due.len() as f64;
@@ -273,5 +287,20 @@ impl Comparison {
         let first = self.gaps.map_or(now, |(first, _)| first);
         self.gaps = Some((first, now));
         now - first
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_gap_is_lengthened_only_where_the_gpu_would_be_idle_for_most_of_a_frame() {
+        let room = |ms, frame_ms, device_ms| {
+            Gap { now: Instant::now(), ms, frame_ms }.room_ms(Live { method: None, device_ms })
+        };
+        assert_eq!([room(14.0, 2.0, 2.0), room(0.8, 0.2, 0.0)], [9.0, 0.75 * 0.8]);
+        assert_eq!([room(1.0, 6.0, 0.0), room(0.0, 90.0, 0.0)], [9.0, 12.5]);
+        assert_eq!(room(0.0, 40.0, 38.0), 0.0);
     }
 }

@@ -115,7 +115,7 @@ impl<Source: FrameSource> Screen<Source> {
             state.statistics.count_frame(now, state.quality().fps, graphics.source.player().kind());
             has_picture = graphics.source.picture().is_some();
             let ms = milliseconds(self.pacer.deadline().saturating_duration_since(Instant::now()));
-            graphics.source.use_gap(state, Gap { now, ms })
+            graphics.source.use_gap(state, Gap { now, ms, frame_ms: milliseconds(now.elapsed()) })
         })?;
         Ok(has_picture)
     }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::Talk;
 use super::renderer::TalkRenderer;
-use super::{BUDGET_MS, Talk};
 use crate::engine::{FrameSource, Gap, Player, State};
 use crate::error::Result;
 use crate::frame::View;
@@ -59,9 +59,7 @@ impl FrameSource for TalkPlayer {
     fn use_gap(&mut self, state: &mut State, gap: Gap) -> Result<()> {
         let Some(renderer) = &mut self.renderer else { return self.player.use_gap(state, gap) };
         let Some((comparison, live)) = &mut renderer.lanes.comparison else { return Ok(()) };
-        // Where presenting takes most of a frame, the real gap is too short to raise the GPU's clocks. In a talk, true
-        // figures matter more than the frames that this delays.
-        comparison.advance(&mut self.player.backends, Gap { ms: gap.ms.max(BUDGET_MS), ..gap }, *live)
+        comparison.advance(&mut self.player.backends, gap, *live)
     }
 
     fn scene(&self) -> Option<&Arc<Scene>> {

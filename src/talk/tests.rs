@@ -55,7 +55,7 @@ impl Run {
         self.now += Duration::from_millis(100);
         self.state.clock.tick(self.now);
         self.talk_player.advance(&mut self.state, Some(&mut self.talk), self.now, View::whole(CANVAS), 0.25).unwrap();
-        self.talk_player.use_gap(&mut self.state, Gap { now: self.now, ms: 2.0 }).unwrap();
+        self.talk_player.use_gap(&mut self.state, Gap { now: self.now, ms: 2.0, frame_ms: 14.0 }).unwrap();
         self.talk_player.player.gpu().map_or(Ok(()), |gpu| gpu.wait()).unwrap();
         std::thread::sleep(Duration::from_millis(2));
     }

@@ -93,7 +93,7 @@ impl Run {
     pub fn advance(&mut self) -> bool {
         let is_fresh = self.player.advance(&mut self.state, self.now, View::whole(CANVAS), 0.0).unwrap();
         self.player.gpu().map(|gpu| gpu.submit());
-        self.player.use_gap(&mut self.state, Gap { now: self.now, ms: 10.0 }).unwrap();
+        self.player.use_gap(&mut self.state, Gap { now: self.now, ms: 10.0, frame_ms: 1.0 }).unwrap();
         is_fresh
     }
 
