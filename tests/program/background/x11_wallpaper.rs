@@ -127,13 +127,14 @@ fn desktop_it_goes_below_widgets_and_stays_above_the_desktops_own_background() {
 
 #[test]
 #[ignore = "needs openbox"]
-fn desktop_on_cinnamon_it_goes_below_icons_that_were_there_first() {
+fn desktop_on_cinnamon_it_goes_below_icons_that_were_there_first_and_has_a_class_that_nemo_ignores() {
     let (sandbox, server) = (Sandbox::without_driver().with("XDG_CURRENT_DESKTOP", "X-Cinnamon"), Server::xvfb(SCREEN));
     let _manager = server.openbox(&sandbox);
     // Nothing is transparent without a compositor, so this leaves a strip of the screen free.
     let _icons = Client::open(&server, Kind::Icons, [0, 0, 800, 450], GREEN);
     let _wallpaper = server.launch(&mut sandbox.command(WALLPAPER));
     server.shows("icons that were there first", |shot| share(shot, GREEN) > 0.89 && share(shot, RED) > 0.09);
+    assert_eq!(server.run("xdotool search --class conky").lines().count(), 1);
 }
 
 #[test]

@@ -137,7 +137,12 @@ impl Behind {
         set(atoms._NET_WM_STATE, AtomEnum::ATOM, &states)?;
         // This value puts the window on every workspace.
         set(atoms._NET_WM_DESKTOP, AtomEnum::CARDINAL, &[u32::MAX])?;
-        let class = b"noisedrift-wallpaper\0noisedrift-wallpaper\0";
+        // Nemo, which draws Cinnamon's icons, exits if it finds another program's desktop window. By default it
+        // ignores only those whose class contains "conky".
+        let class: &[u8] = match Desktop::current() {
+            Desktop::Cinnamon => b"noisedrift-wallpaper\0noisedrift-wallpaper-like-conky\0",
+            _ => b"noisedrift-wallpaper\0noisedrift-wallpaper\0",
+        };
         server.change_property8(PropMode::REPLACE, window, AtomEnum::WM_CLASS, AtomEnum::STRING, class)?;
         WmHints { input: Some(false), ..WmHints::new() }.set(server, window)?;
         let chosen = Some((WmSizeHintsSpecification::UserSpecified, 0, 0));
