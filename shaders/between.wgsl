@@ -1,6 +1,26 @@
 // Making a frame from the key frames before and after it. A key holds colour encoded as sRGB, and
 // in its alpha one over the depth. docs/method.md explains the method.
 
+// What changes from frame to frame. A flat scene reads only `share`. src/render/between.rs fills it in, and declares `between`.
+struct Between {
+    // Each of these has two numbers for the earlier key and two for the later. The camera's way from there, across the
+    // picture as seen at a depth of 1, and forward.
+    aside: vec4f,
+    forward: vec4f,
+    // How its turn moves a point that is far away: for each sample across and down from the centre, at the centre, and
+    // the perspective's divisor for each sample.
+    turn_across: vec4f,
+    turn_down: vec4f,
+    turn_shift: vec4f,
+    turn_divisor: vec4f,
+    // The later key's.
+    share: f32,
+    // Anything nearer is warped as if it were this near, so that no warp reaches beyond a view's keys.
+    nearest: f32,
+    // For all samples alike.
+    softening: f32,
+}
+
 @group(0) @binding(18) var earlier: texture_2d<f32>;
 @group(0) @binding(19) var later: texture_2d<f32>;
 @group(0) @binding(14) var bilinear: sampler;
@@ -18,7 +38,7 @@ fn store_unfinished(place: vec2u, colour: vec3f) {
 }
 
 fn blended(place: vec2u) -> vec3f {
-    return mix(textureLoad(earlier, place, 0).rgb, textureLoad(later, place, 0).rgb, frame.between.share);
+    return mix(textureLoad(earlier, place, 0).rgb, textureLoad(later, place, 0).rgb, between.share);
 }
 
 @compute @workgroup_size(32, 4)
@@ -56,9 +76,9 @@ const SOFTENING = 0.03;
 
 // A draft needs its alpha, so its depth is in a second layer, below the first.
 fn in_texture(place: vec2f, is_draft: bool, layer: f32) -> vec2f {
-    var in_key = place - frame.between.key_corner;
-    if is_draft { in_key.y = clamp(in_key.y, 0.5, frame.between.key_size.y - 0.6) + layer * frame.between.key_size.y; }
-    return in_key / (frame.between.key_size * vec2(1.0, 1.0 + f32(is_draft)));
+    var in_key = place - frame.warp.key_corner;
+    if is_draft { in_key.y = clamp(in_key.y, 0.5, frame.warp.key_size.y - 0.6) + layer * frame.warp.key_size.y; }
+    return in_key / (frame.warp.key_size * vec2(1.0, 1.0 + f32(is_draft)));
 }
 
 fn tap(key: texture_2d<f32>, place: vec2f, is_draft: bool, layer: f32) -> vec4f {
@@ -76,8 +96,7 @@ struct Ray {
 
 // How far the camera's turn moves a sample in each key.
 fn turned(place: vec2f) -> vec4f {
-    let between = frame.between;
-    let off = place - between.centre;
+    let off = place - frame.warp.centre;
     let divisor = vec2(dot(off, between.turn_divisor.xy), dot(off, between.turn_divisor.zw)).xxyy;
     return (between.turn_across * off.x + between.turn_down * off.y + between.turn_shift - off.xyxy * divisor) / (1.0 + divisor);
 }
@@ -85,13 +104,13 @@ fn turned(place: vec2f) -> vec4f {
 // `shift` is the part of its way to each key that does not depend on its depth.
 fn ray_at(place: vec2f, shift: vec4f, is_draft: bool) -> Ray {
     let far = place.xyxy + shift;
-    let parallax = frame.between.aside - (far - frame.between.centre.xyxy) * frame.between.forward;
+    let parallax = between.aside - (far - frame.warp.centre.xyxy) * between.forward;
     let apart = abs(parallax.xy - parallax.zw);
     return Ray(far, parallax, max(apart.x, apart.y), is_draft);
 }
 
 fn in_each_key(ray: Ray, nearness: vec2f) -> vec4f {
-    return ray.far + ray.parallax * min(nearness, vec2(frame.between.nearest)).xxyy;
+    return ray.far + ray.parallax * min(nearness, vec2(between.nearest)).xxyy;
 }
 
 fn in_keys(ray: Ray, nearness: f32) -> vec4f {
@@ -100,7 +119,7 @@ fn in_keys(ray: Ray, nearness: f32) -> vec4f {
 
 // How far each of the two places is from the canvas's edge. A key has nothing beyond that.
 fn inside_canvas(places: vec4f) -> vec2f {
-    let half = 0.5 * frame.between.canvas.xyxy;
+    let half = 0.5 * frame.warp.canvas.xyxy;
     let inside = half - abs(places - half);
     return min(inside.xz, inside.yw);
 }
@@ -165,14 +184,14 @@ fn exact_nearness(key: texture_2d<f32>, place: vec2f) -> f32 {
 // By how many samples a wave has risen from key to key, round the four samples from `top` down. A point of it keeps its
 // depth as it rises, so this is the change in nearness over the rate at which that grows down the picture.
 fn wave_rise(top: vec2f, turn: vec4f, guess: f32) -> f32 {
-    if frame.between.has_waves == 0u || guess <= 0.0 { return 0.0; }
+    if frame.warp.has_waves == 0u || guess <= 0.0 { return 0.0; }
     // At the bottom of the canvas it is measured higher up, where both keys have it.
-    let place = vec2(top.x, min(top.y, frame.between.canvas.y - 12.0));
+    let place = vec2(top.x, min(top.y, frame.warp.canvas.y - 12.0));
     let upper = in_keys(ray_at(place - vec2(0.0, 0.5), turn, false), guess);
     let lower = upper + vec4(0.0, 4.0, 0.0, 4.0);
     let a = vec2(exact_nearness(earlier, upper.xy), exact_nearness(earlier, lower.xy));
     let b = vec2(exact_nearness(later, upper.zw), exact_nearness(later, lower.zw));
-    let without_rise = a / max(1.0 - (frame.between.forward.x - frame.between.forward.z) * a, vec2(0.5));
+    let without_rise = a / max(1.0 - (between.forward.x - between.forward.z) * a, vec2(0.5));
     let rate = max(max(a.y - a.x, b.y - b.x) / 4.0, 1e-4 * guess);
     let found = clamp((b - without_rise) / rate, vec2(-HIGHEST_RISE), vec2(HIGHEST_RISE));
     // The two differ much only at the edge of a crest, where the depth jumps and the smaller is the safer.
@@ -195,13 +214,13 @@ fn warp(place: vec2f, guess: f32, shift: vec4f, is_draft: bool) -> Warped {
     var b = tap(later, places.zw, is_draft, 1.0);
     let seen = where_known(vec2(a.a, b.a), places);
     let miss = max(abs(seen.x - guess), abs(seen.y - guess)) * ray.stride;
-    var found = vec3(mix(seen.x, seen.y, frame.between.share), 1.0, 1.0);
+    var found = vec3(mix(seen.x, seen.y, between.share), 1.0, 1.0);
     // At 1, the sample becomes the mean of its neighbours.
     var smoothing = 0.0;
     if miss > CORRECTION_THRESHOLD {
-        if frame.between.has_edges != 0u { found = resolve_edge(ray, guess); }
+        if frame.warp.has_edges != 0u { found = resolve_edge(ray, guess); }
         places = in_keys(ray, found.x);
-        if frame.between.has_edges == 0u && miss > SEARCH_THRESHOLD {
+        if frame.warp.has_edges == 0u && miss > SEARCH_THRESHOLD {
             let met = search_volume(ray, (1.0 + SEARCH_MARGIN) * max(guess, max(seen.x, seen.y)), (1.0 - SEARCH_MARGIN) * min(guess, min(seen.x, seen.y)));
             // Both keys see what is in front. So where only one meets something nearer, that merely hides the point.
             let hidden = (met - min(met.x, met.y)) * ray.stride;
@@ -212,14 +231,14 @@ fn warp(place: vec2f, guess: f32, shift: vec4f, is_draft: bool) -> Warped {
         b = tap(later, places.zw, is_draft, 1.0);
         // The pixels of an edge carry some of what lay behind it, which may have been another colour in each key.
         // A volume has no sharp edges, so there the search's own seams are softened too.
-        let least = select(0.0, 0.8, frame.between.has_edges == 0u);
+        let least = select(0.0, 0.8, frame.warp.has_edges == 0u);
         if !is_draft && miss > SEARCH_THRESHOLD { smoothing = clamp(SMOOTHING_GAIN * min(found.y, found.z) * distance(a.rgb, b.rgb) - 0.3, least, 1.0); }
     }
     if is_draft {
         a = tap(earlier, places.xy, true, 0.0);
         b = tap(later, places.zw, true, 0.0);
     }
-    let shares = vec2(1.0 - frame.between.share, frame.between.share);
+    let shares = vec2(1.0 - between.share, between.share);
     let weights = shares * found.yz * clamp(inside_canvas(places) / EDGE_FADE, vec2(1e-4), vec2(1.0));
     let share = weights.y / (weights.x + weights.y);
     // The variance of each bilinear tap.
@@ -228,7 +247,7 @@ fn warp(place: vec2f, guess: f32, shift: vec4f, is_draft: bool) -> Warped {
     let apart = abs(places.xy - places.zw);
     let moved = max(apart.x, apart.y);
     let softening = SOFTENING * saturate(moved) * saturate(1.0 - 2.0 * moved * min(shares.x, shares.y));
-    let sharpening = SHARPENING * mix(blur.xy, blur.zw, share) - softening - frame.between.softening;
+    let sharpening = SHARPENING * mix(blur.xy, blur.zw, share) - softening - between.softening;
     return Warped(mix(a, b, share), mix(sharpening, vec2(-0.25), smoothing * saturate(8.0 * shares.x * shares.y)), found.x);
 }
 
@@ -247,7 +266,7 @@ struct Column {
 
 fn warp_column(group: vec2u, local: vec2u, is_draft: bool) -> Column {
     // Tiles are fixed to the canvas, so that every view makes the same guesses.
-    let top = frame.between.first_tile + vec2i(group * (TILE - 2u) + local * vec2(1u, 4u)) - 1;
+    let top = frame.warp.first_tile + vec2i(group * (TILE - 2u) + local * vec2(1u, 4u)) - 1;
     let place = vec2f(top) + 0.5;
     // The turn is so small that one value does for all four samples.
     let turn = turned(place + vec2(0.0, 1.5));
@@ -255,7 +274,7 @@ fn warp_column(group: vec2u, local: vec2u, is_draft: bool) -> Column {
     let ray = ray_at(place, turn, is_draft);
     let below = in_keys(ray, tap(earlier, ray.far.xy + vec2(0.0, 12.0), is_draft, 1.0).a).xy;
     let guess = tap(earlier, below + vec2(0.0, 4.0), is_draft, 1.0).a;
-    let shift = turn + wave_rise(place, turn, guess) * vec4(0.0, frame.between.share, 0.0, frame.between.share - 1.0);
+    let shift = turn + wave_rise(place, turn, guess) * vec4(0.0, between.share, 0.0, between.share - 1.0);
     let fourth = warp(place + vec2(0.0, 3.0), guess, shift, is_draft);
     let third = warp(place + vec2(0.0, 2.0), fourth.nearness, shift, is_draft);
     let second = warp(place + vec2(0.0, 1.0), third.nearness, shift, is_draft);
@@ -272,14 +291,14 @@ fn warp_column(group: vec2u, local: vec2u, is_draft: bool) -> Column {
         sharpened(third, index.z, second.colour, fourth.colour),
         sharpened(fourth, index.w, third.colour, tile[(index.w + TILE.x) % (TILE.x * TILE.y)]),
     );
-    let start = vec2u(top - frame.between.first);
-    let x = select(frame.between.size.x, start.x, local.x - 1u < TILE.x - 2u);
+    let start = vec2u(top - frame.warp.first);
+    let x = select(frame.warp.size.x, start.x, local.x - 1u < TILE.x - 2u);
     let rows = vec4(0u, 1u, 2u, 3u);
-    return Column(colours, x, select(vec4(frame.between.size.y), start.y + rows, 4u * local.y + rows - 1u < vec4(TILE.y - 2u)));
+    return Column(colours, x, select(vec4(frame.warp.size.y), start.y + rows, 4u * local.y + rows - 1u < vec4(TILE.y - 2u)));
 }
 
 fn is_wanted(column: Column, row: u32) -> bool {
-    return all(vec2(column.x, column.y[row]) < frame.between.size);
+    return all(vec2(column.x, column.y[row]) < frame.warp.size);
 }
 
 @compute @workgroup_size(TILE.x, TILE.y / 4u)

@@ -35,21 +35,13 @@ struct Space {
     // As for the draft.
     cloud_first: vec2i,
     cloud_step: f32,
+    // The camera's x and z, which wrap as `travel` does.
+    ground_travel: vec2u,
 }
 
-// Only frames that are made from key frames read it, and a flat scene only `share`. src/render/between.rs
+// Only a flight's frames that are made from key frames read it. It stays the same from one to the next. src/render/between.rs
 // fills it in. Lengths are in the keys' samples, and places are counted from the canvas's corner.
-struct Between {
-    // Each of these has two numbers for the earlier key and two for the later. The camera's way from there, across the
-    // picture as seen at a depth of 1, and forward.
-    aside: vec4f,
-    forward: vec4f,
-    // How its turn moves a point that is far away: for each sample across and down from the centre, at the centre, and
-    // the perspective's divisor for each sample.
-    turn_across: vec4f,
-    turn_down: vec4f,
-    turn_shift: vec4f,
-    turn_divisor: vec4f,
+struct WarpLayout {
     // The samples to be made, and the first sample of the first tile.
     first: vec2i,
     size: vec2u,
@@ -59,16 +51,10 @@ struct Between {
     canvas: vec2f,
     // The vanishing point.
     centre: vec2f,
-    // The later key's.
-    share: f32,
-    // Anything nearer is warped as if it were this near, so that no warp reaches beyond a view's keys.
-    nearest: f32,
     // Terrain has sharp steps in depth, and a volume does not.
     has_edges: u32,
     // The surface moves up and down.
     has_waves: u32,
-    // For all samples alike.
-    softening: f32,
 }
 
 // Only a scene that its [sky] lights has one. src/render/daylight.rs fills it in. Lengths are in kilometres.
@@ -154,8 +140,8 @@ struct Frame {
     params: array<vec4f, 4>,
     colours: array<vec4f, 8>,
     space: Space,
-    between: Between,
     daylight: Daylight,
+    warp: WarpLayout,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;

@@ -19,7 +19,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 pub use adapter::{Request, check_adapter, describe_adapters};
 pub use compiler::Compiler;
 pub use readback::Readback;
-pub use timer::{Stamping, Timer};
+pub use timer::{OCCASIONALLY, Stamping, Timer};
 pub use upload::{Staging, Uploader};
 pub use warm_up::WarmUpLoad;
 
@@ -78,11 +78,15 @@ impl Gpu {
     fn open_on(instance: wgpu::Instance, adapter: wgpu::Adapter, request: &Request) -> Result<Self> {
         let timers = wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::TIMESTAMP_QUERY_INSIDE_ENCODERS;
         let available = adapter.limits();
+        // OpenGL only emulates immediate data, and we have not tried it on the others.
+        let has_immediates = adapter.get_info().backend == wgpu::Backend::Vulkan;
+        let wanted = if has_immediates { timers | wgpu::Features::IMMEDIATES } else { timers };
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("noisedrift"),
-            required_features: adapter.features() & timers,
+            required_features: adapter.features() & wanted,
             // The shaders stay within the lowest limits; only pictures may be as large as possible.
             required_limits: wgpu::Limits {
+                max_immediate_size: available.max_immediate_size.min(render::IMMEDIATE_BYTES),
                 max_buffer_size: available.max_buffer_size,
                 max_storage_buffer_binding_size: available.max_storage_buffer_binding_size,
                 ..wgpu::Limits::downlevel_defaults().using_resolution(available)

@@ -14,7 +14,7 @@ use crate::timing::milliseconds;
 /// Measurements in flight. Beyond this many, work goes untimed.
 const SLOTS: usize = 8;
 /// Reading timestamps back stalls the device for 10 to 20 µs, so some figures skip frames.
-const OCCASIONALLY: u64 = 8;
+pub const OCCASIONALLY: u64 = 8;
 /// After this many false readings in a row, the host's clock takes over.
 const MOST_FALSE_READINGS: u32 = 2;
 

@@ -7,18 +7,29 @@ use super::plain::PlainPainter;
 use crate::backend::Computed;
 use crate::error::{Error, Result};
 use crate::frame::Frame;
-use crate::gpu::{Gpu, Timer};
+use crate::gpu::{Gpu, OCCASIONALLY, Timer};
 use crate::render::{Form, KeyFrames, Painter, Source};
 use crate::timing::milliseconds;
+
+/// Timing a frame costs about 0.05 ms. So interpolated frames that take less than this many are timed only once in so many.
+/// Their cost does not depend on the scene, and cannot rise much unnoticed.
+const CHEAP_MS: f64 = 0.25;
+const RARELY: u64 = 32;
 
 struct OnDevice {
     gpu: Gpu,
     painter: Painter,
     timer: Timer<()>,
+    times_every_picture: bool,
 }
 
 impl OnDevice {
-    fn paint(&mut self, frame: &Frame, source: Source, form: Form) -> Result<()> {
+    fn paint(&mut self, frame: &Frame, source: Source, form: Form, recent_ms: f64) -> Result<()> {
+        self.timer.every = match source {
+            _ if self.times_every_picture => 1,
+            Source::Keys(_) if recent_ms > 0.0 && recent_ms < CHEAP_MS && !frame.keys_hold_draft() => RARELY,
+            _ => OCCASIONALLY,
+        };
         let stamps = self.timer.begin();
         self.gpu.record(|encoder| _ = self.painter.record(encoder, frame, source, form, stamps));
         self.timer.end(());
@@ -40,7 +51,8 @@ impl ColourStage {
         let device = gpu.map(|gpu| OnDevice {
             gpu: gpu.clone(),
             painter: Painter::new(&gpu.pipelines),
-            timer: Timer::occasional(gpu).of_passes(),
+            timer: Timer::new(gpu).of_passes(),
+            times_every_picture: false,
         });
         Self { device, plain: PlainPainter::default(), untaken_ms: None, recent_ms: 0.0 }
     }
@@ -57,7 +69,9 @@ impl ColourStage {
     pub fn paint(&mut self, frame: &Frame, fields: Computed, form: Form) -> Result<()> {
         while self.arrived().is_some() {}
         match (fields, &mut self.device) {
-            (Computed::Texture(_, fields), Some(device)) => device.paint(frame, Source::Fields(fields), form),
+            (Computed::Texture(_, fields), Some(device)) => {
+                device.paint(frame, Source::Fields(fields), form, self.recent_ms)
+            }
             (Computed::Memory(fields), _) => {
                 let started = Instant::now();
                 self.plain.paint(frame, fields, form);
@@ -73,21 +87,21 @@ impl ColourStage {
     pub fn interpolate(&mut self, frame: &Frame, keys: &KeyFrames, form: Form) -> Result<bool> {
         while self.arrived().is_some() {}
         let Some((device, pair)) = self.device.as_mut().zip(keys.pair()) else { return Ok(false) };
-        device.paint(frame, Source::Keys(pair), form).map(|()| true)
+        device.paint(frame, Source::Keys(pair), form, self.recent_ms).map(|()| true)
     }
 
     /// For when the next pictures cost something quite different.
     pub fn forget_timings(&mut self) {
         self.recent_ms = 0.0;
         if let Some(OnDevice { gpu, timer, .. }) = &mut self.device {
-            *timer = Timer::occasional(gpu).of_passes();
+            *timer = Timer::new(gpu).of_passes();
         }
     }
 
     /// Otherwise only some are timed, which is cheaper.
     pub fn time_every_picture(&mut self) {
         if let Some(device) = &mut self.device {
-            device.timer.every = 1;
+            device.times_every_picture = true;
         }
     }
 

@@ -46,9 +46,12 @@ impl Atmosphere {
         inputs.extend([sky, texture(slot::LIGHTS, &self.lights)]);
     }
 
-    /// The same for the clouds, if the look reads them with `pixel_sky`. `inputs` must have the tables and the noise.
-    pub fn add_clouds(&mut self, passes: &mut Passes, frame: &Frame, inputs: &mut Vec<Binding>) {
-        let Some(Patch { size, .. }) = frame.clouds() else { return self.clouds = [None, None] };
+    /// Has the clouds drawn, if the look reads them with `pixel_sky`, and returns their bindings. `inputs` must have the tables and the noise.
+    pub fn add_clouds(&mut self, passes: &mut Passes, frame: &Frame, inputs: &[Binding]) -> Vec<Binding> {
+        let Some(Patch { size, .. }) = frame.clouds() else {
+            self.clouds = [None, None];
+            return Vec::new();
+        };
         let [light, cumulus] = self
             .clouds
             .each_mut()
@@ -58,6 +61,6 @@ impl Atmosphere {
         };
         let outputs = [texture(slot::LIGHT_OUT, &light), texture(slot::SECOND_OUT, &cumulus)];
         passes.add(Pass::DrawClouds, &inputs.iter().filter(is_read).cloned().chain(outputs).collect::<Vec<_>>(), size);
-        inputs.extend([texture(slot::CLOUD_LIGHT, &light), texture(slot::CLOUD_CUMULUS, &cumulus)]);
+        vec![texture(slot::CLOUD_LIGHT, &light), texture(slot::CLOUD_CUMULUS, &cumulus)]
     }
 }

@@ -1,10 +1,11 @@
-//! The host's side of `Between` in `shaders/frame.wgsl`: where a frame's samples are in its two key frames.
+//! The host's side of `Between` and `WarpLayout` in the shaders: where a frame's samples are in its two key frames.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DMat3, DVec2, DVec3};
 use wgpu::TextureView;
 
-use crate::frame::{Frame, Pose};
+use super::pass::slot;
+use crate::frame::{Flight, Frame, Pose};
 
 /// The samples that one workgroup of `shaders/between.wgsl` makes.
 pub const WARP_TILE: [u32; 2] = [30, 14];
@@ -25,6 +26,11 @@ pub struct Key {
     pub texture: TextureView,
 }
 
+/// The most immediate data that every Vulkan device can take.
+pub const IMMEDIATE_BYTES: u32 = 128;
+
+/// What changes from frame to frame. It is passed as immediate data where the device has that, because copying it
+/// into a buffer takes a fast GPU a large part of such a frame's time.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Between {
@@ -34,6 +40,15 @@ pub struct Between {
     turn_down: [[f32; 2]; 2],
     turn_shift: [[f32; 2]; 2],
     turn_divisor: [[f32; 2]; 2],
+    share: f32,
+    nearest: f32,
+    softening: f32,
+    padding: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct WarpLayout {
     first: [i32; 2],
     size: [u32; 2],
     first_tile: [i32; 2],
@@ -41,12 +56,46 @@ pub struct Between {
     key_size: [f32; 2],
     canvas: [f32; 2],
     centre: [f32; 2],
-    share: f32,
-    nearest: f32,
     has_edges: u32,
     has_waves: u32,
-    softening: f32,
-    padding: u32,
+}
+
+/// The canvas and the camera's lens, in the keys' samples.
+struct Lens {
+    canvas: DVec2,
+    centre: DVec2,
+    focal_length: f64,
+}
+
+impl Lens {
+    fn new(frame: &Frame, flight: &Flight) -> Self {
+        let (spacing, view, zoom) = (frame.keyed().spacing, frame.view, frame.scene.zoom);
+        let samples_a_unit = f64::from(view.canvas[1]) * zoom / spacing;
+        Self {
+            canvas: view.canvas.map(|side| f64::from(side) / spacing).into(),
+            centre: (DVec2::from(flight.vanishing_point) - DVec2::from(view.corner(zoom))) * samples_a_unit,
+            focal_length: flight.focal_length * samples_a_unit,
+        }
+    }
+}
+
+impl WarpLayout {
+    pub fn new(frame: &Frame, key: &Key) -> Self {
+        let Some(flight) = frame.flight() else { return Self::zeroed() };
+        let (patch, held, lens, look) =
+            (frame.keyed(), key.frame.keyed(), Lens::new(frame, &flight), &frame.scene.look);
+        Self {
+            first: patch.first,
+            size: patch.size,
+            first_tile: warp_tiles(frame).0,
+            key_corner: held.first.map(|first| first as f32),
+            key_size: held.size.map(|side| side as f32),
+            canvas: lens.canvas.as_vec2().into(),
+            centre: lens.centre.as_vec2().into(),
+            has_edges: look.has_terrain().into(),
+            has_waves: look.keying.is_some_and(|keying| keying.has_waves).into(),
+        }
+    }
 }
 
 /// The first sample of the first tile, and the samples from there that the tiles must cover.
@@ -89,26 +138,29 @@ impl Motion {
 }
 
 impl Between {
+    /// The shader's declaration of it.
+    pub fn declaration(is_immediate: bool) -> String {
+        match is_immediate {
+            true => "var<immediate> between: Between;\n".into(),
+            false => format!("@group(0) @binding({}) var<uniform> between: Between;\n", slot::BETWEEN),
+        }
+    }
+
     pub fn new(frame: &Frame, keys: [&Key; 2]) -> Self {
         let share = frame.between.as_ref().map_or(0.0, |between| between.position - between.position.floor()) as f32;
         let Some(flight) = frame.flight() else { return Self { share, ..Self::zeroed() } };
-        let (patch, held, view) = (frame.keyed(), keys[0].frame.keyed(), frame.view);
-        let (corner, samples_a_unit) =
-            (view.corner(frame.scene.zoom), f64::from(view.canvas[1]) * frame.scene.zoom / patch.spacing);
-        let look = &frame.scene.look;
-        let focal_length = flight.focal_length * samples_a_unit;
+        let (Lens { canvas, centre, focal_length }, look) = (Lens::new(frame, &flight), &frame.scene.look);
         let motions = keys.map(|key| {
             let wind_shift =
                 look.keying.map_or(0.0, |keying| keying.wind) * (frame.noise_time[0] - key.frame.noise_time[0]);
             let from = key.frame.pose().unwrap_or(flight.pose);
             Motion::new(&from, &flight.pose, wind_shift, focal_length)
         });
-        let canvas = view.canvas.map(|side| f64::from(side) / patch.spacing);
-        let centre = [0, 1].map(|axis| (flight.vanishing_point[axis] - corner[axis]) * samples_a_unit);
-        let furthest = DVec2::from([0, 1].map(|axis| centre[axis].max(canvas[axis] - centre[axis])));
+        let furthest = centre.max(canvas - centre);
         let most = |of: fn(&Motion, DVec2) -> f64| of(&motions[0], furthest).max(of(&motions[1], furthest));
         let reach =
-            (f64::from(frame.longest_warp()) / patch.spacing - GUESS_REACH - most(Motion::longest_turn)).max(0.0);
+            (f64::from(frame.longest_warp()) / frame.keyed().spacing - GUESS_REACH - most(Motion::longest_turn))
+                .max(0.0);
         let stride = most(Motion::longest_stride);
         let for_each_key = |of: fn(&Motion) -> DVec2| motions.each_ref().map(|motion| of(motion).as_vec2().into());
         Self {
@@ -118,17 +170,8 @@ impl Between {
             turn_down: for_each_key(|motion| motion.turn.y_axis.truncate()),
             turn_shift: for_each_key(|motion| motion.turn.z_axis.truncate()),
             turn_divisor: for_each_key(|motion| motion.turn.row(2).truncate()),
-            first: patch.first,
-            size: patch.size,
-            first_tile: warp_tiles(frame).0,
-            key_corner: held.first.map(|first| first as f32),
-            key_size: held.size.map(|side| side as f32),
-            canvas: canvas.map(|side| side as f32),
-            centre: centre.map(|place| place as f32),
             share,
             nearest: (reach / stride.max(1e-6)) as f32,
-            has_edges: look.depth.and_then(|depth| depth.draft).is_some_and(|draft| draft.is_for_terrain).into(),
-            has_waves: look.keying.is_some_and(|keying| keying.has_waves).into(),
             softening: look
                 .keying
                 .filter(|keying| !keying.has_waves)
@@ -146,9 +189,9 @@ mod tests {
     use crate::render::testing::{assert_same_layout, validate};
 
     #[test]
-    fn the_struct_and_the_tile_are_the_shaders() {
-        let (source, [across, down]) = (crate::render::program::BETWEEN_KEYS, WARP_TILE.map(|side| side + 2));
-        let module = validate(source);
+    fn the_structs_and_the_tile_are_the_shaders() {
+        let (source, [across, down]) = (crate::render::program::between_keys(false), WARP_TILE.map(|side| side + 2));
+        let module = validate(&source);
         assert_same_layout!(
             module,
             "Between",
@@ -159,6 +202,15 @@ mod tests {
             turn_down,
             turn_shift,
             turn_divisor,
+            share,
+            nearest,
+            softening
+        );
+        assert!(size_of::<Between>() <= IMMEDIATE_BYTES as usize);
+        assert_same_layout!(
+            module,
+            "WarpLayout",
+            WarpLayout,
             first,
             size,
             first_tile,
@@ -166,11 +218,8 @@ mod tests {
             key_size,
             canvas,
             centre,
-            share,
-            nearest,
             has_edges,
-            has_waves,
-            softening
+            has_waves
         );
         assert!(source.contains(&format!("const TILE = vec2({across}u, {down}u);")));
     }

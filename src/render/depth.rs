@@ -78,6 +78,13 @@ impl DepthInputs {
         texture(slot::DRAFT, &self.blank)
     }
 
+    /// What the passes that only look for the ground read in place of the clouds.
+    pub fn no_clouds(&self, frame: &Frame) -> Vec<Binding> {
+        frame.clouds().map_or(Vec::new(), |_| {
+            [slot::CLOUD_LIGHT, slot::CLOUD_CUMULUS].map(|slot| texture(slot, &self.blank)).into()
+        })
+    }
+
     fn make_noise(&self, passes: &mut Passes, encoder: &mut wgpu::CommandEncoder, uniforms: Binding) {
         let (table, row_bytes) = (self.noise.texture(), 8 * NOISE_SIDE);
         let bytes = (row_bytes * NOISE_SIDE * NOISE_SIDE) as usize;

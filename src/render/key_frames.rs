@@ -131,16 +131,18 @@ impl KeyFrames {
     }
 
     pub fn next_task(&mut self) -> Option<Task<'_>> {
-        let (index, missing) = self.overdue()?;
+        let Some((index, missing)) = self.overdue() else {
+            // A fast GPU draws a key at once. The host prepares the next one's fields meanwhile, before that has a slot.
+            let is_idle = self.due > 0.0 && self.drawing.is_none() && self.whole(self.first() + 2).is_some();
+            return if is_idle && self.allowance > 0.0 { self.start(self.first() + 3) } else { None };
+        };
         let is_urgent = index < self.first() + 2 && !self.is_delaying();
         if !is_urgent && self.allowance <= 0.0 {
             return None;
         }
         self.drawing.take_if(|drawing| drawing.index != index);
         if self.drawing.is_none() {
-            self.allowance -= FIELDS_SHARE;
-            let frame = self.series.as_ref()?.key(index);
-            return Some(Task::StartFields(&self.drawing.insert(Drawing { index, frame, steps: None }).frame));
+            return self.start(index);
         }
         let drawing = self.drawing.as_ref()?;
         let Some(Range { start, end }) = drawing.steps else { return Some(Task::Plan(&drawing.frame)) };
@@ -151,6 +153,12 @@ impl KeyFrames {
         self.allowance -= count as f64 * step;
         let share = count as f64 / end as f64;
         Some(Task::Draw(Bands { steps: start..start + count, share, is_last: start + count == end, is_urgent }))
+    }
+
+    fn start(&mut self, index: i64) -> Option<Task<'_>> {
+        self.allowance -= FIELDS_SHARE;
+        let frame = self.series.as_ref()?.key(index);
+        Some(Task::StartFields(&self.drawing.insert(Drawing { index, frame, steps: None }).frame))
     }
 
     /// `fields` must stay as they are until the next [`Task::StartFields`].
@@ -212,21 +220,31 @@ mod tests {
     use crate::frame::{Detail, View};
     use crate::scene::Scene;
 
-    /// For each of 400 frames at 60 Hz, the share of a key that it drew and whether it had a picture.
-    fn play(name: &str) -> Vec<(f64, bool)> {
+    #[derive(Debug)]
+    struct Played {
+        /// The keys whose fields it started.
+        started: u32,
+        /// The share of a key.
+        drawn: f64,
+        has_picture: bool,
+    }
+
+    /// 400 frames at 60 Hz.
+    fn play(name: &str, key_ms: Option<f64>) -> Vec<Played> {
         let (gpu, scene) = (crate::gpu::Gpu::for_tests(), Arc::new(Scene::built_in(name).unwrap()));
         let (mut keys, fields, mut has_picture) =
             (KeyFrames::new(&gpu.pipelines), FieldTexture::blank(&gpu.device), false);
+        keys.key_ms = key_ms;
         // Nothing is submitted.
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let mut step = |index: u32| {
             let frame = Frame::new(scene.clone(), 100.7 + f64::from(index) / 60.0, View::whole([320, 1080]));
             let between = frame.at_detail(Detail::Keyframes, &scene.look).between.unwrap();
             keys.begin(&between, if has_picture { Pace::Ahead } else { Pace::Gradual });
-            let mut drawn = 0.0;
+            let (mut started, mut drawn) = (0, 0.0);
             while let Some(task) = keys.next_task() {
                 match task {
-                    Task::StartFields(_) => {}
+                    Task::StartFields(_) => started += 1,
                     Task::Plan(_) => keys.plan(&mut encoder, &fields),
                     Task::Draw(bands) => {
                         drawn += bands.share;
@@ -235,18 +253,27 @@ mod tests {
                 }
             }
             has_picture = keys.pair().is_some();
-            (drawn, has_picture)
+            Played { started, drawn, has_picture }
         };
         (0..400).map(&mut step).collect()
     }
 
     #[test]
     #[ignore = "needs a graphics adapter"]
+    fn on_a_fast_gpu_each_keys_fields_are_started_once_and_right_after_the_key_before() {
+        let frames = play("sea", Some(0.5));
+        let steady = frames[60..].array_windows();
+        assert!(steady.clone().all(|[last, frame]| frame.has_picture && frame.started == u32::from(last.drawn > 0.0)));
+        assert_eq!(steady.filter(|[_, frame]| frame.drawn == 1.0).count(), 35);
+    }
+
+    #[test]
+    #[ignore = "needs a graphics adapter"]
     fn no_frame_draws_much_of_a_key_even_as_a_scene_starts() {
-        let frames = play("dunes");
-        let first = frames.iter().position(|(_, has_picture)| *has_picture).unwrap();
-        assert!(first <= 30 && frames[first..].iter().all(|(_, has_picture)| *has_picture), "{first}");
-        assert!(frames.iter().all(|(drawn, _)| *drawn <= 0.2), "{frames:?}");
-        assert!(frames[first + 1..].iter().all(|(drawn, _)| *drawn <= 1.0 / 32.0), "{frames:?}");
+        let frames = play("dunes", None);
+        let first = frames.iter().position(|frame| frame.has_picture).unwrap();
+        assert!(first <= 30 && frames[first..].iter().all(|frame| frame.has_picture), "{first}");
+        assert!(frames.iter().all(|frame| frame.drawn <= 0.2), "{frames:?}");
+        assert!(frames[first + 1..].iter().all(|frame| frame.drawn <= 1.0 / 32.0), "{frames:?}");
     }
 }

@@ -30,6 +30,8 @@ pub mod testing;
 mod theming;
 mod uniforms;
 
+#[cfg(feature = "app")]
+pub use between::IMMEDIATE_BYTES;
 pub use field_pass::FieldPass;
 pub use field_texture::FieldTexture;
 pub use finish::{Finisher, Mix, begin_pass};

@@ -123,13 +123,22 @@ pub trait Objects {
         visibility: wgpu::ShaderStages,
         bindings: &[(u32, BindingType)],
     ) -> (wgpu::BindGroupLayout, wgpu::PipelineLayout) {
+        self.layouts_with_immediates(label, visibility, bindings, 0)
+    }
+
+    fn layouts_with_immediates(
+        &self,
+        label: &str,
+        visibility: wgpu::ShaderStages,
+        bindings: &[(u32, BindingType)],
+        immediate_size: u32,
+    ) -> (wgpu::BindGroupLayout, wgpu::PipelineLayout) {
         let entry = |&(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
         let entries: Vec<_> = bindings.iter().map(entry).collect();
         let label = Some(label);
         let group =
             self.maker().create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
-        let descriptor =
-            wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &[Some(&group)], immediate_size: 0 };
+        let descriptor = wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &[Some(&group)], immediate_size };
         let pipeline = self.maker().create_pipeline_layout(&descriptor);
         (group, pipeline)
     }
@@ -166,18 +175,27 @@ pub fn buffer_binding(ty: wgpu::BufferBindingType) -> BindingType {
 pub struct Uniform {
     pub buffer: Buffer,
     belt: StagingBelt,
+    written: Vec<u8>,
 }
 
 impl Uniform {
     pub fn new(device: &Device, label: &str, size: usize) -> Self {
         let buffer = device.buffer(label, size, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
-        Self { buffer, belt: StagingBelt::new(device.clone(), size as u64) }
+        Self { buffer, belt: StagingBelt::new(device.clone(), size as u64), written: Vec::new() }
     }
 
     pub fn write(&mut self, encoder: &mut wgpu::CommandEncoder, bytes: &[u8]) {
         if let Some(size) = wgpu::BufferSize::new(bytes.len() as u64) {
+            bytes.clone_into(&mut self.written);
             self.belt.write_buffer(encoder, &self.buffer, 0, size).copy_from_slice(bytes);
             self.belt.finish_and_recall_on_submit(encoder);
+        }
+    }
+
+    /// Saves a copy and two barriers, but relies on the last write's encoder being submitted first.
+    pub fn write_if_changed(&mut self, encoder: &mut wgpu::CommandEncoder, bytes: &[u8]) {
+        if bytes != self.written {
+            self.write(encoder, bytes);
         }
     }
 }

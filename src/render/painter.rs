@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use bytemuck::Zeroable;
 use wgpu::{CommandEncoder, TextureFormat, TextureView};
 
 use super::atmosphere::Atmosphere;
-use super::between::{Between, Key, warp_tiles};
+use super::between::{Between, Key, WarpLayout, warp_tiles};
 use super::depth::{DepthInputs, draft_size, drawn_draft_size};
 use super::effects::{Bloom, Streamlines, threads_per_segment};
 use super::objects::Uniform;
@@ -55,6 +56,8 @@ pub struct Painter {
     pipelines: Pipelines,
     is_software: bool,
     uniforms: Uniform,
+    /// For a device that takes no immediate data.
+    between: Option<Uniform>,
     palette: Option<PaletteTexture>,
     nearest: wgpu::Sampler,
     bilinear: wgpu::Sampler,
@@ -79,6 +82,8 @@ impl Painter {
             pipelines: pipelines.clone(),
             is_software: pipelines.device.adapter_info().device_type == wgpu::DeviceType::Cpu,
             uniforms: Uniform::new(&pipelines.device, "frame", size_of::<Uniforms>()),
+            between: (!pipelines.has_immediates)
+                .then(|| Uniform::new(&pipelines.device, "between", size_of::<Between>())),
             palette: None,
             nearest: pipelines
                 .device
@@ -153,13 +158,35 @@ impl Painter {
         buffer(slot::UNIFORMS, &self.uniforms.buffer)
     }
 
+    fn write_uniforms(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        frame: &Frame,
+        source: Source,
+        threads_per_segment: u32,
+    ) {
+        let Source::Keys(keys) = source else {
+            let uniforms = Uniforms::new(frame, threads_per_segment, WarpLayout::zeroed());
+            return self.uniforms.write(encoder, bytemuck::bytes_of(&uniforms));
+        };
+        let (between, warp) = (Between::new(frame, keys), WarpLayout::new(frame, keys[0]));
+        match &mut self.between {
+            Some(uniform) => uniform.write(encoder, bytemuck::bytes_of(&between)),
+            None => self.passes.between = Some(between),
+        }
+        let uniforms = match frame.keys_hold_draft() {
+            true => Uniforms::new(frame, threads_per_segment, warp),
+            false => Uniforms::without_look(frame, warp),
+        };
+        self.uniforms.write_if_changed(encoder, bytemuck::bytes_of(&uniforms));
+    }
+
     /// All that it takes to fill `target` with the frame's samples.
     fn add_passes(&mut self, encoder: &mut CommandEncoder, frame: &Frame, source: Source, target: &TextureView) {
         let (device, scene, threads_per_segment) =
             (self.pipelines.device.clone(), &frame.scene, threads_per_segment(frame, self.is_software));
         self.passes.use_look(&scene.look, scene.active_sky().is_some());
-        let between = if let Source::Keys(keys) = source { Some(Between::new(frame, keys)) } else { None };
-        self.uniforms.write(encoder, bytemuck::bytes_of(&Uniforms::new(frame, threads_per_segment, between)));
+        self.write_uniforms(encoder, frame, source, threads_per_segment);
         let (output, [straight, bloomed, blended, warped]) = match Form::of(target) {
             Form::Light => (
                 texture(slot::LIGHT_OUT, target),
@@ -192,35 +219,33 @@ impl Painter {
         if scene.look.has_streamlines {
             self.streamlines.draw(&mut self.passes, encoder, frame, threads_per_segment, &mut inputs);
         }
+        self.hits.take_if(|_| !scene.look.marches_apart());
         if scene.look.depth.is_some() {
             let depth = self.depth.get_or_insert_with(|| DepthInputs::new(&device));
             depth.add_noise(&mut self.passes, encoder, frame, &mut inputs);
-            let no_draft = depth.no_draft();
+            let (no_draft, no_clouds) = (depth.no_draft(), depth.no_clouds(frame));
             if scene.active_sky().is_some() {
                 let atmosphere =
                     self.atmosphere.get_or_insert_with(|| Atmosphere::new(&mut self.passes, encoder, &inputs[0]));
                 atmosphere.add_tables(&mut self.passes, &mut inputs);
-                atmosphere.add_clouds(&mut self.passes, frame, &mut inputs);
             }
-            if frame.is_key && frame.keys_hold_draft() {
-                return self.passes.add(
-                    Pass::DrawDraft,
-                    &[inputs, vec![no_draft, output]].concat(),
-                    drawn_draft_size(frame),
-                );
+            if scene.look.has_terrain() {
+                inputs.extend(self.add_draft(frame, source, &[&inputs[..], &no_clouds, &[no_draft]].concat()));
+                let hits = self.add_march(frame, &[&inputs[..], &no_clouds].concat());
+                // No barrier parts the clouds from the march, so they keep the GPU busy while its longest rays end.
+                inputs.extend(self.add_clouds(frame, &inputs).into_iter().chain(hits));
+            } else {
+                inputs.extend(self.add_clouds(frame, &inputs));
+                let before_draft = [&inputs[..], std::slice::from_ref(&no_draft)].concat();
+                if frame.is_key && frame.keys_hold_draft() {
+                    return self.passes.add(
+                        Pass::DrawDraft,
+                        &[before_draft, vec![output]].concat(),
+                        drawn_draft_size(frame),
+                    );
+                }
+                inputs.push(self.add_draft(frame, source, &before_draft).unwrap_or(no_draft));
             }
-            let draft = self.add_draft(frame, source, &[&inputs[..], std::slice::from_ref(&no_draft)].concat());
-            inputs.push(draft.unwrap_or(no_draft));
-        }
-        self.hits.take_if(|_| !scene.look.marches_apart());
-        if scene.look.marches_apart() {
-            let hits = device.sized_texture(&mut self.hits, "hits", frame.lit().size, HITS, USAGE);
-            self.passes.add(
-                Pass::MarchTerrain,
-                &[&inputs[..], &[texture(slot::HITS_OUT, hits)]].concat(),
-                frame.lit().size,
-            );
-            inputs.push(texture(slot::HITS_IN, hits));
         }
         if scene.look.bloom().is_some() {
             self.bloom.draw(&mut self.passes, frame, &inputs, (bloomed, output));
@@ -228,6 +253,18 @@ impl Painter {
             inputs.push(output);
             self.passes.add(straight, &inputs, frame.drawn.size);
         }
+    }
+
+    fn add_clouds(&mut self, frame: &Frame, inputs: &[Binding]) -> Vec<Binding> {
+        self.atmosphere.as_mut().map_or(Vec::new(), |atmosphere| atmosphere.add_clouds(&mut self.passes, frame, inputs))
+    }
+
+    /// Returns the binding by which the look reads the hits.
+    fn add_march(&mut self, frame: &Frame, inputs: &[Binding]) -> Option<Binding> {
+        let size = frame.scene.look.marches_apart().then(|| frame.lit().size)?;
+        let hits = self.pipelines.device.sized_texture(&mut self.hits, "hits", size, HITS, USAGE);
+        self.passes.add(Pass::MarchTerrain, &[inputs, &[texture(slot::HITS_OUT, hits)]].concat(), size);
+        Some(texture(slot::HITS_IN, hits))
     }
 
     /// Returns the binding by which the look reads it.
@@ -244,13 +281,14 @@ impl Painter {
     }
 
     fn add_from_keys(&mut self, pass: Pass, [earlier, later]: [&Key; 2], output: Binding, size: [u32; 2]) {
-        let bindings = [
+        let mut bindings = vec![
             self.uniforms(),
             texture(slot::EARLIER_KEY, &earlier.texture),
             texture(slot::LATER_KEY, &later.texture),
             (slot::REPEATING, Resource::Sampler(self.bilinear.clone())),
             output,
         ];
+        bindings.extend(self.between.as_ref().map(|uniform| buffer(slot::BETWEEN, &uniform.buffer)));
         self.passes.add(pass, &bindings, size);
     }
 }

@@ -45,6 +45,7 @@ pub mod slot {
     pub const HITS_IN: u32 = 24;
     pub const CLOUD_LIGHT: u32 = 25;
     pub const CLOUD_CUMULUS: u32 = 26;
+    pub const BETWEEN: u32 = 27;
 }
 
 pub const PICTURE: TextureFormat = TextureFormat::Rgba8Unorm;
@@ -198,7 +199,7 @@ impl Pass {
         }) as u32
     }
 
-    pub fn slots(self, look: &Look, has_sky: bool) -> Vec<u32> {
+    pub fn slots(self, look: &Look, has_sky: bool, has_immediates: bool) -> Vec<u32> {
         use slot::*;
         let own: &[u32] = match self {
             Self::TraceLines | Self::DrawLines => &[TRACED, INK_OUT],
@@ -229,6 +230,7 @@ impl Pass {
         let reads_clouds = self.runs_the_look() && has_sky && look.has_cloud_pass();
         let optional = [
             (self.has_bands(), BAND),
+            (self.reads_keys() && !has_immediates, BETWEEN),
             (self.has_bands() && has_sky, SKY),
             (self.has_bands() && has_sky, LIGHTS),
             (shades && look.marches_apart(), HITS_IN),
@@ -268,7 +270,7 @@ pub fn binding_type(number: u32) -> BindingType {
         multisampled: false,
     };
     match number {
-        slot::UNIFORMS => buffer_binding(BufferBindingType::Uniform),
+        slot::UNIFORMS | slot::BETWEEN => buffer_binding(BufferBindingType::Uniform),
         slot::BAND => {
             BindingType::Buffer { ty: BufferBindingType::Uniform, has_dynamic_offset: true, min_binding_size: None }
         }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use wgpu::BufferUsages;
 use wgpu::util::DeviceExt;
 
+use super::between::Between;
 use super::pass::{Pass, slot};
 use super::pipelines::Pipeline;
 use super::{Objects, PassStamps, Pipelines};
@@ -52,6 +53,8 @@ pub struct Passes {
     band_table: Option<wgpu::Buffer>,
     /// The passes that have bands are split into at least so many.
     pub fewest_bands: u32,
+    /// The immediate data of the passes that read key frames, if the device takes any.
+    pub between: Option<Between>,
 }
 
 impl Passes {
@@ -64,6 +67,7 @@ impl Passes {
             last: Vec::new(),
             band_table: None,
             fewest_bands: 1,
+            between: None,
         }
     }
 
@@ -148,6 +152,9 @@ impl Passes {
             let Dispatch { pass, pipeline, group, workgroups: [across, down], bands, .. } = dispatch;
             compute.set_pipeline(&pipeline.compute);
             compute.set_bind_group(0, group, pass.has_bands().then_some((bands + band) * BAND_BYTES).as_slice());
+            if let Some(between) = self.between.as_ref().filter(|_| pass.reads_keys()) {
+                compute.set_immediates(0, bytemuck::bytes_of(between));
+            }
             compute.dispatch_workgroups(*across, *down, 1);
         }
     }

@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use wgpu::{BindingType, BufferBindingType};
 
+use super::between::{Between, IMMEDIATE_BYTES};
 use super::objects::buffer_binding;
 use super::pass::{self, Pass};
 use super::{Entry, Kernel, Objects, program};
@@ -40,6 +41,8 @@ impl Key {
 #[derive(Clone)]
 pub struct Pipelines {
     pub device: wgpu::Device,
+    /// Whether passes can be given a [`Between`] without a buffer.
+    pub(super) has_immediates: bool,
     field_shader: Arc<OnceLock<wgpu::ShaderModule>>,
     /// The one used last is last.
     kept: Arc<Mutex<Vec<(Key, Pipeline)>>>,
@@ -47,7 +50,9 @@ pub struct Pipelines {
 
 impl Pipelines {
     pub fn new(device: &wgpu::Device) -> Self {
-        Self { device: device.clone(), field_shader: Arc::default(), kept: Arc::default() }
+        let has_immediates = device.features().contains(wgpu::Features::IMMEDIATES)
+            && device.limits().max_immediate_size >= IMMEDIATE_BYTES;
+        Self { device: device.clone(), has_immediates, field_shader: Arc::default(), kept: Arc::default() }
     }
 
     /// Compiles the scene's look for either form, and its fields if there is a `kernel`.
@@ -78,16 +83,27 @@ impl Pipelines {
 
     pub(super) fn colour(&self, pass: Pass, look: &Look, has_sky: bool) -> Pipeline {
         self.known_or(Key::colour(pass, look, has_sky), || {
-            let bindings: Vec<_> =
-                pass.slots(look, has_sky).into_iter().map(|slot| (slot, pass::binding_type(slot))).collect();
-            let layouts = self.device.layouts(pass.entry_point(), wgpu::ShaderStages::COMPUTE, &bindings);
+            let bindings: Vec<_> = pass
+                .slots(look, has_sky, self.has_immediates)
+                .into_iter()
+                .map(|slot| (slot, pass::binding_type(slot)))
+                .collect();
+            let immediate_bytes = if pass.reads_keys() && self.has_immediates { size_of::<Between>() } else { 0 };
+            let layouts = self.device.layouts_with_immediates(
+                pass.entry_point(),
+                wgpu::ShaderStages::COMPUTE,
+                &bindings,
+                immediate_bytes as u32,
+            );
             let module = match pass.runs_the_look() {
                 true if look.is_built_in => self.device.own_shader(&look.name, &program::source(look, has_sky)),
                 true => self.device.shader(&look.name, &program::source(look, has_sky)),
                 false if pass == Pass::MakeNoise => self.device.own_shader("noise", program::MAKING_NOISE),
                 false if pass == Pass::DrawClouds => self.device.own_shader("clouds", &program::clouds()),
                 false if pass.fills_sky_table() => self.device.own_shader("atmosphere", program::ATMOSPHERE),
-                false if pass.reads_keys() => self.device.own_shader("between keys", program::BETWEEN_KEYS),
+                false if pass.reads_keys() => {
+                    self.device.own_shader("between keys", &program::between_keys(self.has_immediates))
+                }
                 false => self.device.own_shader("after the look", program::AFTER_THE_LOOK),
             };
             self.compile(&module, pass.entry_point(), &layouts, &[])

@@ -55,7 +55,7 @@ impl<T> Probe<T> {
         let (leaving, share) = leaving.unwrap_or((picture, 0.0));
         let textures = [picture.texture, leaving.texture];
         let [first, second] = textures.map(|texture| f32::from(Form::of(texture) == Form::Finished));
-        self.uniform.write(encoder, bytemuck::bytes_of(&[first, second, share as f32, 0.0]));
+        self.uniform.write_if_changed(encoder, bytemuck::bytes_of(&[first, second, share as f32, 0.0]));
         self.bound.take_if(|(bound, _)| bound.each_ref() != textures);
         let (_, bindings) = self.bound.get_or_insert_with(|| {
             let resources = [

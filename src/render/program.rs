@@ -4,6 +4,7 @@ use naga::Span;
 use naga::common::wgsl::TypeContext;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
+use super::between::Between;
 use super::{explain, limits, names};
 use crate::error::{Error, Result};
 use crate::scene::wgsl::Code;
@@ -91,7 +92,7 @@ pub const AFTER_THE_LOOK: &str = concat!(
     include_str!("../../shaders/enlarge.wgsl"),
     include_str!("../../shaders/bloom.wgsl")
 );
-pub const BETWEEN_KEYS: &str = concat!(
+const BETWEEN_KEYS: &str = concat!(
     include_str!("../../shaders/colour.wgsl"),
     include_str!("../../shaders/frame.wgsl"),
     include_str!("../../shaders/between.wgsl")
@@ -120,6 +121,10 @@ const MAX_SYMBOLS: usize = 4000;
 /// The look comes first, so that the compiler's line numbers are those of the look's own file.
 pub fn source(look: &Look, has_sky: bool) -> String {
     parts(look, has_sky).concat()
+}
+
+pub fn between_keys(has_immediates: bool) -> String {
+    Between::declaration(has_immediates) + BETWEEN_KEYS
 }
 
 /// The clouds' pass is the same for every look, but is written against the whole interface.

@@ -36,7 +36,8 @@ pub struct Space {
     compass: [f32; 2],
     cloud_first: [i32; 2],
     cloud_step: f32,
-    padding: [u32; 3],
+    padding: u32,
+    ground_travel: [u32; 2],
 }
 
 /// A share of a turn, over the whole range of u32.
@@ -76,6 +77,7 @@ impl Space {
         let middle = DVec3::new(0.0, position.y + path.sizes.z, 0.0) - path.offset(0.0);
         Self {
             travel: place_in_noise(flight.place()),
+            ground_travel: flight.place().map(|along| wrapped(along / WORLD)),
             eye_height: position.y as f32,
             vanishing_point: flight.vanishing_point.map(|position| position as f32),
             map_texel: flight.map_size.map(|side| 1.0 / side as f32),
@@ -130,7 +132,8 @@ mod tests {
             path_y,
             compass,
             cloud_first,
-            cloud_step
+            cloud_step,
+            ground_travel
         );
         let (shader, tilt) = (include_str!("../../shaders/depth/noise.wgsl"), format!("{:?}", TILT.as_flattened()));
         assert!(shader.contains(&format!("const TILT = mat3x3f({});", tilt.trim_matches(['[', ']']))));

@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 
-use super::between::Between;
+use super::between::WarpLayout;
 use super::daylight::Daylight;
 use super::space::Space;
 use super::theming::Theming;
@@ -50,12 +50,29 @@ pub struct Uniforms {
     params: [f32; Look::MAX_PARAMS],
     colours: [[f32; 4]; Look::MAX_COLOURS],
     space: Space,
-    between: Between,
     daylight: Daylight,
+    warp: WarpLayout,
 }
 
 impl Uniforms {
-    pub fn new(frame: &Frame, threads_per_segment: u32, between: Option<Between>) -> Self {
+    /// All that the passes after the look read. Most frames are made from keys alone, and then this seldom changes.
+    pub fn without_look(frame: &Frame, warp: WarpLayout) -> Self {
+        let Frame { view, drawn, .. } = frame;
+        Self {
+            origin: drawn.first,
+            size: drawn.size,
+            brightness: frame.brightness as f32,
+            first_pixel: view.origin,
+            pixels: view.size,
+            view_start: frame.framing().start.map(|start| start as f32),
+            spacing: drawn.spacing as f32,
+            headroom: frame.headroom as f32,
+            warp,
+            ..Self::zeroed()
+        }
+    }
+
+    pub fn new(frame: &Frame, threads_per_segment: u32, warp: WarpLayout) -> Self {
         let (Frame { job, view, drawn, .. }, scene) = (frame, &frame.scene);
         let ((first_root, roots), (bloom_step, bloom_start, bloom_texels)) = (frame.roots(), frame.bloom_texels());
         let theming = Theming::of(scene);
@@ -64,17 +81,12 @@ impl Uniforms {
         let scale = samples.spacing / in_fields.spacing;
         let offset =
             |axis: usize| (f64::from(samples.first[axis]) + 0.5) * scale - 0.5 - f64::from(in_fields.first[axis]);
-        // The camera and the sky take the host a while, and most frames are made from keys alone.
-        let runs_look = between.is_none() || frame.keys_hold_draft();
         Self {
-            origin: drawn.first,
-            size: drawn.size,
             first_sample: samples.first,
             samples: samples.size,
             canvas: view.canvas.map(|side| (f64::from(side) / drawn.spacing) as f32),
             corner: view.corner(scene.zoom).map(|start| start as f32),
             pitch: frame.grid().pitch as f32,
-            brightness: frame.brightness as f32,
             field_count: scene.fields.len() as u32,
             seed: scene.seed,
             cycle: frame.cycle as f32,
@@ -87,18 +99,12 @@ impl Uniforms {
             inset: [frame.inset; 2],
             bloom_start: bloom_start.map(|start| frame.inset + start),
             bloom_texels,
-            first_pixel: view.origin,
-            pixels: view.size,
-            view_start: frame.framing().start.map(|start| start as f32),
-            spacing: drawn.spacing as f32,
             layers: (0..MAX_FIELDS).map(|index| (job.fine.layer_of(index) as u32) << (4 * index)).sum(),
             pens: threads_per_segment,
             theme: theming.step as u32,
-            headroom: frame.headroom as f32,
             is_key: frame.is_key.into(),
             field_transform: [offset(0), offset(1), scale, 0.0].map(|value| value as f32),
             last_field_sample: in_fields.size.map(|side| side as f32 - 1.0),
-            padding: [0; 2],
             sound: frame.sound,
             theme_ends: theming.ends.map(padded),
             params: std::array::from_fn(|index| {
@@ -109,9 +115,9 @@ impl Uniforms {
                     scene.look.colours.get(index).map_or([0.0; 3], |param| colour::linear(param.under(&scene.palette))),
                 )
             }),
-            space: if runs_look { Space::new(frame) } else { Space::zeroed() },
-            between: between.unwrap_or(Between::zeroed()),
-            daylight: if runs_look { Daylight::new(frame) } else { Daylight::zeroed() },
+            space: Space::new(frame),
+            daylight: Daylight::new(frame),
+            ..Self::without_look(frame, warp)
         }
     }
 }
@@ -165,8 +171,8 @@ mod tests {
             params,
             colours,
             space,
-            between,
-            daylight
+            daylight,
+            warp
         );
     }
 }

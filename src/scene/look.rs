@@ -138,6 +138,10 @@ impl Look {
         self.depth.is_some_and(|depth| depth.has_cloud_pass)
     }
 
+    pub fn has_terrain(&self) -> bool {
+        self.depth.and_then(|depth| depth.draft).is_some_and(|draft| draft.is_for_terrain)
+    }
+
     pub fn marches_apart(&self) -> bool {
         self.depth.and_then(|depth| depth.draft).is_some_and(|draft| draft.marches_apart)
     }

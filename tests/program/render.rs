@@ -105,6 +105,20 @@ fn every_scene_renders_at_odd_sizes_and_on_opengl() {
     }
 }
 
+/// Vulkan passes a frame's place between its keys as immediate data, and OpenGL in a buffer.
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn frames_between_keys_are_the_same_on_opengl() {
+    for scene in ["silk", "dunes", "nebula"] {
+        let [vulkan, opengl] = ["vulkan", "gl"].map(|api| {
+            let sandbox = Sandbox::new().with("WGPU_BACKEND", api);
+            sandbox.succeed(&format!("render --scene {scene} --size 160x90 --time 20.5 --detail keyframes -o a.png"));
+            sandbox.picture("a.png")
+        });
+        assert!(largest_difference(&vulkan, &opengl) <= 2, "{scene}");
+    }
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn threads_also_bounds_the_colouring() {
