@@ -31,6 +31,18 @@ fn moving_noise(point: vec3f, frequency: f32, velocity: vec3f) -> vec4f {
     return noise_beyond(frame.space.travel - moved, point, frequency);
 }
 
+// The squares repeat after 256, so that they wrap with the camera's place.
+fn scattered(place: vec2f, frequency: f32) -> vec4f {
+    let repeats = max(u32(frequency * (WORLD / 256.0) + 0.5), 1u);
+    let squares_a_unit = f32(repeats) * 256.0 / WORLD;
+    let start = repeats * frame.space.ground_travel;
+    let at = place * squares_a_unit + vec2f(start & vec2(0xffffffu)) / 16777216.0;
+    let square = (vec2u(vec2i(floor(at))) + (start >> vec2(24u))) & vec2(255u);
+    let bits = scramble(vec2(square.x + 256u * square.y, scramble(vec2(frame.seed, repeats))));
+    let chance = vec4f((vec4(bits) >> vec4(0u, 8u, 16u, 24u)) & vec4(255u)) / 255.0;
+    return vec4(place + (0.25 + 0.5 * chance.xy - fract(at)) / squares_a_unit, chance.zw);
+}
+
 // Of length 1, and evenly spread over the sphere.
 fn gradient_at(corner: vec3u) -> vec3f {
     let cell = corner % NOISE_CELLS;

@@ -1,8 +1,10 @@
-// The bed of a shallow sea. Sunlight gathers where fields 3 and 4 cross zero, and field 2 is the sand.
+// The bed of a shallow sea, under its waves. Sunlight gathers where fields 3 and 4 cross zero, and field 2 is the sand.
 
 // @param focus = 1 in 0.4 to 2 - How sharp the lines of light are.
 // @param shafts = 1 in 0 to 2 - How bright the rays in the water are.
-// @param pebbles = 0 in 0 to 1 - How clearly pebbles show on the sand.
+// @param pebbles = 0 in 0 to 1 - How many stones lie on the sand.
+// @param waves = 0 in 0 to 1 - How clearly the waves overhead show.
+// @param clarity = 0 in 0 to 1 - How much further than usual you can see.
 // @param sand = #f0e8d8 - The colour of the sand.
 // @draft 4
 // @keyframes 0.2 s, shift 0.009
@@ -10,6 +12,11 @@
 const BED = 0.6;
 // Sunbeams go this far to the left for each unit that they fall.
 const SLANT = 0.3;
+const TO_SUN = vec3(0.75, 1.0, 0.4);
+// The surface is this far above the camera.
+const SURFACE = 1.0;
+// The largest stones' radius, as a share of their square's side.
+const STONE_RADIUS = 0.23;
 
 // The light that comes down through the surface, and the share of it that is in beams. The eye adapts to the water,
 // so this varies less than the light above it.
@@ -19,7 +26,7 @@ fn daylight() -> vec4f {
     let light = direct + sky_light(vec3(0.0, 1.0, 0.0));
     let strength = max(light.r, max(light.g, light.b));
     let beams = smoothstep(-0.15, 0.6, dot(direct, vec3(1.0)) / dot(light, vec3(1.0)));
-    return vec4(pow(light / strength, vec3(0.8)) * pow(0.68 * strength, 0.75), beams);
+    return vec4(pow(light / strength, vec3(0.8)) * (0.24 + 0.78 * pow(0.68 * strength, 0.75)), beams);
 }
 
 fn water(ray: vec3f) -> vec3f {
@@ -38,7 +45,7 @@ fn draft(position: vec2f) -> vec4f {
     for (var step = 0.5; step < 28.0; step += 1.0) {
         let distance = 0.6 + (last - 0.6) * step / 28.0;
         let point = eye() + distance * ray;
-        let place = point.xz + vec2(SLANT * (straight_eye().y + 1.0 - point.y), 0.0);
+        let place = point.xz + vec2(SLANT * (straight_eye().y + SURFACE - point.y), 0.0);
         let beam = smoothstep(0.1, 0.65, ground(0u, place));
         sum += beam * exp(1.5 * (point.y - eye().y) - 0.3 * distance) * smoothstep(0.6, 1.6, distance);
     }
@@ -53,24 +60,94 @@ fn net(wave: vec3f, blur: f32) -> vec3f {
     return 0.05 / (params.focus * width) / (1.0 + off * off);
 }
 
-// The share of the light that stones and bits of shell leave. They gather in patches, and are lit from the right.
-fn pebbles(point: vec3f, blur: f32) -> f32 {
-    var light = 1.0;
-    var frequency = 9.0;
-    for (var octave = 0; octave < 3 && params.pebbles > 0.0; octave++) {
-        let flat = vec3(point.x, f32(octave), point.z);
-        let stone = noise(flat, frequency);
-        let out = stone.x - 0.72 + 0.4 * noise(flat, 0.11 * frequency).x;
-        let edge = 0.015 + 2.0 * frequency * blur;
-        let shadow = smoothstep(-0.2, 0.0, out + 0.14 * dot(stone.yw, vec2(0.9, 0.45)));
-        let top = (0.62 + 0.4 * f32(octave % 2)) * (1.0 - 0.5 * dot(stone.yw, vec2(0.8, 0.2)));
-        light *= mix(1.0, mix(1.0 - 0.55 * shadow, top, smoothstep(-edge, edge, out)), params.pebbles * saturate(1.5 - 4.0 * frequency * blur));
-        frequency *= 2.4;
-    }
-    return light;
+// The sunlight that the waves have gathered at a place, for each unit that falls on them.
+fn gathered(place: vec2f, blur: f32, beams: f32) -> vec3f {
+    let first = net(ground_slope(3u, place), blur);
+    let second = net(ground_slope(4u, place), blur);
+    return mix(vec3(0.75), 0.4 + (1.15 * first + 0.6 * second + 4.2 * first * second) * (1.0 + 0.9 * ground(1u, place)), beams);
 }
 
-fn bed(point: vec3f, blur: f32, beams: f32) -> vec3f {
+fn lit(normal: vec3f, sunlight: vec3f) -> vec3f {
+    return sunlight * saturate(dot(normal, normalize(TO_SUN))) * 1.9 * sky_palette(0.86) + 0.3 * sky_palette(0.55);
+}
+
+// The bed is flattened in the distance, where a ray along it would miss its humps.
+fn bed_height(place: vec2f, ray: vec3f) -> f32 {
+    return BED * ground(2u, place) * min(straight_eye().y, 1.0) * smoothstep(0.05, 0.4, -ray.y);
+}
+
+// Stones lie in drifts, with the largest in their middle.
+fn stoniness(place: vec2f, frequency: f32) -> f32 {
+    let flat = vec3(place.x, 7.0, place.y);
+    return noise(flat, 0.42).x + 0.4 * noise(flat, 1.3).x + 0.05 * log2(frequency) + 0.8 * params.pebbles - 0.9;
+}
+
+struct Stone {
+    // Its share of the pixel.
+    cover: f32,
+    point: vec3f,
+    normal: vec3f,
+    // It is from -1 to 1, and differs from stone to stone.
+    shade: f32,
+}
+
+// A stone is a flattened, dented ball. `floor` is where the ray meets the sand, and `pixel` a pixel's width there.
+fn stone_along(ray: vec3f, floor: vec3f, found: vec4f, size: f32, pixel: f32, frequency: f32) -> Stone {
+    let sand = floor.y + bed_height(found.xy, normalize(vec3(found.x, floor.y, found.y) - eye())) - bed_height(floor.xz, ray);
+    let centre = vec3(found.x, sand + 0.15 * size, found.y);
+    let rounding = vec3(1.0, 1.3 + 0.8 * fract(7.0 * found.w), 1.0);
+    let along = normalize(ray * rounding);
+    let start = (floor - centre) * rounding;
+    let closest = start - along * dot(start, along);
+    // The dents are read on the ball's near side, so they stay in place as the camera passes.
+    let near = closest - along * sqrt(max(size * size - dot(closest, closest), 0.0));
+    let dents = noise(centre + near, 3.7 * frequency);
+    let radius = size * (0.88 + 0.28 * dents.x);
+    let hit = closest - along * sqrt(max(radius * radius - dot(closest, closest), 0.0));
+    let point = centre + hit / rounding;
+    let cover = saturate(0.5 + min(radius - length(closest), 1.5 * (point.y - sand)) / (2.8 * pixel)) * saturate(radius / pixel - 0.5);
+    return Stone(cover, point, normalize(hit * rounding / size - 0.3 * dents.yzw + 1e-6), 2.0 * found.w - 1.0);
+}
+
+// The stone in front of a point of the sand. `unshaded` is multiplied by the share of the light that stones leave to that point.
+fn stones(ray: vec3f, floor: vec3f, pixel: f32, unshaded: ptr<function, f32>) -> Stone {
+    var front = Stone(0.0, floor, vec3(0.0, 1.0, 0.0), 0.0);
+    for (var frequency = 12.0; frequency > 0.6 && params.pebbles > 0.0; frequency *= 0.4) {
+        let kept = saturate(1.6 - 13.0 * frequency * pixel);
+        var last = vec2(1e9);
+        // A stone may stand in any square under the last part of the ray.
+        for (var step = 0; step < 4 && kept > 0.0; step++) {
+            let found = scattered(floor.xz - normalize(ray.xz) * f32(step) * 0.25 / frequency, frequency);
+            let aside = floor.xz - found.xy;
+            if distance(found.xy, last) * frequency < 0.1 || abs(aside.x * ray.z - aside.y * ray.x) * frequency > 0.4 { continue; }
+            last = found.xy;
+            let size = STONE_RADIUS / frequency * saturate(2.6 * min(stoniness(found.xy, frequency), 0.6) - 1.7 * found.z + 0.55);
+            if size * frequency < 0.05 { continue; }
+            if step == 0 { *unshaded *= 1.0 - 0.7 * kept * smoothstep(1.15, 0.6, length(aside + 0.15 * size * TO_SUN.xz) / (size + pixel)); }
+            var stone = stone_along(ray, floor, found, size, pixel, frequency);
+            stone.cover *= kept;
+            let cover = max(front.cover, stone.cover);
+            if stone.cover > front.cover || (stone.cover > 0.5 && stone.point.y > front.point.y) { front = stone; }
+            front.cover = cover;
+        }
+    }
+    return front;
+}
+
+// Weed grows on top of a stone, and its foot is in shade.
+fn stone_light(stone: Stone, floor: vec3f, pixel: f32, beams: f32) -> vec3f {
+    var rough = vec4(0.0);
+    for (var frequency = 9.0; frequency < 200.0; frequency *= 2.4) {
+        rough += saturate(1.5 - 4.0 * frequency * pixel) * noise(stone.point, frequency);
+    }
+    let normal = normalize(stone.normal - 0.17 * rough.yzw);
+    let weed = smoothstep(0.0, 0.7, 0.4 * rough.x + 0.7 * stone.normal.y - 0.3 - 0.3 * stone.shade);
+    let colour = mix(vec3(0.8, 0.6, 0.58) * exp(0.5 * stone.shade), vec3(0.42, 0.25, 0.14), weed) * exp(0.55 * rough.x);
+    let sunlight = gathered(stone.point.xz - (stone.point.y - floor.y) * TO_SUN.xz, 1.5 * pixel, beams);
+    return params.sand * select(colour.ggg, colour, has_sky()) * (lit(normal, sunlight) + 0.3 * sky_palette(0.8)) * (0.35 + 0.65 * saturate(0.15 + 0.7 * (normal.y + stone.normal.y)));
+}
+
+fn sand_light(point: vec3f, blur: f32, beams: f32) -> vec3f {
     let dune = ground_slope(2u, point.xz);
     let bend = noise(point * vec3(1.0, 0.0, 1.0), 1.4);
     let patches = noise(point * vec3(1.0, 0.0, 1.0), 0.5);
@@ -79,12 +156,34 @@ fn bed(point: vec3f, blur: f32, beams: f32) -> vec3f {
     let ripples = smoothstep(-0.6, 0.3, patches.x) * saturate(1.5 - 45.0 * blur);
     let grain = noise(point, 60.0).x * saturate(1.5 - 150.0 * blur) + noise(point, 150.0).x * saturate(1.5 - 400.0 * blur);
     let normal = normalize(vec3(-BED * dune.yz - 0.011 * ripples * cos(ripple + 0.4 * cos(ripple)) * course, 1.0).xzy);
-    let place = point.xz + 0.012 * ripples * sin(ripple);
-    let first = net(ground_slope(3u, place), blur);
-    let second = net(ground_slope(4u, place), blur);
-    let gathered = 0.4 + (1.15 * first + 0.6 * second + 4.2 * first * second) * (1.0 + 0.9 * ground(1u, place));
-    let sunlight = mix(vec3(0.75), gathered, beams) * saturate(dot(normal, normalize(vec3(0.75, 1.0, 0.4)))) * 1.9 * sky_palette(0.86);
-    return params.sand * pebbles(point, blur) * (1.0 + 0.2 * grain + 0.1 * ripples * sin(ripple)) * (sunlight + 0.3 * sky_palette(0.55));
+    let sunlight = gathered(point.xz + 0.012 * ripples * sin(ripple), blur, beams);
+    // Dark grit gathers between the ripples, and the sand is pitted.
+    let pits = noise(point, 9.0).x * saturate(1.5 - 30.0 * blur) + noise(point, 23.0).x * saturate(1.5 - 70.0 * blur);
+    let grit = params.pebbles * (0.14 * pits - 0.3 * smoothstep(0.2, 1.1, 0.5 * pits + 0.6 * grain - 0.5 * ripples * sin(ripple)));
+    return params.sand * (1.0 + 0.2 * grain + 0.1 * ripples * sin(ripple) + grit) * lit(normal, sunlight);
+}
+
+// Seen from below at so low an angle, the surface mirrors the sand and the water. Only steep ripples let the sky through.
+fn surface_light(point: vec3f, ray: vec3f, blur: f32) -> vec3f {
+    var slope = vec2(0.0);
+    var wind = vec3(0.03, 0.05, 0.02);
+    for (var frequency = 0.9; frequency < 20.0; frequency *= 2.1) {
+        let wave = moving_noise(stretched(vec3(point.x, 0.0, point.z), 1.3), frequency, wind);
+        slope += 0.15 * saturate(1.5 - 2.2 * frequency * blur) * wave.yw;
+        wind *= vec3(-0.6, 0.6, 0.6);
+    }
+    let steepness = ray.y - dot(slope, ray.xz);
+    let soft = 0.07 + 1.2 * blur;
+    let mirrored = sky_palette(0.56 + 0.5 * clamp(steepness - 0.15, -0.4, 0.45));
+    return mix(mirrored, 2.4 * sky_palette(0.95), smoothstep(-soft, soft, steepness - 0.52));
+}
+
+// Water takes the colours that it does not have itself first.
+fn clearness(distance: f32) -> vec3f {
+    let own = sky_palette(0.55);
+    let lacking = 1.0 - own / max(max(own.r, own.g), own.b);
+    let murk = distance * (1.0 - 0.45 * params.clarity);
+    return exp(-murk * (0.05 + 0.035 * murk + 0.26 * lacking));
 }
 
 fn look(position: vec2f) -> vec3f {
@@ -97,15 +196,22 @@ fn look(position: vec2f) -> vec3f {
         var level = 0.0;
         for (var guess = 0; guess < 4; guess++) {
             point = eye() + ray * (level - eye().y) / ray.y;
-            level = mix(level, BED * ground(2u, point.xz) * min(straight_eye().y, 1.0) * smoothstep(0.05, 0.4, -ray.y), 0.8);
+            level = mix(level, bed_height(point.xz, ray), 0.8);
         }
-        report_depth(point.z);
         let distance = length(point - eye());
-        // Water takes the colours that it does not have itself first.
-        let own = sky_palette(0.55);
-        let lacking = 1.0 - own / max(max(own.r, own.g), own.b);
-        let clear = exp(-distance * (0.05 + 0.035 * distance + 0.26 * lacking)) * in_reach(3u, point.xz);
-        light = mix(light, bed(point, distance * pixel_angle() / sqrt(-ray.y), day.a), clear);
+        let pixel = distance * pixel_angle();
+        var unshaded = 1.0;
+        let stone = stones(ray, point, pixel, &unshaded);
+        var bed = unshaded * sand_light(point, pixel / sqrt(-ray.y), day.a);
+        if stone.cover > 0.0 { bed = mix(bed, stone_light(stone, point, pixel, day.a), stone.cover); }
+        report_depth(select(point.z, stone.point.z, stone.cover > 0.0));
+        light = mix(light, (1.0 + 0.25 * params.clarity) * bed, clearness(distance) * in_reach(3u, point.xz));
+    } else if ray.y > 0.02 && params.waves > 0.0 {
+        let distance = max(straight_eye().y + SURFACE - eye().y, 0.1) / ray.y;
+        let point = eye() + distance * ray;
+        report_depth(point.z);
+        let seen = params.waves * clearness(distance) * in_reach(3u, point.xz);
+        light = mix(light, surface_light(point, ray, distance * pixel_angle() / ray.y), seen);
     }
     light += 0.85 * day.a * params.shafts * drafted().x * sky_palette(0.74);
     // Blue water would only be darkened by a low sun's colour, so that goes to the beams and the nets alone.

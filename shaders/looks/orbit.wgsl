@@ -130,8 +130,8 @@ fn cloud_at(place: vec2f, weather: vec2f, blur: f32) -> vec3f {
     var at = place;
     for (var frequency = 2.4; frequency * blur < 0.5; frequency *= 2.17) {
         let wave = map_noise(at, frequency, 0.0);
-        // Bending the finer octaves by this one makes the heaps round rather than stringy.
-        at += 0.05 * wave.yz / frequency;
+        // Bending the next octave by this one makes the heaps round. Bends that add up would draw the finest into hairs.
+        at = place + 0.04 * wave.yz / frequency;
         let slope = wave.yz * frequency / (1.0 + 0.09 * frequency);
         // Folding the noise makes round cells with narrow gaps.
         let fold = sqrt(wave.x * wave.x + 0.01);

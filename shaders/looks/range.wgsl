@@ -72,6 +72,21 @@ fn fractures(point: vec3f, lie: vec2f, blur: f32) -> vec3f {
     return sum;
 }
 
+// Eroded rock breaks into blocks, each with a tilt and a shade of its own. This is the tilt, and in `w` the shade. Slopes along
+// x and z would not do, because they hardly turn a steep face.
+fn blocks(point: vec3f, blur: f32) -> vec4f {
+    var sum = vec4(0.0);
+    for (var frequency = 14.0; frequency < 1500.0 && params.erosion > 0.0; frequency *= 2.2) {
+        let kept = saturate(1.5 - 2.7 * frequency * blur) * min(0.45 + 0.006 * frequency, 1.15);
+        if kept <= 0.0 { break; }
+        let sides = clamp(noise(point * vec3(1.0, 0.7, 1.0), frequency) / (vec4(1.2, 4.5, 4.5, 4.5) * frequency * blur), vec4(-1.0), vec4(1.0));
+        // The underside of a ledge is dark.
+        let crack = (1.0 - sides.x * sides.x) * (0.5 + 0.5 * sides.z);
+        sum += kept * vec4(0.19 * sides.x * sides.yzw, 0.09 * sides.x + 0.04 * sides.y + 0.1 - 0.5 * crack);
+    }
+    return min(params.erosion, 1.0) * sum;
+}
+
 // Bare rock in layers, pale scree in the gullies, and grass and forest low down where it is not too steep.
 fn weathered(rock: vec3f, point: vec3f, flatness: f32, relief: f32, blur: f32) -> vec3f {
     let patches = noise(point, 3.1).x + 0.5 * noise(point, 13.0).x;
@@ -96,7 +111,7 @@ fn mountainside(point: vec3f, to_sun: vec3f, sunlight: vec3f, skylight: vec3f, b
     let lie = tall * ridges.yz + CRAGS * ridges.x * crags.yz;
     // A pixel covers more of a slope that it only grazes.
     let facing = dot(normalize(eye() - point), normalize(vec3(-lie.x, 1.0, -lie.y)));
-    let footprint = blur * 0.6 / clamp(facing, 0.07, 0.6) * (1.0 - 0.15 * params.erosion * saturate(2.0 * facing - 0.4));
+    let footprint = blur * 0.6 / clamp(facing, 0.07 + 0.13 * min(params.erosion, 1.0), 0.6) * (1.0 - 0.15 * params.erosion * saturate(2.0 * facing - 0.4));
     let cut = gullies(point.xz, lie, 5.0, params.erosion, footprint);
     let cracks = fractures(point, lie, footprint) + vec3(cut.xy, 0.6 * cut.z);
     // Ribs and gullies run down a slope more than along it.
@@ -105,17 +120,18 @@ fn mountainside(point: vec3f, to_sun: vec3f, sunlight: vec3f, skylight: vec3f, b
     let flatness = normalize(vec3(lie + 0.75 * ribs, 1.0)).z;
     // Ground that is too far off to show its roughness is no less steep for that.
     let unseen = 0.09 * blur / (blur + 0.025);
-    let edge = 0.04 + unseen + 0.055 * params.erosion;
+    let edge = 0.04 + unseen + params.erosion * min(110.0 * pixel_angle() - 0.022, 0.06);
     // Where plants grow, the snow has gone from the valleys.
     let thaw = params.plants * (1.6 * max(1.25 - point.y, 0.0) - 0.3 * max(point.y - 1.25, 0.0));
-    let lying = flatness - unseen - 0.94 + 0.5 * params.snow + 0.18 * (point.y - 1.3) - 0.1 * crags.x - 0.3 * cracks.z - thaw;
+    let broken = blocks(point, footprint);
+    let lying = flatness - unseen - 0.94 + 0.5 * params.snow + 0.18 * (point.y - 1.3) - 0.1 * crags.x - 0.3 * cracks.z - thaw + 0.1 * broken.y;
     var rock = params.rock * (1.0 + 0.5 * crags.x + 0.9 * cracks.z);
-    if params.erosion > 0.0 { rock = params.rock * exp(0.5 * crags.x + 0.9 * cracks.z); }
+    if params.erosion > 0.0 { rock = params.rock * exp(0.5 * crags.x + 0.9 * cracks.z + broken.w); }
     if params.erosion + params.plants > 0.0 { rock = weathered(rock, point, flatness, cut.z, footprint); }
     let paint = mix(rock, vec3(0.8), smoothstep(-edge, edge, lying));
     // Deep snow smooths over what is under it.
     let slope = lie + ribs * mix(1.6, 0.5, smoothstep(-0.05, 0.2, lying));
-    let normal = normalize(vec3(-slope.x, 1.0, -slope.y));
+    let normal = normalize(normalize(vec3(-slope.x, 1.0, -slope.y)) + broken.xyz * mix(1.0, 0.12, smoothstep(-0.05, 0.1, lying)));
 
     var direct = max(dot(normal, to_sun), 0.0);
     if direct > 0.0 { direct *= sunlit(vec3(point.x, tall * ridges.x + 0.015, point.z), to_sun, 0.06, 0.06); }
@@ -174,7 +190,8 @@ fn surface(point: vec3f) -> vec3f {
     if clear > 0.0 { light += clear * mountainside(point, to_sun, sunlight, skylight, distance * pixel_angle()); }
 
     let air = haze(ray, to_sun);
-    if has_sky() { return mix(air, through_air(light, ray, distance), in_reach(3u, point.xz)); }
+    // Nearby air is drawn clearer than it is, or it would veil the rock.
+    if has_sky() { return mix(air, through_air(light, ray, distance * min(0.45 + 0.05 * distance, 1.0)), in_reach(3u, point.xz)); }
     return mix(air, light, exp(-pow(distance * vec3(0.03, 0.034, 0.042), vec3(1.6))) * in_reach(3u, point.xz));
 }
 

@@ -3,7 +3,8 @@
 use super::wgsl::Code;
 
 const GROUND: [&str; 4] = ["ground", "ground_slope", "in_reach", "terrain"];
-const CAMERA: [&str; 9] = [
+const CAMERA: [&str; 10] = [
+    "scattered",
     "pixel_sky",
     "eye",
     "straight_eye",

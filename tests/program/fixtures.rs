@@ -68,7 +68,10 @@ fn scenes_looks_pictures_and_links_of_0_2_draw_as_they_did() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn scenes_looks_pictures_and_links_of_0_3_draw_as_they_did() {
-    assert_draw_as_they_did("0.3", &["everything.toml", "planet.toml", "backdrop.toml", "strokes.wgsl"]);
+    assert_draw_as_they_did(
+        "0.3",
+        &["everything.toml", "planet.toml", "backdrop.toml", "strokes.wgsl", "scattered.toml"],
+    );
 }
 
 #[test]

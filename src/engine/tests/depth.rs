@@ -94,6 +94,33 @@ fn noise_stays_where_it_is_as_the_camera_flies_and_moving_noise_moves() {
 
 #[test]
 #[ignore = "needs a graphics adapter"]
+fn scattered_places_stay_in_the_middle_of_their_squares_and_on_the_ground() {
+    // It shows 8x8 squares, whose edges are on those of the pixels: where each one's place is in it, and one of its numbers.
+    let look = |nearer: f64| {
+        let found = format!("scattered(4.0 * at - vec2(0.0, {nearer:?}), 2.0)");
+        showing(&format!("vec3(fract(2.0 * {found}.xy), {found}.z)"))
+    };
+    let [here, nearer] =
+        [0.0, 3.0].map(|nearer| scene("camera = {speed = 1.5, offset = [-3, 0]}\n[[field]]", &look(nearer)));
+    let mut reader = LookReader::new();
+    // The second pair of times is on either side of a point where the camera's place wraps.
+    for time in [0.0, 682.0, 10.0 * YEAR] {
+        let (before, after) = (reader.read(&here, [32, 32], time), reader.read(&nearer, [32, 32], time + 2.0));
+        for (index, ((at, a), (_, b))) in before.iter().zip(after).enumerate() {
+            let (_, corner) = before[index & !0b11_00011];
+            assert!(a[..2].iter().all(|share| (0.24..0.76).contains(share)), "{a:?} at {at:?}");
+            for channel in 0..3 {
+                assert_near(b[channel], a[channel], (time, at));
+                assert_near(corner[channel], a[channel], (time, at));
+            }
+        }
+        let low = before.iter().filter(|(_, numbers)| numbers[2] < 0.5).count();
+        assert!((300..724).contains(&low), "{low}");
+    }
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
 fn the_slope_of_noise_is_per_cell_along_each_axis() {
     let look = "
         fn look(position: vec2f) -> vec3f {
