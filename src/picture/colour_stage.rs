@@ -11,8 +11,8 @@ use crate::gpu::{Gpu, OCCASIONALLY, Timer};
 use crate::render::{Form, KeyFrames, Painter, Source};
 use crate::timing::milliseconds;
 
-/// Timing a frame costs about 0.05 ms. So interpolated frames that take less than this many are timed only once in so many.
-/// Their cost does not depend on the scene, and cannot rise much unnoticed.
+/// Timing a frame costs about 0.05 ms, so interpolated frames that take less than `CHEAP_MS` are timed once in `RARELY`.
+/// Their cost hardly depends on the scene, so it cannot rise much unnoticed.
 const CHEAP_MS: f64 = 0.25;
 const RARELY: u64 = 32;
 

@@ -232,7 +232,7 @@ impl Painter {
             if scene.look.has_terrain() {
                 inputs.extend(self.add_draft(frame, source, &[&inputs[..], &no_clouds, &[no_draft]].concat()));
                 let hits = self.add_march(frame, &[&inputs[..], &no_clouds].concat());
-                // No barrier parts the clouds from the march, so they keep the GPU busy while its longest rays end.
+                // No barrier separates the clouds from the march, so they keep the GPU busy while its longest rays end.
                 inputs.extend(self.add_clouds(frame, &inputs).into_iter().chain(hits));
             } else {
                 inputs.extend(self.add_clouds(frame, &inputs));
