@@ -1,7 +1,8 @@
 // Making a frame from the key frames before and after it. A key holds colour encoded as sRGB, and
 // in its alpha one over the depth. docs/method.md explains the method.
 
-// What changes from frame to frame. A flat scene reads only `share`. src/render/between.rs fills it in, and declares `between`.
+// What changes from frame to frame. A flat scene reads only `share`. src/render/between.rs fills it in.
+// src/render/program.rs declares `between`, in the way that suits the device.
 struct Between {
     // Each of these has two numbers for the earlier key and two for the later. The camera's way from there, across the
     // picture as seen at a depth of 1, and forward.

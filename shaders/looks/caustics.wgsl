@@ -26,7 +26,9 @@ fn daylight() -> vec4f {
     let light = direct + sky_light(vec3(0.0, 1.0, 0.0));
     let strength = max(light.r, max(light.g, light.b));
     let beams = smoothstep(-0.15, 0.6, dot(direct, vec3(1.0)) / dot(light, vec3(1.0)));
-    return vec4(pow(light / strength, vec3(0.8)) * (0.24 + 0.78 * pow(0.68 * strength, 0.75)), beams);
+    // Little of a low sun's light enters the water, and twilight would be darker than moonlight.
+    let least = 0.25 + 0.25 * smoothstep(-0.16, 0.0, to_sun().y);
+    return vec4(pow(light / strength, vec3(0.8)) * max(pow(0.68 * strength, 0.9), least), beams);
 }
 
 fn water(ray: vec3f) -> vec3f {

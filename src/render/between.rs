@@ -4,7 +4,6 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DMat3, DVec2, DVec3};
 use wgpu::TextureView;
 
-use super::pass::slot;
 use crate::frame::{Flight, Frame, Pose};
 
 /// The samples that one workgroup of `shaders/between.wgsl` makes.
@@ -138,14 +137,6 @@ impl Motion {
 }
 
 impl Between {
-    /// The shader's declaration of it.
-    pub fn declaration(is_immediate: bool) -> String {
-        match is_immediate {
-            true => "var<immediate> between: Between;\n".into(),
-            false => format!("@group(0) @binding({}) var<uniform> between: Between;\n", slot::BETWEEN),
-        }
-    }
-
     pub fn new(frame: &Frame, keys: [&Key; 2]) -> Self {
         let share = frame.between.as_ref().map_or(0.0, |between| between.position - between.position.floor()) as f32;
         let Some(flight) = frame.flight() else { return Self { share, ..Self::zeroed() } };

@@ -4,7 +4,7 @@ use naga::Span;
 use naga::common::wgsl::TypeContext;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
-use super::between::Between;
+use super::pass::slot;
 use super::{explain, limits, names};
 use crate::error::{Error, Result};
 use crate::scene::wgsl::Code;
@@ -124,7 +124,10 @@ pub fn source(look: &Look, has_sky: bool) -> String {
 }
 
 pub fn between_keys(has_immediates: bool) -> String {
-    Between::declaration(has_immediates) + BETWEEN_KEYS
+    match has_immediates {
+        true => format!("var<immediate> between: Between;\n{BETWEEN_KEYS}"),
+        false => format!("@group(0) @binding({}) var<uniform> between: Between;\n{BETWEEN_KEYS}", slot::BETWEEN),
+    }
 }
 
 /// The clouds' pass is the same for every look, but is written against the whole interface.
