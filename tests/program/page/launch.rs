@@ -40,15 +40,25 @@ impl Driver {
             }
             Brand::Firefox => (firefox(sandbox, webgpu), "listening on ws://127.0.0.1:", json!({})),
         };
-        let log = std::fs::File::create(sandbox.path("driver.log")).unwrap();
-        let process =
-            Process::start(command.env("TMPDIR", sandbox.path("")).stdout(log.try_clone().unwrap()).stderr(log));
-        let port = patiently(|| {
-            let log = sandbox.text("driver.log");
-            log.split_once(before_port)?.1.split_once(['.', '\n'])?.0.parse().ok()
-        });
-        let port = port.unwrap_or_else(|| panic!("{command:?} named no port: {}", sandbox.text("driver.log")));
-        Self { _process: process, port, capabilities }
+        // ChromeDriver chooses a port that is free for IPv6, and exits if the same one is taken for IPv4.
+        for _ in 0..5 {
+            let log = std::fs::File::create(sandbox.path("driver.log")).unwrap();
+            let process =
+                Process::start(command.env("TMPDIR", sandbox.path("")).stdout(log.try_clone().unwrap()).stderr(log));
+            let port = patiently(|| {
+                let log = sandbox.text("driver.log");
+                if log.contains("port not available") {
+                    return Some(None);
+                }
+                log.split_once(before_port)?.1.split_once(['.', '\n'])?.0.parse().ok().map(Some)
+            });
+            match port {
+                Some(Some(port)) => return Self { _process: process, port, capabilities },
+                Some(None) => continue,
+                None => break,
+            }
+        }
+        panic!("{command:?} named no port: {}", sandbox.text("driver.log"))
     }
 }
 
