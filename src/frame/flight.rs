@@ -55,9 +55,7 @@ impl Flight {
 
     pub(super) fn of(camera: Camera, scene: &Scene, time: f64, view: View) -> Self {
         let [columns, rows] = view.canvas.map(f64::from);
-        let aspect = columns / rows;
-        let focal_length =
-            (FOCAL_LENGTH * (aspect * 9.0 / 16.0).powf(0.4)).max(SHORTEST_FOCAL_LENGTH).max(0.5 * aspect / WIDEST_VIEW);
+        let (aspect, focal_length) = (columns / rows, focal_length(view));
         let view_width = 0.5 * aspect / focal_length;
         let (map_start, map_extent, lengths) = if camera.turns() {
             let top = [camera.horizon, camera.horizon - 1.0].map(|y| y / (focal_length * scene.zoom));
@@ -102,6 +100,11 @@ impl Flight {
         }
         job
     }
+}
+
+pub(super) fn focal_length(view: View) -> f64 {
+    let aspect = f64::from(view.canvas[0]) / f64::from(view.canvas[1]);
+    (FOCAL_LENGTH * (aspect * 9.0 / 16.0).powf(0.4)).max(SHORTEST_FOCAL_LENGTH).max(0.5 * aspect / WIDEST_VIEW)
 }
 
 /// The corners of a box round all the ground within a distance of 1 that a turning camera ever sees. The box never changes

@@ -4,8 +4,9 @@
 use std::sync::Arc;
 
 use super::detail::{field_speed, steepness};
+use super::flight::focal_length;
 use super::path::fastest_turn;
-use super::{Detail, Flight, Frame, Patch, View};
+use super::{Detail, Frame, Patch, View};
 use crate::field::Roughness;
 use crate::scene::{Look, Scene, Sound};
 
@@ -70,16 +71,16 @@ pub fn key_interval(scene: &Scene, look: &Look, view: View, sound: Sound) -> Opt
     // Keys are drawn ahead of time, when the sound is not yet known.
     let keying = look.keying.filter(|_| scene.speed > 0.0 && (sound == Sound::default() || !look.follows_sound()))?;
     let safe_shift = SAFE_SHIFT / (f64::from(view.canvas[1]) * scene.zoom);
-    let motion = match Flight::new(scene, 0.0, view) {
-        Some(flight) => {
+    let motion = match &scene.camera {
+        Some(camera) => {
             // An estimate. A camera at height 0 is inside a volume, and not just above the ground.
             let reach = scene.fields.iter().map(|field| field.reach).fold(0.0, f64::max);
-            let height = flight.camera.height.abs();
+            let height = camera.height.abs();
             let nearest = if height > 0.0 { (2.0 * height).min(reach / 4.0) } else { reach / 4.0 };
             let fields = Roughness::of(&scene.fields, 0.0).into_iter().map(Roughness::speed).fold(0.0, f64::max);
-            let moving = (keying.shift.max(safe_shift) / (fields * flight.focal_length))
-                .min(LONGEST_TRAVEL / (flight.camera.speed - keying.wind).abs());
-            (nearest * moving).min(WIDEST_TURN / (fastest_turn(&flight.camera) * scene.zoom.max(1.0)))
+            let moving = (keying.shift.max(safe_shift) / (fields * focal_length(view)))
+                .min(LONGEST_TRAVEL / (camera.speed - keying.wind).abs());
+            (nearest * moving).min(WIDEST_TURN / (fastest_turn(camera) * scene.zoom.max(1.0)))
         }
         None => (keying.shift / (look.sharpening() * steepness(scene))).max(safe_shift) / field_speed(scene, look),
     };

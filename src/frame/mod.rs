@@ -158,11 +158,6 @@ impl Frame {
         Flight::new(&self.scene, self.job.time, self.view)
     }
 
-    /// The same as its flight's, and quicker to find.
-    pub fn pose(&self) -> Option<Pose> {
-        self.scene.camera.map(|camera| Pose::new(&camera, self.scene.seed, self.job.time))
-    }
-
     /// A flat scene sees the sky as a camera would that stands on the ground.
     pub fn flight_or_fixed_camera(&self) -> Flight {
         let fixed = Camera { height: 0.0, speed: 0.0, horizon: 0.5, ..Camera::default() };

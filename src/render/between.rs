@@ -22,6 +22,8 @@ const FAST_SHIFT: f64 = 0.008;
 
 pub struct Key {
     pub frame: Frame,
+    /// The frame's. Every frame that is made from this key needs it.
+    pub pose: Option<Pose>,
     pub texture: TextureView,
 }
 
@@ -79,10 +81,8 @@ impl Lens {
 }
 
 impl WarpLayout {
-    pub fn new(frame: &Frame, key: &Key) -> Self {
-        let Some(flight) = frame.flight() else { return Self::zeroed() };
-        let (patch, held, lens, look) =
-            (frame.keyed(), key.frame.keyed(), Lens::new(frame, &flight), &frame.scene.look);
+    fn new(frame: &Frame, key: &Key, lens: &Lens) -> Self {
+        let (patch, held, look) = (frame.keyed(), key.frame.keyed(), &frame.scene.look);
         Self {
             first: patch.first,
             size: patch.size,
@@ -136,16 +136,21 @@ impl Motion {
     }
 }
 
+/// All that the shaders need to make `frame` from `keys`.
+pub fn locate_in_keys(frame: &Frame, keys: [&Key; 2]) -> (Between, WarpLayout) {
+    let share = frame.between.as_ref().map_or(0.0, |between| between.position - between.position.floor()) as f32;
+    let Some(flight) = frame.flight() else { return (Between { share, ..Between::zeroed() }, WarpLayout::zeroed()) };
+    let lens = Lens::new(frame, &flight);
+    (Between::new(frame, keys, share, &flight.pose, &lens), WarpLayout::new(frame, keys[0], &lens))
+}
+
 impl Between {
-    pub fn new(frame: &Frame, keys: [&Key; 2]) -> Self {
-        let share = frame.between.as_ref().map_or(0.0, |between| between.position - between.position.floor()) as f32;
-        let Some(flight) = frame.flight() else { return Self { share, ..Self::zeroed() } };
-        let (Lens { canvas, centre, focal_length }, look) = (Lens::new(frame, &flight), &frame.scene.look);
+    fn new(frame: &Frame, keys: [&Key; 2], share: f32, pose: &Pose, lens: &Lens) -> Self {
+        let (&Lens { canvas, centre, focal_length }, look) = (lens, &frame.scene.look);
         let motions = keys.map(|key| {
             let wind_shift =
                 look.keying.map_or(0.0, |keying| keying.wind) * (frame.noise_time[0] - key.frame.noise_time[0]);
-            let from = key.frame.pose().unwrap_or(flight.pose);
-            Motion::new(&from, &flight.pose, wind_shift, focal_length)
+            Motion::new(key.pose.as_ref().unwrap_or(pose), pose, wind_shift, focal_length)
         });
         let furthest = centre.max(canvas - centre);
         let most = |of: fn(&Motion, DVec2) -> f64| of(&motions[0], furthest).max(of(&motions[1], furthest));

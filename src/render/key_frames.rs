@@ -171,7 +171,8 @@ impl KeyFrames {
         // Rounded down, because a key has several passes, and each further band makes it take longer.
         let bands = self.key_ms.map_or(USUAL_BANDS, |ms| ((ms / BAND_MS) as u32).clamp(1, MOST_BANDS));
         *steps = Some(0..self.painter.plan_key(encoder, frame, fields, &texture, bands));
-        (*held, *key) = (None, Some(Key { frame: frame.clone(), texture }));
+        (*held, *key) =
+            (None, Some(Key { frame: frame.clone(), pose: frame.flight().map(|flight| flight.pose), texture }));
     }
 
     pub fn draw(&mut self, encoder: &mut CommandEncoder, bands: Bands, stamps: PassStamps) {

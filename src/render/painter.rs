@@ -6,7 +6,7 @@ use bytemuck::Zeroable;
 use wgpu::{CommandEncoder, TextureFormat, TextureView};
 
 use super::atmosphere::Atmosphere;
-use super::between::{Between, Key, WarpLayout, warp_tiles};
+use super::between::{Between, Key, WarpLayout, locate_in_keys, warp_tiles};
 use super::depth::{DepthInputs, draft_size, drawn_draft_size};
 use super::effects::{Bloom, Streamlines, threads_per_segment};
 use super::objects::Uniform;
@@ -169,7 +169,7 @@ impl Painter {
             let uniforms = Uniforms::new(frame, threads_per_segment, WarpLayout::zeroed());
             return self.uniforms.write(encoder, bytemuck::bytes_of(&uniforms));
         };
-        let (between, warp) = (Between::new(frame, keys), WarpLayout::new(frame, keys[0]));
+        let (between, warp) = locate_in_keys(frame, keys);
         match &mut self.between {
             Some(uniform) => uniform.write(encoder, bytemuck::bytes_of(&between)),
             None => self.passes.between = Some(between),
