@@ -1,10 +1,10 @@
 //! What keeps the screensaver off although the user is away: a locked session, or a program that inhibits idling. No
 //! desktop has all of these services, so a query that fails counts as "no".
 
-use std::os::unix::fs::MetadataExt;
 use std::time::Duration;
 
 use super::dbus::bus::{Bus, GNOME_SESSION, INHIBITS_IDLE, Object};
+use super::processes;
 use super::x11::idle::Server;
 
 const LOGIN_MANAGER: Object = ["org.freedesktop.login1", "/org/freedesktop/login1", "org.freedesktop.login1.Manager"];
@@ -76,7 +76,10 @@ impl IdleBlockers {
             // GNOME's overview also grabs the keyboard, and GNOME's lock was already checked above.
             Some(_) if self.running(GNOME_SHIELD).is_some() => None,
             Some(server) => server.is_keyboard_grabbed()?.then(|| "a locker or a menu has the keyboard".into()),
-            None => self.is_wayland.then(wayland_locker)?.map(|locker| format!("{locker} is running")),
+            None if self.is_wayland => {
+                processes::in_session(&WAYLAND_LOCKERS).next().map(|(locker, _)| format!("{locker} is running"))
+            }
+            None => None,
         }
     }
 
@@ -100,18 +103,4 @@ impl IdleBlockers {
         };
         Some(format!("a program inhibits idling through {way}"))
     }
-}
-
-/// Finds a locker process of this user, unless it is known to belong to another session.
-fn wayland_locker() -> Option<&'static str> {
-    let ours = |name: &str| Some([name.as_bytes(), b"=", std::env::var_os(name)?.as_encoded_bytes()].concat());
-    let session: Vec<Vec<u8>> = ["XDG_RUNTIME_DIR", "WAYLAND_DISPLAY"].into_iter().filter_map(ours).collect();
-    std::fs::read_dir("/proc").ok()?.flatten().find_map(|process| {
-        let name = std::fs::read_to_string(process.path().join("comm")).ok()?;
-        let locker = WAYLAND_LOCKERS.into_iter().find(|locker| *locker == name.trim_end())?;
-        let is_ours = process.metadata().ok()?.uid() == rustix::process::getuid().as_raw();
-        let has_all =
-            |all: Vec<u8>| session.iter().all(|ours| all.split(|&byte| byte == 0).any(|theirs| theirs == ours));
-        (is_ours && std::fs::read(process.path().join("environ")).map_or(true, has_all)).then_some(locker)
-    })
 }

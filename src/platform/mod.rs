@@ -18,6 +18,8 @@ pub mod native;
 pub mod outputs;
 pub mod portable;
 pub mod power;
+#[cfg(target_os = "linux")]
+mod processes;
 pub mod scheme;
 pub mod screen_power;
 pub mod session;

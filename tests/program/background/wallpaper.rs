@@ -6,7 +6,7 @@ use rustix::process::{Pid, Signal};
 use super::desk::{Desk, Kind};
 use super::services::{Portal, serve};
 use super::*;
-use crate::desktop::Server;
+use crate::desktop::{Server, first_accepted};
 use crate::process::{Process, eventually, output_of, pause, sleep_count_of};
 use crate::sandbox::Sandbox;
 
@@ -67,6 +67,36 @@ fn desktop_on_sway() {
     let Kind::Sway(sway) = &desk.kind else { unreachable!() };
     output_of(&mut sway.client("swaymsg", "for_window [shell=xdg_shell] floating enable"));
     lies_behind_follows_and_rests(&desk, || desk.start(&format!("{WINDOW} --size 200x100")));
+}
+
+#[test]
+#[ignore = "needs sway and swaybg"]
+fn desktop_on_sway_it_stays_above_a_configured_background() {
+    let sandbox = Sandbox::without_driver();
+    let desk = Desk::sway(&sandbox);
+    let Kind::Sway(sway) = &desk.kind else { unreachable!() };
+    let configuration = sandbox.text("sway.conf");
+    let reload_with = |colour: &str| {
+        sandbox.write("sway.conf", format!("{configuration}output * bg {colour} solid_color\n"));
+        output_of(&mut sway.client("swaymsg", "reload"));
+    };
+    reload_with("#0000ff");
+    desk.shows("sway's background", |shot| share(shot, BLUE) > 0.9);
+    desk.run("set palette red,red");
+    let mut wallpaper = desk.start("wallpaper");
+    desk.shows("the wallpaper", |shot| share(shot, RED) > 0.9);
+
+    reload_with("#00ff00");
+    // The wallpaper would show in any case until the new swaybg has started.
+    pause(2000);
+    desk.shows("the wallpaper after a reload", |shot| share(shot, RED) > 0.9);
+    moves(&wallpaper);
+    output_of(&mut sway.client("swaymsg", "create_output"));
+    first_accepted("the wallpaper on a new output", || sway.screenshot("HEADLESS-2"), |shot| share(shot, RED) > 0.9);
+
+    wallpaper.signal(Signal::TERM);
+    assert_eq!(wallpaper.ended(), Some(0));
+    desk.shows("the new background", |shot| share(shot, GREEN) > 0.9);
 }
 
 #[test]

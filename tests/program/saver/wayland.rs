@@ -20,7 +20,7 @@ impl<'a> Sway<'a> {
         let program = copy_of_program(sandbox, "bin/noisedrift");
         sandbox.write(
             "sway.conf",
-            "xwayland disable\nswaybg_command -\noutput HEADLESS-1 mode 400x240 position 0 0\n\
+            "xwayland disable\noutput HEADLESS-1 mode 400x240 position 0 0\n\
              output HEADLESS-2 mode 400x600 scale 2 position -200 0\n\
              output X11-1 mode 400x240 position 0 0\noutput X11-2 mode 400x240 position 400 0\n",
         );

@@ -14,6 +14,7 @@ use smithay_client_toolkit::reexports::protocols_wlr::foreign_toplevel::v1::clie
 use smithay_client_toolkit::shell::wlr_layer::Layer;
 
 use super::EventState;
+use super::swaybg::Swaybg;
 use crate::platform::dbus::kwin::WindowTracker;
 use crate::platform::monitor::Monitor;
 use crate::platform::wayland::dispatch::on_event;
@@ -21,6 +22,7 @@ use crate::system::note;
 
 pub struct Behind {
     pub layer: Layer,
+    pub swaybg: Swaybg,
     windows: HashMap<ObjectId, Window>,
     kwin: Option<WindowTracker>,
 }
@@ -34,13 +36,14 @@ struct Window {
 impl Behind {
     pub fn new(globals: &GlobalList, queue: &QueueHandle<EventState>) -> Self {
         let _ = globals.bind::<Manager, _, _>(queue, 2..=3, ());
-        let is_kwin =
-            globals.contents().with_list(|all| all.iter().any(|global| global.interface == "org_kde_plasma_shell"));
+        let offers = |name: &str| globals.contents().with_list(|all| all.iter().any(|global| global.interface == name));
+        let is_kwin = offers("org_kde_plasma_shell");
         let warn = |cause| note(format_args!("the wallpaper cannot rest behind windows: {cause}"));
         Self {
             // On Plasma 5, the desktop itself uses the lowest layer, so we take the next. Elsewhere the next layer holds
             // the status bar.
             layer: if is_kwin { Layer::Bottom } else { Layer::Background },
+            swaybg: Swaybg::new(offers),
             windows: HashMap::new(),
             kwin: is_kwin.then(WindowTracker::start).and_then(|tracker| tracker.map_err(warn).ok()),
         }

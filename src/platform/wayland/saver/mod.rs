@@ -3,6 +3,7 @@
 mod behind;
 mod cover;
 mod events;
+mod swaybg;
 
 use std::collections::BTreeMap;
 
@@ -87,12 +88,20 @@ impl EventState {
         outputs.main_thread().wake_by(waiter.waker()?);
         loop {
             queue.dispatch_pending(self).context(ENDED)?;
+            self.drop_covers_under_swaybg(outputs);
             self.report_to(outputs);
             self.cover(outputs, connection, &queue.handle())?;
             if !outputs.update()? {
                 return Ok(());
             }
             waiter.wait_for_wayland(queue, POLL_INTERVAL)?;
+        }
+    }
+
+    fn drop_covers_under_swaybg(&mut self, outputs: &mut dyn Outputs) {
+        let is_configured = self.reported.iter().any(|event| matches!(event, events::Reported::Configured(_)));
+        if is_configured && self.behind.as_mut().is_some_and(|behind| behind.swaybg.check_order()) {
+            std::mem::take(&mut self.covers).into_keys().for_each(|id| outputs.remove(id));
         }
     }
 
@@ -106,7 +115,7 @@ impl EventState {
         }
         let mut monitors = Vec::new();
         for (&id, (info, output)) in &listed {
-            if !self.covers.contains_key(&id) {
+            if !self.covers.contains_key(&id) && self.behind.as_mut().is_none_or(|behind| behind.swaybg.admits(id)) {
                 let cover = OutputWindow::new(self, queue, output);
                 let window = cover.native(connection, queue, id, outputs.main_thread().handle())?;
                 outputs.add(id, window)?;
