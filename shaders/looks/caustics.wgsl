@@ -84,13 +84,14 @@ fn stoniness(place: vec2f, frequency: f32) -> f32 {
     return noise(flat, 0.42).x + 0.4 * noise(flat, 1.3).x + 0.05 * log2(frequency) + 0.8 * params.pebbles - 0.9;
 }
 
+// It is kept small, because two of them must fit into the registers of an integrated GPU.
 struct Stone {
     // Its share of the pixel.
     cover: f32,
-    point: vec3f,
-    normal: vec3f,
-    // It is from -1 to 1, and differs from stone to stone.
-    shade: f32,
+    // How far before the sand the ray meets it.
+    before: f32,
+    // Its normal, and a shade from -1 to 1 that differs from stone to stone, in 16 bits each.
+    surface: vec2u,
 }
 
 // A stone is a flattened, dented ball. `floor` is where the ray meets the sand, and `pixel` a pixel's width there.
@@ -108,12 +109,21 @@ fn stone_along(ray: vec3f, floor: vec3f, found: vec4f, size: f32, pixel: f32, fr
     let hit = closest - along * sqrt(max(radius * radius - dot(closest, closest), 0.0));
     let point = centre + hit / rounding;
     let cover = saturate(0.5 + min(radius - length(closest), 1.5 * (point.y - sand)) / (2.8 * pixel)) * saturate(radius / pixel - 0.5);
-    return Stone(cover, point, normalize(hit * rounding / size - 0.3 * dents.yzw + 1e-6), 2.0 * found.w - 1.0);
+    let surface = vec4(normalize(hit * rounding / size - 0.3 * dents.yzw + 1e-6), 2.0 * found.w - 1.0);
+    return Stone(cover, dot(floor - point, ray), vec2(pack2x16snorm(surface.xy), pack2x16snorm(surface.zw)));
 }
 
-// The stone in front of a point of the sand. `unshaded` is multiplied by the share of the light that stones leave to that point.
-fn stones(ray: vec3f, floor: vec3f, pixel: f32, unshaded: ptr<function, f32>) -> Stone {
-    var front = Stone(0.0, floor, vec3(0.0, 1.0, 0.0), 0.0);
+// The two nearest stones in front of a point of the sand, and the share of the light that stones leave to that point.
+struct Stones {
+    front: Stone,
+    behind: Stone,
+    unshaded: f32,
+}
+
+fn stones(ray: vec3f, floor: vec3f, pixel: f32) -> Stones {
+    var front = Stone();
+    var behind = front;
+    var unshaded = 1.0;
     for (var frequency = 12.0; frequency > 0.6 && params.pebbles > 0.0; frequency *= 0.4) {
         let kept = saturate(1.6 - 13.0 * frequency * pixel);
         var last = vec2(1e9);
@@ -125,28 +135,33 @@ fn stones(ray: vec3f, floor: vec3f, pixel: f32, unshaded: ptr<function, f32>) ->
             last = found.xy;
             let size = STONE_RADIUS / frequency * saturate(2.6 * min(stoniness(found.xy, frequency), 0.6) - 1.7 * found.z + 0.55);
             if size * frequency < 0.05 { continue; }
-            if step == 0 { *unshaded *= 1.0 - 0.7 * kept * smoothstep(1.15, 0.6, length(aside + 0.15 * size * TO_SUN.xz) / (size + pixel)); }
+            if step == 0 { unshaded *= 1.0 - 0.7 * kept * smoothstep(1.15, 0.6, length(aside + 0.15 * size * TO_SUN.xz) / (size + pixel)); }
             var stone = stone_along(ray, floor, found, size, pixel, frequency);
             stone.cover *= kept;
-            let cover = max(front.cover, stone.cover);
-            if stone.cover > front.cover || (stone.cover > 0.5 && stone.point.y > front.point.y) { front = stone; }
-            front.cover = cover;
+            if stone.cover > 0.0 && (front.cover == 0.0 || stone.before > front.before) {
+                if front.cover >= behind.cover { behind = front; }
+                front = stone;
+            } else if stone.cover > behind.cover {
+                behind = stone;
+            }
         }
     }
-    return front;
+    return Stones(front, behind, unshaded);
 }
 
 // Weed grows on top of a stone, and its foot is in shade.
-fn stone_light(stone: Stone, floor: vec3f, pixel: f32, beams: f32) -> vec3f {
+fn stone_light(stone: Stone, ray: vec3f, floor: vec3f, pixel: f32, beams: f32) -> vec3f {
+    let point = floor - stone.before * ray;
     var rough = vec4(0.0);
     for (var frequency = 9.0; frequency < 200.0; frequency *= 2.4) {
-        rough += saturate(1.5 - 4.0 * frequency * pixel) * noise(stone.point, frequency);
+        rough += saturate(1.5 - 4.0 * frequency * pixel) * noise(point, frequency);
     }
-    let normal = normalize(stone.normal - 0.17 * rough.yzw);
-    let weed = smoothstep(0.0, 0.7, 0.4 * rough.x + 0.7 * stone.normal.y - 0.3 - 0.3 * stone.shade);
-    let colour = mix(vec3(0.8, 0.6, 0.58) * exp(0.5 * stone.shade), vec3(0.42, 0.25, 0.14), weed) * exp(0.55 * rough.x);
-    let sunlight = gathered(stone.point.xz - (stone.point.y - floor.y) * TO_SUN.xz, 1.5 * pixel, beams);
-    return params.sand * select(colour.ggg, colour, has_sky()) * (lit(normal, sunlight) + 0.3 * sky_palette(0.8)) * (0.35 + 0.65 * saturate(0.15 + 0.7 * (normal.y + stone.normal.y)));
+    let surface = vec4(unpack2x16snorm(stone.surface.x), unpack2x16snorm(stone.surface.y));
+    let normal = normalize(surface.xyz - 0.17 * rough.yzw);
+    let weed = smoothstep(0.0, 0.7, 0.4 * rough.x + 0.7 * surface.y - 0.3 - 0.3 * surface.w);
+    let colour = mix(vec3(0.8, 0.6, 0.58) * exp(0.5 * surface.w), vec3(0.42, 0.25, 0.14), weed) * exp(0.55 * rough.x);
+    let sunlight = gathered(point.xz - (point.y - floor.y) * TO_SUN.xz, 1.5 * pixel, beams);
+    return params.sand * select(colour.ggg, colour, has_sky()) * (lit(normal, sunlight) + 0.3 * sky_palette(0.8)) * (0.35 + 0.65 * saturate(0.15 + 0.7 * (normal.y + surface.y)));
 }
 
 fn sand_light(point: vec3f, blur: f32, beams: f32) -> vec3f {
@@ -191,7 +206,9 @@ fn clearness(distance: f32) -> vec3f {
 fn look(position: vec2f) -> vec3f {
     let ray = camera_ray(position);
     let day = daylight();
-    var light = water(ray);
+    // The bed or the surface, and the share of its light that gets through the water.
+    var beyond = vec3(0.0);
+    var clear = vec3(0.0);
     if ray.y < -0.02 {
         // The bed is so gentle that a few guesses find it.
         var point = eye();
@@ -202,20 +219,27 @@ fn look(position: vec2f) -> vec3f {
         }
         let distance = length(point - eye());
         let pixel = distance * pixel_angle();
-        var unshaded = 1.0;
-        let stone = stones(ray, point, pixel, &unshaded);
-        var bed = unshaded * sand_light(point, pixel / sqrt(-ray.y), day.a);
-        if stone.cover > 0.0 { bed = mix(bed, stone_light(stone, point, pixel, day.a), stone.cover); }
-        report_depth(select(point.z, stone.point.z, stone.cover > 0.0));
-        light = mix(light, (1.0 + 0.25 * params.clarity) * bed, clearness(distance) * in_reach(3u, point.xz));
+        let seen = stones(ray, point, pixel);
+        var stone = seen.front;
+        report_depth(point.z - stone.before * ray.z);
+        var bed = vec3(0.0);
+        var uncovered = 1.0;
+        for (var layer = 0; layer < 2 && uncovered * stone.cover > 0.0; layer++) {
+            bed += uncovered * stone.cover * stone_light(stone, ray, point, pixel, day.a);
+            uncovered *= 1.0 - stone.cover;
+            stone = seen.behind;
+        }
+        bed += uncovered * seen.unshaded * sand_light(point, pixel / sqrt(-ray.y), day.a);
+        beyond = (1.0 + 0.25 * params.clarity) * bed;
+        clear = clearness(distance) * in_reach(3u, point.xz);
     } else if ray.y > 0.02 && params.waves > 0.0 {
         let distance = max(straight_eye().y + SURFACE - eye().y, 0.1) / ray.y;
         let point = eye() + distance * ray;
         report_depth(point.z);
-        let seen = params.waves * clearness(distance) * in_reach(3u, point.xz);
-        light = mix(light, surface_light(point, ray, distance * pixel_angle() / ray.y), seen);
+        beyond = surface_light(point, ray, distance * pixel_angle() / ray.y);
+        clear = params.waves * clearness(distance) * in_reach(3u, point.xz);
     }
-    light += 0.85 * day.a * params.shafts * drafted().x * sky_palette(0.74);
+    let light = mix(water(ray), beyond, clear) + 0.85 * day.a * params.shafts * drafted().x * sky_palette(0.74);
     // Blue water would only be darkened by a low sun's colour, so that goes to the beams and the nets alone.
     let warmth = saturate(2.0 - 2.0 * day.b / day.r);
     let golden = mix(light, light.g * vec3(2.3, 1.15, 0.4), smoothstep(0.05, 0.75, light.g));
