@@ -167,7 +167,7 @@ fn settle_on_a_laptop(mut governor: Governor, [between_ms, key_ms, keys_a_second
     (governor.quality(), governor.uses_keys(), bursts)
 }
 
-/// `range`, `dunes`, `cumulus` and `nebula` on an H100 at 1080p, as in `docs/performance.md` but with one more digit: the
+/// `range`, `dunes`, `cumulus` and `nebula` on an H100 at 1080p, from a run within 3% of `docs/performance.md`: the
 /// milliseconds of interpolating and of a whole key, and keys a second. `nebula` uses all of the wallpaper's share.
 const FLIGHTS: [[f64; 3]; 4] =
     [[0.0493, 0.809, 1.0 / 1.4], [0.048, 0.625, 1.0 / 1.8], [0.0491, 0.833, 1.0 / 1.3], [0.0626, 0.829, 0.5]];
