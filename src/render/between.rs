@@ -22,7 +22,7 @@ const FAST_SHIFT: f64 = 0.008;
 
 pub struct Key {
     pub frame: Frame,
-    /// The frame's. Every frame that is made from this key needs it.
+    /// The camera's pose in `frame`. It is kept because every frame that is made from this key needs it.
     pub pose: Option<Pose>,
     pub texture: TextureView,
 }

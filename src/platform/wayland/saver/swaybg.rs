@@ -15,12 +15,12 @@ const HEAD_START: Duration = Duration::from_millis(1500);
 pub enum Swaybg {
     /// Our surfaces must be the newer ones. sway starts swaybg again whenever it reloads its configuration.
     MustBeOlder {
-        /// Their folders in `/proc`.
+        /// The folder in `/proc` of each swaybg that was running at the last check.
         known: Vec<PathBuf>,
         /// When each output was first found without a surface of ours.
         waiting_since: HashMap<u64, Instant>,
     },
-    /// We have sway start it again after we have made a surface.
+    /// Our surfaces must be the older ones, so we ask sway to restart swaybg after making one.
     MustBeNewer { has_made_surface: bool },
 }
 
@@ -48,8 +48,8 @@ impl Swaybg {
         }
     }
 
-    /// Call it when a surface is configured, which sway does to all those on an output when one is added.
-    /// Returns whether ours must be made again.
+    /// Call this when one of our surfaces is configured. sway configures every layer surface on an output whenever
+    /// another appears there. Returns whether our surfaces must be made again.
     pub fn check_order(&mut self) -> bool {
         match self {
             Self::MustBeOlder { known, waiting_since } => {
@@ -77,7 +77,7 @@ fn running() -> Vec<PathBuf> {
     folders.filter(|folder| std::fs::read(folder.join("cmdline")).is_ok_and(has_arguments)).collect()
 }
 
-/// sway does that when any background is set. No output has this name, so the user's backgrounds stay as they are.
+/// sway restarts swaybg whenever a background is set. No output has this name, so the user's backgrounds stay as they are.
 fn restart() {
     if let Err(cause) = tool::output(Command::new("swaymsg").arg("output noisedrift bg #000000 solid_color")) {
         note(format_args!("sway's background may hide the wallpaper: {cause}"));
